@@ -1,0 +1,31 @@
+# Every key can also be given on the command line: --config preset=reference ratios=[0.498,0.5]
+# docs/configuration.md explains them all.
+
+# The folder with the input files. If data_and_docs holds none, a demo graph is generated.
+data: data_and_docs
+
+# Names the folders under submissions/ and cached_scores/. null: the data folder's name.
+name: null
+
+# reference: the published recipe.
+preset: reference
+
+# Decides the validation split and the folds.
+seed: 202
+
+# The share of test rows to label 1. Each ratio gets its own file, in seconds once the scores exist.
+ratios: [0.5]
+
+# Where torch models run: auto (CUDA if there is one), cpu or cuda.
+device: auto
+
+# integer: ids are whole numbers from 0. text: any strings, in files with a header.
+ids: integer
+
+# The preset sets the rest (see src/linkstack/papers/presets/). Keys given here are laid over it:
+#
+# split: {unit: pair}
+# lightgcn: {seeds: [41, 141, 241], dims: [64], loss: hinge}
+# walks: {node2vec_local: {p: 0.25}, deepwalk_far: null}
+# lightgbm: {leaves: 31}
+# files: {train: {name: library.csv, columns: [reader, doi]}}

@@ -1,0 +1,13 @@
+from typing import TYPE_CHECKING
+
+from linkstack.core.arrays import Stored
+from linkstack.core.jobs import job
+from linkstack.papers.submission import decide, write_submission
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    known = Stored(snakemake.input.known)
+    scores = Stored(snakemake.input.scores, rows=known.aligned_to["rows"])
+    write_submission(snakemake.output[0], decide(scores.values, known.values, float(snakemake.wildcards.ratio)))

@@ -1,0 +1,1 @@
+"""Recommend papers to authors by stacking several views of a citation graph."""

@@ -1,0 +1,1 @@
+"""What every workflow needs: settings, readers, cached arrays, metrics and decisions."""

@@ -1,0 +1,51 @@
+"""Files that appear whole or not at all, and their checksums."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import xxhash
+
+from linkstack.core.errors import InputError
+
+FilePath = str | Path
+FORMAT = 1  # of everything that a run stores; see docs/cache.md
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
+    """Write under a temporary name, and rename once the last byte is out."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def checksum(path: FilePath) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+
+
+def save_record(path: FilePath, record: Mapping[str, Any]) -> None:
+    """Store a JSON object, stamped with the format's version."""
+    with atomic_write(path) as file:
+        file.write(json.dumps({"format": FORMAT, **record}, indent=2, ensure_ascii=False).encode() + b"\n")
+
+
+def load_record(path: FilePath) -> dict[str, Any]:
+    try:
+        record = json.loads(Path(path).read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read: {error}") from None
+    if (version := record.pop("format", None)) != FORMAT:
+        raise InputError(f"{path} has format {version}, and this linkstack reads format {FORMAT}. Upgrade linkstack.")
+    return record

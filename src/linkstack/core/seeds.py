@@ -1,0 +1,9 @@
+"""Random streams derived from names, so that no job's draws depend on another's."""
+
+import zlib
+
+import numpy as np
+
+
+def named_rng(*parts: int | str) -> np.random.Generator:
+    return np.random.default_rng([zlib.crc32(part.encode()) if isinstance(part, str) else part for part in parts])

@@ -1,0 +1,1 @@
+"""The main job: decide which (author, paper) pairs are links."""

@@ -1,0 +1,42 @@
+"""Open cached arrays as the objects that stage 1 works with, refusing any that do not belong together."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from linkstack.core.arrays import Stored, save_array
+from linkstack.core.files import FilePath, load_record
+from linkstack.papers.graph import Graph
+
+
+class CachedGraph:
+    """A dataset's fixed relations, with one set of training rows as its links."""
+
+    def __init__(self, dataset: FilePath, links: FilePath) -> None:
+        self.folder = Path(dataset).parent
+        self.summary = load_record(dataset)
+        self.links = self.stored(links)
+        self.fingerprint = self.summary["fingerprint"] + self.links.fingerprint
+
+    def stored(self, path: FilePath, **aligned_to: str) -> Stored:
+        return Stored(path, dataset=self.summary["fingerprint"], **aligned_to)
+
+    def save(self, path: FilePath, values: np.ndarray, columns: Sequence[str], **aligned_to: str) -> str:
+        return save_array(path, values, columns, dataset=self.summary["fingerprint"], **aligned_to)
+
+    def part(self, name: str) -> np.ndarray:
+        return self.stored(self.folder / f"{name}.npy").values
+
+    def load(self) -> Graph:
+        return Graph(
+            n_authors=self.summary["authors"] + 1,
+            n_papers=self.summary["papers"] + 1,
+            link_rows=self.links.values,
+            coauthor_rows=self.part("coauthors"),
+            citation_rows=self.part("citations"),
+            load_vectors=lambda: self.part("vectors"),
+        )
+
+    def embeddings(self, paths: Iterable[FilePath]) -> dict[str, np.ndarray]:
+        return {Path(path).stem: Stored(path, graph=self.fingerprint).values for path in paths}

@@ -1,0 +1,1 @@
+"""Models that learn one vector per author and per paper."""

@@ -1,0 +1,83 @@
+"""The two compiled loops that a LightGCN step spends its time in on a CPU."""
+
+import numba
+import numpy as np
+
+from linkstack.papers.graph import Sparse
+
+ROW_OVERHEAD = 3  # writing a row costs about as much as reading this many
+
+
+def multiply_add(
+    matrix: Sparse, source: np.ndarray, factor: float, own: np.ndarray, own_factors: np.ndarray, out: np.ndarray
+) -> np.ndarray:
+    """out = factor * matrix @ source + own_factors[:, None] * own, in one pass and with no allocation."""
+    # Authors have far more edges than papers, so the threads share out the work, not the rows.
+    work = matrix.indptr + ROW_OVERHEAD * np.arange(len(matrix.indptr))
+    bounds = np.searchsorted(work, np.linspace(0, work[-1], numba.get_num_threads() + 1))
+    _multiply_add(matrix.indptr, matrix.indices, matrix.data, bounds, source, np.float32(factor), own, own_factors, out)
+    return out
+
+
+@numba.njit(parallel=True, fastmath=True, cache=True)
+def _multiply_add(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray,
+    bounds: np.ndarray,
+    source: np.ndarray,
+    factor: np.float32,
+    own: np.ndarray,
+    own_factors: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    dim = out.shape[1]
+    for part in numba.prange(len(bounds) - 1):
+        for row in range(bounds[part], bounds[part + 1]):
+            own_factor = own_factors[row]
+            for d in range(dim):
+                out[row, d] = own_factor * own[row, d]
+            edge, end = starts[row], starts[row + 1]
+            # Four neighbours at a time: the loop waits on memory, and four fetches overlap.
+            while edge + 4 <= end:
+                a, b, c, e = columns[edge], columns[edge + 1], columns[edge + 2], columns[edge + 3]
+                wa, wb, wc, we = weights[edge], weights[edge + 1], weights[edge + 2], weights[edge + 3]
+                for d in range(dim):
+                    four = wa * source[a, d] + wb * source[b, d] + wc * source[c, d] + we * source[e, d]
+                    out[row, d] += factor * four
+                edge += 4
+            for rest in range(edge, end):
+                a, wa = columns[rest], factor * weights[rest]
+                for d in range(dim):
+                    out[row, d] += wa * source[a, d]
+
+
+@numba.njit(parallel=True, fastmath=True, cache=True)
+def row_dots(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
+    """The dot product of left[left_rows[i]] and right[right_rows[i]], for each i."""
+    dots = np.empty(len(left_rows), np.float32)
+    for i in numba.prange(len(dots)):
+        a, b, total = left_rows[i], right_rows[i], np.float32(0)
+        for d in range(left.shape[1]):
+            total += left[a, d] * right[b, d]
+        dots[i] = total
+    return dots
+
+
+@numba.njit(cache=True)
+def symmetric_entries(
+    left: np.ndarray, right: np.ndarray, values: np.ndarray, size: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """CSR arrays with each value at (left, right) and at (right, left). Repeats stay apart, which saves a sort."""
+    starts = np.zeros(size + 2, np.int32)
+    for i in range(len(left)):
+        starts[left[i] + 2] += 1
+        starts[right[i] + 2] += 1
+    for row in range(size):
+        starts[row + 2] += starts[row + 1]
+    columns, data = np.empty(2 * len(left), np.int32), np.empty(2 * len(left), np.float32)
+    for i in range(len(left)):
+        for row, column in ((left[i], right[i]), (right[i], left[i])):
+            columns[starts[row + 1]], data[starts[row + 1]] = column, values[i]
+            starts[row + 1] += 1
+    return data, columns, starts[:-1]

@@ -1,0 +1,38 @@
+"""LightGCN's view of the graph: four relations, and the one matrix that a layer comes to."""
+
+import numpy as np
+import torch
+from torch_geometric.data import HeteroData
+from torch_geometric.transforms import ToUndirected
+from torch_geometric.utils import degree
+
+from linkstack.papers.graph import Graph, Sparse
+
+
+def relations(graph: Graph) -> HeteroData:
+    """Author to paper, its reverse, and citations and co-authors in both directions."""
+    data = HeteroData()
+    data["author"].num_nodes, data["paper"].num_nodes = graph.n_authors, graph.n_papers
+    for relation, matrix in {
+        ("author", "links", "paper"): graph.history,
+        ("paper", "cites", "paper"): graph.cites,
+        ("author", "writes_with", "author"): graph.coauthors,
+    }.items():
+        data[relation].edge_index = torch.from_numpy(np.array(matrix.nonzero(), dtype=np.int64))
+    return ToUndirected()(data)
+
+
+def layer_matrix(data: HeteroData) -> Sparse:
+    """The mean over a node's neighbours in each relation, then over the relations in which it has any."""
+    size, first = data.num_nodes, data.node_offsets
+    sources, targets, weights = [], [], []
+    relations_present = torch.zeros(size)
+    for (source_type, _, target_type), (source, target) in data.edge_index_dict.items():
+        neighbours = degree(target + first[target_type], size)
+        relations_present += neighbours > 0
+        sources.append(source + first[source_type])
+        targets.append(target + first[target_type])
+        weights.append(1 / neighbours[targets[-1]])
+    rows, columns = torch.cat(targets), torch.cat(sources)
+    entries = torch.cat(weights) / relations_present[rows]
+    return Sparse((entries.numpy(), (rows.int().numpy(), columns.int().numpy())), shape=(size, size))

@@ -1,0 +1,30 @@
+"""The same spreading along citations forward, backward, and both ways.
+
+Both ways, a step first picks a direction and then an edge, so these columns differ from `high_order`'s.
+"""
+
+import numpy as np
+
+from linkstack.core.arrays import Columns
+from linkstack.papers.graph import Graph, row_normalised
+from linkstack.papers.propagated import TINY, popularity, propagate
+
+HOPS = 3
+
+
+def columns(graph: Graph, pairs: np.ndarray) -> Columns:
+    both = row_normalised(graph.cites) + row_normalised(graph.cited_by)
+    popular = popularity(graph, pairs)
+    found = {}
+    for direction, citations in (("forward", graph.cites), ("backward", graph.cited_by), ("both", both)):
+        spread = propagate(graph, graph.history, citations, pairs, h_hops=HOPS, g_hops=HOPS)
+        for k in range(1, HOPS + 1):
+            h, g = spread[f"h{k}"], spread[f"g{k}"]
+            found |= {
+                f"{direction}_h{k}": h,
+                f"{direction}_h{k}_by_popularity": h / popular,
+                f"{direction}_h{k}_change": np.log((h + TINY) / (spread[f"h{k - 1}"] + TINY)),
+                f"{direction}_g{k}": g,
+                f"{direction}_g{k}_by_popularity": g / popular,
+            }
+    return found

@@ -1,0 +1,35 @@
+"""What a run says before its first job and after its last."""
+
+import csv
+import sys
+from collections.abc import Container
+from pathlib import Path
+
+from linkstack.core.files import load_record
+from linkstack.papers.plan import Plan
+
+
+def announce(plan: Plan) -> None:
+    if plan.is_demo:
+        _say(f"{plan.settings.data}/ holds no input files, so this run uses a small generated demo graph.")
+    elif plan.missing_inputs:
+        left_out = ", ".join(plan.blocks_left_out) or "none"
+        _say(f"{plan.folder} has no file of {' or '.join(plan.missing_inputs)}. Blocks left out: {left_out}.")
+
+
+def summarise(plan: Plan, rules: Container[str]) -> None:
+    if "ablation_table" in rules:
+        path = Path(f"{plan.results}_ablation.csv")
+        with path.open(encoding="utf-8") as file:
+            _say("\nOut-of-fold F1", *(f"  {row['oof_f1']}  {row['step']}" for row in csv.DictReader(file)))
+        _say(f"Ablation: {path.absolute()}")
+    if "submission" in rules:
+        metrics = load_record(f"{plan.results}_metrics.json")
+        unseen = "" if metrics["oof_f1_unseen"] is None else f" ({metrics['oof_f1_unseen']:.4f} on unseen pairs)"
+        data = "the generated demo graph" if plan.is_demo else plan.name
+        _say(f"\nValidation F1 {metrics['oof_f1']:.4f}{unseen}, from {metrics['columns']} columns, for {data}.")
+        _say(*(f"Submission: {Path(path).absolute()}" for path in plan.submissions))
+
+
+def _say(*lines: str) -> None:
+    print(*lines, sep="\n", file=sys.stderr)

@@ -1,0 +1,149 @@
+"""The main job's settings: a preset, with the user's config laid over it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
+
+from linkstack.core.errors import InputError
+from linkstack.core.settings import Device, Section, overlay, validate
+from linkstack.papers.blocks import BLOCKS
+from linkstack.stackers.settings import FoldSettings, TreeSettings
+
+PRESETS = Path(__file__).parent / "presets"
+DEFAULT_PRESET = "reference"
+DEFAULT_DATA = "data_and_docs"
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    if len(set(values)) < len(values):
+        raise ValueError(f"{values} holds a value twice")
+    return values
+
+
+NonEmptySet = (Field(min_length=1), AfterValidator(_distinct))
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+WalkName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_]+$")]
+
+
+class TableFile(Section):
+    name: str
+    columns: Annotated[list[str], Field(min_length=2, max_length=2), AfterValidator(_distinct)]
+    ignore: list[str] = Field(default_factory=list)
+
+
+class VectorFile(Section):
+    name: str | None = None  # None: feature.pkl or feature.npy
+    ids: str = "feature_ids.txt"
+
+
+class Files(Section):
+    train: TableFile = TableFile(name="bipartite_train_ann.txt", columns=["author", "paper"])
+    test: TableFile = TableFile(name="bipartite_test_ann.txt", columns=["author", "paper"])
+    coauthors: TableFile = TableFile(name="author_file_ann.txt", columns=["author", "coauthor"])
+    citations: TableFile = TableFile(name="paper_file_ann.txt", columns=["paper", "cited"])
+    vectors: VectorFile = VectorFile()
+
+
+class SplitSettings(Section):
+    unit: Literal["row", "pair"] = "row"
+    held_out: float = Field(0.1, gt=0, le=0.5)
+
+
+class TrainingSettings(Section):
+    """One LightGCN. Matrix factorisation is the same with no layers."""
+
+    layers: NonNegativeInt = 2
+    layer_weights: Literal["mean", "learnw"] = "mean"
+    paper_input: Literal["vectors", "free"] = "vectors"
+    decoder: Literal["dot", "cosine"] = "dot"
+    loss: Literal["bpr", "hinge", "bce"] = "bpr"
+    negatives: PositiveInt = 2
+    popular_negatives: float = Field(0.25, ge=0, le=1)
+    coauthor_negatives: float = Field(0.25, ge=0, le=1)
+    epochs: int = Field(20, ge=2)
+    batch: PositiveInt = 65_536
+    min_batches: PositiveInt = 6
+    learning_rate: PositiveFloat = 0.01
+    l2: NonNegativeFloat = 1e-4
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.popular_negatives + self.coauthor_negatives > 1:
+            raise ValueError("popular_negatives and coauthor_negatives add up to more than 1")
+        return self
+
+
+class GridSettings(TrainingSettings):
+    """One model for each seed and dim."""
+
+    seeds: Annotated[list[Seed], *NonEmptySet]
+    dims: Annotated[list[PositiveInt], *NonEmptySet]
+
+    def training(self) -> dict[str, Any]:
+        """What the grid's models share. It leaves the grid out, so that a new seed retrains no other."""
+        return self.model_dump(mode="json", exclude={"seeds", "dims"})
+
+
+class WalkSettings(Section):
+    p: PositiveFloat = 1
+    q: PositiveFloat = 1
+    dim: PositiveInt = 64
+    length: int = Field(20, ge=2, le=10_000)  # gensim cuts longer sentences short
+    walks_per_node: PositiveInt = 3
+    window: PositiveInt = 5
+    negatives: PositiveInt = 3
+    learning_rate: PositiveFloat = 0.1
+
+
+class Settings(Section):
+    data: str = DEFAULT_DATA
+    name: str | None = None
+    preset: str = DEFAULT_PRESET
+    seed: Seed = 202
+    ratios: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)] = Field([0.5])
+    device: Device = "auto"
+    ids: Literal["integer", "text"] = "integer"
+    files: Files = Files()
+    split: SplitSettings = SplitSettings()
+    blocks: Annotated[list[str], *NonEmptySet]
+    lightgcn: GridSettings
+    mf: GridSettings
+    walks: dict[WalkName, WalkSettings]
+    folds: FoldSettings = FoldSettings()
+    lightgbm: TreeSettings
+
+    @field_validator("blocks")
+    @classmethod
+    def _blocks_exist(cls, blocks: list[str]) -> list[str]:
+        if unknown := [name for name in blocks if name not in BLOCKS]:
+            raise ValueError(f"no block is called {unknown[0]}. There are: {', '.join(BLOCKS)}")
+        return blocks
+
+    @field_validator("walks", mode="before")
+    @classmethod
+    def _drop_walks_set_to_null(cls, walks: Any) -> Any:
+        if not isinstance(walks, Mapping):
+            return walks
+        # Inside --config, null arrives as text.
+        return {name: walk for name, walk in walks.items() if walk not in (None, "null")}
+
+
+def load_settings(config: Mapping[str, Any]) -> Settings:
+    preset = config.get("preset", DEFAULT_PRESET)
+    if preset not in (presets := sorted(file.stem for file in PRESETS.glob("*.yaml"))):
+        raise InputError(f"config key preset: choose one of {', '.join(presets)}, not {preset!r}")
+    base = {"files": Files().plain(), **yaml.safe_load((PRESETS / f"{preset}.yaml").read_bytes())}
+    return validate(Settings, overlay(base, config))

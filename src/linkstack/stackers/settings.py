@@ -1,0 +1,28 @@
+"""Settings of the stackers and their folds."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from linkstack.core.settings import Section
+
+
+class Schedule(Section):
+    trees: PositiveInt
+    learning_rate: PositiveFloat
+
+
+class TreeSettings(Section):
+    leaves: int = Field(ge=2, le=4096)
+    reg_lambda: NonNegativeFloat
+    min_child_samples: PositiveInt
+    row_sampling: float = Field(gt=0, le=1)
+    column_sampling: float = Field(gt=0, le=1)
+    bins: int = Field(255, ge=2)
+    out_of_fold: Schedule
+    final: Schedule
+
+
+class FoldSettings(Section):
+    count: int = Field(5, ge=2)
+    group: Literal["none", "pair", "author"] = "none"
