@@ -1,4 +1,4 @@
-"""linkstack: recommend papers to authors. Settings are in config.yaml."""
+# linkstack: recommend papers to authors. Settings are in config.yaml.
 
 from snakemake.utils import min_version
 

@@ -1,4 +1,4 @@
-"""The run's plan, and the paths and helpers that the rules share."""
+# The run's plan, and the paths and helpers that the rules share.
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""From the input files to the graph, the validation pairs and the test pairs."""
+# From the input files to the graph, the validation pairs and the test pairs.
 
 
 if plan.is_demo:

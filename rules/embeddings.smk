@@ -1,4 +1,4 @@
-"""Models that learn a vector for each author and paper."""
+# Models that learn a vector for each author and paper.
 
 
 rule embedding:

@@ -1,4 +1,4 @@
-"""Stage 1: blocks of named columns for the validation pairs and the test pairs."""
+# Stage 1: blocks of named columns for the validation pairs and the test pairs.
 
 
 rule block:

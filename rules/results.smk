@@ -1,4 +1,4 @@
-"""What users open: submissions, metrics and the ablation table."""
+# What users open: submissions, metrics and the ablation table.
 
 
 rule decide:

@@ -1,4 +1,4 @@
-"""Stage 2: from columns to probabilities."""
+# Stage 2: from columns to probabilities.
 
 
 rule out_of_fold:

@@ -14,7 +14,7 @@ CHUNK_ROWS = 250_000
 
 
 def save_array(path: FilePath, values: np.ndarray, columns: Sequence[str] = (), **aligned_to: str) -> str:
-    """Store an array and return its fingerprint. `aligned_to` holds those of what it was made for, as in `pairs=...`."""
+    """Store an array and return its fingerprint. `aligned_to` holds the fingerprints of what it was made for."""
     with atomic_write(path) as file:
         np.save(file, np.ascontiguousarray(values), allow_pickle=False)
     return _save_sidecar(path, columns, aligned_to)

@@ -32,7 +32,7 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
 
 def checksum(path: FilePath) -> str:
     with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def save_record(path: FilePath, record: Mapping[str, Any]) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import scipy.sparse as sp
 
-Sparse = sp.csr_array
+Sparse: TypeAlias = sp.csr_array
 Derived = TypeVar("Derived")
 
 

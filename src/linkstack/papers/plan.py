@@ -73,7 +73,7 @@ class Plan:
         }[wanted]
 
     def _block_jobs(self) -> dict[str, BlockJob]:
-        jobs = {}
+        jobs: dict[str, BlockJob] = {}
         for name, block in BLOCKS.items():
             if name not in self.settings.blocks or name in self.blocks_left_out:
                 continue

@@ -59,7 +59,7 @@ class Files(Section):
 
 class SplitSettings(Section):
     unit: Literal["row", "pair"] = "row"
-    held_out: float = Field(0.1, gt=0, le=0.5)
+    held_out: float = Field(default=0.1, gt=0, le=0.5)
 
 
 class TrainingSettings(Section):
@@ -71,9 +71,9 @@ class TrainingSettings(Section):
     decoder: Literal["dot", "cosine"] = "dot"
     loss: Literal["bpr", "hinge", "bce"] = "bpr"
     negatives: PositiveInt = 2
-    popular_negatives: float = Field(0.25, ge=0, le=1)
-    coauthor_negatives: float = Field(0.25, ge=0, le=1)
-    epochs: int = Field(20, ge=2)
+    popular_negatives: float = Field(default=0.25, ge=0, le=1)
+    coauthor_negatives: float = Field(default=0.25, ge=0, le=1)
+    epochs: int = Field(default=20, ge=2)
     batch: PositiveInt = 65_536
     min_batches: PositiveInt = 6
     learning_rate: PositiveFloat = 0.01
@@ -101,7 +101,7 @@ class WalkSettings(Section):
     p: PositiveFloat = 1
     q: PositiveFloat = 1
     dim: PositiveInt = 64
-    length: int = Field(20, ge=2, le=10_000)  # gensim cuts longer sentences short
+    length: int = Field(default=20, ge=2, le=10_000)  # gensim cuts longer sentences short
     walks_per_node: PositiveInt = 3
     window: PositiveInt = 5
     negatives: PositiveInt = 3
@@ -113,7 +113,7 @@ class Settings(Section):
     name: str | None = None
     preset: str = DEFAULT_PRESET
     seed: Seed = 202
-    ratios: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)] = Field([0.5])
+    ratios: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)] = Field(default=[0.5])
     device: Device = "auto"
     ids: Literal["integer", "text"] = "integer"
     files: Files = Files()

@@ -32,14 +32,14 @@ class Likeness(NamedTuple):
     """One vector's dot products with a set's members. All are 0 for an empty set."""
 
     highest: np.ndarray  # up to TOP of them, descending
-    count: np.ndarray
+    size: np.ndarray
     mean: np.ndarray
     spread: np.ndarray
     lowest: np.ndarray
 
     def top(self, k: int) -> np.ndarray:
         """The mean of the k highest, or of all if there are fewer."""
-        return self.highest[:, :k].sum(axis=1) / np.clip(self.count, 1, k)
+        return self.highest[:, :k].sum(axis=1) / np.clip(self.size, 1, k)
 
 
 def likeness_to_history(graph: Graph, paper_vectors: np.ndarray, pairs: np.ndarray) -> Likeness:
@@ -63,7 +63,8 @@ def _summarise(
 ) -> tuple[np.ndarray, np.ndarray]:
     highest, moments = np.zeros((len(owners), TOP), np.float32), np.zeros((len(owners), 4), np.float32)
     for i in numba.prange(len(owners)):
-        subject, count, total, squares, lowest = subjects[i], 0, 0.0, 0.0, 1e30
+        subject, count = subjects[i], 0
+        total, squares, lowest = np.float64(0), np.float64(0), np.float32(1e30)
         for entry in range(starts[owners[i]], starts[owners[i] + 1]):
             member = members[entry]
             if member == subject:
@@ -77,7 +78,7 @@ def _summarise(
                     highest[i, place] = highest[i, place - 1]
                     place -= 1
                 highest[i, place] = dot
-            count, total, squares, lowest = count + 1, total + dot, squares + dot * dot, min(lowest, dot)
+            count, total, squares, lowest = count + 1, total + dot, squares + dot * dot, np.minimum(lowest, dot)
         if count:
             moments[i, 0], moments[i, 1], moments[i, 3] = count, total / count, lowest
             moments[i, 2] = np.sqrt(max(squares / count - (total / count) ** 2, 0.0))

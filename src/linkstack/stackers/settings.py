@@ -18,11 +18,11 @@ class TreeSettings(Section):
     min_child_samples: PositiveInt
     row_sampling: float = Field(gt=0, le=1)
     column_sampling: float = Field(gt=0, le=1)
-    bins: int = Field(255, ge=2)
+    bins: int = Field(default=255, ge=2)
     out_of_fold: Schedule
     final: Schedule
 
 
 class FoldSettings(Section):
-    count: int = Field(5, ge=2)
+    count: int = Field(default=5, ge=2)
     group: Literal["none", "pair", "author"] = "none"

@@ -12,7 +12,7 @@ def columns(graph: Graph, pairs: np.ndarray) -> Columns:
     spread = propagate(graph, graph.link_counts, citations, pairs, h_hops=4, g_hops=3)
     del spread["h0"]
     popular = popularity(graph, pairs)
-    found = {}
+    found: Columns = {}
     for name, values in spread.items():
         found |= {name: values, f"{name}_by_popularity": values / popular, f"{name}_log": np.log(values + TINY)}
     return found

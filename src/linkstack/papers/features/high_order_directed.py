@@ -15,7 +15,7 @@ HOPS = 3
 def columns(graph: Graph, pairs: np.ndarray) -> Columns:
     both = row_normalised(graph.cites) + row_normalised(graph.cited_by)
     popular = popularity(graph, pairs)
-    found = {}
+    found: Columns = {}
     for direction, citations in (("forward", graph.cites), ("backward", graph.cited_by), ("both", both)):
         spread = propagate(graph, graph.history, citations, pairs, h_hops=HOPS, g_hops=HOPS)
         for k in range(1, HOPS + 1):

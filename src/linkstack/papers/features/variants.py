@@ -9,7 +9,7 @@ from linkstack.papers.similarity import decode
 
 
 def columns(graph: Graph, pairs: np.ndarray, embeddings: dict[str, np.ndarray]) -> Columns:
-    scores = {}
+    scores: Columns = {}
     for name, embedding in embeddings.items():
         name, decoded = name.removeprefix("lightgcn_"), decode(graph, embedding, pairs)
         scores |= {f"{name}_dot": decoded.dot, f"{name}_cosine": decoded.cosine}

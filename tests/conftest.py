@@ -1,0 +1,27 @@
+import os
+
+# Test processes run side by side, and OpenMP threads that spin while they wait would starve each other.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+import numpy as np
+import pytest
+
+from helpers import make_graph
+from linkstack.papers.demo import Size, generate
+
+
+@pytest.fixture
+def small():
+    """12 authors and 20 papers with repeats, a self-citation, isolated nodes and an all-zero vector."""
+    rng = np.random.default_rng(0)
+    vectors = rng.standard_normal((21, 5)).astype(np.float32)
+    vectors[[3, 20]] = 0
+    citations = np.vstack([rng.integers(18, size=(40, 2)), [[2, 2], [4, 5], [4, 5], [5, 4]]])
+    return make_graph(12, 20, rng.integers([10, 17], size=(70, 2)), rng.integers(9, size=(10, 2)), citations, vectors)
+
+
+@pytest.fixture(scope="session")
+def world():
+    return generate(
+        Size(authors=120, papers=900, train_rows=5000, test_rows=2000, citations=3500, coauthors=250, dim=16)
+    )

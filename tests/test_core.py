@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from sklearn.metrics import f1_score, roc_auc_score
+
+from linkstack.core.arrays import Stored, Table, save_array, save_columns
+from linkstack.core.decisions import top_share
+from linkstack.core.errors import InputError
+from linkstack.core.files import atomic_write, load_record
+from linkstack.core.metrics import auc, best_f1
+from linkstack.papers.submission import decide
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_metrics_agree_with_scikit_learn_also_on_ties(seed):
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(2, size=300, dtype=np.int8)
+    scores = np.round(labels + rng.standard_normal(300), 1)
+    best = best_f1(labels, scores)
+    assert best.f1 == pytest.approx(max(f1_score(labels, scores >= cut) for cut in set(scores)))
+    assert best.f1 == pytest.approx(f1_score(labels, scores >= best.threshold))
+    assert auc(labels, scores) == pytest.approx(roc_auc_score(labels, scores))
+
+
+def test_the_cutoff_takes_the_best_share_with_ties_by_position_and_adds_known_rows():
+    scores = np.array([0.2, 0.9, 0.5, 0.5, 0.5, 0.1])
+    assert top_share(scores, 0.5).tolist() == [0, 1, 1, 1, 0, 0]
+    assert decide(scores, np.arange(6) == 5, 1 / 3).tolist() == [0, 1, 1, 0, 0, 1]
+
+
+def test_chunks_of_columns_become_one_plain_npy_file(tmp_path):
+    chunks = [{"a": np.array([1, 2]), "b": np.array([3.5, 4])}, {"a": np.array([5]), "b": np.array([6.0])}]
+    save_columns(tmp_path / "block.npy", chunks, 3, pairs="x")
+    assert np.load(tmp_path / "block.npy").tolist() == [[1, 3.5], [2, 4], [5, 6]]
+    assert Table([tmp_path / "block.npy"], pairs="x").columns == ["block.a", "block.b"]
+
+
+def test_a_column_with_nan_is_never_stored(tmp_path):
+    with pytest.raises(FloatingPointError, match="b"):
+        save_columns(tmp_path / "block.npy", [{"a": np.ones(1), "b": np.full(1, np.nan)}], 1)
+    assert not list(tmp_path.iterdir())
+
+
+def test_arrays_for_other_pairs_and_swapped_arrays_are_refused(tmp_path):
+    save_array(tmp_path / "a.npy", np.zeros(3), pairs="x")
+    with pytest.raises(InputError, match="another split"):
+        Stored(tmp_path / "a.npy", pairs="y")
+    np.save(tmp_path / "a.npy", np.ones(3))
+    with pytest.raises(InputError, match="does not match its sidecar"):
+        Stored(tmp_path / "a.npy", pairs="x").rows(slice(1))
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path):
+    (tmp_path / "file").write_text("earlier")
+    with pytest.raises(KeyboardInterrupt), atomic_write(tmp_path / "file") as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "a.json").write_text('{"format": 99}')
+    with pytest.raises(InputError, match="format 99"):
+        load_record(tmp_path / "a.json")

@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import make_graph
+from linkstack.core.errors import InputError
+from linkstack.papers.dataset import read_dataset
+from linkstack.papers.demo import write_world
+from linkstack.papers.embeddings.lightgcn import describe_papers
+from linkstack.papers.embeddings.relations import layer_matrix, relations
+from linkstack.papers.plan import Plan
+from linkstack.papers.settings import SplitSettings
+from linkstack.papers.split import split_links
+
+
+def read(folder, **config):
+    plan = Plan({"data": str(folder), **config})
+    return read_dataset(plan.inputs, plan.settings.files, plan.settings.ids == "integer")
+
+
+def test_the_competitions_files_come_back_as_written(world, tmp_path):
+    write_world(world, tmp_path)
+    data = read(tmp_path)
+    for part, expected in (("links", world.train), ("coauthors", world.coauthors), ("citations", world.citations)):
+        np.testing.assert_array_equal(getattr(data, part), expected)
+    np.testing.assert_array_equal(data.vectors[:-1], world.vectors)
+
+
+def test_text_ids_find_their_vectors_by_name(world, tmp_path):
+    links = pd.DataFrame(
+        {"doi": [f"10.1/{p}" for p in world.train[:, 1]], "who": [f"作者 {a}" for a in world.train[:, 0]]}
+    )
+    links.to_csv(tmp_path / "library.csv", index=False)
+    np.save(tmp_path / "feature.npy", world.vectors[::-1])
+    (tmp_path / "feature_ids.txt").write_text("paper\n" + "".join(f"10.1/{p}\n" for p in reversed(range(900))))
+    data = read(tmp_path, ids="text", files={"train": {"name": "library.csv", "columns": ["who", "doi"]}})
+    assert data.author_ids[data.links[:, 0]].tolist() == links["who"].tolist()
+    assert data.paper_ids[data.links[:, 1]].tolist() == links["doi"].tolist()
+    np.testing.assert_array_equal(data.vectors[data.links[:, 1]], world.vectors[world.train[:, 1]])
+
+
+def test_a_stray_id_adds_one_node(world, tmp_path):
+    write_world(world._replace(train=np.vstack([world.train, [10**12, 0]])), tmp_path)
+    assert len(read(tmp_path).author_ids) == 121
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            lambda w: w._replace(train=np.vstack([w.train, [0, 900]])),
+            "train_ann.txt, line 5001: paper 900 has no vector",
+        ),
+        (lambda w: w._replace(citations=np.array([[1, 2], [901, 3]])), "paper_file_ann.txt, line 2: paper 901"),
+        (lambda w: w._replace(train=w.train[:5]), "5 distinct links"),
+    ],
+)
+def test_files_that_do_not_fit_are_refused(world, tmp_path, change, message):
+    write_world(change(world), tmp_path)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path)
+
+
+def test_changing_only_held_out_links_changes_no_stage_1_input(world, tmp_path):
+    held_out = np.setdiff1d(np.arange(5000), pd.DataFrame(world.train).sample(frac=0.9, random_state=202).index)
+    changed = world.train.copy()
+    changed[held_out, 1] = (changed[held_out, 1] + 1) % 900
+    seen = []
+    for links in (world.train, changed):
+        write_world(world._replace(train=links), tmp_path)
+        data = read(tmp_path)
+        split = split_links(data.links, (120, 900), SplitSettings(), seed=202)
+        graph = make_graph(120, 900, split.train_rows, data.coauthors, data.citations, data.vectors)
+        matrices = graph.link_counts, graph.readers, graph.mixed, layer_matrix(relations(graph))
+        seen.append([describe_papers(graph), *(matrix.toarray() for matrix in matrices), split.val_pairs])
+    assert [np.array_equal(*both) for both in zip(*seen, strict=True)] == [True] * 5 + [False]

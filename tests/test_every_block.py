@@ -1,0 +1,44 @@
+"""What must hold for every block in the table."""
+
+import numpy as np
+import pytest
+
+from helpers import all_pairs, make_graph
+from linkstack.core.arrays import as_table, join_chunks
+from linkstack.papers import describe
+from linkstack.papers.blocks import BLOCKS
+from linkstack.papers.plan import Plan
+
+
+def compute(name, graph, pairs):
+    job = Plan({"data": "data_and_docs", "blocks": [name]}).blocks.popitem()[1]
+    rng, nodes = np.random.default_rng(0), graph.n_authors + graph.n_papers
+    embeddings = {name: rng.standard_normal((nodes, 6), dtype=np.float32) for name in job.embeddings}
+    for embedding in embeddings.values():
+        embedding[[graph.n_authors - 1, -1]] = 0
+    block = describe.load_block(job.module, graph, embeddings)
+    return as_table(join_chunks(describe.describe_in_chunks(block, pairs, job.ranks)))
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_users_data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("name", BLOCKS)
+def test_cold_nodes_zero_vectors_and_empty_relations_give_finite_columns(small, name):
+    bare = make_graph(12, 20, small.link_rows, vectors=np.zeros((21, 5), np.float32))
+    tables = [compute(name, graph, all_pairs(graph)) for graph in (small, bare)]
+    assert np.isfinite(tables).all()
+    assert tables[0].shape == tables[1].shape
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_rows_follow_the_pairs_whatever_their_order_and_the_chunk_size(small, name, monkeypatch):
+    pairs = all_pairs(small)
+    expected = compute(name, small, pairs)
+    monkeypatch.setattr(describe, "CHUNK_ROWS", 50)
+    order = np.random.default_rng(0).permutation(2 * len(pairs)) % len(pairs)
+    np.testing.assert_array_equal(compute(name, small, pairs), expected)
+    np.testing.assert_array_equal(compute(name, small, pairs[order]), expected[order])

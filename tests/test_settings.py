@@ -1,0 +1,70 @@
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from linkstack.core.errors import InputError
+from linkstack.papers.demo import write_world
+from linkstack.papers.plan import Plan
+from linkstack.papers.settings import PRESETS, load_settings
+
+CONFIG = (Path(__file__).parent.parent / "config.yaml").read_text()
+
+
+def test_config_yaml_states_the_defaults_and_its_examples_are_valid():
+    assert load_settings(yaml.safe_load(CONFIG)) == load_settings({})
+    examples = re.findall(r"^# (\w+: [{\[].*)$", CONFIG, re.MULTILINE)
+    assert len(examples) >= 5
+    for example in examples:
+        assert load_settings(yaml.safe_load(example)) != load_settings({})
+
+
+@pytest.mark.parametrize("preset", [file.stem for file in PRESETS.glob("*.yaml")])
+def test_presets_are_valid(preset):
+    assert load_settings({"preset": preset}).preset == preset
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"ratio": [0.5]}, "unknown key 'ratio' .*ratios"),
+        ({"lightgcn": {"epoch": 3}}, "lightgcn: unknown key 'epoch'"),
+        ({"ratios": [1.5]}, r"ratios\.0"),
+        ({"ratios": []}, "ratios"),
+        ({"seed": -1}, "seed"),
+        ({"preset": "best"}, "preset: choose one of"),
+        ({"blocks": ["metapaths"]}, "blocks: no block is called metapaths"),
+        ({"lightgcn": {"seeds": [1, 1]}}, r"lightgcn\.seeds.* twice"),
+        ({"lightgcn": {"loss": "mse"}}, r"lightgcn\.loss"),
+        ({"walks": {"deepwalk": {"p": 0}}}, r"walks\.deepwalk\.p"),
+    ],
+)
+def test_faults_are_refused_by_name(config, message):
+    with pytest.raises(InputError, match=message):
+        load_settings(config)
+
+
+def test_nested_command_line_values_arrive_as_text():
+    settings = load_settings({"preset": "reference", "lightgcn": {"dims": ["8"]}, "walks": {"deepwalk": "null"}})
+    assert (settings.lightgcn.dims, settings.lightgcn.seeds, len(settings.walks)) == ([8], [41, 141], 6)
+
+
+def test_only_an_empty_default_folder_means_the_demo(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert Plan({}).name == "demo"
+    with pytest.raises(InputError, match=r"elsewhere/bipartite_train_ann\.txt is missing"):
+        Plan({"data": "elsewhere"})
+    Path("data_and_docs").mkdir()
+    Path("data_and_docs/paper_file_ann.txt").touch()
+    with pytest.raises(InputError, match=r"data_and_docs/bipartite_train_ann\.txt is missing"):
+        Plan({})
+
+
+def test_paths_and_left_out_blocks(world, tmp_path):
+    write_world(world, tmp_path / "mine")
+    (tmp_path / "mine" / "feature.npy").unlink()
+    plan = Plan({"data": str(tmp_path / "mine"), "preset": "reference", "seed": 7, "ratios": [0.498]})
+    assert plan.submissions == ["submissions/mine/reference_seed7_r0.498000.csv"]
+    assert plan.cache == "cached_scores/mine/seed7"
+    assert plan.blocks_left_out == ["top_similarity", "content_mean", "content_profile"]

@@ -1,0 +1,148 @@
+"""The published recipe with tiny models, run once. Each test leaves the run as it found it."""
+
+import json
+import os
+import shutil
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import f1_score
+
+from linkstack.core.arrays import Table
+from workflow import Workflow
+
+FEW_TREES = {"trees": 60, "learning_rate": 0.15}
+CONFIG = {
+    "preset": "reference",
+    "lightgcn": {"dims": [8, 16], "epochs": 4},
+    "mf": {"dims": [16], "epochs": 4},
+    "lightgbm": {"min_child_samples": 10, "out_of_fold": FEW_TREES, "final": FEW_TREES},
+}
+STAGE_2 = {"out_of_fold", "metrics", "final_fit", "predict", "decide/0.500000"}
+
+
+def blocks(*names):
+    return {f"block/{name}_{pairs}" for name in names for pairs in ("val", "test")}
+
+
+@contextmanager
+def replaced(path, content):
+    before, dates = path.read_bytes(), path.stat()
+    try:
+        path.write_bytes(content)
+        os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+        yield
+    finally:
+        path.write_bytes(before)
+        os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+
+
+@pytest.fixture(scope="module")
+def flow(tmp_path_factory, world):
+    flow = Workflow(tmp_path_factory.mktemp("reference"), world, CONFIG)
+    flow.output = flow.run("submission", "ablation")
+    return flow
+
+
+def test_the_submission_is_complete_and_accurate(flow, world):
+    path = flow.results / "reference_r0.500000.csv"
+    submission, metrics = pd.read_csv(path), json.loads((flow.results / "reference_metrics.json").read_text())
+    assert list(submission) == ["Index", "Predicted"]
+    assert submission["Index"].tolist() == list(range(2000))
+    assert f1_score(world.test_labels, submission["Predicted"]) > 0.92
+    known = [tuple(pair) in set(map(tuple, world.train.tolist())) for pair in world.test[:200].tolist()]
+    assert np.load(flow.cache / "test_known_mask.npy")[:200].tolist() == known
+    assert submission["Predicted"][:200][known].all()
+    assert np.load(flow.results / "reference_scores.npy").shape == (2000,)
+    assert np.load(flow.cache / "val_labels_seed202.npy").shape == (1000,)
+    assert metrics["oof_f1"] > metrics["oof_f1_unseen"] > 0.85
+    assert f"Validation F1 {metrics['oof_f1']:.4f}" in flow.output and f"Submission: {path}" in flow.output
+
+
+@pytest.mark.parametrize("pairs", ["val", "test"])
+def test_there_are_259_columns_and_none_is_constant_or_a_copy(flow, pairs):
+    table = Table((flow.cache / "reference/columns" / pairs).glob("*.npy"))
+    widths = sorted(len(block.columns) for block in table.blocks)
+    assert widths == sorted([4, 18, 8, 3, 43, 4, 4, 18, *[11] * 8, 24, 45]) and sum(widths) == 259
+    values = table.rows()
+    assert np.ptp(values, axis=0).all()
+    twins = np.argwhere(np.triu(np.abs(np.corrcoef(values.T)) > 1 - 1e-9, k=1))
+    assert [(table.columns[one], table.columns[other]) for one, other in twins] == []
+
+
+def test_every_cached_array_has_a_sidecar(flow):
+    arrays = list(flow.cache.rglob("*.npy"))
+    assert len(arrays) > 60 and all(path.with_suffix(".json").exists() for path in arrays)
+
+
+def test_the_ablation_adds_the_families_in_the_published_order(flow):
+    table = pd.read_csv(flow.results / "reference_ablation.csv", index_col="step")["oof_f1"]
+    assert list(table.index) == [
+        *("degrees alone", "LightGCN", "+ meta-paths", "+ variants, content and MF", "+ random walks", "+ high order")
+    ]
+    assert table.iloc[0] + 0.1 < table.iloc[-1]
+
+
+def test_a_second_run_does_nothing(flow):
+    (flow.data / "bipartite_train_ann.txt").touch()
+    assert "Nothing to be done" in flow.run()
+
+
+def test_new_ratios_rerun_only_the_decision(flow):
+    assert flow.pending(ratios=[0.4, 0.5]) == {"decide/0.400000"}
+    flow.run("submission", "--config", "ratios=[0.6,0.5]")
+    assert pd.read_csv(flow.results / "reference_r0.600000.csv")["Predicted"].mean() == pytest.approx(0.6, abs=0.002)
+
+
+def test_a_stacker_setting_reruns_no_stage_1_job(flow):
+    assert flow.pending(lightgbm={"leaves": 7}) == STAGE_2
+    assert flow.pending(folds={"count": 3}) == {"out_of_fold", "metrics"}
+
+
+def test_a_new_lightgcn_seed_trains_only_that_model(flow):
+    trained = {"embedding/lightgcn_seed7_dim8", "embedding/lightgcn_seed7_dim16", "ensemble/lightgcn"}
+    assert flow.pending(lightgcn={"seeds": [7, 41, 141]}) == trained | blocks("lightgcn", "variants") | STAGE_2
+
+
+def test_swapping_p_and_q_reruns_that_walk(flow):
+    expected = {"walks/node2vec_local"} | blocks("walk_node2vec_local", "walk_agreement") | STAGE_2
+    assert flow.pending(walks={"node2vec_local": {"p": 4, "q": 0.5}}) == expected
+
+
+@pytest.mark.parametrize(
+    ("module", "affected"),
+    [
+        ("features/high_order.py", ["high_order"]),
+        ("features/metapath.py", ["metapath", "negative_evidence"]),
+        ("propagated.py", ["high_order", "high_order_directed"]),
+    ],
+)
+def test_editing_a_source_reruns_the_blocks_that_use_it(flow, module, affected):
+    source = flow.project / "src/linkstack/papers" / module
+    with replaced(source, source.read_bytes() + b"EDITED = True\n"):
+        assert flow.pending() == blocks(*affected) | STAGE_2
+
+
+def test_other_data_under_the_same_name_is_recomputed_even_with_an_old_date(flow):
+    with replaced(flow.data / "bipartite_train_ann.txt", b"0 0\n"):
+        assert flow.pending() == flow.pending("--forceall")
+    with replaced(flow.data / "bipartite_test_ann.txt", b"0 0\n"):
+        jobs = flow.pending()
+        assert {job for job in jobs if not job.endswith("_test")} == {"predict", "decide/0.500000"}
+
+
+def test_arrays_from_another_split_are_refused(flow, tmp_path):
+    other = flow.copied_to(tmp_path)
+    block = "reference/columns/test/metapath"
+    other.run(f"cached_scores/tiny/seed7/{block}.npy", seed=7)
+    for suffix in (".npy", ".json"):
+        shutil.copy(*(other.run_folder / f"cached_scores/tiny/seed{seed}/{block}{suffix}" for seed in (7, 202)))
+    output = other.run("-R", "predict", fails=True)
+    assert "metapath.npy belongs to another split" in output and "Traceback" not in output
+
+
+def test_a_bad_config_stops_before_any_job(flow):
+    output = flow.run(lightgbm={"leafs": 3}, fails=True)
+    assert "unknown key 'leafs'" in output and "jobid" not in output and "Traceback" not in output

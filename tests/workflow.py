@@ -1,0 +1,59 @@
+"""Drive the real workflow, from a copy of the project that a test may edit."""
+
+import copy
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from linkstack.core.settings import overlay
+from linkstack.papers.demo import write_world
+
+ROOT = Path(__file__).parent.parent
+
+
+class Workflow:
+    def __init__(self, folder, world, config):
+        self.project, self.data, self.run_folder = folder / "project", folder / "tiny", folder / "run"
+        for part in ("rules", "scripts", "envs", "profiles", "src"):
+            shutil.copytree(ROOT / part, self.project / part)
+        for part in ("Snakefile", "config.yaml"):
+            shutil.copy(ROOT / part, self.project)
+        write_world(world, self.data)
+        self.config = {"data": str(self.data), **config}
+
+    def copied_to(self, folder):
+        """The same project and data, with a run folder of its own."""
+        other = copy.copy(self)
+        other.run_folder = shutil.copytree(self.run_folder, folder / "run")
+        return other
+
+    @property
+    def cache(self):
+        return self.run_folder / "cached_scores/tiny/seed202"
+
+    @property
+    def results(self):
+        return self.run_folder / "submissions/tiny"
+
+    def run(self, *arguments, fails=False, **changes):
+        """Snakemake's output."""
+        config = self.project / "test.yaml"
+        config.write_text(yaml.safe_dump(overlay(self.config, changes)))
+        command = [sys.executable, "-m", "snakemake", "--configfile", config, "-d", self.run_folder, "-c2", *arguments]
+        environment = os.environ | {"PYTHONPATH": str(self.project / "src")}
+        done = subprocess.run(
+            command, cwd=self.project, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        assert bool(done.returncode) == fails, done.stdout
+        return done.stdout
+
+    def pending(self, *arguments, **changes):
+        """The jobs that a run would start, named as their logs are."""
+        return set(
+            re.findall(r"^ +log: .*/logs/(.*)\.log$", self.run("--dry-run", *arguments, **changes), re.MULTILINE)
+        )
