@@ -7,13 +7,14 @@ data: data_and_docs
 # Names the folders under submissions/ and cached_scores/. null: the data folder's name.
 name: null
 
-# reference: the published recipe.
-preset: reference
+# full: the most accurate. fast: nearly as accurate, in a fraction of the time. reference: the published recipe.
+preset: full
 
 # Decides the validation split and the folds.
 seed: 202
 
 # The share of test rows to label 1. Each ratio gets its own file, in seconds once the scores exist.
+# If you don't know what share of your pairs are links, use [auto].
 ratios: [0.5]
 
 # Where torch models run: auto (CUDA if there is one), cpu or cuda.
@@ -24,8 +25,9 @@ ids: integer
 
 # The preset sets the rest (see src/linkstack/papers/presets/). Keys given here are laid over it:
 #
-# split: {unit: pair}
+# stacker: lightgbm
+# split: {unit: pair, masks: 8}
 # lightgcn: {seeds: [41, 141, 241], dims: [64], loss: hinge}
-# walks: {node2vec_local: {p: 0.25}, deepwalk_far: null}
+# walks: {node2vec_local: {p: 0.25}, deepwalk: null}
 # lightgbm: {leaves: 31}
 # files: {train: {name: library.csv, columns: [reader, doi]}}

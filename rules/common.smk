@@ -8,6 +8,7 @@ from linkstack.core.files import checksum
 from linkstack.core.sources import source_hash
 from linkstack.papers.messages import announce, summarise
 from linkstack.papers.plan import Plan
+from linkstack.stackers.interface import MODULES
 
 try:
     plan = Plan(config)
@@ -16,7 +17,6 @@ except InputError as error:
 
 settings = plan.settings
 CACHE, WORK, RESULTS = plan.cache, plan.work, plan.results
-SPLIT = f"seed{settings.seed}"
 DATASET = f"{CACHE}/data/dataset.json"
 ENVIRONMENT = f"{workflow.basedir}/envs/linkstack.yaml"
 MANY_THREADS = 8
@@ -26,7 +26,8 @@ wildcard_constraints:
     seed=r"\d+",
     dim=r"\d+",
     model="lightgcn|mf",
-    pairs="val|test",
+    split=r"seed\d+(_mask\d+)?",
+    stacker="|".join(MODULES),
     block=r"\w+",
     ratio=r"[01]\.\d{6}",
 
@@ -59,12 +60,41 @@ def memory(base_mb, times_inputs):
     return lambda wildcards, input, attempt: int(attempt * (base_mb + times_inputs * input.size_mb))
 
 
-def embedding_files(names):
-    return [f"{WORK}/embeddings/{name}.npy" for name in names]
+def split_files(kind, masks):
+    """The first mask is the published split, and has its file names."""
+    suffixes = ["" if mask == "mask0" else f"_{mask}" for mask in masks]
+    return [f"{CACHE}/{kind}_seed{settings.seed}{suffix}.npy" for suffix in suffixes]
 
 
-def column_files(pairs, blocks=plan.blocks):
-    return [f"{WORK}/columns/{pairs}/{block}.npy" for block in blocks]
+def graph_files(views):
+    """A view of the graph is a mask's training rows, or `all` of them."""
+    links = [f"{CACHE}/data/links.npy" if view == "all" else split_files("train_rows", [view])[0] for view in views]
+    relations = [f"{CACHE}/data/{part}.npy" for part in ("coauthors", "citations", "vectors")]
+    return {"dataset": DATASET, "links": links, "relations": relations}
+
+
+def embedding_files(names, views=plan.views):
+    return [f"{WORK}/embeddings/{view}/{name}.npy" for view in views for name in names]
+
+
+def column_files(blocks, lists=plan.masks):
+    return [f"{WORK}/columns/{pairs}/{block}.npy" for pairs in lists for block in blocks]
+
+
+def split_params(wildcards):
+    """Not the number of masks: presets share the masks that they have in common."""
+    own = settings.split.model_dump(include={"unit", "held_out"})
+    return {"settings": own, "seed": settings.seed, "mask": int(wildcards.split.partition("_mask")[2] or 0)}
+
+
+def stacker_params(kind):
+    device = "cpu" if kind == "lightgbm" else settings.device
+    return {"kind": kind, "settings": getattr(settings, kind).plain(), "device": device}
+
+
+def stacker_threads(kind):
+    """A small network gains little from threads, so its folds and its final fit run side by side instead."""
+    return MANY_THREADS if kind == "lightgbm" else 1
 
 
 def blocks_up_to(step):
@@ -74,15 +104,13 @@ def blocks_up_to(step):
 
 
 TRAINING_FILES = ("train", "coauthors", "citations", "vectors", "vector_ids")
-GRAPH = {
-    "dataset": DATASET,
-    "links": f"{CACHE}/train_rows_{SPLIT}.npy",
-    "relations": [f"{CACHE}/data/{part}.npy" for part in ("coauthors", "citations", "vectors")],
-}
+TEST_PAIRS = f"{CACHE}/test_pairs.npy"
 VALIDATION = {
     "dataset": DATASET,
-    "links": GRAPH["links"],
-    "pairs": f"{CACHE}/val_pairs_{SPLIT}.npy",
-    "labels": f"{CACHE}/val_labels_{SPLIT}.npy",
+    "links": split_files("train_rows", plan.masks),
+    "pairs": split_files("val_pairs", plan.masks),
+    "labels": split_files("val_labels", plan.masks),
 }
-PAIRS = {"val": VALIDATION["pairs"], "test": f"{CACHE}/test_pairs.npy"}
+OUT_OF_FOLD = f"{WORK}/stackers/{{stacker}}_oof.npy"
+# Of a blend, the ablation refits only the network: it is the quicker member, and reads every block.
+ABLATED = plan.members[-1]

@@ -62,7 +62,7 @@ rule read_test:
         author_ids=rules.read_data.output.author_ids,
         paper_ids=rules.read_data.output.paper_ids,
     output:
-        pairs=PAIRS["test"],
+        pairs=TEST_PAIRS,
         rows=f"{CACHE}/test_rows.npy",
         known=f"{CACHE}/test_known_mask.npy",
     log:
@@ -85,18 +85,18 @@ rule read_test:
 
 
 rule split:
-    """Hold out links for validation, and draw as many non-links."""
+    """Hold out one mask of links for validation, and draw as many non-links."""
     input:
         dataset=DATASET,
         links=rules.read_data.output.links,
     output:
-        links=VALIDATION["links"],
-        pairs=VALIDATION["pairs"],
-        labels=VALIDATION["labels"],
+        links=f"{CACHE}/train_rows_{{split}}.npy",
+        pairs=f"{CACHE}/val_pairs_{{split}}.npy",
+        labels=f"{CACHE}/val_labels_{{split}}.npy",
     log:
-        f"{CACHE}/logs/split.log",
+        f"{CACHE}/logs/split/{{split}}.log",
     benchmark:
-        f"{CACHE}/logs/split.tsv"
+        f"{CACHE}/logs/split/{{split}}.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -104,7 +104,6 @@ rule split:
         mem_mb=memory(500, 10),
     params:
         code=code("split"),
-        split=settings.split.plain(),
-        seed=settings.seed,
+        split=split_params,
     script:
         "../scripts/split.py"

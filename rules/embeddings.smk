@@ -1,15 +1,15 @@
-# Models that learn a vector for each author and paper.
+# A vector for each author and paper. Each job fits its model to every view of the graph in turn.
 
 
 rule embedding:
     """Train one LightGCN or matrix factorisation."""
     input:
-        **GRAPH,
+        **graph_files(plan.views),
         pairs=VALIDATION["pairs"],
         labels=VALIDATION["labels"],
     output:
-        best=f"{WORK}/embeddings/{{model}}_seed{{seed}}_dim{{dim}}.npy",
-        other=f"{WORK}/embeddings/{{model}}_seed{{seed}}_dim{{dim}}_other.npy",
+        best=embedding_files(["{model}_seed{seed}_dim{dim}"]),
+        other=embedding_files(["{model}_seed{seed}_dim{dim}_other"]),
     log:
         f"{WORK}/logs/embedding/{{model}}_seed{{seed}}_dim{{dim}}.log",
     benchmark:
@@ -30,10 +30,10 @@ rule embedding:
 rule ensemble:
     """Join a grid's models into one, whose score is the mean of theirs."""
     input:
-        **GRAPH,
+        **graph_files(plan.views),
         members=lambda wildcards: embedding_files(plan.runs(wildcards.model)),
     output:
-        f"{WORK}/embeddings/{{model}}_ensemble.npy",
+        embedding_files(["{model}_ensemble"]),
     log:
         f"{WORK}/logs/ensemble/{{model}}.log",
     benchmark:
@@ -52,9 +52,9 @@ rule ensemble:
 rule walks:
     """Embed the mixed graph with one DeepWalk or node2vec setting. One thread, so that it repeats exactly."""
     input:
-        **GRAPH,
+        **graph_files(plan.views),
     output:
-        f"{WORK}/embeddings/walk_{{walk}}.npy",
+        embedding_files(["walk_{walk}"]),
     log:
         f"{WORK}/logs/walks/{{walk}}.log",
     benchmark:
@@ -70,3 +70,24 @@ rule walks:
         seed=settings.seed,
     script:
         "../scripts/walks.py"
+
+
+rule spectral:
+    """Embed the mixed graph in closed form."""
+    input:
+        **graph_files(plan.views),
+    output:
+        embedding_files(["spectral"]),
+    log:
+        f"{WORK}/logs/spectral.log",
+    benchmark:
+        f"{WORK}/logs/spectral.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 2),
+    params:
+        code=code("spectral"),
+    script:
+        "../scripts/spectral.py"

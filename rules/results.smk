@@ -23,12 +23,37 @@ rule decide:
         "../scripts/decide.py"
 
 
+rule decide_auto:
+    """Estimate what share of the test rows are links, and label that share."""
+    input:
+        **VALIDATION,
+        scores=rules.predict.output[0],
+        known=rules.read_test.output.known,
+    output:
+        submission=f"{RESULTS}_auto.csv",
+        estimate=f"{RESULTS}_auto.json",
+    log:
+        f"{WORK}/logs/decide/auto.log",
+    benchmark:
+        f"{WORK}/logs/decide/auto.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(500, 8),
+    params:
+        code=code("decide_auto"),
+    script:
+        "../scripts/decide_auto.py"
+
+
 rule metrics:
     """Measure the out-of-fold scores."""
     input:
         **VALIDATION,
-        scores=rules.out_of_fold.output[0],
-        columns=column_files("val"),
+        scores=OUT_OF_FOLD.replace("{stacker}", settings.stacker),
+        members=expand(OUT_OF_FOLD, stacker=plan.members),
+        columns=column_files(plan.blocks),
     output:
         f"{RESULTS}_metrics.json",
     log:
@@ -42,16 +67,20 @@ rule metrics:
         mem_mb=1000,
     params:
         code=code("metrics"),
+        members=plan.members,
         left_out={"missing_inputs": plan.missing_inputs, "blocks_left_out": plan.blocks_left_out},
     script:
         "../scripts/metrics.py"
 
 
 rule ablation_table:
-    """Gather the ablation's steps. The last is the run's own out-of-fold scores."""
+    """Gather the ablation's steps. The last are the run's own out-of-fold scores."""
     input:
         **VALIDATION,
-        steps=[*expand(rules.ablation_step.output, step=range(len(plan.families))), *rules.out_of_fold.output],
+        steps=[
+            *expand(rules.ablation_step.output, step=range(len(plan.families))),
+            *expand(OUT_OF_FOLD, stacker=list(dict.fromkeys([ABLATED, settings.stacker]))),
+        ],
     output:
         f"{RESULTS}_ablation.csv",
     log:
@@ -65,6 +94,6 @@ rule ablation_table:
         mem_mb=1000,
     params:
         code=code("ablation_table"),
-        names={"steps": ["degrees alone", plan.families[0], *(f"+ {family}" for family in plan.families[1:])]},
+        names={"steps": plan.ablation_steps},
     script:
         "../scripts/ablation_table.py"

@@ -5,23 +5,24 @@ rule out_of_fold:
     """Score each validation pair with a stacker that never saw it."""
     input:
         **VALIDATION,
-        columns=column_files("val"),
+        columns=lambda wildcards: column_files(plan.blocks_for(wildcards.stacker)),
     output:
-        f"{WORK}/oof_scores.npy",
+        OUT_OF_FOLD,
     log:
-        f"{WORK}/logs/out_of_fold.log",
+        f"{WORK}/logs/out_of_fold/{{stacker}}.log",
     benchmark:
-        f"{WORK}/logs/out_of_fold.tsv"
+        f"{WORK}/logs/out_of_fold/{{stacker}}.tsv"
     conda:
         ENVIRONMENT
-    threads: MANY_THREADS
+    threads: lambda wildcards: stacker_threads(wildcards.stacker)
     resources:
-        mem_mb=memory(1000, 5),
+        mem_mb=memory(1000, 3),
     params:
-        code=code("out_of_fold"),
+        code=lambda wildcards: code("out_of_fold", MODULES[wildcards.stacker]),
+        stacker=lambda wildcards: stacker_params(wildcards.stacker),
         folds=settings.folds.plain(),
         only="",
-        lightgbm=settings.lightgbm.plain(),
+        known_first=settings.known_first,
         seed=settings.seed,
     script:
         "../scripts/out_of_fold.py"
@@ -30,54 +31,85 @@ rule out_of_fold:
 use rule out_of_fold as ablation_step with:
     input:
         **VALIDATION,
-        columns=lambda wildcards: column_files("val", blocks_up_to(wildcards.step)),
+        columns=lambda wildcards: column_files(blocks_up_to(wildcards.step)),
     output:
         f"{WORK}/ablation/step{{step}}.npy",
     log:
         f"{WORK}/logs/ablation_step/{{step}}.log",
     benchmark:
         f"{WORK}/logs/ablation_step/{{step}}.tsv"
+    threads: stacker_threads(ABLATED)
     params:
-        code=code("out_of_fold"),
+        code=code("out_of_fold", MODULES[ABLATED]),
+        stacker=stacker_params(ABLATED),
         folds=settings.folds.plain(),
         only=lambda wildcards: ".degree_" if wildcards.step == "0" else "",
-        lightgbm=settings.lightgbm.plain(),
+        known_first=settings.known_first,
         seed=settings.seed,
 
 
-rule final_fit:
-    """Fit the stacker on all validation pairs."""
+rule blend:
+    """Fit the stackers' weights to their out-of-fold scores."""
     input:
         **VALIDATION,
-        columns=column_files("val"),
+        members=expand(OUT_OF_FOLD, stacker=plan.members),
     output:
-        f"{WORK}/stacker.json",
+        scores=OUT_OF_FOLD.replace("{stacker}", "blend"),
+        weights=f"{WORK}/stackers/blend.json",
     log:
-        f"{WORK}/logs/final_fit.log",
+        f"{WORK}/logs/blend.log",
     benchmark:
-        f"{WORK}/logs/final_fit.tsv"
+        f"{WORK}/logs/blend.tsv"
     conda:
         ENVIRONMENT
-    threads: MANY_THREADS
+    threads: 1
     resources:
-        mem_mb=memory(1000, 4),
+        mem_mb=memory(500, 10),
     params:
-        code=code("final_fit"),
-        lightgbm=settings.lightgbm.plain(),
+        code=code("blend"),
+        members=plan.members,
+        folds=settings.folds.plain(),
+        known_first=settings.known_first,
+        seed=settings.seed,
+    script:
+        "../scripts/blend.py"
+
+
+rule final_fit:
+    """Fit a stacker on all validation pairs."""
+    input:
+        **VALIDATION,
+        columns=lambda wildcards: column_files(plan.blocks_for(wildcards.stacker)),
+    output:
+        f"{WORK}/stackers/{{stacker}}.json",
+    log:
+        f"{WORK}/logs/final_fit/{{stacker}}.log",
+    benchmark:
+        f"{WORK}/logs/final_fit/{{stacker}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: lambda wildcards: stacker_threads(wildcards.stacker)
+    resources:
+        mem_mb=memory(1000, 2),
+    params:
+        code=lambda wildcards: code("final_fit", MODULES[wildcards.stacker]),
+        stacker=lambda wildcards: stacker_params(wildcards.stacker),
+        known_first=settings.known_first,
         seed=settings.seed,
     script:
         "../scripts/final_fit.py"
 
 
 rule predict:
-    """Score the test rows."""
+    """Score each distinct test pair once."""
     input:
-        dataset=DATASET,
-        links=GRAPH["links"],
-        pairs=rules.read_test.output.pairs,
+        **graph_files([plan.test_view]),
+        pairs=TEST_PAIRS,
         rows=rules.read_test.output.rows,
-        columns=column_files("test"),
-        stacker=rules.final_fit.output[0],
+        known=rules.read_test.output.known,
+        columns=column_files(plan.blocks, ["test"]),
+        members=expand(rules.final_fit.output, stacker=plan.members),
+        blend=[rules.blend.output.weights] if settings.stacker == "blend" else [],
     output:
         f"{RESULTS}_scores.npy",
     log:
@@ -90,6 +122,7 @@ rule predict:
     resources:
         mem_mb=memory(1500, 0.2),
     params:
-        code=code("predict"),
+        code=code("predict", *(MODULES[kind] for kind in plan.members)),
+        known_first=settings.known_first,
     script:
         "../scripts/predict.py"

@@ -2,15 +2,19 @@ from typing import TYPE_CHECKING
 
 from linkstack.core.arrays import save_columns
 from linkstack.core.jobs import job
-from linkstack.papers.cache import CachedGraph
+from linkstack.core.progress import progress
+from linkstack.papers.cache import cached_graphs, per_view
 from linkstack.papers.describe import describe_in_chunks, load_block
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    graph = CachedGraph(snakemake.input.dataset, snakemake.input.links)
-    pairs = graph.stored(snakemake.input.pairs)
-    block = load_block(snakemake.params.module, graph.load(), graph.embeddings(snakemake.input.embeddings))
-    chunks = describe_in_chunks(block, pairs.values, all_at_once=snakemake.params.ranks)
-    save_columns(snakemake.output[0], chunks, len(pairs), graph=graph.fingerprint, pairs=pairs.fingerprint)
+    inputs, params = snakemake.input, snakemake.params
+    graphs = cached_graphs(inputs.dataset, inputs.links)
+    for view, graph in enumerate(progress(graphs, "graphs")):
+        pairs = graph.stored(inputs.pairs[view])
+        embeddings = graph.embeddings(per_view(inputs.embeddings, len(graphs))[view])
+        block = load_block(params.module, graph.load(), embeddings, params.among)
+        chunks = describe_in_chunks(block, pairs.values, all_at_once=params.among == "list")
+        save_columns(snakemake.output[view], chunks, len(pairs), graph=graph.fingerprint, pairs=pairs.fingerprint)

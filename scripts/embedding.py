@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING
 from linkstack.core.arrays import save_array
 from linkstack.core.devices import choose_device
 from linkstack.core.jobs import job
-from linkstack.papers.cache import CachedGraph
+from linkstack.core.progress import progress
+from linkstack.papers.cache import cached_graphs
 from linkstack.papers.embeddings.training import train
 from linkstack.papers.settings import TrainingSettings
 
@@ -11,17 +12,20 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    graph = CachedGraph(snakemake.input.dataset, snakemake.input.links)
-    pairs, labels = (
-        graph.stored(snakemake.input[part], graph=graph.fingerprint).values for part in ("pairs", "labels")
-    )
-    checkpoints = train(
-        graph.load(),
-        TrainingSettings(**snakemake.params.training),
-        dim=int(snakemake.wildcards.dim),
-        seed=int(snakemake.wildcards.seed),
-        device=choose_device(snakemake.params.device),
-        validation=(pairs, labels),
-    )
-    save_array(snakemake.output.best, checkpoints.best, graph=graph.fingerprint)
-    save_array(snakemake.output.other, checkpoints.other, graph=graph.fingerprint)
+    inputs, outputs = snakemake.input, snakemake.output
+    settings = TrainingSettings(**snakemake.params.training)
+    for view, graph in enumerate(progress(cached_graphs(inputs.dataset, inputs.links), "graphs")):
+        validation = None
+        if settings.keep == "best" and view < len(inputs.pairs):  # the graph of all rows has none
+            pairs = graph.stored(inputs.pairs[view], graph=graph.fingerprint)
+            validation = pairs.values, graph.stored(inputs.labels[view], pairs=pairs.fingerprint).values
+        checkpoints = train(
+            graph.load(),
+            settings,
+            dim=int(snakemake.wildcards.dim),
+            seed=int(snakemake.wildcards.seed),
+            device=choose_device(snakemake.params.device),
+            validation=validation,
+        )
+        save_array(outputs.best[view], checkpoints.best, graph=graph.fingerprint)
+        save_array(outputs.other[view], checkpoints.other, graph=graph.fingerprint)

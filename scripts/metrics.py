@@ -1,6 +1,5 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.arrays import Stored
 from linkstack.core.files import save_record
 from linkstack.core.jobs import job
 from linkstack.papers.validation import Validation
@@ -10,13 +9,15 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     inputs = snakemake.input
-    validation = Validation(inputs.dataset, inputs.links, inputs.pairs, inputs.labels)
-    table = validation.table(inputs.columns)
+    validation = Validation(inputs, known_first=False)
+    table = validation.tables(inputs.columns)[0]
+    members = zip(snakemake.params.members, map(validation.load_scores, inputs.members), strict=True)
     metrics = {
         "columns": len(table.columns),
-        **validation.measure(Stored(inputs.scores, **validation.aligned_to).values),
+        **validation.measure(validation.load_scores(inputs.scores)),
         "validation_pairs": len(validation.labels),
         "validation_pairs_unseen": int((~validation.known).sum()),
+        "stackers": {kind: validation.measure(scores) for kind, scores in members},
         "blocks": {block.path.stem: len(block.columns) for block in table.blocks},
         **snakemake.params.left_out,
     }

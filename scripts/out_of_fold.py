@@ -1,22 +1,20 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from linkstack.core.arrays import save_array
 from linkstack.core.jobs import job
 from linkstack.papers.validation import Validation
 from linkstack.stackers.folds import out_of_fold
-from linkstack.stackers.settings import FoldSettings, TreeSettings
-from linkstack.stackers.trees import Trees
+from linkstack.stackers.interface import Fitting, stacker_class
+from linkstack.stackers.settings import FoldSettings
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    inputs, params = snakemake.input, snakemake.params
-    validation = Validation(inputs.dataset, inputs.links, inputs.pairs, inputs.labels)
-    table = validation.table(inputs.columns)
-    used = [params.only in name for name in table.columns]
-    fit = partial(Trees.fit, settings=TreeSettings(**params.lightgbm), seed=params.seed, final=False)
+    params, stacker = snakemake.params, snakemake.params.stacker
+    validation = Validation(snakemake.input, params.known_first)
+    table, labels, columns = validation.training_rows(snakemake.input.columns, params.only)
+    fitting = Fitting(columns, stacker["settings"], params.seed, final=False, device=stacker["device"])
+    fit = partial(stacker_class(stacker["kind"]).fit, fitting=fitting)
     folds = validation.folds(FoldSettings(**params.folds), params.seed)
-    scores = out_of_fold(fit, table.rows().compress(used, axis=1), validation.labels, folds)
-    save_array(snakemake.output[0], scores, ["score"], **validation.aligned_to)
+    validation.save_scores(snakemake.output[0], out_of_fold(fit, table, labels, folds))

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 with job(snakemake):
     whole = CachedGraph(snakemake.input.dataset, snakemake.input.links)
     shape = whole.summary["authors"], whole.summary["papers"]
-    split = split_links(whole.links.values, shape, SplitSettings(**snakemake.params.split), snakemake.params.seed)
+    params = snakemake.params.split
+    split = split_links(whole.links.values, shape, SplitSettings(**params["settings"]), params["seed"], params["mask"])
     whole.save(snakemake.output.links, split.train_rows, PAIR_COLUMNS)
     graph = CachedGraph(snakemake.input.dataset, snakemake.output.links).fingerprint
     pairs = whole.save(snakemake.output.pairs, split.val_pairs, PAIR_COLUMNS, graph=graph)

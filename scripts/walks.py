@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING
 
 from linkstack.core.arrays import save_array
 from linkstack.core.jobs import job
+from linkstack.core.progress import progress
 from linkstack.core.seeds import named_rng
-from linkstack.papers.cache import CachedGraph
+from linkstack.papers.cache import cached_graphs
 from linkstack.papers.embeddings.walks import embed
 from linkstack.papers.settings import WalkSettings
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    graph = CachedGraph(snakemake.input.dataset, snakemake.input.links)
-    rng = named_rng(snakemake.params.seed, snakemake.wildcards.walk)
-    embedding = embed(graph.load(), WalkSettings(**snakemake.params.walk), rng)
-    save_array(snakemake.output[0], embedding, graph=graph.fingerprint)
+    graphs = cached_graphs(snakemake.input.dataset, snakemake.input.links)
+    for graph, output in zip(progress(graphs, "graphs"), snakemake.output, strict=True):
+        rng = named_rng(snakemake.params.seed, snakemake.wildcards.walk)
+        save_array(output, embed(graph.load(), WalkSettings(**snakemake.params.walk), rng), graph=graph.fingerprint)

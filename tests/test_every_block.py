@@ -10,14 +10,14 @@ from linkstack.papers.blocks import BLOCKS
 from linkstack.papers.plan import Plan
 
 
-def compute(name, graph, pairs):
-    job = Plan({"data": "data_and_docs", "blocks": [name]}).blocks.popitem()[1]
+def compute(name, graph, pairs, ranks="reference"):
+    job = Plan({"blocks": list(dict.fromkeys(["metapath", name])), "ranks": ranks}).blocks.popitem()[1]
     rng, nodes = np.random.default_rng(0), graph.n_authors + graph.n_papers
     embeddings = {name: rng.standard_normal((nodes, 6), dtype=np.float32) for name in job.embeddings}
     for embedding in embeddings.values():
         embedding[[graph.n_authors - 1, -1]] = 0
-    block = describe.load_block(job.module, graph, embeddings)
-    return as_table(join_chunks(describe.describe_in_chunks(block, pairs, job.ranks)))
+    block = describe.load_block(job.module, graph, embeddings, job.among)
+    return as_table(join_chunks(describe.describe_in_chunks(block, pairs, job.among == "list")))
 
 
 @pytest.fixture(autouse=True)
@@ -29,9 +29,8 @@ def _away_from_the_users_data(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", BLOCKS)
 def test_cold_nodes_zero_vectors_and_empty_relations_give_finite_columns(small, name):
     bare = make_graph(12, 20, small.link_rows, vectors=np.zeros((21, 5), np.float32))
-    tables = [compute(name, graph, all_pairs(graph)) for graph in (small, bare)]
+    tables = [compute(name, graph, all_pairs(graph), ranks) for graph in (small, bare) for ranks in ("list", "reference")]
     assert np.isfinite(tables).all()
-    assert tables[0].shape == tables[1].shape
 
 
 @pytest.mark.parametrize("name", BLOCKS)
@@ -42,3 +41,10 @@ def test_rows_follow_the_pairs_whatever_their_order_and_the_chunk_size(small, na
     order = np.random.default_rng(0).permutation(2 * len(pairs)) % len(pairs)
     np.testing.assert_array_equal(compute(name, small, pairs), expected)
     np.testing.assert_array_equal(compute(name, small, pairs[order]), expected[order])
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_with_a_fixed_reference_a_pairs_columns_do_not_depend_on_the_other_pairs(small, name):
+    pairs = all_pairs(small)
+    some = np.random.default_rng(0).random(len(pairs)) < 0.1
+    np.testing.assert_array_equal(compute(name, small, pairs[some]), compute(name, small, pairs)[some])

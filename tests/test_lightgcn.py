@@ -119,7 +119,9 @@ def run(graph, split, device="cpu", seed=1, **options):
 def test_training_finds_the_planted_links(world, device, options):
     graph, split = split_world(world)
     best, other = (pair_dots(graph, checkpoint, split.val_pairs) for checkpoint in run(graph, split, device, **options))
-    untrained = pair_dots(graph, run(graph, split, device, **options, epochs=2, learning_rate=1e-9).best, split.val_pairs)
+    untrained = pair_dots(
+        graph, run(graph, split, device, **options, epochs=2, learning_rate=1e-9).best, split.val_pairs
+    )
     assert auc(split.val_labels, best) > max(0.85, auc(split.val_labels, untrained) + 0.03)
     assert best_f1(split.val_labels, best).f1 >= best_f1(split.val_labels, other).f1
     assert not np.array_equal(best, other)

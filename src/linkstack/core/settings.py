@@ -4,7 +4,15 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from linkstack.core.errors import InputError
 
@@ -30,6 +38,14 @@ class Section(BaseModel):
     def plain(self) -> dict[str, Any]:
         """Built-in types only, since Snakemake sees no change in any other kind of `params`."""
         return self.model_dump(mode="json")
+
+
+class MinibatchSettings(Section):
+    epochs: PositiveInt = 6
+    batch: PositiveInt = 512
+    min_batches: PositiveInt = 50  # per epoch, so that a small table still gets enough steps
+    learning_rate: PositiveFloat = 0.004
+    weight_decay: NonNegativeFloat = 0.05
 
 
 AnySection = TypeVar("AnySection", bound=Section)

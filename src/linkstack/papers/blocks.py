@@ -1,4 +1,4 @@
-"""The table of feature blocks, in the order in which the ablation adds their families."""
+"""The table of feature blocks. A preset's `blocks` lists the ones that it uses."""
 
 from typing import NamedTuple
 
@@ -6,15 +6,16 @@ from typing import NamedTuple
 class Block(NamedTuple):
     """How to call `columns` in the module of the same name under `features/`."""
 
-    family: str
+    family: str  # its row in the ablation
     needs: str | None = None  # an optional input, without which the block is left out
     embeddings: str | None = None  # passed as `embeddings`; see `Plan.embeddings_for`
-    ranks: bool = False  # whether it ranks a pair among the others, and so must see them all at once
+    ranks: bool = False  # whether it takes `among`: what to rank a pair against
+    slots: bool = False  # whether its columns describe sets, which only the neural stacker reads
     module: str | None = None
 
 
 BLOCKS = {
-    "lightgcn": Block("LightGCN", embeddings="ensemble", ranks=True, module="embedding_score"),
+    "lightgcn": Block("LightGCN", embeddings="lightgcn", ranks=True, module="embedding_score"),
     "metapath": Block("meta-paths"),
     "negative_evidence": Block("meta-paths"),
     "top_similarity": Block("meta-paths", needs="vectors"),
@@ -26,4 +27,12 @@ BLOCKS = {
     "walk_agreement": Block("random walks", embeddings="walks"),
     "high_order": Block("high order", needs="citations"),
     "high_order_directed": Block("high order", needs="citations"),
+    "peers": Block("peers"),
+    "diffusion": Block("diffusion"),
+    "spectral": Block("spectral", embeddings="spectral"),
+    "communities": Block("communities", embeddings="spectral"),
+    "context": Block("context"),
+    "authorship": Block("authorship", needs="citations"),
+    "content": Block("content", needs="vectors"),
+    "witnesses": Block("witnesses", embeddings="one of each", slots=True),
 }

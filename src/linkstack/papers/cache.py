@@ -40,3 +40,13 @@ class CachedGraph:
 
     def embeddings(self, paths: Iterable[FilePath]) -> dict[str, np.ndarray]:
         return {Path(path).stem: Stored(path, graph=self.fingerprint).values for path in paths}
+
+
+def cached_graphs(dataset: FilePath, links: Iterable[FilePath]) -> list[CachedGraph]:
+    return [CachedGraph(dataset, path) for path in links]
+
+
+def per_view(paths: Sequence[FilePath], views: int) -> list[Sequence[FilePath]]:
+    """Snakemake flattens a rule's inputs. Take them apart again, into one equal share for each view of the graph."""
+    size = len(paths) // views
+    return [paths[view * size : (view + 1) * size] for view in range(views)]

@@ -14,8 +14,9 @@ from linkstack.papers.pairs import distinct_pairs
 Describe = Callable[[np.ndarray], Columns]
 
 
-def load_block(module: str, graph: Graph, embeddings: dict[str, np.ndarray]) -> Describe:
-    return partial(import_module(module).columns, graph, **({"embeddings": embeddings} if embeddings else {}))
+def load_block(module: str, graph: Graph, embeddings: dict[str, np.ndarray], among: str | None) -> Describe:
+    extras = {name: value for name, value in {"embeddings": embeddings, "among": among}.items() if value}
+    return partial(import_module(module).columns, graph, **extras)
 
 
 def describe_in_chunks(describe: Describe, pairs: np.ndarray, all_at_once: bool = False) -> Iterator[Columns]:

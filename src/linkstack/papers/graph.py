@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy.sparse as sp
 
-Sparse: TypeAlias = sp.csr_array
+from linkstack.core.matrices import Sparse, count_matrix, transposed, unit_rows, with_entries
+
 Derived = TypeVar("Derived")
+COAUTHOR_WEIGHT, CITATION_WEIGHT = 5, 2
 
 
 @dataclass(eq=False)
@@ -28,6 +30,11 @@ class Graph:
     def link_counts(self) -> Sparse:
         """Author by paper: how many rows link them."""
         return count_matrix(self.link_rows, self.n_authors, self.n_papers)
+
+    @cached_property
+    def link_weights(self) -> Sparse:
+        """Author by paper: 1 for a link, and a little more for each repeat."""
+        return with_entries(self.link_counts, 1 + np.log(self.link_counts.data))
 
     @cached_property
     def history(self) -> Sparse:
@@ -68,57 +75,29 @@ class Graph:
         return sp.block_array([[self.coauthors, self.history], [self.readers, self.neighbours]], format="csr")
 
     @cached_property
+    def weighted(self) -> Sparse:
+        """`mixed` with weights: a co-author or a citation says more about a node than one link does."""
+        coauthors, citations = COAUTHOR_WEIGHT * self.coauthors, CITATION_WEIGHT * self.neighbours
+        return sp.block_array([[coauthors, self.link_weights], [self.link_weights.T, citations]], format="csr")
+
+    @cached_property
     def vectors(self) -> np.ndarray:
         """The papers' vectors at length 1, or 0 if all zero. There may be no columns."""
         return unit_rows(self.load_vectors())
 
 
-def once_per_graph(derive: Callable[[Graph], Derived]) -> Callable[[Graph], Derived]:
-    """Keep a block's preparation, since the block is called again for each chunk of pairs."""
+def once_per_graph(derive: Callable[..., Derived]) -> Callable[..., Derived]:
+    """Keep a block's preparation, since it is called again for each chunk of pairs. The graph comes first."""
 
     @wraps(derive)
-    def remembered(graph: Graph) -> Derived:
-        if derive not in graph.derived:
-            graph.derived[derive] = derive(graph)
-        return graph.derived[derive]
+    def remembered(graph: Graph, *made_from_the_graph: Any) -> Derived:
+        key = (derive, *map(id, made_from_the_graph))
+        if key not in graph.derived:
+            # The arguments are kept too, so that their ids cannot be reused.
+            graph.derived[key] = derive(graph, *made_from_the_graph), made_from_the_graph
+        return graph.derived[key][0]
 
     return remembered
-
-
-def count_matrix(edges: np.ndarray, rows: int, columns: int) -> Sparse:
-    return Sparse((np.ones(len(edges), np.float32), tuple(edges.T.astype(np.int32))), shape=(rows, columns))
-
-
-def degrees(matrix: Sparse) -> np.ndarray:
-    return np.diff(matrix.indptr).astype(np.float32)
-
-
-def transposed(matrix: Sparse) -> Sparse:
-    return matrix.T.tocsr()
-
-
-def scaled(matrix: Sparse, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> Sparse:
-    """Each entry times its row's factor and its column's factor."""
-    data = matrix.data
-    if rows is not None:
-        data = data * np.repeat(rows, np.diff(matrix.indptr))
-    if columns is not None:
-        data = data * columns[matrix.indices]
-    return Sparse((data.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def row_normalised(matrix: Sparse) -> Sparse:
-    return scaled(matrix, rows=inverse(matrix.sum(axis=1)))
-
-
-def inverse(values: np.ndarray) -> np.ndarray:
-    """1 / values, and 0 where there is nothing to divide by."""
-    return np.divide(1, values, out=np.zeros(values.shape, np.float32), where=values > 0)
-
-
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
-    return vectors.astype(np.float32, copy=False) * inverse(lengths)[:, None]
 
 
 def _without_loops(edges: np.ndarray) -> np.ndarray:

@@ -18,7 +18,8 @@ class BlockJob(NamedTuple):
     family: str
     module: str
     embeddings: list[str]
-    ranks: bool
+    among: str | None
+    slots: bool
 
 
 class Plan:
@@ -42,8 +43,9 @@ class Plan:
         self.require("train")
         self.missing_inputs = [role for role in OPTIONAL_INPUTS if role not in self.inputs]
         self.blocks_left_out = [name for name in settings.blocks if BLOCKS[name].needs in self.missing_inputs]
+        self.members = ["lightgbm", "neural"] if settings.stacker == "blend" else [settings.stacker]
         self.blocks = self._block_jobs()
-        if not self.blocks:
+        if not self.blocks_for("lightgbm"):
             raise InputError("config key blocks: none of them can be computed from these inputs")
 
     def require(self, role: str) -> Path:
@@ -53,33 +55,62 @@ class Plan:
 
     @property
     def submissions(self) -> list[str]:
-        return list(dict.fromkeys(f"{self.results}_r{ratio:.6f}.csv" for ratio in self.settings.ratios))
+        cutoffs = (ratio if ratio == "auto" else f"r{ratio:.6f}" for ratio in self.settings.ratios)
+        return [f"{self.results}_{cutoff}.csv" for cutoff in dict.fromkeys(cutoffs)]
+
+    @property
+    def masks(self) -> list[str]:
+        return [f"mask{number}" for number in range(self.settings.split.masks)]
+
+    @property
+    def test_view(self) -> str:
+        """The graph that describes the test pairs: all training rows, or as published those of the first mask."""
+        return "all" if self.settings.split.test_graph == "all" else self.masks[0]
+
+    @property
+    def views(self) -> list[str]:
+        return list(dict.fromkeys([*self.masks, self.test_view]))
+
+    def blocks_for(self, stacker: str) -> list[str]:
+        return [name for name, block in self.blocks.items() if stacker == "neural" or not block.slots]
 
     @property
     def families(self) -> list[str]:
         return list(dict.fromkeys(block.family for block in self.blocks.values()))
+
+    @property
+    def ablation_steps(self) -> list[str]:
+        first, *later = self.families
+        blend = ["blend with LightGBM"] if self.settings.stacker == "blend" else []
+        return ["degrees alone", first, *(f"+ {name}" for name in later + blend)]
 
     def runs(self, model: str) -> list[str]:
         grid: GridSettings = getattr(self.settings, model)
         return [f"{model}_seed{seed}_dim{dim}" for seed, dim in product(sorted(grid.seeds), sorted(grid.dims))]
 
     def embeddings_for(self, wanted: str | None) -> list[str]:
+        walks = [f"walk_{name}" for name in self.settings.walks]
+        trained = {"lightgcn": ["lightgcn_ensemble"], "walk": walks[:1]}
         return {
             None: [],
-            "ensemble": ["lightgcn_ensemble"],
+            "spectral": ["spectral"],
+            "lightgcn": ["lightgcn_ensemble"],
             "checkpoints": [name for run in self.runs("lightgcn") for name in (run, f"{run}_other")],
             "mf": ["mf_ensemble"],
-            "walks": [f"walk_{name}" for name in self.settings.walks],
+            "walks": walks,
+            "one of each": ["spectral", *(name for block in self.settings.blocks for name in trained.get(block, []))],
         }[wanted]
 
     def _block_jobs(self) -> dict[str, BlockJob]:
         jobs: dict[str, BlockJob] = {}
-        for name, block in BLOCKS.items():
-            if name not in self.settings.blocks or name in self.blocks_left_out:
+        for name in self.settings.blocks:
+            block = BLOCKS[name]
+            if name in self.blocks_left_out or (block.slots and "neural" not in self.members):
                 continue
-            job = BlockJob(block.family, f"linkstack.papers.features.{block.module or name}", [], block.ranks)
+            module, among = f"linkstack.papers.features.{block.module or name}", self.settings.ranks
+            job = BlockJob(block.family, module, [], among if block.ranks else None, block.slots)
             if block.embeddings == "each walk":
-                jobs |= {f"{name}_{walk}": job._replace(embeddings=[f"walk_{walk}"]) for walk in self.settings.walks}
+                jobs |= {walk: job._replace(embeddings=[walk]) for walk in self.embeddings_for("walks")}
             elif (embeddings := self.embeddings_for(block.embeddings)) or not block.embeddings:
                 jobs[name] = job._replace(embeddings=embeddings)
         return jobs

@@ -3,7 +3,8 @@
 import numpy as np
 
 from linkstack.core.arrays import Columns
-from linkstack.papers.graph import Graph, Sparse, degrees, row_normalised, transposed
+from linkstack.core.matrices import Sparse, degrees, row_normalised, transposed
+from linkstack.papers.graph import Graph
 from linkstack.papers.paths import Batch, by_author, hop
 
 TINY = 1e-9

@@ -1,12 +1,14 @@
 """The main job's settings: a preset, with the user's config laid over it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -20,10 +22,10 @@ from pydantic import (
 from linkstack.core.errors import InputError
 from linkstack.core.settings import Device, Section, overlay, validate
 from linkstack.papers.blocks import BLOCKS
-from linkstack.stackers.settings import FoldSettings, TreeSettings
+from linkstack.stackers.settings import FoldSettings, NeuralSettings, TreeSettings
 
 PRESETS = Path(__file__).parent / "presets"
-DEFAULT_PRESET = "reference"
+DEFAULT_PRESET = "full"
 DEFAULT_DATA = "data_and_docs"
 
 
@@ -36,6 +38,16 @@ def _distinct(values: list[Any]) -> list[Any]:
 NonEmptySet = (Field(min_length=1), AfterValidator(_distinct))
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 WalkName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_]+$")]
+
+
+def _ratio(given: Any) -> float | str:
+    with suppress(TypeError, ValueError):
+        if given == "auto" or 0 <= float(given) <= 1:
+            return given if given == "auto" else float(given)
+    raise ValueError(f"a ratio is a number from 0 to 1, or auto, not {given!r}")
+
+
+Ratio = Annotated[float | Literal["auto"], BeforeValidator(_ratio)]
 
 
 class TableFile(Section):
@@ -60,6 +72,14 @@ class Files(Section):
 class SplitSettings(Section):
     unit: Literal["row", "pair"] = "row"
     held_out: float = Field(default=0.1, gt=0, le=0.5)
+    masks: PositiveInt = 1
+    test_graph: Literal["split", "all"] = "split"
+
+    @model_validator(mode="after")
+    def _masks_fit(self) -> Self:
+        if self.masks * self.held_out > 1 + 1e-9:
+            raise ValueError(f"{self.masks} disjoint masks cannot each hold out {self.held_out} of the links")
+        return self
 
 
 class TrainingSettings(Section):
@@ -78,6 +98,7 @@ class TrainingSettings(Section):
     min_batches: PositiveInt = 6
     learning_rate: PositiveFloat = 0.01
     l2: NonNegativeFloat = 1e-4
+    keep: Literal["best", "last"] = "best"
 
     @model_validator(mode="after")
     def _shares_fit(self) -> Self:
@@ -113,7 +134,7 @@ class Settings(Section):
     name: str | None = None
     preset: str = DEFAULT_PRESET
     seed: Seed = 202
-    ratios: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)] = Field(default=[0.5])
+    ratios: Annotated[list[Ratio], Field(min_length=1)] = Field(default=[0.5])
     device: Device = "auto"
     ids: Literal["integer", "text"] = "integer"
     files: Files = Files()
@@ -122,7 +143,11 @@ class Settings(Section):
     lightgcn: GridSettings
     mf: GridSettings
     walks: dict[WalkName, WalkSettings]
+    ranks: Literal["list", "reference"]
+    known_first: bool
     folds: FoldSettings = FoldSettings()
+    stacker: Literal["lightgbm", "neural", "blend"]
+    neural: NeuralSettings = NeuralSettings()
     lightgbm: TreeSettings
 
     @field_validator("blocks")
@@ -145,5 +170,10 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
     preset = config.get("preset", DEFAULT_PRESET)
     if preset not in (presets := sorted(file.stem for file in PRESETS.glob("*.yaml"))):
         raise InputError(f"config key preset: choose one of {', '.join(presets)}, not {preset!r}")
-    base = {"files": Files().plain(), **yaml.safe_load((PRESETS / f"{preset}.yaml").read_bytes())}
-    return validate(Settings, overlay(base, config))
+    return validate(Settings, overlay(_read_preset(preset), config))
+
+
+def _read_preset(name: str) -> dict[str, Any]:
+    preset = yaml.safe_load((PRESETS / f"{name}.yaml").read_bytes())
+    parent = preset.pop("extends", None)
+    return overlay(_read_preset(parent) if parent else {"files": Files().plain()}, preset)

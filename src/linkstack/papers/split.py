@@ -17,16 +17,18 @@ class Split(NamedTuple):
     val_labels: np.ndarray
 
 
-def split_links(links: np.ndarray, shape: tuple[int, int], settings: SplitSettings, seed: int) -> Split:
+def split_links(links: np.ndarray, shape: tuple[int, int], settings: SplitSettings, seed: int, mask: int = 0) -> Split:
+    """Mask 0 is the published split. Each further mask holds out another, disjoint, part of the same shuffle."""
     units = distinct_pairs(links)[1] if settings.unit == "pair" else np.arange(len(links))
     count = int(units.max()) + 1
     # The same draw as the published `DataFrame.sample(frac=0.9, random_state=seed)`.
     shuffled = np.random.RandomState(seed).permutation(count)
-    held_out = np.isin(units, shuffled[round((1 - settings.held_out) * count) :])
+    first, last = (max(round((1 - masks * settings.held_out) * count), 0) for masks in (mask + 1, mask))
+    held_out = np.isin(units, shuffled[first:last])
     if not held_out.any():
         raise InputError(f"config key split.held_out: {settings.held_out} of {count} links is none of them")
 
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, mask] if mask else seed)
     positives = links[held_out]
     pairs = np.vstack([positives, draw_non_links(links, shape, len(positives), rng)])
     order = rng.permutation(len(pairs))

@@ -1,34 +1,72 @@
-"""The stacker's training rows: the validation pairs, with their labels, folds and columns."""
+"""The stacker's training rows: every mask's validation pairs, with their labels, folds and columns."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from linkstack.core.arrays import Table
+from linkstack.core.arrays import Stored, Table, chunks_of, save_array
+from linkstack.core.errors import InputError
 from linkstack.core.files import FilePath
 from linkstack.core.metrics import auc, best_f1
-from linkstack.papers.cache import CachedGraph
+from linkstack.papers.cache import CachedGraph, per_view
 from linkstack.papers.pairs import is_among, keys_of
 from linkstack.stackers.folds import assign_folds
 from linkstack.stackers.settings import FoldSettings
 
 
 class Validation:
-    def __init__(self, dataset: FilePath, links: FilePath, pairs: FilePath, labels: FilePath) -> None:
-        graph = CachedGraph(dataset, links)
-        stored_pairs = graph.stored(pairs, graph=graph.fingerprint)
-        self.aligned_to = {"graph": graph.fingerprint, "pairs": stored_pairs.fingerprint}
-        self.pairs = stored_pairs.values
-        self.labels = graph.stored(labels, **self.aligned_to).values
-        self.known = is_among(self.pairs, graph.links.values)
+    """`files` has the dataset, and lists of `links`, `pairs` and `labels` with one entry per mask.
 
-    def table(self, blocks: Iterable[FilePath]) -> Table:
-        return Table(blocks, **self.aligned_to)
+    With `known_first`, a pair that is still a link of its graph scores 1, and no stacker sees it.
+    """
+
+    def __init__(self, files: Mapping[str, Any], known_first: bool) -> None:
+        self.masks, pairs, labels, known = [], [], [], []
+        for links_path, pairs_path, labels_path in zip(files["links"], files["pairs"], files["labels"], strict=True):
+            graph = CachedGraph(files["dataset"], links_path)
+            listed = graph.stored(pairs_path, graph=graph.fingerprint)
+            self.masks.append({"graph": graph.fingerprint, "pairs": listed.fingerprint})
+            pairs.append(listed.values)
+            labels.append(graph.stored(labels_path, **self.masks[-1]).values)
+            known.append(is_among(listed.values, graph.links.values))
+        self.pairs, self.labels, self.known = np.vstack(pairs), np.concatenate(labels), np.concatenate(known)
+        self.learned = ~self.known if known_first else np.ones(len(self.known), dtype=bool)
+        self.aligned_to = {what: "+".join(mask[what] for mask in self.masks) for what in ("graph", "pairs")}
+        if not self.labels[self.learned].any():
+            raise InputError("every held-out row repeats a training link. Set split: {unit: pair}.")
+
+    def tables(self, blocks: Sequence[FilePath]) -> list[Table]:
+        views = zip(per_view(blocks, len(self.masks)), self.masks, strict=True)
+        return [Table(paths, **aligned_to) for paths, aligned_to in views]
+
+    def training_rows(self, blocks: Sequence[FilePath], only: str = "") -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """The table, its labels and its columns' names. `only` picks the columns whose name holds it."""
+        tables = self.tables(blocks)
+        if any(table.columns != tables[0].columns for table in tables):
+            raise InputError("the masks' columns differ. Recompute them with -R validation_block.")
+        used = [only in name for name in tables[0].columns]
+        values, read, filled = np.empty((self.learned.sum(), sum(used)), np.float32), 0, 0
+        for table in tables:
+            for chunk in chunks_of(len(table), 50_000):
+                rows = table.rows(chunk)[self.learned[read:][chunk]].compress(used, axis=1)
+                values[filled : filled + len(rows)] = rows
+                filled += len(rows)
+            read += len(table)
+        return values, self.labels[self.learned], [name for name in tables[0].columns if only in name]
 
     def folds(self, settings: FoldSettings, seed: int) -> np.ndarray:
-        groups = {"none": None, "pair": keys_of(self.pairs), "author": self.pairs[:, 0]}[settings.group]
-        return assign_folds(self.labels, settings.count, seed, groups)
+        pairs = self.pairs[self.learned]
+        groups = {"none": None, "pair": keys_of(pairs), "author": pairs[:, 0]}[settings.group]
+        return assign_folds(self.labels[self.learned], settings.count, seed, groups)
+
+    def save_scores(self, path: FilePath, learned_scores: np.ndarray) -> None:
+        scores = np.ones(len(self.labels))
+        scores[self.learned] = learned_scores
+        save_array(path, scores, ["score"], **self.aligned_to)
+
+    def load_scores(self, path: FilePath) -> np.ndarray:
+        return Stored(path, **self.aligned_to).values
 
     def measure(self, scores: np.ndarray) -> dict[str, Any]:
         """Each metric on all pairs, and on those unseen in the graph: repeated rows flatter the former."""

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
-from sklearn.model_selection import GroupKFold, StratifiedKFold
 
 from linkstack.core.errors import InputError
 from linkstack.core.progress import progress
@@ -20,6 +19,8 @@ Fit = Callable[[np.ndarray, np.ndarray], Model]
 
 def assign_folds(labels: np.ndarray, count: int, seed: int, groups: np.ndarray | None = None) -> np.ndarray:
     """Each row's fold: stratified by label, or keeping each group in one fold."""
+    from sklearn.model_selection import GroupKFold, StratifiedKFold  # slow to import, and few jobs need it
+
     splitter = (StratifiedKFold if groups is None else GroupKFold)(count, shuffle=True, random_state=seed)
     folds = np.empty(len(labels), dtype=np.int32)
     try:

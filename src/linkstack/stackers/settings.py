@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from linkstack.core.settings import Section
+from linkstack.core.settings import MinibatchSettings, Section
 
 
 class Schedule(Section):
@@ -21,6 +21,12 @@ class TreeSettings(Section):
     bins: int = Field(default=255, ge=2)
     out_of_fold: Schedule
     final: Schedule
+
+
+class NeuralSettings(MinibatchSettings):
+    width: PositiveInt = 128
+    item_width: PositiveInt = 32
+    final_networks: PositiveInt = 2
 
 
 class FoldSettings(Section):

@@ -8,6 +8,7 @@ import lightgbm as lgb
 import numpy as np
 
 from linkstack.core.progress import progress
+from linkstack.stackers.interface import Fitting
 from linkstack.stackers.settings import TreeSettings
 
 lgb.register_logger(logging.getLogger(__name__))
@@ -18,8 +19,9 @@ class Trees:
     booster: lgb.Booster
 
     @classmethod
-    def fit(cls, table: np.ndarray, labels: np.ndarray, settings: TreeSettings, seed: int, final: bool) -> Self:
-        schedule = settings.final if final else settings.out_of_fold
+    def fit(cls, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Self:
+        settings = TreeSettings(**fitting.settings)
+        schedule = settings.final if fitting.final else settings.out_of_fold
         parameters = {
             "objective": "binary",
             "learning_rate": schedule.learning_rate,
@@ -30,7 +32,7 @@ class Trees:
             "subsample_freq": 1,  # without it, `subsample` is ignored
             "colsample_bytree": settings.column_sampling,
             "max_bin": settings.bins,
-            "seed": seed,
+            "seed": fitting.seed,
             "deterministic": True,
             "force_col_wise": True,
             "feature_pre_filter": False,
@@ -50,3 +52,6 @@ class Trees:
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
         return cls(lgb.Booster(model_str=record["trees"]))
+
+
+STACKER = Trees

@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from linkstack.papers.graph import Sparse
+from linkstack.core.matrices import Sparse
 
 ROW_OVERHEAD = 3  # writing a row costs about as much as reading this many
 

@@ -5,8 +5,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, relu, softplus
 
+from linkstack.core.matrices import Sparse, degrees
 from linkstack.papers.embeddings.propagation import CompiledPropagation, TorchPropagation
-from linkstack.papers.graph import Graph, Sparse, degrees
+from linkstack.papers.graph import Graph
 from linkstack.papers.settings import TrainingSettings
 
 INITIAL_LENGTH = 0.8

@@ -3,7 +3,8 @@
 import numba
 import numpy as np
 
-from linkstack.papers.graph import Graph, degrees
+from linkstack.core.matrices import degrees
+from linkstack.papers.graph import Graph
 
 POPULAR_PERCENTILE = 70
 TRIES = 8

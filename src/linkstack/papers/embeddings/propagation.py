@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from linkstack.core.matrices import Sparse, transposed
 from linkstack.papers.embeddings.kernels import multiply_add, row_dots, symmetric_entries
-from linkstack.papers.graph import Sparse, transposed
 
 
 class TorchPropagation:

@@ -6,7 +6,8 @@ from torch_geometric.data import HeteroData
 from torch_geometric.transforms import ToUndirected
 from torch_geometric.utils import degree
 
-from linkstack.papers.graph import Graph, Sparse
+from linkstack.core.matrices import Sparse
+from linkstack.papers.graph import Graph
 
 
 def relations(graph: Graph) -> HeteroData:

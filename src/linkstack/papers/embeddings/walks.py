@@ -7,8 +7,9 @@ import numpy as np
 from gensim.models import Word2Vec
 
 from linkstack.core.arrays import chunks_of
+from linkstack.core.matrices import Sparse, degrees
 from linkstack.core.progress import progress
-from linkstack.papers.graph import Graph, Sparse, degrees
+from linkstack.papers.graph import Graph
 from linkstack.papers.settings import WalkSettings
 
 

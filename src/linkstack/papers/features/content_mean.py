@@ -3,11 +3,16 @@
 import numpy as np
 
 from linkstack.core.arrays import Columns
-from linkstack.papers.graph import Graph, unit_rows
-from linkstack.papers.ranks import rank_columns
+from linkstack.core.matrices import unit_rows
+from linkstack.papers.graph import Graph, once_per_graph
+from linkstack.papers.ranks import Among, rank_columns
 from linkstack.papers.similarity import pair_dots
 
 
-def columns(graph: Graph, pairs: np.ndarray) -> Columns:
-    embedding = np.vstack([unit_rows(graph.history @ graph.vectors), graph.vectors])
-    return rank_columns(pair_dots(graph, embedding, pairs), pairs)
+@once_per_graph
+def _embedding(graph: Graph) -> np.ndarray:
+    return np.vstack([unit_rows(graph.history @ graph.vectors), graph.vectors])
+
+
+def columns(graph: Graph, pairs: np.ndarray, among: Among) -> Columns:
+    return rank_columns(graph, lambda some: pair_dots(graph, _embedding(graph), some), pairs, among)

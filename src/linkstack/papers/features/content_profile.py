@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from linkstack.core.arrays import Columns
+from linkstack.core.matrices import row_normalised, unit_rows
 from linkstack.papers.embeddings.kernels import row_dots
-from linkstack.papers.graph import Graph, once_per_graph, row_normalised, unit_rows
+from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.similarity import likeness_to_history, likeness_to_readers
 
 

@@ -6,7 +6,8 @@ Both ways, a step first picks a direction and then an edge, so these columns dif
 import numpy as np
 
 from linkstack.core.arrays import Columns
-from linkstack.papers.graph import Graph, row_normalised
+from linkstack.core.matrices import row_normalised
+from linkstack.papers.graph import Graph
 from linkstack.papers.propagated import TINY, popularity, propagate
 
 HOPS = 3

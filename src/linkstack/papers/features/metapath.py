@@ -3,7 +3,8 @@
 import numpy as np
 
 from linkstack.core.arrays import Columns
-from linkstack.papers.graph import Graph, degrees, inverse, scaled
+from linkstack.core.matrices import degrees, inverse, scaled
+from linkstack.papers.graph import Graph
 from linkstack.papers.paths import Batch, by_author, hop
 
 

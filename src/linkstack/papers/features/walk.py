@@ -3,16 +3,16 @@
 import numpy as np
 
 from linkstack.core.arrays import Columns
-from linkstack.papers.graph import Graph, unit_rows
-from linkstack.papers.ranks import rank_columns
-from linkstack.papers.similarity import decode, likeness_to_history, likeness_to_readers
+from linkstack.papers.graph import Graph
+from linkstack.papers.ranks import Among, rank_columns
+from linkstack.papers.similarity import decode, directions, likeness_to_history, likeness_to_readers
 
 
-def columns(graph: Graph, pairs: np.ndarray, embeddings: dict[str, np.ndarray]) -> Columns:
+def columns(graph: Graph, pairs: np.ndarray, embeddings: dict[str, np.ndarray], among: Among) -> Columns:
     (embedding,) = embeddings.values()
     decoded = decode(graph, embedding, pairs)
-    ranks = rank_columns(decoded.cosine, pairs)
-    authors, papers = np.split(unit_rows(embedding), [graph.n_authors])
+    ranks = rank_columns(graph, lambda some: decode(graph, embedding, some).cosine, pairs, among)
+    authors, papers = np.split(directions(graph, embedding), [graph.n_authors])
     history, readers = likeness_to_history(graph, papers, pairs), likeness_to_readers(graph, authors, pairs)
     return {
         **decoded._asdict(),

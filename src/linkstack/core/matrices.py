@@ -1,0 +1,53 @@
+"""Small operations on the rows of matrices. Sparse ones are float32 CSR."""
+
+from typing import TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+
+Sparse: TypeAlias = sp.csr_array
+
+
+def count_matrix(edges: np.ndarray, rows: int, columns: int) -> Sparse:
+    return Sparse((np.ones(len(edges), np.float32), tuple(edges.T.astype(np.int32))), shape=(rows, columns))
+
+
+def degrees(matrix: Sparse) -> np.ndarray:
+    return np.diff(matrix.indptr).astype(np.float32)
+
+
+def transposed(matrix: Sparse) -> Sparse:
+    return matrix.T.tocsr()
+
+
+def scaled(matrix: Sparse, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> Sparse:
+    """Each entry times its row's factor and its column's factor."""
+    data = matrix.data
+    if rows is not None:
+        data = data * np.repeat(rows, np.diff(matrix.indptr))
+    if columns is not None:
+        data = data * columns[matrix.indices]
+    return with_entries(matrix, data)
+
+
+def with_entries(matrix: Sparse, entries: np.ndarray) -> Sparse:
+    """The same pattern with other values. The pattern is copied, since SciPy may sort it in place."""
+    return Sparse((entries.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)
+
+
+def row_lengths(matrix: Sparse) -> np.ndarray:
+    return np.sqrt(with_entries(matrix, matrix.data**2).sum(axis=1))
+
+
+def row_normalised(matrix: Sparse) -> Sparse:
+    return scaled(matrix, rows=inverse(matrix.sum(axis=1)))
+
+
+def inverse(values: np.ndarray) -> np.ndarray:
+    """1 / values, and 0 where there is nothing to divide by."""
+    return np.divide(1, values, out=np.zeros(values.shape, np.float32), where=values > 0)
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
+    return vectors.astype(np.float32, copy=False) * inverse(lengths)[:, None]

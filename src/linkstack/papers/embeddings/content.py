@@ -1,0 +1,33 @@
+"""The papers' own vectors as embeddings of authors and papers, cut down to their main components."""
+
+import numpy as np
+
+from linkstack.core.matrices import row_normalised, unit_rows
+from linkstack.papers.graph import Graph, once_per_graph
+
+DIM = 96
+SAMPLE = 20_000
+
+
+@once_per_graph
+def content_embeddings(graph: Graph) -> dict[str, np.ndarray]:
+    """`own` has each paper's vector. `smoothed` adds its neighbours' and readers', which fills in for a missing one."""
+    papers = unit_rows(_main_components(graph.load_vectors()))
+    authors = unit_rows(graph.link_weights @ papers)
+    smoothed = unit_rows(
+        papers + 2 * (row_normalised(graph.neighbours) @ papers) + row_normalised(graph.readers) @ authors
+    )
+    return {
+        "own": np.vstack([authors, papers]),
+        "smoothed": np.vstack([unit_rows(graph.link_weights @ smoothed), smoothed]),
+    }
+
+
+def _main_components(vectors: np.ndarray) -> np.ndarray:
+    """Of the vectors' directions, about their mean. An all-zero vector stays zero."""
+    sample = unit_rows(vectors[:: max(1, len(vectors) // SAMPLE)])
+    sample = sample[sample.any(axis=1)]
+    mean = sample.sum(axis=0) / max(len(sample), 1)
+    axes = np.linalg.eigh((sample - mean).T @ (sample - mean))[1][:, -DIM:]
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return vectors @ axes - lengths[:, None] * (mean @ axes)

@@ -1,0 +1,35 @@
+"""A low-rank embedding of the weighted graph, in closed form. It carries the long paths that pruning drops."""
+
+import numpy as np
+
+from linkstack.core.matrices import scaled
+from linkstack.core.seeds import named_rng
+from linkstack.papers.embeddings.kernels import multiply_add
+from linkstack.papers.graph import Graph
+
+DIM = 128
+ROUNDS, STEPS_PER_ROUND, LAST_STEPS = 3, 5, 2
+EXTRA_DEGREE = 5  # keeps tiny components, whose eigenvalue is 1, from using up the dimensions
+STAY = 0.3  # shifts the spectrum, so that negative eigenvalues fade
+
+
+def embed(graph: Graph) -> np.ndarray:
+    """Subspace iteration, stopped early on purpose: what is left of the higher frequencies tells close nodes apart."""
+    scale = (graph.weighted.sum(axis=1) + EXTRA_DEGREE) ** -0.5
+    adjacency = scaled(graph.weighted, scale, scale)
+    nodes = len(scale)
+    basis = named_rng("spectral").standard_normal((nodes, min(DIM, nodes // 2)), dtype=np.float32)
+    spare, stay = np.empty_like(basis), np.full(nodes, STAY, np.float32)
+    for _ in range(ROUNDS):
+        for _ in range(STEPS_PER_ROUND):
+            basis, spare = multiply_add(adjacency, basis, 1, basis, stay, spare), basis
+        basis, spare = np.matmul(basis, _whitening(basis), out=spare), basis
+    for _ in range(LAST_STEPS):
+        basis, spare = multiply_add(adjacency, basis, 1, basis, 0 * stay, spare), basis
+    return basis
+
+
+def _whitening(basis: np.ndarray) -> np.ndarray:
+    """The matrix that makes the columns orthonormal. Far cheaper than a QR of a tall matrix."""
+    strengths, axes = np.linalg.eigh((basis.T @ basis).astype(np.float64))
+    return (axes / np.sqrt(np.maximum(strengths, 1e-6 * strengths[-1]))).astype(np.float32)

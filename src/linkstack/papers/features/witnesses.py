@@ -1,0 +1,106 @@
+"""The few nodes that speak most for a pair, each described on its own, for the neural stacker to attend over.
+
+They are the author's papers most like the paper, and the paper's readers and citation neighbours
+most like the author. A column is named `set[slot].trait`.
+"""
+
+import numpy as np
+
+from linkstack.core.arrays import Columns
+from linkstack.core.matrices import degrees
+from linkstack.papers.embeddings.content import content_embeddings
+from linkstack.papers.embeddings.kernels import row_dots
+from linkstack.papers.graph import Graph
+from linkstack.papers.paths import Batch, by_author, hop
+from linkstack.papers.peers import find_peers
+from linkstack.papers.recency import recency
+from linkstack.papers.similarity import directions, likeness_to_history, likeness_to_neighbours, likeness_to_readers
+from linkstack.papers.works import infer_works
+
+SLOTS = {"history": 10, "readers": 6, "neighbours": 6}
+PEERS_PAPERS = 2000
+
+
+def columns(graph: Graph, pairs: np.ndarray, embeddings: dict[str, np.ndarray]) -> Columns:
+    spectral = directions(graph, embeddings["spectral"])
+    closest = {
+        "history": likeness_to_history(graph, spectral[graph.n_authors :], pairs).closest,
+        "readers": likeness_to_readers(graph, spectral[: graph.n_authors], pairs).closest,
+        "neighbours": likeness_to_neighbours(graph, spectral, pairs).closest,
+    }
+    # An empty slot holds the last node, which has no edges.
+    nodes = {name: closest[name][:, :slots] for name, slots in SLOTS.items()}
+    present = {name: found >= 0 for name, found in nodes.items()}
+    nodes = {name: found % (graph.n_authors if name == "readers" else graph.n_papers) for name, found in nodes.items()}
+
+    if graph.load_vectors().shape[1]:
+        embeddings = embeddings | {"content": content_embeddings(graph)["own"]}
+    traits = _path_traits(graph, pairs, nodes)
+    for name, found in nodes.items():
+        traits[name] |= _own_traits(graph, name, found)
+        traits[name] |= _cosines(graph, embeddings, pairs, found + (0 if name == "readers" else graph.n_authors))
+    return {
+        f"{name}[{slot}].{trait}": values[:, slot]
+        for name, slots in SLOTS.items()
+        for slot in range(slots)
+        for trait, values in {"present": present[name], **traits[name]}.items()
+    }
+
+
+def _own_traits(graph: Graph, name: str, nodes: np.ndarray) -> Columns:
+    if name == "readers":
+        return {"papers": degrees(graph.history)[nodes]}
+    return {
+        "readers": degrees(graph.readers)[nodes],
+        "references": degrees(graph.cites)[nodes],
+        "citations": degrees(graph.cited_by)[nodes],
+        "recency": recency(graph)[nodes],
+    }
+
+
+def _cosines(graph: Graph, embeddings: dict[str, np.ndarray], pairs: np.ndarray, nodes: np.ndarray) -> Columns:
+    ends = {"author": pairs[:, 0], "paper": pairs[:, 1] + graph.n_authors}
+    found = {}
+    for name, embedding in embeddings.items():
+        unit = directions(graph, embedding)
+        for end, others in ends.items():
+            dots = row_dots(unit, np.repeat(others, nodes.shape[1]), unit, nodes.ravel())
+            found[f"{name}_to_{end}"] = dots.reshape(nodes.shape)
+    return found
+
+
+def _path_traits(graph: Graph, pairs: np.ndarray, nodes: dict[str, np.ndarray]) -> dict[str, Columns]:
+    """How each witness is tied to the author."""
+    peers, works = find_peers(graph), infer_works(graph)
+
+    def read(batch: Batch) -> Columns:
+        authors = batch.authors
+        own, written = graph.history[authors], works.written[authors]
+        about_papers = {
+            "read_by_peers": hop(peers.shares[authors], graph.history, PEERS_PAPERS),
+            "in_own_work": hop(written, graph.cites),
+        }
+        ties = {
+            "history": about_papers,
+            "neighbours": about_papers | {"read": own, "written": written, "references_read": hop(own, graph.cited_by)},
+            "readers": {
+                "cosine": peers.cosines(authors),
+                "ridge": peers.ridge[authors],
+                "coauthor": graph.coauthors[authors],
+                "cowriter": hop(written, works.writers),
+            },
+        }
+        return {
+            f"{name}.{trait}": batch.at(rows, nodes[name][batch.span])
+            for name, traits in ties.items()
+            for trait, rows in traits.items()
+        }
+
+    found: dict[str, Columns] = {name: {} for name in nodes}
+    for key, values in by_author(pairs, read).items():
+        name, trait = key.split(".")
+        found[name][trait] = values
+    neighbours = nodes["neighbours"]
+    cited = graph.cites[np.repeat(pairs[:, 1], neighbours.shape[1]), neighbours.ravel()]
+    found["neighbours"]["cited_by_the_paper"] = cited.reshape(neighbours.shape)
+    return found
