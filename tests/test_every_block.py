@@ -29,7 +29,9 @@ def _away_from_the_users_data(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", BLOCKS)
 def test_cold_nodes_zero_vectors_and_empty_relations_give_finite_columns(small, name):
     bare = make_graph(12, 20, small.link_rows, vectors=np.zeros((21, 5), np.float32))
-    tables = [compute(name, graph, all_pairs(graph), ranks) for graph in (small, bare) for ranks in ("list", "reference")]
+    tables = [
+        compute(name, graph, all_pairs(graph), ranks) for graph in (small, bare) for ranks in ("list", "reference")
+    ]
     assert np.isfinite(tables).all()
 
 

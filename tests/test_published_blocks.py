@@ -55,7 +55,7 @@ def test_content_columns(small):
     r, pairs = dense(small)[0], all_pairs(small)
     raw = small.load_vectors()
     unit = raw / np.maximum(np.linalg.norm(raw, axis=1, keepdims=True), 1e-30)
-    top, mean = top_similarity.columns(small, pairs), content_mean.columns(small, pairs)
+    top, mean = top_similarity.columns(small, pairs), content_mean.columns(small, pairs, "list")
     for row, (author, paper) in enumerate(pairs):
         cosines = sorted((unit[paper] @ unit[q] for q in np.flatnonzero(r[author]) if q != paper), reverse=True) or [0]
         for k in (1, 3, 5):
@@ -83,8 +83,8 @@ def test_decoders(small):
     assert_matches(found.distance, np.linalg.norm(authors[:, None] - papers, axis=2))
 
 
-def test_rank_columns():
-    found = rank_columns(np.array([3.0, 1.0, 2.0, 5.0]), np.array([[0, 0], [0, 1], [0, 2], [1, 0]]))
+def test_ranks_within_the_list(small):
+    found = rank_columns(small, lambda _: np.array([3.0, 1, 2, 5]), np.array([[0, 0], [0, 1], [0, 2], [1, 0]]), "list")
     assert_matches(found["rank"], [5 / 8, 1 / 8, 3 / 8, 7 / 8])
     assert_matches(found["author_percentile"], [5 / 6, 1 / 6, 3 / 6, 1 / 2])
     assert_matches(found["author_rank"] * 4 / 100_000, [0.5, 2.5, 1.5, 0.5])

@@ -32,6 +32,7 @@ def test_presets_are_valid(preset):
         ({"lightgcn": {"epoch": 3}}, "lightgcn: unknown key 'epoch'"),
         ({"ratios": [1.5]}, r"ratios\.0"),
         ({"ratios": []}, "ratios"),
+        ({"split": {"masks": 11}}, "split: 11 disjoint masks"),
         ({"seed": -1}, "seed"),
         ({"preset": "best"}, "preset: choose one of"),
         ({"blocks": ["metapaths"]}, "blocks: no block is called metapaths"),

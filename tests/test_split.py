@@ -39,6 +39,12 @@ def test_only_a_split_by_row_leaves_a_held_out_pair_in_the_graph(world, unit, sh
     assert bool(counted(split.train_rows) & counted(split.val_pairs)) == shared
 
 
+@pytest.mark.parametrize("unit", ["row", "pair"])
+def test_ten_masks_hold_out_every_row_exactly_once(world, unit):
+    masks = [split_links(world.train, (120, 900), SplitSettings(unit=unit), 202, mask) for mask in range(10)]
+    assert sum((counted(mask.val_pairs[mask.val_labels == 1]) for mask in masks), Counter()) == counted(world.train)
+
+
 def test_a_complete_graph_is_refused():
     with pytest.raises(InputError, match="no non-links"):
         split_links(np.argwhere(np.ones((10, 12))), (10, 12), SplitSettings(), seed=0)

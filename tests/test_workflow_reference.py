@@ -20,7 +20,7 @@ CONFIG = {
     "mf": {"dims": [16], "epochs": 4},
     "lightgbm": {"min_child_samples": 10, "out_of_fold": FEW_TREES, "final": FEW_TREES},
 }
-STAGE_2 = {"out_of_fold", "metrics", "final_fit", "predict", "decide/0.500000"}
+STAGE_2 = {"out_of_fold/lightgbm", "metrics", "final_fit/lightgbm", "predict", "decide/0.500000"}
 
 
 def blocks(*names):
@@ -61,7 +61,7 @@ def test_the_submission_is_complete_and_accurate(flow, world):
     assert f"Validation F1 {metrics['oof_f1']:.4f}" in flow.output and f"Submission: {path}" in flow.output
 
 
-@pytest.mark.parametrize("pairs", ["val", "test"])
+@pytest.mark.parametrize("pairs", ["mask0", "test"])
 def test_there_are_259_columns_and_none_is_constant_or_a_copy(flow, pairs):
     table = Table((flow.cache / "reference/columns" / pairs).glob("*.npy"))
     widths = sorted(len(block.columns) for block in table.blocks)
@@ -98,7 +98,7 @@ def test_new_ratios_rerun_only_the_decision(flow):
 
 def test_a_stacker_setting_reruns_no_stage_1_job(flow):
     assert flow.pending(lightgbm={"leaves": 7}) == STAGE_2
-    assert flow.pending(folds={"count": 3}) == {"out_of_fold", "metrics"}
+    assert flow.pending(folds={"count": 3}) == {"out_of_fold/lightgbm", "metrics"}
 
 
 def test_a_new_lightgcn_seed_trains_only_that_model(flow):

@@ -29,7 +29,7 @@ class _Walks(NamedTuple):
 def _cluster(directions: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Spherical k-means."""
     nodes = np.arange(len(weights))
-    count = max(1, min(COMMUNITIES, np.count_nonzero(weights) // NODES_PER_COMMUNITY))
+    count = max(1, min(COMMUNITIES, int(np.count_nonzero(weights)) // NODES_PER_COMMUNITY))
     chances = weights / weights.sum(dtype=np.float64)
     centres = directions[named_rng("communities").choice(nodes, count, replace=False, p=chances)]
     for _ in range(CLUSTERING_ROUNDS):

@@ -1,0 +1,96 @@
+"""Presets full and fast on a generated graph."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import f1_score
+
+from linkstack.papers.demo import Size, generate
+from linkstack.papers.pairs import is_among
+from workflow import Workflow
+
+FEW_TREES = {"trees": 60, "learning_rate": 0.15}
+CONFIG = {
+    "split": {"masks": 2},
+    "lightgcn": {"dims": [8], "epochs": 3},
+    "mf": {"dims": [8], "epochs": 3},
+    "walks": {"deepwalk": {"dim": 16}, "node2vec_local": None},
+    "lightgbm": {"out_of_fold": FEW_TREES, "final": FEW_TREES},
+    "ratios": [0.5, "auto"],
+}
+
+
+@pytest.fixture(scope="module")
+def demo():
+    return generate(Size())
+
+
+@pytest.fixture(scope="module")
+def flow(tmp_path_factory, demo):
+    flow = Workflow(tmp_path_factory.mktemp("full"), demo, CONFIG)
+    flow.output = flow.run()
+    return flow
+
+
+@pytest.fixture(scope="module")
+def retested(flow, demo, tmp_path_factory):
+    """The same run, given a list in which a tenth are links: half of the first list's rows or so, in reverse."""
+    links, others = np.flatnonzero(demo.test_labels == 1), np.flatnonzero(demo.test_labels == 0)
+    rows = np.sort([*links[:600], *others[:5400]])[::-1]
+    np.savetxt(flow.data / "other_test.txt", demo.test[rows], "%d")
+    other = flow.copied_to(tmp_path_factory.mktemp("retested"))
+    other.run(files={"test": {"name": "other_test.txt"}})
+    return other, rows
+
+
+def test_full_is_the_default_and_blends_two_stackers(flow, demo):
+    submission = pd.read_csv(flow.results / "full_r0.500000.csv")["Predicted"]
+    metrics = json.loads((flow.results / "full_metrics.json").read_text())
+    assert f1_score(demo.test_labels, submission) > 0.93
+    assert metrics["validation_pairs"] == 2 * 3200
+    assert {"lightgcn", "mf", "walk_deepwalk", "high_order", "witnesses"} <= set(metrics["blocks"])
+    assert list(metrics["stackers"]) == ["lightgbm", "neural"]
+    assert metrics["oof_auc"] > min(member["oof_auc"] for member in metrics["stackers"].values())
+
+
+def test_known_pairs_rank_first_so_the_share_is_the_one_asked_for(flow, demo):
+    scores, known = np.load(flow.results / "full_scores.npy"), is_among(demo.test, demo.train)
+    assert scores[known].min() > scores[~known].max()
+    assert pd.read_csv(flow.results / "full_r0.500000.csv")["Predicted"].sum() == 6000
+
+
+def test_half_of_the_test_list_gets_the_same_scores(flow, retested):
+    other, rows = retested
+    np.testing.assert_array_equal(
+        *(np.load(run.results / "full_scores.npy")[pick] for run, pick in ((flow, rows), (other, slice(None))))
+    )
+
+
+def test_auto_finds_planted_shares(flow, retested):
+    for run, share in ((flow, 0.5), (retested[0], 0.1)):
+        ratio = json.loads((run.results / "full_auto.json").read_text())["ratio"]
+        assert ratio == pytest.approx(share, abs=0.03)
+        assert pd.read_csv(run.results / "full_auto.csv")["Predicted"].mean() == pytest.approx(ratio, abs=1e-3)
+    assert "Estimated share of links" in flow.output
+
+
+def test_the_same_seed_gives_the_same_bytes(flow, tmp_path):
+    again = flow.copied_to(tmp_path)
+    again.run("--forceall")
+    outputs = [path for path in flow.run_folder.rglob("*.*") if path.suffix in (".npy", ".json", ".csv")]
+    outputs = [path.relative_to(flow.run_folder) for path in outputs if ".snakemake" not in path.parts]
+    assert len(outputs) > 150
+    assert [
+        path for path in outputs if (flow.run_folder / path).read_bytes() != (again.run_folder / path).read_bytes()
+    ] == []
+
+
+def test_picking_one_stacker_reuses_it(flow):
+    assert flow.pending(stacker="neural") == {"predict", "metrics", "decide/0.500000", "decide/auto"}
+
+
+def test_fast_trains_no_embedding_and_shares_the_splits(flow):
+    jobs = {job.split("/")[0] for job in flow.pending(preset="fast")}
+    assert jobs == {"spectral", "block", "out_of_fold", "final_fit", "predict", "metrics", "decide"}
