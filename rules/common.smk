@@ -97,12 +97,6 @@ def stacker_threads(kind):
     return MANY_THREADS if kind == "lightgbm" else 1
 
 
-def blocks_up_to(step):
-    """Step 0 of the ablation has the degrees, which the meta-path block holds. Each later step adds a family."""
-    families = plan.families[: int(step)]
-    return [name for name, block in plan.blocks.items() if block.family in families] or ["metapath"]
-
-
 TRAINING_FILES = ("train", "coauthors", "citations", "vectors", "vector_ids")
 TEST_PAIRS = f"{CACHE}/test_pairs.npy"
 VALIDATION = {

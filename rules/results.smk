@@ -78,7 +78,7 @@ rule ablation_table:
     input:
         **VALIDATION,
         steps=[
-            *expand(rules.ablation_step.output, step=range(len(plan.families))),
+            *expand(rules.ablation_step.output, step=range(plan.first_ablation_step, len(plan.families))),
             *expand(OUT_OF_FOLD, stacker=list(dict.fromkeys([ABLATED, settings.stacker]))),
         ],
     output:

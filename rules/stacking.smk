@@ -31,7 +31,7 @@ rule out_of_fold:
 use rule out_of_fold as ablation_step with:
     input:
         **VALIDATION,
-        columns=lambda wildcards: column_files(blocks_up_to(wildcards.step)),
+        columns=lambda wildcards: column_files(plan.blocks_up_to(int(wildcards.step))),
     output:
         f"{WORK}/ablation/step{{step}}.npy",
     log:

@@ -61,3 +61,11 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "a.json").write_text('{"format": 99}')
     with pytest.raises(InputError, match="format 99"):
         load_record(tmp_path / "a.json")
+
+
+def test_columns_are_stored_by_name_and_only_for_the_right_number_of_rows(tmp_path):
+    chunks = [{"a": np.array([1]), "b": np.array([2])}, {"b": np.array([4]), "a": np.array([3])}]
+    save_columns(tmp_path / "block.npy", chunks, 2)
+    assert np.load(tmp_path / "block.npy").tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(ValueError, match="2 rows were computed for 3"):
+        save_columns(tmp_path / "block.npy", chunks, 3)

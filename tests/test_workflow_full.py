@@ -9,6 +9,8 @@ from sklearn.metrics import f1_score
 
 from linkstack.papers.demo import Size, generate
 from linkstack.papers.pairs import is_among
+from linkstack.papers.settings import load_settings
+from linkstack.papers.validation import Validation
 from workflow import Workflow
 
 FEW_TREES = {"trees": 60, "learning_rate": 0.15}
@@ -59,6 +61,22 @@ def test_known_pairs_rank_first_so_the_share_is_the_one_asked_for(flow, demo):
     scores, known = np.load(flow.results / "full_scores.npy"), is_among(demo.test, demo.train)
     assert scores[known].min() > scores[~known].max()
     assert pd.read_csv(flow.results / "full_r0.500000.csv")["Predicted"].sum() == 6000
+
+
+def test_no_fold_shares_an_author_with_another_in_any_mask_and_none_holds_a_known_pair(flow):
+    kinds = {"links": "train_rows", "pairs": "val_pairs", "labels": "val_labels"}
+    files = {role: sorted(flow.cache.glob(f"{kind}_*.npy")) for role, kind in kinds.items()}
+    validation = Validation({"dataset": flow.cache / "data/dataset.json", **files}, known_first=True)
+    folds = validation.folds(load_settings({}).folds, seed=202)
+    assert set(pd.Series(folds).groupby(validation.pairs[validation.learned, 0]).nunique()) == {1}
+    assert set(folds) == {0, 1, 2}
+    graphs = [set(map(tuple, np.load(path).tolist())) for path in files["links"]]
+    unseen = [
+        tuple(pair) not in graph
+        for graph, path in zip(graphs, files["pairs"], strict=True)
+        for pair in np.load(path).tolist()
+    ]
+    assert validation.learned.tolist() == unseen and not all(unseen)
 
 
 def test_half_of_the_test_list_gets_the_same_scores(flow, retested):

@@ -87,6 +87,7 @@ def test_the_ablation_adds_the_families_in_the_published_order(flow):
 
 def test_a_second_run_does_nothing(flow):
     (flow.data / "bipartite_train_ann.txt").touch()
+    (flow.project / "scripts/block.py").touch()
     assert "Nothing to be done" in flow.run()
 
 
@@ -123,6 +124,22 @@ def test_editing_a_source_reruns_the_blocks_that_use_it(flow, module, affected):
     source = flow.project / "src/linkstack/papers" / module
     with replaced(source, source.read_bytes() + b"EDITED = True\n"):
         assert flow.pending() == blocks(*affected) | STAGE_2
+
+
+def test_editing_a_script_reruns_its_rule(flow):
+    script = flow.project / "scripts/decide.py"
+    with replaced(script, script.read_bytes() + b"EDITED = True\n"):
+        assert flow.pending() == {"decide/0.500000"}
+
+
+def test_one_job_can_be_forced_by_its_output(flow):
+    output = "cached_scores/tiny/seed202/reference/columns/test/mf.npy"
+    assert flow.pending("submission", "-R", output) == {"block/mf_test", "predict", "decide/0.500000"}
+
+
+def test_an_ablation_needs_no_meta_paths(flow):
+    jobs = flow.pending("ablation", blocks=["lightgcn", "mf"])
+    assert jobs == {"out_of_fold/lightgbm", "ablation_table"}
 
 
 def test_other_data_under_the_same_name_is_recomputed_even_with_an_old_date(flow):

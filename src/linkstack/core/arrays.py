@@ -23,13 +23,18 @@ def save_array(path: FilePath, values: np.ndarray, columns: Sequence[str] = (), 
 def save_columns(path: FilePath, chunks: Iterable[Columns], rows: int, **aligned_to: str) -> None:
     """Store consecutive chunks of named columns as one float32 table, holding one chunk at a time."""
     names: list[str] = []
+    written = 0
     with atomic_write(path) as file:
         for chunk in chunks:
             if not names:
                 names = list(chunk)
                 header = {"descr": "<f4", "fortran_order": False, "shape": (rows, len(names))}
                 np.lib.format.write_array_header_1_0(file, header)
-            file.write(as_table(chunk).data)
+            table = as_table({name: chunk[name] for name in names})
+            file.write(table.data)
+            written += len(table)
+        if written != rows:
+            raise ValueError(f"{written} rows were computed for {rows} pairs")
     _save_sidecar(path, names, aligned_to)
 
 

@@ -1,4 +1,4 @@
-"""A hash of the code behind a job. Snakemake watches a rule's script, but not the modules that it imports."""
+"""A hash of the code behind a job. Snakemake watches only the date of a rule's script, and none of its imports."""
 
 import ast
 from functools import cache
@@ -12,14 +12,14 @@ IGNORED = {"settings.py", "jobs.py", "progress.py"}
 
 
 def source_hash(script: Path, *modules: str) -> str:
-    """Hash the linkstack modules that a script imports, directly or not, and those that it loads by name."""
+    """Hash a script, the linkstack modules that it imports, directly or not, and those that it loads by name."""
     found: set[Path] = set()
     waiting = [*_imported_by(script), *filter(None, map(_file_of, modules))]
     while waiting:
         if (file := waiting.pop()) not in found:
             found.add(file)
             waiting += _imported_by(file)
-    return xxhash.xxh3_64_hexdigest(b"".join(file.read_bytes() for file in sorted(found)))
+    return xxhash.xxh3_64_hexdigest(b"".join(file.read_bytes() for file in [script, *sorted(found)]))
 
 
 @cache

@@ -15,6 +15,8 @@ def announce(plan: Plan) -> None:
     elif plan.missing_inputs:
         left_out = ", ".join(plan.blocks_left_out) or "none"
         _say(f"{plan.folder} has no file of {' or '.join(plan.missing_inputs)}. Blocks left out: {left_out}.")
+    if "auto" in plan.settings.ratios and plan.settings.ranks == "list":
+        _say("warning: with `ranks: list`, scores shift with the test list, so the ratio `auto` may be far off.")
 
 
 def summarise(plan: Plan, rules: Container[str]) -> None:

@@ -5,6 +5,7 @@ and the last is summed only at the papers that were asked about. Keeping only ea
 largest entries after a hop bounds the work per author, whatever the size of the graph.
 """
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -47,14 +48,14 @@ class Batch:
         """The entries of `rows` at each pair's paper, or at each of the pair's `nodes`."""
         nodes = self.papers if nodes is None else nodes
         first_node = self.first_pair * (nodes.size // len(nodes))
-        return _read(_parts(rows), rows.shape[1], first_node, nodes.ravel(), None)[0].reshape(nodes.shape)
+        return _read(_parts(rows), _zeros(rows.shape[1]), first_node, nodes.ravel(), None)[0].reshape(nodes.shape)
 
     def through(self, rows: Sparse, arrivals: Sparse) -> np.ndarray:
         """The entries of rows @ arrivals.T at the pairs. `arrivals` has one row per paper."""
         return self.terms(rows, arrivals).total
 
     def terms(self, rows: Sparse, arrivals: Sparse) -> Terms:
-        return Terms(*_read(_parts(rows), rows.shape[1], self.first_pair, self.papers, _parts(arrivals)))
+        return Terms(*_read(_parts(rows), _zeros(rows.shape[1]), self.first_pair, self.papers, _parts(arrivals)))
 
 
 def by_author(pairs: np.ndarray, describe: Callable[[Batch], Columns]) -> Columns:
@@ -73,11 +74,19 @@ def by_author(pairs: np.ndarray, describe: Callable[[Batch], Columns]) -> Column
 def hop(rows: Sparse, edges: Sparse, keep: int | None = None) -> Sparse:
     """rows @ edges, with no negative entries in either. `keep` prunes each row to that many of its largest."""
     width = edges.shape[1]
-    product = _hop(_parts(rows), _parts(edges), width, min(keep or width, width))
+    product = _hop(_parts(rows), _parts(edges), _zeros(width), min(keep or width, width))
     return Sparse(product, shape=(rows.shape[0], width))
 
 
 Parts = tuple[np.ndarray, np.ndarray, np.ndarray]
+_scratch = threading.local()
+
+
+def _zeros(width: int) -> np.ndarray:
+    """A dense row, which the kernels leave as they found it. A new one for each batch would cost authors x papers."""
+    if len(getattr(_scratch, "row", ())) < width:
+        _scratch.row = np.zeros(width, np.float32)
+    return _scratch.row[:width]
 
 
 def _parts(matrix: Sparse) -> Parts:
@@ -87,10 +96,10 @@ def _parts(matrix: Sparse) -> Parts:
 
 
 @numba.njit(nogil=True, cache=True)
-def _hop(rows: Parts, edges: Parts, width: int, keep: int) -> Parts:
+def _hop(rows: Parts, edges: Parts, sums: np.ndarray, keep: int) -> Parts:
     starts, nodes, amounts = rows
     first_edge, targets, weights = edges
-    sums, reached, values = np.zeros(width, np.float32), np.empty(width + 1, np.uint32), np.empty(width, np.float32)
+    reached, values = np.empty(len(sums) + 1, np.uint32), np.empty(len(sums), np.float32)
     bits = values.view(np.uint32)
     out_starts = np.zeros(len(starts), np.int32)
     out_nodes, out_amounts = np.empty(len(starts) * keep, np.int32), np.empty(len(starts) * keep, np.float32)
@@ -133,9 +142,11 @@ def _cutoff(bits: np.ndarray, keep: int) -> tuple[int, int]:
 
 
 @numba.njit(nogil=True, cache=True)
-def _read(rows: Parts, width: int, first_pair: np.ndarray, papers: np.ndarray, arrivals: Parts | None) -> np.ndarray:
+def _read(
+    rows: Parts, dense: np.ndarray, first_pair: np.ndarray, papers: np.ndarray, arrivals: Parts | None
+) -> np.ndarray:
     starts, nodes, amounts = rows
-    dense, values = np.zeros(width, np.float32), np.empty((3, len(papers)), np.float32)
+    values = np.empty((3, len(papers)), np.float32)
     for row in range(len(starts) - 1):
         for entry in range(starts[row], starts[row + 1]):
             dense[nodes[entry]] = amounts[entry]

@@ -72,17 +72,27 @@ class Plan:
         return list(dict.fromkeys([*self.masks, self.test_view]))
 
     def blocks_for(self, stacker: str) -> list[str]:
-        return [name for name, block in self.blocks.items() if stacker == "neural" or not block.slots]
+        """Sorted: the order sways a stacker, and Snakemake would not notice it change."""
+        return sorted(name for name, block in self.blocks.items() if stacker == "neural" or not block.slots)
 
     @property
     def families(self) -> list[str]:
         return list(dict.fromkeys(block.family for block in self.blocks.values()))
 
     @property
+    def first_ablation_step(self) -> int:
+        """Step 0 has the degrees alone, which the meta-path block holds. Each later step adds a family."""
+        return 0 if "metapath" in self.blocks else 1
+
+    def blocks_up_to(self, step: int) -> list[str]:
+        families = self.families[:step]
+        return sorted(name for name, block in self.blocks.items() if block.family in families) or ["metapath"]
+
+    @property
     def ablation_steps(self) -> list[str]:
         first, *later = self.families
         blend = ["blend with LightGBM"] if self.settings.stacker == "blend" else []
-        return ["degrees alone", first, *(f"+ {name}" for name in later + blend)]
+        return ["degrees alone", first, *(f"+ {name}" for name in later + blend)][self.first_ablation_step :]
 
     def runs(self, model: str) -> list[str]:
         grid: GridSettings = getattr(self.settings, model)

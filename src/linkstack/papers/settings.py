@@ -162,6 +162,8 @@ class Settings(Section):
     def _drop_walks_set_to_null(cls, walks: Any) -> Any:
         if not isinstance(walks, Mapping):
             return walks
+        if "agreement" in walks:
+            raise ValueError("walk_agreement is a block of its own, so give this walk another name")
         # Inside --config, null arrives as text.
         return {name: walk for name, walk in walks.items() if walk not in (None, "null")}
 
