@@ -14,6 +14,8 @@ include: "rules/embeddings.smk"
 include: "rules/features.smk"
 include: "rules/stacking.smk"
 include: "rules/results.smk"
+include: "rules/recommend.smk"
+include: "rules/report.smk"
 
 
 rule submission:
@@ -22,6 +24,27 @@ rule submission:
     input:
         plan.submissions,
         f"{RESULTS}_metrics.json",
+
+
+rule recommend:
+    """A reading list for every author, and its held-out recall."""
+    input:
+        rules.reading_lists.output,
+        rules.list_metrics.output,
+
+
+rule report:
+    """One HTML page: the data, the model's accuracy, where it fails, and what it cost."""
+    input:
+        rules.write_report.output,
+
+
+rule model:
+    """Train what the Python API needs, with no test file."""
+    input:
+        rules.scorer.output,
+        rules.reranker.output,
+        embedding_files({name for block in plan.blocks.values() for name in block.embeddings}, [plan.test_view]),
 
 
 rule ablation:

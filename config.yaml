@@ -1,5 +1,5 @@
 # Every key can also be given on the command line: --config preset=reference ratios=[0.498,0.5]
-# docs/configuration.md explains them all.
+# linkstack's docs/configuration.md explains them all.
 
 # The folder with the input files. If data_and_docs holds none, a demo graph is generated.
 data: data_and_docs
@@ -23,11 +23,13 @@ device: auto
 # integer: ids are whole numbers from 0. text: any strings, in files with a header.
 ids: integer
 
-# The preset sets the rest (see src/linkstack/papers/presets/). Keys given here are laid over it:
+# The preset sets the rest. Keys given here are laid over it:
 #
 # stacker: lightgbm
 # split: {unit: pair, masks: 8}
 # lightgcn: {seeds: [41, 141, 241], dims: [64], loss: hinge}
 # walks: {node2vec_local: {p: 0.25}, deepwalk: null}
 # lightgbm: {leaves: 31}
+# recommend: {k: 50}
+# text: {model: sentence-transformers/all-MiniLM-L6-v2}
 # files: {train: {name: library.csv, columns: [reader, doi]}}

@@ -5,9 +5,13 @@ dependencies:
   - python =3.11
   - gensim >=4.4
   - lightgbm >=4.6
+  - markupsafe >=2.1
+  - matplotlib-base >=3.10
   - numba >=0.61
   - numpy >=2.0
   - pandas >=2.2
+  - pip
+  - psutil >=5.9
   - pyarrow >=17
   - pydantic >=2.9
   - python-xxhash >=3.4

@@ -7,6 +7,7 @@ from linkstack.core.errors import InputError
 from linkstack.core.files import checksum
 from linkstack.core.sources import source_hash
 from linkstack.papers.messages import announce, summarise
+from linkstack.papers.blocks import block_records
 from linkstack.papers.plan import Plan
 from linkstack.stackers.interface import MODULES
 
@@ -29,6 +30,7 @@ wildcard_constraints:
     split=r"seed\d+(_mask\d+)?",
     stacker="|".join(MODULES),
     block=r"\w+",
+    mask=r"mask\d+",
     ratio=r"[01]\.\d{6}",
 
 
@@ -60,6 +62,11 @@ def memory(base_mb, times_inputs):
     return lambda wildcards, input, attempt: int(attempt * (base_mb + times_inputs * input.size_mb))
 
 
+def gpus(wanted):
+    """None leaves the key out, which some executors need. With `auto`, a job uses a GPU but asks for none."""
+    return 1 if wanted and settings.device == "cuda" else None
+
+
 def split_files(kind, masks):
     """The first mask is the published split, and has its file names."""
     suffixes = ["" if mask == "mask0" else f"_{mask}" for mask in masks]
@@ -69,12 +76,24 @@ def split_files(kind, masks):
 def graph_files(views):
     """A view of the graph is a mask's training rows, or `all` of them."""
     links = [f"{CACHE}/data/links.npy" if view == "all" else split_files("train_rows", [view])[0] for view in views]
-    relations = [f"{CACHE}/data/{part}.npy" for part in ("coauthors", "citations", "vectors")]
+    relations = [f"{CACHE}/data/{part}.npy" for part in ("coauthors", "citations", "wrote", "vectors")]
     return {"dataset": DATASET, "links": links, "relations": relations}
 
 
 def embedding_files(names, views=plan.views):
     return [f"{WORK}/embeddings/{view}/{name}.npy" for view in views for name in names]
+
+
+def retrieval_files(view):
+    return {**graph_files([view]), "embeddings": embedding_files(["spectral"], [view])}
+
+
+def mask_files(mask):
+    return {
+        **retrieval_files(mask),
+        "pairs": split_files("val_pairs", [mask]),
+        "labels": split_files("val_labels", [mask]),
+    }
 
 
 def column_files(blocks, lists=plan.masks):
@@ -97,7 +116,13 @@ def stacker_threads(kind):
     return MANY_THREADS if kind == "lightgbm" else 1
 
 
-TRAINING_FILES = ("train", "coauthors", "citations", "vectors", "vector_ids")
+def scorer_params(wildcards):
+    links = Path(graph_files([plan.test_view])["links"][0]).relative_to(CACHE).as_posix()
+    blocks = block_records(dict(sorted(plan.blocks.items())))
+    return {"links": links, "view": plan.test_view, "known_first": settings.known_first, "blocks": blocks}
+
+
+TRAINING_FILES = ("train", "coauthors", "citations", "wrote", "papers", "vectors", "vector_ids")
 TEST_PAIRS = f"{CACHE}/test_pairs.npy"
 VALIDATION = {
     "dataset": DATASET,

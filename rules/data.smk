@@ -34,20 +34,24 @@ rule read_data:
         links=f"{CACHE}/data/links.npy",
         coauthors=f"{CACHE}/data/coauthors.npy",
         citations=f"{CACHE}/data/citations.npy",
+        wrote=f"{CACHE}/data/wrote.npy",
         vectors=f"{CACHE}/data/vectors.npy",
+        titles=f"{CACHE}/data/titles.json",
     log:
         f"{CACHE}/logs/read_data.log",
     benchmark:
         f"{CACHE}/logs/read_data.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: MANY_THREADS if plan.embeds_text else 1
     resources:
         mem_mb=memory(1000, 20),
+        gpu=lambda wildcards: gpus(plan.encodes_text),
     params:
         code=code("read_data"),
         checksums=checksums(*TRAINING_FILES),
         files=settings.files.model_dump(exclude={"test"}),
+        text={"settings": settings.text.plain(), "device": settings.device if plan.encodes_text else "cpu"},
         ids=settings.ids,
     script:
         "../scripts/read_data.py"

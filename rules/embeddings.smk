@@ -19,6 +19,7 @@ rule embedding:
     threads: MANY_THREADS
     resources:
         mem_mb=memory(3500, 8),
+        gpu=lambda wildcards: gpus(True),
     params:
         code=code("embedding"),
         training=lambda wildcards: getattr(settings, wildcards.model).training(),
@@ -75,9 +76,9 @@ rule walks:
 rule spectral:
     """Embed the mixed graph in closed form."""
     input:
-        **graph_files(plan.views),
+        **graph_files([*plan.masks, "all"]),
     output:
-        embedding_files(["spectral"]),
+        embedding_files(["spectral"], [*plan.masks, "all"]),
     log:
         f"{WORK}/logs/spectral.log",
     benchmark:

@@ -17,6 +17,7 @@ rule out_of_fold:
     threads: lambda wildcards: stacker_threads(wildcards.stacker)
     resources:
         mem_mb=memory(1000, 3),
+        gpu=lambda wildcards: gpus(wildcards.get("stacker", ABLATED) != "lightgbm"),
     params:
         code=lambda wildcards: code("out_of_fold", MODULES[wildcards.stacker]),
         stacker=lambda wildcards: stacker_params(wildcards.stacker),
@@ -91,6 +92,7 @@ rule final_fit:
     threads: lambda wildcards: stacker_threads(wildcards.stacker)
     resources:
         mem_mb=memory(1000, 2),
+        gpu=lambda wildcards: gpus(wildcards.stacker != "lightgbm"),
     params:
         code=lambda wildcards: code("final_fit", MODULES[wildcards.stacker]),
         stacker=lambda wildcards: stacker_params(wildcards.stacker),
@@ -98,6 +100,30 @@ rule final_fit:
         seed=settings.seed,
     script:
         "../scripts/final_fit.py"
+
+
+rule scorer:
+    """Keep the fitted stackers together with what is needed to describe new pairs for them."""
+    input:
+        dataset=DATASET,
+        members=expand(rules.final_fit.output, stacker=plan.members),
+        blend=[rules.blend.output.weights] if settings.stacker == "blend" else [],
+    output:
+        f"{WORK}/scorer.json",
+    log:
+        f"{WORK}/logs/scorer.log",
+    benchmark:
+        f"{WORK}/logs/scorer.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=code("scorer"),
+        scorer=scorer_params,
+    script:
+        "../scripts/scorer.py"
 
 
 rule predict:
@@ -108,8 +134,7 @@ rule predict:
         rows=rules.read_test.output.rows,
         known=rules.read_test.output.known,
         columns=column_files(plan.blocks, ["test"]),
-        members=expand(rules.final_fit.output, stacker=plan.members),
-        blend=[rules.blend.output.weights] if settings.stacker == "blend" else [],
+        scorer=rules.scorer.output[0],
     output:
         f"{RESULTS}_scores.npy",
     log:

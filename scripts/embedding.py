@@ -17,8 +17,7 @@ with job(snakemake):
     for view, graph in enumerate(progress(cached_graphs(inputs.dataset, inputs.links), "graphs")):
         validation = None
         if settings.keep == "best" and view < len(inputs.pairs):  # the graph of all rows has none
-            pairs = graph.stored(inputs.pairs[view], graph=graph.fingerprint)
-            validation = pairs.values, graph.stored(inputs.labels[view], pairs=pairs.fingerprint).values
+            validation = graph.labelled_pairs(inputs.pairs[view], inputs.labels[view])
         checkpoints = train(
             graph.load(),
             settings,

@@ -6,7 +6,7 @@ from linkstack.core.arrays import Table, chunks_of, save_array
 from linkstack.core.jobs import job
 from linkstack.core.progress import progress
 from linkstack.papers.cache import CachedGraph
-from linkstack.stackers.stage import FinalStage
+from linkstack.papers.models import Scorer
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -20,7 +20,7 @@ with job(snakemake):
     wanted = np.ones(len(table), dtype=bool)
     if snakemake.params.known_first:
         wanted[rows.values[graph.stored(inputs.known, rows=rows.fingerprint).values]] = False
-    stage, scores = FinalStage(inputs.members, inputs.blend), np.ones(len(table))
+    stage, scores = Scorer.load(inputs.scorer).stage, np.ones(len(table))
     for chunk in progress(chunks_of(len(table), 50_000), "chunks of pairs"):
         if wanted[chunk].any():
             scores[chunk][wanted[chunk]] = stage.predict(table.rows(chunk)[wanted[chunk]], table.columns)

@@ -4,18 +4,18 @@ import pytest
 
 from helpers import make_graph
 from linkstack.core.errors import InputError
-from linkstack.papers.dataset import read_dataset
 from linkstack.papers.demo import write_world
 from linkstack.papers.embeddings.lightgcn import describe_papers
 from linkstack.papers.embeddings.relations import layer_matrix, relations
+from linkstack.papers.inputs import read_dataset, read_test_pairs
 from linkstack.papers.plan import Plan
-from linkstack.papers.settings import SplitSettings
+from linkstack.papers.settings import Files, SplitSettings
 from linkstack.papers.split import split_links
 
 
 def read(folder, **config):
     plan = Plan({"data": str(folder), **config})
-    return read_dataset(plan.inputs, plan.settings.files, plan.settings.ids == "integer")
+    return read_dataset(plan.inputs, plan.settings.files, plan.settings.ids == "integer", plan.settings.text)
 
 
 def test_the_competitions_files_come_back_as_written(world, tmp_path):
@@ -53,12 +53,31 @@ def test_a_stray_id_adds_one_node(world, tmp_path):
         ),
         (lambda w: w._replace(citations=np.array([[1, 2], [901, 3]])), "paper_file_ann.txt, line 2: paper 901"),
         (lambda w: w._replace(train=w.train[:5]), "5 distinct links"),
+        (lambda w: w._replace(train=w.train[:, ::-1]), "train_ann.txt, line 1: .* the columns are swapped"),
     ],
 )
 def test_files_that_do_not_fit_are_refused(world, tmp_path, change, message):
     write_world(change(world), tmp_path)
     with pytest.raises(InputError, match=message):
         read(tmp_path)
+
+
+def test_swapped_test_columns_are_refused_unless_a_header_names_them(world, tmp_path):
+    path, arguments = tmp_path / "test.txt", (Files().test, True, np.arange(120), np.arange(900))
+    np.savetxt(path, world.test[:, ::-1], "%d")
+    with pytest.raises(InputError, match="the columns are swapped"):
+        read_test_pairs(path, *arguments)
+    np.savetxt(path, world.test[:, ::-1], "%d", header="paper author")
+    np.testing.assert_array_equal(read_test_pairs(path, *arguments), world.test)
+
+
+def test_integer_ids_with_gaps_find_their_titles_and_texts(world, tmp_path):
+    pd.DataFrame(world.train * 1000 + 7).to_csv(tmp_path / "bipartite_train_ann.txt", header=False, index=False)
+    (tmp_path / "papers.csv").write_text("paper,title\n5,Sea ice\n3,\n2,Hot rock\n1,Old sea ice\n0,Hot dry rock\n")
+    data = read(tmp_path)
+    np.testing.assert_array_equal(data.paper_ids[data.links[:, 1]], world.train[:, 1] * 1000 + 7)
+    assert data.titles[:6] == ["Hot dry rock", "Old sea ice", "Hot rock", "", "Sea ice", ""]
+    np.testing.assert_allclose((data.vectors[:5] @ data.vectors[1]), [0, 1, 0, 0, 1], atol=1e-5)
 
 
 def test_changing_only_held_out_links_changes_no_stage_1_input(world, tmp_path):

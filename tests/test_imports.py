@@ -8,7 +8,7 @@ def test_only_the_jobs_that_train_a_network_pay_for_torch():
     blocks = [f"papers.features.{block.module or name}" for name, block in BLOCKS.items()]
     others = [
         "papers.plan",
-        "papers.dataset",
+        "papers.inputs",
         "papers.embeddings.walks",
         "papers.validation",
         "stackers.stage",

@@ -1,12 +1,15 @@
+import gzip
 import os
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
+from linkstack.core import cells
 from linkstack.core.errors import InputError
-from linkstack.core.tables import read_ids
+from linkstack.core.tables import read_described, read_ids
 from linkstack.core.vectors import read_vectors
 
 VECTORS = np.arange(12, dtype=np.float32).reshape(4, 3)
@@ -32,6 +35,16 @@ def read(tmp_path, text, integer=True, **options):
         "author paper\n0 12\n3 4\n",
         "paper,author\n12,0\n4,3\n",
         "source,target\n0,12\n3,4\n",
+        "0 12\r3 4\r",
+        "author;paper\n0;12,0\n3,00;4\n",
+        "0.000000000000000000e+00 1.200000000000000000e+01\n3.000000000000000000e+00 4.000000000000000000e+00\n",
+        "# made in 2024, by hand\n# from 2 lists\n0 12\n3 4\n",
+        "# paper author\n12 0\n4 3\n",
+        'My "links, exported\n\nauthor,paper\n0,12\n3,4\n',
+        "author and paper links\npaper\tauthor\n12\t0\n4\t3\n",
+        "Links of 2024;;\n;;\nsource;target;\n0;12;\n3;4;\n",
+        "sep=;\n0;12\n3;4\n",
+        ",author,paper\n,0,12\n,3,4\n",
     ],
 )
 def test_ordinary_forms_give_the_same_rows(tmp_path, text):
@@ -50,12 +63,95 @@ def test_ordinary_forms_give_the_same_rows(tmp_path, text):
         ("0 1\n-2 3\n", "line 2: the author must be"),
         ("0 1\n2 3.5\n", "line 2: the paper must be"),
         ("paper,user\n0,1\n", "line 1: the header"),
-        ("0 1\n".encode("utf-16"), "not UTF-8"),
+        ("0 1\n".encode("utf-16"), "line 1: this is not UTF-8"),
+        ("0 1\n2 3\né".encode("latin-1"), "line 3: this is not UTF-8"),
+        ("x 1\n2 3\n", "line 1: the author must be"),
+        ("x y\nz 1\n2 3\n", "line 2: the author must be"),
+        ("x 1\ny 1\n2 3\n", "line 1: the author must be"),
+        (",1\n2,3\n", "line 1: the author is missing"),
+        ("7\n2 3\n", "line 1: the paper is missing"),
+        ("0;1\n2;3.000\n", "line 2: the paper must be"),
+        ("0,1.23457E+11\n", "line 1: the paper must be"),
+        ("A title\n\nauthor,paper\n0,1\n2,x\n", "line 5: the paper must be"),
+        ("author,paper\n0,1\nauthor,paper\n2,3\n", "line 3: the header is repeated"),
+        ("0,1\nauthor,paper\n2,3\n", "line 2: the header is repeated"),
+        ("author,paper,paper\n0,1,2\n", "line 1: two columns are called paper"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n", "Git LFS pointer"),
     ],
 )
 def test_bad_rows_are_refused_by_file_and_line(tmp_path, text, message):
     with pytest.raises(InputError, match=f"links.txt.*{message}"):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("name", ["links.csv.gz", "links.parquet", "links.parquet.gz"])
+@pytest.mark.parametrize("header", [["author", "paper"], ["0", "1"]])
+def test_gzip_and_parquet_give_the_same_rows(tmp_path, name, header):
+    table = pd.DataFrame(dict(zip(header, ([0, 2**59 + 1], [12.0, 4.0]), strict=True)), index=[5, 3])
+    data = table.to_parquet() if "parquet" in name else table.to_csv(index=False, header=header != ["0", "1"]).encode()
+    (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+    assert read_ids(tmp_path / name, ["author", "paper"], True).to_numpy().tolist() == [[0, 12], [2**59 + 1, 4]]
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-12])
+    with pytest.raises(InputError, match=name):
+        read_ids(tmp_path / name, ["author", "paper"], True)
+
+
+def test_a_table_past_the_size_limit_is_refused_by_its_unzipped_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(cells, "MOST_BYTES", 10**6)
+    (tmp_path / "links.gz").write_bytes(gzip.compress(b"0 1\n" * 300_000))
+    with pytest.raises(InputError, match=r"links\.gz: a table may hold up to 0\.001 GB"):
+        read_ids(tmp_path / "links.gz", ["author", "paper"], True)
+
+
+def saved_somehow(rng, rows, header):
+    """The rows in one of the forms that people save, and the line that each row is on."""
+    delimiter, newline = rng.choice([",", ";", "\t", " ", "   ", ", "]), rng.choice(["\n", "\r\n"])
+    quote_all = rng.random() < 0.3
+    lines = [str(rng.choice(["My list", "# saved on 1 May", "Links, all of them"]))] * int(rng.integers(3))
+    numbers = []
+    for row in [["author", "paper"]] * header + rows:
+        lines += [""] * (rng.random() < 0.1)
+        quoted = (f'"{cell.replace(chr(34), chr(34) * 2)}"' if quote_all or not cell.isalnum() else cell for cell in row)
+        lines.append(delimiter.join(quoted))
+        numbers.append(len(lines))
+    return "\ufeff" * int(rng.integers(2)) + newline.join(lines) + newline * int(rng.integers(3)), numbers[header:]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_saved_form_gives_every_row_and_any_damaged_row_is_named(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    expected = rng.integers(10 ** rng.integers(1, 13), size=(rng.choice([2, 5, 300]), 2)).tolist()
+    rows, header = [[str(cell) for cell in row] for row in expected], int(rng.integers(2))
+    assert read(tmp_path, saved_somehow(rng, rows, header)[0]) == expected
+    damaged = rng.integers(len(rows))
+    rows[damaged] = [["5"], ["5", "x"], ["x", "5"], ["-1", "5"], ["5", "0.5"], ["5", "6", "0"]][rng.integers(6)]
+    text, lines = saved_somehow(rng, rows, header)
+    with pytest.raises(InputError, match=rf"links.txt.* line {lines[damaged]}\b"):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_text_ids_come_back_from_any_saved_form(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    pieces = ["a", "7", "0", " ", ",", ";", '"', "'", "#", "明", "NA", ".", "paper"]
+    rows = [["".join(rng.choice(pieces, 3)) for _ in range(2)] for _ in range(rng.choice([1, 30]))]
+    assert read(tmp_path, saved_somehow(rng, rows, header=1)[0], integer=False) == rows
+
+
+def test_a_paper_table_may_hold_prose_and_other_columns(tmp_path):
+    path, columns = tmp_path / "papers.tsv", ("paper", ["title", "abstract"])
+    prose = 'My paper list\nyear\tpaper\ttitle\n1999\t7\t"One, two;\nthree"\n2000\t8\tThis paper, a 5" disk\n'
+    path.write_text(prose + "2001\t9\n")
+    found = read_described(path, *columns, integer=True).to_numpy().tolist()
+    assert found == [[7, "One, two;\nthree", ""], [8, 'This paper, a 5" disk', ""], [9, "", ""]]
+    for text, message in (
+        (prose + "2001\t7\tAnother\n", "line 6: paper 7 is listed twice"),
+        ("paper,title\n7,One, two\n", "line 2: more cells than the header"),
+        ("paper,name\n7,One\n", "line 1: the header must name paper and title"),
+    ):
+        path.write_text(text)
+        with pytest.raises(InputError, match=message):
+            read_described(path, *columns, integer=True)
 
 
 def test_a_further_column_can_be_ignored_by_name(tmp_path):
@@ -112,6 +208,7 @@ def test_a_pickle_cannot_run_code(tmp_path, inside_a_tensor):
     ("content", "message"),
     [
         (pickle.dumps(VECTORS)[:-20], "cannot be read"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         (pickle.dumps(np.array([[1, "a"]], dtype=object)), "not numbers"),
         (pickle.dumps({"x": VECTORS}), "not dict"),
         (pickle.dumps(VECTORS[0]), "one row per vector"),

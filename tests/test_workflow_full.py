@@ -106,9 +106,9 @@ def test_the_same_seed_gives_the_same_bytes(flow, tmp_path):
 
 
 def test_picking_one_stacker_reuses_it(flow):
-    assert flow.pending(stacker="neural") == {"predict", "metrics", "decide/0.500000", "decide/auto"}
+    assert flow.pending(stacker="neural") == {"scorer", "predict", "metrics", "decide/0.500000", "decide/auto"}
 
 
 def test_fast_trains_no_embedding_and_shares_the_splits(flow):
     jobs = {job.split("/")[0] for job in flow.pending(preset="fast")}
-    assert jobs == {"spectral", "block", "out_of_fold", "final_fit", "predict", "metrics", "decide"}
+    assert jobs == {"spectral", "block", "out_of_fold", "final_fit", "scorer", "predict", "metrics", "decide"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -20,7 +21,7 @@ CONFIG = {
     "mf": {"dims": [16], "epochs": 4},
     "lightgbm": {"min_child_samples": 10, "out_of_fold": FEW_TREES, "final": FEW_TREES},
 }
-STAGE_2 = {"out_of_fold/lightgbm", "metrics", "final_fit/lightgbm", "predict", "decide/0.500000"}
+STAGE_2 = {"out_of_fold/lightgbm", "metrics", "final_fit/lightgbm", "scorer", "predict", "decide/0.500000"}
 
 
 def blocks(*names):
@@ -158,6 +159,17 @@ def test_arrays_from_another_split_are_refused(flow, tmp_path):
         shutil.copy(*(other.run_folder / f"cached_scores/tiny/seed{seed}/{block}{suffix}" for seed in (7, 202)))
     output = other.run("-R", "predict", fails=True)
     assert "metapath.npy belongs to another split" in output and "Traceback" not in output
+
+
+def test_only_the_jobs_that_use_a_gpu_ask_for_one(flow):
+    def with_gpu(**changes):
+        listed = flow.run("submission", "recommend", "--dry-run", "--forceall", **changes).split("\n\n")
+        return {re.search(r"rule (\w+):", job)[1] for job in listed if re.search(r"resources: .*gpu", job)}
+
+    assert with_gpu(device="auto") == set()
+    assert with_gpu(device="cuda") == {"embedding", "reranker", "checked_reranker"}
+    neural = with_gpu(device="cuda", stacker="neural", recommend={"stacker": "lightgbm"})
+    assert neural == {"embedding", "out_of_fold", "final_fit"}
 
 
 def test_a_bad_config_stops_before_any_job(flow):

@@ -23,7 +23,8 @@ class Workflow:
             shutil.copytree(ROOT / part, self.project / part)
         for part in ("Snakefile", "config.yaml"):
             shutil.copy(ROOT / part, self.project)
-        write_world(world, self.data)
+        if world:
+            write_world(world, self.data)
         self.config = {"data": str(self.data), **config}
 
     def copied_to(self, folder):

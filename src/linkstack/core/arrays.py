@@ -86,7 +86,7 @@ class Stored:
         return checksum(self.path) == self.fingerprint
 
     def _refusal(self, reason: str) -> InputError:
-        return InputError(f"{self.path} {reason}. Delete it and run again.")
+        return InputError(f"{self.path} {reason}. Delete it and run again, or use `linkstack recover`.")
 
 
 class Table:

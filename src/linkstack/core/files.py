@@ -26,6 +26,8 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
         with partial.open("wb") as file:
             yield file
         partial.replace(path)
+    except OSError as error:
+        raise OSError(f"{path} cannot be written: {error}") from None
     finally:
         partial.unlink(missing_ok=True)
 
@@ -33,6 +35,12 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
 def checksum(path: FilePath) -> str:
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+
+
+def refuse_lfs_pointer(path: Path) -> None:
+    with path.open("rb") as file:
+        if file.read(32).startswith(b"version https://git-lfs"):
+            raise InputError(f"{path}, line 1: this is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
 
 
 def save_record(path: FilePath, record: Mapping[str, Any]) -> None:

@@ -33,6 +33,9 @@ def job(snakemake: Any) -> Iterator[None]:
     except (InputError, OSError) as error:
         log.error("error: %s", error)
         sys.exit(1)
+    except MemoryError as error:
+        log.error("error: out of memory. %s", error)
+        sys.exit(1)
     except Exception:
         log.exception("the job failed")
         sys.exit(1)

@@ -10,7 +10,7 @@ class BestCut(NamedTuple):
     threshold: float
 
 
-def _counts_above(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def counts_above(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each distinct score, from the highest down: it, and the true and false positives at or above it."""
     order = np.argsort(-scores)
     last_of_tie = np.flatnonzero(np.append(np.diff(scores[order]) != 0, True))
@@ -20,11 +20,11 @@ def _counts_above(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, n
 
 def best_f1(labels: np.ndarray, scores: np.ndarray) -> BestCut:
     """The best point of the precision-recall curve, for the rule `score >= threshold`."""
-    thresholds, true, false = _counts_above(labels, scores)
+    thresholds, true, false = counts_above(labels, scores)
     f1 = 2 * true / (true + false + true[-1])
     return BestCut(float(f1.max()), float(thresholds[f1.argmax()]))
 
 
 def auc(labels: np.ndarray, scores: np.ndarray) -> float:
-    _, true, false = _counts_above(labels, scores)
+    _, true, false = counts_above(labels, scores)
     return float(np.trapezoid(np.append(0, true), np.append(0, false)) / true[-1] / false[-1])

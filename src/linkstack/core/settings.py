@@ -48,6 +48,11 @@ class MinibatchSettings(Section):
     weight_decay: NonNegativeFloat = 0.05
 
 
+class TextSettings(Section):
+    model: str = "tfidf"  # or the name of a sentence-transformers model
+    dim: PositiveInt = 128  # for tfidf
+
+
 AnySection = TypeVar("AnySection", bound=Section)
 
 

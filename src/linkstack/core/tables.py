@@ -1,103 +1,100 @@
-"""Read tables of ids from text files, and name the line when one is wrong."""
+"""Read tables of ids and of text, and name the line when one is wrong."""
 
-import csv
-import re
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from linkstack.core.cells import Cells, read_cells
 from linkstack.core.errors import InputError
+from linkstack.core.spreadsheets import from_text_cells
 
-WHOLE_NUMBER = r"\d{1,18}(?:\.0*)?"
-NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
-SAMPLE_LINES = 200
+# 12.0 and 12,0 are 12, but 12.000 may be twelve thousand.
+ZERO_DECIMALS = r"[.,](?:0{0,2}|0{4,})"
+WHOLE_NUMBER = rf"\d{{1,18}}(?:{ZERO_DECIMALS})?"
+AS_NUMPY_SAVES = r"\d\.\d{18}e\+(?:0\d|1[0-4])"
+LONGEST_ID = 300  # every id is stored at the width of the longest
 
 
 def read_ids(path: Path, columns: Sequence[str], integer: bool, ignore: Sequence[str] = ()) -> pd.DataFrame:
     """The named columns, as int64 or as exact text, indexed by line number.
 
     Integer ids need no header. Any further column is refused unless `ignore` names it: it might
-    be a label, and a row labelled 0 is no link.
+    be a label, and a row labelled 0 is no link. `attrs["by_name"]` says whether a header named the columns.
     """
-    cells = _read_cells(path)
-    if cells.empty:
+    cells = read_cells(path, columns)
+    if not cells.header and cells.rows.empty:
         return pd.DataFrame({name: np.array([], dtype=np.int64 if integer else str) for name in columns})
-    header, rows = _split_header(path, cells, columns, integer)
-    for position in cells.columns:
+    header = _by_position(path, cells, columns) if integer and not set(columns) <= set(cells.header) else cells.header
+    table = _pick(path, cells._replace(header=header), columns)
+    for position, values in cells.rows.items():
         name = header[position] if position < len(header) else ""
-        if name not in columns and name not in ignore and len(filled := rows[position][rows[position] != ""]):
+        if name not in columns and name not in ignore and len(filled := values[values != ""]):
             raise InputError(
                 f"{path}, line {filled.index[0]}: column {position + 1} holds '{filled.iloc[0]}', but only "
                 f"{' and '.join(columns)} are read. If it is a label, keep the rows that are links. Then remove "
                 "the column, or list its header under this file's `ignore` in the config."
             )
-    table = rows.reindex(columns=[header.index(name) for name in columns], fill_value="").set_axis(columns, axis=1)
-    for name in columns:
-        _require(path, table[name], table[name] != "", f"the {name} is missing")
-    return table.apply(lambda ids: _as_integers(path, ids)).astype(np.int64) if integer else table
+    ids = pd.DataFrame({name: _as_ids(path, table[name], integer) for name in columns})
+    ids.attrs["by_name"] = header is cells.header
+    return ids
 
 
-def _read_cells(path: Path) -> pd.DataFrame:
-    """Every cell as text, without the blank rows."""
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            sample = [line.strip("\n") for line in islice(filter(str.strip, file), SAMPLE_LINES)]
-        if not sample:
-            return pd.DataFrame()
-        delimiter = " "
-        with suppress(csv.Error):  # no delimiter at all: a single column
-            delimiter = csv.Sniffer().sniff("\n".join(sample[len(sample) // 2 :]), ",\t;").delimiter
-        if delimiter == " ":
-            sample = [" ".join(line.split()) for line in sample]
-        cells = pd.read_csv(
-            path,
-            sep=r"\s+" if delimiter == " " else delimiter,
-            names=range(max(map(len, csv.reader(sample, delimiter=delimiter)))),
-            dtype=str,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            encoding="utf-8-sig",
+def read_described(path: Path, key: str, texts: Sequence[str], integer: bool) -> pd.DataFrame:
+    """One row for each id in column `key`, indexed by line number. A column of `texts` that the file lacks is empty."""
+    cells = read_cells(path, [key])
+    present = [name for name in texts if name in cells.header]
+    table = _pick(path, cells, [key, *(present or texts[:1])]).reindex(columns=[key, *texts], fill_value="")
+    if len(beyond := cells.rows.index[(cells.rows.iloc[:, len(cells.header) :] != "").any(axis=1)]):
+        raise InputError(
+            f"{path}, line {beyond[0]}: more cells than the header has. Quote text that holds a separator."
         )
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except pd.errors.ParserError as error:
-        raise InputError(f"{path}: {str(error).split('C error: ')[-1].strip()}") from None
-    cells.index += 1
-    return cells[(cells != "").any(axis=1)]
+    table[key] = _as_ids(path, table[key], integer)
+    table = table.assign(**{name: from_text_cells(table[name]) for name in texts}).drop_duplicates()
+    if len(repeated := table[key][table[key].duplicated()]):
+        raise InputError(f"{path}, line {repeated.index[0]}: {key} {repeated.iloc[0]} is listed twice, with other text")
+    return table
 
 
-def _split_header(
-    path: Path, cells: pd.DataFrame, columns: Sequence[str], integer: bool
-) -> tuple[list[str], pd.DataFrame]:
-    """The columns' names, and the rows of data."""
-    first = [cell.strip() for cell in cells.iloc[0]]
-    if set(columns) <= set(first):
-        return first, cells.iloc[1:]
+def _pick(path: Path, cells: Cells, columns: Sequence[str]) -> pd.DataFrame:
+    where = f"{path}, line {cells.header_line or 1}"
+    if not set(columns) <= set(cells.header):
+        raise InputError(
+            f"{where}: the header must name {' and '.join(columns)}, but "
+            + (f"it holds {cells.header}" if cells.header else "there is none")
+            + ". Other names go under this file's `columns` in the config."
+        )
+    if twice := [name for name in columns if cells.header.count(name) > 1]:
+        raise InputError(f"{where}: two columns are called {twice[0]}")
+    table = cells.rows.reindex(columns=[cells.header.index(name) for name in columns], fill_value="")
+    table = table.set_axis(columns, axis=1).astype("string")
+    if len(again := table.index[(table == list(columns)).all(axis=1)]):
+        raise InputError(f"{path}, line {again[0]}: the header is repeated")
+    return table
+
+
+def _by_position(path: Path, cells: Cells, columns: Sequence[str]) -> list[str]:
+    if any(name in columns and columns.index(name) != position for position, name in enumerate(cells.header)):
+        raise InputError(
+            f"{path}, line {cells.header_line}: the header {cells.header} does not fit the order "
+            f"{', '.join(columns)}. Give both names under this file's `columns` in the config."
+        )
+    return [*columns, *cells.header[len(columns) :]]
+
+
+def _as_ids(path: Path, ids: pd.Series, integer: bool) -> pd.Series:
+    _require(path, ids, ids != "", f"the {ids.name} is missing")
     if not integer:
-        raise InputError(
-            f"{path}, line {cells.index[0]}: with `ids: text` the header must name {' and '.join(columns)}, "
-            f"but it holds {first}. Other names go under this file's `columns` in the config."
-        )
-    if any(re.fullmatch(NUMBER, cell) for cell in first):
-        return list(columns), cells
-    if any(name in columns and columns.index(name) != position for position, name in enumerate(first)):
-        raise InputError(
-            f"{path}, line {cells.index[0]}: the header {first} does not fit the order {', '.join(columns)}. "
-            "Give both names under this file's `columns` in the config."
-        )
-    return [*columns, *first[len(columns) :]], cells.iloc[1:]
-
-
-def _as_integers(path: Path, ids: pd.Series) -> pd.Series:
+        _require(path, ids.str.slice(0, 40), ~ids.str.contains("\n"), f"the {ids.name} must close its quote")
+        _require(path, ids.str.slice(0, 40), ids.str.len() <= LONGEST_ID, f"an id has at most {LONGEST_ID} characters")
+        return ids
     ids = ids.str.strip()
-    advice = f"the {ids.name} must be a whole number from 0 (for other ids, set `ids: text`)"
+    if len(ids) and ids.iloc[:1].str.fullmatch(AS_NUMPY_SAVES).all() and ids.str.fullmatch(AS_NUMPY_SAVES).all():
+        ids = ids.astype(float).astype("string")
+    advice = f"the {ids.name} must be a whole number from 0, of up to 18 digits (for other ids, set `ids: text`)"
     _require(path, ids, ids.str.fullmatch(WHOLE_NUMBER), advice)
-    return ids.str.replace(r"\.0*$", "", regex=True).astype("int64[pyarrow]")
+    return ids.str.replace(rf"{ZERO_DECIMALS}$", "", regex=True).astype("int64[pyarrow]").astype(np.int64)
 
 
 def _require(path: Path, cells: pd.Series, holds: pd.Series, complaint: str) -> None:

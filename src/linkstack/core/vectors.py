@@ -11,10 +11,16 @@ from typing import Any
 import numpy as np
 
 from linkstack.core.errors import InputError
+from linkstack.core.files import refuse_lfs_pointer
+
+MOST_BYTES = 16 * 10**9
 
 
 def read_vectors(path: Path) -> np.ndarray:
     """One finite float32 row per item."""
+    refuse_lfs_pointer(path)
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path}: vectors may take up to {MOST_BYTES / 1e9:g} GB. Use fewer dimensions.")
     try:
         loaded = _load(path)
     except Exception as error:  # a damaged pickle can raise nearly anything

@@ -1,6 +1,7 @@
 """The table of feature blocks. A preset's `blocks` lists the ones that it uses."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 
 class Block(NamedTuple):
@@ -12,6 +13,22 @@ class Block(NamedTuple):
     ranks: bool = False  # whether it takes `among`: what to rank a pair against
     slots: bool = False  # whether its columns describe sets, which only the neural stacker reads
     module: str | None = None
+
+
+class BlockJob(NamedTuple):
+    """A block as one run computes it."""
+
+    kind: str  # its key in BLOCKS
+    embeddings: list[str]
+    among: str | None
+
+    @property
+    def block(self) -> Block:
+        return BLOCKS[self.kind]
+
+    @property
+    def module(self) -> str:
+        return f"linkstack.papers.features.{self.block.module or self.kind}"
 
 
 BLOCKS = {
@@ -36,3 +53,11 @@ BLOCKS = {
     "content": Block("content", needs="vectors"),
     "witnesses": Block("witnesses", embeddings="one of each", slots=True),
 }
+
+
+def block_jobs(records: Mapping[str, Mapping[str, Any]]) -> dict[str, BlockJob]:
+    return {name: BlockJob(**record) for name, record in records.items()}
+
+
+def block_records(jobs: Mapping[str, BlockJob]) -> dict[str, dict[str, Any]]:
+    return {name: job._asdict() for name, job in jobs.items()}

@@ -28,6 +28,13 @@ class CachedGraph:
     def part(self, name: str) -> np.ndarray:
         return self.stored(self.folder / f"{name}.npy").values
 
+    def titles(self) -> list[str]:
+        return load_record(self.folder / "titles.json")["titles"]
+
+    def labelled_pairs(self, pairs: FilePath, labels: FilePath) -> tuple[np.ndarray, np.ndarray]:
+        listed = self.stored(pairs, graph=self.fingerprint)
+        return listed.values, self.stored(labels, pairs=listed.fingerprint).values
+
     def load(self) -> Graph:
         return Graph(
             n_authors=self.summary["authors"] + 1,
@@ -36,6 +43,7 @@ class CachedGraph:
             coauthor_rows=self.part("coauthors"),
             citation_rows=self.part("citations"),
             load_vectors=lambda: self.part("vectors"),
+            wrote_rows=self.part("wrote"),
         )
 
     def embeddings(self, paths: Iterable[FilePath]) -> dict[str, np.ndarray]:

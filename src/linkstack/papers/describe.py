@@ -23,7 +23,7 @@ def describe_in_chunks(describe: Describe, pairs: np.ndarray, all_at_once: bool 
     """Columns for `pairs`, in their order. The block itself gets each pair once, in author order."""
     distinct, rows = distinct_pairs(pairs)
     chunks = chunks_of(len(distinct), len(distinct) if all_at_once else CHUNK_ROWS)
-    described = (_checked(describe, distinct[chunk]) for chunk in progress(chunks, "chunks of pairs"))
+    described = (checked(describe, distinct[chunk]) for chunk in progress(chunks, "chunks of pairs"))
     if np.array_equal(distinct, pairs) and not all_at_once:
         yield from described
     else:
@@ -32,7 +32,7 @@ def describe_in_chunks(describe: Describe, pairs: np.ndarray, all_at_once: bool 
             yield {name: values[rows[chunk]] for name, values in columns.items()}
 
 
-def _checked(describe: Describe, pairs: np.ndarray) -> Columns:
+def checked(describe: Describe, pairs: np.ndarray) -> Columns:
     columns = describe(pairs)
     if misshapen := [name for name, values in columns.items() if np.shape(values) != (len(pairs),)]:
         raise ValueError(f"these columns do not hold one value per pair: {', '.join(misshapen)}")

@@ -24,6 +24,7 @@ class Graph:
     coauthor_rows: np.ndarray
     citation_rows: np.ndarray
     load_vectors: Callable[[], np.ndarray]
+    wrote_rows: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int32))
     derived: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -45,6 +46,21 @@ class Graph:
     def readers(self) -> Sparse:
         """Paper by author: 1 for a link."""
         return transposed(self.history)
+
+    @cached_property
+    def wrote(self) -> Sparse:
+        """Author by paper: 1 where the author is known to have written it. Only reading lists use it."""
+        return count_matrix(self.wrote_rows, self.n_authors, self.n_papers).sign()
+
+    @cached_property
+    def own_papers(self) -> Sparse:
+        """Author by paper: the weight of what they cite or wrote."""
+        return self.link_weights + self.wrote
+
+    @cached_property
+    def named_authors(self) -> np.ndarray:
+        """Those that some file names, unlike a gap among integer ids."""
+        return np.unique(np.concatenate([self.link_rows[:, 0], self.wrote_rows[:, 0], self.coauthor_rows.ravel()]))
 
     @cached_property
     def coauthors(self) -> Sparse:

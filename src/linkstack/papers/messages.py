@@ -20,11 +20,19 @@ def announce(plan: Plan) -> None:
 
 
 def summarise(plan: Plan, rules: Container[str]) -> None:
-    if "ablation_table" in rules:
+    if "ablation" in rules:
         path = Path(f"{plan.results}_ablation.csv")
         with path.open(encoding="utf-8") as file:
             _say("\nOut-of-fold F1", *(f"  {row['oof_f1']}  {row['step']}" for row in csv.DictReader(file)))
         _say(f"Ablation: {path.absolute()}")
+    if "report" in rules:
+        _say(f"\nReport: {Path(f'{plan.results}_report.html').absolute()}")
+    if "recommend" in rules:
+        found = load_record(f"{plan.results}_recommendations.json")
+        if found["authors"]:
+            k, authors = found["k"], found["authors"]
+            _say(f"\nHeld-out recall@{k} {found['recall']:.4f}, NDCG@{k} {found['ndcg']:.4f}, on {authors:,} authors.")
+        _say(f"Reading lists: {Path(f'{plan.results}_recommendations.csv').absolute()}")
     if "submission" in rules:
         metrics = load_record(f"{plan.results}_metrics.json")
         unseen = "" if metrics["oof_f1_unseen"] is None else f" ({metrics['oof_f1_unseen']:.4f} on unseen pairs)"

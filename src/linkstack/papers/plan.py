@@ -1,25 +1,17 @@
 """What a config and a data folder add up to: the run's name, its inputs and its blocks."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from linkstack.core.errors import InputError
-from linkstack.papers.blocks import BLOCKS
+from linkstack.papers.blocks import BLOCKS, BlockJob
 from linkstack.papers.settings import DEFAULT_DATA, Files, GridSettings, Settings, load_settings
 
 OPTIONAL_INPUTS = ("coauthors", "citations", "vectors")
 PUBLISHED_SEED = 202
-
-
-class BlockJob(NamedTuple):
-    family: str
-    module: str
-    embeddings: list[str]
-    among: str | None
-    slots: bool
 
 
 class Plan:
@@ -40,8 +32,12 @@ class Plan:
         if self.is_demo:
             self.folder = Path(f"cached_scores/{self.name}/generated")
             self.inputs = _expected_inputs(self.folder, settings, "feature.npy")
+            del self.inputs["wrote"], self.inputs["papers"]
         self.require("train")
-        self.missing_inputs = [role for role in OPTIONAL_INPUTS if role not in self.inputs]
+        self.embeds_text = "papers" in self.inputs and "vectors" not in self.inputs
+        self.encodes_text = self.embeds_text and settings.text.model != "tfidf"
+        given = [*self.inputs, *(["vectors"] if self.embeds_text else [])]
+        self.missing_inputs = [role for role in OPTIONAL_INPUTS if role not in given]
         self.blocks_left_out = [name for name in settings.blocks if BLOCKS[name].needs in self.missing_inputs]
         self.members = ["lightgbm", "neural"] if settings.stacker == "blend" else [settings.stacker]
         self.blocks = self._block_jobs()
@@ -73,11 +69,11 @@ class Plan:
 
     def blocks_for(self, stacker: str) -> list[str]:
         """Sorted: the order sways a stacker, and Snakemake would not notice it change."""
-        return sorted(name for name, block in self.blocks.items() if stacker == "neural" or not block.slots)
+        return sorted(name for name, job in self.blocks.items() if stacker == "neural" or not job.block.slots)
 
     @property
     def families(self) -> list[str]:
-        return list(dict.fromkeys(block.family for block in self.blocks.values()))
+        return list(dict.fromkeys(job.block.family for job in self.blocks.values()))
 
     @property
     def first_ablation_step(self) -> int:
@@ -86,7 +82,7 @@ class Plan:
 
     def blocks_up_to(self, step: int) -> list[str]:
         families = self.families[:step]
-        return sorted(name for name, block in self.blocks.items() if block.family in families) or ["metapath"]
+        return sorted(name for name, job in self.blocks.items() if job.block.family in families) or ["metapath"]
 
     @property
     def ablation_steps(self) -> list[str]:
@@ -111,19 +107,29 @@ class Plan:
             "one of each": ["spectral", *(name for block in self.settings.blocks for name in trained.get(block, []))],
         }[wanted]
 
+    def _usable(self, names: list[str], stackers: Sequence[str]) -> list[str]:
+        computable = (name for name in names if BLOCKS[name].needs not in self.missing_inputs)
+        return [name for name in computable if "neural" in stackers or not BLOCKS[name].slots]
+
     def _block_jobs(self) -> dict[str, BlockJob]:
         jobs: dict[str, BlockJob] = {}
-        for name in self.settings.blocks:
+        for name in self._usable(self.settings.blocks, self.members):
             block = BLOCKS[name]
-            if name in self.blocks_left_out or (block.slots and "neural" not in self.members):
-                continue
-            module, among = f"linkstack.papers.features.{block.module or name}", self.settings.ranks
-            job = BlockJob(block.family, module, [], among if block.ranks else None, block.slots)
+            among = self.settings.ranks if block.ranks else None
             if block.embeddings == "each walk":
-                jobs |= {walk: job._replace(embeddings=[walk]) for walk in self.embeddings_for("walks")}
+                jobs |= {walk: BlockJob(name, [walk], among) for walk in self.embeddings_for("walks")}
             elif (embeddings := self.embeddings_for(block.embeddings)) or not block.embeddings:
-                jobs[name] = job._replace(embeddings=embeddings)
+                jobs[name] = BlockJob(name, embeddings, among)
         return jobs
+
+    @property
+    def reranker_blocks(self) -> dict[str, BlockJob]:
+        return {
+            name: BlockJob(
+                name, ["spectral"] if BLOCKS[name].embeddings else [], "reference" if BLOCKS[name].ranks else None
+            )
+            for name in sorted(self._usable(self.settings.recommend.blocks, [self.settings.recommend.stacker]))
+        }
 
 
 def _expected_inputs(folder: Path, settings: Settings, default_vectors: str) -> dict[str, Path]:

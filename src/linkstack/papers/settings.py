@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from linkstack.core.errors import InputError
-from linkstack.core.settings import Device, Section, overlay, validate
+from linkstack.core.settings import Device, Section, TextSettings, overlay, validate
 from linkstack.papers.blocks import BLOCKS
 from linkstack.stackers.settings import FoldSettings, NeuralSettings, TreeSettings
 
@@ -56,6 +56,13 @@ class TableFile(Section):
     ignore: list[str] = Field(default_factory=list)
 
 
+class PaperFile(Section):
+    name: str = "papers.csv"
+    columns: Annotated[list[str], Field(min_length=2, max_length=3), AfterValidator(_distinct)] = Field(
+        default=["paper", "title", "abstract"]
+    )
+
+
 class VectorFile(Section):
     name: str | None = None  # None: feature.pkl or feature.npy
     ids: str = "feature_ids.txt"
@@ -66,6 +73,8 @@ class Files(Section):
     test: TableFile = TableFile(name="bipartite_test_ann.txt", columns=["author", "paper"])
     coauthors: TableFile = TableFile(name="author_file_ann.txt", columns=["author", "coauthor"])
     citations: TableFile = TableFile(name="paper_file_ann.txt", columns=["paper", "cited"])
+    wrote: TableFile = TableFile(name="wrote.csv", columns=["author", "paper"])
+    papers: PaperFile = PaperFile()
     vectors: VectorFile = VectorFile()
 
 
@@ -129,6 +138,32 @@ class WalkSettings(Section):
     learning_rate: PositiveFloat = 0.1
 
 
+def _blocks_exist(blocks: list[str]) -> list[str]:
+    if unknown := [name for name in blocks if name not in BLOCKS]:
+        raise ValueError(f"no block is called {unknown[0]}. There are: {', '.join(BLOCKS)}")
+    return blocks
+
+
+BlockNames = Annotated[list[str], *NonEmptySet, AfterValidator(_blocks_exist)]
+
+
+class RecommendSettings(Section):
+    k: PositiveInt = 20
+    candidates: PositiveInt = 150
+    negatives: PositiveInt = 30
+    blocks: BlockNames = Field(
+        default=["metapath", "peers", "diffusion", "spectral", "communities", "context", "authorship", "content"]
+    )
+    stacker: Literal["lightgbm", "neural"] = "neural"
+
+    @field_validator("blocks")
+    @classmethod
+    def _closed_forms_only(cls, blocks: list[str]) -> list[str]:
+        if trained := [name for name in blocks if BLOCKS[name].embeddings not in (None, "spectral", "one of each")]:
+            raise ValueError(f"{trained[0]} needs a trained embedding, which a new reader would not have")
+        return blocks
+
+
 class Settings(Section):
     data: str = DEFAULT_DATA
     name: str | None = None
@@ -139,7 +174,8 @@ class Settings(Section):
     ids: Literal["integer", "text"] = "integer"
     files: Files = Files()
     split: SplitSettings = SplitSettings()
-    blocks: Annotated[list[str], *NonEmptySet]
+    text: TextSettings = TextSettings()
+    blocks: BlockNames
     lightgcn: GridSettings
     mf: GridSettings
     walks: dict[WalkName, WalkSettings]
@@ -149,13 +185,12 @@ class Settings(Section):
     stacker: Literal["lightgbm", "neural", "blend"]
     neural: NeuralSettings = NeuralSettings()
     lightgbm: TreeSettings
+    recommend: RecommendSettings = RecommendSettings()
 
-    @field_validator("blocks")
+    @field_validator("ratios", mode="before")
     @classmethod
-    def _blocks_exist(cls, blocks: list[str]) -> list[str]:
-        if unknown := [name for name in blocks if name not in BLOCKS]:
-            raise ValueError(f"no block is called {unknown[0]}. There are: {', '.join(BLOCKS)}")
-        return blocks
+    def _ratios_without_brackets(cls, ratios: Any) -> Any:
+        return ratios if isinstance(ratios, list) else str(ratios).split(", ")
 
     @field_validator("walks", mode="before")
     @classmethod

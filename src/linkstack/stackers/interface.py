@@ -53,10 +53,16 @@ class Fitted(NamedTuple):
             table = table.take([columns.index(name) for name in self.columns], axis=1)
         return self.model.predict(table)
 
+    def to_record(self) -> dict[str, Any]:
+        return {"kind": self.kind, "columns": self.columns, "model": self.model.to_record()}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        return cls(record["kind"], record["columns"], stacker_class(record["kind"]).from_record(record["model"]))
+
     def save(self, path: FilePath) -> None:
-        save_record(path, {"kind": self.kind, "columns": self.columns, "model": self.model.to_record()})
+        save_record(path, self.to_record())
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        record = load_record(path)
-        return cls(record["kind"], record["columns"], stacker_class(record["kind"]).from_record(record["model"]))
+        return cls.from_record(load_record(path))

@@ -1,6 +1,7 @@
 """A finished stage 2: one saved stacker, or several and their blend."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,10 +12,21 @@ from linkstack.stackers.interface import Fitted
 ALMOST_CERTAIN = np.nextafter(1.0, 0)
 
 
-class FinalStage:
-    def __init__(self, members: Sequence[FilePath], blend: Sequence[FilePath]) -> None:
-        self.members = [Fitted.load(path) for path in members]
-        self.blend = Blend(**load_record(blend[0])) if blend else None
+class FinalStage(NamedTuple):
+    members: list[Fitted]
+    blend: Blend | None
+
+    @classmethod
+    def join(cls, members: Sequence[FilePath], blend: Sequence[FilePath]) -> Self:
+        return cls([Fitted.load(path) for path in members], Blend(**load_record(blend[0])) if blend else None)
+
+    def to_record(self) -> dict[str, Any]:
+        blend = self.blend._asdict() if self.blend else None
+        return {"members": [member.to_record() for member in self.members], "blend": blend}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        return cls(list(map(Fitted.from_record, record["members"])), record["blend"] and Blend(**record["blend"]))
 
     def predict(self, table: np.ndarray, columns: list[str]) -> np.ndarray:
         """Probabilities below 1, which is kept for what is known."""

@@ -1,0 +1,98 @@
+"""Reading lists by linkstack and by implicit's ALS, timed in one run. It needs the extra `benchmarks`.
+
+    python benchmarks/reading_lists.py DATA_FOLDER NEW_FOLDER
+
+Both sets of lists are written in the same format, for whatever scorer holds the data's test labels.
+"""
+
+import argparse
+import time
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from implicit.als import AlternatingLeastSquares
+from threadpoolctl import threadpool_limits
+
+from linkstack import api
+from linkstack.core.files import load_record
+from linkstack.papers.cache import CachedGraph
+from linkstack.papers.graph import Graph
+from linkstack.papers.recommend.learning import findable_links, is_checked, list_quality
+from measure import measure
+
+K, SEED = 20, 202
+ALS_GRID = {"alpha": (10, 40), "regularization": (10, 100)}
+
+
+def als_lists(graph: Graph, cores: int, **settings: float) -> np.ndarray:
+    links, authors = sp.csr_matrix(graph.history[:, :-1]), graph.named_authors
+    with threadpool_limits(1, "blas"):  # as implicit asks
+        model = AlternatingLeastSquares(factors=256, iterations=10, num_threads=cores, random_state=SEED, **settings)
+        model.fit(links, show_progress=False)
+    papers, _ = model.recommend(authors, links[authors], N=K)
+    return np.column_stack([np.repeat(authors, K), papers.ravel()])
+
+
+def tune_als(cache: Path, cores: int) -> tuple[float, dict[str, float]]:
+    """On the held-out links that linkstack reports its own recall on."""
+    mask = CachedGraph(cache / "data/dataset.json", cache / f"train_rows_seed{SEED}.npy")
+    graph = mask.load()
+    held_out = mask.labelled_pairs(cache / f"val_pairs_seed{SEED}.npy", cache / f"val_labels_seed{SEED}.npy")
+    links = findable_links(graph, *held_out)
+    links = links[is_checked(links[:, 0], SEED)]
+    grid = [dict(zip(ALS_GRID, values, strict=True)) for values in product(*ALS_GRID.values())]
+    recalls = [list_quality(als_lists(graph, cores, **settings), links, K)["recall"] for settings in grid]
+    return max(recalls), grid[np.argmax(recalls)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--preset", default="fast")
+    parser.add_argument("--cores", type=int, default=2)
+    args = parser.parse_args()
+
+    ours = measure(args.data, args.preset, args.folder, args.cores, target="recommend")
+    results, cache = (args.folder / top / args.data.name for top in ("submissions", "cached_scores"))
+    cache /= f"seed{SEED}"
+    our_recall = load_record(results / f"{args.preset}_recommendations.json")["recall"]
+    print(ours.rules.to_markdown(), flush=True)
+
+    whole = CachedGraph(cache / "data/dataset.json", cache / "data/links.npy")
+    graph, author_ids = whole.load(), whole.part("author_ids")
+    started = time.perf_counter()
+    run, waits = api.load(args.data.name, args.preset, folder=args.folder), []
+    loading = time.perf_counter() - started
+    for author in np.random.default_rng(0).choice(graph.named_authors, 50):
+        started = time.perf_counter()
+        papers = run.recommend(author_ids[author])["paper"]
+        waits.append(time.perf_counter() - started)
+    started = time.perf_counter()
+    run.recommend_for_papers(papers)
+    print(
+        f"\nAPI: {loading:.1f} s to load; a list in {np.median(waits):.3f} s, the slowest of 50 in {max(waits):.3f} s; "
+        f"a new reader's in {time.perf_counter() - started:.1f} s\n",
+        flush=True,
+    )
+
+    als_recall, settings = tune_als(cache, args.cores)
+    started = time.perf_counter()
+    authors, papers = als_lists(graph, args.cores, **settings).T
+    als_seconds = time.perf_counter() - started
+    listed = {"author": author_ids[authors], "rank": np.arange(len(authors)) % K + 1}
+    listed |= {"paper": whole.part("paper_ids")[papers], "reason": "ALS"}
+    pd.DataFrame(listed).to_csv(results / "als_recommendations.csv", index=False)
+
+    table = pd.DataFrame(
+        {"seconds": [ours.seconds, als_seconds], f"held-out recall@{K}": [our_recall, als_recall]},
+        index=[f"linkstack {args.preset}", f"ALS {settings}"],
+    )
+    print(table.assign(**{"time / ALS": table["seconds"] / als_seconds}).round(4).to_markdown())
+
+
+if __name__ == "__main__":
+    main()

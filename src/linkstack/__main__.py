@@ -1,0 +1,3 @@
+from linkstack.cli import main
+
+main()

@@ -1,0 +1,131 @@
+"""Use a finished run from Python. This module is the public API; see docs/api.md."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from linkstack.core.arrays import as_table, chunks_of
+from linkstack.core.errors import InputError
+from linkstack.papers.blocks import BlockJob
+from linkstack.papers.cache import CachedGraph
+from linkstack.papers.describer import Describer
+from linkstack.papers.embeddings import spectral
+from linkstack.papers.models import Reranker, Scorer
+from linkstack.papers.pairs import is_among
+from linkstack.papers.recommend import table
+from linkstack.papers.recommend.recommender import Recommender
+
+__all__ = ["InputError", "Run", "load"]
+
+Id = int | str
+
+
+def load(name: str, preset: str = "full", seed: int = 202, folder: str | Path = ".") -> "Run":
+    """Open the run whose results are in FOLDER/submissions/NAME."""
+    return Run(Path(folder, "cached_scores", name, f"seed{seed}", preset))
+
+
+class Run:
+    """A finished run. Get one from `load`. Nothing here trains a model or writes a file."""
+
+    def __init__(self, work: Path) -> None:
+        self._work, self._cache = work, work.parent
+        if not any((work / name).exists() for name in ("scorer.json", "reranker.json")):
+            raise InputError(f"{work} holds no finished run. Run the target `model` first.")
+        self._data = self._open_graph("data/links.npy")
+        self._authors, self._papers = (pd.Index(self._data.part(ids)) for ids in ("author_ids", "paper_ids"))
+        self._titles = self._data.titles()
+        if (work / "reranker.json").exists():  # the first list prepares what all lists share, so make it now
+            self.recommend(self._authors[self._data.links.values[0, 0]])
+
+    def score(self, pairs: Iterable[tuple[Id, Id]] | pd.DataFrame | np.ndarray) -> np.ndarray:
+        """The score that each (author, paper) would get as a test row. An unknown id is a node with no edges."""
+        listed = pairs.to_numpy(object) if isinstance(pairs, pd.DataFrame) else np.array(list(pairs), object)
+        if not len(listed):
+            return np.empty(0)
+        if listed.ndim != 2 or listed.shape[1] != 2:
+            raise InputError("each pair must be an author and a paper")
+        wanted = np.column_stack([_positions(listed[:, 0], self._authors), _positions(listed[:, 1], self._papers)])
+        scorer, describer = self._scorer
+        # Ranks within the list need the whole list.
+        at_once = any(block.among == "list" for block in scorer.blocks.values())
+        scores = np.empty(len(wanted))
+        for chunk in chunks_of(len(wanted), len(wanted) if at_once else 100_000):
+            columns = describer.columns(wanted[chunk])
+            scores[chunk] = scorer.stage.predict(as_table(columns), list(columns))
+        return np.where(scorer.known_first & is_among(wanted, self._data.links.values), 1, scores)
+
+    def recommend(self, author: Id, k: int = 20) -> pd.DataFrame:
+        """A known author's reading list: rank, paper, score, reason and, where the data has any, title."""
+        return self._list(self._recommender, _known([author], self._authors, "author")[0], k)
+
+    def recommend_for_papers(self, papers: Iterable[Id], k: int = 20) -> pd.DataFrame:
+        """The same for a new reader who cites these papers."""
+        cited = np.unique(_known([papers] if isinstance(papers, str) else list(papers), self._papers, "paper"))
+        graph = self._recommender.graph
+        reader = graph.n_authors - 1  # the spare node, which has no edges
+        links = np.column_stack([np.full(len(cited), reader), cited]).astype(np.int32)
+        graph = replace(graph, link_rows=np.vstack([graph.link_rows, links]), derived={})
+        embeddings = {"spectral": spectral.embed(graph)}
+        return self._list(Recommender(graph, self._reranker.blocks, embeddings, self._reranker.candidates), reader, k)
+
+    def _list(self, recommender: Recommender, author: int, k: int) -> pd.DataFrame:
+        if k < 1:
+            raise InputError(f"k must be at least 1, not {k}")
+        lists = recommender.lists(np.array([author]), self._reranker.stacker, k)
+        return table.as_table(lists, None, self._papers.to_numpy(), self._titles)
+
+    @cached_property
+    def _scorer(self) -> tuple[Scorer, Describer]:
+        scorer = Scorer.load(self._model_file("scorer.json", "submission"))
+        self._require_same_data(scorer.dataset)
+        graph = self._open_graph(scorer.links)
+        return scorer, Describer(graph.load(), scorer.blocks, self._embeddings(graph, scorer.view, scorer.blocks))
+
+    @cached_property
+    def _reranker(self) -> Reranker:
+        reranker = Reranker.load(self._model_file("reranker.json", "recommend"))
+        self._require_same_data(reranker.dataset)
+        return reranker
+
+    @cached_property
+    def _recommender(self) -> Recommender:
+        blocks = self._reranker.blocks
+        embeddings = self._embeddings(self._data, "all", blocks)
+        return Recommender(self._data.load(), blocks, embeddings, self._reranker.candidates)
+
+    def _open_graph(self, links: str) -> CachedGraph:
+        return CachedGraph(self._cache / "data/dataset.json", self._cache / links)
+
+    def _embeddings(self, graph: CachedGraph, view: str, blocks: dict[str, BlockJob]) -> dict[str, np.ndarray]:
+        names = {name for block in blocks.values() for name in block.embeddings}
+        return graph.embeddings(self._work / "embeddings" / view / f"{name}.npy" for name in names)
+
+    def _model_file(self, name: str, target: str) -> Path:
+        if not (self._work / name).exists():
+            raise InputError(f"{self._work} has no {name}. Run the target `{target}` or `model` first.")
+        return self._work / name
+
+    def _require_same_data(self, fingerprint: str) -> None:
+        if fingerprint != self._data.summary["fingerprint"]:
+            raise InputError(f"the data has changed since {self._work} was trained. Run the target `model` again.")
+
+
+def _positions(wanted: Iterable[Id], ids: pd.Index) -> np.ndarray:
+    """Past the end for an unknown id. 7 and "7" are the same id, as they are in a file."""
+    try:
+        found = ids.get_indexer(pd.Index(list(wanted)).astype(np.int64 if ids.dtype.kind == "i" else str))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"this run's ids are whole numbers: {error}") from None
+    return np.where(found < 0, len(ids), found).astype(np.int32)
+
+
+def _known(wanted: list[Id], ids: pd.Index, kind: str) -> np.ndarray:
+    found = _positions(wanted, ids)
+    if unknown := [name for name, position in zip(wanted, found, strict=True) if position == len(ids)]:
+        raise InputError(f"the data has no {kind} {unknown[0]!r}")
+    return found

@@ -1,0 +1,97 @@
+"""The `linkstack` command."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from linkstack.core.errors import InputError
+from linkstack.core.files import atomic_write
+from linkstack.recovery import clear_leftovers, damaged_files, keeping_dates
+
+PACKAGE = Path(__file__).parent
+# A wheel carries the workflow inside the package. In a checkout, it is at the top.
+WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parent.parent
+SETS_THE_CORES = re.compile(r"-[cje].*|--(cores|jobs|profile|executor)(=.*)?")
+
+
+def main() -> None:
+    # Before parsing, since all that follows these two is for Snakemake.
+    if sys.argv[1:2] == ["run"]:
+        run(sys.argv[2:])
+    if sys.argv[1:2] == ["recover"]:
+        recover(sys.argv[2:])
+    parser = argparse.ArgumentParser(prog="linkstack", description="Recommend papers to authors.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    starter = commands.add_parser("init", help="write a commented config.yaml and a folder for the data")
+    starter.add_argument("folder", type=Path, nargs="?", default=Path())
+    commands.add_parser("run", help="run the workflow here; targets and options go on to Snakemake")
+    commands.add_parser("recover", help="the same, after clearing up what a crash left or damaged")
+    importer = commands.add_parser("import-openalex", help="turn saved OpenAlex works into a data folder")
+    importer.add_argument("source", type=Path, help="a folder of API pages or snapshot parts, or one such file")
+    importer.add_argument("folder", type=Path, help="the data folder to write")
+    importer.add_argument("--replace", action="store_true", help="write over an earlier import")
+    args = parser.parse_args()
+    try:
+        if args.command == "init":
+            init(args.folder)
+        else:
+            import_openalex(args.source, args.folder, args.replace)
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+def init(folder: Path) -> None:
+    if (folder / "config.yaml").exists():
+        raise InputError(f"{folder / 'config.yaml'} exists already")
+    for name in ("config.yaml", "data_and_docs/README.md", "profiles/slurm/config.yaml"):
+        if not (folder / name).exists():
+            with atomic_write(folder / name) as file:
+                file.write((WORKFLOW / name).read_bytes())
+    print(f"Wrote {folder / 'config.yaml'}. Put your files in {folder / 'data_and_docs'}, then: linkstack run")
+
+
+def run(arguments: list[str]) -> None:
+    os.execv(sys.executable, _snakemake(arguments))
+
+
+def recover(arguments: list[str]) -> None:
+    def ask(*more: str) -> str:
+        done = subprocess.run(_snakemake([*arguments, *more]), capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(done.stdout + done.stderr)
+        return done.stdout
+
+    options = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    options.add_argument("-d", "--directory", type=Path, default=Path())
+    folder, arguments = options.parse_known_args(arguments)[0].directory, [*arguments, "--rerun-incomplete"]
+    clear_leftovers(folder)
+    ask("--unlock")
+    listed = (line.partition("\t")[0] for line in ask("--summary").splitlines())
+    outputs = [folder / name for name in listed if name.startswith(("cached_scores/", "submissions/"))]
+    if damaged := [str(path.relative_to(folder)) for path in damaged_files(outputs)]:
+        print("Rebuilding what is damaged:", *damaged, sep="\n  ", flush=True)
+        with keeping_dates(outputs):
+            ask("--forcerun", *damaged, "--until", *damaged)
+    run(arguments)
+
+
+def _snakemake(arguments: list[str]) -> list[str]:
+    command = [sys.executable, "-m", "snakemake"]
+    if Path("config.yaml").exists():
+        command += ["--configfile", str(Path("config.yaml").absolute())]
+    if not any(map(SETS_THE_CORES.fullmatch, arguments)):
+        command += ["--cores", "all"]
+    return [*command, "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+
+
+def import_openalex(source: Path, folder: Path, replace: bool) -> None:
+    from linkstack.papers.openalex import import_works  # pandas is slow to import
+
+    if not replace and any(path.name != "README.md" for path in folder.glob("*")):
+        raise InputError(f"{folder} is not empty. Name a new folder, or add --replace.")
+    found = import_works(source, folder)
+    print(f"{found.works:,} works by {found.authors:,} authors give {found.links:,} links. Use them with `ids: text`.")
+    print(f"{found.wanted:,} cited works are not among them. {folder / 'wanted.csv'} lists them, most cited first.")

@@ -1,0 +1,1 @@
+"""Reading lists from the whole catalogue: retrieve candidates, rerank them, and say why."""

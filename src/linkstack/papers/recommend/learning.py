@@ -1,0 +1,87 @@
+"""What the reranker learns from, and how well it finds held-out links."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from linkstack.core.arrays import Columns, chunks_of
+from linkstack.core.files import FilePath
+from linkstack.core.progress import progress
+from linkstack.core.seeds import named_rng
+from linkstack.papers.graph import Graph
+from linkstack.papers.pairs import distinct_pairs, is_among
+from linkstack.papers.recommend.recommender import CHUNK_AUTHORS, Recommender, places_in_list
+from linkstack.papers.recommend.retrieval import Candidates
+from linkstack.papers.validation import Validation
+from linkstack.stackers.interface import Fitted, Fitting, stacker_class
+
+CHECKED_SHARE = 0.25  # of the authors
+
+
+def findable_links(graph: Graph, val_pairs: np.ndarray, val_labels: np.ndarray) -> np.ndarray:
+    """The held-out links that a list could hold: not a repeat of a training row, nor the author's own paper."""
+    links = distinct_pairs(val_pairs[val_labels == 1])[0]
+    return links[~is_among(links, np.vstack([graph.link_rows, graph.wrote_rows]))]
+
+
+def examples(
+    recommender: Recommender, links: np.ndarray, negatives: int, rng: np.random.Generator
+) -> tuple[Candidates, np.ndarray]:
+    """The retrieved candidates that are held-out links, about `negatives` others per author, and their labels."""
+    candidates = recommender.candidates(np.unique(links[:, 0]))
+    labels = is_among(candidates.pairs, links)
+    chosen = labels | (rng.random(len(labels)) < negatives / recommender.count)
+    return candidates.only(chosen), labels[chosen].astype(np.int8)
+
+
+def describe_examples(recommender: Recommender, candidates: Candidates) -> Iterator[Columns]:
+    rows = np.arange(len(candidates.pairs))
+    for chunk in progress(chunks_of(len(rows), CHUNK_AUTHORS * recommender.count), "chunks of pairs"):
+        yield recommender.describe(candidates.only(rows[chunk]))
+
+
+def fit_reranker(
+    examples: Validation, columns: Sequence[FilePath], stacker: Mapping[str, Any], seed: int, final: bool
+) -> Fitted:
+    """The final one learns from every author, and the other from those who are not checked."""
+    if not final:
+        examples.learned = ~is_checked(examples.pairs[:, 0], seed)
+    table, labels, names = examples.training_rows(columns)
+    names = [name.partition(".")[2] for name in names]  # without the file's name
+    fitting = Fitting(names, stacker["settings"], seed, final, stacker["device"])
+    return Fitted(stacker["kind"], names, stacker_class(stacker["kind"]).fit(table, labels, fitting))
+
+
+def check_lists(recommender: Recommender, reranker: Fitted, links: np.ndarray, k: int, seed: int) -> dict[str, Any]:
+    links = links[is_checked(links[:, 0], seed)]
+    authors = np.unique(links[:, 0])
+    if not len(authors):
+        return {"k": k, "authors": 0}
+    retrieved = recommender.candidates(authors, k).pairs
+    return {
+        "k": k,
+        "authors": len(authors),
+        **list_quality(recommender.lists(authors, reranker, k).pairs, links, k),
+        "before_reranking": list_quality(retrieved, links, k),
+        "recall_of_all_candidates": list_quality(retrieved, links, max(k, recommender.count))["recall"],
+    }
+
+
+def is_checked(authors: np.ndarray, seed: int) -> np.ndarray:
+    """The authors on whose lists recall is measured."""
+    return named_rng(seed, "checked authors").random(authors.max(initial=0) + 1)[authors] < CHECKED_SHARE
+
+
+def list_quality(listed: np.ndarray, links: np.ndarray, k: int) -> dict[str, float]:
+    """Means over the authors of `links`, for lists that come by author and then best first."""
+    authors, wanted = np.unique(links[:, 0], return_counts=True)
+    places = places_in_list(listed[:, 0])
+    hits = is_among(listed, links) & (places <= k)
+    row = np.searchsorted(authors, listed[hits, 0])
+    gains = 1 / np.log2(np.arange(k) + 2)
+    ideal = np.cumsum(gains)[np.minimum(wanted, k) - 1]
+    return {
+        "recall": float(np.mean(np.bincount(row, minlength=len(authors)) / wanted)),
+        "ndcg": float(np.mean(np.bincount(row, gains[places[hits] - 1], len(authors)) / ideal)),
+    }

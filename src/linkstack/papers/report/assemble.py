@@ -1,0 +1,80 @@
+"""Read a finished run, and lay its cards out as a page."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from linkstack.api import Run
+from linkstack.core.arrays import Stored, Table
+from linkstack.core.cards import time_per_rule
+from linkstack.core.files import FilePath, load_record
+from linkstack.core.matrices import degrees
+from linkstack.core.page import write_page
+from linkstack.papers.cache import CachedGraph, cached_graphs
+from linkstack.papers.models import Scorer
+from linkstack.papers.report.accuracy import accuracy_cards, degree_cards
+from linkstack.papers.report.columns import drift_cards, importance_card, read_rows, sample_of
+from linkstack.papers.report.data import TestRows, data_cards
+from linkstack.papers.report.lists import list_cards
+from linkstack.papers.validation import Validation
+
+
+def write_report(path: FilePath, files: Mapping[str, Any], title: str, ratios: list[float]) -> None:
+    """`files` are the inputs of rule `write_report`."""
+    whole, work = CachedGraph(files["dataset"], files["all_links"]), Path(files["scorer"]).parent
+    graph, validation = whole.load(), Validation(files, known_first=False)
+    scores = validation.load_scores(files["scores"])
+    metrics, quality = load_record(files["metrics"]), load_record(files["list_metrics"])
+    test = _test_rows(whole, files) if files["test"] else None
+    headline = {
+        "validation F1": metrics["oof_f1"],
+        "F1 on unseen pairs": metrics["oof_f1_unseen"],
+        "AUC": metrics["oof_auc"],
+        f"recall@{quality['k']}": quality.get("recall"),
+        f"NDCG@{quality['k']}": quality.get("ndcg"),
+    }
+    sections = {
+        "Data": data_cards(graph, test, metrics["missing_inputs"]),
+        "Accuracy": accuracy_cards(validation, scores, pd.read_csv(files["ablation"]), ratios),
+        "Where it fails": degree_cards(validation, scores, _node_degrees(files)),
+        "Blocks and drift": _column_cards(validation, scores, test, files),
+        "Reading lists": list_cards(Run(work), graph, whole.part("author_ids"), quality),
+        "Time": time_per_rule([work.parent / "logs", work / "logs"]),
+    }
+    write_page(path, title, {name: f"{value:.4f}" for name, value in headline.items() if value is not None}, sections)
+
+
+def _test_rows(whole: CachedGraph, files: Mapping[str, Any]) -> TestRows:
+    pairs, rows, known, scores = files["test"]
+    listing = whole.stored(rows, pairs=whole.stored(pairs).fingerprint)
+    known, scores = (Stored(path, rows=listing.fingerprint).values for path in (known, scores))
+    return TestRows(whole.stored(pairs).values[listing.values], known, scores)
+
+
+def _node_degrees(files: Mapping[str, Any]) -> np.ndarray:
+    found = []
+    for cached, path in zip(cached_graphs(files["dataset"], files["links"]), files["pairs"], strict=True):
+        graph, (authors, papers) = cached.load(), cached.stored(path).values.T
+        found.append(np.column_stack([degrees(graph.history)[authors], degrees(graph.readers)[papers]]))
+    return np.vstack(found)
+
+
+def _column_cards(
+    validation: Validation, scores: np.ndarray, test: TestRows | None, files: Mapping[str, Any]
+) -> list[Markup]:
+    first_mask = Table(files["columns"], **validation.masks[0])
+    chosen = sample_of(~validation.known[: len(first_mask)])
+    rows, labels = read_rows(first_mask, chosen), validation.labels[: len(first_mask)][chosen]
+    cards = [importance_card(Scorer.load(files["scorer"]).stage, rows, labels, first_mask.columns)]
+    if test and not test.known.all():
+        pairs, listing = map(Stored, files["test"][:2])
+        unseen = np.zeros(len(pairs), dtype=bool)
+        unseen[listing.values[~test.known]] = True
+        test_rows = read_rows(Table(files["test_columns"], pairs=pairs.fingerprint), sample_of(unseen))
+        both = {"validation": scores[~validation.known], "test": test.scores[~test.known]}
+        cards += drift_cards({"validation": rows, "test": test_rows}, both, first_mask.columns)
+    return cards

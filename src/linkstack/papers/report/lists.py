@@ -1,0 +1,38 @@
+"""A few reading lists, and how good they are on held-out links."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from linkstack.api import Run
+from linkstack.core.matrices import degrees
+from linkstack.core.page import card, table
+from linkstack.papers.graph import Graph
+
+SHOWN = 5
+SAMPLED = {"a short history": 0.1, "a middling history": 0.5, "a long history": 0.9}
+
+
+def list_cards(run: Run, graph: Graph, author_ids: np.ndarray, quality: dict[str, Any]) -> list[Markup]:
+    cards = []
+    if quality["authors"]:
+        stages = {"retrieved": quality["before_reranking"], "reranked": quality}
+        rows = [(name, found["recall"], found["ndcg"]) for name, found in stages.items()]
+        figures = pd.DataFrame(rows, columns=["lists", f"recall@{quality['k']}", f"NDCG@{quality['k']}"])
+        note = (
+            f"On {quality['authors']:,} authors whom the measured reranker never saw. "
+            f"Their candidates hold {quality['recall_of_all_candidates']:.0%} of their held-out links."
+        )
+        cards.append(card("Held-out links found", table(figures), note, wide=True))
+    cited = degrees(graph.history).astype(int)
+    by_history = graph.named_authors[np.argsort(cited[graph.named_authors], kind="stable")]
+    for kind, share in SAMPLED.items():
+        author = by_history[int(share * len(by_history))]
+        papers = run.recommend(author_ids[author], SHOWN)
+        names = papers["paper"].astype(str)
+        papers["paper"] = papers["title"].mask(papers["title"] == "", names) if "title" in papers else names
+        title = f"Author {author_ids[author]}, with {kind}: {cited[author]:,} cited"
+        cards.append(card(title, table(papers[["rank", "paper", "reason"]]), wide=True))
+    return cards

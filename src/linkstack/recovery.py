@@ -1,0 +1,52 @@
+"""Clear up after a run that was killed, or whose cache was damaged."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from linkstack.core.errors import InputError
+from linkstack.core.files import checksum, load_record
+
+
+def clear_leftovers(folder: Path) -> None:
+    """Jobs outlive a Snakemake that is killed, and a killed job leaves its partial file."""
+    scripts = str(folder.resolve() / ".snakemake/scripts") + os.sep
+    jobs = [
+        job for job in psutil.process_iter(["cmdline"]) if any(scripts in word for word in job.info["cmdline"] or [])
+    ]
+    for job in jobs:
+        with suppress(psutil.NoSuchProcess):
+            job.kill()
+    psutil.wait_procs(jobs, timeout=2)
+    for outputs in ("cached_scores", "submissions"):
+        for partial in (folder / outputs).rglob(".*.part"):
+            partial.unlink()
+
+
+def damaged_files(outputs: list[Path]) -> list[Path]:
+    """Of the outputs that exist: arrays that do not match their sidecar, and records that cannot be read."""
+    cached = (path for path in outputs if path.exists() and path.parent.name != "generated")  # demo inputs have none
+    return [path for path in cached if _as_written(path)[0] != checksum(path)]
+
+
+@contextmanager
+def keeping_dates(outputs: list[Path]) -> Iterator[None]:
+    """A file that is rebuilt just as it was gets its old date back, so that what was made from it is not redone."""
+    before = {path: _as_written(path) for path in outputs if path.exists()}
+    yield
+    for path, (fingerprint, date) in before.items():
+        if path.exists() and path.stat().st_mtime_ns != date and checksum(path) == fingerprint:
+            os.utime(path, ns=(date, date))
+
+
+def _as_written(path: Path) -> tuple[str | None, int]:
+    """The checksum and date that a file had when its job wrote it. For an array, its sidecar remembers both."""
+    record = path.with_suffix(".json") if path.suffix == ".npy" else path
+    try:
+        content = load_record(record) if record.suffix == ".json" else {}
+    except InputError:
+        return None, 0
+    return content["fingerprint"] if path.suffix == ".npy" else checksum(path), record.stat().st_mtime_ns

@@ -1,0 +1,83 @@
+import gzip
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from linkstack import cli
+from linkstack.core.errors import InputError
+from linkstack.core.tables import read_described
+from linkstack.papers.openalex import import_works
+from linkstack.papers.recommend.recommender import Lists
+from linkstack.papers.recommend.table import as_table
+
+
+def work(name, authors=(), references=(), **fields):
+    authorships = [{"author": {"id": author, "display_name": author and f"={author}"}} for author in authors]
+    return {"id": name, "authorships": authorships, "referenced_works": list(references), **fields}
+
+
+def rows(folder, name):
+    return sorted(map(tuple, pd.read_csv(folder / name, keep_default_na=False).to_numpy().tolist()))
+
+
+@pytest.fixture
+def source(tmp_path):
+    index = {"rose": [1, 4], "a": [0, 3], "is": [2], "odd": None}
+    first = work("W1", ["A1", None, "A2"], ["W2", "W9", "W9", None], title="=1+1", abstract_inverted_index=index)
+    empty = {"id": "W1", "authorships": None, "referenced_works": None, "title": None, "updated_date": "2030"}
+    odd = [{"id": None}, None, {"id": "W3", "authorships": [None, {"author": None}], "display_name": "Line\nbreak"}]
+    (tmp_path / "raw/deeper").mkdir(parents=True)
+    (tmp_path / "raw/page.json").write_text(json.dumps({"meta": {}, "results": [empty, first, *odd]}, indent=1))
+    (tmp_path / "raw/last_page.json").write_text('{"results": null}')
+    lines = "\n".join(map(json.dumps, [work("W2", ["A1"], ["W9", "W8"]), first, empty]))
+    (tmp_path / "raw/deeper/part_000.gz").write_bytes(gzip.compress(lines.encode()))
+    return tmp_path / "raw"
+
+
+def test_pages_and_parts_with_nulls_and_repeats_become_tables(source, tmp_path):
+    folder = tmp_path / "data"
+    assert import_works(source, folder) == (3, 2, 6, 2)
+    links = [("A1", "W2"), ("A1", "W8"), ("A1", "W9"), ("A1", "W9"), ("A2", "W2"), ("A2", "W9")]
+    assert rows(folder, "bipartite_train_ann.txt") == links
+    assert rows(folder, "author_file_ann.txt") == [("A1", "A2")]
+    assert rows(folder, "paper_file_ann.txt") == [("W1", "W2"), ("W1", "W9"), ("W2", "W8"), ("W2", "W9")]
+    assert rows(folder, "wrote.csv") == [("A1", "W1"), ("A1", "W2"), ("A2", "W1")]
+    assert (folder / "wanted.csv").read_text() == "paper,cited_by\nW9,2\nW8,1\n"
+    assert rows(folder, "authors.csv") == [("A1", "'=A1"), ("A2", "'=A2")]
+    assert rows(folder, "papers.csv")[0][1] == "'=1+1"
+    papers = read_described(folder / "papers.csv", "paper", ["title", "abstract"], integer=False).to_numpy().tolist()
+    assert sorted(papers) == [["W1", "=1+1", "a rose is a rose"], ["W2", "", ""], ["W3", "Line break", ""]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("part.jsonl", json.dumps(work("W1", ["A1"])), "holds no links: none of its 1 works"),
+        ("part.jsonl", '{"id": "W1"}\n{"id": ', "part.jsonl, line 2: this is not JSON"),
+        ("page.json", '{"results":\n[\n{"id": W1}]}', "page.json, line 3: this is not JSON"),
+        ("part.jsonl", '\n{"id": "W1", "referenced_works": 3}', "part.jsonl, line 2: referenced_works"),
+        ("part.gz", "not zipped", "part.gz cannot be read"),
+        ("notes.txt", "", "holds no file that ends in"),
+    ],
+)
+def test_a_failed_import_says_why_and_writes_nothing(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=message):
+        import_works(tmp_path, tmp_path / "data")
+    assert not (tmp_path / "data").exists()
+
+
+def test_an_import_writes_over_nothing_unless_told_to(source, tmp_path):
+    cli.import_openalex(source, tmp_path / "data", replace=False)
+    with pytest.raises(InputError, match="not empty"):
+        cli.import_openalex(source, tmp_path / "data", replace=False)
+    cli.import_openalex(source / "page.json", tmp_path / "data", replace=True)
+    assert len(rows(tmp_path / "data", "wrote.csv")) == 2
+
+
+def test_a_work_with_no_title_shows_its_link():
+    papers = np.array(["https://openalex.org/W1", "https://openalex.org/W2", "10.1/x"])
+    lists = Lists(np.array([[0, 0], [0, 1], [0, 2]]), np.arange(1, 4), np.ones(3), np.array(["why"] * 3, object))
+    assert as_table(lists, None, papers, ["Known", "", ""])["title"].tolist() == ["Known", papers[1], ""]

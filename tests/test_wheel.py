@@ -1,0 +1,22 @@
+import os
+import subprocess
+import sys
+
+from workflow import ROOT
+
+
+def test_an_installed_wheel_carries_the_workflow(tmp_path):
+    site = tmp_path / "my 软件"
+    install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", site, ROOT]
+    subprocess.run([sys.executable, "-m", *install], check=True)
+
+    def python(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        return subprocess.check_output([sys.executable, *arguments], cwd=tmp_path, env=environment, text=True)
+
+    assert python("-c", "from linkstack.cli import WORKFLOW; print(WORKFLOW)") == f"{site}/linkstack/workflow\n"
+    python("-m", "linkstack", "init")
+    assert (tmp_path / "config.yaml").read_bytes() == (ROOT / "config.yaml").read_bytes()
+    planned = python("-m", "linkstack", "run", "report", "--dry-run", "--config", "preset=fast")
+    assert "submissions/demo/fast_report.html" in planned
+    assert (site / "linkstack/core/page.css").exists()

@@ -1,0 +1,120 @@
+"""The demo, by the `linkstack` command, in a folder with an awkward name: undisturbed, killed and damaged.
+
+LINKSTACK_KILLS sets at how many random moments a run is killed.
+"""
+
+import os
+import re
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import numpy as np
+import pytest
+import yaml
+
+LINKSTACK = [sys.executable, "-m", "linkstack"]
+CONFIG = {"preset": "fast", "split": {"masks": 2}, "blocks": ["metapath", "spectral"], "stacker": "lightgbm"}
+SUBMISSION, CACHE = "submissions/demo/fast_r0.500000.csv", "cached_scores/demo/seed202"
+
+
+def linkstack(folder, *arguments, fails=False, **options):
+    command = [*LINKSTACK, *arguments]
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+    assert bool(done.returncode) == fails, done.stdout
+    return done.stdout
+
+
+def new_folder(parent):
+    linkstack(parent, "init", "我的 run")
+    config = parent / "我的 run/config.yaml"
+    config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | CONFIG))
+    return config.parent
+
+
+def jobs(output):
+    return re.findall(r"^ +log: .*/logs/(.*)\.log$", output, re.MULTILINE)
+
+
+def finished_jobs(output):
+    names = dict(re.findall(r"^ +log: .*/logs/(.*)\.log\n +jobid: (\d+)$", output, re.MULTILINE))
+    return {name for name, number in names.items() if re.search(rf"^Finished jobid: {number} ", output, re.MULTILINE)}
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    folder = new_folder(tmp_path_factory.mktemp("undisturbed"))
+    started = time.perf_counter()
+    output = linkstack(folder, "run")
+    return folder, output, time.perf_counter() - started
+
+
+@pytest.fixture
+def finished(undisturbed, tmp_path):
+    return shutil.copytree(undisturbed[0], tmp_path / "我的 run")
+
+
+def assert_as_undisturbed(folder, undisturbed):
+    for name in (SUBMISSION, "submissions/demo/fast_scores.npy"):
+        assert (folder / name).read_bytes() == (undisturbed[0] / name).read_bytes()
+    assert not list(folder.rglob("*.part"))
+
+
+def test_with_no_data_the_demo_runs_and_says_so(undisturbed):
+    folder, output, _ = undisturbed
+    assert "uses a small generated demo graph" in output and f"Submission: {folder / SUBMISSION}" in output
+    assert finished_jobs(output) == set(jobs(output)) > {"demo", "predict"}
+    assert "exists already" in linkstack(folder, "init", fails=True)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LINKSTACK_KILLS", 2))))
+def test_a_killed_run_is_recovered_and_no_finished_job_is_redone(undisturbed, tmp_path, seed):
+    folder, log = new_folder(tmp_path), tmp_path / "killed.log"
+    with log.open("w") as file:
+        run = subprocess.Popen([*LINKSTACK, "run"], cwd=folder, stdout=file, stderr=file, start_new_session=True)
+        time.sleep(np.random.default_rng(seed).uniform(0.05, 0.95) * undisturbed[2])
+        with suppress(ProcessLookupError):  # with its jobs, or leaving them to live on
+            (os.killpg if seed % 2 else os.kill)(run.pid, signal.SIGKILL)
+        run.wait()
+    if (folder / SUBMISSION).exists():
+        assert (folder / SUBMISSION).read_bytes() == (undisturbed[0] / SUBMISSION).read_bytes()
+    assert not finished_jobs(log.read_text()) & set(jobs(linkstack(folder, "recover")))
+    assert_as_undisturbed(folder, undisturbed)
+
+
+def test_a_failed_write_keeps_the_earlier_submission(finished, undisturbed):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    output = linkstack(finished, "run", "-R", "decide", fails=True, preexec_fn=limit_file_size)
+    assert "fast_r0.500000.csv cannot be written" in output and "Traceback" not in output
+    assert not (finished / SUBMISSION).exists() or (finished / SUBMISSION).stat().st_size > 50_000
+    assert set(jobs(linkstack(finished, "recover"))) <= {"decide/0.500000"}
+    assert_as_undisturbed(finished, undisturbed)
+
+
+def test_a_truncated_array_is_refused_and_then_rebuilt_alone(finished, undisturbed):
+    block = "fast/columns/mask1/metapath.npy"
+    os.truncate(finished / CACHE / block, 1000)
+    output = linkstack(finished, "recover")
+    assert block in output and jobs(output) == []
+    assert (finished / CACHE / block).read_bytes() == (undisturbed[0] / CACHE / block).read_bytes()
+
+    os.truncate(finished / CACHE / "fast/columns/test/spectral.npy", 1000)
+    output = linkstack(finished, "run", fails=True)
+    assert "spectral.npy is damaged" in output and "linkstack recover" in output and "Traceback" not in output
+    assert set(jobs(linkstack(finished, "recover"))) <= {"predict", "decide/0.500000"}
+    assert_as_undisturbed(finished, undisturbed)
+
+
+def test_bad_input_stops_the_first_job(tmp_path):
+    folder = new_folder(tmp_path)
+    for name in ("train", "test"):
+        (folder / f"data_and_docs/bipartite_{name}_ann.txt").write_text("0 1\n2 x\n")
+    output = linkstack(folder, "run", fails=True)
+    assert "bipartite_train_ann.txt, line 2: the paper must be" in output and "Traceback" not in output
+    assert jobs(output) == ["read_data"]
