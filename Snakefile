@@ -23,6 +23,7 @@ rule submission:
     default_target: True
     input:
         plan.submissions,
+        rules.predict.output,
         f"{RESULTS}_metrics.json",
 
 

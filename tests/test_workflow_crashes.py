@@ -86,7 +86,7 @@ def test_a_killed_run_is_recovered_and_no_finished_job_is_redone(undisturbed, tm
     assert_as_undisturbed(folder, undisturbed)
 
 
-def test_a_failed_write_keeps_the_earlier_submission(finished, undisturbed):
+def test_a_failed_write_leaves_no_half_of_a_submission(finished, undisturbed):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
@@ -98,14 +98,17 @@ def test_a_failed_write_keeps_the_earlier_submission(finished, undisturbed):
 
 
 def test_a_truncated_array_is_refused_and_then_rebuilt_alone(finished, undisturbed):
-    block = "fast/columns/mask1/metapath.npy"
-    os.truncate(finished / CACHE / block, 1000)
-    output = linkstack(finished, "recover")
-    assert block in output and jobs(output) == []
-    assert (finished / CACHE / block).read_bytes() == (undisturbed[0] / CACHE / block).read_bytes()
+    damaged = ["data/links.npy", "fast/columns/mask1/metapath.npy"]
+    for name in damaged:
+        os.truncate(finished / CACHE / name, 1000)
+    logs = {log: log.stat().st_mtime_ns for log in (finished / "cached_scores").rglob("*.log")}
+    assert re.findall(rf"Rebuilding {CACHE}/(.*), which", linkstack(finished, "recover")) == damaged
+    assert {log.stem for log, date in logs.items() if log.stat().st_mtime_ns != date} == {"read_data", "metapath_val"}
+    for name in damaged:
+        assert (finished / CACHE / name).read_bytes() == (undisturbed[0] / CACHE / name).read_bytes()
 
     os.truncate(finished / CACHE / "fast/columns/test/spectral.npy", 1000)
-    output = linkstack(finished, "run", fails=True)
+    output = linkstack(finished, "run", "-R", "predict", fails=True)
     assert "spectral.npy is damaged" in output and "linkstack recover" in output and "Traceback" not in output
     assert set(jobs(linkstack(finished, "recover"))) <= {"predict", "decide/0.500000"}
     assert_as_undisturbed(finished, undisturbed)

@@ -71,10 +71,11 @@ def recover(arguments: list[str]) -> None:
     ask("--unlock")
     listed = (line.partition("\t")[0] for line in ask("--summary").splitlines())
     outputs = [folder / name for name in listed if name.startswith(("cached_scores/", "submissions/"))]
-    if damaged := [str(path.relative_to(folder)) for path in damaged_files(outputs)]:
-        print("Rebuilding what is damaged:", *damaged, sep="\n  ", flush=True)
+    for path in damaged_files(outputs):  # one by one, or the jobs between two of them would run too
+        damaged = str(path.relative_to(folder))
+        print(f"Rebuilding {damaged}, which is damaged.", flush=True)
         with keeping_dates(outputs):
-            ask("--forcerun", *damaged, "--until", *damaged)
+            ask("--forcerun", damaged, "--until", damaged)
     run(arguments)
 
 

@@ -26,10 +26,15 @@ def clear_leftovers(folder: Path) -> None:
             partial.unlink()
 
 
-def damaged_files(outputs: list[Path]) -> list[Path]:
-    """Of the outputs that exist: arrays that do not match their sidecar, and records that cannot be read."""
-    cached = (path for path in outputs if path.exists() and path.parent.name != "generated")  # demo inputs have none
-    return [path for path in cached if _as_written(path)[0] != checksum(path)]
+def damaged_files(outputs: list[Path]) -> Iterator[Path]:
+    """Arrays that do not match their sidecar, and records that cannot be read, in the order they were written.
+
+    Each is checked when its turn comes, since mending one may mend another. A demo's inputs have no sidecars.
+    """
+    cached = (path for path in outputs if path.exists() and path.parent.name != "generated")
+    for path in sorted(cached, key=lambda path: _as_written(path)[1]):
+        if _as_written(path)[0] != checksum(path):
+            yield path
 
 
 @contextmanager

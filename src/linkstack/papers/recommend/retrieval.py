@@ -15,13 +15,13 @@ from linkstack.papers.works import infer_works
 DEPTH = 2  # each score proposes this many times the candidates wanted
 DAMPING = 20  # of reciprocal rank fusion: place p counts 1 / (DAMPING + p)
 WEIGHTS = {
-    "ridge": 1.0,
-    "peers": 1.0,
+    "ridge": 2.0,
+    "peers": 2.0,
     "citations": 1.0,
     "co_citations": 1.0,
     "own_works": 1.0,
-    "team": 1.0,
-    "content": 1.0,
+    "team": 0.25,
+    "content": 2.0,
     "popular": 0.01,
 }
 
