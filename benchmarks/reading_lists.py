@@ -20,7 +20,8 @@ from linkstack import api
 from linkstack.core.files import load_record
 from linkstack.papers.cache import CachedGraph
 from linkstack.papers.graph import Graph
-from linkstack.papers.recommend.learning import findable_links, is_checked, list_quality
+from linkstack.papers.recommend.held_out import findable_links
+from linkstack.papers.recommend.learning import is_checked, list_quality
 from measure import measure
 
 K, SEED = 20, 202
@@ -40,8 +41,8 @@ def tune_als(cache: Path, cores: int) -> tuple[float, dict[str, float]]:
     """On the held-out links that linkstack reports its own recall on."""
     mask = CachedGraph(cache / "data/dataset.json", cache / f"train_rows_seed{SEED}.npy")
     graph = mask.load()
-    held_out = mask.labelled_pairs(cache / f"val_pairs_seed{SEED}.npy", cache / f"val_labels_seed{SEED}.npy")
-    links = findable_links(graph, *held_out)
+    pairs, labels = mask.labelled_pairs(cache / f"val_pairs_seed{SEED}.npy", cache / f"val_labels_seed{SEED}.npy")
+    links = findable_links(graph, pairs[labels == 1])
     links = links[is_checked(links[:, 0], SEED)]
     grid = [dict(zip(ALS_GRID, values, strict=True)) for values in product(*ALS_GRID.values())]
     recalls = [list_quality(als_lists(graph, cores, **settings), links, K)["recall"] for settings in grid]

@@ -91,6 +91,7 @@ def retrieval_files(view):
 def mask_files(mask):
     return {
         **retrieval_files(mask),
+        "all_links": graph_files(["all"])["links"][0],
         "pairs": split_files("val_pairs", [mask]),
         "labels": split_files("val_labels", [mask]),
     }
@@ -104,6 +105,10 @@ def split_params(wildcards):
     """Not the number of masks: presets share the masks that they have in common."""
     own = settings.split.model_dump(include={"unit", "held_out"})
     return {"settings": own, "seed": settings.seed, "mask": int(wildcards.split.partition("_mask")[2] or 0)}
+
+
+def mask_params(mask):
+    return {"number": plan.masks.index(mask), "share": settings.split.held_out, "seed": settings.seed}
 
 
 def stacker_params(kind):

@@ -29,6 +29,7 @@ rule examples:
         mem_mb=memory(2000, 6),
     params:
         code=code("examples", *RERANKER_MODULES[:-1]),
+        mask=lambda wildcards: mask_params(wildcards.mask),
         retrieval=RETRIEVAL,
     script:
         "../scripts/examples.py"
@@ -95,7 +96,8 @@ rule list_metrics:
         mem_mb=memory(2000, 6),
     params:
         code=code("list_metrics", *RERANKER_MODULES),
-        check={"k": RECOMMEND.k, "seed": settings.seed},
+        mask=mask_params(plan.masks[0]),
+        k=RECOMMEND.k,
     script:
         "../scripts/list_metrics.py"
 

@@ -111,7 +111,9 @@ def saved_somehow(rng, rows, header):
     numbers = []
     for row in [["author", "paper"]] * header + rows:
         lines += [""] * (rng.random() < 0.1)
-        quoted = (f'"{cell.replace(chr(34), chr(34) * 2)}"' if quote_all or not cell.isalnum() else cell for cell in row)
+        quoted = (
+            f'"{cell.replace(chr(34), chr(34) * 2)}"' if quote_all or not cell.isalnum() else cell for cell in row
+        )
         lines.append(delimiter.join(quoted))
         numbers.append(len(lines))
     return "\ufeff" * int(rng.integers(2)) + newline.join(lines) + newline * int(rng.integers(3)), numbers[header:]

@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import ndcg_score
 
 from helpers import make_graph, split_world
 from linkstack.papers.pairs import is_among
-from linkstack.papers.recommend.learning import findable_links, list_quality
+from linkstack.papers.recommend.held_out import comes_from_works, findable_links, without_works
+from linkstack.papers.recommend.learning import list_quality
+from linkstack.papers.recommend.reasons import reasons
 from linkstack.papers.recommend.retrieval import retrieve
 from linkstack.papers.report.accuracy import f1_by_degree
 
@@ -22,7 +26,7 @@ def test_recall_and_ndcg_match_dense_calculations():
 
 def test_retrieval_finds_most_held_out_links_whoever_else_is_asked_about(world):
     graph, split = split_world(world)
-    links, everyone = findable_links(graph, split.val_pairs, split.val_labels), retrieve(graph, np.arange(120), 60)
+    links, everyone = findable_links(graph, split.val_pairs[split.val_labels == 1]), retrieve(graph, np.arange(120), 60)
     assert is_among(links, everyone.pairs).mean() > 0.6 and not is_among(everyone.pairs, graph.link_rows).any()
     np.testing.assert_array_equal(retrieve(graph, np.array([7]), 60).pairs, everyone.pairs[everyone.pairs[:, 0] == 7])
 
@@ -37,6 +41,29 @@ def test_a_paper_with_no_edges_is_reached_by_its_vector():
     vectors = np.array([[1, 0], [0, 1], [0, 1], [1, 0.1], [0, 0]], np.float32)
     found = retrieve(make_graph(2, 4, [[0, 0], [1, 1], [1, 2]], vectors=vectors), np.array([0]), 1)
     assert found.pairs.tolist() == [[0, 3]]
+
+
+def test_a_paper_with_no_vector_is_never_called_close_in_content():
+    vectors = np.array([[1, 0], [1, 0], [0, 0], [0, 0]], np.float32)
+    graph = make_graph(1, 3, [[0, 0]], citations=[[1, 2]], vectors=vectors)
+    found = reasons(graph, np.array([[0, 1], [0, 2]], np.int32), np.array([True, True]))
+    assert found == ["close in content to your papers", "1 paper cites it"]
+
+
+def test_a_held_out_work_takes_along_what_only_it_accounts_for():
+    # Authors 0 and 1 wrote paper 0, which cites 2 and 3. Author 1 also wrote paper 1, which cites 3, and saved 4.
+    links = [[0, 2], [0, 3], [1, 2], [1, 3], [1, 4]]
+    graph = make_graph(3, 5, links, coauthors=[[1, 0], [1, 2]], citations=[[0, 2], [0, 3], [1, 3]])
+    assert not comes_from_works(graph)
+    graph = replace(graph, wrote_rows=np.array([[0, 0], [1, 0], [1, 1]], np.int32))
+    rest = without_works(graph, np.array([0]))
+    assert comes_from_works(graph) and rest.link_rows.tolist() == [[1, 3], [1, 4]]
+    assert [rows.tolist() for rows in (rest.coauthor_rows, rest.citation_rows, rest.wrote_rows)] == [
+        [[1, 2]],
+        [[1, 3]],
+        [[1, 1]],
+    ]
+    assert findable_links(rest, graph.link_rows).tolist() == [[0, 2], [0, 3], [1, 2]]
 
 
 def test_f1_by_degree_counts_each_band():

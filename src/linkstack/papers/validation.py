@@ -34,7 +34,7 @@ class Validation:
         self.learned = ~self.known if known_first else np.ones(len(self.known), dtype=bool)
         self.aligned_to = {what: "+".join(mask[what] for mask in self.masks) for what in ("graph", "pairs")}
         if not self.labels[self.learned].any():
-            raise InputError("every held-out row repeats a training link. Set split: {unit: pair}.")
+            raise InputError("no held-out link is left to learn from. If rows repeat, set split: {unit: pair}.")
 
     def tables(self, blocks: Sequence[FilePath]) -> list[Table]:
         views = zip(per_view(blocks, len(self.masks)), self.masks, strict=True)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from linkstack.core.arrays import Columns, chunks_of
+from linkstack.core.errors import InputError
 from linkstack.core.files import FilePath
 from linkstack.core.progress import progress
 from linkstack.core.seeds import named_rng
-from linkstack.papers.graph import Graph
-from linkstack.papers.pairs import distinct_pairs, is_among
+from linkstack.papers.pairs import is_among
 from linkstack.papers.recommend.recommender import CHUNK_AUTHORS, Recommender, places_in_list
 from linkstack.papers.recommend.retrieval import Candidates
 from linkstack.papers.validation import Validation
@@ -19,17 +19,15 @@ from linkstack.stackers.interface import Fitted, Fitting, stacker_class
 CHECKED_SHARE = 0.25  # of the authors
 
 
-def findable_links(graph: Graph, val_pairs: np.ndarray, val_labels: np.ndarray) -> np.ndarray:
-    """The held-out links that a list could hold: not a repeat of a training row, nor the author's own paper."""
-    links = distinct_pairs(val_pairs[val_labels == 1])[0]
-    return links[~is_among(links, np.vstack([graph.link_rows, graph.wrote_rows]))]
-
-
 def examples(
     recommender: Recommender, links: np.ndarray, negatives: int, rng: np.random.Generator
 ) -> tuple[Candidates, np.ndarray]:
     """The retrieved candidates that are held-out links, about `negatives` others per author, and their labels."""
+    if not len(links):
+        raise InputError("every held-out row repeats a training link. Set split: {unit: pair}, or add more data.")
     candidates = recommender.candidates(np.unique(links[:, 0]))
+    if not len(candidates.pairs):
+        raise InputError("no path leads from an author to a paper that is new to them. Add more authors or citations.")
     labels = is_among(candidates.pairs, links)
     chosen = labels | (rng.random(len(labels)) < negatives / recommender.count)
     return candidates.only(chosen), labels[chosen].astype(np.int8)

@@ -27,6 +27,7 @@ BY_CONTENT = "close in content to your papers"
 def reasons(graph: Graph, pairs: np.ndarray, by_content: np.ndarray) -> list[str]:
     """For pairs in author order that are not links. `by_content` marks those that retrieval found by their vectors."""
     counts = _count_paths(graph, pairs)
+    by_content = by_content & graph.load_vectors()[pairs[:, 1]].any(axis=1)  # the others borrowed a neighbour's
     personal, general = (
         zip(*(_clauses(counts[name], *wording) for name, wording in kinds.items()), strict=True)
         for kinds in (PERSONAL, GENERAL)
