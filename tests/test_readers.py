@@ -136,7 +136,7 @@ def test_any_saved_form_gives_every_row_and_any_damaged_row_is_named(tmp_path, s
 def test_any_text_ids_come_back_from_any_saved_form(tmp_path, seed):
     rng = np.random.default_rng(seed)
     pieces = ["a", "7", "0", " ", ",", ";", '"', "'", "#", "明", "NA", ".", "paper"]
-    rows = [["".join(rng.choice(pieces, 3)) for _ in range(2)] for _ in range(rng.choice([1, 30]))]
+    rows = [["".join(rng.choice(pieces, 3)).strip() or "a" for _ in range(2)] for _ in range(rng.choice([1, 30]))]
     assert read(tmp_path, saved_somehow(rng, rows, header=1)[0], integer=False) == rows
 
 
@@ -221,3 +221,24 @@ def test_bad_vectors_are_refused(tmp_path, content, message):
     (tmp_path / "feature.pkl").write_bytes(content)
     with pytest.raises(InputError, match=f"feature.pkl.*{message}"):
         read_vectors(tmp_path / "feature.pkl")
+
+
+def test_a_header_in_capitals_still_names_the_columns(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("PAPER,Author\n5,1\n")
+    assert read_ids(path, ["author", "paper"], integer=True).to_numpy().tolist() == [[1, 5]]
+    path.write_text("Paper,title,Abstract\n5,Rocks,Old ones\n")
+    assert read_described(path, "paper", ["title", "abstract"], True).to_numpy().tolist() == [[5, "Rocks", "Old ones"]]
+
+
+def test_spaces_around_a_text_id_are_no_part_of_it(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text('author,paper\nJ Doe ,a\n" J Doe",b \n')
+    assert read_ids(path, ["author", "paper"], integer=False).to_numpy().tolist() == [["J Doe", "a"], ["J Doe", "b"]]
+
+
+def test_full_width_digits_are_refused_by_line(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("1,2\n\uff13,4\n", encoding="utf-8")
+    with pytest.raises(InputError, match="line 2: the author must be a whole number"):
+        read_ids(path, ["author", "paper"], integer=True)

@@ -121,3 +121,10 @@ def test_bad_input_stops_the_first_job(tmp_path):
     output = linkstack(folder, "run", fails=True)
     assert "bipartite_train_ann.txt, line 2: the paper must be" in output and "Traceback" not in output
     assert jobs(output) == ["read_data"]
+
+
+def test_a_broken_config_is_refused_by_line_and_one_of_comments_is_fine(tmp_path):
+    (tmp_path / "config.yaml").write_text("preset: fast\nsplit:\n\tmasks: 2\n")
+    assert '"config.yaml", line 3' in linkstack(tmp_path, "run", fails=True)
+    (tmp_path / "config.yaml").write_text("# preset: fast\n")
+    assert "full_r0.500000.csv" in linkstack(tmp_path, "run", "--dry-run")

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import yaml
+
 from linkstack.core.errors import InputError
 from linkstack.core.files import atomic_write
 from linkstack.recovery import clear_leftovers, damaged_files, keeping_dates
@@ -81,11 +83,22 @@ def recover(arguments: list[str]) -> None:
 
 def _snakemake(arguments: list[str]) -> list[str]:
     command = [sys.executable, "-m", "snakemake"]
-    if Path("config.yaml").exists():
+    if _holds_settings(Path("config.yaml")):
         command += ["--configfile", str(Path("config.yaml").absolute())]
     if not any(map(SETS_THE_CORES.fullmatch, arguments)):
         command += ["--cores", "all"]
     return [*command, "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+
+
+def _holds_settings(config: Path) -> bool:
+    """Snakemake refuses a file of comments alone, and does not say where a broken one is wrong."""
+    try:
+        with config.open(encoding="utf-8") as file:
+            return yaml.safe_load(file) is not None
+    except FileNotFoundError:
+        return False
+    except (UnicodeDecodeError, yaml.YAMLError) as error:
+        sys.exit(f"error: {config} is not YAML in UTF-8: {error}")
 
 
 def import_openalex(source: Path, folder: Path, replace: bool) -> None:

@@ -29,8 +29,8 @@ class Cells(NamedTuple):
     rows: pd.DataFrame  # indexed by line number, without the blank ones
 
 
-def read_cells(path: Path, names: Sequence[str]) -> Cells:
-    """The header is the line that holds `names`. Failing that, the rows start at the first number."""
+def read_cells(path: Path, names: Sequence[str], optional: Sequence[str] = ()) -> Cells:
+    """The header is the line that holds `names`, in any case. Failing that, the rows start at the first number."""
     refuse_lfs_pointer(path)
     try:
         data = _read_bytes(path)
@@ -40,7 +40,8 @@ def read_cells(path: Path, names: Sequence[str]) -> Cells:
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file again as UTF-8.") from None
     except (OSError, ValueError, csv.Error, pa.ArrowException) as error:
         raise InputError(f"{path}: {str(error).split('C error: ')[-1].strip()}") from None
-    return Cells(header, line, rows[(rows != "").any(axis=1)])
+    spelling = {name.casefold(): name for name in (*names, *optional) if name not in header}
+    return Cells([spelling.get(name.casefold(), name) for name in header], line, rows[(rows != "").any(axis=1)])
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -93,11 +94,11 @@ def _from_text(data: bytes, names: Sequence[str]) -> Cells:
 
 def _named_header(sample: dict[int, str], names: Sequence[str]) -> tuple[str, int, int] | None:
     """The delimiter, the header's line and the first row's. A title may hold the names too, among more words."""
-    found = []
+    found, wanted = [], {name.casefold() for name in names}
     for number, line in sample.items():
-        if all(name in line for name in names):
+        if all(name in line.casefold() for name in wanted):
             delimiter = _sniff(line, otherwise=SPACES if len(line.split()) > 1 else ",")
-            if set(names) <= set(cells := _split(line.lstrip("#"), delimiter)):
+            if wanted <= set(cells := _split(line.lstrip("#").casefold(), delimiter)):
                 found.append((delimiter == SPACES, len(cells), number, delimiter))
     if not found:
         return None

@@ -12,7 +12,7 @@ from linkstack.core.spreadsheets import from_text_cells
 
 # 12.0 and 12,0 are 12, but 12.000 may be twelve thousand.
 ZERO_DECIMALS = r"[.,](?:0{0,2}|0{4,})"
-WHOLE_NUMBER = rf"\d{{1,18}}(?:{ZERO_DECIMALS})?"
+WHOLE_NUMBER = rf"[0-9]{{1,18}}(?:{ZERO_DECIMALS})?"
 AS_NUMPY_SAVES = r"\d\.\d{18}e\+(?:0\d|1[0-4])"
 LONGEST_ID = 300  # every id is stored at the width of the longest
 
@@ -23,7 +23,7 @@ def read_ids(path: Path, columns: Sequence[str], integer: bool, ignore: Sequence
     Integer ids need no header. Any further column is refused unless `ignore` names it: it might
     be a label, and a row labelled 0 is no link. `attrs["by_name"]` says whether a header named the columns.
     """
-    cells = read_cells(path, columns)
+    cells = read_cells(path, columns, ignore)
     if not cells.header and cells.rows.empty:
         return pd.DataFrame({name: np.array([], dtype=np.int64 if integer else str) for name in columns})
     header = _by_position(path, cells, columns) if integer and not set(columns) <= set(cells.header) else cells.header
@@ -43,7 +43,7 @@ def read_ids(path: Path, columns: Sequence[str], integer: bool, ignore: Sequence
 
 def read_described(path: Path, key: str, texts: Sequence[str], integer: bool) -> pd.DataFrame:
     """One row for each id in column `key`, indexed by line number. A column of `texts` that the file lacks is empty."""
-    cells = read_cells(path, [key])
+    cells = read_cells(path, [key], texts)
     present = [name for name in texts if name in cells.header]
     table = _pick(path, cells, [key, *(present or texts[:1])]).reindex(columns=[key, *texts], fill_value="")
     if len(beyond := cells.rows.index[(cells.rows.iloc[:, len(cells.header) :] != "").any(axis=1)]):
@@ -84,12 +84,12 @@ def _by_position(path: Path, cells: Cells, columns: Sequence[str]) -> list[str]:
 
 
 def _as_ids(path: Path, ids: pd.Series, integer: bool) -> pd.Series:
+    ids = ids.str.strip()  # a stray space must not make a second author of one
     _require(path, ids, ids != "", f"the {ids.name} is missing")
     if not integer:
         _require(path, ids.str.slice(0, 40), ~ids.str.contains("\n"), f"the {ids.name} must close its quote")
         _require(path, ids.str.slice(0, 40), ids.str.len() <= LONGEST_ID, f"an id has at most {LONGEST_ID} characters")
         return ids
-    ids = ids.str.strip()
     if len(ids) and ids.iloc[:1].str.fullmatch(AS_NUMPY_SAVES).all() and ids.str.fullmatch(AS_NUMPY_SAVES).all():
         ids = ids.astype(float).astype("string")
     advice = f"the {ids.name} must be a whole number from 0, of up to 18 digits (for other ids, set `ids: text`)"
