@@ -1,5 +1,7 @@
 # The run's plan, and the paths and helpers that the rules share.
 
+import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -10,6 +12,11 @@ from linkstack.papers.messages import announce, summarise
 from linkstack.papers.blocks import block_records
 from linkstack.papers.plan import Plan
 from linkstack.stackers.interface import MODULES
+
+# Snakemake hands Python's path to a shell without quotes, so one with a space must be found by name.
+if shlex.quote(sys.executable) != sys.executable:
+    programs, sys.executable = os.path.split(sys.executable)
+    os.environ["PATH"] = programs + os.pathsep + os.environ["PATH"]
 
 try:
     plan = Plan(config)

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from workflow import ROOT
 
@@ -10,9 +11,12 @@ def test_an_installed_wheel_carries_the_workflow(tmp_path):
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", site, ROOT]
     subprocess.run([sys.executable, "-m", *install], check=True)
 
+    (tmp_path / "my 环境").symlink_to(sys.prefix)
+    program = tmp_path / "my 环境" / Path(sys.executable).relative_to(sys.prefix)
+
     def python(*arguments):
         environment = os.environ | {"PYTHONPATH": str(site)}
-        return subprocess.check_output([sys.executable, *arguments], cwd=tmp_path, env=environment, text=True)
+        return subprocess.check_output([program, *arguments], cwd=tmp_path, env=environment, text=True)
 
     assert python("-c", "from linkstack.cli import WORKFLOW; print(WORKFLOW)") == f"{site}/linkstack/workflow\n"
     python("-m", "linkstack", "init")
@@ -20,3 +24,5 @@ def test_an_installed_wheel_carries_the_workflow(tmp_path):
     planned = python("-m", "linkstack", "run", "report", "--dry-run", "--config", "preset=fast")
     assert "submissions/demo/fast_report.html" in planned
     assert (site / "linkstack/core/page.css").exists()
+    python("-m", "linkstack", "run", "--until", "read_data")
+    assert (tmp_path / "cached_scores/demo/seed202/data/links.npy").exists()
