@@ -17,11 +17,12 @@ import torch
 from torch_geometric.nn import LightGCN as PygLightGCN
 from torch_geometric.utils import to_torch_csr_tensor
 
-from linkstack.papers.dataset import read_dataset
+from linkstack.core.settings import TextSettings
 from linkstack.papers.embeddings.lightgcn import LightGCN
 from linkstack.papers.embeddings.relations import layer_matrix, relations
 from linkstack.papers.embeddings.training import Trainer
 from linkstack.papers.graph import Graph
+from linkstack.papers.inputs import read_dataset
 from linkstack.papers.settings import Files, TrainingSettings
 
 BATCH = 32_768
@@ -69,7 +70,7 @@ def main() -> None:
     parser.add_argument("--dims", type=int, nargs="+", default=[64, 512])
     parser.add_argument("--repeats", type=int, default=7)
     args = parser.parse_args()
-    data = read_dataset({"train": args.data / Files().train.name}, Files(), integer=True)
+    data = read_dataset({"train": args.data / Files().train.name}, Files(), integer=True, text=TextSettings())
     shape = len(data.author_ids) + 1, len(data.paper_ids) + 1
     graph = Graph(*shape, data.links, data.coauthors, data.citations, lambda: data.vectors)
 

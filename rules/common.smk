@@ -69,6 +69,13 @@ def memory(base_mb, times_inputs):
     return lambda wildcards, input, attempt: int(attempt * (base_mb + times_inputs * input.size_mb))
 
 
+def reading_memory(base_mb, *roles):
+    """The same for the user's files. A table takes 25 times its text's size, and text packs about fivefold."""
+    times = {".npy": 4, ".pkl": 4, ".gz": 125, ".parquet": 125}
+    files = [] if plan.is_demo else map(Path, user_files(*roles).values())
+    return memory(base_mb + sum(times.get(file.suffix, 25) * file.stat().st_size / 1e6 for file in files), 0)
+
+
 def gpus(wanted):
     """None leaves the key out, which some executors need. With `auto`, a job uses a GPU but asks for none."""
     return 1 if wanted and settings.device == "cuda" else None

@@ -45,7 +45,7 @@ rule read_data:
         ENVIRONMENT
     threads: MANY_THREADS if plan.embeds_text else 1
     resources:
-        mem_mb=memory(1000, 20),
+        mem_mb=reading_memory(1500, *TRAINING_FILES),
         gpu=lambda wildcards: gpus(plan.encodes_text),
     params:
         code=code("read_data"),
@@ -78,7 +78,7 @@ rule read_test:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(500, 25),
+        mem_mb=reading_memory(1000, "test"),
     params:
         code=code("read_test"),
         checksums=checksums("test"),

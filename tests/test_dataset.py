@@ -39,6 +39,23 @@ def test_text_ids_find_their_vectors_by_name(world, tmp_path):
     np.testing.assert_array_equal(data.vectors[data.links[:, 1]], world.vectors[world.train[:, 1]])
 
 
+def test_integer_ids_follow_a_list_of_the_vectors_papers(world, tmp_path):
+    write_world(world._replace(vectors=world.vectors[::-1]), tmp_path)
+    np.savetxt(tmp_path / "feature_ids.txt", np.arange(900)[::-1], "%d")
+    np.testing.assert_array_equal(read(tmp_path).vectors[:-1], world.vectors)
+    with pytest.raises(InputError, match=r"order\.txt is missing"):
+        read(tmp_path, files={"vectors": {"ids": "order.txt"}})
+
+
+def test_a_gzipped_file_is_found_under_its_usual_name_and_a_folder_is_refused(world, tmp_path):
+    np.savetxt(tmp_path / "bipartite_train_ann.txt.gz", world.train, "%d")
+    data = read(tmp_path)
+    np.testing.assert_array_equal(data.paper_ids[data.links[:, 1]], world.train[:, 1])
+    (tmp_path / "parts.parquet").mkdir()
+    with pytest.raises(InputError, match=r"parts\.parquet must be one file"):
+        read(tmp_path, files={"citations": {"name": "parts.parquet"}})
+
+
 def test_a_stray_id_adds_one_node(world, tmp_path):
     write_world(world._replace(train=np.vstack([world.train, [10**12, 0]])), tmp_path)
     assert len(read(tmp_path).author_ids) == 121

@@ -31,6 +31,7 @@ def source(tmp_path):
     (tmp_path / "raw/deeper").mkdir(parents=True)
     (tmp_path / "raw/page.json").write_text(json.dumps({"meta": {}, "results": [empty, first, *odd]}, indent=1))
     (tmp_path / "raw/last_page.json").write_text('{"results": null}')
+    (tmp_path / "raw/._page.json").write_bytes(b"\0\5\26\7")
     lines = "\n".join(map(json.dumps, [work("W2", ["A1"], ["W9", "W8"]), first, empty]))
     (tmp_path / "raw/deeper/part_000.gz").write_bytes(gzip.compress(lines.encode()))
     return tmp_path / "raw"
@@ -58,6 +59,7 @@ def test_pages_and_parts_with_nulls_and_repeats_become_tables(source, tmp_path):
         ("part.jsonl", '{"id": "W1"}\n{"id": ', "part.jsonl, line 2: this is not JSON"),
         ("page.json", '{"results":\n[\n{"id": W1}]}', "page.json, line 3: this is not JSON"),
         ("part.jsonl", '\n{"id": "W1", "referenced_works": 3}', "part.jsonl, line 2: referenced_works"),
+        ("page.json", '{"error": "Too many requests"}', "page.json, line 1: this is an error page"),
         ("part.gz", "not zipped", "part.gz cannot be read"),
         ("notes.txt", "", "holds no file that ends in"),
     ],

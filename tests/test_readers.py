@@ -45,6 +45,12 @@ def read(tmp_path, text, integer=True, **options):
         "Links of 2024;;\n;;\nsource;target;\n0;12;\n3;4;\n",
         "sep=;\n0;12\n3;4\n",
         ",author,paper\n,0,12\n,3,4\n",
+        "2026 edition\nsrc,dst\n0,12\n3,4\n",
+        "2024\nauthor,paper\n0,12\n3,4\n",
+        "# author, paper\n0 12\n3 4\n",
+        "# author,paper\nauthor,paper\n0,12\n3,4\n",
+        "0,0;12,0\n3,0;4,0\n",
+        "author_id,paper_id\n0,12\n3,4\n",
     ],
 )
 def test_ordinary_forms_give_the_same_rows(tmp_path, text):
@@ -63,6 +69,11 @@ def test_ordinary_forms_give_the_same_rows(tmp_path, text):
         ("0 1\n-2 3\n", "line 2: the author must be"),
         ("0 1\n2 3.5\n", "line 2: the paper must be"),
         ("paper,user\n0,1\n", "line 1: the header"),
+        ("Paper_id,Author_id\n0,1\n", "line 1: the header"),
+        ("#N/A,7\n2,3\n", "line 1: the author must be"),
+        ("src,dst\n#REF!,#REF!\n2,3\n", "line 2: the author must be"),
+        ("NA,NA\n2,3\n", "line 1: the author must be"),
+        ("Links 2024\nsource target\n2 3\n", "line 1: .* If this line is a title"),
         ("0 1\n".encode("utf-16"), "line 1: this is not UTF-8"),
         ("0 1\n2 3\né".encode("latin-1"), "line 3: this is not UTF-8"),
         ("x 1\n2 3\n", "line 1: the author must be"),
@@ -148,12 +159,40 @@ def test_a_paper_table_may_hold_prose_and_other_columns(tmp_path):
     assert found == [[7, "One, two;\nthree", ""], [8, 'This paper, a 5" disk', ""], [9, "", ""]]
     for text, message in (
         (prose + "2001\t7\tAnother\n", "line 6: paper 7 is listed twice"),
+        ('paper\ttitle\n1\t"Big data\n2\tplain\n3\tA 5" disk\n', "line 2: a cell starts with a quote"),
+        ('paper\ttitle\n1\tplain\n2\t"Big data" in rocks\n', "line 3: a cell starts with a quote"),
         ("paper,title\n7,One, two\n", "line 2: more cells than the header"),
         ("paper,name\n7,One\n", "line 1: the header must name paper and title"),
     ):
         path.write_text(text)
         with pytest.raises(InputError, match=message):
             read_described(path, *columns, integer=True)
+
+
+def test_a_word_of_an_abstract_is_not_the_header_and_a_misnamed_abstract_is_pointed_out(tmp_path, caplog):
+    (tmp_path / "papers.csv").write_text('paper,title,summary\n7,One,"A\npaper\non ice"\n')
+    found = read_described(tmp_path / "papers.csv", "paper", ["title", "abstract"], integer=True)
+    assert found.to_numpy().tolist() == [[7, "One", ""]]
+    assert "no column abstract, and these are not read: summary" in caplog.text
+
+
+def test_what_may_be_the_default_header_of_pandas_is_pointed_out(tmp_path, caplog):
+    assert read(tmp_path, "0,1\n5,6\n") == [[0, 1], [5, 6]]
+    assert "line 1 is read as the pair 0, 1" in caplog.text
+
+
+def test_a_header_that_hints_at_reversed_citations_is_refused(tmp_path):
+    (tmp_path / "links.txt").write_text("source,cited_paper\n1,2\n")
+    assert read_ids(tmp_path / "links.txt", ["paper", "cited"], True).to_numpy().tolist() == [[1, 2]]
+    (tmp_path / "links.txt").write_text("cited_paper,citing_paper\n1,2\n")
+    with pytest.raises(InputError, match="line 1: the header"):
+        read_ids(tmp_path / "links.txt", ["paper", "cited"], True)
+
+
+def test_a_parquet_column_of_lists_is_refused(tmp_path):
+    pd.DataFrame({"author": ["a"], "paper": [["p", "q"]]}).to_parquet(tmp_path / "links.parquet")
+    with pytest.raises(InputError, match="column paper holds lists"):
+        read_ids(tmp_path / "links.parquet", ["author", "paper"], False)
 
 
 def test_a_further_column_can_be_ignored_by_name(tmp_path):

@@ -43,11 +43,14 @@ def test_a_paper_with_no_edges_is_reached_by_its_vector():
     assert found.pairs.tolist() == [[0, 3]]
 
 
-def test_a_paper_with_no_vector_is_never_called_close_in_content():
-    vectors = np.array([[1, 0], [1, 0], [0, 0], [0, 0]], np.float32)
-    graph = make_graph(1, 3, [[0, 0]], citations=[[1, 2]], vectors=vectors)
-    found = reasons(graph, np.array([[0, 1], [0, 2]], np.int32), np.array([True, True]))
-    assert found == ["close in content to your papers", "1 paper cites it"]
+def test_only_its_own_vector_makes_a_paper_close_in_content_and_every_paper_has_a_reason():
+    vectors = np.array([[1, 0], [4, 3], [0, 0], [-1, 0], [0, 0]], np.float32)
+    graph = make_graph(1, 4, [[0, 0]], citations=[[1, 2]], vectors=vectors)
+    assert reasons(graph, np.array([[0, 1], [0, 2], [0, 3]], np.int32)) == [
+        "close in content to a paper that you cite (cosine 0.80)",
+        "1 paper cites it",
+        "among the nearest by content and citations",
+    ]
 
 
 def test_a_held_out_work_takes_along_what_only_it_accounts_for():

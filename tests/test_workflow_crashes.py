@@ -17,6 +17,8 @@ import numpy as np
 import pytest
 import yaml
 
+from linkstack import api
+
 LINKSTACK = [sys.executable, "-m", "linkstack"]
 CONFIG = {"preset": "fast", "split": {"masks": 2}, "blocks": ["metapath", "spectral"], "stacker": "lightgbm"}
 SUBMISSION, CACHE = "submissions/demo/fast_r0.500000.csv", "cached_scores/demo/seed202"
@@ -102,7 +104,9 @@ def test_a_truncated_array_is_refused_and_then_rebuilt_alone(finished, undisturb
     for name in damaged:
         os.truncate(finished / CACHE / name, 1000)
     logs = {log: log.stat().st_mtime_ns for log in (finished / "cached_scores").rglob("*.log")}
-    assert re.findall(rf"Rebuilding {CACHE}/(.*), which", linkstack(finished, "recover")) == damaged
+    assert "Rebuilding" not in linkstack(finished, "recover", "--dry-run")
+    by_date_alone = "--max-checksum-file-size", "0"  # as Snakemake judges the large files of real data
+    assert re.findall(rf"Rebuilding {CACHE}/(.*), which", linkstack(finished, "recover", *by_date_alone)) == damaged
     assert {log.stem for log, date in logs.items() if log.stat().st_mtime_ns != date} == {"read_data", "metapath_val"}
     for name in damaged:
         assert (finished / CACHE / name).read_bytes() == (undisturbed[0] / CACHE / name).read_bytes()
@@ -121,6 +125,31 @@ def test_bad_input_stops_the_first_job(tmp_path):
     output = linkstack(folder, "run", fails=True)
     assert "bipartite_train_ann.txt, line 2: the paper must be" in output and "Traceback" not in output
     assert jobs(output) == ["read_data"]
+
+
+def test_a_file_past_the_size_limit_is_refused_under_a_memory_cap(tmp_path):
+    def cap_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
+
+    folder = new_folder(tmp_path)
+    with (folder / "data_and_docs/bipartite_train_ann.txt").open("wb") as file:
+        file.truncate(1_100_000_000)  # a hole, which takes no disk
+    output = linkstack(folder, "run", "model", "--cores", "1", fails=True, preexec_fn=cap_memory)
+    assert "a table may hold up to 1 GB" in output and "Traceback" not in output
+
+
+def test_a_further_config_file_is_laid_over_the_projects(tmp_path):
+    folder = new_folder(tmp_path)
+    (folder / "more.yaml").write_text("ratios: [0.4]\n")
+    assert "fast_r0.400000.csv" in linkstack(folder, "run", "--dry-run", "--configfile", "more.yaml")
+
+
+def test_the_api_takes_whole_numbers_in_any_spelling_and_no_others(undisturbed):
+    run = api.load("demo", "fast", folder=undisturbed[0])
+    assert len(set(run.score([(1, 7), ("1", 7.0), (np.int32(1), "7")]))) == 1
+    for author in (1.7, 10**30, None, "me"):
+        with pytest.raises(api.InputError, match="whole numbers"):
+            run.score([(author, 7)])
 
 
 def test_a_broken_config_is_refused_by_line_and_one_of_comments_is_fine(tmp_path):

@@ -8,6 +8,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.preprocessing import normalize
 
 from bibliography import CONFIG, LONER, NEWCOMER, author, doi, named, write_bibliography
 from browser import visible_text
@@ -90,10 +91,14 @@ def test_the_counts_in_the_reasons_come_from_the_input(flow, lists):
         r"(\d+) authors? cites? it": lambda a, p: readers[p],
         r"(\d+) papers? cites? it": lambda a, p: citing[p],
     }
-    used = set()
+    used, ids = set(), np.load(flow.cache / "data/paper_ids.npy")
+    vectors = pd.DataFrame(normalize(np.load(flow.cache / "data/vectors.npy")[:-1]), ids)
     for row in lists.itertuples():
         for clause in row.reason.split("; "):
-            if clause != "close in content to your papers":
+            if close := re.fullmatch(r"close in content to a paper that you cite \(cosine (.*)\)", clause):
+                cosines = vectors.loc[list(cited[row.author])] @ vectors.loc[row.paper]
+                assert float(close[1]) == pytest.approx(cosines.max(), abs=0.006)
+            elif clause != "among the nearest by content and citations":
                 (wording,) = (wording for wording in meanings if re.fullmatch(wording, clause))
                 assert int(re.fullmatch(wording, clause)[1]) == len(meanings[wording](row.author, row.paper)) > 0
                 used.add(wording)
@@ -131,15 +136,29 @@ def test_a_new_reader_with_half_of_someones_papers_is_told_of_the_other_half(flo
     assert len(run.recommend_for_papers([])) == 20
 
 
-def test_the_api_scores_pairs_as_a_test_file_would(flow, run, world, tmp_path):
+@pytest.fixture(scope="module")
+def tested(flow, world, tmp_path_factory):
+    """The same run, once it has a test file."""
     pairs = named(world.test[:300], author, doi, ["author", "paper"])
     pairs.loc[len(pairs)] = "nobody", doi(1)
     pairs.to_csv(flow.data / "pairs.csv", index=False)
-    other = flow.copied_to(tmp_path)
-    output = other.run("submission", files={"test": {"name": "pairs.csv"}})
-    assert "1 test rows name an author or a paper that no other file does" in output
+    other = flow.copied_to(tmp_path_factory.mktemp("tested"))
+    other.output = other.run("submission", "report", files={"test": {"name": "pairs.csv"}})
+    return other, pairs
+
+
+def test_with_a_test_file_the_report_shows_its_overlap_and_the_drift(flow, tested):
+    other, pairs = tested
+    text = visible_text(other.results / "fast_report.html")
+    overlap = pd.MultiIndex.from_frame(pairs).isin(pd.MultiIndex.from_frame(flow.tables["links"])).sum()
+    assert f"{overlap} of 301" in text and "drift" in text.lower()
+
+
+def test_the_api_scores_pairs_as_a_test_file_would(run, tested):
+    other, pairs = tested
+    assert "1 test rows name an author or a paper that no other file does" in other.output
     np.testing.assert_allclose(run.score(pairs), np.load(other.results / "fast_scores.npy"), atol=1e-6)
-    np.testing.assert_array_equal(run.score(pairs.itertuples(index=False)), run.score(pairs))
+    np.testing.assert_array_equal(run.score(pairs.itertuples(index=False)), run.score(pairs[["paper", "author"]]))
 
 
 def test_the_api_says_what_is_missing(flow, run, tmp_path):

@@ -1,6 +1,7 @@
 """Use a finished run from Python. This module is the public API; see docs/api.md."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from linkstack.core.arrays import as_table, chunks_of
 from linkstack.core.errors import InputError
 from linkstack.papers.blocks import BlockJob
 from linkstack.papers.cache import CachedGraph
+from linkstack.papers.dataset import positions
 from linkstack.papers.describer import Describer
 from linkstack.papers.embeddings import spectral
 from linkstack.papers.models import Reranker, Scorer
@@ -40,10 +42,13 @@ class Run:
         self._authors, self._papers = (pd.Index(self._data.part(ids)) for ids in ("author_ids", "paper_ids"))
         self._titles = self._data.titles()
         if (work / "reranker.json").exists():  # the first list prepares what all lists share, so make it now
-            self.recommend(self._authors[self._data.links.values[0, 0]])
+            with suppress(InputError):  # a stale reranker must not stand in the way of `score`
+                self.recommend(self._authors[self._data.links.values[0, 0]])
 
     def score(self, pairs: Iterable[tuple[Id, Id]] | pd.DataFrame | np.ndarray) -> np.ndarray:
         """The score that each (author, paper) would get as a test row. An unknown id is a node with no edges."""
+        if isinstance(pairs, pd.DataFrame) and {"author", "paper"} <= set(pairs):
+            pairs = pairs[["author", "paper"]]
         listed = pairs.to_numpy(object) if isinstance(pairs, pd.DataFrame) else np.array(list(pairs), object)
         if not len(listed):
             return np.empty(0)
@@ -65,7 +70,8 @@ class Run:
 
     def recommend_for_papers(self, papers: Iterable[Id], k: int = 20) -> pd.DataFrame:
         """The same for a new reader who cites these papers."""
-        cited = np.unique(_known([papers] if isinstance(papers, str) else list(papers), self._papers, "paper"))
+        listed = [papers] if isinstance(papers, str) or not isinstance(papers, Iterable) else list(papers)
+        cited = np.unique(_known(listed, self._papers, "paper"))
         graph = self._recommender.graph
         reader = graph.n_authors - 1  # the spare node, which has no edges
         links = np.column_stack([np.full(len(cited), reader), cited]).astype(np.int32)
@@ -117,11 +123,13 @@ class Run:
 
 def _positions(wanted: Iterable[Id], ids: pd.Index) -> np.ndarray:
     """Past the end for an unknown id. 7 and "7" are the same id, as they are in a file."""
+    spelled = pd.Series(list(wanted), dtype=object).astype("string").fillna("")
     try:
-        found = ids.get_indexer(pd.Index(list(wanted)).astype(np.int64 if ids.dtype.kind == "i" else str))
-    except (TypeError, ValueError) as error:
+        # Arrow refuses 1.7 and 10**30, where NumPy would round or overflow.
+        found = spelled.str.removesuffix(".0").astype("int64[pyarrow]") if ids.dtype.kind == "i" else spelled
+    except ValueError as error:
         raise InputError(f"this run's ids are whole numbers: {error}") from None
-    return np.where(found < 0, len(ids), found).astype(np.int32)
+    return positions(found, ids)
 
 
 def _known(wanted: list[Id], ids: pd.Index, kind: str) -> np.ndarray:

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any, NoReturn
 
 import yaml
 
@@ -17,6 +18,7 @@ PACKAGE = Path(__file__).parent
 # A wheel carries the workflow inside the package. In a checkout, it is at the top.
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parent.parent
 SETS_THE_CORES = re.compile(r"-[cje].*|--(cores|jobs|profile|executor)(=.*)?")
+CHANGES_NOTHING = re.compile(r"-[kpq]*[hn][kpq]*|--(help|dry-?run)")
 
 
 def main() -> None:
@@ -55,7 +57,7 @@ def init(folder: Path) -> None:
     print(f"Wrote {folder / 'config.yaml'}. Put your files in {folder / 'data_and_docs'}, then: linkstack run")
 
 
-def run(arguments: list[str]) -> None:
+def run(arguments: list[str]) -> NoReturn:
     os.execv(sys.executable, _snakemake(arguments))
 
 
@@ -66,9 +68,10 @@ def recover(arguments: list[str]) -> None:
             sys.exit(done.stdout + done.stderr)
         return done.stdout
 
-    options = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    options.add_argument("-d", "--directory", type=Path, default=Path())
-    folder, arguments = options.parse_known_args(arguments)[0].directory, [*arguments, "--rerun-incomplete"]
+    folder, _ = _take_option(arguments, "-d", "--directory", type=Path, default=Path())
+    arguments = [*arguments, "--rerun-incomplete"]
+    if any(map(CHANGES_NOTHING.fullmatch, arguments)):
+        run(arguments)
     clear_leftovers(folder)
     ask("--unlock")
     listed = (line.partition("\t")[0] for line in ask("--summary").splitlines())
@@ -83,11 +86,21 @@ def recover(arguments: list[str]) -> None:
 
 def _snakemake(arguments: list[str]) -> list[str]:
     command = [sys.executable, "-m", "snakemake"]
-    if _holds_settings(Path("config.yaml")):
-        command += ["--configfile", str(Path("config.yaml").absolute())]
+    # In one list, since a second --configfile would replace the first.
+    given, arguments = _take_option(arguments, "--configfile", "--configfiles", type=Path, nargs="+", default=[])
+    if configs := [path for path in [*Path().glob("config.yaml"), *given] if _holds_settings(path)]:
+        command += ["--configfile", *(str(path.absolute()) for path in configs)]
     if not any(map(SETS_THE_CORES.fullmatch, arguments)):
         command += ["--cores", "all"]
     return [*command, "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+
+
+def _take_option(arguments: list[str], *flags: str, **details: Any) -> tuple[Any, list[str]]:
+    """One of Snakemake's options, and the other arguments."""
+    parser = argparse.ArgumentParser(prog="linkstack", add_help=False, allow_abbrev=False)
+    parser.add_argument(*flags, dest="value", **details)
+    found, others = parser.parse_known_args(arguments)
+    return found.value, others
 
 
 def _holds_settings(config: Path) -> bool:
@@ -95,8 +108,8 @@ def _holds_settings(config: Path) -> bool:
     try:
         with config.open(encoding="utf-8") as file:
             return yaml.safe_load(file) is not None
-    except FileNotFoundError:
-        return False
+    except OSError as error:
+        sys.exit(f"error: {error}")
     except (UnicodeDecodeError, yaml.YAMLError) as error:
         sys.exit(f"error: {config} is not YAML in UTF-8: {error}")
 

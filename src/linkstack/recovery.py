@@ -44,12 +44,17 @@ def keeping_dates(outputs: list[Path]) -> Iterator[None]:
     yield
     for path, (fingerprint, date) in before.items():
         if path.exists() and path.stat().st_mtime_ns != date and checksum(path) == fingerprint:
-            os.utime(path, ns=(date, date))
+            for file in {path, _record_of(path)}:
+                os.utime(file, ns=(date, date))
+
+
+def _record_of(path: Path) -> Path:
+    return path.with_suffix(".json") if path.suffix == ".npy" else path
 
 
 def _as_written(path: Path) -> tuple[str | None, int]:
     """The checksum and date that a file had when its job wrote it. For an array, its sidecar remembers both."""
-    record = path.with_suffix(".json") if path.suffix == ".npy" else path
+    record = _record_of(path)
     try:
         content = load_record(record) if record.suffix == ".json" else {}
     except InputError:

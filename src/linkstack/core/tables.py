@@ -1,5 +1,6 @@
 """Read tables of ids and of text, and name the line when one is wrong."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from linkstack.core.cells import Cells, read_cells
 from linkstack.core.errors import InputError
 from linkstack.core.spreadsheets import from_text_cells
 
+log = logging.getLogger(__name__)
 # 12.0 and 12,0 are 12, but 12.000 may be twelve thousand.
 ZERO_DECIMALS = r"[.,](?:0{0,2}|0{4,})"
 WHOLE_NUMBER = rf"[0-9]{{1,18}}(?:{ZERO_DECIMALS})?"
@@ -45,6 +47,8 @@ def read_described(path: Path, key: str, texts: Sequence[str], integer: bool) ->
     """One row for each id in column `key`, indexed by line number. A column of `texts` that the file lacks is empty."""
     cells = read_cells(path, [key], texts)
     present = [name for name in texts if name in cells.header]
+    if (absent := set(texts) - set(present)) and (unread := set(cells.header) - {key, *texts, ""}):
+        log.warning(f"warning: {path} has no column {min(absent)}, and these are not read: {', '.join(sorted(unread))}")
     table = _pick(path, cells, [key, *(present or texts[:1])]).reindex(columns=[key, *texts], fill_value="")
     if len(beyond := cells.rows.index[(cells.rows.iloc[:, len(cells.header) :] != "").any(axis=1)]):
         raise InputError(
@@ -75,10 +79,21 @@ def _pick(path: Path, cells: Cells, columns: Sequence[str]) -> pd.DataFrame:
 
 
 def _by_position(path: Path, cells: Cells, columns: Sequence[str]) -> list[str]:
-    if any(name in columns and columns.index(name) != position for position, name in enumerate(cells.header)):
+    def hints(order: Sequence[str]) -> int:
+        return sum(name.casefold() in cell.casefold() for name, cell in zip(order, cells.header, strict=False))
+
+    misplaced = any(name in columns and columns.index(name) != position for position, name in enumerate(cells.header))
+    if misplaced or hints(columns[::-1]) > hints(columns):
         raise InputError(
             f"{path}, line {cells.header_line}: the header {cells.header} does not fit the order "
             f"{', '.join(columns)}. Give both names under this file's `columns` in the config."
+        )
+    if cells.header:
+        log.info(f"{path}, line {cells.header_line}: the columns {cells.header} are read as {' and '.join(columns)}")
+    elif cells.rows.iloc[0].tolist() == ["0", "1"]:
+        log.warning(
+            f"warning: {path}, line {cells.rows.index[0]} is read as the pair 0, 1. "
+            "If it is the header that pandas writes by default, remove it."
         )
     return [*columns, *cells.header[len(columns) :]]
 
@@ -100,4 +115,6 @@ def _as_ids(path: Path, ids: pd.Series, integer: bool) -> pd.Series:
 def _require(path: Path, cells: pd.Series, holds: pd.Series, complaint: str) -> None:
     if not holds.all():
         line = holds.idxmin()
-        raise InputError(f"{path}, line {line}: {complaint}" + (f", not '{cells[line]}'" if cells[line] else ""))
+        found = f", not '{cells[line]}'" if cells[line] else ""
+        advice = ". If this line is a title, start it with #." if line == 1 else ""
+        raise InputError(f"{path}, line {line}: {complaint}{found}{advice}")

@@ -55,7 +55,7 @@ def save_dataset(path: FilePath, dataset: Dataset) -> None:
     save_record(path, {"fingerprint": digest.hexdigest(), **dataset.sizes()})
 
 
-def positions(wanted: pd.Series, ids: np.ndarray) -> np.ndarray:
+def positions(wanted: pd.Series, ids: np.ndarray | pd.Index) -> np.ndarray:
     found = pd.Index(ids).get_indexer(wanted)
     return np.where(found < 0, len(ids), found).astype(np.int32)
 

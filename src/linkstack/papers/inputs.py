@@ -30,11 +30,11 @@ def read_dataset(
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
     listed, titles, texts = _read_papers(inputs.get("papers"), files.papers.columns, integer)
     vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
-    described = _described_papers(inputs, len(vectors)) if len(vectors) else listed[:0]
+    described = _described_papers(inputs, len(vectors), integer) if len(vectors) else listed[:0]
 
     named_authors, named_papers = _columns(coauthors), [*_columns(citations), described, listed]
     _refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
-    if integer and len(vectors):
+    if len(vectors) and "vector_ids" not in inputs:
         for role, table in zip(EDGE_FILES, edges, strict=True):
             if role != "coauthors" and len(table):
                 papers = table.max(axis=1) if role == "citations" else table.iloc[:, 1]
@@ -119,11 +119,11 @@ def _swapped(path: Path, line: int, table: pd.DataFrame) -> InputError:
     )
 
 
-def _described_papers(inputs: Mapping[str, Path], count: int) -> pd.Series:
+def _described_papers(inputs: Mapping[str, Path], count: int, integer: bool) -> pd.Series:
     if "vector_ids" not in inputs:
         return pd.Series(np.arange(count))
     path = inputs["vector_ids"]
-    ids = read_ids(path, ["paper"], integer=False)["paper"]
+    ids = read_ids(path, ["paper"], integer)["paper"]
     if len(ids) != count:
         raise InputError(f"{path} lists {len(ids)} papers, but {inputs['vectors']} holds {count} vectors")
     if len(repeated := ids[ids.duplicated()]):

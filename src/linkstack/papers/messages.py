@@ -8,10 +8,14 @@ from pathlib import Path
 from linkstack.core.files import load_record
 from linkstack.papers.plan import Plan
 
+FEW_AUTHORS = 30
+
 
 def announce(plan: Plan) -> None:
     if plan.is_demo:
         _say(f"{plan.settings.data}/ holds no input files, so this run uses a small generated demo graph.")
+        if others := sorted(path.name for path in Path(plan.settings.data).glob("[!.]*") if path.name != "README.md"):
+            _say(f"warning: not read: {', '.join(others)}. Give their names under `files` in config.yaml.")
     elif plan.missing_inputs:
         left_out = ", ".join(plan.blocks_left_out) or "none"
         _say(f"{plan.folder} has no file of {' or '.join(plan.missing_inputs)}. Blocks left out: {left_out}.")
@@ -32,6 +36,8 @@ def summarise(plan: Plan, rules: Container[str]) -> None:
         if found["authors"]:
             k, authors = found["k"], found["authors"]
             _say(f"\nHeld-out recall@{k} {found['recall']:.4f}, NDCG@{k} {found['ndcg']:.4f}, on {authors:,} authors.")
+        if 0 < found["authors"] < FEW_AUTHORS:
+            _say("So few authors make these figures rough.")
         _say(f"Reading lists: {Path(f'{plan.results}_recommendations.csv').absolute()}")
     if "submission" in rules:
         metrics = load_record(f"{plan.results}_metrics.json")

@@ -71,7 +71,8 @@ class Imported(NamedTuple):
 
 def import_works(source: Path, folder: Path) -> Imported:
     """Two passes over the files, one work in memory at a time. The first picks the fullest copy of each work."""
-    files = sorted(path for path in ([source] if source.is_file() else source.rglob("*")) if path.suffix in ENDINGS)
+    visible = [source] if source.is_file() else source.rglob("[!.]*")  # macOS leaves a hidden twin of each file
+    files = sorted(path for path in visible if path.suffix in ENDINGS)
     if not files:
         raise InputError(f"{source} holds no file that ends in {', '.join(ENDINGS)}")
     best: dict[str | None, tuple[tuple[int, str], int, bool]] = {}
@@ -120,8 +121,10 @@ def _works(files: list[Path]) -> Iterator[Work]:
     for path in files:
         line = 1
         try:
-            for line, text in _documents(path):  # noqa: B007, since an error names the line
+            for line, text in _documents(path):
                 document: Any = json.loads(text)
+                if isinstance(document, dict) and "error" in document:
+                    raise InputError(f"{path}, line {line}: this is an error page ({document['error']}). Save it anew.")
                 listed = document.get("results", [document]) if isinstance(document, dict) else document
                 works = (Work.model_validate(record) for record in listed or [] if record)
                 yield from (work for work in works if work.id)

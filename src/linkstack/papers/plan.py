@@ -1,5 +1,6 @@
 """What a config and a data folder add up to: the run's name, its inputs and its blocks."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -143,12 +144,18 @@ def _find_inputs(folder: Path, settings: Settings) -> dict[str, Path]:
         raise InputError(f"{folder} holds both feature.pkl and feature.npy. Choose with config key files.vectors.name")
     inputs = _expected_inputs(folder, settings, vector_files[0] if vector_files else "feature.pkl")
     for role, path in list(inputs.items()):
-        if not path.exists():
+        if not path.exists() and role != "vectors" and (zipped := path.with_name(f"{path.name}.gz")).exists():
+            inputs[role] = zipped
+        elif not path.exists():
             if getattr(settings.files, role).name != getattr(Files(), role).name:
                 raise InputError(f"config key files.{role}.name: {path} is missing")
             del inputs[role]
-    if "vectors" in inputs and settings.ids == "text":
-        inputs["vector_ids"] = folder / settings.files.vectors.ids
-        if not inputs["vector_ids"].exists():
-            raise InputError(f"{inputs['vector_ids']} is missing: with `ids: text`, it lists each vector's paper")
+    listing = folder / settings.files.vectors.ids
+    if "vectors" in inputs and listing.exists():
+        inputs["vector_ids"] = listing
+    elif "vectors" in inputs and (settings.ids == "text" or settings.files.vectors.ids != Files().vectors.ids):
+        raise InputError(f"{listing} is missing: it lists each vector's paper")
+    for path in inputs.values():
+        if not (path.is_file() and os.access(path, os.R_OK)):
+            raise InputError(f"{path} must be one file, and readable")
     return inputs

@@ -6,6 +6,7 @@ from linkstack.core.arrays import Columns
 from linkstack.core.matrices import degrees
 from linkstack.papers.graph import Graph
 from linkstack.papers.paths import Batch, by_author, hop
+from linkstack.papers.similarity import directions, likeness_to_history
 
 MOST_CLAUSES = 3
 # In the order in which they are told. Each has its wording for one, and for several.
@@ -21,21 +22,30 @@ GENERAL = {
     "readers": ("1 author cites it", "{} authors cite it"),
     "citations": ("1 paper cites it", "{} papers cite it"),
 }
-BY_CONTENT = "close in content to your papers"
+CLOSE = 0.5  # a cosine
+BY_CONTENT = "close in content to a paper that you cite (cosine {:.2f})"
+# With no path and no reader, only retrieval's search by vectors can have proposed it.
+OTHERWISE = "among the nearest by content and citations"
 
 
-def reasons(graph: Graph, pairs: np.ndarray, by_content: np.ndarray) -> list[str]:
-    """For pairs in author order that are not links. `by_content` marks those that retrieval found by their vectors."""
+def reasons(graph: Graph, pairs: np.ndarray) -> list[str]:
+    """For pairs in author order that are not links."""
     counts = _count_paths(graph, pairs)
-    by_content = by_content & graph.load_vectors()[pairs[:, 1]].any(axis=1)  # the others borrowed a neighbour's
     personal, general = (
         zip(*(_clauses(counts[name], *wording) for name, wording in kinds.items()), strict=True)
         for kinds in (PERSONAL, GENERAL)
     )
     return [
-        _joined([*about_you, BY_CONTENT if close else ""]) or _joined(list(about_it))
-        for about_you, close, about_it in zip(personal, by_content, general, strict=True)
+        _joined([*about_you, BY_CONTENT.format(cosine) * (cosine >= CLOSE)]) or _joined(list(about_it)) or OTHERWISE
+        for about_you, cosine, about_it in zip(personal, _closest_cosines(graph, pairs), general, strict=True)
     ]
+
+
+def _closest_cosines(graph: Graph, pairs: np.ndarray) -> list[float]:
+    vectors = graph.load_vectors()
+    if not vectors.shape[1]:
+        return [0.0] * len(pairs)
+    return likeness_to_history(graph, directions(graph, vectors), pairs).top(1).tolist()
 
 
 def _count_paths(graph: Graph, pairs: np.ndarray) -> Columns:

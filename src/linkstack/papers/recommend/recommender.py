@@ -53,7 +53,7 @@ class Recommender:
         scores, authors = reranker.predict(as_table(columns), list(columns)), candidates.pairs[:, 0]
         ranks = places_in_list(authors)
         best = np.lexsort([-scores, authors])[ranks <= k]
-        why = reasons(self.graph, candidates.pairs[best], candidates.columns["content_place"][best] > 0)
+        why = reasons(self.graph, candidates.pairs[best])
         return Lists(candidates.pairs[best], ranks[ranks <= k], scores[best], np.array(why, object))
 
 

@@ -1,0 +1,87 @@
+"""Where a text table starts: below any title or comment, and with or without a header."""
+
+import csv
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+SPACES = " "
+NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+# What R, pandas, databases and spreadsheets write in place of a number.
+NO_NUMBER = re.compile(r"(?i)#?N/?A|NaN|null|None|#[A-Z/0]+[!?]")
+STARTS_WITH_NUMBER = re.compile(r"""[\s"',;]*[-+]?\d""")
+TWO_NUMBERS = re.compile(r"\d[\s\"',;]+\d")
+
+Lines = Mapping[int, str]  # by line number, without the blank ones
+
+
+class Start(NamedTuple):
+    delimiter: str
+    header: list[str]  # empty if there is none
+    header_line: int
+    first_row: int
+
+
+def find_start(lines: Lines, names: Sequence[str], optional: Sequence[str]) -> Start:
+    return _named_header(lines, names, optional) or _around_numbers(lines)
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    line = " ".join(line.split()) if delimiter == SPACES else line
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+
+
+def _named_header(lines: Lines, names: Sequence[str], optional: Sequence[str]) -> Start | None:
+    """The line that holds the names. A title or a comment may hold them too, so the best fit wins."""
+    needed, known = ({name.casefold() for name in some} for some in (names, [*names, *optional]))
+    found = []
+    for number, line in lines.items():
+        if all(name in line.casefold() for name in needed):
+            delimiter = _sniff(line, otherwise=SPACES if len(line.split()) > 1 else ",")
+            header = split_line(line.lstrip("#"), delimiter)
+            if needed <= (cells := {cell.casefold() for cell in header}):
+                misfit = -len(cells & known), line.startswith("#"), delimiter == SPACES, len(header), number
+                found.append((misfit, Start(delimiter, header, number, number + 1)))
+    if not found:
+        return None
+    start = min(found)[1]
+    above = (split_line(line, start.delimiter) for number, line in lines.items() if number < start.header_line)
+    if any(len(cells) >= len(names) and all(map(NUMBER.fullmatch, cells)) for cells in above):
+        return None  # rows, not a title
+    row = next((line for number, line in lines.items() if number > start.header_line), start.delimiter)
+    if lines[start.header_line].startswith("#") and start.delimiter not in row:  # a comment has its own punctuation
+        return start._replace(delimiter=_sniff(row, otherwise=SPACES if len(names) > 1 else start.delimiter))
+    return start
+
+
+def _around_numbers(lines: Lines) -> Start:
+    """Where the header is missing or has other names, it is the line above the rows, if it is as wide."""
+    numeric = {number: line for number, line in lines.items() if STARTS_WITH_NUMBER.match(line)}
+    if not numeric:
+        first, delimiter = min(lines), _sniff(lines[min(lines)])
+        return Start(delimiter, split_line(lines[first].lstrip("#"), delimiter), first, first + 1)
+    delimiter = _sniff(next(filter(TWO_NUMBERS.search, numeric.values()), lines[max(lines)]))
+    rows = [number for number, line in numeric.items() if any(map(NUMBER.fullmatch, split_line(line, delimiter)))]
+    start = Start(delimiter, [], 0, min(rows or numeric))
+    width = sum(map(bool, split_line(lines[start.first_row], delimiter)))
+    for number in (number for number in lines if number < start.first_row):
+        cells = split_line(lines[number], delimiter)
+        is_comment = cells[0].startswith("#") and not NO_NUMBER.fullmatch(cells[0])
+        if is_comment:
+            cells = split_line(lines[number].lstrip("#"), delimiter)
+        as_wide = sum(map(bool, cells)) == width
+        like_a_row = any(NUMBER.fullmatch(cell) or NO_NUMBER.fullmatch(cell) for cell in cells)
+        if as_wide and like_a_row and not is_comment:  # a damaged row must not pass for a title
+            return start._replace(first_row=number)
+        is_header = as_wide and not like_a_row
+        start = start._replace(header=cells if is_header else [], header_line=number if is_header else 0)
+    return start
+
+
+def _sniff(line: str, otherwise: str = SPACES) -> str:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = ["\t", ";", ","]  # beside one of the others, a comma is a decimal mark or prose
+    try:
+        return sniffer.sniff(line, ",\t;").delimiter
+    except csv.Error:
+        return otherwise
