@@ -24,9 +24,7 @@ def examples(
 ) -> tuple[Candidates, np.ndarray]:
     """The retrieved candidates that are held-out links, about `negatives` others per author, and their labels."""
     if not len(links):
-        raise InputError(
-            "every held-out link is still in the graph. Add data, or hold out by `split.unit` pair."
-        )
+        raise InputError("every held-out link is still in the graph. Add data, or hold out by `split.unit` pair.")
     candidates = recommender.candidates(np.unique(links[:, 0]))
     if not len(candidates.pairs):
         raise InputError("no path leads from an author to a paper that is new to them. Add more authors or citations.")
