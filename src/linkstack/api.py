@@ -1,6 +1,6 @@
 """Use a finished run from Python. This module is the public API; see docs/api.md."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -132,7 +132,7 @@ def _positions(wanted: Iterable[Id], ids: pd.Index) -> np.ndarray:
     return positions(found, ids)
 
 
-def _known(wanted: list[Id], ids: pd.Index, kind: str) -> np.ndarray:
+def _known(wanted: Sequence[Id], ids: pd.Index, kind: str) -> np.ndarray:
     found = _positions(wanted, ids)
     if unknown := [name for name, position in zip(wanted, found, strict=True) if position == len(ids)]:
         raise InputError(f"the data has no {kind} {unknown[0]!r}")
