@@ -1,22 +1,18 @@
 # The run's plan, and the paths and helpers that the rules share.
 
-import os
-import shlex
 import sys
 from pathlib import Path
 
 from linkstack.core.errors import InputError
 from linkstack.core.files import checksum
+from linkstack.core.interpreter import make_python_safe_for_shells
 from linkstack.core.sources import source_hash
 from linkstack.papers.messages import announce, summarise
 from linkstack.papers.blocks import block_records
 from linkstack.papers.plan import Plan
 from linkstack.stackers.interface import MODULES
 
-# Snakemake hands Python's path to a shell without quotes, so one with a space must be found by name.
-if shlex.quote(sys.executable) != sys.executable:
-    programs, sys.executable = os.path.split(sys.executable)
-    os.environ["PATH"] = programs + os.pathsep + os.environ["PATH"]
+make_python_safe_for_shells()
 
 try:
     plan = Plan(config)
