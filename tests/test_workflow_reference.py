@@ -163,8 +163,9 @@ def test_arrays_from_another_split_are_refused(flow, tmp_path):
 
 def test_only_the_jobs_that_use_a_gpu_ask_for_one(flow):
     def with_gpu(**changes):
-        listed = flow.run("submission", "recommend", "--dry-run", "--forceall", **changes).split("\n\n")
-        return {re.search(r"rule (\w+):", job)[1] for job in listed if re.search(r"resources: .*gpu", job)}
+        listed = flow.run("submission", "recommend", "--dry-run", "--forceall", **changes)
+        jobs = re.findall(r"^rule (\w+):$.*?^ +resources: (.*?)$", listed, re.MULTILINE | re.DOTALL)
+        return {rule for rule, resources in jobs if "gpu=" in resources}
 
     assert with_gpu(device="auto") == set()
     assert with_gpu(device="cuda") == {"embedding", "reranker", "checked_reranker"}
