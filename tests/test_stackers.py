@@ -45,6 +45,14 @@ def test_every_stacker_learns_repeats_and_survives_saving(kind, device, tmp_path
         loaded.predict(table[:, 1:], COLUMNS[1:])
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_column_that_is_mostly_rounding_noise_does_not_overflow_the_networks_scaling():
+    table, labels = planted(4000, seed=0)
+    table[:, 2] *= 1e-40
+    table[::50, 2] = 1
+    assert auc(labels, fit("neural", "cpu", table, labels).predict(table)) > 0.99
+
+
 @pytest.mark.parametrize(("kind", "device"), NEURAL)
 def test_the_network_reads_a_set_in_any_order_and_ignores_empty_slots(kind, device):
     rng = np.random.default_rng(0)

@@ -17,6 +17,7 @@ from linkstack.stackers.settings import NeuralSettings
 
 SAMPLE_ROWS, CHUNK_ROWS = 30_000, 1024
 FURTHEST = 8  # standard deviations
+SMALLEST_UNIT = 1e-20  # A column may be mostly rounding noise, and dividing by that would overflow float32.
 
 
 class Scaling(NamedTuple):
@@ -37,7 +38,8 @@ class Scaling(NamedTuple):
             groups += [(list(positions), sample[:, positions][present]) for positions in slots.T[1:]]
         for positions, values in groups:
             if values.any():
-                unit = np.median(np.abs(values[values != 0])) * (1 if values.min() < 0 else 0.1)
+                typical = np.median(np.abs(values[values != 0]))
+                unit = max(typical * (1 if values.min() < 0 else 0.1), SMALLEST_UNIT)
                 squashed = np.arcsinh(values.astype(np.float64) / unit)
                 scales[:, positions] = [[unit], [squashed.mean()], [squashed.std() + 1e-3]]
         return cls(*scales[:, layout.order()])
