@@ -27,6 +27,7 @@ rule validation_block:
 
 
 use rule validation_block as test_block with:
+    """Compute one feature block for the test pairs."""
     input:
         **graph_files([plan.test_view]),
         pairs=[TEST_PAIRS],

@@ -65,6 +65,7 @@ rule reranker:
 
 
 use rule reranker as checked_reranker with:
+    """Fit a second reranker without the authors on whom recall is measured."""
     output:
         f"{WORK}/examples/checked_reranker.json",
     log:

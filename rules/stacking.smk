@@ -30,6 +30,7 @@ rule out_of_fold:
 
 
 use rule out_of_fold as ablation_step with:
+    """Score the validation pairs out of fold, from the feature families up to one step."""
     input:
         **VALIDATION,
         columns=lambda wildcards: column_files(plan.blocks_up_to(int(wildcards.step))),

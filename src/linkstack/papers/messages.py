@@ -43,7 +43,8 @@ def summarise(plan: Plan, rules: Container[str]) -> None:
         metrics = load_record(f"{plan.results}_metrics.json")
         unseen = "" if metrics["oof_f1_unseen"] is None else f" ({metrics['oof_f1_unseen']:.4f} on unseen pairs)"
         data = "the generated demo graph" if plan.is_demo else plan.name
-        _say(f"\nValidation F1 {metrics['oof_f1']:.4f}{unseen}, from {metrics['columns']} columns, for {data}.")
+        columns = "1 column" if metrics["columns"] == 1 else f"{metrics['columns']} columns"
+        _say(f"\nValidation F1 {metrics['oof_f1']:.4f}{unseen}, from {columns}, for {data}.")
         if "auto" in plan.settings.ratios:
             _say(
                 f"Estimated share of links among the test rows: {load_record(f'{plan.results}_auto.json')['ratio']:.4f}"
