@@ -16,6 +16,9 @@ include: "rules/stacking.smk"
 include: "rules/results.smk"
 include: "rules/recommend.smk"
 include: "rules/report.smk"
+include: "rules/companions.smk"
+include: "rules/online.smk"
+include: "rules/proteins.smk"
 
 
 rule submission:
@@ -55,8 +58,14 @@ rule ablation:
 
 
 onstart:
-    announce(plan)
+    for name in {job.rule.name.partition("_")[0] for job in workflow.dag.jobs} & set(companions):
+        companions[name].announce()
+    if any(job.rule.name == "read_data" for job in workflow.dag.jobs):
+        announce(plan)
 
 
 onsuccess:
-    summarise(plan, {job.rule.name for job in workflow.dag.jobs})
+    used = {job.rule.name for job in workflow.dag.jobs}
+    summarise(plan, used)
+    for name in used & set(companions):
+        companions[name].summarise()

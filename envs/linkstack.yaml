@@ -7,6 +7,7 @@ dependencies:
   - lightgbm >=4.6
   - markupsafe >=2.1
   - matplotlib-base >=3.10
+  - networkx >=3
   - numba >=0.61
   - numpy >=2.0
   - pandas >=2.2

@@ -6,6 +6,7 @@ from pathlib import Path
 from linkstack.core.errors import InputError
 from linkstack.core.files import checksum
 from linkstack.core.interpreter import make_python_safe_for_shells
+from linkstack.core.plans import COMPANIONS
 from linkstack.core.sources import source_hash
 from linkstack.papers.messages import announce, summarise
 from linkstack.papers.blocks import block_records
@@ -14,11 +15,15 @@ from linkstack.stackers.interface import MODULES
 
 make_python_safe_for_shells()
 
-try:
-    plan = Plan(config)
-except InputError as error:
-    sys.exit(f"error: {error}")
 
+def or_exit(function, *arguments):
+    try:
+        return function(*arguments)
+    except InputError as error:
+        sys.exit(f"error: {error}")
+
+
+plan = or_exit(Plan, {key: value for key, value in config.items() if key not in COMPANIONS})
 settings = plan.settings
 CACHE, WORK, RESULTS = plan.cache, plan.work, plan.results
 DATASET = f"{CACHE}/data/dataset.json"
@@ -42,21 +47,27 @@ def code(script, *modules):
     return source_hash(Path(workflow.basedir, "scripts", f"{script}.py"), *modules)
 
 
-def user_files(*roles):
+def watched(plan, path):
     """Input files are watched by content, in `checksums`, since a replaced file can have an older date."""
-    paths = {role: str(plan.inputs[role]) for role in roles if role in plan.inputs}
-    return paths if plan.is_demo else {role: ancient(path) for role, path in paths.items()}
+    return str(path) if plan.is_demo else ancient(str(path))
+
+
+def user_files(*roles):
+    return {role: watched(plan, plan.inputs[role]) for role in roles if role in plan.inputs}
 
 
 def checksums(*roles):
-    return {} if plan.is_demo else {role: checksum(path) for role, path in user_files(*roles).items()}
+    return lambda wildcards: {} if plan.is_demo else {role: checksum(path) for role, path in user_files(*roles).items()}
+
+
+def training_files(wildcards):
+    or_exit(plan.check)
+    return user_files(*TRAINING_FILES)
 
 
 def test_file(wildcards):
-    try:
-        plan.require("test")
-    except InputError as error:
-        sys.exit(f"error: {error}")
+    or_exit(plan.check)
+    or_exit(plan.require, "test")
     return user_files("test")
 
 
@@ -65,11 +76,15 @@ def memory(base_mb, times_inputs):
     return lambda wildcards, input, attempt: int(attempt * (base_mb + times_inputs * input.size_mb))
 
 
-def reading_memory(base_mb, *roles):
+def reading_memory(base_mb):
     """The same for the user's files. A table takes 25 times its text's size, and text packs about fivefold."""
     times = {".npy": 4, ".pkl": 4, ".gz": 125, ".parquet": 125}
-    files = [] if plan.is_demo else map(Path, user_files(*roles).values())
-    return memory(base_mb + sum(times.get(file.suffix, 25) * file.stat().st_size / 1e6 for file in files), 0)
+
+    def megabytes(wildcards, input, attempt):
+        files = filter(Path.exists, map(Path, input))  # a demo's are not there yet
+        return int(attempt * (base_mb + sum(times.get(file.suffix, 25) * file.stat().st_size / 1e6 for file in files)))
+
+    return megabytes
 
 
 def gpus(wanted):

@@ -26,7 +26,7 @@ if plan.is_demo:
 rule read_data:
     """Read and check every input but the test list."""
     input:
-        **user_files(*TRAINING_FILES),
+        unpack(training_files),
     output:
         dataset=DATASET,
         author_ids=f"{CACHE}/data/author_ids.npy",
@@ -45,7 +45,7 @@ rule read_data:
         ENVIRONMENT
     threads: MANY_THREADS if plan.embeds_text else 1
     resources:
-        mem_mb=reading_memory(1500, *TRAINING_FILES),
+        mem_mb=reading_memory(1500),
         gpu=lambda wildcards: gpus(plan.encodes_text),
     params:
         code=code("read_data"),
@@ -78,7 +78,7 @@ rule read_test:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=reading_memory(1000, "test"),
+        mem_mb=reading_memory(1000),
     params:
         code=code("read_test"),
         checksums=checksums("test"),

@@ -15,6 +15,7 @@ from linkstack.papers.split import split_links
 
 def read(folder, **config):
     plan = Plan({"data": str(folder), **config})
+    plan.check()
     return read_dataset(plan.inputs, plan.settings.files, plan.settings.ids == "integer", plan.settings.text)
 
 

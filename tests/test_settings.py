@@ -55,11 +55,11 @@ def test_only_an_empty_default_folder_means_the_demo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert Plan({}).name == "demo"
     with pytest.raises(InputError, match=r"elsewhere/bipartite_train_ann\.txt is missing"):
-        Plan({"data": "elsewhere"})
+        Plan({"data": "elsewhere"}).check()
     Path("data_and_docs").mkdir()
     Path("data_and_docs/paper_file_ann.txt").touch()
     with pytest.raises(InputError, match=r"data_and_docs/bipartite_train_ann\.txt is missing"):
-        Plan({})
+        Plan({}).check()
 
 
 def test_paths_and_left_out_blocks(world, tmp_path):

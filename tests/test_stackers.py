@@ -14,6 +14,7 @@ from linkstack.stackers.interface import Fitted, Fitting, stacker_class
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 NEURAL = [("neural", "cpu"), pytest.param("neural", "cuda", marks=needs_cuda)]
+DEEPGBM = [("deepgbm", "cpu"), pytest.param("deepgbm", "cuda", marks=needs_cuda)]
 COLUMNS = ["count", "sign", "noise", "constant"]
 
 
@@ -29,7 +30,7 @@ def fit(kind, device, table, labels, columns=COLUMNS, seed=0):
     return stacker_class(kind).fit(table, labels, Fitting(columns, settings, seed, final=True, device=device))
 
 
-@pytest.mark.parametrize(("kind", "device"), [("lightgbm", "cpu"), *NEURAL])
+@pytest.mark.parametrize(("kind", "device"), [("lightgbm", "cpu"), *NEURAL, *DEEPGBM])
 def test_every_stacker_learns_repeats_and_survives_saving(kind, device, tmp_path):
     table, labels = planted(3000, seed=1)
     model = fit(kind, device, *planted(4000, seed=0))

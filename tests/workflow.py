@@ -27,6 +27,10 @@ class Workflow:
             write_world(world, self.data)
         self.config = {"data": str(self.data), **config}
 
+    @classmethod
+    def on_demo(cls, folder, **config):
+        return cls(folder, None, {"data": "data_and_docs", **config})
+
     def copied_to(self, folder):
         """The same project and data, with a run folder of its own."""
         other = copy.copy(self)
@@ -39,7 +43,7 @@ class Workflow:
 
     @property
     def results(self):
-        return self.run_folder / "submissions/tiny"
+        return self.run_folder / "submissions" / ("tiny" if self.config["data"] == str(self.data) else "demo")
 
     def run(self, *arguments, fails=False, **changes):
         """Snakemake's output."""

@@ -8,10 +8,9 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
-import yaml
-
 from linkstack.core.errors import InputError
 from linkstack.core.files import atomic_write
+from linkstack.core.plans import read_yaml
 from linkstack.recovery import clear_leftovers, damaged_files, keeping_dates
 
 PACKAGE = Path(__file__).parent
@@ -106,12 +105,9 @@ def _take_option(arguments: list[str], *flags: str, **details: Any) -> tuple[Any
 def _holds_settings(config: Path) -> bool:
     """Snakemake refuses a file of comments alone, and does not say where a broken one is wrong."""
     try:
-        with config.open(encoding="utf-8") as file:
-            return yaml.safe_load(file) is not None
-    except OSError as error:
+        return read_yaml(config) is not None
+    except InputError as error:
         sys.exit(f"error: {error}")
-    except (UnicodeDecodeError, yaml.YAMLError) as error:
-        sys.exit(f"error: {config} is not YAML in UTF-8: {error}")
 
 
 def import_openalex(source: Path, folder: Path, replace: bool) -> None:

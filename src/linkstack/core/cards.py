@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from linkstack.core import plots
+from linkstack.core.files import save_record
 from linkstack.core.metrics import counts_above
-from linkstack.core.page import card, table
+from linkstack.core.page import card, table, write_page
 from linkstack.core.timings import cost_by_rule
 
 Scored = Mapping[str, tuple[np.ndarray, np.ndarray]]  # labels and scores, by the curve's name
@@ -43,6 +45,14 @@ def time_per_rule(log_folders: Iterable[Path]) -> list[Markup]:
         card("The slowest rules", plots.bars(costs["seconds"][:SLOWEST], "seconds", 0), note),
         card("Time and memory per rule", table(listed, decimals=1)),
     ]
+
+
+def write_companion_report(
+    snakemake: Any, metrics: Mapping[str, Any], headline: Mapping[str, float], sections: Mapping[str, list[Markup]]
+) -> None:
+    save_record(snakemake.output.metrics, metrics)
+    times = time_per_rule([Path(snakemake.log[0]).parent])
+    write_page(snakemake.output.page, snakemake.params.title, headline, {**sections, "Time": times})
 
 
 def thinned(values: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from linkstack.core.errors import InputError
@@ -41,6 +42,13 @@ def job(snakemake: Any) -> Iterator[None]:
         sys.exit(1)
     # Snakemake's benchmark samples memory now and then, and misses short peaks.
     log.debug("finished in %.1f s, peak memory %d MB", time.perf_counter() - started, _peak_megabytes())
+
+
+def input_paths(snakemake: Any) -> dict[str, list[Path]]:
+    """Each named input as a list, however many files it has."""
+    return {
+        role: list(map(Path, [paths] if isinstance(paths, str) else paths)) for role, paths in snakemake.input.items()
+    }
 
 
 def _limit_threads(count: int) -> None:

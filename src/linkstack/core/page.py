@@ -27,12 +27,14 @@ PAGE = Markup("""<!doctype html>
 """)
 
 
-def write_page(path: FilePath, title: str, headline: Mapping[str, str], sections: Mapping[str, list[Markup]]) -> None:
+def write_page(
+    path: FilePath, title: str, headline: Mapping[str, float | None], sections: Mapping[str, list[Markup]]
+) -> None:
     numbered = list(enumerate(sections.items()))
     page = PAGE.format(
         title=title,
         style=Markup(STYLE.read_text(encoding="utf-8")),
-        headline=figures(headline),
+        headline=figures({name: f"{value:.4f}" for name, value in headline.items() if value is not None}),
         contents=_joined(Markup('<a href="#s{}">{}</a>').format(number, name) for number, (name, _) in numbered),
         sections=_joined(
             Markup('<section id="s{}"><h2>{}</h2><div class="cards">{}</div></section>').format(n, name, _joined(cards))

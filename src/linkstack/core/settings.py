@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
+    Field,
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
@@ -16,7 +18,18 @@ from pydantic import (
 
 from linkstack.core.errors import InputError
 
+DEFAULT_DATA = "data_and_docs"
 Device = Literal["auto", "cpu", "cuda"]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+def distinct(values: list[Any]) -> list[Any]:
+    if len(set(values)) < len(values):
+        raise ValueError(f"{values} holds a value twice")
+    return values
+
+
+NonEmptySet = (Field(min_length=1), AfterValidator(distinct))
 
 
 class Section(BaseModel):
@@ -26,18 +39,28 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_unknown_keys(cls, given: Any) -> Any:
+    def _check_keys_and_keep_defaults(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
         for key in given:
             if key not in cls.model_fields:
                 known = get_close_matches(str(key), cls.model_fields, n=1) or list(cls.model_fields)
                 raise ValueError(f"unknown key '{key}' (did you mean {', '.join(known)}?)")
-        return given
+        defaults = {key: cls.model_fields[key].default for key in given}
+        return overlay({key: value.plain() for key, value in defaults.items() if isinstance(value, Section)}, given)
 
     def plain(self) -> dict[str, Any]:
         """Built-in types only, since Snakemake sees no change in any other kind of `params`."""
         return self.model_dump(mode="json")
+
+
+class RunSettings(Section):
+    """The keys that every workflow reads."""
+
+    data: str = DEFAULT_DATA
+    name: str | None = None
+    seed: Seed = 202
+    device: Device = "auto"
 
 
 class MinibatchSettings(Section):
@@ -56,15 +79,15 @@ class TextSettings(Section):
 AnySection = TypeVar("AnySection", bound=Section)
 
 
-def validate(section: type[AnySection], given: Mapping[str, Any]) -> AnySection:
+def validate(section: type[AnySection], given: Mapping[str, Any], *within: str) -> AnySection:
     try:
         return section.model_validate(given)
     except ValidationError as error:
-        raise InputError("\n".join(map(_describe, error.errors()))) from None
+        raise InputError("\n".join(_describe(fault, within) for fault in error.errors())) from None
 
 
-def _describe(fault: Mapping[str, Any]) -> str:
-    key = ".".join(map(str, fault["loc"]))
+def _describe(fault: Mapping[str, Any], within: tuple[str, ...]) -> str:
+    key = ".".join(map(str, within + fault["loc"]))
     where = f"config key {key}" if key else "config"
     if fault["type"] == "value_error":
         return f"{where}: {fault['ctx']['error']}"

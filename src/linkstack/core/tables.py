@@ -29,7 +29,7 @@ def read_ids(path: Path, columns: Sequence[str], integer: bool, ignore: Sequence
     if not cells.header and cells.rows.empty:
         return pd.DataFrame({name: np.array([], dtype=np.int64 if integer else str) for name in columns})
     header = _by_position(path, cells, columns) if integer and not set(columns) <= set(cells.header) else cells.header
-    table = _pick(path, cells._replace(header=header), columns)
+    table = pick(path, cells._replace(header=header), columns)
     for position, values in cells.rows.items():
         name = header[position] if position < len(header) else ""
         if name not in columns and name not in ignore and len(filled := values[values != ""]):
@@ -38,7 +38,7 @@ def read_ids(path: Path, columns: Sequence[str], integer: bool, ignore: Sequence
                 f"{' and '.join(columns)} are read. If it is a label, keep the rows that are links. Then remove "
                 "the column, or list its header under this file's `ignore` in the config."
             )
-    ids = pd.DataFrame({name: _as_ids(path, table[name], integer) for name in columns})
+    ids = pd.DataFrame({name: as_ids(path, table[name], integer) for name in columns})
     ids.attrs["by_name"] = header is cells.header
     return ids
 
@@ -49,19 +49,23 @@ def read_described(path: Path, key: str, texts: Sequence[str], integer: bool) ->
     present = [name for name in texts if name in cells.header]
     if (absent := set(texts) - set(present)) and (unread := set(cells.header) - {key, *texts, ""}):
         log.warning(f"warning: {path} has no column {min(absent)}, and these are not read: {', '.join(sorted(unread))}")
-    table = _pick(path, cells, [key, *(present or texts[:1])]).reindex(columns=[key, *texts], fill_value="")
-    if len(beyond := cells.rows.index[(cells.rows.iloc[:, len(cells.header) :] != "").any(axis=1)]):
-        raise InputError(
-            f"{path}, line {beyond[0]}: more cells than the header has. Quote text that holds a separator."
-        )
-    table[key] = _as_ids(path, table[key], integer)
+    table = pick(path, cells, [key, *(present or texts[:1])]).reindex(columns=[key, *texts], fill_value="")
+    refuse_cells_past_header(path, cells)
+    table[key] = as_ids(path, table[key], integer)
     table = table.assign(**{name: from_text_cells(table[name]) for name in texts}).drop_duplicates()
     if len(repeated := table[key][table[key].duplicated()]):
         raise InputError(f"{path}, line {repeated.index[0]}: {key} {repeated.iloc[0]} is listed twice, with other text")
     return table
 
 
-def _pick(path: Path, cells: Cells, columns: Sequence[str]) -> pd.DataFrame:
+def refuse_cells_past_header(path: Path, cells: Cells) -> None:
+    if len(beyond := cells.rows.index[(cells.rows.iloc[:, len(cells.header) :] != "").any(axis=1)]):
+        raise InputError(
+            f"{path}, line {beyond[0]}: more cells than the header has. Quote text that holds a separator."
+        )
+
+
+def pick(path: Path, cells: Cells, columns: Sequence[str]) -> pd.DataFrame:
     where = f"{path}, line {cells.header_line or 1}"
     if not set(columns) <= set(cells.header):
         raise InputError(
@@ -98,23 +102,25 @@ def _by_position(path: Path, cells: Cells, columns: Sequence[str]) -> list[str]:
     return [*columns, *cells.header[len(columns) :]]
 
 
-def _as_ids(path: Path, ids: pd.Series, integer: bool) -> pd.Series:
+def as_ids(path: Path, ids: pd.Series, integer: bool) -> pd.Series:
     ids = ids.str.strip()  # a stray space must not make a second author of one
-    _require(path, ids, ids != "", f"the {ids.name} is missing")
+    require(path, ids, ids != "", f"the {ids.name} is missing")
     if not integer:
-        _require(path, ids.str.slice(0, 40), ~ids.str.contains("\n"), f"the {ids.name} must close its quote")
-        _require(path, ids.str.slice(0, 40), ids.str.len() <= LONGEST_ID, f"an id has at most {LONGEST_ID} characters")
+        require(path, ids.str.slice(0, 40), ~ids.str.contains("\n"), f"the {ids.name} must close its quote")
+        require(path, ids.str.slice(0, 40), ids.str.len() <= LONGEST_ID, f"an id has at most {LONGEST_ID} characters")
         return ids
     if len(ids) and ids.iloc[:1].str.fullmatch(AS_NUMPY_SAVES).all() and ids.str.fullmatch(AS_NUMPY_SAVES).all():
         ids = ids.astype(float).astype("string")
     advice = f"the {ids.name} must be a whole number from 0, of up to 18 digits (for other ids, set `ids: text`)"
-    _require(path, ids, ids.str.fullmatch(WHOLE_NUMBER), advice)
+    require(path, ids, ids.str.fullmatch(WHOLE_NUMBER), advice)
     return ids.str.replace(rf"{ZERO_DECIMALS}$", "", regex=True).astype("int64[pyarrow]").astype(np.int64)
 
 
-def _require(path: Path, cells: pd.Series, holds: pd.Series, complaint: str) -> None:
+def require(path: Path | str, cells: pd.Series, holds: pd.Series, complaint: str, advice: str = "") -> None:
     if not holds.all():
         line = holds.idxmin()
         found = f", not '{cells[line]}'" if cells[line] else ""
-        advice = ". If this line is a title, start it with #." if line == 1 else ""
-        raise InputError(f"{path}, line {line}: {complaint}{found}{advice}")
+        if line == 1 and isinstance(path, Path):
+            advice = "If this line is a title, start it with #."
+        where = f"{path}, {holds.index.name or 'line'} {line}"
+        raise InputError(f"{where}: {complaint}{found}" + (f". {advice}" if advice else ""))

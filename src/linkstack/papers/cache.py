@@ -5,28 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from linkstack.core.arrays import Stored, save_array
+from linkstack.core.arrays import Stored
+from linkstack.core.datasets import CachedDataset
 from linkstack.core.files import FilePath, load_record
 from linkstack.papers.graph import Graph
 
 
-class CachedGraph:
+class CachedGraph(CachedDataset):
     """A dataset's fixed relations, with one set of training rows as its links."""
 
     def __init__(self, dataset: FilePath, links: FilePath) -> None:
-        self.folder = Path(dataset).parent
-        self.summary = load_record(dataset)
+        super().__init__(dataset)
         self.links = self.stored(links)
         self.fingerprint = self.summary["fingerprint"] + self.links.fingerprint
-
-    def stored(self, path: FilePath, **aligned_to: str) -> Stored:
-        return Stored(path, dataset=self.summary["fingerprint"], **aligned_to)
-
-    def save(self, path: FilePath, values: np.ndarray, columns: Sequence[str], **aligned_to: str) -> str:
-        return save_array(path, values, columns, dataset=self.summary["fingerprint"], **aligned_to)
-
-    def part(self, name: str) -> np.ndarray:
-        return self.stored(self.folder / f"{name}.npy").values
 
     def titles(self) -> list[str]:
         return load_record(self.folder / "titles.json")["titles"]

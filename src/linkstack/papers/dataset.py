@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import xxhash
 
-from linkstack.core.arrays import save_array
+from linkstack.core.datasets import save_parts
 from linkstack.core.files import FilePath, save_record
 
 DENSE_RANGE = 0.9
@@ -44,15 +43,8 @@ class Dataset:
 
 
 def save_dataset(path: FilePath, dataset: Dataset) -> None:
-    """Store the summary at `path`, and each array beside it."""
-    arrays = {part: np.ascontiguousarray(values) for part, values in vars(dataset).items() if part != "titles"}
-    digest = xxhash.xxh3_64(str(dataset.sizes()).encode())
-    for values in arrays.values():
-        digest.update(values.reshape(-1).view(np.uint8).data)
-    for part, values in arrays.items():
-        save_array(Path(path).with_name(f"{part}.npy"), values, dataset=digest.hexdigest())
     save_record(Path(path).with_name("titles.json"), {"titles": dataset.titles})
-    save_record(path, {"fingerprint": digest.hexdigest(), **dataset.sizes()})
+    save_parts(path, dataset.sizes(), {part: values for part, values in vars(dataset).items() if part != "titles"})
 
 
 def positions(wanted: pd.Series, ids: np.ndarray | pd.Index) -> np.ndarray:

@@ -1,17 +1,18 @@
 """What a config and a data folder add up to: the run's name, its inputs and its blocks."""
 
-import os
-import re
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from linkstack.core.errors import InputError
+from linkstack.core.plans import plain_or_zipped, require_readable, run_name
+from linkstack.core.settings import DEFAULT_DATA
 from linkstack.papers.blocks import BLOCKS, BlockJob
-from linkstack.papers.settings import DEFAULT_DATA, Files, GridSettings, Settings, load_settings
+from linkstack.papers.settings import Files, GridSettings, Settings, load_settings
 
 OPTIONAL_INPUTS = ("coauthors", "citations", "vectors")
+VECTOR_FILES = ("feature.pkl", "feature.npy")
 PUBLISHED_SEED = 202
 
 
@@ -21,9 +22,7 @@ class Plan:
         self.folder = Path(settings.data).expanduser()
         self.inputs = _find_inputs(self.folder, settings)
         self.is_demo = not self.inputs and self.folder == Path(DEFAULT_DATA) and settings.files == Files()
-        self.name = settings.name or ("demo" if self.is_demo else self.folder.absolute().name)
-        if not re.fullmatch(r"[^/\\{}]+", self.name) or self.name in (".", ".."):
-            raise InputError(f"config key name: '{self.name}' cannot name a folder of results. Set another.")
+        self.name = run_name(settings, self.is_demo)
 
         self.cache = f"cached_scores/{self.name}/seed{settings.seed}"
         self.work = f"{self.cache}/{settings.preset}"
@@ -34,7 +33,6 @@ class Plan:
             self.folder = Path(f"cached_scores/{self.name}/generated")
             self.inputs = _expected_inputs(self.folder, settings, "feature.npy")
             del self.inputs["wrote"], self.inputs["papers"]
-        self.require("train")
         self.embeds_text = "papers" in self.inputs and "vectors" not in self.inputs
         self.encodes_text = self.embeds_text and settings.text.model != "tfidf"
         given = [*self.inputs, *(["vectors"] if self.embeds_text else [])]
@@ -42,6 +40,12 @@ class Plan:
         self.blocks_left_out = [name for name in settings.blocks if BLOCKS[name].needs in self.missing_inputs]
         self.members = ["lightgbm", "neural"] if settings.stacker == "blend" else [settings.stacker]
         self.blocks = self._block_jobs()
+
+    def check(self) -> None:
+        """Only for a run of the main job: the folder may be meant for another workflow."""
+        if not self.is_demo:
+            _check_inputs(self.folder, self.settings, self.inputs)
+        self.require("train")
         if not self.blocks_for("lightgbm"):
             raise InputError("config key blocks: none of them can be computed from these inputs")
 
@@ -87,9 +91,8 @@ class Plan:
 
     @property
     def ablation_steps(self) -> list[str]:
-        first, *later = self.families
-        blend = ["blend with LightGBM"] if self.settings.stacker == "blend" else []
-        return ["degrees alone", first, *(f"+ {name}" for name in later + blend)][self.first_ablation_step :]
+        later = self.families[1:] + (["blend with LightGBM"] if self.settings.stacker == "blend" else [])
+        return ["degrees alone", *self.families[:1], *(f"+ {name}" for name in later)][self.first_ablation_step :]
 
     def runs(self, model: str) -> list[str]:
         grid: GridSettings = getattr(self.settings, model)
@@ -139,23 +142,21 @@ def _expected_inputs(folder: Path, settings: Settings, default_vectors: str) -> 
 
 
 def _find_inputs(folder: Path, settings: Settings) -> dict[str, Path]:
-    vector_files = [name for name in ("feature.pkl", "feature.npy") if (folder / name).exists()]
-    if len(vector_files) > 1 and not settings.files.vectors.name:
+    vectors = next((name for name in VECTOR_FILES if (folder / name).exists()), VECTOR_FILES[0])
+    expected = _expected_inputs(folder, settings, vectors)
+    paths = {role: path if role == "vectors" else plain_or_zipped(path) for role, path in expected.items()}
+    if paths["vectors"].exists():
+        paths["vector_ids"] = folder / settings.files.vectors.ids
+    return {role: path for role, path in paths.items() if path.exists()}
+
+
+def _check_inputs(folder: Path, settings: Settings, inputs: dict[str, Path]) -> None:
+    if all((folder / name).exists() for name in VECTOR_FILES) and not settings.files.vectors.name:
         raise InputError(f"{folder} holds both feature.pkl and feature.npy. Choose with config key files.vectors.name")
-    inputs = _expected_inputs(folder, settings, vector_files[0] if vector_files else "feature.pkl")
-    for role, path in list(inputs.items()):
-        if not path.exists() and role != "vectors" and (zipped := path.with_name(f"{path.name}.gz")).exists():
-            inputs[role] = zipped
-        elif not path.exists():
-            if getattr(settings.files, role).name != getattr(Files(), role).name:
-                raise InputError(f"config key files.{role}.name: {path} is missing")
-            del inputs[role]
-    listing = folder / settings.files.vectors.ids
-    if "vectors" in inputs and listing.exists():
-        inputs["vector_ids"] = listing
-    elif "vectors" in inputs and (settings.ids == "text" or settings.files.vectors.ids != Files().vectors.ids):
-        raise InputError(f"{listing} is missing: it lists each vector's paper")
-    for path in inputs.values():
-        if not (path.is_file() and os.access(path, os.R_OK)):
-            raise InputError(f"{path} must be one file, and readable")
-    return inputs
+    for role, file in settings.files:
+        if role not in inputs and file.name != getattr(Files(), role).name:
+            raise InputError(f"config key files.{role}.name: {folder / file.name} is missing")
+    needs_listing = settings.ids == "text" or settings.files.vectors.ids != Files().vectors.ids
+    if "vectors" in inputs and needs_listing and "vector_ids" not in inputs:
+        raise InputError(f"{folder / settings.files.vectors.ids} is missing: it lists each vector's paper")
+    require_readable(inputs.values())

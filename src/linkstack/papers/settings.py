@@ -20,23 +20,14 @@ from pydantic import (
 )
 
 from linkstack.core.errors import InputError
-from linkstack.core.settings import Device, Section, TextSettings, overlay, validate
+from linkstack.core.settings import NonEmptySet, RunSettings, Section, Seed, TextSettings, distinct, overlay, validate
 from linkstack.papers.blocks import BLOCKS
-from linkstack.stackers.settings import FoldSettings, NeuralSettings, TreeSettings
+from linkstack.stackers.settings import DeepGBMSettings, FoldSettings, NeuralSettings, TreeSettings
 
 PRESETS = Path(__file__).parent / "presets"
 DEFAULT_PRESET = "full"
-DEFAULT_DATA = "data_and_docs"
 
 
-def _distinct(values: list[Any]) -> list[Any]:
-    if len(set(values)) < len(values):
-        raise ValueError(f"{values} holds a value twice")
-    return values
-
-
-NonEmptySet = (Field(min_length=1), AfterValidator(_distinct))
-Seed = Annotated[int, Field(ge=0, lt=2**31)]
 WalkName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_]+$")]
 
 
@@ -52,13 +43,13 @@ Ratio = Annotated[float | Literal["auto"], BeforeValidator(_ratio)]
 
 class TableFile(Section):
     name: str
-    columns: Annotated[list[str], Field(min_length=2, max_length=2), AfterValidator(_distinct)]
+    columns: Annotated[list[str], Field(min_length=2, max_length=2), AfterValidator(distinct)]
     ignore: list[str] = Field(default_factory=list)
 
 
 class PaperFile(Section):
     name: str = "papers.csv"
-    columns: Annotated[list[str], Field(min_length=2, max_length=3), AfterValidator(_distinct)] = Field(
+    columns: Annotated[list[str], Field(min_length=2, max_length=3), AfterValidator(distinct)] = Field(
         default=["paper", "title", "abstract"]
     )
 
@@ -164,13 +155,9 @@ class RecommendSettings(Section):
         return blocks
 
 
-class Settings(Section):
-    data: str = DEFAULT_DATA
-    name: str | None = None
+class Settings(RunSettings):
     preset: str = DEFAULT_PRESET
-    seed: Seed = 202
     ratios: Annotated[list[Ratio], Field(min_length=1)] = Field(default=[0.5])
-    device: Device = "auto"
     ids: Literal["integer", "text"] = "integer"
     files: Files = Files()
     split: SplitSettings = SplitSettings()
@@ -182,9 +169,10 @@ class Settings(Section):
     ranks: Literal["list", "reference"]
     known_first: bool
     folds: FoldSettings = FoldSettings()
-    stacker: Literal["lightgbm", "neural", "blend"]
+    stacker: Literal["lightgbm", "neural", "deepgbm", "blend"]
     neural: NeuralSettings = NeuralSettings()
     lightgbm: TreeSettings
+    deepgbm: DeepGBMSettings = DeepGBMSettings()
     recommend: RecommendSettings = RecommendSettings()
 
     @field_validator("ratios", mode="before")
@@ -213,4 +201,4 @@ def load_settings(config: Mapping[str, Any]) -> Settings:
 def _read_preset(name: str) -> dict[str, Any]:
     preset = yaml.safe_load((PRESETS / f"{name}.yaml").read_bytes())
     parent = preset.pop("extends", None)
-    return overlay(_read_preset(parent) if parent else {"files": Files().plain()}, preset)
+    return overlay(_read_preset(parent), preset) if parent else preset

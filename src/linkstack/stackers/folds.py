@@ -11,7 +11,7 @@ from linkstack.core.progress import progress
 
 class Model(Protocol):
     def predict(self, table: np.ndarray) -> np.ndarray:
-        """The probability of label 1 for each row."""
+        """The probability of label 1 for each row, or a row of them where there are several labels."""
 
 
 Fit = Callable[[np.ndarray, np.ndarray], Model]
@@ -32,8 +32,13 @@ def assign_folds(labels: np.ndarray, count: int, seed: int, groups: np.ndarray |
 
 
 def out_of_fold(fit: Fit, table: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    scores = np.empty(len(labels))
-    for fold in progress(np.unique(folds), "folds"):
-        held_out = folds == fold
-        scores[held_out] = fit(table[~held_out], labels[~held_out]).predict(table[held_out])
+    """`table` may go on past the labelled rows. The further rows get the mean of all the folds' models."""
+    numbers, further, scores = np.unique(folds), np.arange(len(labels), len(table)), np.empty(0)
+    for fold in progress(numbers, "folds"):
+        used, held_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        found = fit(table[used], labels[used]).predict(table[np.append(held_out, further)])
+        if not len(scores):
+            scores = np.zeros((len(table), *found.shape[1:]), np.result_type(found, np.float32))
+        scores[held_out] = found[: len(held_out)]
+        scores[len(labels) :] += found[len(held_out) :] / len(numbers)
     return scores

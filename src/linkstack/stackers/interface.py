@@ -10,7 +10,11 @@ from linkstack.core.files import FilePath, load_record, save_record
 from linkstack.core.settings import Device
 
 # By name, so that a job imports only the one it uses. The key also names the stacker's section of the config.
-MODULES = {"lightgbm": "linkstack.stackers.trees", "neural": "linkstack.stackers.neural"}
+MODULES = {
+    "lightgbm": "linkstack.stackers.trees",
+    "neural": "linkstack.stackers.neural",
+    "deepgbm": "linkstack.stackers.deepgbm",
+}
 
 
 class Fitting(NamedTuple):
@@ -19,6 +23,7 @@ class Fitting(NamedTuple):
     seed: int
     final: bool  # the fit that will score new rows, not a fold's
     device: Device = "cpu"
+    categories: tuple[int, ...] = ()  # the columns that hold codes from 0, for DeepGBM
 
 
 class Stacker(Protocol):

@@ -10,12 +10,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from linkstack.core.arrays import chunks_of
 from linkstack.core.devices import choose_device
+from linkstack.core.networks import CHUNK_ROWS, load_weights, probabilities, weights_record
 from linkstack.core.training import fit_minibatches
 from linkstack.stackers.interface import Fitting
 from linkstack.stackers.network import Layout, Network
 from linkstack.stackers.settings import NeuralSettings
 
-SAMPLE_ROWS, CHUNK_ROWS = 30_000, 1024
+SAMPLE_ROWS = 30_000
 FURTHEST = 8  # standard deviations
 SMALLEST_UNIT = 1e-20  # A column may be mostly rounding noise, and dividing by that would overflow float32.
 
@@ -81,32 +82,28 @@ class Neural:
             layout, scaling, settings, [trained(n) for n in range(settings.final_networks if fitting.final else 1)]
         )
 
-    @torch.no_grad()
     def predict(self, table: np.ndarray) -> np.ndarray:
-        log_odds = torch.empty(len(table), dtype=torch.float64)
-        # Always a full chunk: BLAS rounds differently for other shapes, and a row's score would depend on its company.
-        padded = np.zeros((CHUNK_ROWS, table.shape[1]), np.float32)
-        for chunk in chunks_of(len(table), CHUNK_ROWS):
-            count = chunk.stop - chunk.start
-            padded[:count] = table[chunk]
-            rows = self.scaling.apply(padded, self.layout)
-            log_odds[chunk] = torch.stack([network(rows) for network in self.networks]).mean(dim=0)[:count]
-        return 1 / (1 + np.exp(-log_odds.numpy().clip(-30, 30)))
+        def log_odds_of(chunk: np.ndarray) -> Tensor:
+            rows = self.scaling.apply(chunk, self.layout)
+            return torch.stack([network(rows) for network in self.networks]).mean(dim=0)
+
+        return probabilities(log_odds_of, table)
 
     def to_record(self) -> dict[str, Any]:
         return {
             "layout": self.layout._asdict(),
             "scaling": {name: values.tolist() for name, values in self.scaling._asdict().items()},
             "settings": self.settings.plain(),
-            "networks": [{name: values.tolist() for name, values in net.state_dict().items()} for net in self.networks],
+            "networks": list(map(weights_record, self.networks)),
         }
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
         layout, settings = Layout(**record["layout"]), NeuralSettings(**record["settings"])
-        networks = [Network(layout, settings.width, settings.item_width).eval() for _ in record["networks"]]
-        for network, weights in zip(networks, record["networks"], strict=True):
-            network.load_state_dict({name: torch.tensor(values) for name, values in weights.items()})
+        networks = [
+            load_weights(Network(layout, settings.width, settings.item_width), weights)
+            for weights in record["networks"]
+        ]
         scaling = Scaling(**{name: np.array(values, np.float32) for name, values in record["scaling"].items()})
         return cls(layout, scaling, settings, networks)
 

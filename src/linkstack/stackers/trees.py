@@ -1,6 +1,7 @@
-"""The LightGBM stacker."""
+"""LightGBM: one way to fit it, and the stacker."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,9 +10,45 @@ import numpy as np
 
 from linkstack.core.progress import progress
 from linkstack.stackers.interface import Fitting
-from linkstack.stackers.settings import TreeSettings
+from linkstack.stackers.settings import BoosterSettings, TreeSettings
 
 lgb.register_logger(logging.getLogger(__name__))
+
+
+def boost(
+    table: np.ndarray,
+    targets: np.ndarray,
+    settings: BoosterSettings,
+    seed: int,
+    weights: np.ndarray | None = None,
+    categories: Sequence[int] = (),
+    **more: Any,
+) -> lgb.Booster:
+    """`more` are LightGBM's own parameters, such as an objective other than binary."""
+    parameters = {
+        "objective": "binary",
+        "learning_rate": settings.learning_rate,
+        "num_leaves": settings.leaves,
+        "reg_lambda": settings.reg_lambda,
+        "min_child_samples": settings.min_child_samples,
+        "subsample": settings.row_sampling,
+        "subsample_freq": 1,  # without it, `subsample` is ignored
+        "colsample_bytree": settings.column_sampling,
+        "max_bin": settings.bins,
+        # By default, a split may pick 32 rare categories that were lucky.
+        **({"cat_smooth": 200, "max_cat_threshold": 8} if categories else {}),
+        "seed": seed,
+        "deterministic": True,
+        "force_col_wise": True,
+        "feature_pre_filter": False,
+        "verbosity": -1,
+        **more,
+    }
+    rows = lgb.Dataset(table, targets, weight=weights, categorical_feature=list(categories), params=parameters)
+    booster = lgb.Booster(parameters, rows)
+    for _ in progress(range(settings.trees), "trees"):
+        booster.update()
+    return booster.free_dataset()
 
 
 @dataclass(frozen=True)
@@ -20,28 +57,7 @@ class Trees:
 
     @classmethod
     def fit(cls, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Self:
-        settings = TreeSettings(**fitting.settings)
-        schedule = settings.final if fitting.final else settings.out_of_fold
-        parameters = {
-            "objective": "binary",
-            "learning_rate": schedule.learning_rate,
-            "num_leaves": settings.leaves,
-            "reg_lambda": settings.reg_lambda,
-            "min_child_samples": settings.min_child_samples,
-            "subsample": settings.row_sampling,
-            "subsample_freq": 1,  # without it, `subsample` is ignored
-            "colsample_bytree": settings.column_sampling,
-            "max_bin": settings.bins,
-            "seed": fitting.seed,
-            "deterministic": True,
-            "force_col_wise": True,
-            "feature_pre_filter": False,
-            "verbosity": -1,
-        }
-        booster = lgb.Booster(parameters, lgb.Dataset(table, labels, params=parameters))
-        for _ in progress(range(schedule.trees), "trees"):
-            booster.update()
-        return cls(booster.free_dataset())
+        return cls(boost(table, labels, TreeSettings(**fitting.settings).booster(fitting.final), fitting.seed))
 
     def predict(self, table: np.ndarray) -> np.ndarray:
         return np.asarray(self.booster.predict(table))

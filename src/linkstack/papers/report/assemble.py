@@ -45,7 +45,7 @@ def write_report(path: FilePath, files: Mapping[str, Any], title: str, ratios: l
         "Reading lists": list_cards(Run(work), graph, whole.part("author_ids"), quality),
         "Time": time_per_rule([work.parent / "logs", work / "logs"]),
     }
-    write_page(path, title, {name: f"{value:.4f}" for name, value in headline.items() if value is not None}, sections)
+    write_page(path, title, headline, sections)
 
 
 def _test_rows(whole: CachedGraph, files: Mapping[str, Any]) -> TestRows:

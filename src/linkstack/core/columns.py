@@ -1,0 +1,56 @@
+"""Read a table whose header names its columns, turn its cells into numbers, and name the line at fault."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from linkstack.core.cells import read_cells
+from linkstack.core.headers import NO_NUMBER
+from linkstack.core.tables import pick, refuse_cells_past_header, require
+
+DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+DECIMAL_COMMA = r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?"
+MAYBE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2},[0-9]{3}"
+
+
+def read_columns(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
+    """Every column that has a name, as text, indexed by line number."""
+    cells = read_cells(path, needed, optional)
+    pick(path, cells, needed)
+    refuse_cells_past_header(path, cells)
+    table = pick(path, cells, [name for name in cells.header if name])
+    return pd.DataFrame({name: values.str.strip() for name, values in table.items()})
+
+
+def is_missing(cells: pd.Series) -> pd.Series:
+    return cells.isin(["", "?"]) | cells.str.fullmatch(NO_NUMBER.pattern.removeprefix("(?i)"), case=False)
+
+
+def looks_numeric(cells: pd.Series) -> pd.Series:
+    return cells.str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}")
+
+
+def as_numbers(path: Path | str, table: pd.DataFrame, advice: str = "") -> np.ndarray:
+    """float32, with NaN for what is missing. A comma is a decimal mark if the table rules out all else."""
+    numbers = np.full(table.shape, np.nan, np.float32)
+    decimal_commas = _has_decimal_commas(table)
+    for position, (name, cells) in enumerate(table.items()):
+        present = ~is_missing(cells)
+        filled = cells[present].str.replace(",", ".") if decimal_commas else cells[present]
+        complaint = f"{name} must be a number, with no thousands separator"
+        require(path, cells, filled.str.fullmatch(DECIMAL), complaint, advice)
+        values = filled.astype(np.float64)
+        require(path, cells, values.abs() < np.finfo(np.float32).max, f"{name} must be below 3e38")
+        numbers[present.to_numpy(bool), position] = values
+    return numbers
+
+
+def _has_decimal_commas(table: pd.DataFrame) -> bool:
+    commas, points = False, False
+    for _, cells in table.items():
+        marked = cells[cells.str.contains(",", regex=False)]
+        commas |= (marked.str.fullmatch(DECIMAL_COMMA) & ~marked.str.fullmatch(MAYBE_THOUSANDS)).any()
+        points |= cells.str.contains(".", regex=False).any()
+    return commas and not points

@@ -1,0 +1,1 @@
+"""The companion workflow `proteins`: Gene Ontology terms from a vector per protein."""

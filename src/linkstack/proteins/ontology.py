@@ -1,0 +1,93 @@
+"""The Gene Ontology as a DAG whose terms are numbered from the roots down, and what can be passed along its edges."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkstack.core.matrices import Sparse, count_matrix
+
+
+class Level(NamedTuple):
+    """The terms at one depth. Each has a run of `parents`, which begins at its entry in `starts`."""
+
+    terms: np.ndarray
+    parents: np.ndarray
+    starts: np.ndarray
+
+
+@dataclass(frozen=True)
+class Ontology:
+    """A parent's number is below its children's. Scores are arrays of proteins x terms."""
+
+    terms: np.ndarray
+    aspects: np.ndarray
+    edges: np.ndarray  # child and parent, sorted
+
+    def subset(self, kept: np.ndarray) -> Self:
+        """`kept` is ascending, and holds the parents of all that it holds."""
+        edges = self.edges[np.isin(self.edges[:, 0], kept)]
+        return type(self)(self.terms[kept], self.aspects[kept], np.searchsorted(kept, edges))
+
+    @cached_property
+    def parents(self) -> Sparse:
+        return count_matrix(self.edges, len(self.terms), len(self.terms))
+
+    @cached_property
+    def depths(self) -> np.ndarray:
+        """The longest way to a root."""
+        depths = [0] * len(self.terms)
+        for child, parent in self.edges.tolist():
+            depths[child] = max(depths[child], depths[parent] + 1)
+        return np.array(depths)
+
+    def with_ancestors(self, annotations: Sparse) -> Sparse:
+        reached = sp.eye_array(len(self.terms), format="csr", dtype=np.float32)
+        for _ in range(self.depths.max()):
+            reached = (reached + reached @ self.parents).sign()
+        return (annotations @ reached).sign().sorted_indices()
+
+    def has_true_parent(self, truth: np.ndarray) -> np.ndarray:
+        """A root counts as having one."""
+        return (truth @ self.parents.T > 0) | (self.depths == 0)
+
+    def from_conditional(self, given_a_parent: np.ndarray) -> np.ndarray:
+        """p(term) = p(term, given a parent) * p(any parent), taking the parents as independent."""
+        scores = given_a_parent.copy()
+        for level in self._levels():
+            scores[:, level.terms] *= 1 - np.multiply.reduceat(1 - scores[:, level.parents], level.starts, axis=1)
+        return scores
+
+    def lowered(self, scores: np.ndarray) -> np.ndarray:
+        """No term above any of its ancestors."""
+        scores = scores.copy()
+        for level in self._levels():
+            lowest = np.minimum.reduceat(scores[:, level.parents], level.starts, axis=1)
+            scores[:, level.terms] = np.minimum(scores[:, level.terms], lowest)
+        return scores
+
+    def raised(self, scores: np.ndarray) -> np.ndarray:
+        """No term below any of its descendants."""
+        by_term = scores.T.copy()
+        for child, parent in self.edges[::-1].tolist():
+            np.maximum(by_term[parent], by_term[child], out=by_term[parent])
+        return by_term.T
+
+    def consistent(self, scores: np.ndarray) -> np.ndarray:
+        """The mean of the scores and both repairs. That can leave a child above its parent, so lower it once more."""
+        return self.lowered((scores + self.raised(scores) + self.lowered(scores)) / 3)
+
+    def _levels(self) -> Iterator[Level]:
+        for depth in range(1, self.depths.max() + 1):
+            children, parents = self.edges[self.depths[self.edges[:, 0]] == depth].T
+            terms, starts = np.unique(children, return_index=True)
+            yield Level(terms, parents, starts)
+
+
+def most_frequent(counts: np.ndarray, limit: int) -> np.ndarray:
+    """In the ontology's order. A parent is at least as frequent as its child and wins a tie, so none is left out."""
+    ranked = np.argsort(-counts, kind="stable")[:limit]
+    return np.sort(ranked[counts[ranked] > 0])
