@@ -19,6 +19,7 @@ include: "rules/report.smk"
 include: "rules/companions.smk"
 include: "rules/online.smk"
 include: "rules/proteins.smk"
+include: "rules/traffic.smk"
 
 
 rule submission:

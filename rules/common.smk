@@ -37,6 +37,7 @@ wildcard_constraints:
     model="lightgcn|mf",
     split=r"seed\d+(_mask\d+)?",
     stacker="|".join(MODULES),
+    kind="lightgbm|network",
     block=r"\w+",
     mask=r"mask\d+",
     ratio=r"[01]\.\d{6}",

@@ -2,8 +2,9 @@
 
 from linkstack.online.plan import OnlinePlan
 from linkstack.proteins.plan import ProteinsPlan
+from linkstack.traffic.plan import TrafficPlan
 
-companions = {kind.target: or_exit(kind, config) for kind in (OnlinePlan, ProteinsPlan)}
+companions = {kind.target: or_exit(kind, config) for kind in (OnlinePlan, ProteinsPlan, TrafficPlan)}
 
 
 def code_of(script):

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -27,11 +28,27 @@ class Cells(NamedTuple):
 
 def read_cells(path: Path, names: Sequence[str], optional: Sequence[str] = ()) -> Cells:
     """The header is the line that holds `names`, in any case. Failing that, the rows start at the first number."""
-    refuse_lfs_pointer(path)
-    try:
+    with _faults_named(path):
         data = _read_bytes(path)
         is_parquet = ".parquet" in path.suffixes
         header, line, rows = _from_parquet(data, names) if is_parquet else _from_text(path, data, names, optional)
+    spelling = {name.casefold(): name for name in (*names, *optional) if name not in header}
+    return Cells([spelling.get(name.casefold(), name) for name in header], line, rows[(rows != "").any(axis=1)])
+
+
+def read_lines(path: Path) -> pd.Series:
+    """For text that is no table: its lines by number, stripped, without the blank ones and those that start with #."""
+    with _faults_named(path):
+        lines = pd.Series(_read_bytes(path).decode("utf-8-sig").splitlines(), dtype="string[pyarrow]").str.strip()
+    lines.index += 1
+    return lines[(lines != "") & ~lines.str.startswith("#")]
+
+
+@contextmanager
+def _faults_named(path: Path) -> Iterator[None]:
+    refuse_lfs_pointer(path)
+    try:
+        yield
     except InputError:
         raise
     except UnicodeDecodeError as error:
@@ -39,8 +56,6 @@ def read_cells(path: Path, names: Sequence[str], optional: Sequence[str] = ()) -
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file again as UTF-8.") from None
     except (OSError, ValueError, csv.Error, pa.ArrowException) as error:
         raise InputError(f"{path}: {str(error).split('C error: ')[-1].strip()}") from None
-    spelling = {name.casefold(): name for name in (*names, *optional) if name not in header}
-    return Cells([spelling.get(name.casefold(), name) for name in header], line, rows[(rows != "").any(axis=1)])
 
 
 def _read_bytes(path: Path) -> bytes:

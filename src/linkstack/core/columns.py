@@ -6,13 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.core.cells import read_cells
-from linkstack.core.headers import NO_NUMBER
+from linkstack.core.cells import Cells, read_cells
+from linkstack.core.errors import InputError
+from linkstack.core.headers import NO_NUMBER, NUMBER
 from linkstack.core.tables import pick, refuse_cells_past_header, require
 
 DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 DECIMAL_COMMA = r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?"
 MAYBE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2},[0-9]{3}"
+MOSTLY = 0.9
 
 
 def read_columns(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
@@ -24,12 +26,28 @@ def read_columns(path: Path, needed: Sequence[str], optional: Sequence[str] = ()
     return pd.DataFrame({name: values.str.strip() for name, values in table.items()})
 
 
+def read_in_order(path: Path, names: Sequence[str], by_name: Sequence[str] = ()) -> pd.DataFrame:
+    """The first columns of a table of numbers that needs no header. If it has one, that must name `by_name`."""
+    cells = read_cells(path, by_name or names)
+    if any(map(NUMBER.fullmatch, cells.header)):  # a first row that starts with text was taken for the header
+        cells = Cells([], 0, pd.concat([pd.DataFrame([cells.header], [cells.header_line]), cells.rows]))
+    if cells.header:
+        pick(path, cells, by_name)
+    positions = [cells.header.index(name) if name in cells.header else at for at, name in enumerate(names)]
+    if len(set(positions)) < len(names):
+        raise InputError(f"{path}, line {cells.header_line}: the first column must be the {names[0]}")
+    table = cells.rows.reindex(columns=positions).set_axis(names, axis=1).astype("string").fillna("")
+    return table.apply(lambda values: values.str.strip())
+
+
 def is_missing(cells: pd.Series) -> pd.Series:
     return cells.isin(["", "?"]) | cells.str.fullmatch(NO_NUMBER.pattern.removeprefix("(?i)"), case=False)
 
 
-def looks_numeric(cells: pd.Series) -> pd.Series:
-    return cells.str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}")
+def mostly_numbers(cells: pd.Series) -> bool:
+    """A column of numbers with a few words in it counts, so that `as_numbers` names the first of those."""
+    present = cells[~is_missing(cells)]
+    return present.str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}").sum() >= MOSTLY * len(present)
 
 
 def as_numbers(path: Path | str, table: pd.DataFrame, advice: str = "") -> np.ndarray:

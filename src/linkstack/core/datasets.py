@@ -1,6 +1,6 @@
 """A workflow's checked inputs in the cache: a summary with one fingerprint, and arrays that carry it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,10 @@ class CachedDataset:
 
     def save(self, path: FilePath, values: np.ndarray, columns: Sequence[str] = (), **aligned_to: str) -> str:
         return save_array(path, values, columns, dataset=self.summary["fingerprint"], **aligned_to)
+
+    def stacked(self, paths: Iterable[FilePath]) -> np.ndarray:
+        """Several models' predictions, along a new last axis, as a blend takes them."""
+        return np.stack([self.stored(path).values for path in paths], axis=-1)
 
     def part(self, name: str) -> np.ndarray:
         return self.stored(self.folder / f"{name}.npy").values

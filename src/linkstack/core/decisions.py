@@ -1,6 +1,10 @@
-"""From scores to labels."""
+"""From scores to what is submitted."""
+
+from collections.abc import Callable
 
 import numpy as np
+
+WIDEST_LOG_FACTOR = 3
 
 
 def top_share(scores: np.ndarray, share: float) -> np.ndarray:
@@ -23,3 +27,15 @@ def estimate_share(probabilities: np.ndarray, training_share: float) -> float:
         slope = np.sum((if_positive - if_negative) / (share * if_positive + (1 - share) * if_negative))
         low, high = (share, high) if slope > 0 else (low, share)
     return share
+
+
+def fit_factors(loss: Callable[[np.ndarray], float], start: np.ndarray) -> np.ndarray:
+    """Positive factors, such as class weights, that minimise a metric. Powell's method needs no gradient."""
+    from scipy.optimize import minimize  # slow to import, and a new cutoff should take a moment
+
+    bounds = [(-WIDEST_LOG_FACTOR, WIDEST_LOG_FACTOR)] * len(start)
+    found = minimize(
+        lambda logs: loss(start * np.exp(logs)), np.zeros(len(start)), method="Powell", bounds=bounds, tol=1e-3
+    )
+    # Within bounds, a line search may settle on a step of the metric that is worse than where it began.
+    return start * np.exp(found.x) if found.fun < loss(start) else start

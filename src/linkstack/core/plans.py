@@ -13,7 +13,7 @@ import yaml
 from linkstack.core.errors import InputError
 from linkstack.core.settings import DEFAULT_DATA, AnySection, RunSettings, overlay, validate
 
-COMPANIONS = ("online", "proteins")  # their targets, and their sections of the config
+COMPANIONS = ("online", "proteins", "traffic", "air")  # their targets, and their sections of the config
 
 
 def run_name(settings: RunSettings, is_demo: bool) -> str:

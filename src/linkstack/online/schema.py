@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from linkstack.core.columns import as_numbers, is_missing, looks_numeric
+from linkstack.core.columns import as_numbers, is_missing, mostly_numbers
 from linkstack.core.errors import InputError
 from linkstack.core.tables import require
 from linkstack.online.memory import Memory
 from linkstack.online.settings import ColumnSettings
 
-MOSTLY, FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS = 0.9, 2, 10
+FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS = 2, 10
 ADVICE = "If the column holds categories, list it under config key online.columns.categorical."
 POSITIVE, NEGATIVE = r"1([.,]0+)?|true|yes", r"0([.,]0+)?|false|no"
 Source = Path | str  # for messages
@@ -29,14 +29,13 @@ class Schema(NamedTuple):
 
     @classmethod
     def of(cls, path: Path, table: pd.DataFrame, settings: ColumnSettings) -> Self:
-        """A column of numbers with a few words in it counts as numeric, so that `encode` names the first of those."""
         for key in ("categorical", "ignore"):
             if unknown := [name for name in getattr(settings, key) if name not in table]:
                 raise InputError(f"config key online.columns.{key}: {path} has no column {unknown[0]}")
         names = [name for name in table if name not in (settings.label, *settings.ignore)]
         if not names:
             raise InputError(f"{path} has no column to learn from, beside {settings.label}")
-        numeric = [name for name in names if name not in settings.categorical and _mostly_numbers(table[name])]
+        numeric = [name for name in names if name not in settings.categorical and mostly_numbers(table[name])]
         categories = {name: Memory([], []) for name in names if name not in numeric}
         followed = sorted(categories, key=lambda name: -table[name].nunique())[:FOLLOWED_CATEGORIES]
         schema = cls(settings.label, numeric, categories, followed if settings.lags else [], [])
@@ -95,11 +94,6 @@ class Schema(NamedTuple):
 
     def _followed_by(self, category: str) -> int:
         return FOLLOWED_NUMBERS if category in self.followed else 0
-
-
-def _mostly_numbers(cells: pd.Series) -> bool:
-    present = cells[~is_missing(cells)]
-    return looks_numeric(present).sum() >= MOSTLY * len(present)
 
 
 def _spelled(cells: pd.Series) -> pd.Series:

@@ -1,6 +1,7 @@
-"""Join several stackers' probabilities: a weighted sum of their log-odds."""
+"""Join several models' predictions: a weighted sum of their log-odds, or of the predictions themselves."""
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,7 +12,8 @@ CERTAINTY = 1e-9
 
 class Blend(NamedTuple):
     weights: list[float]
-    bias: float
+    bias: float = 0
+    scale: Literal["log-odds", "plain"] = "log-odds"
 
     @classmethod
     def fit(cls, probabilities: np.ndarray, labels: np.ndarray) -> Self:
@@ -27,8 +29,23 @@ class Blend(NamedTuple):
         *weights, bias = minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-10).x.tolist()
         return cls(weights, bias)
 
-    def predict(self, probabilities: np.ndarray) -> np.ndarray:
-        return expit((_log_odds(probabilities) * self.weights).sum(axis=1) + self.bias)
+    @classmethod
+    def fit_mean(cls, members: np.ndarray, loss: Callable[[np.ndarray], float]) -> Self:
+        """The weighted mean with the least loss. The members lie along the last axis."""
+        count, exact = members.shape[-1], members.astype(np.float64)
+        found = minimize(
+            lambda weights: loss(exact @ weights),
+            np.full(count, 1 / count),
+            bounds=[(0, 1)] * count,
+            constraints={"type": "eq", "fun": lambda weights: weights.sum() - 1},
+            tol=1e-8,
+        )
+        return cls(found.x.clip(0, 1).tolist(), scale="plain")
+
+    def predict(self, members: np.ndarray) -> np.ndarray:
+        if self.scale == "plain":
+            return (members * self.weights).sum(axis=-1) + self.bias
+        return expit((_log_odds(members) * self.weights).sum(axis=-1) + self.bias)
 
 
 def _log_odds(probabilities: np.ndarray) -> np.ndarray:

@@ -1,0 +1,240 @@
+# Road status from recent and earlier readings. See docs/traffic.md.
+
+from linkstack.traffic.plan import MODELS as TRAFFIC_MODELS
+
+TRAFFIC = companions["traffic"]
+*TRAINING_DAYS, TEST_DAY = TRAFFIC.days
+TRAFFIC_ROADS = dataset_files(TRAFFIC, "links", "attributes", "edges", folder="roads")
+TRAFFIC_DAY = dataset_files(TRAFFIC, "heads", "cells", "tally", folder="days/{day}")
+TRAFFIC_SAMPLE = dataset_files(TRAFFIC, "table", "heads", folder="sample")
+TRAFFIC_FEATURES = f"{TRAFFIC.work}/days/{{day}}/features.npy"
+
+
+def day_file(wildcards):
+    or_exit(TRAFFIC.check)
+    return watched(TRAFFIC, TRAFFIC.days[wildcards.day])
+
+
+def described(days):
+    """The days' datasets and their features, in pairs."""
+    return [name.replace("{day}", day) for day in days for name in (TRAFFIC_DAY["dataset"], TRAFFIC_FEATURES)]
+
+
+rule traffic_roads:
+    """Read and check the links' attributes and the topology."""
+    input:
+        unpack(files_of(TRAFFIC, "attributes", "topology")),
+    output:
+        **TRAFFIC_ROADS,
+    log:
+        f"{TRAFFIC.work}/logs/roads.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/roads.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=reading_memory(700),
+    params:
+        code=code_of("traffic/roads"),
+        checksums=checksums_of(TRAFFIC, "attributes", "topology"),
+    script:
+        "../scripts/traffic/roads.py"
+
+
+rule traffic_read:
+    """Read and check one day's rows, and count its statuses for the target encodings."""
+    input:
+        day_file,
+    output:
+        **TRAFFIC_DAY,
+    log:
+        f"{TRAFFIC.work}/logs/read/{{day}}.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/read/{{day}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=reading_memory(700),
+    params:
+        code=code_of("traffic/read"),
+        checksum=lambda wildcards: TRAFFIC.is_demo or checksum(TRAFFIC.days[wildcards.day]),
+        clock=TRAFFIC.settings.model_dump(include={"slices_per_day", "history_days"}),
+        labelled=lambda wildcards: wildcards.day != TEST_DAY,
+    script:
+        "../scripts/traffic/read.py"
+
+
+rule traffic_features:
+    """Describe one day's rows, from its own file and from the counts of earlier ones."""
+    input:
+        day=TRAFFIC_DAY.values(),
+        roads=TRAFFIC_ROADS.values(),
+        counted=lambda wildcards: expand(TRAFFIC_DAY["tally"], day=[day for day in TRAFFIC.days if day <= wildcards.day]),
+    output:
+        TRAFFIC_FEATURES,
+    log:
+        f"{TRAFFIC.work}/logs/features/{{day}}.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/features/{{day}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 8),
+    params:
+        code=code_of("traffic/features"),
+        window=TRAFFIC.settings.window,
+    script:
+        "../scripts/traffic/features.py"
+
+
+rule traffic_sample:
+    """Resample the training rows to be like the test rows."""
+    input:
+        days=described(TRAINING_DAYS),
+        test=described([TEST_DAY]),
+    output:
+        **TRAFFIC_SAMPLE,
+    log:
+        f"{TRAFFIC.work}/logs/sample.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/sample.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3000, 0.3),
+    params:
+        code=code_of("traffic/sample"),
+        sampling={"most": TRAFFIC.settings.rows, "seed": TRAFFIC.run.seed},
+    script:
+        "../scripts/traffic/sample.py"
+
+
+rule traffic_fit:
+    """Fit one model for each fold of links, and score the training rows out of fold."""
+    input:
+        **TRAFFIC_SAMPLE,
+        roads=TRAFFIC_ROADS.values(),
+    output:
+        models=f"{TRAFFIC.work}/models/{{kind}}.json",
+        scores=f"{TRAFFIC.work}/models/{{kind}}_oof.npy",
+    log:
+        f"{TRAFFIC.work}/logs/fit/{{kind}}.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/fit/{{kind}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: lambda wildcards: stacker_threads(wildcards.kind)
+    resources:
+        mem_mb=memory(1500, 5),
+        gpu=lambda wildcards: gpus(wildcards.kind == "network"),
+    params:
+        code=code_of("traffic/fit"),
+        folds=TRAFFIC.settings.folds,
+        fitting=lambda wildcards: {"settings": getattr(TRAFFIC.settings, wildcards.kind).plain(), **seed_and_device(TRAFFIC)},
+    script:
+        "../scripts/traffic/fit.py"
+
+
+rule traffic_decide:
+    """Fit the blend, and the class weights that suit the metric."""
+    input:
+        **TRAFFIC_SAMPLE,
+        scores=expand(rules.traffic_fit.output.scores, kind=TRAFFIC_MODELS),
+    output:
+        f"{TRAFFIC.work}/decision.json",
+    log:
+        f"{TRAFFIC.work}/logs/decide.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/decide.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=code_of("traffic/decide"),
+        network_share=TRAFFIC.settings.network_share,
+    script:
+        "../scripts/traffic/decide.py"
+
+
+rule traffic_score:
+    """Score the test rows with one kind of model, as the mean of its folds."""
+    input:
+        test=described([TEST_DAY]),
+        roads=TRAFFIC_ROADS.values(),
+        models=rules.traffic_fit.output.models,
+    output:
+        f"{TRAFFIC.work}/scores/{{kind}}.npy",
+    log:
+        f"{TRAFFIC.work}/logs/score/{{kind}}.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/score/{{kind}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: lambda wildcards: stacker_threads(wildcards.kind)
+    resources:
+        mem_mb=memory(1500, 4),
+    params:
+        code=code_of("traffic/score"),
+    script:
+        "../scripts/traffic/score.py"
+
+
+rule traffic_submit:
+    """Give each test row a status."""
+    input:
+        test=described([TEST_DAY]),
+        scores=expand(rules.traffic_score.output, kind=TRAFFIC_MODELS),
+        decision=rules.traffic_decide.output,
+    output:
+        f"{TRAFFIC.results}.csv",
+    log:
+        f"{TRAFFIC.work}/logs/submit.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/submit.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=code_of("traffic/submit"),
+    script:
+        "../scripts/traffic/submit.py"
+
+
+rule traffic_report:
+    """Measure each model, and draw the report."""
+    input:
+        **TRAFFIC_SAMPLE,
+        test=described([TEST_DAY]),
+        scores=expand(rules.traffic_fit.output.scores, kind=TRAFFIC_MODELS),
+        decision=rules.traffic_decide.output,
+    output:
+        **report_files(TRAFFIC),
+    log:
+        f"{TRAFFIC.work}/logs/report.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/report.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 2),
+    params:
+        code=code_of("traffic/report"),
+        title=TRAFFIC.title,
+    script:
+        "../scripts/traffic/report.py"
+
+
+rule traffic:
+    """Companion: will a road link be free, slow or congested?"""
+    input:
+        rules.traffic_submit.output,
+        rules.traffic_report.output,

@@ -1,0 +1,25 @@
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from linkstack.core.datasets import CachedDataset
+from linkstack.core.files import load_record
+from linkstack.core.jobs import job
+from linkstack.core.spreadsheets import write_for_spreadsheets
+from linkstack.traffic.decision import Decision
+from linkstack.traffic.rows import CURRENT, FUTURE, LINK
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    test, decision = (
+        CachedDataset(snakemake.input.test[0]),
+        Decision.from_record(load_record(snakemake.input.decision[0])),
+    )
+    asked = pd.DataFrame(
+        test.part("heads")[:, [LINK, CURRENT, FUTURE]], columns=["link", "current_slice_id", "future_slice_id"]
+    )
+    write_for_spreadsheets(
+        snakemake.output[0], asked.assign(label=decision.statuses(test.stacked(snakemake.input.scores)))
+    )
