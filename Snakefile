@@ -20,6 +20,7 @@ include: "rules/companions.smk"
 include: "rules/online.smk"
 include: "rules/proteins.smk"
 include: "rules/traffic.smk"
+include: "rules/air.smk"
 
 
 rule submission:

@@ -38,6 +38,7 @@ wildcard_constraints:
     split=r"seed\d+(_mask\d+)?",
     stacker="|".join(MODULES),
     kind="lightgbm|network",
+    network="gated|sequence",
     block=r"\w+",
     mask=r"mask\d+",
     ratio=r"[01]\.\d{6}",

@@ -1,10 +1,11 @@
 # What the companion workflows share: their plans, how they watch the user's files, and their demos.
 
+from linkstack.air.plan import AirPlan
 from linkstack.online.plan import OnlinePlan
 from linkstack.proteins.plan import ProteinsPlan
 from linkstack.traffic.plan import TrafficPlan
 
-companions = {kind.target: or_exit(kind, config) for kind in (OnlinePlan, ProteinsPlan, TrafficPlan)}
+companions = {kind.target: or_exit(kind, config) for kind in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)}
 
 
 def code_of(script):

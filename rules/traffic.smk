@@ -71,7 +71,9 @@ rule traffic_features:
     input:
         day=TRAFFIC_DAY.values(),
         roads=TRAFFIC_ROADS.values(),
-        counted=lambda wildcards: expand(TRAFFIC_DAY["tally"], day=[day for day in TRAFFIC.days if day <= wildcards.day]),
+        counted=lambda wildcards: expand(
+            TRAFFIC_DAY["tally"], day=[day for day in TRAFFIC.days if day <= wildcards.day]
+        ),
     output:
         TRAFFIC_FEATURES,
     log:
@@ -134,7 +136,10 @@ rule traffic_fit:
     params:
         code=code_of("traffic/fit"),
         folds=TRAFFIC.settings.folds,
-        fitting=lambda wildcards: {"settings": getattr(TRAFFIC.settings, wildcards.kind).plain(), **seed_and_device(TRAFFIC)},
+        fitting=lambda wildcards: {
+            "settings": getattr(TRAFFIC.settings, wildcards.kind).plain(),
+            **seed_and_device(TRAFFIC),
+        },
     script:
         "../scripts/traffic/fit.py"
 

@@ -29,4 +29,6 @@ class Settings(Section):
     columns: ColumnSettings = ColumnSettings()
     screen: bool = True
     replay: ReplaySettings = ReplaySettings()
-    deepgbm: DeepGBMSettings = DeepGBMSettings(epochs=2, groups=5, steps_l2=50)
+    deepgbm: DeepGBMSettings = DeepGBMSettings(
+        epochs=4, learning_rate=0.04, weight_decay=0.01, beta=5, groups=5, steps_l2=50
+    )

@@ -1,0 +1,14 @@
+from typing import TYPE_CHECKING
+
+from linkstack.air.dataset import Air
+from linkstack.air.features import history_features, usual_levels
+from linkstack.core.datasets import CachedDataset
+from linkstack.core.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    air, cached = Air.load(snakemake.input.dataset), CachedDataset(snakemake.input.dataset)
+    cached.save(snakemake.output[0], *history_features(air))
+    cached.save(snakemake.output[1], usual_levels(air))

@@ -1,0 +1,17 @@
+from typing import TYPE_CHECKING
+
+from linkstack.air.examples import Known, Period
+from linkstack.air.neural import forecast
+from linkstack.air.settings import Settings
+from linkstack.core.devices import choose_device
+from linkstack.core.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    known, kind, fitting = Known.load(*snakemake.input.known), snakemake.wildcards.network, snakemake.params.fitting
+    period = Period.named(snakemake.wildcards.period, known.air, fitting["holdout"])
+    settings = getattr(Settings(**{kind: snakemake.params.settings}), kind)
+    gains, device = known.cached.stored(snakemake.input.gains).values, choose_device(fitting["device"])
+    known.cached.save(snakemake.output[0], forecast(kind, known, period, gains, settings, fitting["seed"], device))

@@ -1,0 +1,1 @@
+"""Companion workflow: 48-hour forecasts of air quality. See docs/air.md."""

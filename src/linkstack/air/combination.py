@@ -1,0 +1,39 @@
+"""The blend of the median and the models, and a factor for each pollutant. Both are fitted to SMAPE on the holdout."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from linkstack.air.metric import concentrations, smape
+from linkstack.air.settings import POLLUTANTS
+from linkstack.core.decisions import fit_factors
+from linkstack.stackers.blend import Blend
+
+# Weather comes in spells, so a short holdout says little. It shares its say with equal weights and factors of 1.
+PRIOR_DAYS = 60
+
+
+class Combination(NamedTuple):
+    blend: Blend
+    factors: list[float]
+
+    @classmethod
+    def fit(cls, members: np.ndarray, answers: np.ndarray, days: float) -> Self:
+        """`members` is examples x steps x pollutants x models, on the log scale."""
+        scored, trust = ~np.isnan(answers + members.sum(axis=-1)), days / (days + PRIOR_DAYS)
+        members, answers, pollutants = members[scored], answers[scored], scored.nonzero()[-1]
+        fitted = Blend.fit_mean(members, lambda mean: smape(answers, concentrations(mean)) or 0)
+        blend = fitted._replace(weights=[trust * own + (1 - trust) / members.shape[-1] for own in fitted.weights])
+        blended = concentrations(blend.predict(members))
+        factors = fit_factors(lambda own: smape(answers, blended * own[pollutants]) or 0, np.ones(len(POLLUTANTS)))
+        return cls(blend, np.where(np.isin(range(len(POLLUTANTS)), pollutants), factors**trust, 1).tolist())
+
+    def forecast(self, members: np.ndarray) -> np.ndarray:
+        return concentrations(self.blend.predict(members)) * self.factors
+
+    def to_record(self) -> dict[str, Any]:
+        return self._asdict() | {"blend": self.blend._asdict()}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        return cls(Blend(**record["blend"]), record["factors"])

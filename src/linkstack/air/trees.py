@@ -1,0 +1,44 @@
+"""LightGBM, one model for each pollutant. Its gains also rank the features for the networks."""
+
+import numpy as np
+
+from linkstack.air.examples import Known, Period
+from linkstack.air.settings import POLLUTANTS, STEPS, TreeSettings
+from linkstack.core.arrays import chunks_of
+from linkstack.stackers.trees import boost
+
+CHUNK_EXAMPLES = 2000
+# On the log scale, SMAPE grows as the error's size does, and then levels off. Huber's loss is the nearest built in.
+OBJECTIVE = {"objective": "huber", "alpha": 0.3}
+
+
+def forecast(known: Known, period: Period, settings: TreeSettings, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The forecasts, on the log scale, and each origin feature's share of the gain."""
+    rng = np.random.default_rng(seed)
+    origins, stations = known.draw(period, settings.rows, rng)
+    steps = rng.integers(STEPS, size=len(origins))
+    table, each = _table(known, period, origins, stations, steps), np.arange(len(origins))
+    answers = np.log1p(known.air.answers(origins, stations, period.cutoff)[each, steps])
+    excess = answers - known.median(origins, stations)[each, steps]
+    boosters = {
+        pollutant: boost(table[used], excess[used, pollutant], settings, seed, **OBJECTIVE)
+        for pollutant in range(len(POLLUTANTS))
+        if (used := ~np.isnan(excess[:, pollutant])).sum() > 1
+    }
+    origins, stations = known.air.every_station(period.origins)
+    forecasts = known.median(origins, stations)
+    for chunk in chunks_of(len(origins), CHUNK_EXAMPLES):
+        asked = (np.repeat(part[chunk], STEPS) for part in (origins, stations))
+        rows = _table(known, period, *asked, np.tile(np.arange(STEPS), len(origins[chunk])))
+        for pollutant, booster in boosters.items():
+            forecasts[chunk, :, pollutant] += np.reshape(booster.predict(rows), (-1, STEPS))
+    gains = sum((booster.feature_importance("gain") for booster in boosters.values()), np.zeros(table.shape[1]))
+    return forecasts, (gains / max(gains.sum(), 1))[: known.at_origin(period, origins[:1], stations[:1]).shape[1]]
+
+
+def _table(known: Known, period: Period, origins: np.ndarray, stations: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The first day's median is the base, so the trees also get how far the latest readings lie from it."""
+    at_origin, at_step = known.at_origin(period, origins, stations), known.at_step(origins, stations, steps)
+    latest = at_origin[:, [known.names.index(f"{name}: last") for name in POLLUTANTS]]
+    median, now = (known.usual[origins + shift, stations, :, 0] for shift in (steps % 24, -1))
+    return np.hstack([at_origin, at_step, latest - median, latest - now])

@@ -1,0 +1,181 @@
+"""The parts of `air`, against plain loops, and its promise never to look at or past an origin."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sklearn.metrics.pairwise import haversine_distances
+
+from linkstack.air import neural, trees
+from linkstack.air.combination import Combination
+from linkstack.air.demo import generate
+from linkstack.air.examples import Known, Period
+from linkstack.air.features import history_features, usual_levels
+from linkstack.air.inputs import read_air
+from linkstack.air.metric import concentrations, smape
+from linkstack.air.places import kilometres
+from linkstack.air.plan import AirPlan
+from linkstack.air.settings import POLLUTANTS, Settings
+from linkstack.air.times import as_text
+from linkstack.core.devices import choose_device
+from linkstack.core.errors import InputError
+
+TOWN = {role: table[table["time"] < "2024-02-05"] if "time" in table else table for role, table in generate().items()}
+TOWN["origins"] = pd.DataFrame({"origin": ["2024-01-28", "2024-01-30 07:00", "2024-02-02"]})
+SMALL = {"examples": 400, "min_batches": 5, "networks": 1, "width": 8}
+QUICK = Settings(lightgbm={"trees": 8, "rows": 2000, "min_child_samples": 20}, gated=SMALL, sequence=SMALL)
+
+
+def read(folder, settings=None, **tables):
+    """The town's files, with some replaced by other tables or by text, or left out."""
+    for role, table in (TOWN | tables).items():
+        if table is not None:
+            (folder / f"{role}.csv").write_text(table if isinstance(table, str) else table.to_csv(index=False))
+    plan = AirPlan({"data": str(folder), "air": settings})
+    plan.check()
+    return read_air(plan.inputs, plan.settings.columns, plan.settings.backtest)
+
+
+@pytest.fixture(scope="module")
+def air(tmp_path_factory):
+    return read(tmp_path_factory.mktemp("town"))
+
+
+def known_of(air):
+    history, names = history_features(air)
+    return Known(air, names, history, usual_levels(air), cached=None)
+
+
+def forecast(air):
+    """Everything from the features on, as the rules do it."""
+    known, members = known_of(air), {}
+    for name in ("holdout", "final"):
+        period = Period.named(name, air, 0.2)
+        by_trees, gains = trees.forecast(known, period, QUICK.lightgbm, 0)
+        by_networks = [
+            neural.forecast(kind, known, period, gains, getattr(QUICK, kind), 0, choose_device("auto"))
+            for kind in ("gated", "sequence")
+        ]
+        members[name] = np.stack([known.median(*air.every_station(period.origins)), by_trees, *by_networks], axis=-1)
+    combination = Combination.fit(members["holdout"], Period.named("holdout", air, 0.2).answers(air), days=500)
+    return combination.forecast(members["final"]).reshape(len(air.origins), -1, 48, 3)
+
+
+def test_no_forecast_changes_with_a_reading_at_or_after_its_origin(air, tmp_path):
+    before, rng = forecast(air), np.random.default_rng(0)
+    assert np.isfinite(before).all()
+    for number, origin in enumerate(as_text(air.start + air.origins[:2])):
+        tables = {role: TOWN[role].copy() for role in ("readings", "weather")}
+        for table in tables.values():
+            later = table["time"] >= origin
+            table.loc[later, table.columns[2:]] = rng.choice([np.nan, -5, 0, 3, 77, 350], size=(later.sum(), 3))
+        after = forecast(read(tmp_path, **tables))
+        np.testing.assert_array_equal(after[: number + 1], before[: number + 1])
+        assert (after[number + 1 :] != before[number + 1 :]).mean() > 0.9
+
+
+def test_a_pollutant_that_is_never_measured_gets_no_forecast_and_a_silent_station_does(air):
+    values = air.values.copy()
+    values[:, :, 2] = values[:, 1] = np.nan
+    found = forecast(air._replace(values=values))
+    assert np.isnan(found[..., 2]).all() and (found[..., :2] > 0).all()
+
+
+def test_the_baseline_is_the_median_of_the_same_hour_on_21_days(air):
+    readings = TOWN["readings"].groupby(["station_id", "time"], as_index=False).mean()
+    times, origin = pd.to_datetime(readings["time"]), pd.Timestamp("2024-01-30 07:00")
+    recent = readings[(times < origin) & (times >= origin - pd.Timedelta(days=21))]
+    medians = recent.groupby(["station_id", times.dt.hour])[POLLUTANTS].median()
+    expected = [[medians.loc[station, (7 + step) % 24] for step in range(48)] for station in air.stations]
+    found = concentrations(known_of(air).median(*air.every_station(air.origins[1:2])))
+    np.testing.assert_allclose(found, np.array(expected), rtol=1e-5)
+
+
+def test_smape_and_the_networks_loss_are_the_cups_formula():
+    actual, predicted = np.array([0, 10, np.nan, 30, 0]), np.array([0, 30, 5, 30, 4.0])
+    assert smape(actual, predicted) == pytest.approx((0 + 1 + 0 + 2) / 4) and smape(actual[2:3], predicted[2:3]) is None
+    logs = torch.tensor(np.log1p(predicted), requires_grad=True)
+    loss = neural.smape_loss(logs, torch.tensor(np.log1p(actual)))
+    assert loss.item() == pytest.approx(smape(actual + 1, predicted + 1))
+    assert torch.autograd.grad(loss, logs)[0][2] == 0
+
+
+def test_the_combination_finds_the_good_model_and_its_bias_as_far_as_the_holdout_is_long():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(6, 1, (50, 48, 3))
+    members = np.stack([rng.normal(6, 1, truth.shape), truth + np.log([1, 1.05, 1 / 1.05])], axis=-1)
+    long, short = (Combination.fit(members, np.expm1(truth), days) for days in (1e6, 1))
+    np.testing.assert_allclose([*long.blend.weights, *long.factors], [0, 1, 1, 1 / 1.05, 1.05], atol=0.03)
+    np.testing.assert_allclose([*short.blend.weights, *short.factors], [0.5, 0.5, 1, 1, 1], atol=0.02)
+
+
+def test_repeats_are_averaged_and_negative_readings_are_gaps(tmp_path):
+    extra = pd.DataFrame({"time": ["2024-02-03 05:00", "2024-02-03T05:30:00+08:00"], "station_id": "new"})
+    extra = extra.assign(
+        **{"PM2.5": [10, 20], "PM10": [-999, 7], "O3": [-1, np.nan], "wd": ["nnw", "22.5"], "sky": "Fog"}
+    )
+    air = read(tmp_path, readings=pd.concat([TOWN["readings"], extra]))
+    assert air.variables[3:5] == ["wd, east", "wd, north"] and "sky" not in air.variables
+    found = air.values[33 * 24 + 5, air.stations.index("new"), :5]
+    np.testing.assert_allclose(found, [15, 7, np.nan, 0, np.cos(np.pi / 8)], atol=1e-6)
+
+
+def test_other_names_and_layouts_give_the_same_grid(air, tmp_path):
+    def as_exported(table):
+        times = pd.to_datetime(table["time"]).dt.strftime("%d.%m.%Y %H:%M")
+        table = table.assign(time=times, id=range(len(table))).rename(columns={"PM2.5": "fine", "time": "when"})
+        return "\ufeff" + table.iloc[::-1, ::-1].to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n")
+
+    other = read(
+        tmp_path,
+        {"columns": {"pm25": "fine", "time": "when", "ignore": ["id"], "time_format": "%d.%m.%Y %H:%M"}},
+        readings=as_exported(TOWN["readings"]),
+        weather=as_exported(TOWN["weather"]),
+        stations=TOWN["stations"].to_csv(index=False, header=False, sep="\t"),
+        grid=",kind,Latitude,Longitude,,\nwest,a,50.05,10.0,,\neast,b,50.05,10.25,,\n",
+    )
+    for own, clean in zip(other, air, strict=True):
+        np.testing.assert_array_equal(own, clean)
+
+
+def test_a_station_takes_the_weather_of_the_nearest_point(tmp_path):
+    weather = TOWN["weather"].assign(pressure=TOWN["weather"]["station_id"].map({"west": 1, "east": 2}))
+    air = read(tmp_path, weather=weather, stations=TOWN["stations"].drop(index=1))
+    assert air.values[5, :, air.variables.index("grid pressure")].tolist() == [1, 2, 2, 2]
+    places = np.random.default_rng(0).uniform(-80, 80, (6, 2))
+    np.testing.assert_allclose(kilometres(places, places), 6371 * haversine_distances(np.deg2rad(places[:, ::-1])))
+
+
+def test_origins_come_from_the_settings_or_follow_the_last_reading(tmp_path):
+    air = read(tmp_path, origins=None)
+    assert as_text(air.start + air.origins).tolist() == ["2024-02-05 00:00:00"]
+    air = read(tmp_path, {"backtest": {"first": "2024-01-20", "last": "2024-01-21"}})
+    assert as_text(air.start + air.origins).tolist() == ["2024-01-20 00:00:00", "2024-01-21 00:00:00"]
+
+
+def with_cell(column, text):
+    table = TOWN["readings"].astype(object)
+    table.iloc[3, table.columns.get_loc(column)] = text
+    return table
+
+
+@pytest.mark.parametrize(
+    ("tables", "cause"),
+    [
+        ({"readings": with_cell("time", "1/2/2024 0:00")}, r"readings.csv, line 5: time must be a time .*time_format"),
+        ({"readings": with_cell("time", "2204-01-01")}, r"line 5: time must be within 30 years"),
+        ({"readings": with_cell("PM10", "<5")}, r"line 5: PM10 must be a number"),
+        ({"readings": with_cell("station_id", "")}, r"line 5: the station_id is missing"),
+        ({"readings": TOWN["readings"].drop(columns=POLLUTANTS)}, r"has no readings in a column called PM2.5"),
+        ({"origins": "origin\n2024-01-03\n"}, r"origins.csv: the first origin, 2024-01-03 00:00:00, has 48 hours"),
+        ({"origins": "origin\n2025-01-30\n"}, r"over 21 days after the last reading"),
+        ({"origins": "origin\n2024-01-30 10:30\n"}, r"origins.csv, line 2: an origin must be on the hour"),
+        ({"stations": "park,39.9,116.4\n"}, r"stations.csv, line 1: a latitude lies within 90"),
+        ({"stations": "name,y,x\npark,50,10\n"}, r"stations.csv, line 1: the header must name longitude and latitude"),
+        ({"grid": "elsewhere,10,50\n"}, r"grid.csv has coordinates for none"),
+        ({"grid": None}, r"weather.csv needs the coordinates"),
+    ],
+)
+def test_bad_input_is_named(tmp_path, tables, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, **tables)

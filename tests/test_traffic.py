@@ -1,0 +1,295 @@
+"""The parts of `traffic`, against plain loops, NetworkX and scikit-learn."""
+
+import gzip
+from datetime import date
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+import torch
+from sklearn.metrics import f1_score
+
+from linkstack.core.errors import InputError
+from linkstack.traffic.decision import Decision, weighted_f1
+from linkstack.traffic.demo import City
+from linkstack.traffic.encodings import tally
+from linkstack.traffic.features import describe
+from linkstack.traffic.models import Fitting, FoldModels
+from linkstack.traffic.neighbourhoods import Neighbourhoods
+from linkstack.traffic.network import GCN
+from linkstack.traffic.plan import TrafficPlan
+from linkstack.traffic.roads import Roads
+from linkstack.traffic.rows import LABEL, LINK, SPEED, STATUS, Day
+from linkstack.traffic.sampling import Rows, matching_weights, systematic_sample
+from linkstack.traffic.settings import Clock, Settings
+
+CLOCK = Clock(slices_per_day=96, history_days=[7, 3, 2, 1])
+CITY = City(links=20, observed=14, rows=900, clock=CLOCK)
+DAYS = ["20240108.txt", "20240109.txt", "20240110_testdata.txt"]
+BLOCK = "{0}:30.00,31.50,1,2 {1}:20.00,21.00,2,3 {2}:0.00,0.00,0,0 {3}:9.50,8.00,0,4 {4}:5.00,6.00,4,5"
+LINE = ";".join(["353495 4 -2 7", BLOCK.format(*range(-6, -1)), *[BLOCK.format(*range(7, 12))] * 4])
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("city")
+    CITY.write_roads(folder / "attr.txt", folder / "topo.txt")
+    for name in DAYS:
+        CITY.write_day(folder / name, labelled="test" not in name)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def roads(folder):
+    return Roads.read(folder / "attr.txt", folder / "topo.txt")
+
+
+@pytest.fixture(scope="module")
+def days(folder):
+    return [Day.read(folder / name, CLOCK, "test" not in name) for name in DAYS]
+
+
+def described(days, roads):
+    table, columns = describe(days[-1], roads, map(tally, days), window=30)
+    return Rows(columns, table, days[-1].heads)
+
+
+def read_text(tmp_path, text, name=DAYS[0]):
+    (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return Day.read(tmp_path / name, Clock(), labelled=True)
+
+
+def test_a_row_is_read_with_its_times_across_midnight(tmp_path):
+    day, midnight = read_text(tmp_path, LINE), date(2024, 1, 8).toordinal() * 720
+    assert day.heads.tolist() == [[353495, 3, -2, 7]] and day.horizon.tolist() == [9]
+    expected = [
+        [-6, 30, 31.5, 1, 2],
+        [-5, 20, 21, 2, 3],
+        [-4, np.nan, np.nan, 0, 0],
+        [-3, 9.5, 8, 0, 4],
+        [-2, 5, 6, 3, 5],
+    ]
+    np.testing.assert_array_equal(day.cells[0, 0], expected)
+    assert (day.times()[0, :, 0] - midnight).tolist() == [-6, *(7 - 720 * back for back in (28, 21, 14, 7))]
+    wrapped = LINE.replace(BLOCK.format(*range(-6, -1)), BLOCK.format(*range(714, 719))).replace(" -2 7", " 718 7")
+    np.testing.assert_array_equal(read_text(tmp_path, wrapped).times(), day.times())
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        f"\ufeff{LINE}\r\n\r\n{LINE}\r\n",
+        f"{LINE}; \r{LINE};",
+        f"# note\n {LINE.replace(' ', '  ')}\n{LINE.replace(';', ' ; ')}",
+    ],
+)
+def test_a_file_as_users_save_it_gives_the_clean_rows(tmp_path, saved):
+    clean = read_text(tmp_path, f"{LINE}\n{LINE}\n")
+    for day in read_text(tmp_path, saved), read_text(tmp_path, gzip.compress(saved.encode()), f"{DAYS[0]}.gz"):
+        np.testing.assert_array_equal(day.heads, clean.heads)
+        np.testing.assert_array_equal(day.cells, clean.cells)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (LINE.rpartition(";")[0], "a row must have 5 blocks"),
+        (LINE.rpartition(" ")[0], "block 5 must have 5 cells, not 4"),
+        (LINE.replace("21.00,2", "21.00,7", 1), "a cell must be .* not '-5:20.00,21.00,7,3'"),
+        (LINE.replace("353495", "A1"), "a row must start with"),
+        (LINE.replace(" 4 -2", " -1 -2"), "the label of a training row"),
+        (LINE.replace(" -2 7", " -3 7"), "a cell lies after the row's current slice"),
+        (LINE.replace("30.00", "1e30"), "speeds and counts"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, line, cause):
+    with pytest.raises(InputError, match=rf"20240108.txt, line 3: {cause}"):
+        read_text(tmp_path, f"{LINE}\n\n{line}\n{LINE}")
+
+
+def test_roads_keep_links_without_topology_or_attributes(tmp_path):
+    attributes, topology = tmp_path / "attr.txt", tmp_path / "topo.txt"
+    attributes.write_text("9\t19\t1\t5\t7\t1\t4.17\t5\t30\n5\t20\t2\t5\t7\t\t8\t5\t55\n")
+    topology.write_text('5\t"70,9"\r\n9\t\r\n70\t5,5,70\r\n')
+    roads = Roads.read(attributes, topology)
+    assert roads.links[roads.edges].tolist() == [[5, 9], [5, 70], [70, 5]]
+    np.testing.assert_array_equal(roads.attributes[roads.positions(np.array([9, 5, 70, 8])), 4], [1, *[np.nan] * 3])
+    topology.write_text("")
+    assert Roads.read(attributes, topology).edges.shape == (0, 2)
+    topology.write_text("5\t9\n9\t5.5\n")
+    with pytest.raises(InputError, match=r"topo.txt, line 2: a line must hold a link"):
+        Roads.read(attributes, topology)
+    attributes.write_text("9\t19\t1\t5\t7\t1\t4.17\t5\t30\n9\t20\t1\t5\t7\t1\t4.17\t5\t30\n")
+    with pytest.raises(InputError, match=r"attr.txt, line 2: a link may have only one row"):
+        Roads.read(attributes, topology)
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["traffic/20240110.txt", "20240110_testdata.txt"], "is not from before"),
+        (["traffic/monday.txt", "20240110_testdata.txt"], "must start with the file's date"),
+        (["traffic/20240108.txt", "traffic/20240108 copy.txt", "20240110_testdata.txt"], "for the same day"),
+        (["traffic/20240108.txt", "20240110_testdata.txt", "20240111_testdata.txt"], "both test files"),
+        (["traffic/20240108.txt"], "YYYYMMDD_testdata.txt is missing"),
+    ],
+)
+def test_a_folder_that_is_unclear_is_refused(tmp_path, names, cause):
+    (tmp_path / "traffic").mkdir()
+    for name in ["attr.txt", "topo.txt", *names]:
+        Path(tmp_path, name).touch()
+    with pytest.raises(InputError, match=cause):
+        TrafficPlan({"data": str(tmp_path)}).check()
+
+
+def readings(day, blocks):
+    """Speed and status by link and time."""
+    found = {}
+    for link, times, cells in zip(day.heads[:, LINK], day.times()[:, blocks], day.cells[:, blocks], strict=True):
+        for time, cell in zip(times.ravel(), cells.reshape(-1, 5), strict=True):
+            found.setdefault((link, time), cell[[SPEED, STATUS]])
+    return found
+
+
+def test_the_neighbours_status_is_weighted_by_recency(days, roads):
+    rows, day = described(days, roads), days[-1]
+    recent, graph = readings(day, slice(1)), nx.DiGraph(roads.edges.tolist())
+    for row in range(0, 900, 9):
+        link, now = day.heads[row, LINK], day.now[row]
+        for family, others in {"upstream": graph.pred[link], "downstream": graph.succ[link], "past": [link]}.items():
+            seen = [(30 - age, *recent[n, now - age]) for n in others for age in range(30) if (n, now - age) in recent]
+            weights, speeds, statuses = np.array(seen).reshape(-1, 3).T
+            with np.errstate(invalid="ignore"):
+                expected = weights @ speeds / weights.sum(), weights @ (statuses == 3) / (weights @ (statuses > 0))
+            found = [rows.column(f"{family}.{name}")[row] for name in ("speed", "congested")]
+            np.testing.assert_allclose(found, expected, rtol=1e-5)
+
+
+def test_the_encodings_count_earlier_days_only(days, roads):
+    rows, day, counted = described(days, roads), days[-1], []
+    for each in days:
+        own = {key: status for key, (_, status) in readings(each, slice(1, None)).items()}
+        labels = {
+            (link, time): label for (link, label), time in zip(each.heads[:, :2], each.future, strict=True) if label
+        }
+        counted += [(*key, status) for key, status in (own | labels).items() if status]
+    links, times, statuses = np.array(counted).T
+    assert (day.now // 96 < day.ordinal).any()
+    for row in np.argsort(day.now)[::60]:
+        earlier, same = times // 96 < day.now[row] // 96, links == day.heads[row, LINK]
+
+        def smoothed(used, prior):
+            return ((statuses[used] == 3).sum() + 5 * prior) / (used.sum() + 5)
+
+        overall = smoothed(earlier & ((times // 96 - 1) % 7 < 5), 1 / 3)
+        by_link = smoothed(earlier & same, overall)
+        by_hour = smoothed(earlier & same & (times % 96 // 4 == day.future[row] % 96 // 4), by_link)
+        found = [rows.column(f"encodings.{name}, congested")[row] for name in ("link", "link x hour")]
+        np.testing.assert_allclose(found, [by_link, by_hour], rtol=1e-5)
+
+
+def test_block_statistics_skip_what_is_unknown(tmp_path, roads):
+    rows = described([read_text(tmp_path, LINE)], roads)
+    expected = {
+        "recent.recent mean speed": (30 + 20 + 9.5 + 5) / 4,
+        "recent.recent mean status": 2,
+        "recent.recent unknown count": 2,
+        "history.history slow count": 4,
+        "history.history slow first": 1,
+        "history.history slow last": 16,
+        "history.history slow gap": 5,
+    }
+    assert {name: rows.column(name)[0] for name in expected} == expected
+
+
+@pytest.fixture(scope="module")
+def models(days, roads):
+    rows, settings = (
+        described(days[:2], roads),
+        Settings(lightgbm={"trees": 20, "min_child_samples": 5}, network={"epochs": 1}),
+    )
+    return [
+        FoldModels.fit(kind, rows, roads, 2, Fitting(getattr(settings, kind).plain(), 0, "auto"))[0]
+        for kind in ("lightgbm", "network")
+    ]
+
+
+@pytest.mark.parametrize("slices", [-3, 40])
+def test_no_forecast_changes_with_a_reading_after_its_current_slice(days, roads, models, slices):
+    moment, rng, changed = days[-1].ordinal * 96 + slices, np.random.default_rng(0), []
+    for day in days:
+        heads, cells, later = day.heads.copy(), day.cells.copy(), day.times() > moment
+        cells[later, SPEED:] = rng.integers(0, 4, size=(later.sum(), 4)) * [19.7, 13.1, 1, 3]
+        labelled_later = (day.future > moment) & (heads[:, LABEL] > 0)
+        heads[labelled_later, LABEL] = heads[labelled_later, LABEL] % 3 + 1
+        changed.append(day._replace(heads=heads, cells=cells))
+    before, after, early = described(days, roads), described(changed, roads), days[-1].now <= moment
+    assert early.sum() > 20
+    np.testing.assert_array_equal(before.table[early], after.table[early])
+    for model in models:
+        old, new = model.predict(before, roads), model.predict(after, roads)
+        np.testing.assert_array_equal(old[early], new[early])
+        assert (old[~early] != new[~early]).any(axis=1).mean() > 0.9
+
+
+def test_saved_models_score_as_before(days, roads, models, tmp_path):
+    rows = described(days, roads)
+    for model in models:
+        model.save(tmp_path / "model.json")
+        np.testing.assert_array_equal(
+            FoldModels.load(tmp_path / "model.json").predict(rows, roads), model.predict(rows, roads)
+        )
+
+
+def test_the_gcn_is_a_dense_one_on_each_neighbourhood():
+    graph = nx.gnm_random_graph(40, 50, seed=1, directed=True)
+    roads, centres = Roads(np.arange(40), np.zeros((41, 8)), np.array(graph.edges)), np.array([3, 7, 20, 40])
+    graph = graph.to_undirected()
+    graph.add_node(40)
+    graph.add_edges_from((link, link) for link in range(41))
+    gcn, inputs = GCN(5, 4), torch.randn(41, 5, requires_grad=True)
+    around = Neighbourhoods.around(centres, roads, hops=3, most=200).of(np.array([0, 2, 3]))
+    found, expected = gcn(inputs[around.links], around), []
+    for centre in (3, 20, 40):
+        members = list(nx.single_source_shortest_path_length(graph, centre, 3))
+        adjacency = torch.tensor(nx.to_numpy_array(graph, members), dtype=torch.float32)
+        adjacency = adjacency / adjacency.sum(0).sqrt() / adjacency.sum(1, keepdim=True).sqrt()
+        outputs = gcn.second(adjacency @ torch.nn.functional.silu(adjacency @ gcn.first(inputs[members])))
+        expected.append(torch.cat([outputs[0], outputs.mean(dim=0)]))
+    torch.testing.assert_close(found, torch.stack(expected))
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each.square().sum(), inputs) for each in (found, torch.stack(expected)))
+    )
+
+    steps, kept = nx.single_source_shortest_path_length(graph, 3), Neighbourhoods.around(centres[:1], roads, 4, 6).links
+    assert sorted(steps[link] for link in kept) == sorted(steps.values())[:6]
+
+
+def test_resampling_matches_the_test_rows_shares():
+    rng = np.random.default_rng(0)
+    train = np.column_stack(
+        [rng.integers(24, size=50_000), rng.integers(1, 31, size=50_000), rng.random(50_000) < 0.01]
+    )
+    test = np.column_stack(
+        [rng.integers(6, 20, size=50_000), 1 + rng.binomial(29, 0.4, 50_000), rng.random(50_000) < 0.11]
+    )
+    weights = matching_weights(train, test)
+    drawn = systematic_sample(weights, 30_000, rng)
+    assert np.abs(np.bincount(drawn, minlength=50_000) - 30_000 * weights).max() < 1
+    for own, wanted in zip(train[drawn].T, test.T, strict=True):
+        np.testing.assert_allclose(*(np.bincount(each, minlength=31) / len(each) for each in (own, wanted)), atol=0.006)
+
+
+def test_the_decision_finds_the_better_model_and_the_best_class_weights():
+    rng = np.random.default_rng(0)
+    truth = rng.dirichlet([3, 0.6, 0.3], 20_000)
+    labels = 1 + (rng.random(20_000)[:, None] > truth.cumsum(axis=1)).sum(axis=1)
+    members = np.stack([truth[::-1], truth], axis=-1)
+    decision = Decision.fit(members, labels)
+    found = weighted_f1(labels, decision.statuses(members))
+    assert found == pytest.approx(f1_score(labels, decision.statuses(members), average=None) @ [0.2, 0.2, 0.6])
+    grid = np.geomspace(0.5, 8, 15)
+    best = max(weighted_f1(labels, 1 + (truth * [1, slow, congested]).argmax(1)) for slow in grid for congested in grid)
+    assert decision.blend.weights[1] > 0.95 and found > best - 0.003
+    assert Decision.fit(members, labels, [0.3, 0.7]).blend.weights == [0.3, 0.7]
