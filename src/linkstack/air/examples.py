@@ -6,14 +6,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from linkstack.air.dataset import Air
-from linkstack.air.features import USUAL
 from linkstack.air.settings import POLLUTANTS, STEPS
 from linkstack.air.times import DAY, YEAR, weekday
 from linkstack.core.datasets import CachedDataset
 from linkstack.core.files import FilePath
 
 MOST_HOLDOUT_ORIGINS = 300
-STEP_FEATURES = [*(f"{name}: {level}" for name in POLLUTANTS for level in USUAL), "step", "hour", "weekend"]
+FADING_HOURS = 10
 SEASON = ["season, sine", "season, cosine"]
 Examples = tuple[np.ndarray, np.ndarray]
 
@@ -78,7 +77,24 @@ class Known(NamedTuple):
         return np.column_stack([self.history[origins, stations], np.float32([np.sin(angle), np.cos(angle)]).T])
 
     def at_step(self, origins: np.ndarray, stations: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        """STEP_FEATURES, along a new last axis."""
+        """Along a new last axis: the usual levels at that hour, the clock, and what the latest readings suggest."""
         usual, hours = self.usual[origins + steps % DAY, stations], self.air.start + origins + steps
         clock = np.stack(np.broadcast_arrays(steps, hours % DAY, weekday(hours) >= 5), axis=-1, dtype=np.float32)
-        return np.concatenate([usual.reshape(*hours.shape, -1), clock], axis=-1)
+        latest, fading = self._latest(origins, stations), _fading(steps)
+        suggested = [fading**3 * (latest - usual[..., 0]), fading * self._unusual(origins, stations)]
+        return np.concatenate([usual.reshape(*hours.shape, -1), clock, *suggested], axis=-1)
+
+    def first_guess(self, origins: np.ndarray, stations: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """What the models correct: the median, plus how unusual the latest readings were, which fades."""
+        return self.usual[origins + steps % DAY, stations, :, 0] + _fading(steps) * self._unusual(origins, stations)
+
+    def _latest(self, origins: np.ndarray, stations: np.ndarray) -> np.ndarray:
+        columns = [self.names.index(f"{name}: last") for name in POLLUTANTS]
+        return self.history[origins[..., None], stations[..., None], columns]
+
+    def _unusual(self, origins: np.ndarray, stations: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(self._latest(origins, stations) - self.usual[origins - 1, stations, :, 0])
+
+
+def _fading(steps: np.ndarray) -> np.ndarray:
+    return np.exp(-(steps[..., None] + 1) / FADING_HOURS, dtype=np.float32)

@@ -26,11 +26,11 @@ def history_features(air: Air) -> tuple[np.ndarray, list[str]]:
     for name, table in zip(air.variables, on_log_scale(air), strict=True):
         filled = table.ffill(limit=LONGEST_FILL)
         city = filled.mean(axis=1).to_frame()
-        features |= {f"{name}: city {what}": values for what, values in _course(city).items()}
+        features |= {f"{name}: city {what}": values for what, values in _course(city, name in POLLUTANTS).items()}
         above = filled.sub(city[0], axis=0)
         features[f"{name}: above city"] = above
         if name in POLLUTANTS:
-            features |= {f"{name}: {what}": values for what, values in _course(_or_else(filled, city[0])).items()}
+            features |= {f"{name}: {what}": values for what, values in _course(_or_else(filled, city[0]), True).items()}
             features |= {f"{name}: above city, {hours} h": _mean(above, hours) for hours in (DAY, 3 * WEEK)}
             features[f"{name}: city spread"] = filled.std(axis=1).to_frame()
             if nearness.any():
@@ -41,11 +41,16 @@ def history_features(air: Air) -> tuple[np.ndarray, list[str]]:
     return known, list(features)
 
 
-def _course(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def _course(table: pd.DataFrame, slow_too: bool) -> dict[str, pd.DataFrame]:
+    """Slow features are kept few. Together they give away the date, and a model would learn its weather by heart."""
     day, week = _mean(table, DAY), _mean(table, WEEK)
-    course = {"last": table, "mean of 6 h": _mean(table, 6), "mean of a day": day, "mean of a week": week}
+    course = {"last": table, "mean of 6 h": _mean(table, 6)}
     course |= {f"change in {hours} h": table - table.shift(hours) for hours in (1, 3, 6, DAY)}
-    return course | {"above its week": table - week, "day above its week": day - week}
+    return (
+        course
+        | {"above its week": table - week, "above its day": table - day}
+        | ({"mean of a day": day} if slow_too else {})
+    )
 
 
 def _mean(table: pd.DataFrame, hours: int) -> pd.DataFrame:

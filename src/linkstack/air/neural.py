@@ -36,8 +36,8 @@ class Feed:
         return Batch(*(torch.as_tensor(part, device=self.device) for part in parts))
 
     def forecast(self, network: nn.Module, origins: np.ndarray, stations: np.ndarray) -> Tensor:
-        median = torch.as_tensor(self.known.median(origins, stations), device=self.device)
-        return median + network(self.batch(origins, stations))
+        guess = self.known.first_guess(origins[:, None], stations[:, None], np.arange(STEPS))
+        return torch.as_tensor(guess, device=self.device) + network(self.batch(origins, stations))
 
 
 def _scaled_series(known: Known, period: Period) -> np.ndarray:

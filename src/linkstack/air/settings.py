@@ -55,21 +55,23 @@ class Backtest(Section):
 
 
 class TreeSettings(BoosterSettings):
-    rows: PositiveInt = 300_000
+    rows: PositiveInt = 120_000
 
 
 class NetworkSettings(MinibatchSettings):
     examples: PositiveInt = 60_000
-    features: PositiveInt = 48
+    features: PositiveInt = 128
     networks: PositiveInt = 2
-    width: PositiveInt = 48
-    dropout: float = Field(default=0.2, ge=0, lt=1)
+    width: PositiveInt = 80
+    dropout: float = Field(default=0.5, ge=0, lt=1)
     epochs: PositiveInt = 1
     batch: PositiveInt = 128
 
 
 class SequenceSettings(NetworkSettings):
     hours: PositiveInt = 48
+    examples: PositiveInt = 30_000
+    width: PositiveInt = 48
 
 
 class Settings(Section):
@@ -78,8 +80,8 @@ class Settings(Section):
     backtest: Backtest | None = None
     holdout: float = Field(default=0.2, gt=0, le=0.5)
     lightgbm: TreeSettings = TreeSettings(
-        trees=300,
-        learning_rate=0.05,
+        trees=200,
+        learning_rate=0.12,
         leaves=31,
         reg_lambda=100,
         min_child_samples=300,

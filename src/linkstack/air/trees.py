@@ -13,20 +13,23 @@ OBJECTIVE = {"objective": "huber", "alpha": 0.3}
 
 
 def forecast(known: Known, period: Period, settings: TreeSettings, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The forecasts, on the log scale, and each origin feature's share of the gain."""
+    """The forecasts, on the log scale, and each origin feature's share of the gain.
+
+    Many rows share one spell of weather, which exact splits would single out. So thresholds are drawn at random.
+    """
     rng = np.random.default_rng(seed)
     origins, stations = known.draw(period, settings.rows, rng)
     steps = rng.integers(STEPS, size=len(origins))
     table, each = _table(known, period, origins, stations, steps), np.arange(len(origins))
     answers = np.log1p(known.air.answers(origins, stations, period.cutoff)[each, steps])
-    excess = answers - known.median(origins, stations)[each, steps]
+    excess = answers - known.first_guess(origins, stations, steps)
     boosters = {
-        pollutant: boost(table[used], excess[used, pollutant], settings, seed, **OBJECTIVE)
+        pollutant: boost(table[used], excess[used, pollutant], settings, seed, extra_trees=True, **OBJECTIVE)
         for pollutant in range(len(POLLUTANTS))
         if (used := ~np.isnan(excess[:, pollutant])).sum() > 1
     }
     origins, stations = known.air.every_station(period.origins)
-    forecasts = known.median(origins, stations)
+    forecasts = known.first_guess(origins[:, None], stations[:, None], np.arange(STEPS))
     for chunk in chunks_of(len(origins), CHUNK_EXAMPLES):
         asked = (np.repeat(part[chunk], STEPS) for part in (origins, stations))
         rows = _table(known, period, *asked, np.tile(np.arange(STEPS), len(origins[chunk])))
@@ -37,8 +40,4 @@ def forecast(known: Known, period: Period, settings: TreeSettings, seed: int) ->
 
 
 def _table(known: Known, period: Period, origins: np.ndarray, stations: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """The first day's median is the base, so the trees also get how far the latest readings lie from it."""
-    at_origin, at_step = known.at_origin(period, origins, stations), known.at_step(origins, stations, steps)
-    latest = at_origin[:, [known.names.index(f"{name}: last") for name in POLLUTANTS]]
-    median, now = (known.usual[origins + shift, stations, :, 0] for shift in (steps % 24, -1))
-    return np.hstack([at_origin, at_step, latest - median, latest - now])
+    return np.hstack([known.at_origin(period, origins, stations), known.at_step(origins, stations, steps)])

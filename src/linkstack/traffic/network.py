@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import silu
+from torch.nn.functional import dropout, silu
 
 from linkstack.core.matrices import Sparse
 from linkstack.core.networks import bi_interaction, mlp
@@ -65,4 +65,5 @@ class Network(nn.Module):
         history = self.history(cells[:, 1:].flatten(0, 1))[0].unflatten(0, (len(cells), -1))
         states = torch.cat([self.recent(cells[:, 0])[0][:, None], history], dim=1)
         pooled = [states.mean(dim=2).flatten(1), states.max(dim=2).values.flatten(1)]
+        numbers = dropout(numbers, self.dropout, self.training)
         return self.head(torch.cat([bi_interaction(self.embed(codes)), *pooled, places, numbers], dim=1))

@@ -23,15 +23,15 @@ class Clock(Section):
 
 
 class NetworkSettings(MinibatchSettings):
-    epochs: PositiveInt = 6
-    batch: PositiveInt = 512
+    epochs: PositiveInt = 4
+    learning_rate: PositiveFloat = 0.003
     min_batches: PositiveInt = 20
-    patience: PositiveInt = 3
+    patience: PositiveInt = 2
     class_weights: list[PositiveFloat] = Field(default=[0.1, 0.3, 0.6], min_length=3, max_length=3)
     width: PositiveInt = 128
     lstm_width: PositiveInt = 16
     embedding_dim: PositiveInt = 8
-    dropout: float = Field(default=0.2, ge=0, lt=1)
+    dropout: float = Field(default=0.3, ge=0, lt=1)
     hops: PositiveInt = 4
     most_links: PositiveInt = 200
 
