@@ -33,3 +33,7 @@ ids: integer
 # recommend: {k: 50}
 # text: {model: sentence-transformers/all-MiniLM-L6-v2}
 # files: {train: {name: library.csv, columns: [reader, doi]}}
+
+# The targets online, proteins, traffic and air each have a section: see docs/companions.md.
+#
+# traffic: {folds: 3}

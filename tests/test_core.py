@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from sklearn.metrics import f1_score, roc_auc_score
 
 from linkstack.core.arrays import Stored, Table, save_array, save_columns
@@ -7,7 +8,10 @@ from linkstack.core.decisions import top_share
 from linkstack.core.errors import InputError
 from linkstack.core.files import atomic_write, load_record
 from linkstack.core.metrics import auc, best_f1
+from linkstack.core.settings import MinibatchSettings
+from linkstack.core.training import EarlyStopping, fit_minibatches
 from linkstack.papers.submission import decide
+from linkstack.stackers.blend import Blend
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -69,3 +73,24 @@ def test_columns_are_stored_by_name_and_only_for_the_right_number_of_rows(tmp_pa
     assert np.load(tmp_path / "block.npy").tolist() == [[1, 2], [3, 4]]
     with pytest.raises(ValueError, match="2 rows were computed for 3"):
         save_columns(tmp_path / "block.npy", chunks, 3)
+
+
+def test_early_stopping_keeps_the_best_epoch_and_stops_after_its_patience():
+    network, scores, weights = torch.nn.Linear(1, 1), iter([1, 3, 2, 2.5, 9]), []
+
+    def score():
+        assert not network.training
+        weights.append(network.weight.item())
+        return next(scores)
+
+    def loss_of(batch):
+        assert network.training
+        return network(torch.ones(len(batch), 1)).sum()
+
+    fit_minibatches(network, loss_of, 100, MinibatchSettings(epochs=5), EarlyStopping(score, patience=2))
+    assert len(set(weights)) == 4 and network.weight.item() == weights[1]
+
+
+def test_a_blend_that_was_stored_without_its_scale_adds_log_odds():
+    blend = Blend(**{"weights": [1, 1], "bias": 0})
+    assert blend.predict(np.array([[0.75, 0.75]])) == pytest.approx(0.9)
