@@ -1,15 +1,9 @@
 # 48-hour forecasts of air quality. See docs/air.md.
 
-from linkstack.air.plan import MODELS as AIR_MODELS
-
 AIR = companions["air"]
 AIR_DATA = dataset_files(AIR, "values", "coordinates", "origins")
 AIR_KNOWN = [AIR_DATA["dataset"], f"{AIR.work}/features/history.npy", f"{AIR.work}/features/usual.npy"]
 AIR_FITTING = {"holdout": AIR.settings.holdout, "seed": AIR.run.seed}
-
-
-def air_forecasts(period):
-    return [f"{AIR.work}/{period}/{model}.npy" for model in AIR_MODELS]
 
 
 rule air_read:
@@ -109,7 +103,7 @@ rule air_combine:
     """Fit the blend on the holdout."""
     input:
         known=AIR_KNOWN,
-        holdout=air_forecasts("holdout"),
+        holdout=AIR.forecasts("holdout"),
     output:
         f"{AIR.work}/combination.json",
     log:
@@ -132,7 +126,7 @@ rule air_submit:
     """Blend the final forecasts, and write them."""
     input:
         known=AIR_KNOWN,
-        final=air_forecasts("final"),
+        final=AIR.forecasts("final"),
         combination=rules.air_combine.output,
     output:
         f"{AIR.results}.csv",
@@ -155,8 +149,8 @@ rule air_report:
     """Measure each model, and draw the report."""
     input:
         known=AIR_KNOWN,
-        holdout=air_forecasts("holdout"),
-        final=air_forecasts("final"),
+        holdout=AIR.forecasts("holdout"),
+        final=AIR.forecasts("final"),
         gains=f"{AIR.work}/final/gains.npy",
         combination=rules.air_combine.output,
     output:

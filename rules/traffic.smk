@@ -1,23 +1,12 @@
 # Road status from recent and earlier readings. See docs/traffic.md.
 
-from linkstack.traffic.plan import MODELS as TRAFFIC_MODELS
+from linkstack.traffic.plan import MODULES as TRAFFIC_MODELS
 
 TRAFFIC = companions["traffic"]
 *TRAINING_DAYS, TEST_DAY = TRAFFIC.days
 TRAFFIC_ROADS = dataset_files(TRAFFIC, "links", "attributes", "edges", folder="roads")
 TRAFFIC_DAY = dataset_files(TRAFFIC, "heads", "cells", "tally", folder="days/{day}")
 TRAFFIC_SAMPLE = dataset_files(TRAFFIC, "table", "heads", folder="sample")
-TRAFFIC_FEATURES = f"{TRAFFIC.work}/days/{{day}}/features.npy"
-
-
-def day_file(wildcards):
-    or_exit(TRAFFIC.check)
-    return watched(TRAFFIC, TRAFFIC.days[wildcards.day])
-
-
-def described(days):
-    """The days' datasets and their features, in pairs."""
-    return [name.replace("{day}", day) for day in days for name in (TRAFFIC_DAY["dataset"], TRAFFIC_FEATURES)]
 
 
 rule traffic_roads:
@@ -45,7 +34,7 @@ rule traffic_roads:
 rule traffic_read:
     """Read and check one day's rows, and count its statuses for the target encodings."""
     input:
-        day_file,
+        lambda wildcards: watched(TRAFFIC, or_exit(TRAFFIC.checked_file, wildcards.day)),
     output:
         **TRAFFIC_DAY,
     log:
@@ -75,7 +64,7 @@ rule traffic_features:
             TRAFFIC_DAY["tally"], day=[day for day in TRAFFIC.days if day <= wildcards.day]
         ),
     output:
-        TRAFFIC_FEATURES,
+        f"{TRAFFIC.work}/days/{{day}}/features.npy",
     log:
         f"{TRAFFIC.work}/logs/features/{{day}}.log",
     benchmark:
@@ -95,8 +84,8 @@ rule traffic_features:
 rule traffic_sample:
     """Resample the training rows to be like the test rows."""
     input:
-        days=described(TRAINING_DAYS),
-        test=described([TEST_DAY]),
+        days=TRAFFIC.described(TRAINING_DAYS),
+        test=TRAFFIC.described([TEST_DAY]),
     output:
         **TRAFFIC_SAMPLE,
     log:
@@ -134,7 +123,7 @@ rule traffic_fit:
         mem_mb=memory(1500, 5),
         gpu=lambda wildcards: gpus(wildcards.kind == "network"),
     params:
-        code=code_of("traffic/fit"),
+        code=lambda wildcards: code("traffic/fit", TRAFFIC_MODELS[wildcards.kind]),
         folds=TRAFFIC.settings.folds,
         fitting=lambda wildcards: {
             "settings": getattr(TRAFFIC.settings, wildcards.kind).plain(),
@@ -170,7 +159,7 @@ rule traffic_decide:
 rule traffic_score:
     """Score the test rows with one kind of model, as the mean of its folds."""
     input:
-        test=described([TEST_DAY]),
+        test=TRAFFIC.described([TEST_DAY]),
         roads=TRAFFIC_ROADS.values(),
         models=rules.traffic_fit.output.models,
     output:
@@ -185,7 +174,7 @@ rule traffic_score:
     resources:
         mem_mb=memory(1500, 4),
     params:
-        code=code_of("traffic/score"),
+        code=lambda wildcards: code("traffic/score", TRAFFIC_MODELS[wildcards.kind]),
     script:
         "../scripts/traffic/score.py"
 
@@ -193,7 +182,7 @@ rule traffic_score:
 rule traffic_submit:
     """Give each test row a status."""
     input:
-        test=described([TEST_DAY]),
+        test=TRAFFIC.described([TEST_DAY]),
         scores=expand(rules.traffic_score.output, kind=TRAFFIC_MODELS),
         decision=rules.traffic_decide.output,
     output:
@@ -217,7 +206,7 @@ rule traffic_report:
     """Measure each model, and draw the report."""
     input:
         **TRAFFIC_SAMPLE,
-        test=described([TEST_DAY]),
+        test=TRAFFIC.described([TEST_DAY]),
         scores=expand(rules.traffic_fit.output.scores, kind=TRAFFIC_MODELS),
         decision=rules.traffic_decide.output,
     output:

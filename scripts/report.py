@@ -1,5 +1,7 @@
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from linkstack.api import Run
 from linkstack.core.jobs import job
 from linkstack.papers.report.assemble import write_report
 
@@ -7,4 +9,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    write_report(snakemake.output[0], snakemake.input, snakemake.params.title, snakemake.params.ratios)
+    run, params = Run(Path(snakemake.input.scorer).parent), snakemake.params
+    write_report(snakemake.output[0], snakemake.input, params.title, params.ratios, run.recommend)

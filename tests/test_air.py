@@ -69,7 +69,8 @@ def test_no_forecast_changes_with_a_reading_at_or_after_its_origin(air, tmp_path
         for table in tables.values():
             later = table["time"] >= origin
             table.loc[later, table.columns[2:]] = rng.choice([np.nan, -5, 0, 3, 77, 350], size=(later.sum(), 3))
-        after = forecast(read(tmp_path, **tables))
+        newcomer = pd.DataFrame({"time": [origin], "station_id": "zoo", "PM10": 5})
+        after = forecast(read(tmp_path, **tables | {"readings": pd.concat([tables["readings"], newcomer])}))[:, :-1]
         np.testing.assert_array_equal(after[: number + 1], before[: number + 1])
         assert (after[number + 1 :] != before[number + 1 :]).mean() > 0.9
 
@@ -111,10 +112,8 @@ def test_the_combination_finds_the_good_model_and_its_bias_as_far_as_the_holdout
 
 def test_repeats_are_averaged_and_negative_readings_are_gaps(tmp_path):
     extra = pd.DataFrame({"time": ["2024-02-03 05:00", "2024-02-03T05:30:00+08:00"], "station_id": "new"})
-    extra = extra.assign(
-        **{"PM2.5": [10, 20], "PM10": [-999, 7], "O3": [-1, np.nan], "wd": ["nnw", "22.5"], "sky": "Fog"}
-    )
-    air = read(tmp_path, readings=pd.concat([TOWN["readings"], extra]))
+    extra = extra.assign(**{"PM2.5": [10, 20], "PM10": [-999, 7], "O3": [-1, np.nan], "wd": ["nnw", "22.5"], "sky": ""})
+    air = read(tmp_path, readings=pd.concat([TOWN["readings"].assign(sky="Fog"), extra]))
     assert air.variables[3:5] == ["wd, east", "wd, north"] and "sky" not in air.variables
     found = air.values[33 * 24 + 5, air.stations.index("new"), :5]
     np.testing.assert_allclose(found, [15, 7, np.nan, 0, np.cos(np.pi / 8)], atol=1e-6)
@@ -153,6 +152,15 @@ def test_origins_come_from_the_settings_or_follow_the_last_reading(tmp_path):
     assert as_text(air.start + air.origins).tolist() == ["2024-01-20 00:00:00", "2024-01-21 00:00:00"]
 
 
+def test_times_with_offsets_are_converted_to_the_readings_clock(tmp_path):
+    readings = TOWN["readings"].assign(time=TOWN["readings"]["time"] + "-05:00")
+    origins = "origin\n2024-01-20 00:00\n2024-01-21T08:30+05:30\n2024-01-22T05:00:00Z\n"
+    air = read(tmp_path, readings=readings, origins=origins)
+    assert as_text(air.start + air.origins).tolist() == [
+        f"2024-01-{hour}:00:00" for hour in ("20 00", "20 22", "22 00")
+    ]
+
+
 def with_cell(column, text):
     table = TOWN["readings"].astype(object)
     table.iloc[3, table.columns.get_loc(column)] = text
@@ -170,6 +178,7 @@ def with_cell(column, text):
         ({"origins": "origin\n2024-01-03\n"}, r"origins.csv: the first origin, 2024-01-03 00:00:00, has 48 hours"),
         ({"origins": "origin\n2025-01-30\n"}, r"over 21 days after the last reading"),
         ({"origins": "origin\n2024-01-30 10:30\n"}, r"origins.csv, line 2: an origin must be on the hour"),
+        ({"origins": "origin\n2024-01-30T10:00Z\n"}, r"line 2: a time may have an offset only if the readings' do"),
         ({"stations": "park,39.9,116.4\n"}, r"stations.csv, line 1: a latitude lies within 90"),
         ({"stations": "name,y,x\npark,50,10\n"}, r"stations.csv, line 1: the header must name longitude and latitude"),
         ({"grid": "elsewhere,10,50\n"}, r"grid.csv has coordinates for none"),

@@ -16,7 +16,9 @@ MAY_IMPORT = {
     "core": set(),
     "stackers": {"core"},
     **{workflow: {"core", "stackers"} for workflow in ("papers", *COMPANIONS)},
-    **{module: {"core", "stackers", "papers"} for module in ("api", "recovery", "__init__")},
+    "api": {"core", "stackers", "papers"},
+    "recovery": {"core"},
+    "__init__": set(),
     "cli": {"core", "papers", "recovery"},
     "__main__": {"cli"},
 }
@@ -50,7 +52,7 @@ def test_each_part_imports_only_the_parts_below_it_and_never_snakemake():
 
 def test_a_script_imports_only_its_own_workflow():
     for file in (ROOT / "scripts").rglob("*.py"):
-        workflow = "papers" if file.parent.name == "scripts" else file.parent.name
+        workflow = "api" if file.parent.name == "scripts" else file.parent.name
         assert parts_imported_by(file) <= {workflow, *MAY_IMPORT[workflow]}, file
 
 

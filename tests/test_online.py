@@ -124,3 +124,15 @@ def test_a_partial_section_keeps_this_workflows_other_defaults():
     changed = OnlinePlan({"online": {"deepgbm": {"teacher": {"trees": 5}}}}).settings.deepgbm
     before, after = (pd.json_normalize(settings.plain()).iloc[0] for settings in (Settings().deepgbm, changed))
     assert after[before != after].to_dict() == {"teacher.trees": 5}
+
+
+def test_ids_are_left_out_and_a_category_keeps_its_code_through_pandas(tmp_path):
+    rows = [f"row{n},{n % 7},0{n % 3}1,{'TRUE' if n % 5 else 'FALSE'},{n % 2}" for n in range(300)]
+    (path := tmp_path / "train.csv").write_text("\n".join(["id,size,zip,paid,label", *rows]))
+    history = History.read(path, ColumnSettings(categorical=["zip"]))
+    assert list(history.schema.categories) == ["zip", "paid"]
+    again = history.schema.encode(path, pd.read_csv(path).astype("string"))[0]
+    assert again[:, -2:].tolist() == history.table[:, -2:].tolist()
+    path.write_text('price,label\n"1,234.50",1\n"2,000.00",0\n')
+    with pytest.raises(InputError, match="line 2: price must be a number, with no thousands separator"):
+        History.read(path, ColumnSettings())

@@ -21,7 +21,7 @@ from linkstack.traffic.network import GCN
 from linkstack.traffic.plan import TrafficPlan
 from linkstack.traffic.roads import Roads
 from linkstack.traffic.rows import LABEL, LINK, SPEED, STATUS, Day
-from linkstack.traffic.sampling import Rows, matching_weights, systematic_sample
+from linkstack.traffic.sampling import Rows, matching_weights, resampled, settled_before, systematic_sample
 from linkstack.traffic.settings import Clock, Settings
 
 CLOCK = Clock(slices_per_day=96, history_days=[7, 3, 2, 1])
@@ -115,6 +115,14 @@ def test_roads_keep_links_without_topology_or_attributes(tmp_path):
     roads = Roads.read(attributes, topology)
     assert roads.links[roads.edges].tolist() == [[5, 9], [5, 70], [70, 5]]
     np.testing.assert_array_equal(roads.attributes[roads.positions(np.array([9, 5, 70, 8])), 4], [1, *[np.nan] * 3])
+    attributes.write_text(
+        "linkid,len,dir,class,speed,lanes,limit,level,width\n" + attributes.read_text().replace("\t", ",")
+    )
+    np.testing.assert_array_equal(Roads.read(attributes, topology).attributes, roads.attributes)
+    for row in ("0\t9\t19\t1\t5\t7\t1\t4.17\t5\t30", "9\t19\t1"):
+        (tmp_path / "other.txt").write_text(row)
+        with pytest.raises(InputError, match="line 1: a row must have 9 cells"):
+            Roads.read(tmp_path / "other.txt", topology)
     topology.write_text("")
     assert Roads.read(attributes, topology).edges.shape == (0, 2)
     topology.write_text("5\t9\n9\t5.5\n")
@@ -141,6 +149,13 @@ def test_a_folder_that_is_unclear_is_refused(tmp_path, names, cause):
         Path(tmp_path, name).touch()
     with pytest.raises(InputError, match=cause):
         TrafficPlan({"data": str(tmp_path)}).check()
+
+
+def test_faulty_settings_beside_the_data_stop_only_their_own_workflow(tmp_path):
+    (tmp_path / "traffic.yaml").write_text("slices: 288")
+    plan = TrafficPlan({"data": str(tmp_path)})
+    with pytest.raises(InputError, match=r"traffic.yaml: .*unknown key 'slices'"):
+        plan.check()
 
 
 def readings(day, blocks):
@@ -231,6 +246,13 @@ def test_no_forecast_changes_with_a_reading_after_its_current_slice(days, roads,
         old, new = model.predict(before, roads), model.predict(after, roads)
         np.testing.assert_array_equal(old[early], new[early])
         assert (old[~early] != new[~early]).any(axis=1).mean() > 0.9
+
+
+def test_no_label_from_after_a_test_rows_current_slice_is_drawn(days, roads):
+    training, test = [described(days[:1], roads), described(days[:2], roads)], described(days, roads)
+    training[1].table[:, -1], training[0].table[:, -1] = days[1].heads[:, 3] - 96, -1000
+    drawn = resampled(training, settled_before(days[:2], days[2]), test, 10**6, seed=0)
+    assert drawn.table[:, -1].max() <= test.heads[:, 2].min() < training[1].table[:, -1].max()
 
 
 def test_saved_models_score_as_before(days, roads, models, tmp_path):

@@ -39,10 +39,8 @@ def test_traffic_answers_each_test_row_in_order_and_beats_the_current_status(flo
     np.testing.assert_array_equal(found.to_numpy()[:, :3].T, city.questions(day))
     links, current, _ = city.questions(day)
     repeated = city.status(links, day.toordinal() * 720 + current).clip(max=3)
-    ours, baseline = (
-        f1_score(city.labels(day).clip(max=3), own, average=None) @ [0.2, 0.2, 0.6]
-        for own in (found["label"], repeated)
-    )
+    truth = city.labels(day).clip(max=3)
+    ours, baseline = (f1_score(truth, own, average=None) @ [0.2, 0.2, 0.6] for own in (found["label"], repeated))
     assert ours > baseline + 0.05
 
 
@@ -71,6 +69,12 @@ def test_air_reports_the_smape_of_the_file_that_it_wrote(flow):
 def test_settings_rerun_only_their_jobs(flow):
     jobs = flow.pending("traffic", "air", traffic={"network_share": 0.7}, air={"gated": {"width": 4}})
     assert jobs == {"decide", "gated/holdout", "gated/final", "combine", "submit", "report"}
+
+
+def test_editing_a_model_that_is_loaded_by_name_reruns_it(flow):
+    with (flow.project / "src/linkstack/traffic/network.py").open("a") as file:
+        file.write("EDITED = True\n")
+    assert flow.pending("traffic") == {"fit/network", "score/network", "decide", "submit", "report"}
 
 
 @pytest.mark.parametrize("city", ["beijing", "london"])

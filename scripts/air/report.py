@@ -7,7 +7,6 @@ from linkstack.air.examples import Known, Period
 from linkstack.air.plan import BLEND, MEDIAN
 from linkstack.air.report import Outcome, sections
 from linkstack.core.cards import write_companion_report
-from linkstack.core.files import load_record
 from linkstack.core.jobs import job
 
 if TYPE_CHECKING:
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     inputs, outcomes = snakemake.input, {}
-    known, combination = Known.load(*inputs.known), Combination.from_record(load_record(inputs.combination[0]))
+    known, combination = Known.load(*inputs.known), Combination.load(inputs.combination[0])
     for name, heading in (("holdout", "holdout"), ("final", "backtest")):
         period = Period.named(name, known.air, snakemake.params.holdout)
         outcomes[heading] = Outcome.of(period.answers(known.air), known.members(period, inputs[name]), combination)

@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING
 from linkstack.air.combination import Combination
 from linkstack.air.examples import Known, Period
 from linkstack.air.submission import forecast_table
-from linkstack.core.files import load_record
 from linkstack.core.jobs import job
 from linkstack.core.spreadsheets import write_for_spreadsheets
 
@@ -13,5 +12,5 @@ if TYPE_CHECKING:
 with job(snakemake):
     known = Known.load(*snakemake.input.known)
     members = known.members(Period.final(known.air), snakemake.input.final)
-    forecasts = Combination.from_record(load_record(snakemake.input.combination[0])).forecast(members)
+    forecasts = Combination.load(snakemake.input.combination[0]).forecast(members)
     write_for_spreadsheets(snakemake.output[0], forecast_table(known.air, forecasts))

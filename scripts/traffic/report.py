@@ -2,7 +2,6 @@ from typing import TYPE_CHECKING
 
 from linkstack.core.cards import write_companion_report
 from linkstack.core.datasets import CachedDataset
-from linkstack.core.files import load_record
 from linkstack.core.jobs import job
 from linkstack.traffic.decision import Decision
 from linkstack.traffic.report import measure, sections, statuses_by_model
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 with job(snakemake):
     inputs = snakemake.input
     rows, members = Rows.load(inputs.dataset), CachedDataset(inputs.dataset).stacked(inputs.scores)
-    decision = Decision.from_record(load_record(inputs.decision[0]))
+    decision = Decision.load(inputs.decision[0])
     statuses = statuses_by_model(rows, members, decision)
     measured = measure(rows.labels, statuses)
     headline = {f"weighted F1, {name}": measured[name]["weighted_f1"] for name in ("blend", "current status")}

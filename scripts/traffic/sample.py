@@ -1,11 +1,16 @@
 from typing import TYPE_CHECKING
 
 from linkstack.core.jobs import job
-from linkstack.traffic.sampling import Rows, resampled
+from linkstack.traffic.rows import Day
+from linkstack.traffic.sampling import Rows, resampled, settled_before
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    days = list(map(Rows.of_day, snakemake.input.days[::2], snakemake.input.days[1::2]))
-    resampled(days, Rows.of_day(*snakemake.input.test), **snakemake.params.sampling).save(snakemake.output.dataset)
+    datasets, features, test = snakemake.input.days[::2], snakemake.input.days[1::2], snakemake.input.test
+    days, usable = (
+        list(map(Rows.of_day, datasets, features)),
+        settled_before(map(Day.load, datasets), Day.load(test[0])),
+    )
+    resampled(days, usable, Rows.of_day(*test), **snakemake.params.sampling).save(snakemake.output.dataset)

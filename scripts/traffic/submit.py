@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from linkstack.core.datasets import CachedDataset
-from linkstack.core.files import load_record
 from linkstack.core.jobs import job
 from linkstack.core.spreadsheets import write_for_spreadsheets
 from linkstack.traffic.decision import Decision
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 with job(snakemake):
     test, decision = (
         CachedDataset(snakemake.input.test[0]),
-        Decision.from_record(load_record(snakemake.input.decision[0])),
+        Decision.load(snakemake.input.decision[0]),
     )
     asked = pd.DataFrame(
         test.part("heads")[:, [LINK, CURRENT, FUTURE]], columns=["link", "current_slice_id", "future_slice_id"]

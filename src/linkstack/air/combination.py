@@ -1,22 +1,19 @@
 """The blend of the median and the models, and a factor for each pollutant. Both are fitted to SMAPE on the holdout."""
 
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from linkstack.air.metric import concentrations, smape
 from linkstack.air.settings import POLLUTANTS
 from linkstack.core.decisions import fit_factors
-from linkstack.stackers.blend import Blend
+from linkstack.stackers.blend import Adjusted, Blend
 
 # Weather comes in spells, so a short holdout says little. It shares its say with equal weights and factors of 1.
 PRIOR_DAYS = 60
 
 
-class Combination(NamedTuple):
-    blend: Blend
-    factors: list[float]
-
+class Combination(Adjusted):
     @classmethod
     def fit(cls, members: np.ndarray, answers: np.ndarray, days: float) -> Self:
         """`members` is examples x steps x pollutants x models, on the log scale."""
@@ -30,10 +27,3 @@ class Combination(NamedTuple):
 
     def forecast(self, members: np.ndarray) -> np.ndarray:
         return concentrations(self.blend.predict(members)) * self.factors
-
-    def to_record(self) -> dict[str, Any]:
-        return self._asdict() | {"blend": self.blend._asdict()}
-
-    @classmethod
-    def from_record(cls, record: dict[str, Any]) -> Self:
-        return cls(Blend(**record["blend"]), record["factors"])

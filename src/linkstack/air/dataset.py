@@ -26,7 +26,8 @@ class Air(NamedTuple):
     @classmethod
     def load(cls, path: FilePath) -> Self:
         cached = CachedDataset(path)
-        return cls(*(cached.summary[name] if name in cached.summary else cached.part(name) for name in cls._fields))
+        start, stations, variables = (cached.summary[name] for name in cls._fields[:3])
+        return cls(start, stations, variables, *map(cached.part, cls._fields[3:]))
 
     @property
     def pollutants(self) -> np.ndarray:

@@ -74,7 +74,7 @@ class Known(NamedTuple):
     def at_origin(self, period: Period, origins: np.ndarray, stations: np.ndarray) -> np.ndarray:
         """Less than a year cannot tell the season from the weather, so then the season is constant."""
         angle = 2 * np.pi * (self.air.start + origins) / YEAR * (period.cutoff >= YEAR)
-        return np.column_stack([self.history[origins, stations], np.float32([np.sin(angle), np.cos(angle)]).T])
+        return np.column_stack([self.history[origins, stations], np.sin(angle), np.cos(angle)]).astype(np.float32)
 
     def at_step(self, origins: np.ndarray, stations: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """Along a new last axis: the usual levels at that hour, the clock, and what the latest readings suggest."""

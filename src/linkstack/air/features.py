@@ -1,21 +1,31 @@
 """What is known of each station just before each hour. Every window here looks backwards only."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 import pandas as pd
 
 from linkstack.air.dataset import Air
 from linkstack.air.places import kilometres
 from linkstack.air.settings import POLLUTANTS
-from linkstack.air.times import DAY
+from linkstack.air.times import DAY, WEEK
 
-LONGEST_FILL, MEDIAN_DAYS, WEEK = 12, 21, 7 * DAY
+LONGEST_FILL, MEDIAN_DAYS = 12, 21
 USUAL = ("21-day median", "7-day mean", "last day")
 
 
-def on_log_scale(air: Air) -> list[pd.DataFrame]:
-    """Hours x stations, for each variable. SMAPE counts ratios, so the pollutants are log(1 + x)."""
-    tables = [pd.DataFrame(air.values[..., at], dtype=float) for at in range(len(air.variables))]
-    return [np.log1p(table) if at < len(POLLUTANTS) else table for at, table in enumerate(tables)]
+class Series(NamedTuple):
+    """One variable, as hours x stations. SMAPE counts ratios, so a pollutant is log(1 + x)."""
+
+    own: pd.DataFrame  # short gaps are filled forwards
+    city: pd.DataFrame  # one column: the stations' mean
+    own_or_city: pd.DataFrame
+
+    @classmethod
+    def of(cls, air: Air, variable: int) -> Self:
+        table = pd.DataFrame(air.values[..., variable], dtype=float).ffill(limit=LONGEST_FILL)
+        own = np.log1p(table) if variable < len(POLLUTANTS) else table
+        return cls(own, own.mean(axis=1).to_frame(), _or_else(own, own.mean(axis=1)))
 
 
 def history_features(air: Air) -> tuple[np.ndarray, list[str]]:
@@ -23,14 +33,13 @@ def history_features(air: Air) -> tuple[np.ndarray, list[str]]:
     features: dict[str, pd.DataFrame] = {}
     nearness = np.nan_to_num(1 / (1 + kilometres(air.coordinates, air.coordinates)) ** 2)
     np.fill_diagonal(nearness, 0)
-    for name, table in zip(air.variables, on_log_scale(air), strict=True):
-        filled = table.ffill(limit=LONGEST_FILL)
-        city = filled.mean(axis=1).to_frame()
+    for variable, name in enumerate(air.variables):
+        filled, city, own_or_city = Series.of(air, variable)
         features |= {f"{name}: city {what}": values for what, values in _course(city, name in POLLUTANTS).items()}
         above = filled.sub(city[0], axis=0)
         features[f"{name}: above city"] = above
         if name in POLLUTANTS:
-            features |= {f"{name}: {what}": values for what, values in _course(_or_else(filled, city[0]), True).items()}
+            features |= {f"{name}: {what}": values for what, values in _course(own_or_city, True).items()}
             features |= {f"{name}: above city, {hours} h": _mean(above, hours) for hours in (DAY, 3 * WEEK)}
             features[f"{name}: city spread"] = filled.std(axis=1).to_frame()
             if nearness.any():

@@ -11,19 +11,25 @@ from linkstack.air.dataset import Air
 from linkstack.air.places import nearest_points, read_coordinates
 from linkstack.air.readings import read_measurements
 from linkstack.air.settings import POLLUTANTS, STEPS, Backtest, ColumnSettings
-from linkstack.air.times import DAY, as_text, read_times
+from linkstack.air.times import DAY, WEEK, as_text, read_times
 from linkstack.core.columns import read_columns
 from linkstack.core.errors import InputError
 from linkstack.core.tables import require
 
 log = logging.getLogger(__name__)
-FEWEST_DAYS, STALEST_DAYS = 7, 21
+STALEST_DAYS = 21
 
 
 def read_air(files: Mapping[str, list[Path]], columns: ColumnSettings, backtest: Backtest | None) -> Air:
-    readings = read_measurements(files["readings"][0], columns, pollutants=True)
+    readings, clock = measurements = read_measurements(files["readings"][0], columns)
     measured = readings[POLLUTANTS].dropna(how="all").index.unique("hour").to_numpy()
-    origins = _origins(files["origins"], columns, backtest, measured)
+    source, origins = "the readings", measured[-1:] + 1
+    if backtest:
+        first, last = (np.datetime64(day, "h").astype(np.int64) for day in (backtest.first, backtest.last))
+        source, origins = "config key air.backtest", np.arange(first, last + 1, DAY)
+    elif files["origins"]:
+        source, origins = str(files["origins"][0]), _read_origins(files["origins"][0], columns.time_format, clock)
+    _check_origins(source, origins, measured)
     start, stations = int(measured[0]) // DAY * DAY, readings.index.unique("place").sort_values()
     hours = np.arange(start, (origins[-1] + STEPS) // DAY * DAY + DAY)
     values, variables = _on_grid(readings, hours, stations), list(readings)
@@ -33,7 +39,9 @@ def read_air(files: Mapping[str, list[Path]], columns: ColumnSettings, backtest:
         if len(unplaced := stations[np.isnan(coordinates).any(axis=1)]):
             log.warning(f"warning: {path} has no coordinates for {', '.join(unplaced)}")
     for path in files["weather"]:
-        weather = read_measurements(path, columns, pollutants=False)
+        weather = read_measurements(path, columns, measurements).table
+        if not weather.index.unique("hour").isin(hours[hours < origins[0]]).any():
+            log.warning(f"warning: {path} has nothing from the training period, so the models cannot learn from it")
         points = weather.index.unique("place").sort_values()
         nearest = nearest_points(coordinates, read_coordinates(files["grid"][0], points))
         used, position = np.unique(nearest, return_inverse=True)
@@ -47,31 +55,24 @@ def _on_grid(table: pd.DataFrame, hours: np.ndarray, places: pd.Index) -> np.nda
     return grid.reshape(len(hours), len(places), table.shape[1])
 
 
-def _origins(paths: list[Path], columns: ColumnSettings, backtest: Backtest | None, measured: np.ndarray) -> np.ndarray:
+def _check_origins(source: str, origins: np.ndarray, measured: np.ndarray) -> None:
     """`measured` are the hours with a reading of a pollutant."""
-    source, origins = "the readings", measured[-1:] + 1
-    if backtest:
-        first, last = (np.datetime64(day, "h").astype(np.int64) for day in (backtest.first, backtest.last))
-        source, origins = "config key air.backtest", np.arange(first, last + 1, DAY)
-    elif paths:
-        source, origins = str(paths[0]), _read_origins(paths[0], columns.time_format)
-    if (earlier := (measured < origins[0]).sum()) < FEWEST_DAYS * DAY:
+    if (earlier := (measured < origins[0]).sum()) < WEEK:
         raise InputError(
             f"{source}: the first origin, {as_text(origins[0])}, has {earlier} hours of readings before it. "
-            f"The models need {FEWEST_DAYS * DAY} to learn from."
+            f"The models need {WEEK} to learn from."
         )
     if origins[-1] > measured[-1] + STALEST_DAYS * DAY:
         raise InputError(
             f"{source}: the origin {as_text(origins[-1])} is over {STALEST_DAYS} days after the last reading, "
             f"at {as_text(measured[-1])}"
         )
-    return origins
 
 
-def _read_origins(path: Path, time_format: str) -> np.ndarray:
+def _read_origins(path: Path, time_format: str, clock: float | None) -> np.ndarray:
     cells = read_columns(path, ["origin"])["origin"]
     if cells.empty:
         raise InputError(f"{path} has no rows")
-    hours = read_times(path, cells, "ISO8601" if cells.str.match(r"\d{4}-\d\d-\d\d").all() else time_format)
+    hours = read_times(path, cells, "ISO8601" if cells.str.match(r"\d{4}-\d\d-\d\d").all() else time_format, clock)
     require(path, cells, hours % 1 == 0, "an origin must be on the hour")
     return np.unique(hours.to_numpy(np.int64))

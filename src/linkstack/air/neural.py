@@ -4,8 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from linkstack.air.examples import Known, Period
-from linkstack.air.features import LONGEST_FILL, on_log_scale
+from linkstack.air.dataset import Air
+from linkstack.air.examples import Examples, Known, Period
+from linkstack.air.features import Series
 from linkstack.air.networks import NETWORKS, Batch
 from linkstack.air.settings import POLLUTANTS, STEPS, NetworkSettings, SequenceSettings
 from linkstack.air.times import DAY
@@ -23,7 +24,9 @@ class Feed:
         self.scale = Quantiles.fit(known.at_origin(period, origins, stations)[:, selected])
         steps = known.at_step(origins, stations, np.arange(len(origins)) % STEPS)
         self.step_mean, self.step_spread = np.nan_to_num(steps).mean(axis=0), np.nan_to_num(steps).std(axis=0) + 0.1
-        self.past = np.pad(_scaled_series(known, period), [(hours, 0), (0, 0), (0, 0)]) if hours else None
+        self.past = (
+            np.pad(_scaled_series(known.air, (origins, stations)), [(hours, 0), (0, 0), (0, 0)]) if hours else None
+        )
 
     def batch(self, origins: np.ndarray, stations: np.ndarray) -> Batch:
         origin, station = origins[:, None], stations[:, None]
@@ -40,14 +43,12 @@ class Feed:
         return torch.as_tensor(guess, device=self.device) + network(self.batch(origins, stations))
 
 
-def _scaled_series(known: Known, period: Period) -> np.ndarray:
+def _scaled_series(air: Air, sample: Examples) -> np.ndarray:
     """Hours x stations x series: a station's own pollutants, and the city's mean of every variable."""
-    filled = [table.ffill(limit=LONGEST_FILL) for table in on_log_scale(known.air)]
-    city = np.column_stack([table.mean(axis=1) for table in filled])[:, None].repeat(len(known.air.stations), axis=1)
-    own = np.stack(filled[: len(POLLUTANTS)], axis=-1)
-    series = np.concatenate([np.where(np.isnan(own), city[..., : len(POLLUTANTS)], own), city], axis=-1)
-    scale = Quantiles.fit(series[: period.cutoff].reshape(-1, series.shape[-1]))
-    return scale.normal(series.reshape(-1, series.shape[-1])).reshape(series.shape)
+    every = [Series.of(air, variable) for variable in range(len(air.variables))]
+    parts = [*(each.own_or_city for each in every[: len(POLLUTANTS)]), *(each.city for each in every)]
+    series = np.stack(np.broadcast_arrays(*parts), axis=-1)
+    return Quantiles.fit(series[sample]).normal(series.reshape(-1, len(parts))).reshape(series.shape)
 
 
 def smape_loss(forecasts: Tensor, answers: Tensor) -> Tensor:

@@ -22,6 +22,9 @@ class AirPlan(Companion[Settings]):
         optional = {role: self.optional(getattr(files, role), getattr(Files(), role)) for role in OPTIONAL}
         return {"readings": self.needed(files.readings), **optional}
 
+    def forecasts(self, period: str) -> list[str]:
+        return [f"{self.work}/{period}/{model}.npy" for model in MODELS]
+
     def check(self) -> None:
         super().check()
         if self.inputs["weather"] and not (self.inputs["grid"] and self.inputs["stations"]):

@@ -2,12 +2,13 @@
 
 import logging
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from linkstack.air.settings import POLLUTANTS, ColumnSettings
-from linkstack.air.times import read_times
+from linkstack.air.times import WEEK, clock_of, read_times
 from linkstack.core.columns import as_numbers, is_missing, mostly_numbers, read_columns
 from linkstack.core.errors import InputError
 from linkstack.core.spreadsheets import from_text_cells
@@ -19,13 +20,20 @@ DEGREES = {point: str(22.5 * number) for number, point in enumerate(COMPASS)} | 
 ADVICE = "To leave the column out, list it under config key air.columns.ignore."
 
 
-def read_measurements(path: Path, columns: ColumnSettings, pollutants: bool) -> pd.DataFrame:
-    """Indexed by hour and place, with the pollutants first if they are wanted. Repeated rows are averaged."""
+class Measurements(NamedTuple):
+    table: pd.DataFrame  # indexed by hour and place. Repeated rows are averaged
+    clock: float | None
+
+
+def read_measurements(path: Path, columns: ColumnSettings, readings: Measurements | None = None) -> Measurements:
+    """The readings, with the pollutants first. Or, given those, the weather that goes with them."""
+    pollutants = readings is None
     own_names = [name for name, usual in zip(columns.pollutants, POLLUTANTS, strict=True) if name != usual]
     cells = read_columns(path, [columns.station, columns.time, *own_names * pollutants], columns.pollutants)
     if cells.empty:
         raise InputError(f"{path} has no rows")
-    hours = read_times(path, cells.pop(columns.time), columns.time_format).floordiv(1).astype(np.int64)
+    clock = readings.clock if readings else clock_of(cells[columns.time])
+    hours = read_times(path, cells.pop(columns.time), columns.time_format, clock).floordiv(1).astype(np.int64)
     places = from_text_cells(as_ids(path, cells.pop(columns.station), integer=False))
     cells = cells.drop(columns=columns.ignore, errors="ignore")
     table = _pollutants(path, cells, columns) if pollutants else pd.DataFrame(index=cells.index)
@@ -33,11 +41,12 @@ def read_measurements(path: Path, columns: ColumnSettings, pollutants: bool) -> 
     for name in columns.wind_direction:
         if name in others:
             table = table.join(_wind(path, others.pop(name)))
-    if words := [name for name in others if not mostly_numbers(others[name])]:
+    first_week = others[hours < hours.min() + WEEK]  # which is before any origin
+    if words := [name for name in others if not mostly_numbers(first_week[name])]:
         log.info(f"{path}: these columns hold text, and are not used: {', '.join(words)}")
     others = others.drop(columns=[*words, *table], errors="ignore").sort_index(axis=1)
     table = table.join(pd.DataFrame(as_numbers(path, others, ADVICE), others.index, others.columns))
-    return table.groupby([hours.rename("hour"), places.rename("place")]).mean()
+    return Measurements(table.groupby([hours.rename("hour"), places.rename("place")]).mean(), clock)
 
 
 def _pollutants(path: Path, cells: pd.DataFrame, columns: ColumnSettings) -> pd.DataFrame:
@@ -49,7 +58,7 @@ def _pollutants(path: Path, cells: pd.DataFrame, columns: ColumnSettings) -> pd.
             "Other names go under config key air.columns."
         )
     if absent := [name for name in columns.pollutants if name not in cells]:
-        log.warning(f"warning: {path} has no column {absent[0]}. If it has another name, see config key air.columns.")
+        log.warning(f"warning: {path} has no {' or '.join(absent)}. Other names go under config key air.columns.")
     return pd.DataFrame(np.where(values >= 0, values, np.nan), cells.index, POLLUTANTS)
 
 

@@ -7,9 +7,9 @@ from linkstack.air.settings import POLLUTANTS, STEPS, TreeSettings
 from linkstack.core.arrays import chunks_of
 from linkstack.stackers.trees import boost
 
-CHUNK_EXAMPLES = 2000
+CHUNK_EXAMPLES = 1000
 # On the log scale, SMAPE grows as the error's size does, and then levels off. Huber's loss is the nearest built in.
-OBJECTIVE = {"objective": "huber", "alpha": 0.3}
+HUBER_BEND = 0.3
 
 
 def forecast(known: Known, period: Period, settings: TreeSettings, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -24,15 +24,17 @@ def forecast(known: Known, period: Period, settings: TreeSettings, seed: int) ->
     answers = np.log1p(known.air.answers(origins, stations, period.cutoff)[each, steps])
     excess = answers - known.first_guess(origins, stations, steps)
     boosters = {
-        pollutant: boost(table[used], excess[used, pollutant], settings, seed, extra_trees=True, **OBJECTIVE)
+        pollutant: boost(
+            table[used], excess[used, pollutant], settings, seed, objective="huber", alpha=HUBER_BEND, extra_trees=True
+        )
         for pollutant in range(len(POLLUTANTS))
         if (used := ~np.isnan(excess[:, pollutant])).sum() > 1
     }
     origins, stations = known.air.every_station(period.origins)
     forecasts = known.first_guess(origins[:, None], stations[:, None], np.arange(STEPS))
     for chunk in chunks_of(len(origins), CHUNK_EXAMPLES):
-        asked = (np.repeat(part[chunk], STEPS) for part in (origins, stations))
-        rows = _table(known, period, *asked, np.tile(np.arange(STEPS), len(origins[chunk])))
+        asked, steps = np.divmod(np.arange(chunk.start * STEPS, chunk.stop * STEPS), STEPS)
+        rows = _table(known, period, origins[asked], stations[asked], steps)
         for pollutant, booster in boosters.items():
             forecasts[chunk, :, pollutant] += np.reshape(booster.predict(rows), (-1, STEPS))
     gains = sum((booster.feature_importance("gain") for booster in boosters.values()), np.zeros(table.shape[1]))

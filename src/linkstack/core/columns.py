@@ -14,6 +14,7 @@ from linkstack.core.tables import pick, refuse_cells_past_header, require
 DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 DECIMAL_COMMA = r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?"
 MAYBE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2},[0-9]{3}"
+GROUPED = r"[-+]?[0-9]{1,3}(?:[,.][0-9]{3})+[,.][0-9]+"
 MOSTLY = 0.9
 
 
@@ -27,12 +28,17 @@ def read_columns(path: Path, needed: Sequence[str], optional: Sequence[str] = ()
 
 
 def read_in_order(path: Path, names: Sequence[str], by_name: Sequence[str] = ()) -> pd.DataFrame:
-    """The first columns of a table of numbers that needs no header. If it has one, that must name `by_name`."""
+    """A table that needs no header. If it has one that names `by_name`, as it then must, it may hold more columns."""
     cells = read_cells(path, by_name or names)
     if any(map(NUMBER.fullmatch, cells.header)):  # a first row that starts with text was taken for the header
         cells = Cells([], 0, pd.concat([pd.DataFrame([cells.header], [cells.header_line]), cells.rows]))
-    if cells.header:
+    if cells.header and by_name:
         pick(path, cells, by_name)
+    elif len(beyond := cells.rows.index[(cells.rows.iloc[:, len(names) :] != "").any(axis=1)]) or (
+        0 < cells.rows.shape[1] < len(names)
+    ):
+        line = beyond[0] if len(beyond) else cells.rows.index[0]
+        raise InputError(f"{path}, line {line}: a row must have {len(names)} cells: {', '.join(names)}")
     positions = [cells.header.index(name) if name in cells.header else at for at, name in enumerate(names)]
     if len(set(positions)) < len(names):
         raise InputError(f"{path}, line {cells.header_line}: the first column must be the {names[0]}")
@@ -47,7 +53,7 @@ def is_missing(cells: pd.Series) -> pd.Series:
 def mostly_numbers(cells: pd.Series) -> bool:
     """A column of numbers with a few words in it counts, so that `as_numbers` names the first of those."""
     present = cells[~is_missing(cells)]
-    return present.str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}").sum() >= MOSTLY * len(present)
+    return present.str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}|{GROUPED}").sum() >= MOSTLY * len(present)
 
 
 def as_numbers(path: Path | str, table: pd.DataFrame, advice: str = "") -> np.ndarray:

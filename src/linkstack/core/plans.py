@@ -60,7 +60,11 @@ class Companion(ABC, Generic[AnySection]):
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.run = validate(RunSettings, {key: config[key] for key in RunSettings.model_fields if key in config})
         self.folder = Path(self.run.data).expanduser()
-        given = overlay({self.target: self._settings_beside_data()}, {self.target: config.get(self.target) or {}})
+        try:
+            beside_data, self.fault = self._settings_beside_data(), None
+        except InputError as error:
+            beside_data, self.fault = {}, error
+        given = overlay({self.target: beside_data}, {self.target: config.get(self.target) or {}})
         self.settings = validate(self.section, given[self.target], self.target)
         self.inputs = self.find_inputs()
         found = any(path.exists() for paths in self.inputs.values() for path in paths)
@@ -98,6 +102,8 @@ class Companion(ABC, Generic[AnySection]):
         return paths or ([self.folder / subfolder / f"*{suffixes[0]}"] if needed else [])
 
     def check(self) -> None:
+        if self.fault:
+            raise self.fault
         if not self.is_demo:
             require_readable(path for paths in self.inputs.values() for path in paths)
 

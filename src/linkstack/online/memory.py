@@ -19,5 +19,5 @@ class Memory(NamedTuple):
         previous = stream.groupby(level=0).shift().to_numpy()[known:]
         last = stream.groupby(level=0).tail(1).sort_index().to_numpy(copy=True)
         last[:, 0] -= len(values)
-        after = type(self)(distinct.tolist(), np.where(np.isnan(last), None, last).tolist())
+        after = type(self)(distinct.tolist(), pd.DataFrame(last).to_numpy(object, na_value=None).tolist())
         return after, codes[known:], positions - previous[:, 0], previous[:, 1:]

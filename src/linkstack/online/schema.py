@@ -1,5 +1,6 @@
 """Which columns of a table are numbers and which are categories, and how both become one float32 table."""
 
+import logging
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +13,8 @@ from linkstack.core.tables import require
 from linkstack.online.memory import Memory
 from linkstack.online.settings import ColumnSettings
 
-FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS = 2, 10
+log = logging.getLogger(__name__)
+FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, FEW_VALUES = 2, 10, 100
 ADVICE = "If the column holds categories, list it under config key online.columns.categorical."
 POSITIVE, NEGATIVE = r"1([.,]0+)?|true|yes", r"0([.,]0+)?|false|no"
 Source = Path | str  # for messages
@@ -33,9 +35,15 @@ class Schema(NamedTuple):
             if unknown := [name for name in getattr(settings, key) if name not in table]:
                 raise InputError(f"config key online.columns.{key}: {path} has no column {unknown[0]}")
         names = [name for name in table if name not in (settings.label, *settings.ignore)]
+        numeric = [name for name in names if name not in settings.categorical and mostly_numbers(table[name])]
+        for name in [name for name in names if name not in (*numeric, *settings.categorical)]:
+            if table[name].nunique() > max(len(table) / 2, FEW_VALUES):
+                log.warning(
+                    f"warning: {path}: {name} is left out, since its text seldom repeats, as with an id or a time"
+                )
+                names.remove(name)
         if not names:
             raise InputError(f"{path} has no column to learn from, beside {settings.label}")
-        numeric = [name for name in names if name not in settings.categorical and mostly_numbers(table[name])]
         categories = {name: Memory([], []) for name in names if name not in numeric}
         followed = sorted(categories, key=lambda name: -table[name].nunique())[:FOLLOWED_CATEGORIES]
         schema = cls(settings.label, numeric, categories, followed if settings.lags else [], [])
@@ -46,7 +54,7 @@ class Schema(NamedTuple):
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
-        return cls(**record | {"categories": {name: Memory(**kept) for name, kept in record["categories"].items()}})
+        return cls(**record)._replace(categories={name: Memory(**kept) for name, kept in record["categories"].items()})
 
     @property
     def read(self) -> list[str]:
@@ -97,5 +105,6 @@ class Schema(NamedTuple):
 
 
 def _spelled(cells: pd.Series) -> pd.Series:
-    """pandas writes 12 as 12.0 once a column has an empty cell, and every tool has its own word for one."""
-    return cells.str.replace(r"^([0-9]+)\.0$", r"\1", regex=True).mask(is_missing(cells), "")
+    """On the way through pandas or a spreadsheet, 012 becomes 12 or 12.0, TRUE becomes True, and a gap gets a name."""
+    cells = cells.mask(cells.str.fullmatch("true|false", case=False), cells.str.lower())
+    return cells.str.replace(r"^0*([0-9]+)(?:\.0)?$", r"\1", regex=True).mask(is_missing(cells), "")

@@ -1,5 +1,6 @@
 """A vector for each protein: from a table, or from embeddings side by side, and then its taxon."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from linkstack.core.errors import InputError
 from linkstack.core.tables import as_ids, require
 from linkstack.core.vectors import read_vectors
 
+log = logging.getLogger(__name__)
 KEY = "EntryID"
 
 
@@ -45,6 +47,8 @@ def one_hot_taxa(paths: Sequence[Path], proteins: pd.Index, training: int, min_c
         return np.empty((len(proteins), 0), np.float32)
     table = read_columns(paths[0], [KEY, "taxonomyID"])[[KEY, "taxonomyID"]].drop_duplicates()
     taxa = table["taxonomyID"].set_axis(_protein_ids(paths[0], table[KEY])).reindex(proteins)
+    if taxa[training:].isna().all():
+        log.warning(f"warning: {paths[0]} lists none of the test proteins, so they all count as of a rare taxon")
     counts = taxa[:training].value_counts()
     common = counts.index[counts >= min_count].sort_values()
     return np.eye(len(common) + 1, dtype=np.float32)[common.get_indexer(taxa)]

@@ -1,11 +1,13 @@
 """Join several models' predictions: a weighted sum of their log-odds, or of the predictions themselves."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
+
+from linkstack.core.files import FilePath, load_record
 
 CERTAINTY = 1e-9
 
@@ -46,6 +48,21 @@ class Blend(NamedTuple):
         if self.scale == "plain":
             return (members * self.weights).sum(axis=-1) + self.bias
         return expit((_log_odds(members) * self.weights).sum(axis=-1) + self.bias)
+
+
+class Adjusted(NamedTuple):
+    """A blend, and a factor for each of its outputs that was fitted to a metric."""
+
+    blend: Blend
+    factors: list[float]
+
+    def to_record(self) -> dict[str, Any]:
+        return {"blend": self.blend._asdict(), "factors": self.factors}
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        record = load_record(path)
+        return cls(Blend(**record["blend"]), record["factors"])
 
 
 def _log_odds(probabilities: np.ndarray) -> np.ndarray:

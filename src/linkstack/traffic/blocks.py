@@ -37,8 +37,8 @@ def _statistics(cells: np.ndarray) -> Columns:
     values["status"][values["status"] == UNKNOWN] = np.nan
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a block may be empty
         means = {f"mean {name}": np.nanmean(own, axis=0) for name, own in values.items()}
-        spread = {"lowest speed": np.nanmin, "highest speed": np.nanmax, "speed deviation": np.nanstd}
-        return means | {name: statistic(values["speed"], axis=0) for name, statistic in spread.items()}
+        extremes = {"lowest speed": np.fmin.reduce(values["speed"]), "highest speed": np.fmax.reduce(values["speed"])}
+        return means | extremes | {"speed deviation": np.nanstd(values["speed"], axis=0)}
 
 
 def _occurrences(statuses: np.ndarray) -> Columns:

@@ -1,11 +1,11 @@
 """The competition's metric, and the blend and the class weights that turn probabilities into a status."""
 
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from linkstack.core.decisions import fit_factors
-from linkstack.stackers.blend import CERTAINTY, Blend
+from linkstack.stackers.blend import CERTAINTY, Adjusted, Blend
 from linkstack.traffic.rows import FREE
 
 WORTH = np.array([0.2, 0.2, 0.6])
@@ -24,10 +24,7 @@ def weighted_f1(labels: np.ndarray, predicted: np.ndarray) -> float:
     return float(class_f1(labels, predicted) @ WORTH)
 
 
-class Decision(NamedTuple):
-    blend: Blend
-    class_weights: list[float]
-
+class Decision(Adjusted):
     @classmethod
     def fit(cls, members: np.ndarray, labels: np.ndarray, shares: list[float] | None = None) -> Self:
         """`members` is rows x statuses x models. Shares that are not given are those with the least log loss."""
@@ -44,11 +41,4 @@ class Decision(NamedTuple):
         return cls(blend, [1, *fit_factors(loss, np.array([1.5, 2])).tolist()])
 
     def statuses(self, members: np.ndarray) -> np.ndarray:
-        return FREE + (self.blend.predict(members) * self.class_weights).argmax(axis=1)
-
-    def to_record(self) -> dict[str, Any]:
-        return self._asdict() | {"blend": self.blend._asdict()}
-
-    @classmethod
-    def from_record(cls, record: dict[str, Any]) -> Self:
-        return cls(Blend(**record["blend"]), record["class_weights"])
+        return FREE + (self.blend.predict(members) * self.factors).argmax(axis=1)

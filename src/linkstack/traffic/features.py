@@ -1,5 +1,6 @@
 """A day's rows as one table: what the trees read, and then the raw cells, which only the network reads."""
 
+import logging
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,6 +13,7 @@ from linkstack.traffic.roads import ATTRIBUTES, Roads
 from linkstack.traffic.rows import BLOCKS, CELLS, LINK, SPEED, Day, is_weekend
 from linkstack.traffic.surroundings import Surroundings
 
+log = logging.getLogger(__name__)
 CHUNK_ROWS = 20_000
 CELL_COLUMNS = [f"cells.{name} {block} {cell}" for block in range(BLOCKS) for cell in range(CELLS) for name in MEASURES]
 HOUR, HORIZON, CURRENT_STATUS = "time.hour", "time.horizon", "recent.status, lag 0"
@@ -20,6 +22,8 @@ HOUR, HORIZON, CURRENT_STATUS = "time.hour", "time.horizon", "recent.status, lag
 def describe(day: Day, roads: Roads, tallies: Iterable[np.ndarray], window: int) -> tuple[np.ndarray, list[str]]:
     """The table, with NaN for what is unknown, and its columns' names. The part before a dot is the family."""
     encodings, surroundings = encoding_columns(day, tallies), Surroundings(day, roads, window)
+    if (strangers := np.mean(roads.positions(day.heads[:, LINK]) == len(roads.links))) > 0.5:
+        log.warning(f"warning: {strangers:.0%} of the rows are about links that have no attributes and no topology")
     table = np.empty(0)
     for chunk in progress(chunks_of(len(day.heads), CHUNK_ROWS), "chunks of rows"):
         rows = day.rows(chunk)

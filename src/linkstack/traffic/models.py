@@ -9,11 +9,9 @@ from linkstack.core.errors import InputError
 from linkstack.core.files import FilePath, load_record, save_record
 from linkstack.core.settings import Device
 from linkstack.stackers.folds import assign_folds, out_of_fold
+from linkstack.traffic.plan import MODULES
 from linkstack.traffic.roads import Roads
 from linkstack.traffic.sampling import Rows
-
-# By name, so that the trees' job does not import torch.
-MODULES = {"lightgbm": "linkstack.traffic.trees", "network": "linkstack.traffic.neural"}
 
 
 class Fitting(NamedTuple):

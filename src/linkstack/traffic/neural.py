@@ -64,7 +64,8 @@ class Feed:
     """Some rows, ready to go through a network in batches."""
 
     def __init__(self, rows: Rows, roads: Roads, inputs: Inputs, settings: NetworkSettings) -> None:
-        self.numbers = np.nan_to_num((rows.table - np.float32(inputs.mean)) / np.float32(inputs.spread), copy=False)
+        mean, spread = np.array([inputs.mean, inputs.spread], np.float32)
+        self.numbers = np.nan_to_num((rows.table - mean) / spread, copy=False)
         self.numbers.clip(-FURTHEST, FURTHEST, out=self.numbers)
         self.codes = np.column_stack([inputs.codes(*field) for field in enumerate(_fields(rows))])
         centres, self.centre_of = np.unique(roads.positions(rows.links), return_inverse=True)

@@ -11,6 +11,8 @@ from linkstack.core.plans import Companion
 from linkstack.traffic.settings import Files, Settings
 
 MODELS = {"lightgbm": "LightGBM", "network": "network"}
+# By name, so that the trees' job does not import torch.
+MODULES = {"lightgbm": "linkstack.traffic.trees", "network": "linkstack.traffic.neural"}
 TEST_NAME = "YYYYMMDD_testdata.txt"
 
 
@@ -44,6 +46,14 @@ class TrafficPlan(Companion[Settings]):
     def days(self) -> dict[str, Path]:
         """Each day's file by its date, in order. The last is the test day."""
         return {path.name[:8]: path for path in self.inputs["days"] + self.inputs["test"]}
+
+    def checked_file(self, day: str) -> Path:
+        self.check()
+        return self.days[day]
+
+    def described(self, days: list[str]) -> list[str]:
+        """The days' datasets and their features, in pairs."""
+        return [f"{self.work}/days/{day}/{name}" for day in days for name in ("dataset.json", "features.npy")]
 
     def check(self) -> None:
         super().check()

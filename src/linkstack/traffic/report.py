@@ -42,7 +42,7 @@ def sections(
     shares = ", ".join(
         f"{name} {share:.2f}" for name, share in zip(MODELS.values(), decision.blend.weights, strict=True)
     )
-    weights = ", ".join(f"{weight:.2f}" for weight in decision.class_weights)
+    weights = ", ".join(f"{weight:.2f}" for weight in decision.factors)
     note = f"Out of fold, on links that a model never saw. The blend is {shares}, with class weights {weights}."
     counts = pd.DataFrame(confusion(rows.labels, statuses["blend"]), STATUSES[FREE:], STATUSES[FREE:])
     blended = decision.blend.predict(members)

@@ -99,8 +99,9 @@ class Day(NamedTuple):
             each_row(np.isin(self.heads[:, LABEL], [1, 2, 3, 4]), "the label of a training row must be 1, 2, 3 or 4")
         each_row(np.abs(self.cells[..., SPEED:]) < LARGEST, f"speeds and counts of cars must be below {LARGEST:,}")
         each_row(self.times() <= self.now[:, None, None], "a cell lies after the row's current slice")
-        if (last := self.heads[:, FUTURE].max()) >= self.clock.slices_per_day:
-            log.warning(f"warning: {path} has the future slice {last}. Is config key traffic.slices_per_day right?")
+        last, length = self.heads[:, FUTURE].max(), self.clock.slices_per_day
+        if last >= length or (labelled and last < length / 2):
+            log.warning(f"warning: {path} goes up to slice {last}, but config key traffic.slices_per_day is {length}")
 
 
 def is_weekend(ordinals: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Resample the training rows, so that they are like the test rows in time of day, horizon and unknown status."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from linkstack.core.datasets import CachedDataset, save_parts
 from linkstack.core.files import FilePath
 from linkstack.traffic.features import CURRENT_STATUS, HORIZON, HOUR
-from linkstack.traffic.rows import LABEL, LINK, UNKNOWN
+from linkstack.traffic.rows import LABEL, LINK, UNKNOWN, Day
 
 ROUNDS, PRIOR_ROWS = 10, 200
 
@@ -51,9 +51,15 @@ class Rows(NamedTuple):
         return np.column_stack(traits).astype(np.int32)
 
 
-def resampled(days: Sequence[Rows], test: Rows, most: int, seed: int) -> Rows:
-    weights = matching_weights(np.vstack([day.strata() for day in days]), test.strata())
-    drawn = systematic_sample(weights, min(most, len(weights)), np.random.default_rng(seed))
+def settled_before(days: Iterable[Day], test: Day) -> np.ndarray:
+    """The rows whose label is known to every test row. The earliest of those may still be on the last training day."""
+    return np.concatenate([day.future <= test.now.min() for day in days])
+
+
+def resampled(days: Sequence[Rows], usable: np.ndarray, test: Rows, most: int, seed: int) -> Rows:
+    """`usable` marks, through all the days, the rows that may be drawn."""
+    weights = matching_weights(np.vstack([day.strata() for day in days])[usable], test.strata())
+    drawn = np.flatnonzero(usable)[systematic_sample(weights, min(most, len(weights)), np.random.default_rng(seed))]
     starts = np.cumsum([0, *(len(day.heads) for day in days)])
     parts = [
         day.rows(drawn[(start <= drawn) & (drawn < start + len(day.heads))] - start)

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from linkstack.api import Run
 from linkstack.core.arrays import Stored, Table
 from linkstack.core.cards import time_per_rule
 from linkstack.core.files import FilePath, load_record
@@ -19,11 +18,13 @@ from linkstack.papers.models import Scorer
 from linkstack.papers.report.accuracy import accuracy_cards, degree_cards
 from linkstack.papers.report.columns import drift_cards, importance_card, read_rows, sample_of
 from linkstack.papers.report.data import TestRows, data_cards
-from linkstack.papers.report.lists import list_cards
+from linkstack.papers.report.lists import Recommend, list_cards
 from linkstack.papers.validation import Validation
 
 
-def write_report(path: FilePath, files: Mapping[str, Any], title: str, ratios: list[float]) -> None:
+def write_report(
+    path: FilePath, files: Mapping[str, Any], title: str, ratios: list[float], recommend: Recommend
+) -> None:
     """`files` are the inputs of rule `write_report`."""
     whole, work = CachedGraph(files["dataset"], files["all_links"]), Path(files["scorer"]).parent
     graph, validation = whole.load(), Validation(files, known_first=False)
@@ -42,7 +43,7 @@ def write_report(path: FilePath, files: Mapping[str, Any], title: str, ratios: l
         "Accuracy": accuracy_cards(validation, scores, pd.read_csv(files["ablation"]), ratios),
         "Where it fails": degree_cards(validation, scores, _node_degrees(files)),
         "Blocks and drift": _column_cards(validation, scores, test, files),
-        "Reading lists": list_cards(Run(work), graph, whole.part("author_ids"), quality),
+        "Reading lists": list_cards(recommend, graph, whole.part("author_ids"), quality),
         "Time": time_per_rule([work.parent / "logs", work / "logs"]),
     }
     write_page(path, title, headline, sections)

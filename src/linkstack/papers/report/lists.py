@@ -1,21 +1,22 @@
 """A few reading lists, and how good they are on held-out links."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from linkstack.api import Run
 from linkstack.core.matrices import degrees
 from linkstack.core.page import card, table
 from linkstack.papers.graph import Graph
 
+Recommend = Callable[[Any, int], pd.DataFrame]  # an author's id and a length, to a reading list
 SHOWN = 5
 SAMPLED = {"a short history": 0.1, "a middling history": 0.5, "a long history": 0.9}
 
 
-def list_cards(run: Run, graph: Graph, author_ids: np.ndarray, quality: dict[str, Any]) -> list[Markup]:
+def list_cards(recommend: Recommend, graph: Graph, author_ids: np.ndarray, quality: dict[str, Any]) -> list[Markup]:
     cards = []
     if quality["authors"]:
         stages = {"retrieved": quality["before_reranking"], "reranked": quality}
@@ -30,7 +31,7 @@ def list_cards(run: Run, graph: Graph, author_ids: np.ndarray, quality: dict[str
     by_history = graph.named_authors[np.argsort(cited[graph.named_authors], kind="stable")]
     for kind, share in SAMPLED.items():
         author = by_history[int(share * len(by_history))]
-        papers = run.recommend(author_ids[author], SHOWN)
+        papers = recommend(author_ids[author], SHOWN)
         names = papers["paper"].astype(str)
         papers["paper"] = papers["title"].mask(papers["title"] == "", names) if "title" in papers else names
         title = f"Author {author_ids[author]}, with {kind}: {cited[author]:,} cited"
