@@ -36,6 +36,12 @@ def describe(day: Day, roads: Roads, tallies: Iterable[np.ndarray], window: int)
     return table, [*columns, *CELL_COLUMNS]
 
 
+def from_earlier_days(columns: list[str]) -> np.ndarray:
+    """A model that has these leans on them, and is wrong on an unusual day. So each also predicts without them."""
+    history_cells = CELL_COLUMNS[CELLS * len(MEASURES) :]
+    return np.array([name.startswith(("history.", "encodings.")) or name in history_cells for name in columns])
+
+
 def _time_and_road(day: Day, roads: Roads) -> Columns:
     length, attributes = day.clock.slices_per_day, roads.attributes[roads.positions(day.heads[:, LINK])]
     columns = {HOUR: day.future % length * 24 / length, HORIZON: day.horizon}

@@ -15,7 +15,7 @@ from linkstack.core.quantiles import Quantiles
 from linkstack.core.training import EarlyStopping, fit_minibatches
 from linkstack.traffic.blocks import MEASURES
 from linkstack.traffic.decision import weighted_f1
-from linkstack.traffic.features import CELL_COLUMNS, CURRENT_STATUS, HORIZON, HOUR
+from linkstack.traffic.features import CELL_COLUMNS, CURRENT_STATUS, HORIZON, HOUR, from_earlier_days
 from linkstack.traffic.models import Fitting
 from linkstack.traffic.neighbourhoods import Neighbourhoods
 from linkstack.traffic.network import UNSEEN, Network
@@ -67,23 +67,30 @@ class Feed:
         mean, spread = np.array([inputs.mean, inputs.spread], np.float32)
         self.numbers = np.nan_to_num((rows.table - mean) / spread, copy=False)
         self.numbers.clip(-FURTHEST, FURTHEST, out=self.numbers)
+        self.earlier = from_earlier_days(rows.columns)
         self.codes = np.column_stack([inputs.codes(*field) for field in enumerate(_fields(rows))])
         centres, self.centre_of = np.unique(roads.positions(rows.links), return_inverse=True)
         self.around = Neighbourhoods.around(centres, roads, settings.hops, settings.most_links)
         self.link_codes = np.append(inputs.codes(0, roads.links), UNSEEN)
         self.attributes = Quantiles(np.array(inputs.attributes)).normal(roads.attributes)
 
-    def log_odds(self, network: Network, batch: np.ndarray) -> Tensor:
+    def log_odds(self, network: Network, batch: np.ndarray, today_only: np.ndarray) -> Tensor:
+        """`today_only` marks the rows of the batch that get nothing from earlier days."""
+        values = np.where(today_only[:, None] & self.earlier, 0, self.numbers[batch])
         centres, centre_of = np.unique(self.centre_of[batch], return_inverse=True)
         around = self.around.of(centres)
-        parts = self.codes[batch], self.numbers[batch], self.link_codes[around.links], self.attributes[around.links]
+        parts = self.codes[batch], values, self.link_codes[around.links], self.attributes[around.links]
         codes, numbers, *links = (torch.as_tensor(part, device=network.embeddings.weight.device) for part in parts)
         numbers, cells = numbers.tensor_split([-len(CELL_COLUMNS)], dim=1)
         places = network.places(links[0], links[1], around)[centre_of]
         return network(codes, cells.unflatten(1, (BLOCKS, CELLS, -1)), numbers, places)
 
     def score(self, network: Network, rows: np.ndarray) -> np.ndarray:
-        return in_full_chunks(lambda batch: self.log_odds(network, batch).softmax(dim=1), rows)
+        def both_ways(batch: np.ndarray) -> Tensor:
+            each = [self.log_odds(network, batch, np.full(len(batch), today_only)) for today_only in (False, True)]
+            return torch.stack(each).softmax(dim=2).mean(dim=0)
+
+        return in_full_chunks(both_ways, rows)
 
 
 @dataclass(frozen=True)
@@ -104,9 +111,8 @@ class Neural:
         classes, weights = (torch.as_tensor(own, device=device) for own in (rows.labels - FREE, settings.class_weights))
 
         def loss_of(batch: Tensor) -> Tensor:
-            return cross_entropy(
-                feed.log_odds(network, learned[batch.numpy()]), classes[learned[batch.numpy()]], weights
-            )
+            chosen, today_only = learned[batch.numpy()], torch.rand(len(batch)).numpy() < 0.5
+            return cross_entropy(feed.log_odds(network, chosen, today_only), classes[chosen], weights)
 
         def score() -> float:
             return weighted_f1(rows.labels[watched], FREE + feed.score(network, watched).argmax(axis=1))

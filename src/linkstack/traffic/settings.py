@@ -23,10 +23,10 @@ class Clock(Section):
 
 
 class NetworkSettings(MinibatchSettings):
-    epochs: PositiveInt = 4
+    epochs: PositiveInt = 8
     learning_rate: PositiveFloat = 0.003
     min_batches: PositiveInt = 20
-    patience: PositiveInt = 2
+    patience: PositiveInt = 4
     class_weights: list[PositiveFloat] = Field(default=[0.1, 0.3, 0.6], min_length=3, max_length=3)
     width: PositiveInt = 128
     lstm_width: PositiveInt = 16
@@ -42,8 +42,8 @@ class Settings(Clock):
     rows: int = Field(default=1_000_000, ge=100)
     folds: int = Field(default=5, ge=2)
     lightgbm: BoosterSettings = BoosterSettings(
-        trees=200,
-        learning_rate=0.05,
+        trees=120,
+        learning_rate=0.08,
         leaves=31,
         reg_lambda=30,
         min_child_samples=100,

@@ -25,8 +25,8 @@ class Surroundings:
         columns |= {f"past.change over {lag}": speed - self.today.speed_at(links, now - lag, LATELY) for lag in (8, 15)}
         for number, back in enumerate(self.slices_back, start=1):
             then = self.earlier.speed_at(links, now - back, LATELY)
-            columns[f"past.above history {number}"] = speed - then
-            columns[f"past.change in history {number}"] = self.earlier.speed_at(links, day.future - back, 1) - then
+            columns[f"history.now above history {number}"] = speed - then
+            columns[f"history.change in history {number}"] = self.earlier.speed_at(links, day.future - back, 1) - then
         for direction in self.neighbours:
             columns |= {f"{direction}.{name}": values for name, values in self._around(links, now, direction).items()}
         return columns

@@ -1,12 +1,13 @@
 """LightGBM for the three statuses."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from linkstack.stackers.settings import BoosterSettings
 from linkstack.stackers.trees import Trees, boost
-from linkstack.traffic.features import CELL_COLUMNS
+from linkstack.traffic.features import CELL_COLUMNS, from_earlier_days
 from linkstack.traffic.models import Fitting
 from linkstack.traffic.roads import Roads
 from linkstack.traffic.rows import FREE
@@ -14,26 +15,32 @@ from linkstack.traffic.sampling import Rows
 
 
 class StatusTrees(NamedTuple):
-    trees: Trees
+    """The mean of two boosters: one reads every column, and the other only today's."""
+
+    boosters: list[Trees]
 
     @classmethod
     def fit(cls, rows: Rows, roads: Roads, fitting: Fitting) -> Self:
         settings, classes = BoosterSettings(**fitting.settings), rows.labels - FREE
-        return cls(Trees(boost(_read(rows), classes, settings, fitting.seed, objective="multiclass", num_class=3)))
+        fitted = (
+            boost(table, classes, settings, fitting.seed, objective="multiclass", num_class=3) for table in _views(rows)
+        )
+        return cls(list(map(Trees, fitted)))
 
     def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
-        return self.trees.predict(_read(rows))
+        return np.mean([trees.predict(table) for trees, table in zip(self.boosters, _views(rows), strict=True)], axis=0)
 
     def to_record(self) -> dict[str, Any]:
-        return self.trees.to_record()
+        return {"boosters": [trees.to_record() for trees in self.boosters]}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
-        return cls(Trees.from_record(record))
+        return cls(list(map(Trees.from_record, record["boosters"])))
 
 
-def _read(rows: Rows) -> np.ndarray:
-    return np.ascontiguousarray(rows.table[:, : -len(CELL_COLUMNS)])
+def _views(rows: Rows) -> Iterator[np.ndarray]:
+    plain = ~np.isin(rows.columns, CELL_COLUMNS)
+    return (rows.table.compress(used, axis=1) for used in (plain, plain & ~from_earlier_days(rows.columns)))
 
 
 MODEL = StatusTrees
