@@ -1,5 +1,6 @@
 PYTHON ?= python3
 CORES ?= all
+EXTRAS ?= dev
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: submission test lint setup
@@ -8,7 +9,7 @@ submission: setup
 	.venv/bin/snakemake --cores $(CORES) submission
 
 test: setup
-	.venv/bin/pytest --numprocesses 2 --dist loadfile
+	.venv/bin/pytest --numprocesses 2 --dist loadfile --durations 10
 
 lint: setup
 	.venv/bin/ruff check .
@@ -21,5 +22,5 @@ setup: .venv/installed
 
 .venv/installed: pyproject.toml envs/pins.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --constraint envs/pins.txt --editable '.[dev]'
+	.venv/bin/pip install $(PIP_OPTIONS) --constraint envs/pins.txt --editable '.[$(EXTRAS)]'
 	touch $@

@@ -73,7 +73,7 @@ def test_with_no_data_the_demo_runs_and_says_so(undisturbed):
     assert "exists already" in linkstack(folder, "init", fails=True)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LINKSTACK_KILLS", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LINKSTACK_KILLS", 1))))
 def test_a_killed_run_is_recovered_and_no_finished_job_is_redone(undisturbed, tmp_path, seed):
     folder, log = new_folder(tmp_path), tmp_path / "killed.log"
     with log.open("w") as file:

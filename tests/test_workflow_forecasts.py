@@ -24,7 +24,7 @@ SMALL = {
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory):
-    flow = Workflow.on_demo(tmp_path_factory.mktemp("forecasts"), **SMALL)
+    flow = Workflow.on_demo(tmp_path_factory.mktemp("forecasts"), own_sources=True, **SMALL)
     flow.output = flow.run("traffic", "air")
     return flow
 

@@ -95,14 +95,16 @@ def test_auto_finds_planted_shares(flow, retested):
 
 
 def test_the_same_seed_gives_the_same_bytes(flow, tmp_path):
-    again = flow.copied_to(tmp_path)
-    again.run("--forceall")
-    outputs = [path for path in flow.run_folder.rglob("*.*") if path.suffix in (".npy", ".json", ".csv")]
-    outputs = [path.relative_to(flow.run_folder) for path in outputs if ".snakemake" not in path.parts]
-    assert len(outputs) > 150
-    assert [
-        path for path in outputs if (flow.run_folder / path).read_bytes() != (again.run_folder / path).read_bytes()
-    ] == []
+    """One job of each kind that trains something. The crash tests compare whole runs."""
+    again, embeddings = flow.copied_to(tmp_path), flow.cache / "full/embeddings/mask1"
+    outputs = [min(embeddings.glob(pattern)) for pattern in ("lightgcn_seed*.npy", "*deepwalk.npy")]
+    outputs += [flow.cache / f"full/stackers/{kind}.json" for kind in ("lightgbm", "neural")]
+    names = [path.relative_to(flow.run_folder) for path in outputs]
+    for name in names:
+        (again.run_folder / name).unlink()
+    again.run(*names, "--allowed-rules", "embedding", "walks", "final_fit", "--rerun-triggers", "params")
+    for name in names:
+        assert (again.run_folder / name).read_bytes() == (flow.run_folder / name).read_bytes(), name
 
 
 def test_picking_one_stacker_reuses_it(flow):

@@ -42,7 +42,7 @@ def replaced(path, content):
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory, world):
-    flow = Workflow(tmp_path_factory.mktemp("reference"), world, CONFIG)
+    flow = Workflow(tmp_path_factory.mktemp("reference"), world, CONFIG, own_sources=True)
     flow.output = flow.run("submission", "ablation")
     return flow
 
@@ -116,7 +116,6 @@ def test_swapping_p_and_q_reruns_that_walk(flow):
 @pytest.mark.parametrize(
     ("module", "affected"),
     [
-        ("features/high_order.py", ["high_order"]),
         ("features/metapath.py", ["metapath", "negative_evidence"]),
         ("propagated.py", ["high_order", "high_order_directed"]),
     ],

@@ -17,10 +17,12 @@ ROOT = Path(__file__).parent.parent
 
 
 class Workflow:
-    def __init__(self, folder, world, config):
+    def __init__(self, folder, world, config, own_sources=False):
+        """Unless a test edits them, the sources are shared, and so are the kernels that numba has compiled."""
         self.project, self.data, self.run_folder = folder / "project", folder / "tiny", folder / "run"
-        for part in ("rules", "scripts", "envs", "profiles", "src"):
+        for part in ("rules", "scripts", "envs", "profiles"):
             shutil.copytree(ROOT / part, self.project / part)
+        (shutil.copytree if own_sources else os.symlink)(ROOT / "src", self.project / "src")
         for part in ("Snakefile", "config.yaml"):
             shutil.copy(ROOT / part, self.project)
         if world:
@@ -28,8 +30,8 @@ class Workflow:
         self.config = {"data": str(self.data), **config}
 
     @classmethod
-    def on_demo(cls, folder, **config):
-        return cls(folder, None, {"data": "data_and_docs", **config})
+    def on_demo(cls, folder, own_sources=False, **config):
+        return cls(folder, None, {"data": "data_and_docs", **config}, own_sources)
 
     def copied_to(self, folder):
         """The same project and data, with a run folder of its own."""

@@ -10,20 +10,22 @@ from linkstack.core.decisions import fit_factors
 from linkstack.stackers.blend import Adjusted, Blend
 
 # Weather comes in spells, so a short holdout says little. It shares its say with equal weights and factors of 1.
-PRIOR_DAYS = 60
+# A factor needs far longer, since a bias in level comes and goes with the seasons.
+WEIGHTS_PRIOR_DAYS, FACTORS_PRIOR_DAYS = 60, 730
 
 
 class Combination(Adjusted):
     @classmethod
     def fit(cls, members: np.ndarray, answers: np.ndarray, days: float) -> Self:
         """`members` is examples x steps x pollutants x models, on the log scale."""
-        scored, trust = ~np.isnan(answers + members.sum(axis=-1)), days / (days + PRIOR_DAYS)
+        scored, trust = ~np.isnan(answers + members.sum(axis=-1)), days / (days + WEIGHTS_PRIOR_DAYS)
         members, answers, pollutants = members[scored], answers[scored], scored.nonzero()[-1]
         fitted = Blend.fit_mean(members, lambda mean: smape(answers, concentrations(mean)) or 0)
         blend = fitted._replace(weights=[trust * own + (1 - trust) / members.shape[-1] for own in fitted.weights])
         blended = concentrations(blend.predict(members))
         factors = fit_factors(lambda own: smape(answers, blended * own[pollutants]) or 0, np.ones(len(POLLUTANTS)))
-        return cls(blend, np.where(np.isin(range(len(POLLUTANTS)), pollutants), factors**trust, 1).tolist())
+        factors **= days / (days + FACTORS_PRIOR_DAYS)
+        return cls(blend, np.where(np.isin(range(len(POLLUTANTS)), pollutants), factors, 1).tolist())
 
     def forecast(self, members: np.ndarray) -> np.ndarray:
         return concentrations(self.blend.predict(members)) * self.factors

@@ -54,9 +54,9 @@ def encoding_columns(day: Day, tallies: Iterable[np.ndarray]) -> Columns:
         for number, limit in enumerate(todays):
             for kind, alike in enumerate(kinds):
                 used = (days < limit) & alike & (link >= 0)
-                np.add.at(by_hour[number, kind], (link[used], time[used]), counts[used, 3:])
+                _add(by_hour[number, kind].reshape(-1, 3), link[used] * HOURS + time[used], counts[used, 3:])
             used = (days < limit) & kinds[1] & (counts[:, 1] == ANY_LINK)
-            np.add.at(by_slice[number], time[used], counts[used, 3:])
+            _add(by_slice[number], time[used], counts[used, 3:])
 
     hour, overall = day.future * HOURS // length % HOURS, _smoothed(by_slice.sum(axis=1), np.full(3, 1 / 3))[today]
     found = {"slice": _smoothed(by_slice[today, day.future % length], overall)}
@@ -66,6 +66,10 @@ def encoding_columns(day: Day, tallies: Iterable[np.ndarray]) -> Columns:
         prior = found[name] = _smoothed(by_hour[today, kind, links, hour], prior)
     wanted = {"slow": SLOW - FREE, "congested": CONGESTED - FREE}
     return {f"encodings.{name}, {status}": own[:, at] for name, own in found.items() for status, at in wanted.items()}
+
+
+def _add(totals: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> None:
+    totals += np.column_stack([np.bincount(rows, own, len(totals)) for own in counts.T])
 
 
 def _smoothed(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:

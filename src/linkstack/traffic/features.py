@@ -24,8 +24,8 @@ def describe(day: Day, roads: Roads, tallies: Iterable[np.ndarray], window: int)
     encodings, surroundings = encoding_columns(day, tallies), Surroundings(day, roads, window)
     if (strangers := np.mean(roads.positions(day.heads[:, LINK]) == len(roads.links))) > 0.5:
         log.warning(f"warning: {strangers:.0%} of the rows are about links that have no attributes and no topology")
-    table = np.empty(0)
-    for chunk in progress(chunks_of(len(day.heads), CHUNK_ROWS), "chunks of rows"):
+    table, order = np.empty(0), np.lexsort([day.now, day.heads[:, LINK]])  # sorted lookups stay in the CPU's cache
+    for chunk in progress([order[part] for part in chunks_of(len(order), CHUNK_ROWS)], "chunks of rows"):
         rows = day.rows(chunk)
         columns = _time_and_road(rows, roads) | block_columns(rows) | surroundings.columns(rows)
         columns |= {name: values[chunk] for name, values in encodings.items()}

@@ -42,8 +42,8 @@ class Roads(NamedTuple):
         return cls(*map(CachedDataset(path).part, cls._fields))
 
     def positions(self, ids: np.ndarray) -> np.ndarray:
-        found = pd.Index(self.links).get_indexer(ids)
-        return np.where(found < 0, len(self.links), found)
+        found = np.searchsorted(self.links, ids)
+        return np.where(self.links.take(found, mode="clip") == ids, found, len(self.links))
 
     def downstream(self) -> Sparse:
         return count_matrix(self.edges, len(self.attributes), len(self.attributes))
