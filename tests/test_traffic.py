@@ -303,15 +303,16 @@ def test_resampling_matches_the_test_rows_shares():
         np.testing.assert_allclose(*(np.bincount(each, minlength=31) / len(each) for each in (own, wanted)), atol=0.006)
 
 
-def test_the_decision_finds_the_better_model_and_the_best_class_weights():
+def test_the_decision_leans_to_the_better_model_and_the_best_class_weights():
     rng = np.random.default_rng(0)
     truth = rng.dirichlet([3, 0.6, 0.3], 20_000)
     labels = 1 + (rng.random(20_000)[:, None] > truth.cumsum(axis=1)).sum(axis=1)
     members = np.stack([truth[::-1], truth], axis=-1)
-    decision = Decision.fit(members, labels)
+    assert Decision.fit(members, labels).blend.weights == pytest.approx([0.25, 0.75], abs=0.02)
+    decision = Decision.fit(members, labels, [0, 1])
     found = weighted_f1(labels, decision.statuses(members))
     assert found == pytest.approx(f1_score(labels, decision.statuses(members), average=None) @ [0.2, 0.2, 0.6])
     grid = np.geomspace(0.5, 8, 15)
     best = max(weighted_f1(labels, 1 + (truth * [1, slow, congested]).argmax(1)) for slow in grid for congested in grid)
-    assert decision.blend.weights[1] > 0.95 and found > best - 0.003
+    assert found > best - 0.003
     assert Decision.fit(members, labels, [0.3, 0.7]).blend.weights == [0.3, 0.7]

@@ -20,8 +20,7 @@ class Combination(Adjusted):
         """`members` is examples x steps x pollutants x models, on the log scale."""
         scored, trust = ~np.isnan(answers + members.sum(axis=-1)), days / (days + WEIGHTS_PRIOR_DAYS)
         members, answers, pollutants = members[scored], answers[scored], scored.nonzero()[-1]
-        fitted = Blend.fit_mean(members, lambda mean: smape(answers, concentrations(mean)) or 0)
-        blend = fitted._replace(weights=[trust * own + (1 - trust) / members.shape[-1] for own in fitted.weights])
+        blend = Blend.fit_mean(members, lambda mean: smape(answers, concentrations(mean)) or 0, trust)
         blended = concentrations(blend.predict(members))
         factors = fit_factors(lambda own: smape(answers, blended * own[pollutants]) or 0, np.ones(len(POLLUTANTS)))
         factors **= days / (days + FACTORS_PRIOR_DAYS)

@@ -32,8 +32,11 @@ class Blend(NamedTuple):
         return cls(weights, bias)
 
     @classmethod
-    def fit_mean(cls, members: np.ndarray, loss: Callable[[np.ndarray], float]) -> Self:
-        """The weighted mean with the least loss. The members lie along the last axis."""
+    def fit_mean(cls, members: np.ndarray, loss: Callable[[np.ndarray], float], trust: float) -> Self:
+        """The weighted mean with the least loss. The members lie along the last axis.
+
+        The weights move from equal ones towards the fitted ones only as far as `trust`, which is from 0 to 1.
+        """
         count, exact = members.shape[-1], members.astype(np.float64)
         found = minimize(
             lambda weights: loss(exact @ weights),
@@ -42,7 +45,7 @@ class Blend(NamedTuple):
             constraints={"type": "eq", "fun": lambda weights: weights.sum() - 1},
             tol=1e-8,
         )
-        return cls(found.x.clip(0, 1).tolist(), scale="plain")
+        return cls((trust * found.x.clip(0, 1) + (1 - trust) / count).tolist(), scale="plain")
 
     def predict(self, members: np.ndarray) -> np.ndarray:
         if self.scale == "plain":

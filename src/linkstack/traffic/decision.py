@@ -9,6 +9,8 @@ from linkstack.stackers.blend import CERTAINTY, Adjusted, Blend
 from linkstack.traffic.rows import FREE
 
 WORTH = np.array([0.2, 0.2, 0.6])
+# Folds of links share their days, which flatters the trees, and hide the links that the network has embeddings for.
+TRUST = 0.5
 
 
 def confusion(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
@@ -27,12 +29,12 @@ def weighted_f1(labels: np.ndarray, predicted: np.ndarray) -> float:
 class Decision(Adjusted):
     @classmethod
     def fit(cls, members: np.ndarray, labels: np.ndarray, shares: list[float] | None = None) -> Self:
-        """`members` is rows x statuses x models. Shares that are not given are those with the least log loss."""
+        """`members` is rows x statuses x models. Shares that are not given are fitted to the log loss."""
         if shares:
             blend = Blend(shares, scale="plain")
         else:
             of_label = members[np.arange(len(labels)), labels - FREE]
-            blend = Blend.fit_mean(of_label, lambda mean: -np.log(mean + CERTAINTY).mean())
+            blend = Blend.fit_mean(of_label, lambda mean: -np.log(mean + CERTAINTY).mean(), TRUST)
         blended = blend.predict(members)
 
         def loss(factors: np.ndarray) -> float:
