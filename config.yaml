@@ -35,5 +35,3 @@ ids: integer
 # files: {train: {name: library.csv, columns: [reader, doi]}}
 
 # The targets online, proteins, traffic and air each have a section: see docs/companions.md.
-#
-# traffic: {folds: 3}

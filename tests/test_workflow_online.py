@@ -29,7 +29,7 @@ def model(flow):
     return api.load(flow.results / "online_model.json")
 
 
-def test_the_demo_is_predicted_and_updates_beat_frozen_trees(flow):
+def test_the_demo_is_predicted_and_updates_follow_the_drift(flow):
     predictions = pd.read_csv(flow.results / "online.csv")
     assert list(predictions) == ["Index", "Probability"] and predictions["Index"].tolist() == list(range(1200))
     assert roc_auc_score(TEST["label"], predictions["Probability"]) > 0.65
@@ -38,7 +38,7 @@ def test_the_demo_is_predicted_and_updates_beat_frozen_trees(flow):
     assert metrics["replay"]["DeepGBM"]["auc_updated"] == pytest.approx(
         roc_auc_score(DEMO["label"][7200:9600], updated)
     )
-    assert metrics["replay"]["DeepGBM"]["auc_updated"] > metrics["replay"]["LightGBM"]["auc_frozen"] + 0.01
+    assert metrics["replay"]["DeepGBM"]["auc_updated"] > metrics["replay"]["DeepGBM"]["auc_frozen"] + 0.01
     assert "day" in metrics["columns_left_out"] and "hour" not in metrics["columns_left_out"]
     assert "generated demo" in flow.output and "demo graph" not in flow.output
     assert "GBDT2NN" in visible_text(flow.results / "online_report.html")

@@ -1,11 +1,14 @@
 """Drive the real workflow, from a copy of the project that a test may edit."""
 
+import atexit
 import copy
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -14,6 +17,19 @@ from linkstack.core.settings import overlay
 from linkstack.papers.demo import write_world
 
 ROOT = Path(__file__).parent.parent
+WARM = ROOT / "tests/warm"
+
+
+@cache
+def warm_server():
+    """Its socket. The crash tests and the wheel's test do without it, and start their jobs as a user's run does."""
+    address = f"{tempfile.mkdtemp()}/socket"
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}  # a pool of threads would not survive the fork
+    server = subprocess.Popen([sys.executable, WARM / "server.py", address], stdout=subprocess.PIPE, env=one_thread)
+    atexit.register(shutil.rmtree, Path(address).parent)
+    atexit.register(server.kill)
+    assert server.stdout.readline() == b"ready\n"
+    return address
 
 
 class Workflow:
@@ -52,7 +68,7 @@ class Workflow:
         config = self.project / "test.yaml"
         config.write_text(yaml.safe_dump(overlay(self.config, changes)))
         command = [sys.executable, "-m", "snakemake", "--configfile", config, "-d", self.run_folder, "-c2", *arguments]
-        environment = os.environ | {"PYTHONPATH": str(self.project / "src")}
+        environment = os.environ | {"PYTHONPATH": f"{self.project}/src:{WARM}", "WARM_SERVER": warm_server()}
         done = subprocess.run(
             command, cwd=self.project, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
