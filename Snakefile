@@ -9,18 +9,20 @@ configfile: f"{workflow.basedir}/config.yaml"
 
 
 include: "rules/common.smk"
+include: "rules/demos.smk"
+include: "rules/layout.smk"
 include: "rules/data.smk"
+include: "rules/snapshots.smk"
 include: "rules/embeddings.smk"
 include: "rules/features.smk"
 include: "rules/stacking.smk"
 include: "rules/results.smk"
 include: "rules/recommend.smk"
 include: "rules/report.smk"
-include: "rules/companions.smk"
-include: "rules/online.smk"
-include: "rules/proteins.smk"
-include: "rules/traffic.smk"
-include: "rules/air.smk"
+include: "rules/companions/online.smk"
+include: "rules/companions/proteins.smk"
+include: "rules/companions/traffic.smk"
+include: "rules/companions/air.smk"
 
 
 rule submission:
@@ -50,7 +52,14 @@ rule model:
     input:
         rules.scorer.output,
         rules.reranker.output,
-        embedding_files({name for block in plan.blocks.values() for name in block.embeddings}, [plan.test_view]),
+        cached(**described_from(plan.test_view, lineup.blocks)).values(),
+        rules.reading_lists.input,
+
+
+rule snapshots:
+    """Each snapshot's links under your own ids, to train a model elsewhere without a leak."""
+    input:
+        rules.export_snapshots.output,
 
 
 rule ablation:
@@ -60,14 +69,10 @@ rule ablation:
 
 
 onstart:
-    for name in {job.rule.name.partition("_")[0] for job in workflow.dag.jobs} & set(companions):
-        companions[name].announce()
-    if any(job.rule.name == "read_data" for job in workflow.dag.jobs):
-        announce(plan)
+    used = {job.rule.name for job in workflow.dag.jobs}
+    say(line for each in PLANS if each.is_among(used) for line in each.notices())
 
 
 onsuccess:
     used = {job.rule.name for job in workflow.dag.jobs}
-    summarise(plan, used)
-    for name in used & set(companions):
-        companions[name].summarise()
+    say(line for each in PLANS if each is plan or each.target in used for line in each.summary(used))

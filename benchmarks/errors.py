@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import dijkstra
 
-from linkstack.core.arrays import chunks_of
 from linkstack.core.matrices import degrees
 from linkstack.core.metrics import best_f1
-from linkstack.papers.cache import CachedGraph
+from linkstack.core.store.arrays import chunks_of
 from linkstack.papers.graph import Graph
+from linkstack.papers.snapshots.cache import CachedSnapshot
 
 FURTHEST = 4
 
@@ -36,14 +36,9 @@ def main() -> None:
     parser.add_argument("--preset", default="full")
     parser.add_argument("--stacker", default="blend")
     args = parser.parse_args()
-    links, pairs, labels = (
-        args.cache / f"{kind}_{args.cache.name}.npy" for kind in ("train_rows", "val_pairs", "val_labels")
-    )
-    graph, pairs, labels = (
-        CachedGraph(args.cache / "data/dataset.json", links).load(),
-        np.load(pairs),
-        np.load(labels) == 1,
-    )
+    graph = CachedSnapshot.open(args.cache / "snapshots" / args.cache.name / "snapshot.json").load()
+    pairs, labels = (np.load(args.cache / f"{kind}_{args.cache.name}.npy") for kind in ("val_pairs", "val_labels"))
+    labels = labels == 1
     scores = np.load(args.cache / args.preset / f"stackers/{args.stacker}_oof.npy")[: len(pairs)]
     predicted = scores >= best_f1(labels, scores).threshold
     outcomes = pd.DataFrame({"links": labels, "missed": labels & ~predicted, "false alarms": predicted & ~labels})

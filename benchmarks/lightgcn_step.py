@@ -18,12 +18,13 @@ from torch_geometric.nn import LightGCN as PygLightGCN
 from torch_geometric.utils import to_torch_csr_tensor
 
 from linkstack.core.settings import TextSettings
-from linkstack.papers.embeddings.lightgcn import LightGCN
-from linkstack.papers.embeddings.relations import layer_matrix, relations
-from linkstack.papers.embeddings.training import Trainer
+from linkstack.papers.data.files import Files
+from linkstack.papers.data.inputs import read_dataset
+from linkstack.papers.embeddings.lightgcn import TrainingSettings
+from linkstack.papers.embeddings.lightgcn.model import LightGCN
+from linkstack.papers.embeddings.lightgcn.relations import layer_matrix, relations
+from linkstack.papers.embeddings.lightgcn.training import Trainer
 from linkstack.papers.graph import Graph
-from linkstack.papers.inputs import read_dataset
-from linkstack.papers.settings import Files, TrainingSettings
 
 BATCH = 32_768
 Step = Callable[[np.ndarray, np.ndarray, np.ndarray], object]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 import psutil
 
-from linkstack.core.timings import cost_by_rule
+from linkstack.core.report.timings import cost_by_rule
 
 ROOT = Path(__file__).resolve().parent.parent
 

@@ -12,19 +12,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import scipy.sparse as sp
 from implicit.als import AlternatingLeastSquares
 from threadpoolctl import threadpool_limits
 
 from linkstack import api
-from linkstack.core.files import load_record
-from linkstack.papers.cache import CachedGraph
+from linkstack.core.store.files import load_record
 from linkstack.papers.graph import Graph
-from linkstack.papers.recommend.held_out import findable_links
 from linkstack.papers.recommend.learning import is_checked, list_quality
+from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.papers.snapshots.split import findable_links
 from measure import measure
 
-K, SEED = 20, 202
+K, SEED, CALLS = 20, 202, 200
 ALS_GRID = {"alpha": (10, 40), "regularization": (10, 100)}
 
 
@@ -39,7 +40,7 @@ def als_lists(graph: Graph, cores: int, **settings: float) -> np.ndarray:
 
 def tune_als(cache: Path, cores: int) -> tuple[float, dict[str, float]]:
     """On the held-out links that linkstack reports its own recall on."""
-    mask = CachedGraph(cache / "data/dataset.json", cache / f"train_rows_seed{SEED}.npy")
+    mask = CachedSnapshot.open(cache / f"snapshots/seed{SEED}/snapshot.json")
     graph = mask.load()
     pairs, labels = mask.labelled_pairs(cache / f"val_pairs_seed{SEED}.npy", cache / f"val_labels_seed{SEED}.npy")
     links = findable_links(graph, pairs[labels == 1])
@@ -47,6 +48,25 @@ def tune_als(cache: Path, cores: int) -> tuple[float, dict[str, float]]:
     grid = [dict(zip(ALS_GRID, values, strict=True)) for values in product(*ALS_GRID.values())]
     recalls = [list_quality(als_lists(graph, cores, **settings), links, K)["recall"] for settings in grid]
     return max(recalls), grid[np.argmax(recalls)]
+
+
+def time_the_api(name: str, preset: str, folder: Path, authors: np.ndarray) -> None:
+    started = time.perf_counter()
+    run, waits, megabytes = api.load(name, preset, folder=folder), [], []
+    loading = time.perf_counter() - started
+    for author in np.random.default_rng(0).choice(authors, CALLS):
+        started = time.perf_counter()
+        papers = run.recommend(author)["paper"]
+        waits.append(time.perf_counter() - started)
+        megabytes.append(psutil.Process().memory_info().rss // 10**6)
+    started = time.perf_counter()
+    run.recommend_for_papers(papers)
+    print(
+        f"\nAPI: {loading:.1f} s to load; a list in {np.median(waits):.3f} s, at most {max(waits):.3f} s; "
+        f"a new reader's in {time.perf_counter() - started:.1f} s; "
+        f"{megabytes[0]} MB after the first list, and {megabytes[-1]} MB after {CALLS}\n",
+        flush=True,
+    )
 
 
 def main() -> None:
@@ -63,29 +83,15 @@ def main() -> None:
     our_recall = load_record(results / f"{args.preset}_recommendations.json")["recall"]
     print(ours.rules.to_markdown(), flush=True)
 
-    whole = CachedGraph(cache / "data/dataset.json", cache / "data/links.npy")
-    graph, author_ids = whole.load(), whole.part("author_ids")
-    started = time.perf_counter()
-    run, waits = api.load(args.data.name, args.preset, folder=args.folder), []
-    loading = time.perf_counter() - started
-    for author in np.random.default_rng(0).choice(graph.named_authors, 50):
-        started = time.perf_counter()
-        papers = run.recommend(author_ids[author])["paper"]
-        waits.append(time.perf_counter() - started)
-    started = time.perf_counter()
-    run.recommend_for_papers(papers)
-    print(
-        f"\nAPI: {loading:.1f} s to load; a list in {np.median(waits):.3f} s, the slowest of 50 in {max(waits):.3f} s; "
-        f"a new reader's in {time.perf_counter() - started:.1f} s\n",
-        flush=True,
-    )
+    graph = CachedSnapshot.open(cache / "snapshots/all/snapshot.json").load()
+    time_the_api(args.data.name, args.preset, args.folder, graph.author_ids[graph.named_authors])
 
     als_recall, settings = tune_als(cache, args.cores)
     started = time.perf_counter()
     authors, papers = als_lists(graph, args.cores, **settings).T
     als_seconds = time.perf_counter() - started
-    listed = {"author": author_ids[authors], "rank": np.arange(len(authors)) % K + 1}
-    listed |= {"paper": whole.part("paper_ids")[papers], "reason": "ALS"}
+    listed = {"author": graph.author_ids[authors], "rank": np.arange(len(authors)) % K + 1}
+    listed |= {"paper": graph.paper_ids[papers], "reason": "ALS"}
     pd.DataFrame(listed).to_csv(results / "als_recommendations.csv", index=False)
 
     table = pd.DataFrame(

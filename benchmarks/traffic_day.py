@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linkstack.traffic.demo import City
+from linkstack.companions.traffic.demo import City
 from measure import measure
 
 COMPETITION = City(links=686_105, observed=15_000, rows=500_000)

@@ -21,3 +21,4 @@ dependencies:
   - pyyaml >=6
   - scikit-learn >=1.6
   - scipy >=1.15
+  - threadpoolctl >=3.5

@@ -1,42 +1,21 @@
-# From the input files to the graph, the validation pairs and the test pairs.
+# From the input files to the dataset and the test pairs.
 
-
-if plan.is_demo:
-
-    rule demo:
-        """Generate a small graph with planted structure."""
-        output:
-            list(user_files("test", *TRAINING_FILES).values()),
-        log:
-            f"cached_scores/{plan.name}/logs/demo.log",
-        benchmark:
-            f"cached_scores/{plan.name}/logs/demo.tsv"
-        conda:
-            ENVIRONMENT
-        threads: 1
-        resources:
-            mem_mb=500,
-        params:
-            code=code("demo"),
-            folder=lambda wildcards, output: str(Path(output[0]).parent),
-        script:
-            "../scripts/demo.py"
+TRAINING_FILES = [role for role in plan.inputs if role != "test"]
 
 
 rule read_data:
     """Read and check every input but the test list."""
     input:
-        unpack(training_files),
+        unpack(files_of(plan, *TRAINING_FILES)),
     output:
-        dataset=DATASET,
-        author_ids=f"{CACHE}/data/author_ids.npy",
-        paper_ids=f"{CACHE}/data/paper_ids.npy",
-        links=f"{CACHE}/data/links.npy",
-        coauthors=f"{CACHE}/data/coauthors.npy",
-        citations=f"{CACHE}/data/citations.npy",
-        wrote=f"{CACHE}/data/wrote.npy",
-        vectors=f"{CACHE}/data/vectors.npy",
-        titles=f"{CACHE}/data/titles.json",
+        **cached(
+            dataset=DATASET,
+            ids=IDS,
+            **{part: part_file("all", part) for part in PARTS},
+            titles=TITLES,
+            texts=f"{CACHE}/data/texts.json",
+            snapshot=f"{CACHE}/snapshots/all/snapshot.json",
+        ),
     log:
         f"{CACHE}/logs/read_data.log",
     benchmark:
@@ -46,10 +25,10 @@ rule read_data:
     threads: MANY_THREADS if plan.embeds_text else 1
     resources:
         mem_mb=reading_memory(1500),
-        gpu=lambda wildcards: gpus(plan.encodes_text),
+        gpu=gpus(plan.encodes_text),
     params:
         code=code("read_data"),
-        checksums=checksums(*TRAINING_FILES),
+        checksums=checksums_of(plan, *TRAINING_FILES),
         files=settings.files.model_dump(exclude={"test"}),
         text={"settings": settings.text.plain(), "device": settings.device if plan.encodes_text else "cpu"},
         ids=settings.ids,
@@ -61,14 +40,17 @@ rule read_test:
     """Read and check the test list. It is a job of its own, so a new list retrains nothing."""
     input:
         unpack(test_file),
-        dataset=DATASET,
-        links=rules.read_data.output.links,
-        author_ids=rules.read_data.output.author_ids,
-        paper_ids=rules.read_data.output.paper_ids,
+        **cached(
+            dataset=DATASET,
+            ids=IDS,
+            links=rules.read_data.output.links,
+        ),
     output:
-        pairs=TEST_PAIRS,
-        rows=f"{CACHE}/test_rows.npy",
-        known=f"{CACHE}/test_known_mask.npy",
+        **cached(
+            pairs=TEST_PAIRS,
+            rows=f"{CACHE}/test_rows.npy",
+            known=f"{CACHE}/test_known_mask.npy",
+        ),
     log:
         f"{CACHE}/logs/read_test.log",
     benchmark:
@@ -81,33 +63,8 @@ rule read_test:
         mem_mb=reading_memory(1000),
     params:
         code=code("read_test"),
-        checksums=checksums("test"),
+        checksums=checksums_of(plan, "test"),
         file=settings.files.test.plain(),
         ids=settings.ids,
     script:
         "../scripts/read_test.py"
-
-
-rule split:
-    """Hold out one mask of links for validation, and draw as many non-links."""
-    input:
-        dataset=DATASET,
-        links=rules.read_data.output.links,
-    output:
-        links=f"{CACHE}/train_rows_{{split}}.npy",
-        pairs=f"{CACHE}/val_pairs_{{split}}.npy",
-        labels=f"{CACHE}/val_labels_{{split}}.npy",
-    log:
-        f"{CACHE}/logs/split/{{split}}.log",
-    benchmark:
-        f"{CACHE}/logs/split/{{split}}.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(500, 10),
-    params:
-        code=code("split"),
-        split=split_params,
-    script:
-        "../scripts/split.py"

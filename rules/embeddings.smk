@@ -1,44 +1,59 @@
-# A vector for each author and paper. Each job fits its model to every view of the graph in turn.
+# Stage 1: a vector for each author and paper. Each job fits its model to every snapshot in turn.
 
 
-rule embedding:
-    """Train one LightGCN or matrix factorisation."""
-    input:
-        **graph_files(plan.views),
-        pairs=VALIDATION["pairs"],
-        labels=VALIDATION["labels"],
-    output:
-        best=embedding_files(["{model}_seed{seed}_dim{dim}"]),
-        other=embedding_files(["{model}_seed{seed}_dim{dim}_other"]),
-    log:
-        f"{WORK}/logs/embedding/{{model}}_seed{{seed}}_dim{{dim}}.log",
-    benchmark:
-        f"{WORK}/logs/embedding/{{model}}_seed{{seed}}_dim{{dim}}.tsv"
-    conda:
-        ENVIRONMENT
-    threads: MANY_THREADS
-    resources:
-        mem_mb=memory(3500, 8),
-        gpu=lambda wildcards: gpus(True),
-    params:
-        code=code("embedding"),
-        training=lambda wildcards: getattr(settings, wildcards.model).training(),
-        device=settings.device,
-    script:
-        "../scripts/embedding.py"
+for name, models in embedding_rules().items():
+    model, views = models[0], views_of(models[0])
+
+    rule:
+        """Fit one embedding model to each snapshot."""
+        name:
+            name
+        input:
+            **cached(
+                **snapshot_files(views),
+                pairs=judged_by("val_pairs"),
+                labels=judged_by("val_labels"),
+            ),
+            files=lambda wildcards: [ancient(str(path)) for path in files_read_by(lineup.runs[wildcards.run])],
+        output:
+            **cached(arrays=embedding_files(model.given_by("{run}"), views)),
+        log:
+            f"{WORK}/logs/embedding/{{run}}.log",
+        benchmark:
+            f"{WORK}/logs/embedding/{{run}}.tsv"
+        wildcard_constraints:
+            run=one_of(run for each in models for run in each.runs()),
+        conda:
+            ENVIRONMENT
+        threads: model.threads
+        resources:
+            mem_mb=memory(*model.memory),
+            gpu=gpus(model.gpu),
+        params:
+            code=lambda wildcards: code_now("embedding", lineup.runs[wildcards.run]),
+            model=lambda wildcards: component_params(lineup.runs[wildcards.run]),
+            checksums=lambda wildcards: {
+                str(path): checksum(path) for path in files_read_by(lineup.runs[wildcards.run])
+            },
+        script:
+            "../scripts/embedding.py"
 
 
 rule ensemble:
-    """Join a grid's models into one, whose score is the mean of theirs."""
+    """Join a model's runs into one embedding, whose score is the mean of theirs."""
     input:
-        **graph_files(plan.views),
-        members=lambda wildcards: embedding_files(plan.runs(wildcards.model)),
+        **cached(
+            **snapshot_files(plan.views, []),
+            members=lambda wildcards: embedding_files(lineup.models[wildcards.model].runs()),
+        ),
     output:
-        embedding_files(["{model}_ensemble"]),
+        **cached(arrays=embedding_files(["{model}_ensemble"])),
     log:
         f"{WORK}/logs/ensemble/{{model}}.log",
     benchmark:
         f"{WORK}/logs/ensemble/{{model}}.tsv"
+    wildcard_constraints:
+        model=one_of(name for name, model in lineup.models.items() if model.ensemble),
     conda:
         ENVIRONMENT
     threads: 1
@@ -48,47 +63,3 @@ rule ensemble:
         code=code("ensemble"),
     script:
         "../scripts/ensemble.py"
-
-
-rule walks:
-    """Embed the mixed graph with one DeepWalk or node2vec setting. One thread, so that it repeats exactly."""
-    input:
-        **graph_files(plan.views),
-    output:
-        embedding_files(["walk_{walk}"]),
-    log:
-        f"{WORK}/logs/walks/{{walk}}.log",
-    benchmark:
-        f"{WORK}/logs/walks/{{walk}}.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(1000, 4),
-    params:
-        code=code("walks"),
-        walk=lambda wildcards: settings.walks[wildcards.walk].plain(),
-        seed=settings.seed,
-    script:
-        "../scripts/walks.py"
-
-
-rule spectral:
-    """Embed the mixed graph in closed form."""
-    input:
-        **graph_files([*plan.masks, "all"]),
-    output:
-        embedding_files(["spectral"], [*plan.masks, "all"]),
-    log:
-        f"{WORK}/logs/spectral.log",
-    benchmark:
-        f"{WORK}/logs/spectral.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(1000, 2),
-    params:
-        code=code("spectral"),
-    script:
-        "../scripts/spectral.py"

@@ -4,24 +4,25 @@
 rule validation_block:
     """Compute one feature block for each mask's validation pairs."""
     input:
-        **graph_files(plan.masks),
-        pairs=VALIDATION["pairs"],
-        embeddings=lambda wildcards: embedding_files(plan.blocks[wildcards.block].embeddings, plan.masks),
+        **cached(
+            **snapshot_files(plan.masks),
+            pairs=VALIDATION["pairs"],
+            embeddings=lambda wildcards: embedding_files(lineup.blocks[wildcards.block].embeddings, plan.masks),
+        ),
     output:
-        column_files(["{block}"]),
+        **cached(columns=column_files(["{block}"])),
     log:
         f"{WORK}/logs/block/{{block}}_val.log",
     benchmark:
         f"{WORK}/logs/block/{{block}}_val.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: lambda wildcards: lineup.blocks[wildcards.block].block.threads
     resources:
         mem_mb=memory(2500, 2),
     params:
-        code=lambda wildcards: code("block", plan.blocks[wildcards.block].module),
-        module=lambda wildcards: plan.blocks[wildcards.block].module,
-        among=lambda wildcards: plan.blocks[wildcards.block].among,
+        code=lambda wildcards: code_now("block", lineup.blocks[wildcards.block].block),
+        block=lambda wildcards: lineup.blocks[wildcards.block].to_record(),
     script:
         "../scripts/block.py"
 
@@ -29,11 +30,13 @@ rule validation_block:
 use rule validation_block as test_block with:
     """Compute one feature block for the test pairs."""
     input:
-        **graph_files([plan.test_view]),
-        pairs=[TEST_PAIRS],
-        embeddings=lambda wildcards: embedding_files(plan.blocks[wildcards.block].embeddings, [plan.test_view]),
+        **cached(
+            **snapshot_files([plan.test_view]),
+            pairs=[TEST_PAIRS],
+            embeddings=lambda wildcards: embedding_files(lineup.blocks[wildcards.block].embeddings, [plan.test_view]),
+        ),
     output:
-        column_files(["{block}"], ["test"]),
+        **cached(columns=column_files(["{block}"], ["test"])),
     log:
         f"{WORK}/logs/block/{{block}}_test.log",
     benchmark:

@@ -1,23 +1,20 @@
 # Reading lists: retrieve candidates, learn to rerank them from held-out links, and write each author's best.
 
-RECOMMEND = settings.recommend
-RERANKER_MODULES = [*(block.module for block in plan.reranker_blocks.values()), MODULES[RECOMMEND.stacker]]
-RETRIEVAL = {
-    "blocks": block_records(plan.reranker_blocks),
-    "candidates": RECOMMEND.candidates,
-    "negatives": RECOMMEND.negatives,
-    "seed": settings.seed,
-}
+LIST_RUNS = lineup.runs_behind(lineup.recipe.blocks.values())
+LISTING = [*lineup.recipe.components, *LIST_RUNS.values(), lineup.reranker]
+LISTS = {"recipe": lineup.recipe.to_record(), "runs": {name: run.reference() for name, run in LIST_RUNS.items()}}
 
 
 rule examples:
-    """Retrieve candidates from one mask's graph, label them by its held-out links, and describe a sample."""
+    """Retrieve candidates from one mask's snapshot, label them by its held-out links, and describe a sample."""
     input:
-        unpack(lambda wildcards: mask_files(wildcards.mask)),
+        unpack(lambda wildcards: held_out_files(wildcards.mask)),
     output:
-        pairs=f"{WORK}/examples/{{mask}}/pairs.npy",
-        labels=f"{WORK}/examples/{{mask}}/labels.npy",
-        columns=f"{WORK}/examples/{{mask}}/columns.npy",
+        **cached(
+            pairs=f"{WORK}/examples/{{mask}}/pairs.npy",
+            labels=f"{WORK}/examples/{{mask}}/labels.npy",
+            columns=f"{WORK}/examples/{{mask}}/columns.npy",
+        ),
     log:
         f"{WORK}/logs/examples/{{mask}}.log",
     benchmark:
@@ -28,9 +25,9 @@ rule examples:
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=code("examples", *RERANKER_MODULES[:-1]),
-        mask=lambda wildcards: mask_params(wildcards.mask),
-        retrieval=RETRIEVAL,
+        code=code("examples", *lineup.recipe.components),
+        recipe=LISTS["recipe"],
+        sampling={"negatives": settings.recommend.negatives, "seed": settings.seed},
     script:
         "../scripts/examples.py"
 
@@ -38,11 +35,14 @@ rule examples:
 rule reranker:
     """Fit the stacker that orders an author's candidates."""
     input:
-        dataset=DATASET,
-        links=VALIDATION["links"],
-        pairs=expand(rules.examples.output.pairs, mask=plan.masks),
-        labels=expand(rules.examples.output.labels, mask=plan.masks),
-        columns=expand(rules.examples.output.columns, mask=plan.masks),
+        **cached(
+            **snapshot_files(plan.masks, ["links"]),
+            pairs=expand(rules.examples.output.pairs, mask=plan.masks),
+            labels=expand(rules.examples.output.labels, mask=plan.masks),
+            columns=expand(rules.examples.output.columns, mask=plan.masks),
+            whole=rules.read_data.output.snapshot,
+            embeddings=described_from("all", lineup.recipe.blocks)["embeddings"],
+        ),
     output:
         f"{WORK}/reranker.json",
     log:
@@ -51,14 +51,14 @@ rule reranker:
         f"{WORK}/logs/reranker.tsv"
     conda:
         ENVIRONMENT
-    threads: stacker_threads(RECOMMEND.stacker)
+    threads: lineup.reranker.threads
     resources:
         mem_mb=memory(1000, 3),
-        gpu=lambda wildcards: gpus(RECOMMEND.stacker != "lightgbm"),
+        gpu=gpus(lineup.reranker.gpu),
     params:
-        code=code("reranker", MODULES[RECOMMEND.stacker]),
-        stacker=stacker_params(RECOMMEND.stacker),
-        retrieval=RETRIEVAL,
+        code=code("reranker", *LISTING),
+        stacker=component_params(lineup.reranker),
+        lists=LISTS,
         final=True,
     script:
         "../scripts/reranker.py"
@@ -73,16 +73,16 @@ use rule reranker as checked_reranker with:
     benchmark:
         f"{WORK}/logs/checked_reranker.tsv"
     params:
-        code=code("reranker", MODULES[RECOMMEND.stacker]),
-        stacker=stacker_params(RECOMMEND.stacker),
-        retrieval=RETRIEVAL,
+        code=code("reranker", *LISTING),
+        stacker=component_params(lineup.reranker),
+        lists=LISTS,
         final=False,
 
 
 rule list_metrics:
     """Measure recall and NDCG on the first mask, for authors whom a second reranker never saw."""
     input:
-        **mask_files(plan.masks[0]),
+        **held_out_files(plan.masks[0]),
         reranker=rules.checked_reranker.output[0],
     output:
         f"{RESULTS}_recommendations.json",
@@ -96,9 +96,8 @@ rule list_metrics:
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=code("list_metrics", *RERANKER_MODULES),
-        mask=mask_params(plan.masks[0]),
-        k=RECOMMEND.k,
+        code=code("list_metrics", *LISTING),
+        k=settings.recommend.k,
     script:
         "../scripts/list_metrics.py"
 
@@ -106,8 +105,8 @@ rule list_metrics:
 rule reading_lists:
     """Write every author's best new papers, each with its reason."""
     input:
-        **retrieval_files("all"),
-        titles=rules.read_data.output.titles,
+        **cached(**described_from("all", lineup.recipe.blocks)),
+        titles=TITLES,
         reranker=rules.reranker.output[0],
     output:
         f"{RESULTS}_recommendations.csv",
@@ -121,7 +120,7 @@ rule reading_lists:
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=code("reading_lists", *RERANKER_MODULES),
-        k=RECOMMEND.k,
+        code=code("reading_lists", *LISTING),
+        k=settings.recommend.k,
     script:
         "../scripts/reading_lists.py"

@@ -1,22 +1,29 @@
 # One page about the whole run. Without a test file, it leaves out what compares with the test pairs.
 
-HAS_TEST = "test" in plan.inputs
+from linkstack.papers.planning.tables import declarations
 
 
 rule write_report:
     """Draw the report."""
     input:
-        **VALIDATION,
-        all_links=rules.read_data.output.links,
-        scores=rules.metrics.input.scores,
-        columns=column_files(plan.blocks, plan.masks[:1]),
-        metrics=rules.metrics.output[0],
-        ablation=rules.ablation_table.output[0],
-        scorer=rules.scorer.output[0],
-        reranker=rules.reranker.output[0],
-        list_metrics=rules.list_metrics.output[0],
-        test=[*rules.read_test.output, *rules.predict.output] if HAS_TEST else [],
-        test_columns=column_files(plan.blocks, ["test"]) if HAS_TEST else [],
+        **cached(
+            **VALIDATION | snapshot_files(plan.masks),
+            whole=rules.read_data.output.snapshot,
+            listed_from=[TITLES, *snapshot_files(["all"])["parts"], *rules.reading_lists.input.embeddings],
+            scores=rules.metrics.input.scores,
+            columns=column_files(lineup.blocks, plan.masks[:1]),
+            metrics=rules.metrics.output[0],
+            ablation=rules.ablation_table.output[0],
+            scorer=rules.scorer.output[0],
+            reranker=rules.reranker.output[0],
+            list_metrics=rules.list_metrics.output[0],
+            test=(
+                [TEST_PAIRS, rules.predict.input.rows, rules.predict.input.known, rules.predict.output.scores]
+                if HAS_TEST
+                else []
+            ),
+            test_columns=column_files(lineup.blocks, ["test"]) if HAS_TEST else [],
+        ),
     output:
         f"{RESULTS}_report.html",
     log:
@@ -29,8 +36,9 @@ rule write_report:
     resources:
         mem_mb=memory(2500, 0.5),
     params:
-        code=code("report"),
-        title=f"{'Generated demo graph' if plan.is_demo else plan.name}: preset {settings.preset}, seed {settings.seed}",
+        code=code("report", *SCORING, *LISTING),
+        title=plan.title,
         ratios=[ratio for ratio in settings.ratios if ratio != "auto"],
+        components=declarations(lineup.in_use),
     script:
         "../scripts/report.py"

@@ -4,8 +4,7 @@
 rule decide:
     """Label the best-scoring share of the test rows."""
     input:
-        scores=rules.predict.output[0],
-        known=rules.read_test.output.known,
+        **cached(scores=rules.predict.output.scores, known=rules.read_test.output.known),
     output:
         f"{RESULTS}_r{{ratio}}.csv",
     log:
@@ -26,9 +25,11 @@ rule decide:
 rule decide_auto:
     """Estimate what share of the test rows are links, and label that share."""
     input:
-        **VALIDATION,
-        scores=rules.predict.output[0],
-        known=rules.read_test.output.known,
+        **cached(
+            **VALIDATION,
+            scores=rules.predict.output.scores,
+            known=rules.read_test.output.known,
+        ),
     output:
         submission=f"{RESULTS}_auto.csv",
         estimate=f"{RESULTS}_auto.json",
@@ -50,10 +51,12 @@ rule decide_auto:
 rule metrics:
     """Measure the out-of-fold scores."""
     input:
-        **VALIDATION,
-        scores=OUT_OF_FOLD.replace("{stacker}", settings.stacker),
-        members=expand(OUT_OF_FOLD, stacker=plan.members),
-        columns=column_files(plan.blocks),
+        **cached(
+            **VALIDATION,
+            scores=out_of_fold_files(lineup.stacker)[0],
+            members=out_of_fold_files(*lineup.members),
+            columns=column_files(lineup.blocks),
+        ),
     output:
         f"{RESULTS}_metrics.json",
     log:
@@ -67,8 +70,9 @@ rule metrics:
         mem_mb=1000,
     params:
         code=code("metrics"),
-        members=plan.members,
-        left_out={"missing_inputs": plan.missing_inputs, "blocks_left_out": plan.blocks_left_out},
+        members=lineup.stacker.members,
+        warnings=lineup.warnings,
+        left_out={"missing_inputs": plan.missing_inputs, "blocks_left_out": lineup.blocks_left_out},
     script:
         "../scripts/metrics.py"
 
@@ -76,11 +80,13 @@ rule metrics:
 rule ablation_table:
     """Gather the ablation's steps. The last are the run's own out-of-fold scores."""
     input:
-        **VALIDATION,
-        steps=[
-            *expand(rules.ablation_step.output, step=range(plan.first_ablation_step, len(plan.families))),
-            *expand(OUT_OF_FOLD, stacker=list(dict.fromkeys([ABLATED, settings.stacker]))),
-        ],
+        **cached(
+            **VALIDATION,
+            steps=[
+                *expand(rules.ablation_step.output.scores, step=range(len(lineup.ablation) - 1)),
+                *out_of_fold_files(lineup.ablated, lineup.stacker),
+            ],
+        ),
     output:
         f"{RESULTS}_ablation.csv",
     log:
@@ -94,6 +100,6 @@ rule ablation_table:
         mem_mb=1000,
     params:
         code=code("ablation_table"),
-        names={"steps": plan.ablation_steps},
+        names={"steps": lineup.ablation_labels},
     script:
         "../scripts/ablation_table.py"

@@ -1,30 +1,33 @@
 # Stage 2: from columns to probabilities.
 
+BLEND = lineup.stacker if lineup.is_blend else lineup.stackers["blend"]
+SCORING = [*(job.block for job in lineup.blocks.values()), *lineup.members, lineup.stacker]
+
 
 rule out_of_fold:
     """Score each validation pair with a stacker that never saw it."""
     input:
-        **VALIDATION,
-        columns=lambda wildcards: column_files(plan.blocks_for(wildcards.stacker)),
+        **cached(
+            **VALIDATION, columns=lambda wildcards: column_files(lineup.blocks_for(lineup.stackers[wildcards.stacker]))
+        ),
     output:
-        OUT_OF_FOLD,
+        **cached(scores=OUT_OF_FOLD),
     log:
         f"{WORK}/logs/out_of_fold/{{stacker}}.log",
     benchmark:
         f"{WORK}/logs/out_of_fold/{{stacker}}.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: stacker_threads(wildcards.stacker)
+    threads: lambda wildcards: lineup.stackers[wildcards.stacker].threads
     resources:
         mem_mb=memory(1000, 3),
-        gpu=lambda wildcards: gpus(wildcards.get("stacker", ABLATED) != "lightgbm"),
+        gpu=lambda wildcards: gpus(lineup.stackers[wildcards.stacker].gpu),
     params:
-        code=lambda wildcards: code("out_of_fold", MODULES[wildcards.stacker]),
-        stacker=lambda wildcards: stacker_params(wildcards.stacker),
+        code=lambda wildcards: code_now("out_of_fold", lineup.stackers[wildcards.stacker]),
+        stacker=lambda wildcards: component_params(lineup.stackers[wildcards.stacker]),
         folds=settings.folds.plain(),
         only="",
         known_first=settings.known_first,
-        seed=settings.seed,
     script:
         "../scripts/out_of_fold.py"
 
@@ -32,32 +35,31 @@ rule out_of_fold:
 use rule out_of_fold as ablation_step with:
     """Score the validation pairs out of fold, from the feature families up to one step."""
     input:
-        **VALIDATION,
-        columns=lambda wildcards: column_files(plan.blocks_up_to(int(wildcards.step))),
+        **cached(**VALIDATION, columns=lambda wildcards: column_files(lineup.ablation[int(wildcards.step)].blocks)),
     output:
-        f"{WORK}/ablation/step{{step}}.npy",
+        **cached(scores=f"{WORK}/ablation/step{{step}}.npy"),
     log:
         f"{WORK}/logs/ablation_step/{{step}}.log",
     benchmark:
         f"{WORK}/logs/ablation_step/{{step}}.tsv"
-    threads: stacker_threads(ABLATED)
+    threads: lineup.ablated.threads
+    resources:
+        mem_mb=memory(1000, 3),
+        gpu=gpus(lineup.ablated.gpu),
     params:
-        code=code("out_of_fold", MODULES[ABLATED]),
-        stacker=stacker_params(ABLATED),
+        code=code("out_of_fold", lineup.ablated),
+        stacker=component_params(lineup.ablated),
         folds=settings.folds.plain(),
-        only=lambda wildcards: ".degree_" if wildcards.step == "0" else "",
+        only=lambda wildcards: lineup.ablation[int(wildcards.step)].only,
         known_first=settings.known_first,
-        seed=settings.seed,
 
 
 rule blend:
     """Fit the stackers' weights to their out-of-fold scores."""
     input:
-        **VALIDATION,
-        members=expand(OUT_OF_FOLD, stacker=plan.members),
+        **cached(**VALIDATION, members=out_of_fold_files(*lineup.members)),
     output:
-        scores=OUT_OF_FOLD.replace("{stacker}", "blend"),
-        weights=f"{WORK}/stackers/blend.json",
+        **cached(scores=out_of_fold_files(BLEND)[0], weights=f"{WORK}/stackers/{BLEND.name}.json"),
     log:
         f"{WORK}/logs/blend.log",
     benchmark:
@@ -68,11 +70,10 @@ rule blend:
     resources:
         mem_mb=memory(500, 10),
     params:
-        code=code("blend"),
-        members=plan.members,
+        code=code("blend", BLEND),
+        stacker=component_params(BLEND),
         folds=settings.folds.plain(),
         known_first=settings.known_first,
-        seed=settings.seed,
     script:
         "../scripts/blend.py"
 
@@ -80,8 +81,9 @@ rule blend:
 rule final_fit:
     """Fit a stacker on all validation pairs."""
     input:
-        **VALIDATION,
-        columns=lambda wildcards: column_files(plan.blocks_for(wildcards.stacker)),
+        **cached(
+            **VALIDATION, columns=lambda wildcards: column_files(lineup.blocks_for(lineup.stackers[wildcards.stacker]))
+        ),
     output:
         f"{WORK}/stackers/{{stacker}}.json",
     log:
@@ -90,15 +92,14 @@ rule final_fit:
         f"{WORK}/logs/final_fit/{{stacker}}.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: stacker_threads(wildcards.stacker)
+    threads: lambda wildcards: lineup.stackers[wildcards.stacker].threads
     resources:
         mem_mb=memory(1000, 2),
-        gpu=lambda wildcards: gpus(wildcards.stacker != "lightgbm"),
+        gpu=lambda wildcards: gpus(lineup.stackers[wildcards.stacker].gpu),
     params:
-        code=lambda wildcards: code("final_fit", MODULES[wildcards.stacker]),
-        stacker=lambda wildcards: stacker_params(wildcards.stacker),
+        code=lambda wildcards: code_now("final_fit", lineup.stackers[wildcards.stacker]),
+        stacker=lambda wildcards: component_params(lineup.stackers[wildcards.stacker]),
         known_first=settings.known_first,
-        seed=settings.seed,
     script:
         "../scripts/final_fit.py"
 
@@ -106,9 +107,12 @@ rule final_fit:
 rule scorer:
     """Keep the fitted stackers together with what is needed to describe new pairs for them."""
     input:
-        dataset=DATASET,
-        members=expand(rules.final_fit.output, stacker=plan.members),
-        blend=[rules.blend.output.weights] if settings.stacker == "blend" else [],
+        **cached(
+            **snapshot_files([plan.test_view], []),
+            embeddings=embedding_files(embeddings_of(lineup.blocks.values()), [plan.test_view]),
+            members=expand(rules.final_fit.output, stacker=lineup.stacker.members),
+            blend=[rules.blend.output.weights] if lineup.is_blend else [],
+        ),
     output:
         f"{WORK}/scorer.json",
     log:
@@ -121,8 +125,13 @@ rule scorer:
     resources:
         mem_mb=1000,
     params:
-        code=code("scorer"),
-        scorer=scorer_params,
+        code=code("scorer", *SCORING),
+        scorer={
+            "view": plan.test_view,
+            "known_first": settings.known_first,
+            "blocks": block_records(dict(sorted(lineup.blocks.items()))),
+            "blend": BLEND.reference() if lineup.is_blend else None,
+        },
     script:
         "../scripts/scorer.py"
 
@@ -130,14 +139,16 @@ rule scorer:
 rule predict:
     """Score each distinct test pair once."""
     input:
-        **graph_files([plan.test_view]),
-        pairs=TEST_PAIRS,
-        rows=rules.read_test.output.rows,
-        known=rules.read_test.output.known,
-        columns=column_files(plan.blocks, ["test"]),
-        scorer=rules.scorer.output[0],
+        **cached(
+            **snapshot_files([plan.test_view], []),
+            pairs=TEST_PAIRS,
+            rows=rules.read_test.output.rows,
+            known=rules.read_test.output.known,
+            columns=column_files(lineup.blocks, ["test"]),
+            scorer=rules.scorer.output[0],
+        ),
     output:
-        f"{RESULTS}_scores.npy",
+        **cached(scores=f"{RESULTS}_scores.npy"),
     log:
         f"{WORK}/logs/predict.log",
     benchmark:
@@ -148,7 +159,6 @@ rule predict:
     resources:
         mem_mb=memory(1500, 0.2),
     params:
-        code=code("predict", *(MODULES[kind] for kind in plan.members)),
-        known_first=settings.known_first,
+        code=code("predict", *lineup.members, lineup.stacker),
     script:
         "../scripts/predict.py"

@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from linkstack.core.files import atomic_write
-from linkstack.core.jobs import job
-from linkstack.papers.validation import Validation
+from linkstack.core.store.files import atomic_write
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.scoring.validation import Validation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

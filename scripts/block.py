@@ -1,20 +1,21 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.arrays import save_columns
-from linkstack.core.jobs import job
-from linkstack.core.progress import progress
-from linkstack.papers.cache import cached_graphs, per_view
-from linkstack.papers.describe import describe_in_chunks, load_block
+from linkstack.core.store.arrays import save_columns
+from linkstack.core.workflow.jobs import job
+from linkstack.core.workflow.progress import progress
+from linkstack.papers.features.describe import BlockJob
+from linkstack.papers.snapshots.cache import CachedSnapshot, per_view
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    inputs, params = snakemake.input, snakemake.params
-    graphs = cached_graphs(inputs.dataset, inputs.links)
-    for view, graph in enumerate(progress(graphs, "graphs")):
-        pairs = graph.stored(inputs.pairs[view])
-        embeddings = graph.embeddings(per_view(inputs.embeddings, len(graphs))[view])
-        block = load_block(params.module, graph.load(), embeddings, params.among)
-        chunks = describe_in_chunks(block, pairs.values, all_at_once=params.among == "list")
-        save_columns(snakemake.output[view], chunks, len(pairs), graph=graph.fingerprint, pairs=pairs.fingerprint)
+    inputs, block = snakemake.input, BlockJob.from_record(snakemake.params.block)
+    snapshots = list(map(CachedSnapshot.open, inputs.snapshots))
+    for view, snapshot in enumerate(progress(snapshots, "snapshots")):
+        pairs = snapshot.pairs(inputs.pairs[view])
+        embeddings = snapshot.embeddings(per_view(inputs.embeddings, len(snapshots))[view])
+        chunks = block.in_chunks(snapshot.load(), embeddings, pairs.values)
+        save_columns(
+            snakemake.output.columns[view], chunks, len(pairs), graph=snapshot.fingerprint, pairs=pairs.fingerprint
+        )

@@ -1,10 +1,10 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.arrays import Stored
-from linkstack.core.files import save_record
-from linkstack.core.jobs import job, log
-from linkstack.papers.submission import decide, estimate_ratio, write_submission
-from linkstack.papers.validation import Validation
+from linkstack.core.store.arrays import Stored
+from linkstack.core.store.files import save_record
+from linkstack.core.workflow.jobs import job, log
+from linkstack.papers.scoring.submission import decide, estimate_ratio, write_submission
+from linkstack.papers.scoring.validation import Validation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

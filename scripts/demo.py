@@ -1,11 +1,12 @@
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linkstack.core.jobs import job
-from linkstack.papers.demo import Size, generate, write_world
+from linkstack.core.workflow.jobs import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    write_world(generate(Size()), Path(snakemake.params.folder))
+    demo = snakemake.params.demo
+    import_module(demo["module"]).write_demo(Path(demo["folder"]))

@@ -1,30 +1,24 @@
+from functools import partial
 from typing import TYPE_CHECKING
 
-from linkstack.core.arrays import save_array
-from linkstack.core.devices import choose_device
-from linkstack.core.jobs import job
-from linkstack.core.progress import progress
-from linkstack.papers.cache import cached_graphs
-from linkstack.papers.embeddings.training import train
-from linkstack.papers.settings import TrainingSettings
+from linkstack.core.workflow.components import build
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.jobs import job
+from linkstack.core.workflow.progress import progress
+from linkstack.papers.graph.similarity import dot_product_f1
+from linkstack.papers.snapshots.cache import CachedSnapshot, per_view
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    inputs, outputs = snakemake.input, snakemake.output
-    settings = TrainingSettings(**snakemake.params.training)
-    for view, graph in enumerate(progress(cached_graphs(inputs.dataset, inputs.links), "graphs")):
-        validation = None
-        if settings.keep == "best" and view < len(inputs.pairs):  # the graph of all rows has none
-            validation = graph.labelled_pairs(inputs.pairs[view], inputs.labels[view])
-        checkpoints = train(
-            graph.load(),
-            settings,
-            dim=int(snakemake.wildcards.dim),
-            seed=int(snakemake.wildcards.seed),
-            device=choose_device(snakemake.params.device),
-            validation=validation,
-        )
-        save_array(outputs.best[view], checkpoints.best, graph=graph.fingerprint)
-        save_array(outputs.other[view], checkpoints.other, graph=graph.fingerprint)
+    inputs, params = snakemake.input, snakemake.params.model
+    model, snapshots = build(params["component"]), list(map(CachedSnapshot.open, inputs.snapshots))
+    for view, snapshot in enumerate(progress(snapshots, "snapshots")):
+        graph, fitting = snapshot.load(), Fitting(**params["fitting"])
+        if view < len(inputs.pairs):  # only if the model watches validation, and never for the view `all`
+            validation = snapshot.labelled_pairs(inputs.pairs[view], inputs.labels[view])
+            fitting = fitting._replace(judge=partial(dot_product_f1, graph, *validation))
+        paths = per_view(snakemake.output.arrays, len(snapshots))[view]
+        for path, array in zip(paths, model.checked_fit(graph, fitting), strict=True):
+            snapshot.save(path, array)

@@ -1,26 +1,27 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.arrays import save_columns
-from linkstack.core.jobs import job, log
 from linkstack.core.seeds import named_rng
-from linkstack.papers.blocks import block_jobs
-from linkstack.papers.cache import CachedGraph
-from linkstack.papers.pairs import PAIR_COLUMNS
-from linkstack.papers.recommend.held_out import hold_out
+from linkstack.core.store.arrays import save_columns
+from linkstack.core.workflow.jobs import job, log
+from linkstack.papers.data.pairs import PAIR_COLUMNS
 from linkstack.papers.recommend.learning import describe_examples, examples
-from linkstack.papers.recommend.recommender import Recommender
+from linkstack.papers.recommend.recommender import Recipe, Recommender
+from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.papers.snapshots.split import findable_links
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    inputs, outputs, params = snakemake.input, snakemake.output, snakemake.params.retrieval
-    cached, held = CachedGraph(inputs.dataset, inputs.links[0]), hold_out(inputs, snakemake.params.mask)
-    recommender = Recommender(held.graph, block_jobs(params["blocks"]), held.embeddings, params["candidates"])
-    rng = named_rng(params["seed"], snakemake.wildcards.mask)
-    chosen, labels = examples(recommender, held.links, params["negatives"], rng)
-    pairs = cached.save(outputs.pairs, chosen.pairs, PAIR_COLUMNS, graph=cached.fingerprint)
-    cached.save(outputs.labels, labels, ["label"], graph=cached.fingerprint, pairs=pairs)
+    inputs, outputs, sampling = snakemake.input, snakemake.output, snakemake.params.sampling
+    snapshot = CachedSnapshot.open(inputs.snapshots[0])
+    graph, recipe = snapshot.load(), Recipe.from_record(snakemake.params.recipe)
+    recommender = Recommender(graph, recipe, snapshot.embeddings(inputs.embeddings))
+    links = findable_links(graph, snapshot.stored(inputs.held_out).values)
+    rng = named_rng(sampling["seed"], snakemake.wildcards.mask)
+    chosen, labels = examples(recommender, links, sampling["negatives"], rng)
+    pairs = snapshot.save(outputs.pairs, chosen.pairs, PAIR_COLUMNS)
+    snapshot.save(outputs.labels, labels, ["label"], pairs=pairs)
     columns = describe_examples(recommender, chosen)
-    save_columns(outputs.columns, columns, len(labels), graph=cached.fingerprint, pairs=pairs)
-    log.info(f"retrieved {labels.sum():,} of {len(held.links):,} held-out links")
+    save_columns(outputs.columns, columns, len(labels), graph=snapshot.fingerprint, pairs=pairs)
+    log.info(f"retrieved {labels.sum():,} of {len(links):,} held-out links")

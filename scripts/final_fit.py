@@ -1,15 +1,17 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.jobs import job
-from linkstack.papers.validation import Validation
-from linkstack.stackers.interface import Fitted, Fitting, stacker_class
+from linkstack.core.store.files import save_record
+from linkstack.core.workflow.components import build
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.scoring.validation import Validation
+from linkstack.stackers.interface import Fitted
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    params, stacker = snakemake.params, snakemake.params.stacker
-    table, labels, columns = Validation(snakemake.input, params.known_first).training_rows(snakemake.input.columns)
-    fitting = Fitting(columns, stacker["settings"], params.seed, final=True, device=stacker["device"])
-    model = stacker_class(stacker["kind"]).fit(table, labels, fitting)
-    Fitted(stacker["kind"], columns, model).save(snakemake.output[0])
+    params, validation = snakemake.params.stacker, Validation(snakemake.input, snakemake.params.known_first)
+    table, labels, columns = validation.training_rows(snakemake.input.columns)
+    fitted = Fitted.fit(build(params["component"]), table, labels, Fitting(**params["fitting"], columns=columns))
+    save_record(snakemake.output[0], fitted.to_record())

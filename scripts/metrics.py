@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.files import save_record
-from linkstack.core.jobs import job
-from linkstack.papers.validation import Validation
+from linkstack.core.store.files import save_record
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.scoring.validation import Validation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -20,5 +20,7 @@ with job(snakemake):
         "stackers": {kind: validation.measure(scores) for kind, scores in members},
         "blocks": {block.path.stem: len(block.columns) for block in table.blocks},
         **snakemake.params.left_out,
+        "held_out": validation.snapshots[0].holds_out,
+        "warnings": [*validation.snapshots[0].warnings, *snakemake.params.warnings],
     }
     save_record(snakemake.output[0], metrics)

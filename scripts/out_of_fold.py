@@ -1,20 +1,20 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from linkstack.core.jobs import job
-from linkstack.papers.validation import Validation
-from linkstack.stackers.folds import out_of_fold
-from linkstack.stackers.interface import Fitting, stacker_class
-from linkstack.stackers.settings import FoldSettings
+from linkstack.core.workflow.components import build
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.scoring.validation import Validation
+from linkstack.stackers.folds import FoldSettings, out_of_fold
+from linkstack.stackers.interface import Fitted
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    params, stacker = snakemake.params, snakemake.params.stacker
-    validation = Validation(snakemake.input, params.known_first)
+    params, validation = snakemake.params, Validation(snakemake.input, snakemake.params.known_first)
     table, labels, columns = validation.training_rows(snakemake.input.columns, params.only)
-    fitting = Fitting(columns, stacker["settings"], params.seed, final=False, device=stacker["device"])
-    fit = partial(stacker_class(stacker["kind"]).fit, fitting=fitting)
-    folds = validation.folds(FoldSettings(**params.folds), params.seed)
-    validation.save_scores(snakemake.output[0], out_of_fold(fit, table, labels, folds))
+    fitting = Fitting(**params.stacker["fitting"], final=False, columns=columns)
+    fit = partial(Fitted.fit, build(params.stacker["component"]), fitting=fitting)
+    folds = validation.folds(FoldSettings(**params.folds), fitting.seed)
+    validation.save_scores(snakemake.output.scores, out_of_fold(fit, table, labels, folds))

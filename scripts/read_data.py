@@ -1,18 +1,21 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linkstack.core.jobs import job, log
 from linkstack.core.settings import TextSettings
-from linkstack.papers.dataset import save_dataset
-from linkstack.papers.inputs import read_dataset
-from linkstack.papers.settings import Files
+from linkstack.core.workflow.jobs import input_paths, job, log
+from linkstack.papers.data.dataset import save_dataset
+from linkstack.papers.data.files import Files
+from linkstack.papers.data.inputs import read_dataset
+from linkstack.papers.snapshots.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    params, inputs = snakemake.params, {role: Path(path) for role, path in snakemake.input.items()}
+    params, outputs = snakemake.params, snakemake.output
+    inputs = {role: paths[0] for role, paths in input_paths(snakemake).items() if paths}
     text = TextSettings(**params.text["settings"])
     dataset = read_dataset(inputs, Files(**params.files), params.ids == "integer", text, params.text["device"])
-    save_dataset(snakemake.output.dataset, dataset)
+    save_dataset(outputs.dataset, dataset)
+    CachedSnapshot.of_files(Path(outputs.dataset).parents[1]).save_record(outputs.snapshot)
     log.info(", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in dataset.sizes().items() if count))

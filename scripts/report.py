@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linkstack.api import Run
-from linkstack.core.jobs import job
+from linkstack.core.workflow.jobs import job
 from linkstack.papers.report.assemble import write_report
 
 if TYPE_CHECKING:
@@ -10,4 +10,4 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     run, params = Run(Path(snakemake.input.scorer).parent), snakemake.params
-    write_report(snakemake.output[0], snakemake.input, params.title, params.ratios, run.recommend)
+    write_report(snakemake.output[0], snakemake.input, params.title, params.ratios, params.components, run.recommend)

@@ -1,9 +1,13 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.files import load_record
-from linkstack.core.jobs import job
-from linkstack.papers.blocks import block_jobs
-from linkstack.papers.models import Scorer
+from linkstack.core.store.files import load_record
+from linkstack.core.workflow.components import build
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.features.describe import block_jobs
+from linkstack.papers.scoring.origin import Origin
+from linkstack.papers.scoring.scorer import Scorer, load_fitted
+from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
 
 if TYPE_CHECKING:
@@ -11,8 +15,11 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     inputs, params = snakemake.input, snakemake.params.scorer
-    stage = FinalStage.join(inputs.members, inputs.blend)
-    dataset = load_record(inputs.dataset)["fingerprint"]
-    Scorer(**params | {"dataset": dataset, "blocks": block_jobs(params["blocks"]), "stage": stage}).save(
-        snakemake.output[0]
-    )
+    blocks, members, blend = block_jobs(params["blocks"]), list(map(load_fitted, inputs.members)), None
+    if params["blend"]:
+        blend = Fitted(
+            build(params["blend"]), [member.stacker.name for member in members], load_record(inputs.blend[0])
+        )
+    components = [*(each.block for each in blocks.values()), *(member.stacker for member in members)]
+    origin = Origin.of(CachedSnapshot.open(inputs.snapshots[0]), params["view"], inputs.embeddings, components)
+    Scorer(origin, params["known_first"], blocks, FinalStage(members, blend)).save(snakemake.output[0])

@@ -1,21 +1,27 @@
+from functools import partial
 from typing import TYPE_CHECKING
 
-from linkstack.core.jobs import job, log
-from linkstack.papers.cache import CachedGraph
-from linkstack.papers.pairs import PAIR_COLUMNS
-from linkstack.papers.settings import SplitSettings
-from linkstack.papers.split import split_links
+from linkstack.core.store.files import load_record
+from linkstack.core.workflow.jobs import job, log
+from linkstack.papers.data.pairs import PAIR_COLUMNS
+from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.papers.snapshots.questions import validation_pairs
+from linkstack.papers.snapshots.split import Mask, take_snapshot
+from linkstack.papers.snapshots.texts import refitted_vectors
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    whole = CachedGraph(snakemake.input.dataset, snakemake.input.links)
-    shape = whole.summary["authors"], whole.summary["papers"]
-    params = snakemake.params.split
-    split = split_links(whole.links.values, shape, SplitSettings(**params["settings"]), params["seed"], params["mask"])
-    whole.save(snakemake.output.links, split.train_rows, PAIR_COLUMNS)
-    graph = CachedGraph(snakemake.input.dataset, snakemake.output.links).fingerprint
-    pairs = whole.save(snakemake.output.pairs, split.val_pairs, PAIR_COLUMNS, graph=graph)
-    whole.save(snakemake.output.labels, split.val_labels, ["label"], graph=graph, pairs=pairs)
-    log.info(f"{len(split.train_rows):,} training rows, {len(split.val_pairs):,} validation pairs")
+    inputs, outputs, mask = snakemake.input, snakemake.output, Mask(**snakemake.params.mask)
+    everything = CachedSnapshot.open(inputs.snapshots[0])
+    whole, texts = everything.load(), inputs.texts and load_record(inputs.texts[0])["texts"]
+    refit = partial(refitted_vectors, texts, whole.load_vectors().shape[1]) if texts and whole.has("vectors") else None
+    snapshot = take_snapshot(whole, mask, refit)
+    own_files = {part: outputs[part] for part in snakemake.params.own_parts}
+    stored = CachedSnapshot.store(everything.folder, snapshot, whole, own_files)
+    stored.save_record(outputs.snapshot)
+    stored.save(outputs.held_out, snapshot.held_out, PAIR_COLUMNS)
+    pairs, labels = validation_pairs(snapshot, whole.link_rows, mask)
+    stored.save(outputs.labels, labels, ["label"], pairs=stored.save(outputs.pairs, pairs, PAIR_COLUMNS))
+    log.info(f"by {snapshot.kind}: {len(snapshot.known.link_rows):,} training rows, {len(pairs):,} validation pairs")

@@ -1,10 +1,15 @@
 """Small graphs, and their dense matrices built the slow and obvious way."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from linkstack.papers.data.inputs import read_dataset
+from linkstack.papers.features.describe import BlockJob
 from linkstack.papers.graph import Graph
-from linkstack.papers.settings import SplitSettings
-from linkstack.papers.split import split_links
+from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.snapshots.questions import validation_pairs
+from linkstack.papers.snapshots.split import Mask, take_snapshot
 
 
 def make_graph(authors, papers, links, coauthors=(), citations=(), vectors=None):
@@ -13,12 +18,34 @@ def make_graph(authors, papers, links, coauthors=(), citations=(), vectors=None)
     return Graph(authors + 1, papers + 1, *edges, lambda: vectors)
 
 
+def read_folder(folder, **config):
+    plan = PapersPlan({"data": str(folder), **config})
+    plan.check()
+    inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
+    return read_dataset(inputs, plan.settings.files, plan.settings.ids == "integer", plan.settings.text)
+
+
+class Split(NamedTuple):
+    train_rows: np.ndarray
+    val_pairs: np.ndarray
+    val_labels: np.ndarray
+
+
+def split_links(links, shape, mask):
+    snapshot = take_snapshot(make_graph(*shape, links), mask)
+    return Split(snapshot.known.link_rows, *validation_pairs(snapshot, links, mask))
+
+
 def split_world(world):
     """A generated world's training graph, and its split."""
     shape = int(world.train[:, 0].max()) + 1, len(world.vectors)
-    split = split_links(world.train.astype(np.int32), shape, SplitSettings(), seed=202)
+    split = split_links(world.train.astype(np.int32), shape, Mask())
     vectors = np.vstack([world.vectors, np.zeros_like(world.vectors[:1])])
     return make_graph(*shape, split.train_rows, world.coauthors, world.citations, vectors), split
+
+
+def columns_of(block, graph, pairs, embeddings=None, among=None):
+    return BlockJob(block(), list(embeddings or {}), among).on(graph, embeddings or {})(pairs)
 
 
 def all_pairs(graph):

@@ -6,19 +6,19 @@ import pytest
 import torch
 from sklearn.metrics.pairwise import haversine_distances
 
-from linkstack.air import neural, trees
-from linkstack.air.combination import Combination
-from linkstack.air.demo import generate
-from linkstack.air.examples import Known, Period
-from linkstack.air.features import history_features, usual_levels
-from linkstack.air.inputs import read_air
-from linkstack.air.metric import concentrations, smape
-from linkstack.air.places import kilometres
-from linkstack.air.plan import AirPlan
-from linkstack.air.settings import POLLUTANTS, Settings
-from linkstack.air.times import as_text
-from linkstack.core.devices import choose_device
+from linkstack.companions.air import neural, trees
+from linkstack.companions.air.combination import Combination
+from linkstack.companions.air.demo import generate
+from linkstack.companions.air.examples import Known, Period
+from linkstack.companions.air.features import history_features, usual_levels
+from linkstack.companions.air.inputs import read_air
+from linkstack.companions.air.metric import concentrations, smape
+from linkstack.companions.air.places import kilometres
+from linkstack.companions.air.plan import AirPlan
+from linkstack.companions.air.settings import POLLUTANTS, Settings
+from linkstack.companions.air.times import as_text
 from linkstack.core.errors import InputError
+from linkstack.core.nn.devices import choose_device
 
 TOWN = {role: table[table["time"] < "2024-02-05"] if "time" in table else table for role, table in generate().items()}
 TOWN["origins"] = pd.DataFrame({"origin": ["2024-01-28", "2024-01-30 07:00", "2024-02-02"]})
@@ -70,8 +70,11 @@ def test_no_forecast_changes_with_a_reading_at_or_after_its_origin(air, tmp_path
             later = table["time"] >= origin
             table.loc[later, table.columns[2:]] = rng.choice([np.nan, -5, 0, 3, 77, 350], size=(later.sum(), 3))
         newcomer = pd.DataFrame({"time": [origin], "station_id": "zoo", "PM10": 5})
-        after = forecast(read(tmp_path, **tables | {"readings": pd.concat([tables["readings"], newcomer])}))[:, :-1]
+        after = forecast(read(tmp_path, **tables))
         np.testing.assert_array_equal(after[: number + 1], before[: number + 1])
+        # A further station moves the other rows within a batch, and some CPUs round a row by its place.
+        joined = forecast(read(tmp_path, **tables | {"readings": pd.concat([tables["readings"], newcomer])}))[:, :-1]
+        np.testing.assert_allclose(joined[: number + 1], before[: number + 1], rtol=1e-5)
         assert (after[number + 1 :] != before[number + 1 :]).mean() > 0.9
 
 

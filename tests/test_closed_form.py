@@ -5,17 +5,17 @@ import pytest
 import scipy.sparse as sp
 from numpy.linalg import matrix_power
 
-from helpers import all_pairs, assert_matches, dense, make_graph, split_world
+from helpers import all_pairs, assert_matches, columns_of, dense, make_graph, split_world
 from linkstack.core.matrices import unit_rows
 from linkstack.core.metrics import auc
 from linkstack.papers.embeddings import spectral
 from linkstack.papers.features import authorship, communities, content, diffusion, peers, witnesses
-from linkstack.papers.paths import hop
-from linkstack.papers.peers import RIDGE_PENALTY, find_peers
-from linkstack.papers.profile import profile
-from linkstack.papers.ranks import rank_columns, reference_pairs
-from linkstack.papers.recency import PULL_TO_ZERO, recency
-from linkstack.papers.works import infer_works
+from linkstack.papers.graph.paths import hop
+from linkstack.papers.graph.peers import RIDGE_PENALTY, find_peers
+from linkstack.papers.graph.profile import profile
+from linkstack.papers.graph.ranks import rank_columns, reference_pairs
+from linkstack.papers.graph.recency import PULL_TO_ZERO, recency
+from linkstack.papers.graph.works import infer_works
 
 
 def link_weights(graph):
@@ -44,7 +44,7 @@ def test_peer_cosines_and_ridge_weights(small):
     gram = history @ history.T
     others = gram * (1 - np.eye(len(gram)))
     terms = np.sort(others[:, None, :] * r.T[None], axis=2)
-    found = peers.columns(small, all_pairs(small))
+    found = columns_of(peers.Peers, small, all_pairs(small))
     assert_matches(found["cosine_total"], others @ r)
     assert_matches(found["cosine_first"], terms[..., -1])
     assert_matches(found["cosine_second"], terms[..., -2])
@@ -59,7 +59,7 @@ def test_diffusion_is_a_power_of_the_normalised_graph(small):
     r, weights, n = dense(small)[0], link_weights(small), np.sign(c + c.T)
     edges = np.block([[5 * s, weights], [weights.T, 2 * n]])
     scale = np.maximum(edges.sum(axis=1), 1e-30) ** -0.5
-    found = diffusion.columns(small, all_pairs(small))
+    found = columns_of(diffusion.Diffusion, small, all_pairs(small))
     for length in (3, 4, 5):
         reached = matrix_power(scale[:, None] * edges * scale, length - 1)[: small.n_authors] * scale
         assert_matches(found[f"steps{length}"], reached @ np.vstack([r, n]))
@@ -77,7 +77,7 @@ def test_whoever_cites_most_of_a_papers_references_probably_wrote_it():
     graph = make_graph(2, 9, links, citations=[(0, paper) for paper in range(1, 8)])
     written = infer_works(graph).written.toarray()
     assert written[0, 0] > 0.95 and written[1, 0] < 0.05
-    found = authorship.columns(graph, np.array([[0, 7], [0, 8], [1, 7]], np.int32))
+    found = columns_of(authorship.Authorship, graph, np.array([[0, 7], [0, 8], [1, 7]], np.int32))
     assert found["in_own_work_total"].round().tolist() == [1, 0, 0]
 
 
@@ -97,7 +97,7 @@ def test_witnesses_are_the_closest_papers_with_their_own_traits(small):
     r, _, c = dense(small)
     pairs, embedding = all_pairs(small), random_embedding(small)
     authors, papers = np.split(unit_rows(embedding), [small.n_authors])
-    found = witnesses.columns(small, pairs, {"spectral": embedding})
+    found = columns_of(witnesses.Witnesses, small, pairs, {"spectral": embedding})
     for row, (author, paper) in enumerate(pairs):
         history = sorted(set(np.flatnonzero(r[author])) - {paper}, key=lambda q: -papers[q] @ papers[paper])
         assert [found[f"history[{slot}].present"][row] for slot in range(10)] == [s < len(history) for s in range(10)]
@@ -128,5 +128,5 @@ def test_the_low_rank_columns_find_planted_links(world):
     graph, split = split_world(world)
     pairs, embeddings = split.val_pairs, {"spectral": spectral.embed(graph)}
     assert auc(split.val_labels, profile(graph, embeddings["spectral"], pairs)["author_z"]) > 0.88
-    assert auc(split.val_labels, communities.columns(graph, pairs, embeddings)["two_steps_lift"]) > 0.85
-    assert auc(split.val_labels, content.columns(graph, pairs)["smoothed_author_z"]) > 0.85
+    assert auc(split.val_labels, columns_of(communities.Communities, graph, pairs, embeddings)["two_steps_lift"]) > 0.85
+    assert auc(split.val_labels, columns_of(content.Content, graph, pairs)["smoothed_author_z"]) > 0.85

@@ -3,15 +3,15 @@ import pytest
 import torch
 from sklearn.metrics import f1_score, roc_auc_score
 
-from linkstack.core.arrays import Stored, Table, save_array, save_columns
 from linkstack.core.decisions import top_share
 from linkstack.core.errors import InputError
-from linkstack.core.files import atomic_write, load_record
 from linkstack.core.metrics import auc, best_f1
+from linkstack.core.nn.training import EarlyStopping, fit_minibatches
 from linkstack.core.settings import MinibatchSettings
-from linkstack.core.training import EarlyStopping, fit_minibatches
-from linkstack.papers.submission import decide
-from linkstack.stackers.blend import Blend
+from linkstack.core.store.arrays import Stored, Table, save_array, save_columns
+from linkstack.core.store.files import atomic_write, load_record
+from linkstack.papers.scoring.submission import decide
+from linkstack.stackers.blend.weights import Blend
 
 
 @pytest.mark.parametrize("seed", range(5))

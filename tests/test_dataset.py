@@ -2,26 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import make_graph
+from helpers import read_folder
 from linkstack.core.errors import InputError
+from linkstack.papers.data.files import Files
+from linkstack.papers.data.inputs import read_test_pairs
 from linkstack.papers.demo import write_world
-from linkstack.papers.embeddings.lightgcn import describe_papers
-from linkstack.papers.embeddings.relations import layer_matrix, relations
-from linkstack.papers.inputs import read_dataset, read_test_pairs
-from linkstack.papers.plan import Plan
-from linkstack.papers.settings import Files, SplitSettings
-from linkstack.papers.split import split_links
-
-
-def read(folder, **config):
-    plan = Plan({"data": str(folder), **config})
-    plan.check()
-    return read_dataset(plan.inputs, plan.settings.files, plan.settings.ids == "integer", plan.settings.text)
 
 
 def test_the_competitions_files_come_back_as_written(world, tmp_path):
     write_world(world, tmp_path)
-    data = read(tmp_path)
+    data = read_folder(tmp_path)
     for part, expected in (("links", world.train), ("coauthors", world.coauthors), ("citations", world.citations)):
         np.testing.assert_array_equal(getattr(data, part), expected)
     np.testing.assert_array_equal(data.vectors[:-1], world.vectors)
@@ -34,7 +24,7 @@ def test_text_ids_find_their_vectors_by_name(world, tmp_path):
     links.to_csv(tmp_path / "library.csv", index=False)
     np.save(tmp_path / "feature.npy", world.vectors[::-1])
     (tmp_path / "feature_ids.txt").write_text("paper\n" + "".join(f"10.1/{p}\n" for p in reversed(range(900))))
-    data = read(tmp_path, ids="text", files={"train": {"name": "library.csv", "columns": ["who", "doi"]}})
+    data = read_folder(tmp_path, ids="text", files={"train": {"name": "library.csv", "columns": ["who", "doi"]}})
     assert data.author_ids[data.links[:, 0]].tolist() == links["who"].tolist()
     assert data.paper_ids[data.links[:, 1]].tolist() == links["doi"].tolist()
     np.testing.assert_array_equal(data.vectors[data.links[:, 1]], world.vectors[world.train[:, 1]])
@@ -43,23 +33,23 @@ def test_text_ids_find_their_vectors_by_name(world, tmp_path):
 def test_integer_ids_follow_a_list_of_the_vectors_papers(world, tmp_path):
     write_world(world._replace(vectors=world.vectors[::-1]), tmp_path)
     np.savetxt(tmp_path / "feature_ids.txt", np.arange(900)[::-1], "%d")
-    np.testing.assert_array_equal(read(tmp_path).vectors[:-1], world.vectors)
+    np.testing.assert_array_equal(read_folder(tmp_path).vectors[:-1], world.vectors)
     with pytest.raises(InputError, match=r"order\.txt is missing"):
-        read(tmp_path, files={"vectors": {"ids": "order.txt"}})
+        read_folder(tmp_path, files={"vectors": {"ids": "order.txt"}})
 
 
 def test_a_gzipped_file_is_found_under_its_usual_name_and_a_folder_is_refused(world, tmp_path):
     np.savetxt(tmp_path / "bipartite_train_ann.txt.gz", world.train, "%d")
-    data = read(tmp_path)
+    data = read_folder(tmp_path)
     np.testing.assert_array_equal(data.paper_ids[data.links[:, 1]], world.train[:, 1])
     (tmp_path / "parts.parquet").mkdir()
     with pytest.raises(InputError, match=r"parts\.parquet must be one file"):
-        read(tmp_path, files={"citations": {"name": "parts.parquet"}})
+        read_folder(tmp_path, files={"citations": {"name": "parts.parquet"}})
 
 
 def test_a_stray_id_adds_one_node(world, tmp_path):
     write_world(world._replace(train=np.vstack([world.train, [10**12, 0]])), tmp_path)
-    assert len(read(tmp_path).author_ids) == 121
+    assert len(read_folder(tmp_path).author_ids) == 121
 
 
 @pytest.mark.parametrize(
@@ -77,7 +67,7 @@ def test_a_stray_id_adds_one_node(world, tmp_path):
 def test_files_that_do_not_fit_are_refused(world, tmp_path, change, message):
     write_world(change(world), tmp_path)
     with pytest.raises(InputError, match=message):
-        read(tmp_path)
+        read_folder(tmp_path)
 
 
 def test_swapped_test_columns_are_refused_unless_a_header_names_them(world, tmp_path):
@@ -92,22 +82,7 @@ def test_swapped_test_columns_are_refused_unless_a_header_names_them(world, tmp_
 def test_integer_ids_with_gaps_find_their_titles_and_texts(world, tmp_path):
     pd.DataFrame(world.train * 1000 + 7).to_csv(tmp_path / "bipartite_train_ann.txt", header=False, index=False)
     (tmp_path / "papers.csv").write_text("paper,title\n5,Sea ice\n3,\n2,Hot rock\n1,Old sea ice\n0,Hot dry rock\n")
-    data = read(tmp_path)
+    data = read_folder(tmp_path)
     np.testing.assert_array_equal(data.paper_ids[data.links[:, 1]], world.train[:, 1] * 1000 + 7)
     assert data.titles[:6] == ["Hot dry rock", "Old sea ice", "Hot rock", "", "Sea ice", ""]
     np.testing.assert_allclose((data.vectors[:5] @ data.vectors[1]), [0, 1, 0, 0, 1], atol=1e-5)
-
-
-def test_changing_only_held_out_links_changes_no_stage_1_input(world, tmp_path):
-    held_out = np.setdiff1d(np.arange(5000), pd.DataFrame(world.train).sample(frac=0.9, random_state=202).index)
-    changed = world.train.copy()
-    changed[held_out, 1] = (changed[held_out, 1] + 1) % 900
-    seen = []
-    for links in (world.train, changed):
-        write_world(world._replace(train=links), tmp_path)
-        data = read(tmp_path)
-        split = split_links(data.links, (120, 900), SplitSettings(), seed=202)
-        graph = make_graph(120, 900, split.train_rows, data.coauthors, data.citations, data.vectors)
-        matrices = graph.link_counts, graph.readers, graph.mixed, layer_matrix(relations(graph))
-        seen.append([describe_papers(graph), *(matrix.toarray() for matrix in matrices), split.val_pairs])
-    assert [np.array_equal(*both) for both in zip(*seen, strict=True)] == [True] * 5 + [False]

@@ -6,13 +6,13 @@ import torch
 from scipy.stats import norm, rankdata
 
 from linkstack.core.metrics import auc
-from linkstack.core.quantiles import Quantiles
-from linkstack.stackers.catnn import CatNN
-from linkstack.stackers.deepgbm import DeepGBM
-from linkstack.stackers.gbdt2nn import GBDT2NN, Forest
-from linkstack.stackers.interface import Fitting
-from linkstack.stackers.settings import DeepGBMSettings
-from linkstack.stackers.trees import boost
+from linkstack.core.nn.scaling import Scaler
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.stackers.deepgbm import DeepGBMSettings
+from linkstack.stackers.deepgbm.catnn import CatNN
+from linkstack.stackers.deepgbm.gbdt2nn import GBDT2NN, Forest
+from linkstack.stackers.deepgbm.model import DeepGBM
+from linkstack.stackers.trees.boosting import boost
 
 TEACHER = DeepGBMSettings(teacher={"trees": 14}).teacher
 
@@ -25,8 +25,8 @@ def rows():
 
 
 def fit(table, labels, categories=(), **settings):
-    fitting = Fitting([], {"epochs": 3, "teacher": {"trees": 30}, **settings}, 0, True, "cpu", categories)
-    return DeepGBM.fit(table, labels, fitting)
+    settings = DeepGBMSettings(**{"epochs": 3, "teacher": {"trees": 30}, **settings})
+    return DeepGBM.fit(table, labels, settings, Fitting(categories=categories))
 
 
 def test_the_groups_add_up_to_lightgbms_own_score_and_gains(rows):
@@ -84,7 +84,7 @@ def test_an_update_learns_new_categories_and_leaves_the_original_alone():
 def test_quantiles_give_normal_scores_and_keep_a_rare_flag():
     rng = np.random.default_rng(0)
     table = np.column_stack([rng.lognormal(0, 3, 5000), np.arange(5000) == 7, np.full(5000, np.nan)])
-    scaled = Quantiles.fit(table).normal(table)
+    scaled = Scaler.by_rank(table).apply(table)
     expected = norm.ppf((rankdata(table[:, 0]) - 0.5) / 5000)
     np.testing.assert_allclose(scaled[abs(expected) < 1.8, 0], expected[abs(expected) < 1.8], atol=0.05)
     assert scaled[7, 1] - scaled[0, 1] > 2 and not scaled[:, 2].any()

@@ -1,23 +1,25 @@
-"""What must hold for every block in the table."""
+"""What must hold for every built-in block, bit for bit."""
 
 import numpy as np
 import pytest
 
 from helpers import all_pairs, make_graph
-from linkstack.core.arrays import as_table, join_chunks
-from linkstack.papers import describe
-from linkstack.papers.blocks import BLOCKS
-from linkstack.papers.plan import Plan
+from linkstack.core.store.arrays import as_table, join_chunks
+from linkstack.papers.features import describe
+from linkstack.papers.features.interface import Block
+from linkstack.papers.planning.catalogue import Catalogue
+from linkstack.papers.planning.plan import PapersPlan
+
+BLOCKS = [block.name for block in Catalogue({}).all(Block)]
 
 
 def compute(name, graph, pairs, ranks="reference"):
-    job = Plan({"blocks": list(dict.fromkeys(["metapath", name])), "ranks": ranks}).blocks.popitem()[1]
+    job = PapersPlan({"blocks": list(dict.fromkeys(["metapath", name])), "ranks": ranks}).lineup.blocks.popitem()[1]
     rng, nodes = np.random.default_rng(0), graph.n_authors + graph.n_papers
     embeddings = {name: rng.standard_normal((nodes, 6), dtype=np.float32) for name in job.embeddings}
     for embedding in embeddings.values():
         embedding[[graph.n_authors - 1, -1]] = 0
-    block = describe.load_block(job.module, graph, embeddings, job.among)
-    return as_table(join_chunks(describe.describe_in_chunks(block, pairs, job.among == "list")))
+    return as_table(join_chunks(job.in_chunks(graph, embeddings, pairs)))
 
 
 @pytest.fixture(autouse=True)

@@ -7,19 +7,21 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from linkstack.core.plans import COMPANIONS
-from linkstack.papers.blocks import BLOCKS
+from linkstack.core.workflow.plans import COMPANIONS
 from workflow import ROOT
 
 PACKAGE = ROOT / "src/linkstack"
 MAY_IMPORT = {
     "core": set(),
     "stackers": {"core"},
-    **{workflow: {"core", "stackers"} for workflow in ("papers", *COMPANIONS)},
-    "api": {"core", "stackers", "papers"},
+    "bibliography": {"core", "papers"},
+    **{workflow: {"core", "stackers"} for workflow in ("papers", *(f"companions.{name}" for name in COMPANIONS))},
+    **{public: {"core", "stackers", "papers"} for public in ("api", "components", "testing")},
+    "online": {"companions.online"},
+    "companions": set(),
     "recovery": {"core"},
     "__init__": set(),
-    "cli": {"core", "papers", "recovery"},
+    "cli": {"core", "bibliography", "papers", "recovery"},
     "__main__": {"cli"},
 }
 
@@ -35,8 +37,12 @@ def imports_of(file):
     return names
 
 
+def part_of(module):
+    return max((part for part in MAY_IMPORT if f"{module}.".startswith(f"linkstack.{part}.")), key=len)
+
+
 def parts_imported_by(file):
-    return {name.split(".")[1] for name in imports_of(file) if name.startswith("linkstack.")}
+    return {part_of(name) for name in imports_of(file) if name.startswith("linkstack.")}
 
 
 def module_of(file):
@@ -45,35 +51,45 @@ def module_of(file):
 
 def test_each_part_imports_only_the_parts_below_it_and_never_snakemake():
     for file in PACKAGE.rglob("*.py"):
-        part = module_of(file).split(".")[1]
+        part = part_of(module_of(file))
         assert parts_imported_by(file) <= {part, *MAY_IMPORT[part]}, file
         assert not any(name.split(".")[0] == "snakemake" for name in imports_of(file)), file
 
 
 def test_a_script_imports_only_its_own_workflow():
     for file in (ROOT / "scripts").rglob("*.py"):
-        workflow = "api" if file.parent.name == "scripts" else file.parent.name
+        workflow = "api" if file.parent.name == "scripts" else f"companions.{file.parent.name}"
         assert parts_imported_by(file) <= {workflow, *MAY_IMPORT[workflow]}, file
 
 
 def test_no_modules_import_each_other():
+    """A component's `__init__.py` is left out: it holds its model's settings, and imports the model only to use it."""
     graph = {module_of(file): imports_of(file) for file in PACKAGE.rglob("*.py")}
     order = list(TopologicalSorter(graph).static_order())  # raises at a cycle
-    assert order.index("linkstack.core.errors") < order.index("linkstack.papers.plan")
+    assert order.index("linkstack.core.errors") < order.index("linkstack.papers.planning.plan")
 
 
-BLOCK_MODULES = [f"papers.features.{block.module or name}" for name, block in BLOCKS.items()]
-MAIN_JOB = ["papers.inputs", "papers.embeddings.walks", "papers.validation", "stackers.stage", "stackers.trees"]
+MAIN_JOB = [
+    "papers.data.inputs",
+    "papers.embeddings.walks.skipgram",
+    "papers.scoring.scorer",
+    "stackers.trees.boosting",
+]
+TREES_AND_REPORTS = [f"companions.{name}.{module}" for name in ("traffic", "air") for module in ("trees", "report")]
 
 
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
-        ([*BLOCK_MODULES, *MAIN_JOB, "traffic.trees", "traffic.report", "air.trees", "air.report"], {"torch"}),
-        ([f"{workflow}.plan" for workflow in ("papers", *COMPANIONS)], {"torch", "pandas", "lightgbm"}),
+        ([*MAIN_JOB, *TREES_AND_REPORTS], {"torch"}),
+        (
+            ["components", *(f"companions.{name}.plan" for name in COMPANIONS)],
+            {"torch", "pandas", "lightgbm", "gensim"},
+        ),
     ],
 )
 def test_only_the_jobs_that_train_a_network_pay_for_torch_and_planning_is_light(modules, unwanted):
     imports = ", ".join(f"linkstack.{module}" for module in modules)
-    code = f"import sys, {imports}; print(*sorted({unwanted} & set(sys.modules)))"
+    every_component = "from linkstack.papers.planning.plan import PapersPlan; PapersPlan({})"
+    code = f"import sys, {imports}; {every_component}; print(*sorted({unwanted} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

@@ -1,18 +1,20 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 
 from helpers import by_row, dense, make_graph, split_world
-from linkstack.core.devices import choose_device
 from linkstack.core.errors import InputError
 from linkstack.core.metrics import auc, best_f1
-from linkstack.papers.embeddings.lightgcn import COSINE_SCALE, LightGCN, describe_papers
-from linkstack.papers.embeddings.negatives import NONE_FOUND, NegativeSampler
-from linkstack.papers.embeddings.propagation import TorchPropagation
-from linkstack.papers.embeddings.relations import layer_matrix, relations
-from linkstack.papers.embeddings.training import train
-from linkstack.papers.settings import TrainingSettings
-from linkstack.papers.similarity import pair_dots
+from linkstack.core.nn.devices import choose_device
+from linkstack.papers.embeddings.lightgcn import TrainingSettings
+from linkstack.papers.embeddings.lightgcn.model import COSINE_SCALE, LightGCN, describe_papers
+from linkstack.papers.embeddings.lightgcn.negatives import NONE_FOUND, NegativeSampler
+from linkstack.papers.embeddings.lightgcn.propagation import TorchPropagation
+from linkstack.papers.embeddings.lightgcn.relations import layer_matrix, relations
+from linkstack.papers.embeddings.lightgcn.training import train
+from linkstack.papers.graph.similarity import dot_product_f1, pair_dots
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_cuda)]
@@ -102,8 +104,8 @@ def test_loss_and_gradients_match_a_dense_calculation(small, backend, loss, opti
 
 def run(graph, split, device="cpu", seed=1, **options):
     settings = TrainingSettings(**{"epochs": 12, "learning_rate": 0.03, "l2": 0.003} | options)
-    validation = split.val_pairs, split.val_labels
-    return train(graph, settings, dim=32, seed=seed, device=choose_device(device), validation=validation)
+    judge = partial(dot_product_f1, graph, split.val_pairs, split.val_labels)
+    return train(graph, settings, dim=32, seed=seed, device=choose_device(device), judge=judge)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -166,6 +168,6 @@ def test_negatives_are_real_papers_and_every_non_link_can_be_one(small):
 def test_the_sampler_ends_on_a_complete_graph():
     graph = make_graph(3, 4, [(author, paper) for author in range(3) for paper in range(4)], [(0, 1)])
     assert set(draw(graph, 0)) == {NONE_FOUND}
-    validation = np.array([[0, 0], [1, 1]], np.int32), np.array([0, 1])
-    trained = train(graph, TrainingSettings(epochs=2), dim=4, seed=0, device=torch.device("cpu"), validation=validation)
+    judge = partial(dot_product_f1, graph, np.array([[0, 0], [1, 1]], np.int32), np.array([0, 1]))
+    trained = train(graph, TrainingSettings(epochs=2), dim=4, seed=0, device=torch.device("cpu"), judge=judge)
     assert np.isfinite(trained.best).all()

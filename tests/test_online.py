@@ -5,15 +5,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from linkstack.companions.online.demo import generate
+from linkstack.companions.online.history import History
+from linkstack.companions.online.memory import Memory
+from linkstack.companions.online.plan import OnlinePlan
+from linkstack.companions.online.replay import Learner, batches_of, replay
+from linkstack.companions.online.schema import Schema
+from linkstack.companions.online.screening import misleading_columns
+from linkstack.companions.online.settings import ColumnSettings, ReplaySettings, Settings
 from linkstack.core.errors import InputError
-from linkstack.online.demo import generate
-from linkstack.online.history import History
-from linkstack.online.memory import Memory
-from linkstack.online.plan import OnlinePlan
-from linkstack.online.replay import Learner, batches_of, replay
-from linkstack.online.schema import Schema
-from linkstack.online.screening import misleading_columns
-from linkstack.online.settings import ColumnSettings, ReplaySettings, Settings
 
 CLEAN = "size,shop,label\n1.5,a,0\n,b,1\n-20,a,1\n"
 

@@ -4,11 +4,11 @@ import pytest
 from cafaeval.evaluation import cafa_eval
 from sklearn.metrics import average_precision_score
 
+from linkstack.companions.proteins.metrics import measure
+from linkstack.companions.proteins.obo import OBSOLETE, read_obo
+from linkstack.companions.proteins.ontology import most_frequent
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
-from linkstack.proteins.metrics import measure
-from linkstack.proteins.obo import OBSOLETE, read_obo
-from linkstack.proteins.ontology import most_frequent
 
 
 def term(name, *lines, aspect="process"):

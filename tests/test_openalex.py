@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from linkstack import cli
+from linkstack.bibliography.openalex import import_works
 from linkstack.core.errors import InputError
-from linkstack.core.tables import read_described
-from linkstack.papers.openalex import import_works
+from linkstack.core.read.tables import read_described
 from linkstack.papers.recommend.recommender import Lists
 from linkstack.papers.recommend.table import as_table
 

@@ -9,19 +9,19 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import normalize
 
+from linkstack.companions.proteins.base import BaseModel, Recipe
+from linkstack.companions.proteins.boosting import SketchedTrees
+from linkstack.companions.proteins.dataset import Proteins
+from linkstack.companions.proteins.demo import write_demo
+from linkstack.companions.proteins.gcn import Convolution, GCNStacker
+from linkstack.companions.proteins.inputs import prepare
+from linkstack.companions.proteins.networks import Averaged, Landmarks
+from linkstack.companions.proteins.ontology import Ontology
+from linkstack.companions.proteins.plan import ProteinsPlan
+from linkstack.companions.proteins.scores import Listing
+from linkstack.companions.proteins.settings import GCNSettings, LogisticSettings, NetworkSettings, TreeSettings
 from linkstack.core.errors import InputError
 from linkstack.core.metrics import auc
-from linkstack.proteins.base import BaseModel, Recipe
-from linkstack.proteins.boosting import SketchedTrees
-from linkstack.proteins.dataset import Proteins
-from linkstack.proteins.demo import write_demo
-from linkstack.proteins.gcn import Convolution, GCNStacker
-from linkstack.proteins.inputs import prepare
-from linkstack.proteins.networks import Averaged, Landmarks
-from linkstack.proteins.ontology import Ontology
-from linkstack.proteins.plan import ProteinsPlan
-from linkstack.proteins.scores import Listing
-from linkstack.proteins.settings import GCNSettings, LogisticSettings, NetworkSettings, TreeSettings
 
 CPU = torch.device("cpu")
 DEVICES = [

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from numpy.linalg import matrix_power
 
-from helpers import all_pairs, assert_matches, by_row, dense
+from helpers import all_pairs, assert_matches, by_row, columns_of, dense
 from linkstack.papers.features import content_mean, high_order, high_order_directed, metapath, top_similarity
-from linkstack.papers.ranks import rank_columns
-from linkstack.papers.similarity import decode, likeness_to_readers
+from linkstack.papers.graph.ranks import rank_columns
+from linkstack.papers.graph.similarity import decode, likeness_to_readers
 
 
 def test_metapath_counts(small):
     r, s, c = dense(small)
-    found = metapath.columns(small, all_pairs(small))
+    found = columns_of(metapath.MetaPaths, small, all_pairs(small))
     read, readers = np.maximum(r.sum(axis=1), 1), np.maximum(r.sum(axis=0), 1)
     expected = {
         "aap": s @ r,
@@ -30,7 +30,7 @@ def test_metapath_counts(small):
 
 def test_undirected_h_and_g_keep_repeats_as_weights(small):
     r, s, c = dense(small, counts=True)
-    found = high_order.columns(small, all_pairs(small))
+    found = columns_of(high_order.HighOrder, small, all_pairs(small))
     popularity = 1 + np.sign(r).sum(axis=0) + np.sign(c + c.T).sum(axis=0)
     for k in range(4):
         h = by_row(r) @ matrix_power(by_row(c + c.T), k + 1)
@@ -42,7 +42,7 @@ def test_undirected_h_and_g_keep_repeats_as_weights(small):
 
 def test_directed_h_and_g(small):
     r, s, c = dense(small)
-    found = high_order_directed.columns(small, all_pairs(small))
+    found = columns_of(high_order_directed.DirectedHighOrder, small, all_pairs(small))
     for direction, edges in {"forward": c, "backward": c.T, "both": by_row(c) + by_row(c.T)}.items():
         for k in (1, 2, 3):
             before, h = (by_row(r) @ matrix_power(by_row(edges), hops) for hops in (k - 1, k))
@@ -55,7 +55,10 @@ def test_content_columns(small):
     r, pairs = dense(small)[0], all_pairs(small)
     raw = small.load_vectors()
     unit = raw / np.maximum(np.linalg.norm(raw, axis=1, keepdims=True), 1e-30)
-    top, mean = top_similarity.columns(small, pairs), content_mean.columns(small, pairs, "list")
+    top, mean = (
+        columns_of(top_similarity.TopSimilarity, small, pairs),
+        columns_of(content_mean.ContentMean, small, pairs, among="list"),
+    )
     for row, (author, paper) in enumerate(pairs):
         cosines = sorted((unit[paper] @ unit[q] for q in np.flatnonzero(r[author]) if q != paper), reverse=True) or [0]
         for k in (1, 3, 5):

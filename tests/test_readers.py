@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 import torch
 
-from linkstack.core import cells
 from linkstack.core.errors import InputError
-from linkstack.core.tables import read_described, read_ids
-from linkstack.core.vectors import read_vectors
+from linkstack.core.read import cells
+from linkstack.core.read.tables import read_described, read_ids
+from linkstack.core.read.vectors import read_vectors
 
 VECTORS = np.arange(12, dtype=np.float32).reshape(4, 3)
 

@@ -1,16 +1,19 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.metrics import ndcg_score
 
 from helpers import make_graph, split_world
-from linkstack.papers.pairs import is_among
-from linkstack.papers.recommend.held_out import comes_from_works, findable_links, without_works
+from linkstack.papers.data.pairs import is_among
+from linkstack.papers.planning.catalogue import Catalogue
+from linkstack.papers.recommend import retrieval
 from linkstack.papers.recommend.learning import list_quality
 from linkstack.papers.recommend.reasons import reasons
-from linkstack.papers.recommend.retrieval import retrieve
 from linkstack.papers.report.accuracy import f1_by_degree
+from linkstack.papers.snapshots.split import findable_links
+
+
+def retrieve(graph, authors, count):
+    return retrieval.retrieve(graph, Catalogue({}).all(retrieval.Retriever), authors, count)
 
 
 def test_recall_and_ndcg_match_dense_calculations():
@@ -51,22 +54,6 @@ def test_only_its_own_vector_makes_a_paper_close_in_content_and_every_paper_has_
         "1 paper cites it",
         "among the nearest by content and citations",
     ]
-
-
-def test_a_held_out_work_takes_along_what_only_it_accounts_for():
-    # Authors 0 and 1 wrote paper 0, which cites 2 and 3. Author 1 also wrote paper 1, which cites 3, and saved 4.
-    links = [[0, 2], [0, 3], [1, 2], [1, 3], [1, 4]]
-    graph = make_graph(3, 5, links, coauthors=[[1, 0], [1, 2]], citations=[[0, 2], [0, 3], [1, 3]])
-    assert not comes_from_works(graph)
-    graph = replace(graph, wrote_rows=np.array([[0, 0], [1, 0], [1, 1]], np.int32))
-    rest = without_works(graph, np.array([0]))
-    assert comes_from_works(graph) and rest.link_rows.tolist() == [[1, 3], [1, 4]]
-    assert [rows.tolist() for rows in (rest.coauthor_rows, rest.citation_rows, rest.wrote_rows)] == [
-        [[1, 2]],
-        [[1, 3]],
-        [[1, 1]],
-    ]
-    assert findable_links(rest, graph.link_rows).tolist() == [[0, 2], [0, 3], [1, 2]]
 
 
 def test_f1_by_degree_counts_each_band():

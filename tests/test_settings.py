@@ -6,10 +6,14 @@ import yaml
 
 from linkstack.core.errors import InputError
 from linkstack.papers.demo import write_world
-from linkstack.papers.plan import Plan
-from linkstack.papers.settings import PRESETS, load_settings
+from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.planning.presets import PRESETS
 
 CONFIG = (Path(__file__).parent.parent / "config.yaml").read_text()
+
+
+def load_settings(config):
+    return PapersPlan(config).settings
 
 
 def test_config_yaml_states_the_defaults_and_its_examples_are_valid():
@@ -48,24 +52,24 @@ def test_faults_are_refused_by_name(config, message):
 
 def test_nested_command_line_values_arrive_as_text():
     settings = load_settings({"preset": "reference", "lightgcn": {"dims": ["8"]}, "walks": {"deepwalk": "null"}})
-    assert (settings.lightgcn.dims, settings.lightgcn.seeds, len(settings.walks)) == ([8], [41, 141], 6)
+    assert (settings.lightgcn.dims, settings.lightgcn.seeds, len(settings.walks.root)) == ([8], [41, 141], 6)
 
 
 def test_only_an_empty_default_folder_means_the_demo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert Plan({}).name == "demo"
+    assert PapersPlan({}).name == "demo"
     with pytest.raises(InputError, match=r"elsewhere/bipartite_train_ann\.txt is missing"):
-        Plan({"data": "elsewhere"}).check()
+        PapersPlan({"data": "elsewhere"}).check()
     Path("data_and_docs").mkdir()
     Path("data_and_docs/paper_file_ann.txt").touch()
     with pytest.raises(InputError, match=r"data_and_docs/bipartite_train_ann\.txt is missing"):
-        Plan({}).check()
+        PapersPlan({}).check()
 
 
 def test_paths_and_left_out_blocks(world, tmp_path):
     write_world(world, tmp_path / "mine")
     (tmp_path / "mine" / "feature.npy").unlink()
-    plan = Plan({"data": str(tmp_path / "mine"), "preset": "reference", "seed": 7, "ratios": [0.498]})
+    plan = PapersPlan({"data": str(tmp_path / "mine"), "preset": "reference", "seed": 7, "ratios": [0.498]})
     assert plan.submissions == ["submissions/mine/reference_seed7_r0.498000.csv"]
     assert plan.cache == "cached_scores/mine/seed7"
-    assert plan.blocks_left_out == ["top_similarity", "content_mean", "content_profile"]
+    assert plan.lineup.blocks_left_out == ["top_similarity", "content_mean", "content_profile"]

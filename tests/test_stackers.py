@@ -7,10 +7,13 @@ from sklearn.linear_model import LogisticRegression
 from linkstack.core.decisions import estimate_share
 from linkstack.core.errors import InputError
 from linkstack.core.metrics import auc
-from linkstack.papers.settings import load_settings
-from linkstack.stackers.blend import Blend
+from linkstack.core.store.files import save_record
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.papers.planning.catalogue import Catalogue
+from linkstack.papers.scoring.scorer import load_fitted
+from linkstack.stackers.blend.weights import Blend
 from linkstack.stackers.folds import assign_folds, out_of_fold
-from linkstack.stackers.interface import Fitted, Fitting, stacker_class
+from linkstack.stackers.interface import Fitted, Stacker
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 NEURAL = [("neural", "cpu"), pytest.param("neural", "cuda", marks=needs_cuda)]
@@ -26,8 +29,8 @@ def planted(rows, seed):
 
 
 def fit(kind, device, table, labels, columns=COLUMNS, seed=0):
-    settings = getattr(load_settings({"lightgbm": {"column_sampling": 1}}), kind).plain()
-    return stacker_class(kind).fit(table, labels, Fitting(columns, settings, seed, final=True, device=device))
+    stacker = Catalogue({"lightgbm": {"column_sampling": 1}}).get(Stacker, kind, "the test")
+    return Fitted.fit(stacker, table, labels, Fitting(seed, device, columns=columns))
 
 
 @pytest.mark.parametrize(("kind", "device"), [("lightgbm", "cpu"), *NEURAL, *DEEPGBM])
@@ -39,8 +42,8 @@ def test_every_stacker_learns_repeats_and_survives_saving(kind, device, tmp_path
     assert fit(kind, device, *planted(4000, seed=0)).predict(table).tobytes() == scores.tobytes()
     assert model.predict(table[5::7]).tobytes() == scores[5::7].tobytes()
 
-    Fitted(kind, COLUMNS, model).save(tmp_path / "stacker.json")
-    loaded = Fitted.load(tmp_path / "stacker.json")
+    save_record(tmp_path / "stacker.json", model.to_record())
+    loaded = load_fitted(tmp_path / "stacker.json")
     assert loaded.predict(table[:, ::-1], COLUMNS[::-1]).tobytes() == scores.tobytes()
     with pytest.raises(InputError, match="needs the column count"):
         loaded.predict(table[:, 1:], COLUMNS[1:])

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from linkstack.core.matrices import unit_rows
+from linkstack.core.read.text import text_vectors
 from linkstack.core.settings import TextSettings
-from linkstack.core.text import text_vectors
 
 
 def nearest(texts, **settings):

@@ -10,19 +10,20 @@ import pytest
 import torch
 from sklearn.metrics import f1_score
 
+from linkstack.companions.traffic.decision import Decision, weighted_f1
+from linkstack.companions.traffic.demo import City
+from linkstack.companions.traffic.encodings import tally
+from linkstack.companions.traffic.features import describe
+from linkstack.companions.traffic.models import FoldModels
+from linkstack.companions.traffic.neighbourhoods import Neighbourhoods
+from linkstack.companions.traffic.network import GCN
+from linkstack.companions.traffic.plan import TrafficPlan
+from linkstack.companions.traffic.roads import Roads
+from linkstack.companions.traffic.rows import LABEL, LINK, SPEED, STATUS, Day
+from linkstack.companions.traffic.sampling import Rows, matching_weights, resampled, settled_before, systematic_sample
+from linkstack.companions.traffic.settings import Clock, Settings
 from linkstack.core.errors import InputError
-from linkstack.traffic.decision import Decision, weighted_f1
-from linkstack.traffic.demo import City
-from linkstack.traffic.encodings import tally
-from linkstack.traffic.features import describe
-from linkstack.traffic.models import Fitting, FoldModels
-from linkstack.traffic.neighbourhoods import Neighbourhoods
-from linkstack.traffic.network import GCN
-from linkstack.traffic.plan import TrafficPlan
-from linkstack.traffic.roads import Roads
-from linkstack.traffic.rows import LABEL, LINK, SPEED, STATUS, Day
-from linkstack.traffic.sampling import Rows, matching_weights, resampled, settled_before, systematic_sample
-from linkstack.traffic.settings import Clock, Settings
+from linkstack.core.workflow.fitting import Fitting
 
 CLOCK = Clock(slices_per_day=96, history_days=[7, 3, 2, 1])
 CITY = City(links=20, observed=14, rows=900, clock=CLOCK)
@@ -225,7 +226,7 @@ def models(days, roads):
         Settings(lightgbm={"trees": 20, "min_child_samples": 5}, network={"epochs": 1}),
     )
     return [
-        FoldModels.fit(kind, rows, roads, 2, Fitting(getattr(settings, kind).plain(), 0, "auto"))[0]
+        FoldModels.fit(kind, rows, roads, 2, getattr(settings, kind), Fitting(0, "auto"))[0]
         for kind in ("lightgbm", "network")
     ]
 

@@ -5,9 +5,9 @@ import pytest
 
 from helpers import dense, make_graph, split_world
 from linkstack.core.metrics import auc
-from linkstack.papers.embeddings.walks import embed, random_walks
-from linkstack.papers.settings import WalkSettings
-from linkstack.papers.similarity import decode
+from linkstack.papers.embeddings.walks import WalkSettings
+from linkstack.papers.embeddings.walks.skipgram import embed, random_walks
+from linkstack.papers.graph.similarity import decode
 
 
 @pytest.mark.parametrize(("p", "q"), [(1, 1), (0.25, 4), (4, 0.25), (0.5, 1), (1, 2)])

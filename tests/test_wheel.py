@@ -23,6 +23,6 @@ def test_an_installed_wheel_carries_the_workflow(tmp_path):
     assert (tmp_path / "config.yaml").read_bytes() == (ROOT / "config.yaml").read_bytes()
     planned = python("-m", "linkstack", "run", "report", "--dry-run", "--config", "preset=fast")
     assert "submissions/demo/fast_report.html" in planned
-    assert (site / "linkstack/core/page.css").exists()
+    assert (site / "linkstack/core/report/page.css").exists()
     python("-m", "linkstack", "run", "--until", "read_data")
     assert (tmp_path / "cached_scores/demo/seed202/data/links.npy").exists()

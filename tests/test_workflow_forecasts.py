@@ -10,9 +10,9 @@ import yaml
 from sklearn.metrics import f1_score
 
 from browser import visible_text
-from linkstack.air.demo import generate
-from linkstack.air.settings import Settings
-from linkstack.traffic.demo import City
+from linkstack.companions.air.demo import generate
+from linkstack.companions.air.settings import Settings
+from linkstack.companions.traffic.demo import City
 from workflow import ROOT, Workflow
 
 NETWORK = {"examples": 4000, "networks": 1, "width": 16, "learning_rate": 0.02}
@@ -72,7 +72,7 @@ def test_settings_rerun_only_their_jobs(flow):
 
 
 def test_editing_a_model_that_is_loaded_by_name_reruns_it(flow):
-    with (flow.project / "src/linkstack/traffic/network.py").open("a") as file:
+    with (flow.project / "src/linkstack/companions/traffic/network.py").open("a") as file:
         file.write("EDITED = True\n")
     assert flow.pending("traffic") == {"fit/network", "score/network", "decide", "submit", "report"}
 

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
+from linkstack.papers.data.pairs import is_among
 from linkstack.papers.demo import Size, generate
-from linkstack.papers.pairs import is_among
-from linkstack.papers.settings import load_settings
-from linkstack.papers.validation import Validation
+from linkstack.papers.planning.catalogue import Catalogue
+from linkstack.papers.scoring.validation import Validation
 from workflow import Workflow
 
 FEW_TREES = {"trees": 60, "learning_rate": 0.15}
@@ -66,8 +66,10 @@ def test_known_pairs_rank_first_so_the_share_is_the_one_asked_for(flow, demo):
 def test_no_fold_shares_an_author_with_another_in_any_mask_and_none_holds_a_known_pair(flow):
     kinds = {"links": "train_rows", "pairs": "val_pairs", "labels": "val_labels"}
     files = {role: sorted(flow.cache.glob(f"{kind}_*.npy")) for role, kind in kinds.items()}
-    validation = Validation({"dataset": flow.cache / "data/dataset.json", **files}, known_first=True)
-    folds = validation.folds(load_settings({}).folds, seed=202)
+    validation = Validation(
+        {"snapshots": sorted(flow.cache.glob("snapshots/seed*/snapshot.json")), **files}, known_first=True
+    )
+    folds = validation.folds(Catalogue({}).settings.folds, seed=202)
     assert set(pd.Series(folds).groupby(validation.pairs[validation.learned, 0]).nunique()) == {1}
     assert set(folds) == {0, 1, 2}
     graphs = [set(map(tuple, np.load(path).tolist())) for path in files["links"]]
@@ -113,4 +115,4 @@ def test_picking_one_stacker_reuses_it(flow):
 
 def test_fast_trains_no_embedding_and_shares_the_splits(flow):
     jobs = {job.split("/")[0] for job in flow.pending(preset="fast")}
-    assert jobs == {"spectral", "block", "out_of_fold", "final_fit", "scorer", "predict", "metrics", "decide"}
+    assert jobs == {"embedding", "block", "out_of_fold", "final_fit", "scorer", "predict", "metrics", "decide"}

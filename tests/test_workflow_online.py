@@ -9,8 +9,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from browser import visible_text
+from linkstack.companions.online.demo import generate
 from linkstack.online import api
-from linkstack.online.demo import generate
 from workflow import Workflow
 
 DEMO = generate()

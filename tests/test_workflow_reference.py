@@ -1,18 +1,16 @@
 """The published recipe with tiny models, run once. Each test leaves the run as it found it."""
 
 import json
-import os
 import re
 import shutil
-from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from linkstack.core.arrays import Table
-from workflow import Workflow
+from linkstack.core.store.arrays import Table
+from workflow import Workflow, replaced
 
 FEW_TREES = {"trees": 60, "learning_rate": 0.15}
 CONFIG = {
@@ -26,18 +24,6 @@ STAGE_2 = {"out_of_fold/lightgbm", "metrics", "final_fit/lightgbm", "scorer", "p
 
 def blocks(*names):
     return {f"block/{name}_{pairs}" for name in names for pairs in ("val", "test")}
-
-
-@contextmanager
-def replaced(path, content):
-    before, dates = path.read_bytes(), path.stat()
-    try:
-        path.write_bytes(content)
-        os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))
-        yield
-    finally:
-        path.write_bytes(before)
-        os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +95,7 @@ def test_a_new_lightgcn_seed_trains_only_that_model(flow):
 
 
 def test_swapping_p_and_q_reruns_that_walk(flow):
-    expected = {"walks/node2vec_local"} | blocks("walk_node2vec_local", "walk_agreement") | STAGE_2
+    expected = {"embedding/walk_node2vec_local"} | blocks("walk_node2vec_local", "walk_agreement") | STAGE_2
     assert flow.pending(walks={"node2vec_local": {"p": 4, "q": 0.5}}) == expected
 
 
@@ -117,7 +103,7 @@ def test_swapping_p_and_q_reruns_that_walk(flow):
     ("module", "affected"),
     [
         ("features/metapath.py", ["metapath", "negative_evidence"]),
-        ("propagated.py", ["high_order", "high_order_directed"]),
+        ("graph/propagated.py", ["high_order", "high_order_directed"]),
     ],
 )
 def test_editing_a_source_reruns_the_blocks_that_use_it(flow, module, affected):
@@ -139,7 +125,7 @@ def test_one_job_can_be_forced_by_its_output(flow):
 
 def test_an_ablation_needs_no_meta_paths(flow):
     jobs = flow.pending("ablation", blocks=["lightgcn", "mf"])
-    assert jobs == {"out_of_fold/lightgbm", "ablation_table"}
+    assert jobs == {"ablation_step/0", "out_of_fold/lightgbm", "ablation_table"}
 
 
 def test_other_data_under_the_same_name_is_recomputed_even_with_an_old_date(flow):

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -30,6 +31,18 @@ def warm_server():
     atexit.register(server.kill)
     assert server.stdout.readline() == b"ready\n"
     return address
+
+
+@contextmanager
+def replaced(path, content):
+    before, dates = path.read_bytes(), path.stat()
+    try:
+        path.write_bytes(content)
+        os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+        yield
+    finally:
+        path.write_bytes(before)
+        os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))
 
 
 class Workflow:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from linkstack.core.errors import InputError
-from linkstack.core.files import atomic_write
-from linkstack.core.plans import read_yaml
+from linkstack.core.read.configs import read_yaml
+from linkstack.core.store.files import atomic_write
 from linkstack.recovery import clear_leftovers, damaged_files, keeping_dates
 
 PACKAGE = Path(__file__).parent
@@ -32,6 +32,7 @@ def main() -> None:
     starter.add_argument("folder", type=Path, nargs="?", default=Path())
     commands.add_parser("run", help="run the workflow here; targets and options go on to Snakemake")
     commands.add_parser("recover", help="the same, after clearing up what a crash left or damaged")
+    commands.add_parser("components", help="list the blocks, embedding models, retrievers and stackers, yours too")
     importer = commands.add_parser("import-openalex", help="turn saved OpenAlex works into a data folder")
     importer.add_argument("source", type=Path, help="a folder of API pages or snapshot parts, or one such file")
     importer.add_argument("folder", type=Path, help="the data folder to write")
@@ -40,6 +41,8 @@ def main() -> None:
     try:
         if args.command == "init":
             init(args.folder)
+        elif args.command == "components":
+            list_components()
         else:
             import_openalex(args.source, args.folder, args.replace)
     except (InputError, OSError) as error:
@@ -54,6 +57,16 @@ def init(folder: Path) -> None:
             with atomic_write(folder / name) as file:
                 file.write((WORKFLOW / name).read_bytes())
     print(f"Wrote {folder / 'config.yaml'}. Put your files in {folder / 'data_and_docs'}, then: linkstack run")
+
+
+def list_components() -> None:
+    """Print what every component declares, as Markdown tables. The current folder's config.yaml adds its own."""
+    from linkstack.papers.planning.catalogue import KINDS, Catalogue  # numba is slow to import
+    from linkstack.papers.planning.tables import markdown_table
+
+    config = Path("config.yaml")
+    catalogue = Catalogue((config.exists() and read_yaml(config)) or {})
+    print("\n\n".join(f"## {kind.kind.capitalize()}s\n\n{markdown_table(catalogue.all(kind))}" for kind in KINDS))
 
 
 def run(arguments: list[str]) -> NoReturn:
@@ -111,7 +124,7 @@ def _holds_settings(config: Path) -> bool:
 
 
 def import_openalex(source: Path, folder: Path, replace: bool) -> None:
-    from linkstack.papers.openalex import import_works  # pandas is slow to import
+    from linkstack.bibliography.openalex import import_works  # pandas is slow to import
 
     if not replace and any(path.name != "README.md" for path in folder.glob("*")):
         raise InputError(f"{folder} is not empty. Name a new folder, or add --replace.")

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from linkstack.core.errors import InputError
-from linkstack.core.files import checksum, load_record
+from linkstack.core.store.files import checksum, load_record
 
 
 def clear_leftovers(folder: Path) -> None:

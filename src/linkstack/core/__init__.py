@@ -1,1 +1,1 @@
-"""What every workflow needs: settings, readers, cached arrays, metrics and decisions."""
+"""What every workflow needs: reading, storing, planning and running jobs, networks and reports."""

@@ -76,10 +76,11 @@ class TextSettings(Section):
     dim: PositiveInt = 128  # for tfidf
 
 
-AnySection = TypeVar("AnySection", bound=Section)
+AnySection = TypeVar("AnySection", bound=BaseModel)
 
 
-def validate(section: type[AnySection], given: Mapping[str, Any], *within: str) -> AnySection:
+def validate(section: type[AnySection], given: Any, *within: str) -> AnySection:
+    """Turn what a config gives into settings, or raise an `InputError` that names each bad key under `within`."""
     try:
         return section.model_validate(given)
     except ValidationError as error:
@@ -91,6 +92,8 @@ def _describe(fault: Mapping[str, Any], within: tuple[str, ...]) -> str:
     where = f"config key {key}" if key else "config"
     if fault["type"] == "value_error":
         return f"{where}: {fault['ctx']['error']}"
+    if fault["type"] == "missing":
+        return f"{where} needs a value"
     return f"{where}: {fault['msg']}, not {fault['input']!r}"
 
 

@@ -1,1 +1,1 @@
-"""The companion workflow `online`: DeepGBM for any table in time order."""
+"""A released import path. The workflow itself is `linkstack.companions.online`."""

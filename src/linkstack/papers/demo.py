@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from linkstack.core.files import atomic_write
-from linkstack.papers.settings import Files
-from linkstack.papers.split import draw_non_links
+from linkstack.core.store.files import atomic_write
+from linkstack.papers.data.files import Files
+from linkstack.papers.data.pairs import draw_non_links
 
 REFERENCES_PER_WORK = 14
 TEAM_SIZE = 3
@@ -84,6 +84,11 @@ def generate(size: Size, seed: int = 0, link_share: float = 0.5) -> World:
         citations=paper_id[citations],
         vectors=vectors[np.argsort(paper_id)],
     )
+
+
+def write_demo(folder: Path) -> None:
+    """Write the graph that a run uses when there is no data."""
+    write_world(generate(Size()), folder)
 
 
 def write_world(world: World, folder: Path) -> None:

@@ -1,12 +1,21 @@
 """Folds, and scores from models that never saw the rows that they score."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
+from pydantic import Field
 
 from linkstack.core.errors import InputError
-from linkstack.core.progress import progress
+from linkstack.core.settings import Section
+from linkstack.core.workflow.progress import progress
+
+
+class FoldSettings(Section):
+    """How many folds there are, and which rows must share one."""
+
+    count: int = Field(default=5, ge=2)
+    group: Literal["none", "pair", "author"] = "none"
 
 
 class Model(Protocol):

@@ -1,73 +1,80 @@
-"""What a stacker must offer, and the table of stackers."""
+"""What a stacker must offer, and a fitted one as it is saved."""
 
-from importlib import import_module
-from typing import Any, NamedTuple, Protocol, Self
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
 from linkstack.core.errors import InputError
-from linkstack.core.files import FilePath, load_record, save_record
-from linkstack.core.settings import Device
+from linkstack.core.workflow.components import Component, build
+from linkstack.core.workflow.fitting import Fitting
 
-# By name, so that a job imports only the one it uses. The key also names the stacker's section of the config.
-MODULES = {
-    "lightgbm": "linkstack.stackers.trees",
-    "neural": "linkstack.stackers.neural",
-    "deepgbm": "linkstack.stackers.deepgbm",
-}
+Record = dict[str, Any]
+Predict = Callable[[np.ndarray], np.ndarray]
 
 
-class Fitting(NamedTuple):
+class Stacker(Component):
+    """Learns from a table of named columns how likely each row is to be a link.
+
+    A subclass sets `name`, and writes `fit` and `load`.
+    """
+
+    kind = "stacker"
+    outputs = ("probability",)
+    title: str = ""  # in the ablation. By default, its name
+    reads_sets: bool = False  # whether it also takes the columns of blocks that describe sets
+
+    @property
+    def members(self) -> list[str]:
+        """The names of the stackers that read the columns: this one, unless it joins others."""
+        return [self.name]
+
+    def fit(self, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Record:
+        """Learn from float32 rows and their labels, 0 or 1. Return the model as plain JSON values, never a pickle."""
+        raise NotImplementedError(f"the stacker {self.name} has no `fit`")
+
+    def load(self, record: Record) -> Predict:
+        """From what `fit` returned, make the function that gives each row of a table its probability of label 1."""
+        raise NotImplementedError(f"the stacker {self.name} has no `load`")
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A stacker with what it has learned, and the names of the columns that it reads."""
+
+    stacker: Stacker
     columns: list[str]
-    settings: dict[str, Any]
-    seed: int
-    final: bool  # the fit that will score new rows, not a fold's
-    device: Device = "cpu"
-    categories: tuple[int, ...] = ()  # the columns that hold codes from 0, for DeepGBM
-
-
-class Stacker(Protocol):
-    @classmethod
-    def fit(cls, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Self: ...
-
-    def predict(self, table: np.ndarray) -> np.ndarray:
-        """The probability of label 1 for each row."""
-
-    def to_record(self) -> dict[str, Any]:
-        """Plain JSON values. A saved stacker is never a pickle."""
+    model: Record
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> Self: ...
+    def fit(cls, stacker: Stacker, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Self:
+        """Fit `stacker` to a table whose columns `fitting` names."""
+        return cls(stacker, list(fitting.columns), stacker.fit(table, labels, fitting))
 
-
-def stacker_class(kind: str) -> type[Stacker]:
-    return import_module(MODULES[kind]).STACKER
-
-
-class Fitted(NamedTuple):
-    """A stacker with the names of the columns that it reads."""
-
-    kind: str
-    columns: list[str]
-    model: Stacker
-
-    def predict(self, table: np.ndarray, columns: list[str]) -> np.ndarray:
-        if missing := [name for name in self.columns if name not in columns]:
-            raise InputError(f"the {self.kind} stacker needs the column {missing[0]}. Rerun it with -R final_fit.")
+    def predict(self, table: np.ndarray, columns: list[str] | None = None) -> np.ndarray:
+        """Each row's probability. Give `columns` if the table has others than those of the fit, or another order."""
+        name, columns = self.stacker.name, columns or self.columns
+        if missing := [column for column in self.columns if column not in columns]:
+            raise InputError(f"the {name} stacker needs the column {missing[0]}. Rerun it with -R final_fit.")
         if columns != self.columns:
-            table = table.take([columns.index(name) for name in self.columns], axis=1)
-        return self.model.predict(table)
+            table = table.take([columns.index(column) for column in self.columns], axis=1)
+        scores = np.asarray(self._predict(table))
+        if scores.shape != (len(table),) or not ((scores >= 0) & (scores <= 1)).all():
+            raise InputError(f"the stacker {name} must give one probability, from 0 to 1, for each row")
+        return scores
 
-    def to_record(self) -> dict[str, Any]:
-        return {"kind": self.kind, "columns": self.columns, "model": self.model.to_record()}
-
-    @classmethod
-    def from_record(cls, record: dict[str, Any]) -> Self:
-        return cls(record["kind"], record["columns"], stacker_class(record["kind"]).from_record(record["model"]))
-
-    def save(self, path: FilePath) -> None:
-        save_record(path, self.to_record())
+    def to_record(self) -> Record:
+        """Plain JSON values, which `from_record` reads."""
+        return {"stacker": self.stacker.reference(), "columns": self.columns, "model": self.model}
 
     @classmethod
-    def load(cls, path: FilePath) -> Self:
-        return cls.from_record(load_record(path))
+    def from_record(cls, record: Mapping[str, Any], run_folder: Path = Path()) -> Self:
+        """The reverse of `to_record`. A stacker of the user's own is imported from `run_folder`."""
+        return cls(build(record["stacker"], run_folder), record["columns"], record["model"])
+
+    @cached_property
+    def _predict(self) -> Predict:
+        return self.stacker.load(self.model)

@@ -4,13 +4,26 @@ import numpy as np
 
 from linkstack.core.matrices import scaled
 from linkstack.core.seeds import named_rng
-from linkstack.papers.embeddings.kernels import multiply_add
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.graph import Graph
+from linkstack.papers.graph.kernels import multiply_add
 
 DIM = 128
 ROUNDS, STEPS_PER_ROUND, LAST_STEPS = 3, 5, 2
 EXTRA_DEGREE = 5  # keeps tiny components, whose eigenvalue is 1, from using up the dimensions
 STAY = 0.3  # shifts the spectrum, so that negative eigenvalues fade
+
+
+class Spectral(Embedding):
+    """The 128 lowest frequencies of the weighted graph, in closed form."""
+
+    name = "spectral"
+    rule, memory = "spectral", (1000, 2)
+    trained = False
+
+    def fit(self, graph: Graph, fitting: Fitting) -> np.ndarray:
+        return embed(graph)
 
 
 def embed(graph: Graph) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Feature blocks. Each module has `columns(graph, pairs)`, and a line in `linkstack.papers.blocks`."""
+"""Stage 1's feature blocks, which turn pairs into named columns. A block that is added to this folder is found."""

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.arrays import Columns, chunks_of
 from linkstack.core.matrices import Sparse, row_normalised, unit_rows
 from linkstack.core.seeds import named_rng
-from linkstack.papers.embeddings.kernels import multiply_add, row_dots
+from linkstack.core.store.arrays import Columns, chunks_of
+from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph, once_per_graph
-from linkstack.papers.similarity import decode
+from linkstack.papers.graph.kernels import multiply_add, row_dots
+from linkstack.papers.graph.similarity import decode
 
 COMMUNITIES, NODES_PER_COMMUNITY, CLUSTERING_ROUNDS = 256, 20, 5
 STAY = 0.2
@@ -62,16 +63,23 @@ def _walks(graph: Graph, spectral: np.ndarray) -> _Walks:
     return _Walks(two, four, log_lift)
 
 
-def columns(graph: Graph, pairs: np.ndarray, embeddings: dict[str, np.ndarray]) -> Columns:
-    walks = _walks(graph, embeddings["spectral"])
-    found: Columns = {}
-    for name, chances in (("two_steps", walks.two_steps), ("four_steps", walks.four_steps)):
-        meeting = decode(graph, chances, pairs)
-        found |= {f"{name}_lift": np.log(meeting.dot + 1e-5), f"{name}_cosine": np.log(meeting.cosine + 1e-6)}
-    author, paper = pairs[:, 0].copy(), pairs[:, 1] + graph.n_authors
-    return found | {
-        "author_expects_paper": row_dots(walks.log_lift, author, walks.two_steps, paper),
-        "paper_expects_author": row_dots(walks.two_steps, author, walks.log_lift, paper),
-        "author_focus": row_dots(walks.log_lift, author, walks.two_steps, author),
-        "paper_focus": row_dots(walks.log_lift, paper, walks.two_steps, paper),
-    }
+class Communities(Block):
+    """Do short walks from the author and from the paper end in the same of 256 communities?"""
+
+    name = "communities"
+    reads = ("spectral",)
+    outputs = ("{two,four}_steps_{lift,cosine}", "author_expects_paper", "paper_expects_author", "{author,paper}_focus")
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        walks = _walks(graph, self.embeddings["spectral"])
+        found: Columns = {}
+        for name, chances in (("two_steps", walks.two_steps), ("four_steps", walks.four_steps)):
+            meeting = decode(graph, chances, pairs)
+            found |= {f"{name}_lift": np.log(meeting.dot + 1e-5), f"{name}_cosine": np.log(meeting.cosine + 1e-6)}
+        author, paper = pairs[:, 0].copy(), pairs[:, 1] + graph.n_authors
+        return found | {
+            "author_expects_paper": row_dots(walks.log_lift, author, walks.two_steps, paper),
+            "paper_expects_author": row_dots(walks.two_steps, author, walks.log_lift, paper),
+            "author_focus": row_dots(walks.log_lift, author, walks.two_steps, author),
+            "paper_focus": row_dots(walks.log_lift, paper, walks.two_steps, paper),
+        }

@@ -2,15 +2,23 @@
 
 import numpy as np
 
-from linkstack.core.arrays import Columns
-from linkstack.papers.embeddings.content import content_embeddings
+from linkstack.core.store.arrays import Columns
+from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph
-from linkstack.papers.profile import profile
+from linkstack.papers.graph.content import content_embeddings
+from linkstack.papers.graph.profile import profile
 
 
-def columns(graph: Graph, pairs: np.ndarray) -> Columns:
-    return {
-        f"{kind}_{name}": values
-        for kind, embedding in content_embeddings(graph).items()
-        for name, values in profile(graph, embedding, pairs).items()
-    }
+class Content(Block):
+    """The same as `spectral`, for the 96 main components of the vectors, as given and smoothed over the graph."""
+
+    name = "content"
+    needs = ("vectors",)
+    outputs = ("own_*", "smoothed_*")
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        return {
+            f"{kind}_{name}": values
+            for kind, embedding in content_embeddings(graph).items()
+            for name, values in profile(graph, embedding, pairs).items()
+        }

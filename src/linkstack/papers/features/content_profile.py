@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.arrays import Columns
 from linkstack.core.matrices import row_normalised, unit_rows
-from linkstack.papers.embeddings.kernels import row_dots
+from linkstack.core.store.arrays import Columns
+from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph, once_per_graph
-from linkstack.papers.similarity import likeness_to_history, likeness_to_readers
+from linkstack.papers.graph.kernels import row_dots
+from linkstack.papers.graph.similarity import likeness_to_history, likeness_to_readers
 
 
 class _Profiles(NamedTuple):
@@ -28,29 +29,42 @@ def _profiles(graph: Graph) -> _Profiles:
     return _Profiles(np.linalg.norm(means, axis=1), authors, smoothed, unit_rows(graph.history @ smoothed), teams)
 
 
-def columns(graph: Graph, pairs: np.ndarray) -> Columns:
-    profiles = _profiles(graph)
-    authors, papers = np.ascontiguousarray(pairs.T)
-    history = likeness_to_history(graph, graph.vectors, pairs)
-    smoothed = likeness_to_history(graph, profiles.smoothed_papers, pairs)
-    readers = likeness_to_readers(graph, profiles.authors, pairs)
-    return {
-        "history_second": history.highest[:, 1],
-        "history_top10": history.top(10),
-        "history_mean": history.mean,
-        "history_spread": history.spread,
-        "history_lowest": history.lowest,
-        "history_lead": history.top(1) - history.top(5),
-        "history_best_z": (history.top(1) - history.mean) / (history.spread + 1e-3),
-        "history_focus": profiles.focus[authors],
-        "smoothed_top1": smoothed.top(1),
-        "smoothed_top3": smoothed.top(3),
-        "smoothed_top10": smoothed.top(10),
-        "smoothed_spread": smoothed.spread,
-        "smoothed_cosine": row_dots(profiles.smoothed_authors, authors, profiles.smoothed_papers, papers),
-        "readers_top1": readers.top(1),
-        "readers_top3": readers.top(3),
-        "readers_mean": readers.mean,
-        "readers_spread": readers.spread,
-        "coauthors_cosine": row_dots(profiles.teams, authors, graph.vectors, papers),
-    }
+class ContentProfile(Block):
+    """The paper's cosines with the history, also smoothed over citations, and the author's with the readers."""
+
+    name = "content_profile"
+    family = "variants, content and MF"
+    needs = ("vectors",)
+    outputs = (
+        "history_{second,top10,mean,spread,lowest,lead,best_z,focus}",
+        "smoothed_{top1,top3,top10,spread,cosine}",
+        "readers_{top1,top3,mean,spread}",
+        "coauthors_cosine",
+    )
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        profiles = _profiles(graph)
+        authors, papers = np.ascontiguousarray(pairs.T)
+        history = likeness_to_history(graph, graph.vectors, pairs)
+        smoothed = likeness_to_history(graph, profiles.smoothed_papers, pairs)
+        readers = likeness_to_readers(graph, profiles.authors, pairs)
+        return {
+            "history_second": history.highest[:, 1],
+            "history_top10": history.top(10),
+            "history_mean": history.mean,
+            "history_spread": history.spread,
+            "history_lowest": history.lowest,
+            "history_lead": history.top(1) - history.top(5),
+            "history_best_z": (history.top(1) - history.mean) / (history.spread + 1e-3),
+            "history_focus": profiles.focus[authors],
+            "smoothed_top1": smoothed.top(1),
+            "smoothed_top3": smoothed.top(3),
+            "smoothed_top10": smoothed.top(10),
+            "smoothed_spread": smoothed.spread,
+            "smoothed_cosine": row_dots(profiles.smoothed_authors, authors, profiles.smoothed_papers, papers),
+            "readers_top1": readers.top(1),
+            "readers_top3": readers.top(3),
+            "readers_mean": readers.mean,
+            "readers_spread": readers.spread,
+            "coauthors_cosine": row_dots(profiles.teams, authors, graph.vectors, papers),
+        }

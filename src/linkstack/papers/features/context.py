@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from linkstack.core.arrays import Columns
 from linkstack.core.matrices import degrees, row_normalised
+from linkstack.core.store.arrays import Columns
+from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph, once_per_graph
-from linkstack.papers.recency import recency
+from linkstack.papers.graph.recency import recency
 
 TOWARDS_NEWEST = 3
 
@@ -45,11 +46,17 @@ def _by_node(graph: Graph) -> tuple[Columns, Columns]:
     return authors, papers
 
 
-def columns(graph: Graph, pairs: np.ndarray) -> Columns:
-    found = {
-        f"{side}_{name}": values[nodes]
-        for side, described, nodes in zip(("author", "paper"), _by_node(graph), pairs.T, strict=True)
-        for name, values in described.items()
-    }
-    gap = found["paper_recency"] - found["author_recency"]
-    return found | {"recency_gap": gap, "recency_z": gap / (found["author_recency_spread"] + 0.2)}
+class Context(Block):
+    """How recent are the paper and the history, judging by citations? How well read are their surroundings?"""
+
+    name = "context"
+    outputs = ("author_*", "paper_*", "recency_{gap,z}")
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        found = {
+            f"{side}_{name}": values[nodes]
+            for side, described, nodes in zip(("author", "paper"), _by_node(graph), pairs.T, strict=True)
+            for name, values in described.items()
+        }
+        gap = found["paper_recency"] - found["author_recency"]
+        return found | {"recency_gap": gap, "recency_z": gap / (found["author_recency_spread"] + 0.2)}

@@ -2,11 +2,20 @@
 
 import numpy as np
 
-from linkstack.core.arrays import Columns
+from linkstack.core.store.arrays import Columns
+from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph
-from linkstack.papers.similarity import likeness_to_history
+from linkstack.papers.graph.similarity import likeness_to_history
 
 
-def columns(graph: Graph, pairs: np.ndarray) -> Columns:
-    likeness = likeness_to_history(graph, graph.vectors, pairs)
-    return {f"top{k}": likeness.top(k) for k in (1, 3, 5)}
+class TopSimilarity(Block):
+    """The means of the paper's highest cosines with the history."""
+
+    name = "top_similarity"
+    family = "meta-paths"
+    needs = ("vectors",)
+    outputs = ("top{1,3,5}",)
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        likeness = likeness_to_history(graph, graph.vectors, pairs)
+        return {f"top{k}": likeness.top(k) for k in (1, 3, 5)}

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from linkstack.core.arrays import Columns
+from linkstack.core.store.arrays import Columns
+from linkstack.papers.embeddings.interface import Models
+from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph
-from linkstack.papers.ranks import Among, reference_pairs, unit_rank, z_score
-from linkstack.papers.similarity import decode
+from linkstack.papers.graph.ranks import reference_pairs, unit_rank, z_score
+from linkstack.papers.graph.similarity import decode
 
 
 def _scores(graph: Graph, pairs: np.ndarray, embeddings: dict[str, np.ndarray]) -> Columns:
@@ -18,15 +20,27 @@ def _scores(graph: Graph, pairs: np.ndarray, embeddings: dict[str, np.ndarray]) 
     return scores
 
 
-def columns(graph: Graph, pairs: np.ndarray, embeddings: dict[str, np.ndarray], among: Among) -> Columns:
-    scores = _scores(graph, pairs, embeddings)
-    others = scores if among == "list" else _scores(graph, reference_pairs(graph), embeddings)
-    z_scores = {f"{name}_z": z_score(values, others[name]) for name, values in scores.items()}
-    ranks = {f"{name}_rank": unit_rank(values, others[name]) for name, values in scores.items()}
-    return {
-        **z_scores,
-        **ranks,
-        "z_mean": np.mean(list(z_scores.values()), axis=0),
-        "z_spread": np.std(list(z_scores.values()), axis=0),
-        "rank_mean": np.mean(list(ranks.values()), axis=0),
-    }
+class Variants(Block):
+    """Five scores of each LightGCN: `dot`, `cosine` and `nearness` of the kept epoch, and two of another."""
+
+    name = "variants"
+    family = "variants, content and MF"
+    reads = ("lightgcn",)
+    ranks = True
+    outputs = ("*_{z,rank}", "z_{mean,spread}", "rank_mean")
+
+    def jobs(self, models: Models) -> dict[str, list[str]]:
+        return {self.name: [name for run in models["lightgcn"].runs() for name in models["lightgcn"].given_by(run)]}
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        scores = _scores(graph, pairs, self.embeddings)
+        others = scores if self.among == "list" else _scores(graph, reference_pairs(graph), self.embeddings)
+        z_scores = {f"{name}_z": z_score(values, others[name]) for name, values in scores.items()}
+        ranks = {f"{name}_rank": unit_rank(values, others[name]) for name, values in scores.items()}
+        return {
+            **z_scores,
+            **ranks,
+            "z_mean": np.mean(list(z_scores.values()), axis=0),
+            "z_spread": np.std(list(z_scores.values()), axis=0),
+            "rank_mean": np.mean(list(ranks.values()), axis=0),
+        }

@@ -6,45 +6,68 @@ most like the author. A column is named `set[slot].trait`.
 
 import numpy as np
 
-from linkstack.core.arrays import Columns
 from linkstack.core.matrices import degrees
-from linkstack.papers.embeddings.content import content_embeddings
-from linkstack.papers.embeddings.kernels import row_dots
+from linkstack.core.store.arrays import Columns
+from linkstack.papers.embeddings.interface import Models
+from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph
-from linkstack.papers.paths import Batch, by_author, hop
-from linkstack.papers.peers import find_peers
-from linkstack.papers.recency import recency
-from linkstack.papers.similarity import directions, likeness_to_history, likeness_to_neighbours, likeness_to_readers
-from linkstack.papers.works import infer_works
+from linkstack.papers.graph.content import content_embeddings
+from linkstack.papers.graph.kernels import row_dots
+from linkstack.papers.graph.paths import Batch, by_author, hop
+from linkstack.papers.graph.peers import find_peers
+from linkstack.papers.graph.recency import recency
+from linkstack.papers.graph.similarity import (
+    directions,
+    likeness_to_history,
+    likeness_to_neighbours,
+    likeness_to_readers,
+)
+from linkstack.papers.graph.works import infer_works
 
 SLOTS = {"history": 10, "readers": 6, "neighbours": 6}
 PEERS_PAPERS = 2000
 
 
-def columns(graph: Graph, pairs: np.ndarray, embeddings: dict[str, np.ndarray]) -> Columns:
-    spectral = directions(graph, embeddings["spectral"])
-    closest = {
-        "history": likeness_to_history(graph, spectral[graph.n_authors :], pairs).closest,
-        "readers": likeness_to_readers(graph, spectral[: graph.n_authors], pairs).closest,
-        "neighbours": likeness_to_neighbours(graph, spectral, pairs).closest,
-    }
-    # An empty slot holds the last node, which has no edges.
-    nodes = {name: closest[name][:, :slots] for name, slots in SLOTS.items()}
-    present = {name: found >= 0 for name, found in nodes.items()}
-    nodes = {name: found % (graph.n_authors if name == "readers" else graph.n_papers) for name, found in nodes.items()}
+class Witnesses(Block):
+    """The 10 papers of the history, 6 readers and 6 citation neighbours closest to the other side, one by one."""
 
-    if graph.load_vectors().shape[1]:
-        embeddings = embeddings | {"content": content_embeddings(graph)["own"]}
-    traits = _path_traits(graph, pairs, nodes)
-    for name, found in nodes.items():
-        traits[name] |= _own_traits(graph, name, found)
-        traits[name] |= _cosines(graph, embeddings, pairs, found + (0 if name == "readers" else graph.n_authors))
-    return {
-        f"{name}[{slot}].{trait}": values[:, slot]
-        for name, slots in SLOTS.items()
-        for slot in range(slots)
-        for trait, values in {"present": present[name], **traits[name]}.items()
-    }
+    name = "witnesses"
+    reads = ("spectral",)
+    sets = True
+    outputs = ("{history,readers,neighbours}[*].*",)
+
+    def jobs(self, models: Models) -> dict[str, list[str]]:
+        """It also reads LightGCN and the first walk, if other blocks have them trained anyway."""
+        shared = [model.main for name, model in models.items() if name in ("lightgcn", "walks") and model.runs()]
+        return {self.name: [models["spectral"].main, *shared]}
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        embeddings = self.embeddings
+        spectral = directions(graph, embeddings["spectral"])
+        closest = {
+            "history": likeness_to_history(graph, spectral[graph.n_authors :], pairs).closest,
+            "readers": likeness_to_readers(graph, spectral[: graph.n_authors], pairs).closest,
+            "neighbours": likeness_to_neighbours(graph, spectral, pairs).closest,
+        }
+        # An empty slot holds the last node, which has no edges.
+        nodes = {name: closest[name][:, :slots] for name, slots in SLOTS.items()}
+        present = {name: found >= 0 for name, found in nodes.items()}
+        nodes = {
+            name: found % (graph.n_authors if name == "readers" else graph.n_papers) for name, found in nodes.items()
+        }
+
+        if graph.has("vectors"):
+            embeddings = embeddings | {"content": content_embeddings(graph)["own"]}
+        traits = _path_traits(graph, pairs, nodes)
+        for name, found in nodes.items():
+            traits[name] |= _own_traits(graph, name, found)
+            traits[name] |= _cosines(graph, embeddings, pairs, found + (0 if name == "readers" else graph.n_authors))
+        return {
+            f"{name}[{slot}].{trait}": values[:, slot]
+            for name, slots in SLOTS.items()
+            for slot in range(slots)
+            for trait, values in {"present": present[name], **traits[name]}.items()
+        }
 
 
 def _own_traits(graph: Graph, name: str, nodes: np.ndarray) -> Columns:

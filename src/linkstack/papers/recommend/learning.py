@@ -1,20 +1,21 @@
 """What the reranker learns from, and how well it finds held-out links."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from linkstack.core.arrays import Columns, chunks_of
 from linkstack.core.errors import InputError
-from linkstack.core.files import FilePath
-from linkstack.core.progress import progress
 from linkstack.core.seeds import named_rng
-from linkstack.papers.pairs import is_among
+from linkstack.core.store.arrays import Columns, chunks_of
+from linkstack.core.store.files import FilePath
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.progress import progress
+from linkstack.papers.data.pairs import is_among
 from linkstack.papers.recommend.recommender import CHUNK_AUTHORS, Recommender, places_in_list
 from linkstack.papers.recommend.retrieval import Candidates
-from linkstack.papers.validation import Validation
-from linkstack.stackers.interface import Fitted, Fitting, stacker_class
+from linkstack.papers.scoring.validation import Validation
+from linkstack.stackers.interface import Fitted, Stacker
 
 CHECKED_SHARE = 0.25  # of the authors
 
@@ -39,16 +40,13 @@ def describe_examples(recommender: Recommender, candidates: Candidates) -> Itera
         yield recommender.describe(candidates.only(rows[chunk]))
 
 
-def fit_reranker(
-    examples: Validation, columns: Sequence[FilePath], stacker: Mapping[str, Any], seed: int, final: bool
-) -> Fitted:
-    """The final one learns from every author, and the other from those who are not checked."""
-    if not final:
-        examples.learned = ~is_checked(examples.pairs[:, 0], seed)
+def fit_reranker(examples: Validation, columns: Sequence[FilePath], stacker: Stacker, fitting: Fitting) -> Fitted:
+    """Fit the stacker that orders candidates. Only a final fit also learns from the authors who are checked."""
+    if not fitting.final:
+        examples.learned = ~is_checked(examples.pairs[:, 0], fitting.seed)
     table, labels, names = examples.training_rows(columns)
     names = [name.partition(".")[2] for name in names]  # without the file's name
-    fitting = Fitting(names, stacker["settings"], seed, final, stacker["device"])
-    return Fitted(stacker["kind"], names, stacker_class(stacker["kind"]).fit(table, labels, fitting))
+    return Fitted.fit(stacker, table, labels, fitting._replace(columns=names))
 
 
 def check_lists(recommender: Recommender, reranker: Fitted, links: np.ndarray, k: int, seed: int) -> dict[str, Any]:

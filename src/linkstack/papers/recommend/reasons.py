@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from linkstack.core.arrays import Columns
 from linkstack.core.matrices import degrees
+from linkstack.core.store.arrays import Columns
 from linkstack.papers.graph import Graph
-from linkstack.papers.paths import Batch, by_author, hop
-from linkstack.papers.similarity import directions, likeness_to_history
+from linkstack.papers.graph.paths import Batch, by_author, hop
+from linkstack.papers.graph.similarity import likeness_to_history
 
 MOST_CLAUSES = 3
 # In the order in which they are told. Each has its wording for one, and for several.
@@ -42,10 +42,9 @@ def reasons(graph: Graph, pairs: np.ndarray) -> list[str]:
 
 
 def _closest_cosines(graph: Graph, pairs: np.ndarray) -> list[float]:
-    vectors = graph.load_vectors()
-    if not vectors.shape[1]:
+    if not graph.has("vectors"):
         return [0.0] * len(pairs)
-    return likeness_to_history(graph, directions(graph, vectors), pairs).top(1).tolist()
+    return likeness_to_history(graph, graph.vectors, pairs).top(1).tolist()
 
 
 def _count_paths(graph: Graph, pairs: np.ndarray) -> Columns:

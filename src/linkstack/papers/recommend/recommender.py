@@ -1,17 +1,18 @@
 """Retrieval, the feature blocks and a reranker, put together on one graph."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from linkstack.core.arrays import as_table, chunks_of
-from linkstack.core.progress import progress
-from linkstack.papers.blocks import BlockJob
-from linkstack.papers.describer import Describer
+from linkstack.core.store.arrays import as_table, chunks_of
+from linkstack.core.workflow.components import Component, build
+from linkstack.core.workflow.progress import progress
+from linkstack.papers.features.describe import BlockJob, Describer, block_jobs, block_records
 from linkstack.papers.graph import Graph
 from linkstack.papers.recommend.reasons import reasons
-from linkstack.papers.recommend.retrieval import Candidates, retrieve
+from linkstack.papers.recommend.retrieval import Candidates, Retriever, retrieve
 from linkstack.stackers.interface import Fitted
 
 CHUNK_AUTHORS = 512
@@ -26,22 +27,48 @@ class Lists(NamedTuple):
     reasons: np.ndarray
 
 
+class Recipe(NamedTuple):
+    """How candidates are found and described."""
+
+    retrievers: list[Retriever]
+    candidates: int  # for each author
+    blocks: dict[str, BlockJob]
+
+    @property
+    def components(self) -> list[Component]:
+        """The retrievers and the blocks."""
+        return [*self.retrievers, *(job.block for job in self.blocks.values())]
+
+    def to_record(self) -> dict[str, Any]:
+        """Plain JSON values, which `from_record` reads."""
+        retrievers = [retriever.reference() for retriever in self.retrievers]
+        return {"retrievers": retrievers, "candidates": self.candidates, "blocks": block_records(self.blocks)}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any], run_folder: Path = Path()) -> Self:
+        """The reverse of `to_record`. Components of the user's own are imported from `run_folder`."""
+        retrievers = [build(reference, run_folder) for reference in record["retrievers"]]
+        return cls(retrievers, record["candidates"], block_jobs(record["blocks"], run_folder))
+
+
 class Recommender:
-    def __init__(
-        self, graph: Graph, blocks: Mapping[str, BlockJob], embeddings: Mapping[str, np.ndarray], candidates: int
-    ) -> None:
-        self.graph, self.count = graph, candidates
-        self.describer = Describer(graph, blocks, embeddings)
+    """Makes reading lists from one graph."""
+
+    def __init__(self, graph: Graph, recipe: Recipe, embeddings: Mapping[str, np.ndarray]) -> None:
+        self.graph, self.retrievers, self.count = graph, recipe.retrievers, recipe.candidates
+        self.describer = Describer(graph, recipe.blocks, embeddings)
 
     def candidates(self, authors: np.ndarray, at_least: int = 0) -> Candidates:
-        return retrieve(self.graph, authors, max(self.count, at_least))
+        """The recipe's number of candidates for each author, or `at_least` if that is more."""
+        return retrieve(self.graph, self.retrievers, authors, max(self.count, at_least))
 
     def describe(self, candidates: Candidates) -> dict[str, np.ndarray]:
+        """The columns that the reranker reads: what the retrievers said, and then the blocks'."""
         retrieval = {f"retrieval.{name}": values for name, values in candidates.columns.items()}
         return retrieval | self.describer.columns(candidates.pairs)
 
     def lists(self, authors: np.ndarray, reranker: Fitted, k: int) -> Lists:
-        """For authors in ascending order."""
+        """The `k` best candidates of each author, with reasons. The authors must be in ascending order."""
         chunks = progress(chunks_of(len(authors), CHUNK_AUTHORS), "chunks of authors")
         parts = [self._best(self.candidates(authors[chunk], k), reranker, k) for chunk in chunks]
         return Lists(*map(np.concatenate, zip(*parts, strict=True)))

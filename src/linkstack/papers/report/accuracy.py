@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from linkstack.core import plots
-from linkstack.core.cards import calibration, precision_recall, thinned
 from linkstack.core.metrics import best_f1, counts_above
-from linkstack.core.page import card, table
-from linkstack.papers.validation import Validation
+from linkstack.core.report import plots
+from linkstack.core.report.cards import calibration, precision_recall, thinned
+from linkstack.core.report.page import card, table
+from linkstack.papers.scoring.validation import Validation
 
 DEGREE_BANDS = [0, 1, 2, 4, 8, 16, 32, 64, 128, 256]
 

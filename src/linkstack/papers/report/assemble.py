@@ -8,57 +8,64 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from linkstack.core.arrays import Stored, Table
-from linkstack.core.cards import time_per_rule
-from linkstack.core.files import FilePath, load_record
 from linkstack.core.matrices import degrees
-from linkstack.core.page import write_page
-from linkstack.papers.cache import CachedGraph, cached_graphs
-from linkstack.papers.models import Scorer
+from linkstack.core.report.cards import time_per_rule
+from linkstack.core.report.page import card, table, write_page
+from linkstack.core.store.arrays import Stored, Table
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.store.files import FilePath, load_record
 from linkstack.papers.report.accuracy import accuracy_cards, degree_cards
 from linkstack.papers.report.columns import drift_cards, importance_card, read_rows, sample_of
 from linkstack.papers.report.data import TestRows, data_cards
 from linkstack.papers.report.lists import Recommend, list_cards
-from linkstack.papers.validation import Validation
+from linkstack.papers.scoring.scorer import Scorer
+from linkstack.papers.scoring.validation import Validation
+from linkstack.papers.snapshots.cache import CachedSnapshot
 
 
 def write_report(
-    path: FilePath, files: Mapping[str, Any], title: str, ratios: list[float], recommend: Recommend
+    path: FilePath,
+    files: Mapping[str, Any],
+    title: str,
+    ratios: list[float],
+    components: list[dict[str, str]],
+    recommend: Recommend,
 ) -> None:
-    """`files` are the inputs of rule `write_report`."""
-    whole, work = CachedGraph(files["dataset"], files["all_links"]), Path(files["scorer"]).parent
+    """Write the page. `files` are the inputs of rule `write_report`, and `components` a row for each one in use."""
+    whole, work = CachedSnapshot.open(files["whole"]), Path(files["scorer"]).parent
     graph, validation = whole.load(), Validation(files, known_first=False)
     scores = validation.load_scores(files["scores"])
     metrics, quality = load_record(files["metrics"]), load_record(files["list_metrics"])
-    test = _test_rows(whole, files) if files["test"] else None
+    test = _test_rows(CachedDataset(files["dataset"]), files) if files["test"] else None
     headline = {
-        "validation F1": metrics["oof_f1"],
+        f"validation F1, held-out {metrics['held_out']}": metrics["oof_f1"],
         "F1 on unseen pairs": metrics["oof_f1_unseen"],
         "AUC": metrics["oof_auc"],
         f"recall@{quality['k']}": quality.get("recall"),
         f"NDCG@{quality['k']}": quality.get("ndcg"),
     }
     sections = {
-        "Data": data_cards(graph, test, metrics["missing_inputs"]),
+        "Data": data_cards(graph, test, metrics),
         "Accuracy": accuracy_cards(validation, scores, pd.read_csv(files["ablation"]), ratios),
-        "Where it fails": degree_cards(validation, scores, _node_degrees(files)),
+        "Where it fails": degree_cards(validation, scores, _node_degrees(validation, files)),
         "Blocks and drift": _column_cards(validation, scores, test, files),
-        "Reading lists": list_cards(recommend, graph, whole.part("author_ids"), quality),
+        "Reading lists": list_cards(recommend, graph, graph.author_ids, quality),
+        "Components": [card("What this run is made of", table(pd.DataFrame(components)), wide=True)],
         "Time": time_per_rule([work.parent / "logs", work / "logs"]),
     }
     write_page(path, title, headline, sections)
 
 
-def _test_rows(whole: CachedGraph, files: Mapping[str, Any]) -> TestRows:
+def _test_rows(whole: CachedDataset, files: Mapping[str, Any]) -> TestRows:
     pairs, rows, known, scores = files["test"]
     listing = whole.stored(rows, pairs=whole.stored(pairs).fingerprint)
     known, scores = (Stored(path, rows=listing.fingerprint).values for path in (known, scores))
     return TestRows(whole.stored(pairs).values[listing.values], known, scores)
 
 
-def _node_degrees(files: Mapping[str, Any]) -> np.ndarray:
+def _node_degrees(validation: Validation, files: Mapping[str, Any]) -> np.ndarray:
     found = []
-    for cached, path in zip(cached_graphs(files["dataset"], files["links"]), files["pairs"], strict=True):
+    for cached, path in zip(validation.snapshots, files["pairs"], strict=True):
         graph, (authors, papers) = cached.load(), cached.stored(path).values.T
         found.append(np.column_stack([degrees(graph.history)[authors], degrees(graph.readers)[papers]]))
     return np.vstack(found)

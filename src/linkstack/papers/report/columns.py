@@ -6,10 +6,10 @@ from markupsafe import Markup
 from scipy.stats import ks_2samp
 from sklearn.metrics import log_loss
 
-from linkstack.core import plots
-from linkstack.core.arrays import Table, chunks_of
-from linkstack.core.page import card, table
+from linkstack.core.report import plots
+from linkstack.core.report.page import card, table
 from linkstack.core.seeds import named_rng
+from linkstack.core.store.arrays import Table, chunks_of
 from linkstack.stackers.stage import FinalStage
 
 SAMPLE_ROWS, MOST_DRIFTED = 20_000, 10

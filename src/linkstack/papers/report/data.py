@@ -1,12 +1,13 @@
 """What the data holds, and what to beware of in it."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 
 from linkstack.core.matrices import degrees
-from linkstack.core.page import bullets, card, figures
+from linkstack.core.report.page import bullets, card, figures
 from linkstack.papers.graph import Graph
 
 
@@ -16,7 +17,8 @@ class TestRows(NamedTuple):
     scores: np.ndarray
 
 
-def data_cards(graph: Graph, test: TestRows | None, missing_inputs: list[str]) -> list[Markup]:
+def data_cards(graph: Graph, test: TestRows | None, metrics: Mapping[str, Any]) -> list[Markup]:
+    """The sizes of the data, and warnings about it and about the run whose `metrics` these are."""
     sizes = {
         "authors": graph.n_authors - 1,
         "papers": graph.n_papers - 1,
@@ -27,7 +29,8 @@ def data_cards(graph: Graph, test: TestRows | None, missing_inputs: list[str]) -
         "vector dimensions": graph.load_vectors().shape[1],
         **({"test rows": len(test.pairs)} if test else {}),
     }
-    notes = [*data_warnings(graph, test), *(f"There is no file of {role}." for role in missing_inputs)]
+    notes = [*metrics["warnings"], *data_warnings(graph, test)]
+    notes += [f"There is no file of {role}." for role in metrics["missing_inputs"]]
     return [
         card("Summary", figures({name: f"{count:,}" for name, count in sizes.items()})),
         card("Warnings", bullets(notes or ["None: no repeats, no overlap with the test pairs and no cold nodes."])),

@@ -8,7 +8,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from linkstack.core.matrices import degrees
-from linkstack.core.page import card, table
+from linkstack.core.report.page import card, table
 from linkstack.papers.graph import Graph
 
 Recommend = Callable[[Any, int], pd.DataFrame]  # an author's id and a length, to a reading list

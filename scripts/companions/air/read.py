@@ -1,0 +1,14 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.air.inputs import read_air
+from linkstack.companions.air.settings import Settings
+from linkstack.core.workflow.jobs import input_paths, job, log
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    settings = Settings(**snakemake.params.reading)
+    air = read_air(input_paths(snakemake), settings.columns, settings.backtest)
+    air.save(snakemake.output.dataset)
+    log.info(f"{len(air.stations)} stations and {len(air.origins)} origins. Variables: {'; '.join(air.variables)}")

@@ -1,0 +1,29 @@
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from linkstack.companions.air.combination import Combination
+from linkstack.companions.air.examples import Known, Period
+from linkstack.companions.air.plan import BLEND, MEDIAN
+from linkstack.companions.air.report import Outcome, sections
+from linkstack.core.report.cards import write_companion_report
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    inputs, outcomes = snakemake.input, {}
+    known, combination = Known.load(*inputs.known), Combination.load(inputs.combination[0])
+    for name, heading in (("holdout", "holdout"), ("final", "backtest")):
+        period = Period.named(name, known.air, snakemake.params.holdout)
+        outcomes[heading] = Outcome.of(period.answers(known.air), known.members(period, inputs[name]), combination)
+    latest = outcomes["backtest"].forecasts[BLEND][-len(known.air.stations) :]
+    outcomes = {name: outcome for name, outcome in outcomes.items() if outcome.smape(BLEND) is not None}
+    metrics = {name: outcome.measure() for name, outcome in outcomes.items()}
+    headline = {
+        f"{name} SMAPE, {model}": own[model]["smape"] for name, own in metrics.items() for model in (BLEND, MEDIAN)
+    }
+    gains = known.cached.stored(inputs.gains)
+    cards = sections(known.air, outcomes, latest, combination, pd.Series(gains.values, gains.columns))
+    write_companion_report(snakemake, metrics | combination.to_record(), headline, cards)

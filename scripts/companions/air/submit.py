@@ -1,0 +1,16 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.air.combination import Combination
+from linkstack.companions.air.examples import Known, Period
+from linkstack.companions.air.submission import forecast_table
+from linkstack.core.store.spreadsheets import write_for_spreadsheets
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    known = Known.load(*snakemake.input.known)
+    members = known.members(Period.final(known.air), snakemake.input.final)
+    forecasts = Combination.load(snakemake.input.combination[0]).forecast(members)
+    write_for_spreadsheets(snakemake.output[0], forecast_table(known.air, forecasts))

@@ -1,0 +1,16 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.air.examples import SEASON, Known, Period
+from linkstack.companions.air.settings import TreeSettings
+from linkstack.companions.air.trees import forecast
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    known, fitting = Known.load(*snakemake.input.known), snakemake.params.fitting
+    period = Period.named(snakemake.wildcards.period, known.air, fitting["holdout"])
+    forecasts, gains = forecast(known, period, TreeSettings(**snakemake.params.settings), fitting["seed"])
+    known.cached.save(snakemake.output.forecasts, forecasts)
+    known.cached.save(snakemake.output.gains, gains, known.names + SEASON)

@@ -1,0 +1,18 @@
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from linkstack.companions.online.api import load
+from linkstack.core.store.spreadsheets import write_for_spreadsheets
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    model = load(snakemake.input.model[0])
+    for batch in snakemake.input.batches:
+        model.update(batch)
+    probabilities = pd.DataFrame({"Probability": model.predict(snakemake.input.test[0])})
+    write_for_spreadsheets(snakemake.output.predictions, probabilities.reset_index(names="Index"))
+    model.save(snakemake.output.model)

@@ -1,0 +1,13 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.online.history import History
+from linkstack.companions.online.settings import ColumnSettings
+from linkstack.core.workflow.jobs import input_paths, job, log
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    history = History.read(input_paths(snakemake)["train"][0], ColumnSettings(**snakemake.params.columns))
+    history.save(snakemake.output.dataset)
+    log.info(f"{len(history.labels):,} rows. Categories: {', '.join(history.schema.categories) or 'none'}")

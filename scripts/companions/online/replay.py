@@ -1,0 +1,20 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.online.history import History
+from linkstack.companions.online.learners import Recipe
+from linkstack.companions.online.replay import batches_of, replay
+from linkstack.companions.online.settings import ReplaySettings
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.store.files import save_record
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    recipe, history = Recipe.of(snakemake.params.model), History.load(snakemake.input.dataset)
+    batches = batches_of(history, ReplaySettings(**snakemake.params.replay))
+    history = history.without(recipe.left_out(history.rows(slice(batches[0].start))))
+    scores, seconds = replay(recipe.learner(snakemake.wildcards.learner), history, batches)
+    CachedDataset(snakemake.input.dataset).save(snakemake.output.scores, scores, ["frozen", "updated"])
+    save_record(snakemake.output.seconds, seconds)

@@ -1,0 +1,26 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.online.history import History
+from linkstack.companions.online.plan import REPLAYED
+from linkstack.companions.online.replay import Replayed
+from linkstack.companions.online.report import headline, measure, sections
+from linkstack.companions.online.schema import Schema
+from linkstack.core.report.cards import write_companion_report
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.store.files import load_record
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    inputs = snakemake.input
+    history, cached = History.load(inputs.dataset), CachedDataset(inputs.dataset)
+    replays = {
+        name: Replayed(cached.stored(scores).values, load_record(seconds))
+        for name, scores, seconds in zip(REPLAYED.values(), inputs.scores, inputs.seconds, strict=True)
+    }
+    used = Schema.from_record(load_record(inputs.model[0])["schema"]).numbers
+    left_out, measured = [name for name in history.schema.numeric if name not in used], measure(history, replays)
+    metrics = {"replay": measured, "columns_left_out": left_out, "numbers_used": used}
+    write_companion_report(snakemake, metrics, headline(measured), sections(history, replays, used))

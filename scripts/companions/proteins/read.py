@@ -1,0 +1,10 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.proteins.inputs import prepare
+from linkstack.core.workflow.jobs import input_paths, job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    prepare(input_paths(snakemake), snakemake.params.min_taxon, snakemake.output.dataset)

@@ -1,0 +1,16 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.traffic.decision import Decision
+from linkstack.companions.traffic.rows import LABEL
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.store.files import save_record
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    sample, share = CachedDataset(snakemake.input.dataset), snakemake.params.network_share
+    members, labels = sample.stacked(snakemake.input.scores), sample.part("heads")[:, LABEL]
+    decision = Decision.fit(members, labels, None if share == "fitted" else [1 - share, share])
+    save_record(snakemake.output[0], decision.to_record())

@@ -1,0 +1,20 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.traffic.models import FoldModels
+from linkstack.companions.traffic.roads import Roads
+from linkstack.companions.traffic.sampling import Rows
+from linkstack.companions.traffic.settings import Settings
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    rows, roads, params = Rows.load(snakemake.input.dataset), Roads.load(snakemake.input.roads[0]), snakemake.params
+    kind = snakemake.wildcards.kind
+    settings = getattr(Settings(**{kind: params.settings}), kind)
+    models, scores = FoldModels.fit(kind, rows, roads, params.folds, settings, Fitting(**params.fitting))
+    models.save(snakemake.output.models)
+    CachedDataset(snakemake.input.dataset).save(snakemake.output.scores, scores)

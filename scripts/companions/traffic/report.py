@@ -1,0 +1,21 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.traffic.decision import Decision
+from linkstack.companions.traffic.report import measure, sections, statuses_by_model
+from linkstack.companions.traffic.sampling import Rows
+from linkstack.core.report.cards import write_companion_report
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    inputs = snakemake.input
+    rows, members = Rows.load(inputs.dataset), CachedDataset(inputs.dataset).stacked(inputs.scores)
+    decision = Decision.load(inputs.decision[0])
+    statuses = statuses_by_model(rows, members, decision)
+    measured = measure(rows.labels, statuses)
+    headline = {f"weighted F1, {name}": measured[name]["weighted_f1"] for name in ("blend", "current status")}
+    cards = sections(rows, Rows.of_day(*inputs.test), members, decision, statuses)
+    write_companion_report(snakemake, {"out_of_fold": measured, **decision.to_record()}, headline, cards)

@@ -1,0 +1,15 @@
+from typing import TYPE_CHECKING
+
+from linkstack.companions.traffic.models import FoldModels
+from linkstack.companions.traffic.roads import Roads
+from linkstack.companions.traffic.sampling import Rows
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    inputs = snakemake.input
+    scores = FoldModels.load(inputs.models).predict(Rows.of_day(*inputs.test), Roads.load(inputs.roads[0]))
+    CachedDataset(inputs.test[0]).save(snakemake.output[0], scores)

@@ -1,0 +1,24 @@
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from linkstack.companions.traffic.decision import Decision
+from linkstack.companions.traffic.rows import CURRENT, FUTURE, LINK
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.store.spreadsheets import write_for_spreadsheets
+from linkstack.core.workflow.jobs import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    test, decision = (
+        CachedDataset(snakemake.input.test[0]),
+        Decision.load(snakemake.input.decision[0]),
+    )
+    asked = pd.DataFrame(
+        test.part("heads")[:, [LINK, CURRENT, FUTURE]], columns=["link", "current_slice_id", "future_slice_id"]
+    )
+    write_for_spreadsheets(
+        snakemake.output[0], asked.assign(label=decision.statuses(test.stacked(snakemake.input.scores)))
+    )

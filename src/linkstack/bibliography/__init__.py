@@ -1,0 +1,1 @@
+"""Other tools' formats for collections of works."""

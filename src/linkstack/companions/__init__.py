@@ -1,0 +1,1 @@
+"""Four smaller workflows that share the core and the stackers."""

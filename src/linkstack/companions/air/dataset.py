@@ -1,0 +1,42 @@
+"""The readings on a grid of hours and stations, and the origins of the forecasts."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from linkstack.companions.air.settings import POLLUTANTS, STEPS
+from linkstack.core.store.datasets import CachedDataset, save_parts
+from linkstack.core.store.files import FilePath
+
+
+class Air(NamedTuple):
+    """From here on, an hour is a position on the grid, which runs on past the last forecast."""
+
+    start: int  # the grid's first hour, a midnight
+    stations: list[str]
+    variables: list[str]  # the pollutants, and then whatever else was measured
+    values: np.ndarray  # hours x stations x variables, with NaN in the gaps
+    coordinates: np.ndarray
+    origins: np.ndarray
+
+    def save(self, path: FilePath) -> None:
+        parts = self._asdict()
+        save_parts(path, {name: parts.pop(name) for name in ("start", "stations", "variables")}, parts)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        cached = CachedDataset(path)
+        start, stations, variables = (cached.summary[name] for name in cls._fields[:3])
+        return cls(start, stations, variables, *map(cached.part, cls._fields[3:]))
+
+    @property
+    def pollutants(self) -> np.ndarray:
+        return self.values[..., : len(POLLUTANTS)]
+
+    def answers(self, origins: np.ndarray, stations: np.ndarray, before: float = np.inf) -> np.ndarray:
+        """What was measured in the 48 hours from each origin, as examples x steps x pollutants."""
+        hours = origins[:, None] + np.arange(STEPS)
+        return np.where((hours < before)[..., None], self.pollutants[hours, stations[:, None]], np.nan)
+
+    def every_station(self, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.repeat(origins, len(self.stations)), np.tile(np.arange(len(self.stations)), len(origins))

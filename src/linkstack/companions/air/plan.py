@@ -1,0 +1,47 @@
+"""The files and messages of a run of `air`."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import ClassVar
+
+from linkstack.companions.air.settings import Files, Settings
+from linkstack.core.errors import InputError
+from linkstack.core.store.files import load_record
+from linkstack.core.workflow.plans import Plan
+
+MODELS = {"lightgbm": "LightGBM", "gated": "gated DNN", "sequence": "sequence model"}
+MEDIAN, BLEND = "21-day median", "blend"
+OPTIONAL = ("origins", "stations", "grid", "weather")
+
+
+class AirPlan(Plan[Settings]):
+    target, section = "air", Settings
+    demo_module = "linkstack.companions.air.demo"
+    demo_files: ClassVar = {role: [name] for role, name in Files()}
+
+    def find_inputs(self) -> dict[str, list[Path]]:
+        files = self.settings.files
+        optional = {role: self.optional(getattr(files, role), getattr(Files(), role)) for role in OPTIONAL}
+        return {"readings": self.needed(files.readings), **optional}
+
+    def forecasts(self, period: str) -> list[str]:
+        return [f"{self.work}/{period}/{model}.npy" for model in MODELS]
+
+    def check(self) -> None:
+        super().check()
+        if self.inputs["weather"] and not (self.inputs["grid"] and self.inputs["stations"]):
+            raise InputError(
+                f"{self.inputs['weather'][0]} needs the coordinates of its points and of the stations: "
+                "config keys air.files.grid and air.files.stations"
+            )
+
+    def summary(self, rules: Collection[str]) -> list[str]:
+        metrics = load_record(f"{self.results}_metrics.json")
+        period = "backtest" if "backtest" in metrics else "holdout"
+        blend, median = (metrics[period][name]["smape"] for name in (BLEND, MEDIAN))
+        return [
+            "",
+            f"SMAPE in the {period}: {blend:.4f}, where the {MEDIAN} gives {median:.4f}.",
+            self.result_line("Forecasts", ".csv"),
+            self.result_line("Report", "_report.html"),
+        ]

@@ -1,0 +1,14 @@
+"""The forecasts as the KDD Cup's table, with a column for the origin."""
+
+import numpy as np
+import pandas as pd
+
+from linkstack.companions.air.dataset import Air
+from linkstack.companions.air.settings import POLLUTANTS, STEPS
+from linkstack.companions.air.times import as_text
+
+
+def forecast_table(air: Air, forecasts: np.ndarray) -> pd.DataFrame:
+    ids = [f"{station}#{step}" for station in air.stations for step in range(STEPS)]
+    rows = pd.MultiIndex.from_product([as_text(air.start + air.origins), ids], names=["origin", "test_id"])
+    return pd.DataFrame(forecasts.reshape(len(rows), -1), rows, POLLUTANTS).reset_index()

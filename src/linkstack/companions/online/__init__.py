@@ -1,0 +1,1 @@
+"""The companion workflow `online`: DeepGBM for any table in time order."""

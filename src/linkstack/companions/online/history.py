@@ -1,0 +1,50 @@
+"""The training table, in time order."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from linkstack.companions.online.schema import Schema
+from linkstack.companions.online.settings import ColumnSettings
+from linkstack.core.errors import InputError
+from linkstack.core.read.columns import read_columns
+from linkstack.core.store.datasets import CachedDataset, save_parts
+from linkstack.core.store.files import FilePath
+
+
+class History(NamedTuple):
+    schema: Schema
+    table: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def read(cls, path: Path, settings: ColumnSettings) -> Self:
+        cells = read_columns(path, [settings.label])
+        table, schema = Schema.of(path, cells, settings).encode(path, cells)
+        history = cls(schema, table, schema.labels(path, cells))
+        if not history.has_both_labels():
+            raise InputError(f"{path} needs rows with {settings.label} 0 and rows with {settings.label} 1")
+        return history
+
+    def save(self, path: FilePath) -> None:
+        save_parts(path, {"schema": self.schema.to_record()}, {"table": self.table, "labels": self.labels})
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        cached = CachedDataset(path)
+        return cls(Schema.from_record(cached.summary["schema"]), cached.part("table"), cached.part("labels"))
+
+    @property
+    def categories(self) -> tuple[int, ...]:
+        return tuple(range(len(self.schema.numbers), self.table.shape[1]))
+
+    def has_both_labels(self) -> bool:
+        return bool(self.labels.any() and not self.labels.all())
+
+    def rows(self, wanted: slice) -> Self:
+        return self._replace(table=self.table[wanted], labels=self.labels[wanted])
+
+    def without(self, numbers: list[str]) -> Self:
+        kept = [name not in numbers for name in self.schema.columns]
+        return self._replace(schema=self.schema.without(numbers), table=self.table.compress(kept, axis=1))

@@ -1,0 +1,45 @@
+"""The models of this workflow: DeepGBM, and those that a replay compares it with."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+from linkstack.companions.online.history import History
+from linkstack.companions.online.replay import Learner
+from linkstack.companions.online.screening import misleading_columns
+from linkstack.core.settings import Device
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.stackers.deepgbm import DeepGBMSettings
+from linkstack.stackers.deepgbm.model import DeepGBM
+from linkstack.stackers.trees.boosting import Trees, boost
+
+
+class Recipe(NamedTuple):
+    deepgbm: DeepGBMSettings
+    screen: bool
+    seed: int
+    device: Device
+
+    @classmethod
+    def of(cls, params: Mapping[str, Any]) -> Self:
+        return cls(**{**params, "deepgbm": DeepGBMSettings(**params["deepgbm"])})
+
+    def left_out(self, history: History) -> list[str]:
+        return misleading_columns(history, self.deepgbm.teacher, self.seed) if self.screen else []
+
+    def deepgbm_for(self, history: History, **changes: str) -> DeepGBM:
+        fitting = Fitting(self.seed, self.device, columns=history.schema.columns, categories=history.categories)
+        return DeepGBM.fit(history.table, history.labels, self.deepgbm.model_copy(update=changes), fitting)
+
+    def trees_for(self, history: History) -> Trees:
+        """They have the settings of DeepGBM's own trees, and read the categories too."""
+        table, labels = history.table, history.labels
+        return Trees(boost(table, labels, self.deepgbm.teacher, self.seed, categories=history.categories))
+
+    def learner(self, kind: str) -> Learner:
+        if kind == "lightgbm":  # it cannot be updated, so it is refitted
+            return Learner(self.trees_for, lambda model, batch, so_far: self.trees_for(so_far))
+        changes = {} if kind == "deepgbm" else {"parts": kind}
+        return Learner(
+            lambda history: self.deepgbm_for(history, **changes),
+            lambda model, batch, so_far: model.updated(batch.table, batch.labels),
+        )

@@ -1,0 +1,34 @@
+"""The files and messages of a run of `online`."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import ClassVar
+
+from linkstack.companions.online.settings import Files, Settings
+from linkstack.core.store.files import load_record
+from linkstack.core.workflow.plans import Plan
+
+REPLAYED = {"lightgbm": "LightGBM", "catnn": "CatNN", "gbdt2nn": "GBDT2NN", "deepgbm": "DeepGBM"}
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet")
+
+
+class OnlinePlan(Plan[Settings]):
+    target, section = "online", Settings
+    demo_module = "linkstack.companions.online.demo"
+    demo_files: ClassVar = {"train": ["train.csv"], "batches": ["batches/1.csv"], "test": ["test.csv"]}
+
+    def find_inputs(self) -> dict[str, list[Path]]:
+        files = self.settings.files
+        batches = self.listed(files.batches, files.batches != Files().batches, TABLE_SUFFIXES)
+        return {"train": self.needed(files.train), "test": self.needed(files.test), "batches": batches}
+
+    def summary(self, rules: Collection[str]) -> list[str]:
+        found = load_record(f"{self.results}_metrics.json")["replay"]
+        trees, network = found["LightGBM"], found["DeepGBM"]
+        return [
+            "",
+            f"Replay AUC: DeepGBM {network['auc_updated']:.4f} when updated; "
+            f"LightGBM {trees['auc_frozen']:.4f} frozen and {trees['auc_updated']:.4f} refitted.",
+            self.result_line("Predictions", ".csv"),
+            self.result_line("Report", "_report.html"),
+        ]

@@ -1,0 +1,110 @@
+"""Which columns of a table are numbers and which are categories, and how both become one float32 table."""
+
+import logging
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from linkstack.companions.online.memory import Memory
+from linkstack.companions.online.settings import ColumnSettings
+from linkstack.core.errors import InputError
+from linkstack.core.read.columns import as_numbers, is_missing, mostly_numbers
+from linkstack.core.read.tables import require
+
+log = logging.getLogger(__name__)
+FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, FEW_VALUES = 2, 10, 100
+ADVICE = "If the column holds categories, list it under config key online.columns.categorical."
+POSITIVE, NEGATIVE = r"1([.,]0+)?|true|yes", r"0([.,]0+)?|false|no"
+Source = Path | str  # for messages
+
+
+class Schema(NamedTuple):
+    """Beside its own numbers, a row gets lags: what the last row with the same value of a category was like."""
+
+    label: str
+    numeric: list[str]
+    categories: dict[str, Memory]
+    followed: list[str]  # the categories whose lags include that row's numbers
+    left_out: list[str]
+
+    @classmethod
+    def of(cls, path: Path, table: pd.DataFrame, settings: ColumnSettings) -> Self:
+        for key in ("categorical", "ignore"):
+            if unknown := [name for name in getattr(settings, key) if name not in table]:
+                raise InputError(f"config key online.columns.{key}: {path} has no column {unknown[0]}")
+        names = [name for name in table if name not in (settings.label, *settings.ignore)]
+        numeric = [name for name in names if name not in settings.categorical and mostly_numbers(table[name])]
+        for name in [name for name in names if name not in (*numeric, *settings.categorical)]:
+            if table[name].nunique() > max(len(table) / 2, FEW_VALUES):
+                log.warning(
+                    f"warning: {path}: {name} is left out, since its text seldom repeats, as with an id or a time"
+                )
+                names.remove(name)
+        if not names:
+            raise InputError(f"{path} has no column to learn from, beside {settings.label}")
+        categories = {name: Memory([], []) for name in names if name not in numeric}
+        followed = sorted(categories, key=lambda name: -table[name].nunique())[:FOLLOWED_CATEGORIES]
+        schema = cls(settings.label, numeric, categories, followed if settings.lags else [], [])
+        return schema if settings.lags else schema.without(schema.lags)
+
+    def to_record(self) -> dict[str, Any]:
+        return self._asdict() | {"categories": {name: memory._asdict() for name, memory in self.categories.items()}}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        return cls(**record)._replace(categories={name: Memory(**kept) for name, kept in record["categories"].items()})
+
+    @property
+    def read(self) -> list[str]:
+        return [*self.numeric, *self.categories]
+
+    @property
+    def lags(self) -> list[str]:
+        names = []
+        for category in self.categories:
+            names.append(f"rows since the same {category}")
+            for kind in ("previous", "change in"):
+                names += [f"{kind} {name}, same {category}" for name in self.numeric[: self._followed_by(category)]]
+        return names
+
+    @property
+    def numbers(self) -> list[str]:
+        return [name for name in self.numeric + self.lags if name not in self.left_out]
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.numbers, *self.categories]
+
+    def without(self, numbers: list[str]) -> Self:
+        return self._replace(left_out=self.left_out + numbers)
+
+    def encode(self, source: Source, table: pd.DataFrame) -> tuple[np.ndarray, Self]:
+        """The rows that come next in the stream, and the schema after them."""
+        own = as_numbers(source, table[self.numeric], ADVICE)
+        numbers, codes, after = [own], [], {}
+        for name, memory in self.categories.items():
+            followed = own[:, : self._followed_by(name)]
+            after[name], own_codes, rows_since, previous = memory.advanced(_spelled(table[name]), followed)
+            numbers += rows_since, previous, followed - previous
+            codes.append(own_codes)
+        kept = np.column_stack(numbers).compress(
+            [name not in self.left_out for name in self.numeric + self.lags], axis=1
+        )
+        return np.column_stack([kept, *codes]).astype(np.float32), self._replace(categories=after)
+
+    def labels(self, source: Source, table: pd.DataFrame) -> np.ndarray:
+        cells = table[self.label]
+        positive, negative = (cells.str.fullmatch(pattern, case=False) for pattern in (POSITIVE, NEGATIVE))
+        require(source, cells, positive | negative, f"{self.label} must be 0 or 1")
+        return positive.to_numpy(np.int8)
+
+    def _followed_by(self, category: str) -> int:
+        return FOLLOWED_NUMBERS if category in self.followed else 0
+
+
+def _spelled(cells: pd.Series) -> pd.Series:
+    """On the way through pandas or a spreadsheet, 012 becomes 12 or 12.0, TRUE becomes True, and a gap gets a name."""
+    cells = cells.mask(cells.str.fullmatch("true|false", case=False), cells.str.lower())
+    return cells.str.replace(r"^0*([0-9]+)(?:\.0)?$", r"\1", regex=True).mask(is_missing(cells), "")

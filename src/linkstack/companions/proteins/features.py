@@ -1,0 +1,76 @@
+"""A vector for each protein: from a table, or from embeddings side by side, and then its taxon."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from linkstack.core.errors import InputError
+from linkstack.core.read.columns import as_numbers, read_columns
+from linkstack.core.read.tables import as_ids, require
+from linkstack.core.read.vectors import read_vectors
+
+log = logging.getLogger(__name__)
+KEY = "EntryID"
+
+
+def read_feature_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """Indexed by protein. `columns` are those of the training table."""
+    cells = read_columns(path, [KEY, *(columns or [])])
+    ids = _protein_ids(path, cells.pop(KEY))
+    cells = cells if columns is None else cells[list(columns)]
+    numbers = as_numbers(path, cells)
+    if len(bare := ids[np.isnan(numbers).all(axis=1)]):
+        raise InputError(f"{path}, line {bare.index[0]}: protein {bare.iloc[0]} has no features")
+    return pd.DataFrame(numbers, pd.Index(ids), cells.columns)
+
+
+def read_embeddings(vector_files: Sequence[Path], id_files: Sequence[Path]) -> pd.DataFrame:
+    """Indexed by protein, in the first list's order. Every list must hold the same proteins."""
+    parts: list[pd.DataFrame] = []
+    for number, (vector_file, id_file) in enumerate(zip(vector_files, id_files, strict=True)):
+        vectors, ids = read_vectors(vector_file), pd.Index(_protein_ids(id_file, _read_id_list(id_file)))
+        if len(ids) != len(vectors):
+            raise InputError(f"{id_file} lists {len(ids)} proteins, but {vector_file} holds {len(vectors)} vectors")
+        if parts and len(odd := ids.symmetric_difference(parts[0].index)):
+            lacking = id_files[0] if odd[0] in ids else id_file
+            raise InputError(f"protein {odd[0]} has no features in one embedding: {lacking} does not list it")
+        parts.append(pd.DataFrame(vectors, ids).add_prefix(f"embedding{number}_"))
+    return pd.concat(parts, axis=1)
+
+
+def one_hot_taxa(paths: Sequence[Path], proteins: pd.Index, training: int, min_count: int) -> np.ndarray:
+    """A column for each taxon with enough training proteins, and one for all other and unknown taxa."""
+    if not paths:
+        return np.empty((len(proteins), 0), np.float32)
+    table = read_columns(paths[0], [KEY, "taxonomyID"])[[KEY, "taxonomyID"]].drop_duplicates()
+    taxa = table["taxonomyID"].set_axis(_protein_ids(paths[0], table[KEY])).reindex(proteins)
+    if taxa[training:].isna().all():
+        log.warning(f"warning: {paths[0]} lists none of the test proteins, so they all count as of a rare taxon")
+    counts = taxa[:training].value_counts()
+    common = counts.index[counts >= min_count].sort_values()
+    return np.eye(len(common) + 1, dtype=np.float32)[common.get_indexer(taxa)]
+
+
+def _read_id_list(path: Path) -> pd.Series:
+    try:
+        listed = (
+            np.load(path).astype(str).ravel() if path.suffix == ".npy" else path.read_text("utf-8-sig").splitlines()
+        )
+    except (ValueError, EOFError) as error:
+        raise InputError(f"{path} must be text with one id a line, or a .npy array of strings: {error}") from None
+    ids = pd.Series(listed, range(1, len(listed) + 1), "string", KEY).str.strip()
+    return ids[(ids != "") & (ids != KEY)]
+
+
+def _protein_ids(path: Path, cells: pd.Series) -> pd.Series:
+    ids = as_ids(path, cells, integer=False)
+    if ids.empty:
+        raise InputError(f"{path} lists no protein")
+    # cafaeval splits at any space, and a spreadsheet would run the others as formulas.
+    require(path, ids, ids.str.fullmatch(r"[^\s=+\-@\"]\S*"), f'an {KEY} holds no space, and starts with none of =+-@"')
+    if len(repeated := ids[ids.duplicated()]):
+        raise InputError(f"{path}, line {repeated.index[0]}: protein {repeated.iloc[0]} is listed twice")
+    return ids

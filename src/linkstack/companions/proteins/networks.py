@@ -1,0 +1,93 @@
+"""The base models that torch trains: logistic regression, and an average of MLPs."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from linkstack.companions.proteins.settings import LogisticSettings, NetworkSettings
+from linkstack.companions.proteins.targets import prior_log_odds
+from linkstack.core.nn.networks import in_full_chunks, mlp
+from linkstack.core.nn.training import fit_minibatches
+from linkstack.core.settings import MinibatchSettings
+
+
+def masked_loss(log_odds: Tensor, targets: Tensor) -> Tensor:
+    """Summed over the terms that are not NaN, and averaged over proteins."""
+    losses = binary_cross_entropy_with_logits(log_odds, targets.nan_to_num(), 1.0 * ~targets.isnan(), reduction="sum")
+    return losses / len(targets)
+
+
+class Landmarks(nn.Module):
+    """Nystroem's features: their dot products approximate a Gaussian kernel on the proteins' directions."""
+
+    def __init__(self, rows: Tensor, settings: LogisticSettings) -> None:
+        super().__init__()
+        self.gamma = settings.gamma
+        self.chosen = nn.functional.normalize(rows[torch.randperm(len(rows))[: settings.landmarks]])
+        sizes, directions = torch.linalg.eigh(self.kernel(self.chosen).double())
+        self.whitening = (directions * sizes.clamp(min=1e-3).rsqrt()).float()
+        self.mean = (self.kernel(self.chosen) @ self.whitening).mean(dim=0)
+
+    def kernel(self, rows: Tensor) -> Tensor:
+        return torch.exp(2 * self.gamma * (nn.functional.normalize(rows) @ self.chosen.T - 1))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return self.kernel(rows) @ self.whitening - self.mean
+
+
+class Averaged(NamedTuple):
+    networks: list[nn.Module]
+    device: torch.device
+
+    @classmethod
+    def logistic(
+        cls, features: np.ndarray, targets: np.ndarray, settings: LogisticSettings, device: torch.device
+    ) -> Self:
+        rows = torch.as_tensor(features, device=device)
+        expansion = Landmarks(rows, settings) if settings.landmarks else nn.Identity()
+        rows = expansion(rows)
+        linear = _starting_at_priors(nn.Linear(rows.shape[1], targets.shape[1]), targets).to(device)
+        # Scaled by the rows' length, one `l2` suits any number of features.
+        strength = settings.l2 * rows.square().sum(dim=1).mean() / (2 * len(rows))
+        _train(linear, rows, targets, settings, lambda: strength * linear.weight.square().sum())
+        return cls([nn.Sequential(expansion, linear)], device)
+
+    @classmethod
+    def mlps(cls, features: np.ndarray, targets: np.ndarray, settings: NetworkSettings, device: torch.device) -> Self:
+        model, rows = cls([], device), torch.as_tensor(features, device=device)
+        for _ in range(settings.networks):
+            layers = mlp(rows.shape[1], settings.width, settings.width, targets.shape[1], dropout=settings.dropout)
+            _starting_at_priors(layers[-1], targets)
+            model.networks.append(nn.Sequential(nn.Dropout(settings.input_dropout), layers).to(device))
+            _train(model.networks[-1], rows, targets, settings)
+        return model
+
+    def predict(self, features: np.ndarray) -> np.ndarray:
+        def scores_of(chunk: np.ndarray) -> Tensor:
+            rows = torch.as_tensor(chunk, device=self.device)
+            return torch.stack([network(rows).sigmoid() for network in self.networks]).mean(dim=0)
+
+        return in_full_chunks(scores_of, features)
+
+
+def _starting_at_priors(layer: Any, targets: np.ndarray) -> nn.Linear:
+    layer.weight.data.zero_()
+    layer.bias.data.copy_(torch.from_numpy(prior_log_odds(targets)))
+    return layer
+
+
+def _train(
+    network: nn.Module,
+    rows: Tensor,
+    targets: np.ndarray,
+    settings: MinibatchSettings,
+    penalty: Callable[[], Tensor | int] = lambda: 0,
+) -> None:
+    wanted = torch.as_tensor(targets, device=rows.device)
+    fit_minibatches(
+        network, lambda batch: masked_loss(network(rows[batch]), wanted[batch]) + penalty(), len(rows), settings
+    )

@@ -1,0 +1,90 @@
+"""Generated roads with rush hours, and with jams that travel upstream."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkstack.companions.traffic.plan import TrafficPlan, day_of
+from linkstack.companions.traffic.rows import CELLS, UNKNOWN
+from linkstack.companions.traffic.settings import Clock
+from linkstack.core.store.arrays import chunks_of
+from linkstack.core.store.files import atomic_write
+
+ROAD_LINKS, SLICES_PER_LINK, FREE_SPEED = 6, 6, 60
+
+
+class City(NamedTuple):
+    links: int = 60
+    observed: int = 36  # the first of the links, which the rows ask about
+    rows: int = 4000  # a day
+    clock: Clock = Clock()
+
+    def speed(self, links: np.ndarray, times: np.ndarray) -> np.ndarray:
+        road, along = np.divmod(links, ROAD_LINKS)
+        hour = times % self.clock.slices_per_day * 24 / self.clock.slices_per_day
+        rush = np.exp(-((hour - 8 - road % 2 * 9.5) ** 2) / 2)
+        wave = sum(np.sin((times + SLICES_PER_LINK * along) / period + road * period) for period in (7.1, 17.3, 41.9))
+        noise = 0.4 * np.sin(times * 78.233 + links * 12.9898)
+        return (FREE_SPEED / (1 + np.exp(wave + noise + 2 * rush - 1.8)) + 1).round(1)
+
+    def status(self, links: np.ndarray, times: np.ndarray) -> np.ndarray:
+        return 4 - np.digitize(self.speed(links, times), [8, 22, 38])
+
+    def questions(self, day: date) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's link, current slice and future slice."""
+        rng = np.random.default_rng(day.toordinal())
+        links, future = (
+            rng.integers(self.observed, size=self.rows),
+            rng.integers(self.clock.slices_per_day, size=self.rows),
+        )
+        return links, future - rng.integers(1, 16, size=self.rows), future
+
+    def labels(self, day: date) -> np.ndarray:
+        links, _, future = self.questions(day)
+        return self.status(links, day.toordinal() * self.clock.slices_per_day + future)
+
+    def write_day(self, path: Path, labelled: bool) -> None:
+        day, length = day_of(path), self.clock.slices_per_day
+        asked, labels = self.questions(day), self.labels(day) if labelled else np.full(self.rows, -1)
+        with atomic_write(path) as file:
+            for chunk in chunks_of(self.rows, 50_000):
+                links, current, future = (values[chunk] for values in asked)
+                parts = [_joined(" ", [links, labels[chunk], current, future])]
+                for back, first in [(0, current - CELLS + 1), *((back, future) for back in self.clock.history_days)]:
+                    midnight = (day.toordinal() - back) * length
+                    cells = [self._cell(links, midnight, first + at, 50 if labelled else 9) for at in range(CELLS)]
+                    parts.append(_joined(" ", cells))
+                file.write("\n".join([*_joined(";", parts).to_pylist(), ""]).encode())
+
+    def _cell(self, links: np.ndarray, midnight: int, slices: np.ndarray, unknown_one_in: int) -> pa.Array:
+        speed, status = self.speed(links, midnight + slices), self.status(links, midnight + slices)
+        status[(slices * 31 + links * 17) % unknown_one_in == 0] = UNKNOWN
+        return _joined(":", [slices, _joined(",", [speed, (0.9 * speed + 3).round(2), status, 1 + links % 5])])
+
+    def write_roads(self, attributes: Path, topology: Path) -> None:
+        """A road's last link leads into the middle of the next road, too. The very last link has no topology."""
+        links = range(self.links)
+        with atomic_write(attributes) as file:
+            file.writelines(
+                f"{n}\t{40 + n % 200}\t1\t{1 + n % 4}\t5\t{1 + n % 3}\t16.7\t1\t55\n".encode() for n in links
+            )
+        with atomic_write(topology) as file:
+            for link in links[:-1]:
+                fork = f",{link + 4}" if (link + 1) % ROAD_LINKS == 0 and link + 4 < self.links else ""
+                file.write(f"{link}\t{link + 1}{fork}\n".encode())
+
+
+def _joined(separator: str, parts: Sequence[np.ndarray | pa.Array]) -> pa.Array:
+    return pc.binary_join_element_wise(*(pc.cast(part, pa.string()) for part in parts), separator)
+
+
+def write_demo(folder: Path) -> None:
+    city, files = City(), {role: [folder / name for name in names] for role, names in TrafficPlan.demo_files.items()}
+    city.write_roads(files["attributes"][0], files["topology"][0])
+    for path in files["days"] + files["test"]:
+        city.write_day(path, labelled=path in files["days"])

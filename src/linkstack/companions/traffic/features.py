@@ -1,0 +1,49 @@
+"""A day's rows as one table: what the trees read, and then the raw cells, which only the network reads."""
+
+import logging
+from collections.abc import Iterable
+
+import numpy as np
+
+from linkstack.companions.traffic.blocks import MEASURES, block_columns, most_alike_first
+from linkstack.companions.traffic.encodings import encoding_columns
+from linkstack.companions.traffic.roads import ATTRIBUTES, Roads
+from linkstack.companions.traffic.rows import BLOCKS, CELLS, LINK, SPEED, Day, is_weekend
+from linkstack.companions.traffic.surroundings import Surroundings
+from linkstack.core.store.arrays import Columns, chunks_of
+from linkstack.core.workflow.progress import progress
+
+log = logging.getLogger(__name__)
+CHUNK_ROWS = 20_000
+CELL_COLUMNS = [f"cells.{name} {block} {cell}" for block in range(BLOCKS) for cell in range(CELLS) for name in MEASURES]
+HOUR, HORIZON, CURRENT_STATUS = "time.hour", "time.horizon", "recent.status, lag 0"
+
+
+def describe(day: Day, roads: Roads, tallies: Iterable[np.ndarray], window: int) -> tuple[np.ndarray, list[str]]:
+    """The table, with NaN for what is unknown, and its columns' names. The part before a dot is the family."""
+    encodings, surroundings = encoding_columns(day, tallies), Surroundings(day, roads, window)
+    if (strangers := np.mean(roads.positions(day.heads[:, LINK]) == len(roads.links))) > 0.5:
+        log.warning(f"warning: {strangers:.0%} of the rows are about links that have no attributes and no topology")
+    table, order = np.empty(0), np.lexsort([day.now, day.heads[:, LINK]])  # sorted lookups stay in the CPU's cache
+    for chunk in progress([order[part] for part in chunks_of(len(order), CHUNK_ROWS)], "chunks of rows"):
+        rows = day.rows(chunk)
+        columns = _time_and_road(rows, roads) | block_columns(rows) | surroundings.columns(rows)
+        columns |= {name: values[chunk] for name, values in encodings.items()}
+        if not len(table):
+            table = np.empty((len(day.heads), len(columns) + len(CELL_COLUMNS)), np.float32)
+        table[chunk, : len(columns)] = np.array(list(columns.values()), np.float32).T
+        table[chunk, len(columns) :] = most_alike_first(rows)[..., SPEED:].reshape(len(rows.heads), -1)
+    return table, [*columns, *CELL_COLUMNS]
+
+
+def from_earlier_days(columns: list[str]) -> np.ndarray:
+    """A model that has these leans on them, and is wrong on an unusual day. So each also predicts without them."""
+    history_cells = CELL_COLUMNS[CELLS * len(MEASURES) :]
+    return np.array([name.startswith(("history.", "encodings.")) or name in history_cells for name in columns])
+
+
+def _time_and_road(day: Day, roads: Roads) -> Columns:
+    length, attributes = day.clock.slices_per_day, roads.attributes[roads.positions(day.heads[:, LINK])]
+    columns = {HOUR: day.future % length * 24 / length, HORIZON: day.horizon}
+    columns["time.weekend"] = is_weekend(day.future // length)
+    return columns | {f"road.{name}": values for name, values in zip(ATTRIBUTES, attributes.T, strict=True)}

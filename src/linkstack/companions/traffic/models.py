@@ -1,0 +1,65 @@
+"""One model for each fold of links. A test row gets their mean."""
+
+from importlib import import_module
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from linkstack.companions.traffic.plan import MODULES
+from linkstack.companions.traffic.roads import Roads
+from linkstack.companions.traffic.sampling import Rows
+from linkstack.core.errors import InputError
+from linkstack.core.settings import Section
+from linkstack.core.store.files import FilePath, load_record, save_record
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.stackers.folds import assign_folds, out_of_fold
+
+
+class Model(Protocol):
+    def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
+        """For each row, the probabilities of free, slow and congested."""
+
+    def to_record(self) -> dict[str, Any]: ...
+
+
+class _ByRowNumber(NamedTuple):
+    model: Model
+    rows: Rows
+    roads: Roads
+
+    def predict(self, table: np.ndarray) -> np.ndarray:
+        return self.model.predict(self.rows.rows(table), self.roads)
+
+
+class FoldModels(NamedTuple):
+    kind: str
+    models: list[Model]
+
+    @classmethod
+    def fit(
+        cls, kind: str, rows: Rows, roads: Roads, folds: int, settings: Section, fitting: Fitting
+    ) -> tuple[Self, np.ndarray]:
+        """Them, and each row's probabilities from the model that never saw its link."""
+        if (links := len(np.unique(rows.links))) < folds:
+            raise InputError(f"config key traffic.folds: {folds} folds need as many training links, not {links}")
+        models: list[Model] = []
+
+        def fit(numbers: np.ndarray, labels: np.ndarray) -> _ByRowNumber:
+            models.append(import_module(MODULES[kind]).MODEL.fit(rows.rows(numbers), roads, settings, fitting))
+            return _ByRowNumber(models[-1], rows, roads)
+
+        assigned = assign_folds(rows.labels, folds, fitting.seed, groups=rows.links)
+        return cls(kind, models), out_of_fold(fit, np.arange(len(assigned)), rows.labels, assigned)
+
+    def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
+        return np.mean([model.predict(rows, roads) for model in self.models], axis=0)
+
+    def save(self, path: FilePath) -> None:
+        save_record(path, {"kind": self.kind, "models": [model.to_record() for model in self.models]})
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        record = load_record(path)
+        return cls(
+            record["kind"], list(map(import_module(MODULES[record["kind"]]).MODEL.from_record, record["models"]))
+        )

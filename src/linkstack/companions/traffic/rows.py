@@ -1,0 +1,133 @@
+"""One day's file: each row asks about a link at a future slice, and brings five blocks of five readings."""
+
+import io
+import logging
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from linkstack.companions.traffic.plan import day_of
+from linkstack.companions.traffic.settings import Clock
+from linkstack.core.errors import InputError
+from linkstack.core.read.cells import read_lines
+from linkstack.core.read.columns import DECIMAL
+from linkstack.core.read.tables import require
+from linkstack.core.store.datasets import CachedDataset, save_parts
+from linkstack.core.store.files import FilePath
+
+log = logging.getLogger(__name__)
+BLOCKS = CELLS = 5
+SLICE, SPEED, ETA_SPEED, STATUS, CARS = range(5)  # what a cell holds
+LINK, LABEL, CURRENT, FUTURE = range(4)  # what a row starts with
+UNKNOWN, FREE, SLOW, CONGESTED = range(4)
+HEAD = r"[0-9]{1,18}[ \t]+-?[0-9]{1,2}[ \t]+-?[0-9]{1,6}[ \t]+-?[0-9]{1,6}"
+CELL = rf"-?[0-9]{{1,6}}:{DECIMAL},{DECIMAL},[0-4],{DECIMAL}"
+BLOCK = rf"{CELL}(?:[ \t]+{CELL}){{{CELLS - 1}}}"
+LARGEST = 10_000  # speed, or count of cars
+
+
+class Day(NamedTuple):
+    ordinal: int  # of its date
+    clock: Clock
+    heads: np.ndarray  # rows x 4, with a label of 4 made 3
+    cells: np.ndarray  # rows x blocks x cells x 5. The recent block is first
+
+    @classmethod
+    def read(cls, path: Path, clock: Clock, labelled: bool) -> Self:
+        lines = read_lines(path)
+        if lines.empty:
+            raise InputError(f"{path} has no rows")
+        fits = lines.str.fullmatch(rf"{HEAD}(?:[ \t]*;[ \t]*{BLOCK}){{{BLOCKS}}};?")
+        if not fits.all():
+            raise InputError(f"{path}, line {fits.idxmin()}: {_fault_in(lines[fits.idxmin()])}")
+        day = cls(day_of(path).toordinal(), clock, *_parse(lines))
+        day._check(path, lines.index, labelled)
+        day.heads[:, LABEL] = day.heads[:, LABEL].clip(max=CONGESTED) if labelled else UNKNOWN
+        day.cells[..., STATUS] = day.cells[..., STATUS].clip(max=CONGESTED)
+        is_empty = (day.cells[..., SPEED] == 0) & (day.cells[..., STATUS] == UNKNOWN)
+        day.cells[..., SPEED][is_empty] = np.nan
+        day.cells[..., ETA_SPEED][is_empty & (day.cells[..., ETA_SPEED] == 0)] = np.nan
+        return day
+
+    def save(self, path: FilePath, **more: np.ndarray) -> None:
+        parts = {"heads": self.heads, "cells": self.cells, **more}
+        save_parts(path, {"ordinal": self.ordinal, "clock": self.clock.plain()}, parts)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        cached = CachedDataset(path)
+        return cls(cached.summary["ordinal"], Clock(**cached.summary["clock"]), *map(cached.part, ("heads", "cells")))
+
+    def rows(self, wanted: slice | np.ndarray) -> Self:
+        return self._replace(heads=self.heads[wanted], cells=self.cells[wanted])
+
+    @property
+    def horizon(self) -> np.ndarray:
+        return (self.heads[:, FUTURE] - self.heads[:, CURRENT]) % self.clock.slices_per_day
+
+    @property
+    def future(self) -> np.ndarray:
+        """A time, like `now`: slices since the calendar began, which run on through midnight."""
+        return self.ordinal * self.clock.slices_per_day + self.heads[:, FUTURE]
+
+    @property
+    def now(self) -> np.ndarray:
+        return self.future - self.horizon
+
+    @property
+    def history_order(self) -> np.ndarray:
+        """The history blocks, from 0: first those on weekdays or weekends as this day is, and of those the latest."""
+        back = np.array(self.clock.history_days)
+        return np.lexsort([back, is_weekend(self.ordinal - back) != is_weekend(np.array(self.ordinal))])
+
+    def times(self) -> np.ndarray:
+        """Of every cell. Each is placed at the nearest time to its block's start that has its slice of the day."""
+        length = self.clock.slices_per_day
+        starts = np.column_stack([self.now, self.future[:, None] - length * np.array(self.clock.history_days)])
+        ahead = self.cells[..., SLICE].astype(np.int64) - starts[..., None]
+        return starts[..., None] + (ahead + length // 2) % length - length // 2
+
+    def _check(self, path: Path, lines: pd.Index, labelled: bool) -> None:
+        def each_row(holds: np.ndarray, complaint: str) -> None:
+            require(path, pd.Series("", lines), pd.Series(holds.reshape(len(lines), -1).all(axis=1), lines), complaint)
+
+        if labelled:
+            each_row(np.isin(self.heads[:, LABEL], [1, 2, 3, 4]), "the label of a training row must be 1, 2, 3 or 4")
+        each_row(np.abs(self.cells[..., SPEED:]) < LARGEST, f"speeds and counts of cars must be below {LARGEST:,}")
+        each_row(self.times() <= self.now[:, None, None], "a cell lies after the row's current slice")
+        last, length = self.heads[:, FUTURE].max(), self.clock.slices_per_day
+        if last >= length or (labelled and last < length / 2):
+            log.warning(f"warning: {path} goes up to slice {last}, but config key traffic.slices_per_day is {length}")
+
+
+def is_weekend(ordinals: np.ndarray) -> np.ndarray:
+    return (ordinals - 1) % 7 >= 5
+
+
+def _parse(lines: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Once every separator is a comma, the lines are CSV."""
+    if lines.str.contains(r"  |\t| ;|; |;$").any():
+        lines = lines.str.rstrip(";").str.replace(r"[ \t;]+", " ", regex=True)
+    text = "\n".join([*lines.tolist(), ""]).encode().translate(bytes.maketrans(b" ;:", b",,,"))
+    kinds = {f"f{at}": pa.int64() if at < 4 else pa.float32() for at in range(4 + BLOCKS * CELLS * 5)}
+    options = csv.ReadOptions(column_names=list(kinds), use_threads=False)
+    columns = csv.read_csv(io.BytesIO(text), options, convert_options=csv.ConvertOptions(column_types=kinds)).columns
+    heads, cells = (np.array([column.to_numpy() for column in part]).T.copy() for part in (columns[:4], columns[4:]))
+    return heads, cells.reshape(-1, BLOCKS, CELLS, 5)
+
+
+def _fault_in(line: str) -> str:
+    head, *blocks = parts = pd.Series(line.removesuffix(";").split(";")).str.strip()
+    if not parts[:1].str.fullmatch(HEAD).all():
+        return f"a row must start with the whole numbers `link label current future`, not '{head[:60]}'"
+    for number, block in enumerate(blocks, start=1):
+        cells = pd.Series(block.split(), dtype="string")
+        if len(wrong := cells[~cells.str.fullmatch(CELL)]):
+            return f"a cell must be `slice:speed,eta_speed,status,cars`, status 0 to 4, not '{wrong.iloc[0][:60]}'"
+        if len(cells) != CELLS:
+            return f"block {number} must have {CELLS} cells, not {len(cells)}"
+    return f"a row must have {BLOCKS} blocks of cells, joined by `;`, with spaces between cells. It has {len(blocks)}."

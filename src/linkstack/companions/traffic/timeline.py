@@ -1,0 +1,53 @@
+"""All the readings in one day's file, by link and time. A query names its last slice, and sees nothing later."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from linkstack.companions.traffic.rows import CONGESTED, LINK, SLOW, SPEED, STATUS, UNKNOWN, Day
+
+HUNDREDTHS = 100
+
+
+class Timeline:
+    """Sums are differences of running totals. These are whole numbers, so a later reading cannot even round one."""
+
+    def __init__(self, day: Day, blocks: slice) -> None:
+        times, cells = day.times()[:, blocks], day.cells[:, blocks]
+        self.links, self.start = pd.Index(np.unique(day.heads[:, LINK])), times.min()
+        self.span = times.max() - self.start + 1
+        keys = self.links.get_indexer(day.heads[:, LINK])[:, None, None] * self.span + times - self.start
+        self.keys, first = np.unique(keys, return_index=True)
+        self.status, self.speed = (cells[..., part].ravel()[first] for part in (STATUS, SPEED))
+        counted = [self.status != UNKNOWN, self.status == SLOW, self.status == CONGESTED, ~np.isnan(self.speed)]
+        self._counted = [*counted, np.nan_to_num(self.speed * HUNDREDTHS).round().astype(np.int32)]
+
+    @cached_property
+    def _totals(self) -> list[np.ndarray]:
+        values = np.pad(np.column_stack(self._counted).astype(np.int64), [(1, 0), (0, 0)])
+        return [values.cumsum(axis=0), (values * np.append(0, self.keys % self.span)[:, None]).cumsum(axis=0)]
+
+    def sums(self, links: np.ndarray, last: np.ndarray, window: int) -> np.ndarray:
+        """Over the `window` slices up to `last`, with weights that rise from 1 to `window`.
+
+        The columns are the known statuses, the slow ones, the congested ones, the known speeds, and those speeds.
+        """
+        low, high = self._after(links, last - window), self._after(links, last)
+        plain, timed = (totals[high] - totals[low] for totals in self._totals)
+        return (timed - (last - window - self.start)[:, None] * plain) / [1, 1, 1, 1, HUNDREDTHS]
+
+    def speed_at(self, links: np.ndarray, last: np.ndarray, window: int) -> np.ndarray:
+        """That of the latest reading in the window, or NaN."""
+        low, high = self._after(links, last - window), self._after(links, last)
+        return np.where(high > low, self.speed[high - 1], np.nan)
+
+    def _after(self, links: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """A link that the file lacks has the number -1, and so a key below all the others."""
+        keys = self.links.get_indexer(links) * self.span + (times - self.start).clip(-1, self.span - 1)
+        return np.searchsorted(self.keys, keys, side="right")
+
+
+def shares(sums: np.ndarray) -> dict[str, np.ndarray]:
+    with np.errstate(invalid="ignore"):
+        return {"slow": sums[:, 1] / sums[:, 0], "congested": sums[:, 2] / sums[:, 0], "speed": sums[:, 4] / sums[:, 3]}

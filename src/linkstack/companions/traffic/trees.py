@@ -1,0 +1,46 @@
+"""LightGBM for the three statuses."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from linkstack.companions.traffic.features import CELL_COLUMNS, from_earlier_days
+from linkstack.companions.traffic.roads import Roads
+from linkstack.companions.traffic.rows import FREE
+from linkstack.companions.traffic.sampling import Rows
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.stackers.trees import BoosterSettings
+from linkstack.stackers.trees.boosting import Trees, boost
+
+
+class StatusTrees(NamedTuple):
+    """The mean of two boosters: one reads every column, and the other only today's."""
+
+    boosters: list[Trees]
+
+    @classmethod
+    def fit(cls, rows: Rows, roads: Roads, settings: BoosterSettings, fitting: Fitting) -> Self:
+        classes = rows.labels - FREE
+        fitted = (
+            boost(table, classes, settings, fitting.seed, objective="multiclass", num_class=3) for table in _views(rows)
+        )
+        return cls(list(map(Trees, fitted)))
+
+    def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
+        return np.mean([trees.predict(table) for trees, table in zip(self.boosters, _views(rows), strict=True)], axis=0)
+
+    def to_record(self) -> dict[str, Any]:
+        return {"boosters": [trees.to_record() for trees in self.boosters]}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        return cls(list(map(Trees.from_record, record["boosters"])))
+
+
+def _views(rows: Rows) -> Iterator[np.ndarray]:
+    plain = ~np.isin(rows.columns, CELL_COLUMNS)
+    return (rows.table.compress(used, axis=1) for used in (plain, plain & ~from_earlier_days(rows.columns)))
+
+
+MODEL = StatusTrees

@@ -1,0 +1,36 @@
+"""All that it takes to write a component of one's own. This module is public; see docs/components.md."""
+
+from linkstack.core.errors import InputError
+from linkstack.core.matrices import Sparse, degrees, row_normalised, unit_rows
+from linkstack.core.settings import Section
+from linkstack.core.store.arrays import Columns
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.papers.embeddings.interface import Embedding
+from linkstack.papers.features.interface import Block
+from linkstack.papers.graph import Graph, once_per_graph
+from linkstack.papers.graph.paths import Batch, Terms, by_author, hop
+from linkstack.papers.recommend.retrieval import Retriever
+from linkstack.stackers.interface import Predict, Record, Stacker
+
+__all__ = [
+    "Batch",
+    "Block",
+    "Columns",
+    "Embedding",
+    "Fitting",
+    "Graph",
+    "InputError",
+    "Predict",
+    "Record",
+    "Retriever",
+    "Section",
+    "Sparse",
+    "Stacker",
+    "Terms",
+    "by_author",
+    "degrees",
+    "hop",
+    "once_per_graph",
+    "row_normalised",
+    "unit_rows",
+]

@@ -1,0 +1,1 @@
+"""What the neural networks share: devices, layers, scaling and the training loop."""

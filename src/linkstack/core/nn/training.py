@@ -1,0 +1,53 @@
+"""One minibatch training loop for the networks that learn from tables."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from linkstack.core.errors import InputError
+from linkstack.core.settings import MinibatchSettings
+from linkstack.core.workflow.progress import progress
+
+
+class EarlyStopping(NamedTuple):
+    """Keep the epoch with the highest score, and stop once `patience` epochs have not beaten it."""
+
+    score: Callable[[], float]
+    patience: int
+
+
+def fit_minibatches(
+    network: nn.Module,
+    loss_of: Callable[[Tensor], Tensor],
+    rows: int,
+    settings: MinibatchSettings,
+    stopping: EarlyStopping | None = None,
+) -> None:
+    """AdamW, with a rate that warms up and then decays. `loss_of` gets row numbers. Seed torch beforehand."""
+    batches = min(max(rows // settings.batch, settings.min_batches), rows)
+    steps = settings.epochs * batches
+    optimiser = torch.optim.AdamW(
+        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(10 * (step + 1) / steps, 1 - step / steps))
+    best_score, best_epoch, best_weights = -float("inf"), 0, None
+    for epoch in progress(range(1, settings.epochs + 1), "epochs"):
+        network.train()
+        for batch in torch.randperm(rows).tensor_split(batches):
+            loss = loss_of(batch)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            schedule.step()
+        if not loss.isfinite():
+            raise InputError(f"training diverged in epoch {epoch}. Lower its learning_rate.")
+        network.eval()
+        if stopping and (score := stopping.score()) >= best_score:
+            best_score, best_epoch, best_weights = score, epoch, deepcopy(network.state_dict())
+        elif stopping and epoch - best_epoch >= stopping.patience:
+            break
+    if best_weights:
+        network.load_state_dict(best_weights)

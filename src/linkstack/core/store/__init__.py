@@ -1,0 +1,1 @@
+"""What a run writes: arrays with sidecars, versioned records and spreadsheets."""

@@ -1,0 +1,112 @@
+"""Cached `.npy` arrays, each with a sidecar that says what its rows and columns are."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from linkstack.core.errors import InputError
+from linkstack.core.store.files import FilePath, atomic_write, checksum, load_record, save_record
+
+Columns = dict[str, np.ndarray]
+CHUNK_ROWS = 250_000
+
+
+def save_array(path: FilePath, values: np.ndarray, columns: Sequence[str] = (), **aligned_to: str) -> str:
+    """Store an array and return its fingerprint. `aligned_to` holds the fingerprints of what it was made for."""
+    with atomic_write(path) as file:
+        np.save(file, np.ascontiguousarray(values), allow_pickle=False)
+    return _save_sidecar(path, columns, aligned_to)
+
+
+def save_columns(path: FilePath, chunks: Iterable[Columns], rows: int, **aligned_to: str) -> None:
+    """Store consecutive chunks of named columns as one float32 table, holding one chunk at a time."""
+    names: list[str] = []
+    written = 0
+    with atomic_write(path) as file:
+        for chunk in chunks:
+            if not names:
+                names = list(chunk)
+                header = {"descr": "<f4", "fortran_order": False, "shape": (rows, len(names))}
+                np.lib.format.write_array_header_1_0(file, header)
+            table = as_table({name: chunk[name] for name in names})
+            file.write(table.data)
+            written += len(table)
+        if written != rows:
+            raise ValueError(f"{written} rows were computed for {rows} pairs")
+    _save_sidecar(path, names, aligned_to)
+
+
+def as_table(columns: Columns) -> np.ndarray:
+    table = np.array(list(columns.values()), dtype="<f4")
+    if broken := [name for name, values in zip(columns, table, strict=True) if not np.isfinite(values).all()]:
+        raise FloatingPointError(f"these columns hold NaN or infinity: {', '.join(broken)}")
+    return np.ascontiguousarray(table.T)
+
+
+def _save_sidecar(path: FilePath, columns: Sequence[str], aligned_to: dict[str, str]) -> str:
+    fingerprint = checksum(path)
+    sidecar = {"columns": list(columns), "fingerprint": fingerprint, "aligned_to": aligned_to}
+    save_record(Path(path).with_suffix(".json"), sidecar)
+    return fingerprint
+
+
+class Stored:
+    """A cached array. It is refused unless it is intact and was made for the given fingerprints."""
+
+    def __init__(self, path: FilePath, **aligned_to: str) -> None:
+        self.path = Path(path)
+        sidecar = load_record(self.path.with_suffix(".json"))
+        self.columns: list[str] = sidecar["columns"]
+        self.fingerprint: str = sidecar["fingerprint"]
+        self.aligned_to: dict[str, str] = sidecar["aligned_to"]
+        for what, expected in aligned_to.items():
+            if self.aligned_to.get(what) != expected:
+                raise self._refusal(f"belongs to another split or other data: its '{what}' fingerprint differs")
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return np.asarray(self._mapped())
+
+    def rows(self, wanted: slice) -> np.ndarray:
+        """A copy of some rows. The mapping is dropped again, so a pass over a large table stays small in memory."""
+        return np.array(self._mapped()[wanted])
+
+    def __len__(self) -> int:
+        return len(self._mapped())
+
+    def _mapped(self) -> np.ndarray:
+        if not self._intact:
+            raise self._refusal("is damaged, or comes from another run: it does not match its sidecar")
+        return np.load(self.path, mmap_mode="c")
+
+    @cached_property
+    def _intact(self) -> bool:
+        return checksum(self.path) == self.fingerprint
+
+    def _refusal(self, reason: str) -> InputError:
+        return InputError(f"{self.path} {reason}. Delete it and run again, or use `linkstack recover`.")
+
+
+class Table:
+    """Several stored blocks of columns for the same rows, side by side."""
+
+    def __init__(self, paths: Iterable[FilePath], **aligned_to: str) -> None:
+        self.blocks = [Stored(path, **aligned_to) for path in paths]
+        self.columns = [f"{block.path.stem}.{name}" for block in self.blocks for name in block.columns]
+
+    def __len__(self) -> int:
+        return len(self.blocks[0])
+
+    def rows(self, wanted: slice = slice(None)) -> np.ndarray:
+        return np.hstack([block.rows(wanted) for block in self.blocks])
+
+
+def chunks_of(length: int, size: int = CHUNK_ROWS) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def join_chunks(chunks: Iterable[Columns]) -> Columns:
+    parts = list(chunks)
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,0 +1,65 @@
+"""Files that appear whole or not at all, and their checksums."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import xxhash
+
+from linkstack.core.errors import InputError
+
+FilePath = str | Path
+FORMAT = 2  # of everything that a run stores; see docs/cache.md
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
+    """Write under a temporary name, and rename once the last byte is out."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(f"{path} cannot be written: {error}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def checksum(path: FilePath) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+
+
+def refuse_lfs_pointer(path: Path) -> None:
+    with path.open("rb") as file:
+        if file.read(32).startswith(b"version https://git-lfs"):
+            raise InputError(f"{path}, line 1: this is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
+
+
+def save_record(path: FilePath, record: Mapping[str, Any]) -> None:
+    """Store a JSON object, stamped with the format's version."""
+    with atomic_write(path) as file:
+        file.write(json.dumps({"format": FORMAT, **record}, indent=2, ensure_ascii=False).encode() + b"\n")
+
+
+def load_record(path: FilePath) -> dict[str, Any]:
+    """A JSON object that `save_record` stored, in this format or an earlier one, without its version."""
+    return load_versioned(path)[1]
+
+
+def load_versioned(path: FilePath) -> tuple[int, dict[str, Any]]:
+    """The same with its version, for the records whose layout has changed."""
+    try:
+        record = json.loads(Path(path).read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read: {error}") from None
+    if (version := record.pop("format", None)) not in range(1, FORMAT + 1):
+        raise InputError(f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack.")
+    return version, record

@@ -1,0 +1,24 @@
+"""CSV files that people open in a spreadsheet."""
+
+import re
+
+import pandas as pd
+
+from linkstack.core.store.files import FilePath, atomic_write
+
+STARTS_A_FORMULA = r"\s*[=+\-@]|[\t\r]"
+
+
+def as_text_cell(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front, and stays text."""
+    return f"'{text}" if re.match(STARTS_A_FORMULA, text) else text
+
+
+def from_text_cells(cells: pd.Series) -> pd.Series:
+    return cells.str.replace(rf"^'({STARTS_A_FORMULA})", r"\1", regex=True)
+
+
+def write_for_spreadsheets(path: FilePath, table: pd.DataFrame) -> None:
+    texts = {name: cells.map(as_text_cell) for name, cells in table.select_dtypes(exclude="number").items()}
+    with atomic_write(path) as file:
+        table.assign(**texts).to_csv(file, index=False, float_format="%.6g")

@@ -1,0 +1,136 @@
+"""Parts that describe themselves, and how one is found by its import path. Built-in ones are found the same way."""
+
+import inspect
+import os
+import pkgutil
+import re
+import sys
+import traceback
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from importlib import import_module, invalidate_caches
+from pathlib import Path
+from types import ModuleType
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+from linkstack.core.errors import InputError
+from linkstack.core.settings import Section, validate
+from linkstack.core.workflow.sources import module_file, own_folder
+
+Reference = Mapping[str, Any]  # a component and its settings as plain values, for `params` and for saved models
+NAME = r"[a-z][a-z0-9_]*"
+MANY_THREADS = 8
+
+
+class Component:
+    """A part of a workflow that says what it is called, which settings it takes, what it needs and what it gives.
+
+    The first paragraph of a component's docstring describes it in the docs and in the report.
+    """
+
+    kind: ClassVar[str]
+    name: str = ""  # in the config and in file names. A class without one is only a base for others
+    Settings: ClassVar[type[BaseModel]] = Section  # its section of the config, which goes by `name`
+    needs: tuple[str, ...] = ()  # optional inputs, without which it is left out
+    outputs: tuple[str, ...] = ("*",)  # names, in which {a,b} is either one and * is anything
+    threads: int = 1  # the most that its jobs can use
+    gpu: bool = False  # whether it heeds `fitting.device`
+
+    def __init__(self, settings: Any = None) -> None:
+        """`settings` is a dict of the keys that differ from the defaults, or an instance of `Settings`."""
+        self.settings: Any = validate(self.Settings, {} if settings is None else settings, self.name)
+
+    @cached_property
+    def summary(self) -> str:
+        """The first paragraph of the class's docstring, on one line."""
+        return " ".join((type(self).__doc__ or "").strip().partition("\n\n")[0].split())
+
+    def reference(self) -> dict[str, Any]:
+        """What `build` needs to make this component again in another process."""
+        module = type(self).__module__
+        folder = own_folder(module)
+        return {
+            "path": f"{module}.{type(self).__qualname__}",
+            "folder": folder and os.path.relpath(folder),  # so that a project can move
+            "name": self.name,
+            "settings": self.settings.model_dump(mode="json"),
+        }
+
+    def check_outputs(self, given: Iterable[str]) -> None:
+        """Refuse names that `outputs` does not declare, and declared ones that are not among these."""
+        patterns, given = [name for declared in self.outputs for name in _spelled_out(declared)], list(given)
+        exact, wild = set(patterns), [re.escape(name).replace(r"\*", ".*") for name in patterns if "*" in name]
+        if extra := [name for name in given if name not in exact and not re.fullmatch("|".join(wild), name)]:
+            raise InputError(f"the {self.kind} {self.name} gave {extra[0]}, which is not among its `outputs`")
+        if missing := [name for name in patterns if "*" not in name and name not in given]:
+            raise InputError(f"the {self.kind} {self.name} did not give {missing[0]}, which is among its `outputs`")
+
+
+def build(reference: Reference, run_folder: Path = Path()) -> Any:
+    """The component that `Component.reference` described, for the run that works in `run_folder`."""
+    folders = [run_folder / reference["folder"]] if reference.get("folder") else []
+    (found,) = find(reference["path"], folders)
+    component = found(reference.get("settings"))
+    component.name = reference.get("name", component.name)
+    return component
+
+
+def find(path: str, folders: Iterable[Path] = ()) -> list[type[Component]]:
+    """The components at an import path: one class, all those of a module, or all those of a package's modules.
+
+    The path's first part is looked for in `folders`, and then wherever Python looks.
+    """
+    top, folders = path.partition(".")[0], [folder.resolve() for folder in folders]
+    if beside := next((folder for folder in folders if module_file(folder, top) or (folder / top).is_dir()), None):
+        sys.path[:] = dict.fromkeys([str(beside), *sys.path])
+        invalidate_caches()
+    try:
+        named = _resolve(path)
+        found = _defined_in(named) if inspect.ismodule(named) else [named]
+    except Exception as error:  # importing runs the user's code
+        raise InputError(f"{path} cannot be imported: {_failure(error, top, folders)}") from None
+    if not found or not all(inspect.isclass(each) and issubclass(each, Component) for each in found):
+        where = f" ({file})" if (file := getattr(named, "__file__", None)) else ""
+        raise InputError(f"{path}{where} is no component, and defines none that has a `name`")
+    return found
+
+
+def _resolve(path: str) -> Any:
+    """Unlike `pkgutil.resolve_name`, this does not mistake a module whose own import fails for a missing one."""
+    parent, _, last = path.replace(":", ".").rpartition(".")
+    if parent and hasattr(module := import_module(parent), last):
+        return getattr(module, last)
+    if parent and not hasattr(module, "__path__"):
+        raise ImportError(f"{module.__file__} defines no {last}")
+    return import_module(path)
+
+
+def _defined_in(package: ModuleType) -> list[type[Component]]:
+    inner = (found.name for found in pkgutil.iter_modules(getattr(package, "__path__", [])))
+    modules = [package, *(import_module(f"{package.__name__}.{name}") for name in inner if name[0] != "_")]
+    return [
+        value
+        for module in modules
+        for value in vars(module).values()
+        if inspect.isclass(value) and issubclass(value, Component) and value.__module__ == module.__name__
+        if value.name
+    ]
+
+
+def _failure(error: Exception, top: str, folders: list[Path]) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name == top:
+        looked = " or ".join(dict.fromkeys(map(str, folders)))
+        return f"{top} is not installed" + (f", and there is no {top}.py in {looked}" if looked else "")
+    if isinstance(error, SyntaxError):
+        return f"{error.filename}, line {error.lineno}: {error.msg}"
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
+    where = f"{own[0].filename}, line {own[0].lineno}: {type(error).__name__}: " if own else ""
+    return f"{where}{error}"
+
+
+def _spelled_out(pattern: str) -> list[str]:
+    if not (choice := re.search(r"\{([^{}]*)\}", pattern)):
+        return [pattern]
+    return [name for option in choice[1].split(",") for name in _spelled_out(pattern.replace(choice[0], option, 1))]

@@ -1,0 +1,68 @@
+"""What every job does around its work: keep a log, respect its threads, and fail readably."""
+
+import logging
+import os
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from linkstack.core.errors import InputError
+
+log = logging.getLogger("linkstack")
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[None]:
+    """Run a script's body. Messages go to the rule's log and to the terminal, and so does any failure."""
+    label = " ".join(dict.fromkeys([snakemake.rule, *snakemake.wildcards]))
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.INFO)
+    terminal.setFormatter(logging.Formatter("[%(job)s] %(message)s", defaults={"job": label}))
+    file = logging.FileHandler(snakemake.log[0], "w", encoding="utf-8")
+    file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    log.handlers, log.propagate = [terminal, file], False
+    log.setLevel(logging.DEBUG)
+    limit_threads(snakemake.threads)
+
+    started = time.perf_counter()
+    try:
+        yield
+    except (InputError, OSError) as error:
+        log.error("error: %s", error)
+        sys.exit(1)
+    except MemoryError as error:
+        log.error("error: out of memory. %s", error)
+        sys.exit(1)
+    except Exception:
+        log.exception("the job failed")
+        sys.exit(1)
+    # Snakemake's benchmark samples memory now and then, and misses short peaks.
+    log.debug("finished in %.1f s, peak memory %d MB", time.perf_counter() - started, _peak_megabytes())
+
+
+def input_paths(snakemake: Any) -> dict[str, list[Path]]:
+    """Each named input as a list, however many files it has."""
+    return {
+        role: list(map(Path, [paths] if isinstance(paths, str) else paths)) for role, paths in snakemake.input.items()
+    }
+
+
+def limit_threads(count: int) -> None:
+    """Give numba `count` threads. Snakemake limits OpenMP and BLAS, but not numba."""
+    if numba := sys.modules.get("numba"):
+        numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))
+        # That started numba's pool, which sets OpenMP to every core, for LightGBM and torch too.
+        threadpool_limits(count, "openmp")
+    else:
+        os.environ["NUMBA_NUM_THREADS"] = str(count)
+
+
+def _peak_megabytes() -> int:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit // 10**6

@@ -1,0 +1,69 @@
+"""The inputs as arrays, with their authors and papers numbered."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from linkstack.core.store.datasets import save_parts
+from linkstack.core.store.files import FilePath, save_record
+
+DENSE_RANGE = 0.9
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Edges between positions in `author_ids` and `paper_ids`, in file order, with their repeats.
+
+    The test list has no say in the numbering, so it cannot move a score. One position past the
+    last id stands for every author, or paper, that only the test list names.
+    """
+
+    author_ids: np.ndarray
+    paper_ids: np.ndarray
+    links: np.ndarray
+    coauthors: np.ndarray
+    citations: np.ndarray
+    wrote: np.ndarray
+    vectors: np.ndarray  # no columns if there are none
+    titles: list[str]  # one per paper, or none at all
+    texts: list[str]  # the same, if the vectors are fitted to them: a snapshot that lacks some papers fits its own
+
+    def sizes(self) -> dict[str, int]:
+        return {
+            "authors": len(self.author_ids),
+            "papers": len(self.paper_ids),
+            "link_rows": len(self.links),
+            "coauthor_rows": len(self.coauthors),
+            "citation_rows": len(self.citations),
+            "wrote_rows": len(self.wrote),
+            "titles": sum(map(bool, self.titles)),
+            "vector_dims": self.vectors.shape[1],
+        }
+
+
+def save_dataset(path: FilePath, dataset: Dataset) -> None:
+    """Store the dataset's summary at `path`, and each of its parts beside it."""
+    arrays = dict(vars(dataset))
+    for part in ("titles", "texts"):
+        save_record(Path(path).with_name(f"{part}.json"), {part: arrays.pop(part)})
+    save_parts(path, dataset.sizes(), arrays)
+
+
+def positions(wanted: pd.Series, ids: np.ndarray | pd.Index) -> np.ndarray:
+    found = pd.Index(ids).get_indexer(wanted)
+    return np.where(found < 0, len(ids), found).astype(np.int32)
+
+
+def as_positions(edges: pd.DataFrame, left_ids: np.ndarray, right_ids: np.ndarray) -> np.ndarray:
+    return np.column_stack([positions(edges.iloc[:, 0], left_ids), positions(edges.iloc[:, 1], right_ids)])
+
+
+def all_ids(mentions: list[pd.Series], integer: bool) -> np.ndarray:
+    ids = np.unique(np.concatenate([np.asarray(ids.unique(), np.int64 if integer else str) for ids in mentions]))
+    # A few gaps in 0..n are nodes with no edge yet. Validation needs such nodes among its negatives,
+    # or every edgeless node that it saw would be one whose only link was held out.
+    if integer and len(ids) >= DENSE_RANGE * (ids[-1] + 1):
+        return np.arange(ids[-1] + 1)
+    return ids

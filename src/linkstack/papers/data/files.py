@@ -1,0 +1,43 @@
+"""The section `files` of the config: what each input file and its columns are called."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from linkstack.core.settings import Section, distinct
+
+
+class TableFile(Section):
+    """A table of edges: its name, the headers of its two ends, and headers to pass over."""
+
+    name: str
+    columns: Annotated[list[str], Field(min_length=2, max_length=2), AfterValidator(distinct)]
+    ignore: list[str] = Field(default_factory=list)
+
+
+class PaperFile(Section):
+    """The table of papers: its name, and the headers of the id, the title and optionally the abstract."""
+
+    name: str = "papers.csv"
+    columns: Annotated[list[str], Field(min_length=2, max_length=3), AfterValidator(distinct)] = Field(
+        default=["paper", "title", "abstract"]
+    )
+
+
+class VectorFile(Section):
+    """The papers' vectors, and the file that says which paper each row describes."""
+
+    name: str | None = None  # None: feature.pkl or feature.npy
+    ids: str = "feature_ids.txt"
+
+
+class Files(Section):
+    """Every input file, by its role. The default names are the competition's."""
+
+    train: TableFile = TableFile(name="bipartite_train_ann.txt", columns=["author", "paper"])
+    test: TableFile = TableFile(name="bipartite_test_ann.txt", columns=["author", "paper"])
+    coauthors: TableFile = TableFile(name="author_file_ann.txt", columns=["author", "coauthor"])
+    citations: TableFile = TableFile(name="paper_file_ann.txt", columns=["paper", "cited"])
+    wrote: TableFile = TableFile(name="wrote.csv", columns=["author", "paper"])
+    papers: PaperFile = PaperFile()
+    vectors: VectorFile = VectorFile()

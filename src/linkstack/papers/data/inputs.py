@@ -1,0 +1,141 @@
+"""Read the input files, and check that they fit together."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from linkstack.core.errors import InputError
+from linkstack.core.read.tables import read_described, read_ids
+from linkstack.core.read.text import text_vectors
+from linkstack.core.read.vectors import read_vectors
+from linkstack.core.settings import Device, TextSettings
+from linkstack.papers.data.dataset import Dataset, all_ids, as_positions, positions
+from linkstack.papers.data.files import Files, TableFile
+
+log = logging.getLogger(__name__)
+FEWEST_LINKS = 100
+EDGE_FILES = ("train", "coauthors", "citations", "wrote")
+
+
+def read_dataset(
+    inputs: Mapping[str, Path], files: Files, integer: bool, text: TextSettings, device: Device = "cpu"
+) -> Dataset:
+    links, coauthors, citations, wrote = edges = [
+        _read_edges(inputs.get(role), getattr(files, role), integer) for role in EDGE_FILES
+    ]
+    if (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
+        raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
+    listed, titles, texts = _read_papers(inputs.get("papers"), files.papers.columns, integer)
+    vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
+    described = _described_papers(inputs, len(vectors), integer) if len(vectors) else listed[:0]
+
+    named_authors, named_papers = _columns(coauthors), [*_columns(citations), described, listed]
+    _refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
+    if len(vectors) and "vector_ids" not in inputs:
+        for role, table in zip(EDGE_FILES, edges, strict=True):
+            if role != "coauthors" and len(table):
+                papers = table.max(axis=1) if role == "citations" else table.iloc[:, 1]
+                _require_vectors(inputs[role], papers, inputs["vectors"], len(vectors))
+    fits_texts = not len(vectors) and len(texts) and text.model == "tfidf"
+    if not len(vectors) and len(texts):
+        described, vectors = listed[texts.index], text_vectors(texts.tolist(), text, device)
+
+    author_ids = all_ids([links.iloc[:, 0], wrote.iloc[:, 0], *named_authors], integer)
+    paper_ids = all_ids([links.iloc[:, 1], wrote.iloc[:, 1], *named_papers], integer)
+    all_vectors = np.zeros((len(paper_ids) + 1, vectors.shape[1]), np.float32)
+    all_vectors[positions(described, paper_ids)] = vectors
+    if len(described) and not links.iloc[:, 1].isin(described).any():
+        log.warning("warning: no linked paper has a vector or a text. Do the files spell their ids alike?")
+    return Dataset(
+        author_ids,
+        paper_ids,
+        links=as_positions(links, author_ids, paper_ids),
+        coauthors=as_positions(coauthors, author_ids, author_ids),
+        citations=as_positions(citations, paper_ids, paper_ids),
+        wrote=as_positions(wrote, author_ids, paper_ids),
+        vectors=all_vectors,
+        titles=titles.set_axis(listed).reindex(paper_ids, fill_value="").tolist() if len(listed) else [],
+        texts=texts.set_axis(described).reindex(paper_ids, fill_value="").tolist() if fits_texts else [],
+    )
+
+
+def read_test_pairs(
+    path: Path, file: TableFile, integer: bool, author_ids: np.ndarray, paper_ids: np.ndarray
+) -> np.ndarray:
+    listed = _read_edges(path, file, integer)
+    if listed.empty:
+        raise InputError(f"{path} holds no pairs")
+    pairs, unknown = as_positions(listed, author_ids, paper_ids), [len(author_ids), len(paper_ids)]
+    unseen = listed.index[(pairs == unknown).any(axis=1)]
+    suspect = len(unseen) > len(listed) / 4 and not listed.attrs["by_name"]
+    if suspect and (as_positions(listed.iloc[:, ::-1], author_ids, paper_ids) != unknown).all(axis=1).mean() > 0.95:
+        raise _swapped(path, unseen[0], listed)
+    if len(unseen):
+        log.warning(
+            f"warning: {len(unseen):,} test rows name an author or a paper that no other file does, the first on "
+            f"line {unseen[0]}. They are scored as nodes with no edges."
+        )
+    return pairs
+
+
+def _read_edges(path: Path | None, file: TableFile, integer: bool) -> pd.DataFrame:
+    if path is None:
+        return pd.DataFrame(np.empty((0, 2), np.int64 if integer else str))
+    return read_ids(path, file.columns, integer, file.ignore)
+
+
+def _columns(edges: pd.DataFrame) -> list[pd.Series]:
+    return [edges.iloc[:, 0], edges.iloc[:, 1]]
+
+
+def _read_papers(path: Path | None, columns: list[str], integer: bool) -> tuple[pd.Series, pd.Series, pd.Series]:
+    """The papers' ids and titles, and the whole text of those that have any."""
+    if path is None:
+        return pd.Series(np.empty(0, np.int64 if integer else str)), pd.Series(dtype=str), pd.Series(dtype=str)
+    key, title, *abstract = columns
+    table = read_described(path, key, [title, *abstract], integer)
+    texts = table[title].str.cat(table[abstract], sep=" ").str.strip() if abstract else table[title].str.strip()
+    return table[key], table[title], texts[texts != ""]
+
+
+def _refuse_swapped_links(path: Path, links: pd.DataFrame, authors: list[pd.Series], papers: list[pd.Series]) -> None:
+    """They are swapped if each column shares far more ids with what the other files call the other side."""
+    sides = [pd.Index(pd.concat(mentions).unique()) for mentions in (authors, papers)]
+    columns = [pd.Index(column.unique()) for column in _columns(links)]
+
+    def fit(order: list[pd.Index]) -> float:
+        both = zip(order, sides, strict=True)
+        return sum(len(one.intersection(side)) / len(one.union(side)) for one, side in both)
+
+    if not links.attrs["by_name"] and fit(columns[::-1]) > max(0.7, 4 * fit(columns)):
+        raise _swapped(path, links.index[0], links)
+
+
+def _swapped(path: Path, line: int, table: pd.DataFrame) -> InputError:
+    return InputError(
+        f"{path}, line {line}: judging by the other files' ids, the columns are swapped: the {table.columns[0]} must "
+        f"come first. A header that names {' and '.join(table.columns)} settles their order."
+    )
+
+
+def _described_papers(inputs: Mapping[str, Path], count: int, integer: bool) -> pd.Series:
+    if "vector_ids" not in inputs:
+        return pd.Series(np.arange(count))
+    path = inputs["vector_ids"]
+    ids = read_ids(path, ["paper"], integer)["paper"]
+    if len(ids) != count:
+        raise InputError(f"{path} lists {len(ids)} papers, but {inputs['vectors']} holds {count} vectors")
+    if len(repeated := ids[ids.duplicated()]):
+        raise InputError(f"{path}, line {repeated.index[0]}: paper {repeated.iloc[0]} is listed twice")
+    return ids
+
+
+def _require_vectors(path: Path, papers: pd.Series, vector_path: Path, count: int) -> None:
+    if len(beyond := papers[papers >= count]):
+        raise InputError(
+            f"{path}, line {beyond.index[0]}: paper {beyond.iloc[0]} has no vector, "
+            f"since {vector_path} describes papers 0 to {count - 1}"
+        )

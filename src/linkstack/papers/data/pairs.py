@@ -1,0 +1,35 @@
+"""Lists of (author, paper) pairs: int32 arrays with two columns."""
+
+import numpy as np
+
+from linkstack.core.errors import InputError
+
+PAIR_COLUMNS = ("author", "paper")
+DRAWING_ROUNDS = 100
+
+
+def keys_of(pairs: np.ndarray) -> np.ndarray:
+    """One integer per pair, which sorts by author and then by paper."""
+    return pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1]
+
+
+def distinct_pairs(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct pairs in author order, and where among them each given pair is."""
+    keys, rows = np.unique(keys_of(pairs), return_inverse=True)
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32), rows.astype(np.int32)
+
+
+def is_among(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:
+    keys, sorted_others = keys_of(pairs), np.append(np.sort(keys_of(others)), np.iinfo(np.int64).max)
+    return sorted_others[np.searchsorted(sorted_others, keys)] == keys
+
+
+def draw_non_links(links: np.ndarray, shape: tuple[int, int], count: int, rng: np.random.Generator) -> np.ndarray:
+    """`count` pairs that are not among `links`, drawn uniformly from `shape`: the numbers of authors and papers."""
+    found = np.empty((0, 2), np.int32)
+    for _ in range(DRAWING_ROUNDS):
+        drawn = rng.integers(shape, size=(2 * count, 2), dtype=np.int32)
+        found = np.vstack([found, drawn[~is_among(drawn, links)]])
+        if len(found) >= count:
+            return found[:count]
+    raise InputError("nearly every author is linked to every paper, so there are no non-links to validate on")

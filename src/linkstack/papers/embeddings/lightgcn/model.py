@@ -1,0 +1,74 @@
+"""The LightGCN model and its losses. Nodes are numbered authors first, then papers."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize, relu, softplus
+
+from linkstack.core.matrices import Sparse, degrees
+from linkstack.papers.embeddings.lightgcn import TrainingSettings
+from linkstack.papers.embeddings.lightgcn.propagation import CompiledPropagation, TorchPropagation
+from linkstack.papers.graph import Graph
+
+INITIAL_LENGTH = 0.8
+COSINE_SCALE = 10  # a cosine spans too little for a sigmoid or a margin of 1
+
+LOSSES = {
+    "bpr": lambda positive, negative: softplus(negative - positive),
+    "hinge": lambda positive, negative: relu(1 + negative - positive),
+    "bce": lambda positive, negative: (softplus(-positive) + softplus(negative)) / 2,
+}
+
+
+class LightGCN(nn.Module):
+    def __init__(
+        self, graph: Graph, layer: Sparse, settings: TrainingSettings, dim: int, seed: int, device: torch.device
+    ) -> None:
+        super().__init__()
+        self.settings, self.n_authors, self.device = settings, graph.n_authors, device
+        generator = torch.Generator().manual_seed(seed)
+
+        def random_rows(count: int) -> nn.Parameter:
+            return nn.Parameter((torch.randn(count, dim, generator=generator) * INITIAL_LENGTH / dim**0.5).to(device))
+
+        self.descriptions = None
+        if settings.paper_input == "vectors" and graph.vectors.shape[1]:
+            self.descriptions = torch.from_numpy(describe_papers(graph)).to(device)
+            self.projection = random_rows(self.descriptions.shape[1])
+        self.free = random_rows(graph.n_authors + (graph.n_papers if self.descriptions is None else 0))
+        learned = settings.layer_weights == "learnw"
+        self.layer_logits = nn.Parameter(torch.zeros(settings.layers + 1, device=device), requires_grad=learned)
+        self.propagation = CompiledPropagation(layer, dim) if device.type == "cpu" else TorchPropagation(layer, device)
+
+    def inputs(self) -> Tensor:
+        return self.free if self.descriptions is None else torch.cat([self.free, self.descriptions @ self.projection])
+
+    @torch.no_grad()
+    def embedding(self) -> np.ndarray:
+        """One row per node. A pair's score is the dot product of its two rows."""
+        outputs = self.propagation.outputs(self.inputs(), self.layer_logits.softmax(0))
+        return np.array((normalize(outputs) if self.settings.decoder == "cosine" else outputs).cpu().numpy())
+
+    def loss(self, authors: np.ndarray, papers: np.ndarray, negatives: np.ndarray) -> Tensor:
+        """The mean loss over the (author, paper, negative) triples, plus a penalty on the batch's own rows.
+
+        `negatives` has a row for each negative per positive, and -1 where the sampler found none.
+        """
+        candidates = np.vstack([papers, np.maximum(negatives, 0)]) + self.n_authors
+        left, right = np.tile(authors, len(candidates)), candidates.ravel()
+        scores, squares = self.propagation.dots(self.inputs(), self.layer_logits.softmax(0), left, right)
+        left_squares, right_squares = (squares.index_select(0, self._tensor(nodes)) for nodes in (left, right))
+        if self.settings.decoder == "cosine":
+            scores = COSINE_SCALE * scores * (left_squares * right_squares + 1e-12).rsqrt()
+        scores, found = scores.view(candidates.shape), self._tensor(negatives >= 0)
+        ranking = (LOSSES[self.settings.loss](scores[0], scores[1:]) * found).sum() / found.sum().clamp(min=1)
+        return ranking + self.settings.l2 * (left_squares + right_squares).mean()
+
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values).to(self.device)
+
+
+def describe_papers(graph: Graph) -> np.ndarray:
+    """Each paper's vector, and three log degrees scaled to at most 1: links, citations out, citations in."""
+    counts = np.log1p(np.column_stack([degrees(edges) for edges in (graph.readers, graph.cites, graph.cited_by)]))
+    return np.hstack([graph.vectors, counts / np.maximum(counts.max(axis=0), 1)])

@@ -1,0 +1,76 @@
+"""Train one LightGCN, or one matrix factorisation."""
+
+import logging
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from linkstack.core.errors import InputError
+from linkstack.core.seeds import named_rng
+from linkstack.core.workflow.progress import progress
+from linkstack.papers.embeddings.lightgcn import TrainingSettings
+from linkstack.papers.embeddings.lightgcn.model import LightGCN
+from linkstack.papers.embeddings.lightgcn.negatives import NegativeSampler
+from linkstack.papers.embeddings.lightgcn.relations import layer_matrix, relations
+from linkstack.papers.graph import Graph
+
+log = logging.getLogger(__name__)
+
+
+class Checkpoints(NamedTuple):
+    best: np.ndarray  # the epoch that is kept
+    other: np.ndarray  # the last epoch, or the middle one if the last is kept
+
+
+class Trainer:
+    def __init__(self, model: LightGCN) -> None:
+        self.model = model
+        self.optimiser = torch.optim.Adam(model.parameters(), lr=model.settings.learning_rate, fused=True)
+
+    def step(self, authors: np.ndarray, papers: np.ndarray, negatives: np.ndarray) -> float:
+        loss = self.model.loss(authors, papers, negatives)
+        loss.backward()
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        return loss.item()
+
+
+def train(
+    graph: Graph,
+    settings: TrainingSettings,
+    *,
+    dim: int,
+    seed: int,
+    device: torch.device,
+    judge: Callable[[np.ndarray], float] | None,
+) -> Checkpoints:
+    """Train one model on the graph. It keeps the epoch that `judge` scores highest, or else the last."""
+    log.debug("training on %s", device)
+    rng = named_rng(seed, dim, "batches")
+    trainer = Trainer(LightGCN(graph, layer_matrix(relations(graph)), settings, dim, seed, device))
+    sampler = NegativeSampler(graph, settings.popular_negatives, settings.coauthor_negatives)
+    authors, papers = graph.history.nonzero()
+    batches = min(max(-(-len(authors) // settings.batch), settings.min_batches), len(authors))
+
+    best_score, best_epoch, halfway = -1.0, 0, settings.epochs // 2
+    for epoch in progress(range(1, settings.epochs + 1), "epochs"):
+        losses = []
+        for batch in map(np.sort, np.array_split(rng.permutation(len(authors)), batches)):  # sorted: faster reads
+            negatives = np.array([sampler.draw(authors[batch], rng) for _ in range(settings.negatives)])
+            losses.append(trainer.step(authors[batch], papers[batch], negatives))
+        if not np.isfinite(losses).all():
+            raise InputError(f"training diverged in epoch {epoch}. Lower its learning_rate.")
+        log.debug("epoch %d: loss %.4f", epoch, np.mean(losses))
+        if not judge and epoch not in (halfway, settings.epochs):
+            continue
+        latest = trainer.model.embedding()
+        score = judge(latest) if judge else epoch
+        if score > best_score:
+            best, best_score, best_epoch = latest, score, epoch
+        if epoch == halfway:
+            middle = latest
+    if judge:
+        log.info("kept epoch %d of %d, validation F1 %.4f", best_epoch, settings.epochs, best_score)
+    return Checkpoints(best, middle if best is latest else latest)

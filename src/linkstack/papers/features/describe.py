@@ -1,0 +1,96 @@
+"""Run feature blocks over lists of pairs."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from linkstack.core.errors import InputError
+from linkstack.core.store.arrays import CHUNK_ROWS, Columns, chunks_of, join_chunks
+from linkstack.core.workflow.components import build
+from linkstack.core.workflow.progress import progress
+from linkstack.papers.data.pairs import distinct_pairs
+from linkstack.papers.features.interface import Block
+from linkstack.papers.graph import Graph
+from linkstack.papers.graph.ranks import Among
+
+Describe = Callable[[np.ndarray], Columns]
+
+
+class BlockJob(NamedTuple):
+    """A block as one run computes it: with the names of the embeddings that it gets, and what it ranks against."""
+
+    block: Block
+    embeddings: list[str]
+    among: Among | None  # None for a block that ranks nothing
+
+    def on(self, graph: Graph, embeddings: Mapping[str, np.ndarray]) -> Describe:
+        """The function that gives distinct pairs, in author order, their checked columns."""
+        block = copy(self.block)
+        block.embeddings, block.among = {name: embeddings[name] for name in self.embeddings}, self.among or "reference"
+
+        def describe(pairs: np.ndarray) -> Columns:
+            columns = block.columns(graph, pairs)
+            if not isinstance(columns, Mapping) or not columns:
+                raise InputError(f"the block {block.name} must give a dict of columns, with at least one")
+            if misshapen := [name for name, values in columns.items() if np.shape(values) != (len(pairs),)]:
+                raise InputError(f"the block {block.name} must give one value for each pair in {misshapen[0]}")
+            block.check_outputs(columns)
+            return {name: np.asarray(values) for name, values in columns.items()}
+
+        return describe
+
+    def in_chunks(self, graph: Graph, embeddings: Mapping[str, np.ndarray], pairs: np.ndarray) -> Iterator[Columns]:
+        """Columns for any list of pairs, in its order, a chunk at a time."""
+        (distinct, rows), describe = distinct_pairs(pairs), self.on(graph, embeddings)
+        at_once = self.among == "list"
+        chunks = chunks_of(len(distinct), len(distinct) if at_once else CHUNK_ROWS)
+        described = (describe(distinct[chunk]) for chunk in progress(chunks, "chunks of pairs"))
+        if np.array_equal(distinct, pairs) and not at_once:
+            yield from described
+        else:
+            columns = join_chunks(described)
+            for chunk in chunks_of(len(pairs)):
+                yield {name: values[rows[chunk]] for name, values in columns.items()}
+
+    def to_record(self) -> dict[str, Any]:
+        """Plain JSON values, which `from_record` reads."""
+        return self._asdict() | {"block": self.block.reference()}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any], run_folder: Path = Path()) -> Self:
+        """The reverse of `to_record`. A block of the user's own is imported from `run_folder`."""
+        return cls(build(record["block"], run_folder), record["embeddings"], record["among"])
+
+
+class Describer:
+    """Several blocks on one graph, for pairs that are described once and not cached."""
+
+    def __init__(self, graph: Graph, jobs: Mapping[str, BlockJob], embeddings: Mapping[str, np.ndarray]) -> None:
+        self.blocks = {name: job.on(graph, embeddings) for name, job in jobs.items()}
+
+    def columns(self, pairs: np.ndarray) -> Columns:
+        """Every block's columns for any list of pairs, each named BLOCK.COLUMN."""
+        distinct, rows = distinct_pairs(pairs)
+        return {
+            f"{name}.{column}": values[rows]
+            for name, describe in self.blocks.items()
+            for column, values in describe(distinct).items()
+        }
+
+
+def block_records(jobs: Mapping[str, BlockJob]) -> dict[str, dict[str, Any]]:
+    """Named block jobs as plain JSON values."""
+    return {name: job.to_record() for name, job in jobs.items()}
+
+
+def block_jobs(records: Mapping[str, Mapping[str, Any]], run_folder: Path = Path()) -> dict[str, BlockJob]:
+    """The reverse of `block_records`."""
+    return {name: BlockJob.from_record(record, run_folder) for name, record in records.items()}
+
+
+def embeddings_of(jobs: Iterable[BlockJob]) -> list[str]:
+    """The names of all the embeddings that these block jobs get."""
+    return sorted({name for job in jobs for name in job.embeddings})

@@ -1,0 +1,31 @@
+"""How close the pair is in one embedding."""
+
+import numpy as np
+
+from linkstack.core.store.arrays import Columns
+from linkstack.papers.features.interface import Block
+from linkstack.papers.graph import Graph
+from linkstack.papers.graph.profile import profile
+from linkstack.papers.graph.similarity import decode
+
+
+class EmbeddingProfile(Block):
+    """The block that an embedding model gets if it has none of its own."""
+
+    outputs = (
+        "dot",
+        "cosine",
+        "{author,paper}_z",
+        "history_{top1,top3,top10,mean,spread,density,sharp_density}",
+        "readers_{top1,top3,mean,density}",
+    )
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        (embedding,) = self.embeddings.values()
+        return profile(graph, embedding, pairs) | {"cosine": decode(graph, embedding, pairs).cosine}
+
+
+class SpectralProfile(EmbeddingProfile):
+    """Are they close in the spectral embedding? Directly, as z-scores from both sides, and through their links."""
+
+    name, reads = "spectral", ("spectral",)

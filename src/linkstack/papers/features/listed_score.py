@@ -1,0 +1,38 @@
+"""Look pairs up among scores that were made elsewhere."""
+
+import numpy as np
+
+from linkstack.core.errors import InputError
+from linkstack.core.settings import Section
+from linkstack.core.store.arrays import Columns
+from linkstack.papers.data.pairs import keys_of
+from linkstack.papers.features.interface import Block
+from linkstack.papers.graph import Graph, once_per_graph
+
+
+@once_per_graph
+def _keys(graph: Graph, listed: np.ndarray) -> np.ndarray:
+    return keys_of(listed[:, :2].astype(np.int32))
+
+
+class ListedScore(Block):
+    """The block that a file of scores gets."""
+
+    outputs = ("score",)
+
+    class Settings(Section):
+        default: float | None = None
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        (listed,) = self.embeddings.values()
+        keys, wanted, default = _keys(graph, listed), keys_of(pairs), self.settings.default
+        rows = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        found = keys[rows] == wanted
+        has_ids = (pairs < [graph.n_authors - 1, graph.n_papers - 1]).all(axis=1)
+        if default is None and len(missing := pairs[has_ids & ~found]):
+            raise InputError(
+                f"{self.name} has no score for author {graph.author_ids[missing[0, 0]]} and paper "
+                f"{graph.paper_ids[missing[0, 1]]} in the snapshot {graph.name}. Score every row of that snapshot's "
+                f"pairs.csv, or set config key elsewhere.{self.name}.default."
+            )
+        return {"score": np.where(found, listed[rows, 2], listed[:, 2].min() if default is None else default)}

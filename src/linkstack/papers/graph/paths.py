@@ -1,0 +1,165 @@
+"""Sums over paths from an author to a paper, one hop at a time, for a batch of authors at a time.
+
+No power of a matrix is ever formed. A batch's rows are pushed through all hops but the last,
+and the last is summed only at the papers that were asked about. Keeping only each row's
+largest entries after a hop bounds the work per author, whatever the size of the graph.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from linkstack.core.matrices import Sparse
+from linkstack.core.store.arrays import Columns, chunks_of, join_chunks
+
+BATCH_AUTHORS = 128
+BIN_SHIFT = 19  # when pruning, values within about 6% of each other count as equal
+
+
+class Terms(NamedTuple):
+    """A sum over a paper's neighbours, and its two largest terms."""
+
+    total: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+
+    def named(self, prefix: str) -> Columns:
+        return {f"{prefix}_{name}": values for name, values in self._asdict().items()}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some authors and their pairs. Each matrix of `rows` passed to it has one row per author."""
+
+    authors: np.ndarray
+    first_pair: np.ndarray
+    papers: np.ndarray
+    span: slice  # of the whole list of pairs
+
+    def per_pair(self, per_author: np.ndarray) -> np.ndarray:
+        return np.repeat(per_author, np.diff(self.first_pair), axis=0)
+
+    def at(self, rows: Sparse, nodes: np.ndarray | None = None) -> np.ndarray:
+        """The entries of `rows` at each pair's paper, or at each of the pair's `nodes`."""
+        nodes = self.papers if nodes is None else nodes
+        first_node = self.first_pair * (nodes.size // len(nodes))
+        return _read(_parts(rows), _zeros(rows.shape[1]), first_node, nodes.ravel(), None)[0].reshape(nodes.shape)
+
+    def through(self, rows: Sparse, arrivals: Sparse) -> np.ndarray:
+        """The entries of rows @ arrivals.T at the pairs. `arrivals` has one row per paper."""
+        return self.terms(rows, arrivals).total
+
+    def terms(self, rows: Sparse, arrivals: Sparse) -> Terms:
+        return Terms(*_read(_parts(rows), _zeros(rows.shape[1]), self.first_pair, self.papers, _parts(arrivals)))
+
+
+def by_author(pairs: np.ndarray, describe: Callable[[Batch], Columns]) -> Columns:
+    """Columns for pairs that come in author order."""
+    authors, first_pair = np.unique(pairs[:, 0], return_index=True)
+    first_pair, papers = np.append(first_pair, len(pairs)), pairs[:, 1].copy()
+    batches = []
+    for chunk in chunks_of(len(authors), BATCH_AUTHORS):
+        bounds = first_pair[chunk.start : chunk.stop + 1]
+        span = slice(bounds[0], bounds[-1])
+        batches.append(Batch(authors[chunk], bounds - bounds[0], papers[span], span))
+    with ThreadPoolExecutor(numba.get_num_threads()) as pool:
+        return join_chunks(pool.map(describe, batches))
+
+
+def hop(rows: Sparse, edges: Sparse, keep: int | None = None) -> Sparse:
+    """rows @ edges, with no negative entries in either. `keep` prunes each row to that many of its largest."""
+    width = edges.shape[1]
+    product = _hop(_parts(rows), _parts(edges), _zeros(width), min(keep or width, width))
+    return Sparse(product, shape=(rows.shape[0], width))
+
+
+Parts = tuple[np.ndarray, np.ndarray, np.ndarray]
+_scratch = threading.local()
+
+
+def _zeros(width: int) -> np.ndarray:
+    """A dense row, which the kernels leave as they found it. A new one for each batch would cost authors x papers."""
+    if len(getattr(_scratch, "row", ())) < width:
+        _scratch.row = np.zeros(width, np.float32)
+    return _scratch.row[:width]
+
+
+def _parts(matrix: Sparse) -> Parts:
+    """One set of types, so each kernel compiles once. Unsigned, which spares numba a test at every index."""
+    starts, columns = (part.astype(np.int32, copy=False).view(np.uint32) for part in (matrix.indptr, matrix.indices))
+    return starts, columns, matrix.data.astype(np.float32, copy=False)
+
+
+@numba.njit(nogil=True, cache=True)
+def _hop(rows: Parts, edges: Parts, sums: np.ndarray, keep: int) -> Parts:
+    starts, nodes, amounts = rows
+    first_edge, targets, weights = edges
+    reached, values = np.empty(len(sums) + 1, np.uint32), np.empty(len(sums), np.float32)
+    bits = values.view(np.uint32)
+    out_starts = np.zeros(len(starts), np.int32)
+    out_nodes, out_amounts = np.empty(len(starts) * keep, np.int32), np.empty(len(starts) * keep, np.float32)
+    size = 0
+    for row in range(len(starts) - 1):
+        count = 0
+        for entry in range(starts[row], starts[row + 1]):
+            node, amount = nodes[entry], amounts[entry]
+            for edge in range(first_edge[node], first_edge[node + 1]):
+                target = targets[edge]
+                before = sums[target]
+                sums[target] = after = before + amount * weights[edge]
+                reached[count] = target
+                count += (before == 0) & (after != 0)
+        for i in range(count):
+            values[i], sums[reached[i]] = sums[reached[i]], 0
+        lowest_bin, room_in_it = _cutoff(bits[:count], keep)
+        for i in range(count):
+            on_the_edge = (bits[i] >> BIN_SHIFT == lowest_bin) & (room_in_it > 0)
+            out_nodes[size], out_amounts[size] = reached[i], values[i]
+            size += (bits[i] >> BIN_SHIFT > lowest_bin) | on_the_edge
+            room_in_it -= on_the_edge
+        out_starts[row + 1] = size
+    return out_amounts[:size], out_nodes[:size], out_starts
+
+
+@numba.njit(nogil=True, cache=True)
+def _cutoff(bits: np.ndarray, keep: int) -> tuple[int, int]:
+    """Positive floats sort as their bits do, so a histogram of the leading bits finds the cutoff without a sort."""
+    if len(bits) <= keep:
+        return 0, keep
+    counts = np.zeros(1 << 32 - BIN_SHIFT, np.int32)
+    for pattern in bits:
+        counts[pattern >> BIN_SHIFT] += 1
+    lowest_bin = len(counts) // 2
+    while lowest_bin and counts[lowest_bin] < keep:
+        keep -= counts[lowest_bin]
+        lowest_bin -= 1
+    return lowest_bin, keep
+
+
+@numba.njit(nogil=True, cache=True)
+def _read(
+    rows: Parts, dense: np.ndarray, first_pair: np.ndarray, papers: np.ndarray, arrivals: Parts | None
+) -> np.ndarray:
+    starts, nodes, amounts = rows
+    values = np.empty((3, len(papers)), np.float32)
+    for row in range(len(starts) - 1):
+        for entry in range(starts[row], starts[row + 1]):
+            dense[nodes[entry]] = amounts[entry]
+        for pair in range(first_pair[row], first_pair[row + 1]):
+            if arrivals is None:
+                values[0, pair] = dense[papers[pair]]
+            else:
+                first_edge, sources, weights = arrivals
+                total = first = second = np.float32(0)
+                for edge in range(first_edge[papers[pair]], first_edge[papers[pair] + 1]):
+                    term = weights[edge] * dense[sources[edge]]
+                    total, first, second = total + term, max(first, term), max(second, min(first, term))
+                values[0, pair], values[1, pair], values[2, pair] = total, first, second
+        for entry in range(starts[row], starts[row + 1]):
+            dense[nodes[entry]] = 0
+    return values

@@ -1,0 +1,160 @@
+"""The graph that stage 1 may see, as sparse matrices that are built when first used."""
+
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, wraps
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkstack.core.matrices import Sparse, count_matrix, transposed, unit_rows, with_entries
+
+Derived = TypeVar("Derived")
+COAUTHOR_WEIGHT, CITATION_WEIGHT = 5, 2
+
+
+@dataclass(eq=False)
+class Graph:
+    """What one snapshot knows: links, co-authors, citations, who wrote what, and the papers' vectors.
+
+    Authors and papers are numbered from 0. Each `_rows` array has one edge a row, as it was given, repeats included.
+    The last author and the last paper have no edges: they stand for ids that no training file names.
+    """
+
+    n_authors: int
+    n_papers: int
+    link_rows: np.ndarray
+    coauthor_rows: np.ndarray
+    citation_rows: np.ndarray
+    load_vectors: Callable[[], np.ndarray]
+    wrote_rows: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int32))
+    derived: dict[Any, Any] = field(default_factory=dict, repr=False)
+    name: str = "all"  # of the snapshot
+    load_ids: Callable[[str], np.ndarray] | None = None  # from "author" or "paper"
+
+    def changed(self, **fields: Any) -> Self:
+        """A graph with these fields replaced. It keeps nothing that was derived from this one."""
+        return replace(self, **fields, derived={})
+
+    def has(self, optional_input: str) -> bool:
+        """Whether the graph holds any `coauthors`, `citations`, `wrote` or `vectors`."""
+        if optional_input == "vectors":
+            return bool(self.load_vectors().shape[1])
+        rows = {"coauthors": self.coauthor_rows, "citations": self.citation_rows, "wrote": self.wrote_rows}
+        return bool(len(rows[optional_input]))
+
+    @cached_property
+    def author_ids(self) -> np.ndarray:
+        """The user's own id of each author but the last."""
+        return self.load_ids("author") if self.load_ids else np.arange(self.n_authors - 1)
+
+    @cached_property
+    def paper_ids(self) -> np.ndarray:
+        """The user's own id of each paper but the last."""
+        return self.load_ids("paper") if self.load_ids else np.arange(self.n_papers - 1)
+
+    @cached_property
+    def link_counts(self) -> Sparse:
+        """Author by paper: how many rows link them."""
+        return count_matrix(self.link_rows, self.n_authors, self.n_papers)
+
+    @cached_property
+    def link_weights(self) -> Sparse:
+        """Author by paper: 1 for a link, and a little more for each repeat."""
+        return with_entries(self.link_counts, 1 + np.log(self.link_counts.data))
+
+    @cached_property
+    def history(self) -> Sparse:
+        """Author by paper: 1 for a link."""
+        return self.link_counts.sign()
+
+    @cached_property
+    def readers(self) -> Sparse:
+        """Paper by author: 1 for a link."""
+        return transposed(self.history)
+
+    @cached_property
+    def wrote(self) -> Sparse:
+        """Author by paper: 1 where the author is known to have written it."""
+        return count_matrix(self.wrote_rows, self.n_authors, self.n_papers).sign()
+
+    @cached_property
+    def own_papers(self) -> Sparse:
+        """Author by paper: the weight of what they cite or wrote."""
+        return self.link_weights + self.wrote
+
+    @cached_property
+    def named_authors(self) -> np.ndarray:
+        """The authors that some file names, unlike a gap among integer ids."""
+        return np.unique(np.concatenate([self.link_rows[:, 0], self.wrote_rows[:, 0], self.coauthor_rows.ravel()]))
+
+    @cached_property
+    def coauthors(self) -> Sparse:
+        """Author by author: 1 for co-authors, in both directions."""
+        listed = count_matrix(_without_loops(self.coauthor_rows), self.n_authors, self.n_authors)
+        return (listed + listed.T).sign()
+
+    @cached_property
+    def citation_counts(self) -> Sparse:
+        """Paper by paper: how many rows say that the first cites the second."""
+        return count_matrix(_without_loops(self.citation_rows), self.n_papers, self.n_papers)
+
+    @cached_property
+    def cites(self) -> Sparse:
+        """Paper by paper: 1 where the first cites the second."""
+        return self.citation_counts.sign()
+
+    @cached_property
+    def cited_by(self) -> Sparse:
+        """Paper by paper: 1 where the second cites the first."""
+        return transposed(self.cites)
+
+    @cached_property
+    def neighbours(self) -> Sparse:
+        """Paper by paper: 1 for a citation in either direction."""
+        return (self.cites + self.cited_by).sign()
+
+    @cached_property
+    def mixed(self) -> Sparse:
+        """Every edge in both directions, between nodes numbered authors first, then papers."""
+        return sp.block_array([[self.coauthors, self.history], [self.readers, self.neighbours]], format="csr")
+
+    @cached_property
+    def weighted(self) -> Sparse:
+        """`mixed` with weights: a co-author or a citation says more about a node than one link does."""
+        coauthors, citations = COAUTHOR_WEIGHT * self.coauthors, CITATION_WEIGHT * self.neighbours
+        return sp.block_array([[coauthors, self.link_weights], [self.link_weights.T, citations]], format="csr")
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """The papers' vectors at length 1, or 0 if all zero. There may be no columns."""
+        return unit_rows(self.load_vectors())
+
+
+def once_per_graph(derive: Callable[..., Derived]) -> Callable[..., Derived]:
+    """Decorate a function of a graph, so that it runs once for that graph and not again for each chunk of pairs.
+
+    Further arguments may be hashable values or arrays. What was derived from an array is dropped along with it.
+    """
+
+    @wraps(derive)
+    def remembered(graph: Graph, *arguments: Any) -> Derived:
+        key = (derive, *(id(value) if isinstance(value, np.ndarray) else value for value in arguments))
+        if key not in graph.derived:
+            graph.derived[key] = derive(graph, *arguments)
+            for array in (value for value in arguments if isinstance(value, np.ndarray)):
+                weakref.finalize(array, _forget, weakref.ref(graph), key)
+        return graph.derived[key]
+
+    return remembered
+
+
+def _forget(graph: weakref.ref[Graph], key: Any) -> None:
+    if alive := graph():
+        alive.derived.pop(key, None)
+
+
+def _without_loops(edges: np.ndarray) -> np.ndarray:
+    return edges[edges[:, 0] != edges[:, 1]]

@@ -1,0 +1,133 @@
+"""Every component that a config can name, ours and the user's, each with its settings."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, Field, create_model
+
+from linkstack.core.errors import InputError
+from linkstack.core.settings import overlay, validate
+from linkstack.core.workflow.components import NAME, Component, find
+from linkstack.core.workflow.plans import COMPANIONS
+from linkstack.papers.embeddings.elsewhere import ElsewhereSettings, ImportedScores, ImportedVectors
+from linkstack.papers.embeddings.interface import Embedding
+from linkstack.papers.features.embedding_profile import EmbeddingProfile
+from linkstack.papers.features.interface import Block
+from linkstack.papers.features.listed_score import ListedScore
+from linkstack.papers.planning.presets import DEFAULT_PRESET, read_preset
+from linkstack.papers.planning.settings import OwnComponents, Settings
+from linkstack.papers.recommend.retrieval import Retriever
+from linkstack.stackers.interface import Stacker
+
+BUILT_IN = (
+    "linkstack.papers.features",
+    "linkstack.papers.embeddings",
+    "linkstack.papers.recommend.retrievers",
+    "linkstack.stackers",
+)
+KINDS: tuple[type[Component], ...] = (Block, Embedding, Retriever, Stacker)
+OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors")
+Kind = TypeVar("Kind", bound=Component)
+
+
+class Catalogue:
+    """A config's settings, and the components that it can use. A user's modules and preset are sought in `folders`."""
+
+    def __init__(self, config: Mapping[str, Any], folders: Sequence[Path] = ()) -> None:
+        folders = [Path(), *folders]
+        preset = read_preset(config.get("preset", DEFAULT_PRESET), folders)
+        given = overlay(preset.settings, {key: value for key, value in config.items() if key not in COMPANIONS})
+        paths = validate(OwnComponents, {"components": given.get("components")}).components
+        ours = [found for path in BUILT_IN for found in find(path)]
+        theirs = _find_own(paths, [*folders, *(file.parent for file in preset.files)])
+        classes: tuple[Any, ...] = tuple(dict.fromkeys([*ours, *theirs]))
+        self.settings = validate(_settings_class(*classes), given | {"preset": preset.name})
+
+        self._components: dict[tuple[str, str], Any] = {}
+        made = {each: each(getattr(self.settings, each.name) if _has_section(each) else None) for each in classes}
+        imported = [_imported(name, settings) for name, settings in self.settings.elsewhere.items()]
+        for component in [*made.values(), *imported]:
+            self._add(component)
+        self.own: list[Component] = [*(made[each] for each in theirs), *imported]
+        for model in [component for component in self.own if isinstance(component, Embedding)]:
+            if not any(model.name == block.name and model.name in block.reads for block in self.all(Block)):
+                self.own.insert(self.own.index(model), self._add(default_block(model)))
+
+    def all(self, kind: type[Kind]) -> list[Kind]:
+        """Every component of one kind, ours first."""
+        return [component for component in self._components.values() if isinstance(component, kind)]
+
+    def get(self, kind: type[Kind], name: str, asked_by: str) -> Kind:
+        """One component. If there is none of that name, the error starts with `asked_by`."""
+        if (kind.kind, name) not in self._components:
+            there_are = ", ".join(component.name for component in self.all(kind))
+            advice = " List an import path under `components`, and use its `name` here." * ("." in name)
+            raise InputError(f"{asked_by}: no {kind.kind} is called {name}. There are: {there_are}.{advice}")
+        return self._components[kind.kind, name]
+
+    def _add(self, component: Component) -> Component:
+        if self._components.setdefault((component.kind, component.name), component) is not component:
+            raise InputError(f"config: there is already a {component.kind} called {component.name}. Use another name.")
+        return component
+
+
+def default_block(model: Embedding) -> Block:
+    """The block that turns an embedding model's array into columns, under the model's own name."""
+    listed = isinstance(model, ImportedScores)
+    block = ListedScore({"default": model.settings.default}) if listed else EmbeddingProfile()
+    block.name, block.reads, block.summary = model.name, (model.name,), model.summary
+    return block
+
+
+def check_declaration(declared: type[Component]) -> None:
+    """Raise an `InputError` if the class does not say what a component must."""
+    fault = None
+    if not issubclass(declared, KINDS):
+        fault = "must be a Block, an Embedding, a Retriever or a Stacker"
+    elif not (isinstance(declared.name, str) and re.fullmatch(NAME, declared.name)):
+        fault = f"needs a `name` of lower-case letters, digits and _, not {declared.name!r}"
+    elif lone := [key for key in ("needs", "outputs", "reads") if isinstance(getattr(declared, key, ()), str)]:
+        fault = f"must give `{lone[0]}` as a tuple, such as ({getattr(declared, lone[0])!r},)"
+    elif unknown := set(declared.needs) - set(OPTIONAL_INPUTS):
+        fault = f"can need {', '.join(OPTIONAL_INPUTS)}, but not {min(unknown)}"
+    elif not (isinstance(declared.Settings, type) and issubclass(declared.Settings, BaseModel)):
+        fault = "must derive its `Settings` from `Section`"
+    if fault:
+        raise InputError(f"{declared.__module__}.{declared.__qualname__} {fault}")
+
+
+def _find_own(paths: Iterable[str], folders: Sequence[Path]) -> list[type[Component]]:
+    try:
+        classes = list(dict.fromkeys(found for path in paths for found in find(path, folders)))
+        for declared in classes:
+            check_declaration(declared)
+    except InputError as error:
+        raise InputError(f"config key components: {error}") from None
+    return classes
+
+
+def _imported(name: str, settings: ElsewhereSettings) -> Embedding:
+    model = (ImportedScores if settings.scores else ImportedVectors)(settings)
+    model.name = name
+    return model
+
+
+def _has_section(declared: type[Component]) -> bool:
+    return bool(declared.Settings.model_fields)
+
+
+@cache
+def _settings_class(*classes: Any) -> type[Settings]:
+    sections: dict[str, Any] = {}
+    for declared in filter(_has_section, classes):
+        if declared.name in {*sections, *Settings.model_fields, *COMPANIONS, "extends"} or hasattr(
+            Settings, declared.name
+        ):
+            raise InputError(
+                f"config key components: {declared.name} is a key of the config already. Use another name."
+            )
+        sections[declared.name] = declared.Settings, Field(default={}, validate_default=True)
+    return create_model("Settings", __base__=Settings, **sections)

@@ -1,0 +1,42 @@
+"""What a finished run says about its results, whose paths start with `results`."""
+
+import csv
+from pathlib import Path
+
+from linkstack.core.store.files import load_record
+
+FEW_AUTHORS = 30
+
+
+def ablation_lines(results: str) -> list[str]:
+    """The F1 of each step of the ablation."""
+    with Path(f"{results}_ablation.csv").open(encoding="utf-8") as file:
+        return ["Out-of-fold F1", *(f"  {row['oof_f1']}  {row['step']}" for row in csv.DictReader(file))]
+
+
+def list_lines(results: str) -> list[str]:
+    """How well the reading lists find held-out links."""
+    found, lines = load_record(f"{results}_recommendations.json"), []
+    if authors := found["authors"]:
+        k = found["k"]
+        lines.append(
+            f"Held-out recall@{k} {found['recall']:.4f}, NDCG@{k} {found['ndcg']:.4f}, on {authors:,} authors."
+        )
+    if 0 < authors < FEW_AUTHORS:
+        lines.append("So few authors make these figures rough.")
+    return lines + [f"warning: {line}" for line in found.get("warnings", [])]
+
+
+def submission_lines(results: str, data: str, estimates_ratio: bool) -> list[str]:
+    """The validation F1 for the data of this name, and the share of links if that was estimated."""
+    metrics = load_record(f"{results}_metrics.json")
+    unseen = "" if metrics["oof_f1_unseen"] is None else f" ({metrics['oof_f1_unseen']:.4f} on unseen pairs)"
+    columns = "1 column" if metrics["columns"] == 1 else f"{metrics['columns']} columns"
+    lines = [f"Validation F1 {metrics['oof_f1']:.4f}{unseen}, from {columns}, for {data}."]
+    if metrics.get("held_out") == "works":
+        lines.append("It holds out whole works, each with all the links that it accounts for.")
+    if estimates_ratio:
+        lines.append(
+            f"Estimated share of links among the test rows: {load_record(f'{results}_auto.json')['ratio']:.4f}"
+        )
+    return lines + [f"warning: {line}" for line in metrics.get("warnings", [])]

@@ -1,0 +1,71 @@
+"""The main job's own settings. Each component adds its section to them; see `catalogue.py`."""
+
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PositiveInt, StringConstraints, field_validator
+
+from linkstack.core.settings import NonEmptySet, RunSettings, Section, TextSettings
+from linkstack.core.workflow.components import NAME
+from linkstack.papers.data.files import Files
+from linkstack.papers.embeddings.elsewhere import ElsewhereSettings
+from linkstack.papers.graph.ranks import Among
+from linkstack.papers.planning.presets import DEFAULT_PRESET
+from linkstack.papers.snapshots.split import SplitSettings
+from linkstack.stackers.folds import FoldSettings
+
+
+def _ratio(given: Any) -> float | str:
+    with suppress(TypeError, ValueError):
+        if given == "auto" or 0 <= float(given) <= 1:
+            return given if given == "auto" else float(given)
+    raise ValueError(f"a ratio is a number from 0 to 1, or auto, not {given!r}")
+
+
+Ratio = Annotated[float | Literal["auto"], BeforeValidator(_ratio)]
+Names = Annotated[list[str], *NonEmptySet]
+ImportPaths = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
+
+
+class RecommendSettings(Section):
+    """The section `recommend` of the config."""
+
+    k: PositiveInt = 20
+    candidates: PositiveInt = 150
+    negatives: PositiveInt = 30
+    retrievers: Names = Field(
+        default=["ridge", "peers", "citations", "co_citations", "own_works", "team", "content", "popular"]
+    )
+    blocks: Names = Field(
+        default=["metapath", "peers", "diffusion", "spectral", "communities", "context", "authorship", "content"]
+    )
+    stacker: str = "neural"
+
+
+class OwnComponents(Section):
+    """The key that says which further sections there are, so it is read before the others."""
+
+    components: ImportPaths = Field(default_factory=list)
+
+
+class Settings(RunSettings, OwnComponents):
+    """The top level of the config."""
+
+    preset: str = DEFAULT_PRESET
+    ratios: Annotated[list[Ratio], Field(min_length=1)] = Field(default=[0.5])
+    ids: Literal["integer", "text"] = "integer"
+    files: Files = Files()
+    split: SplitSettings = SplitSettings()
+    text: TextSettings = TextSettings()
+    elsewhere: dict[Annotated[str, StringConstraints(pattern=f"^{NAME}$")], ElsewhereSettings] = Field(default={})
+    blocks: Names
+    ranks: Among = "reference"
+    known_first: bool = True
+    folds: FoldSettings = FoldSettings()
+    stacker: str = "neural"
+    recommend: RecommendSettings = RecommendSettings()
+
+    @field_validator("ratios", mode="before")
+    @classmethod
+    def _ratios_without_brackets(cls, ratios: Any) -> Any:
+        return ratios if isinstance(ratios, list) else str(ratios).split(", ")

@@ -1,0 +1,43 @@
+"""The saved reranker: how candidates are found and described, and the stacker that orders them."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from linkstack.core.store.files import FilePath, load_versioned, save_record
+from linkstack.core.workflow.components import build
+from linkstack.papers.embeddings.interface import Embedding
+from linkstack.papers.recommend.recommender import Recipe
+from linkstack.papers.scoring import format1
+from linkstack.papers.scoring.origin import Origin
+from linkstack.papers.scoring.scorer import folders_of
+from linkstack.stackers.interface import Fitted
+
+
+class Reranker(NamedTuple):
+    """All that it takes to make a reading list."""
+
+    origin: Origin
+    recipe: Recipe
+    runs: dict[str, Embedding]  # those behind the recipe's embeddings, to fit again for a new reader
+    seed: int
+    stacker: Fitted
+
+    def save(self, path: FilePath) -> None:
+        """Write a reranker.json."""
+        parts = {"recipe": self.recipe.to_record(), "stacker": self.stacker.to_record()}
+        runs = {name: model.reference() for name, model in self.runs.items()}
+        save_record(path, self._asdict() | parts | {"origin": self.origin._asdict(), "runs": runs})
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Read a reranker.json of any format, from its place in the cache."""
+        (version, record), (folder, cache) = load_versioned(path), folders_of(Path(path))
+        if version == 1:
+            record = format1.reranker(record, cache)
+        return cls(
+            Origin(**record["origin"]),
+            Recipe.from_record(record["recipe"], folder),
+            {name: build(reference, folder) for name, reference in record["runs"].items()},
+            record["seed"],
+            Fitted.from_record(record["stacker"], folder),
+        )

@@ -1,0 +1,118 @@
+"""The built-in retrievers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkstack.core.matrices import Sparse, degrees, row_normalised, scaled, with_entries
+from linkstack.papers.graph import Graph, once_per_graph
+from linkstack.papers.graph.content import content_embeddings
+from linkstack.papers.graph.paths import hop
+from linkstack.papers.graph.peers import find_peers
+from linkstack.papers.graph.works import infer_works
+from linkstack.papers.recommend.retrieval import Retriever
+
+
+class _Steps(NamedTuple):
+    ridge: Sparse
+    to_neighbours: Sparse
+    to_citing: Sparse
+    to_team: Sparse
+    popularity: np.ndarray
+    by_popularity: np.ndarray
+
+
+@once_per_graph
+def _steps(graph: Graph) -> _Steps:
+    ridge = find_peers(graph).ridge
+    popularity = degrees(graph.readers) + degrees(graph.cited_by)
+    return _Steps(
+        with_entries(ridge, ridge.data.clip(min=0)),
+        scaled(graph.neighbours, rows=(degrees(graph.neighbours) + 1) ** -0.5),
+        scaled(graph.cited_by, rows=(degrees(graph.cited_by) + 1) ** -0.5, columns=1 / (degrees(graph.cites) + 3)),
+        row_normalised(graph.coauthors),
+        popularity,
+        np.argsort(-popularity, kind="stable"),
+    )
+
+
+class Ridge(Retriever):
+    """What similar authors cite, weighted by a ridge filter that counts a team as one."""
+
+    name, weight = "ridge", 2.0
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        return hop(_steps(graph).ridge[authors], find_peers(graph).unit_history)
+
+
+class Peers(Retriever):
+    """What similar authors cite, weighted by their squared cosines."""
+
+    name, weight = "peers", 2.0
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        return hop(find_peers(graph).shares[authors], graph.link_weights)
+
+
+class Citations(Retriever):
+    """Papers that cite the author's, or are cited by them."""
+
+    name, needs = "citations", ("citations",)
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        return hop(graph.own_papers[authors], _steps(graph).to_neighbours)
+
+
+class CoCitations(Retriever):
+    """Papers that are cited beside the author's."""
+
+    name, needs = "co_citations", ("citations",)
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        covered = hop(graph.own_papers[authors], _steps(graph).to_citing)
+        return hop(with_entries(covered, covered.data**2), graph.cites)
+
+
+class OwnWorks(Retriever):
+    """The references of what the author probably wrote."""
+
+    name, needs = "own_works", ("citations",)
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        return hop(infer_works(graph).written[authors], graph.cites)
+
+
+class Team(Retriever):
+    """What co-authors cite."""
+
+    name, needs, weight = "team", ("coauthors",), 0.25
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        return hop(_steps(graph).to_team[authors], graph.link_weights)
+
+
+class Content(Retriever):
+    """Papers whose vectors are near the author's. Only this one reaches a paper with no edges."""
+
+    name, needs, weight = "content", ("vectors",), 2.0
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        papers = content_embeddings(graph)["smoothed"][graph.n_authors :]
+        closeness = (graph.own_papers[authors] @ papers) @ papers.T
+        closest = np.sort(np.argpartition(-closeness, count - 1, axis=1)[:, :count], axis=1)
+        return _as_rows(closest, np.take_along_axis(closeness, closest, axis=1), graph)
+
+
+class Popular(Retriever):
+    """The most cited papers, which fill a list that would be short."""
+
+    name, weight = "popular", 0.01
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        popular = np.tile(_steps(graph).by_popularity[:count], (len(authors), 1))
+        return _as_rows(popular, _steps(graph).popularity[popular], graph)
+
+
+def _as_rows(papers: np.ndarray, values: np.ndarray, graph: Graph) -> Sparse:
+    starts = np.arange(len(papers) + 1) * papers.shape[1]
+    return Sparse((values.ravel(), papers.ravel(), starts), shape=(len(papers), graph.n_papers))

@@ -1,0 +1,46 @@
+"""The saved scorer: a run's fitted stackers, with the blocks that feed them."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from linkstack.core.store.files import FilePath, load_versioned, save_record
+from linkstack.papers.features.describe import BlockJob, block_jobs, block_records
+from linkstack.papers.scoring import format1
+from linkstack.papers.scoring.origin import Origin
+from linkstack.stackers.interface import Fitted
+from linkstack.stackers.stage import FinalStage
+
+
+class Scorer(NamedTuple):
+    """All that it takes to give a new pair the score of a test row."""
+
+    origin: Origin
+    known_first: bool
+    blocks: dict[str, BlockJob]
+    stage: FinalStage
+
+    def save(self, path: FilePath) -> None:
+        """Write a scorer.json."""
+        parts = {"origin": self.origin._asdict(), "blocks": block_records(self.blocks), "stage": self.stage.to_record()}
+        save_record(path, self._asdict() | parts)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Read a scorer.json of any format, from its place in the cache."""
+        (version, record), (folder, cache) = load_versioned(path), folders_of(Path(path))
+        if version == 1:
+            record = format1.scorer(record, cache)
+        blocks, stage = block_jobs(record["blocks"], folder), FinalStage.from_record(record["stage"], folder)
+        return cls(Origin(**record["origin"]), record["known_first"], blocks, stage)
+
+
+def load_fitted(path: FilePath) -> Fitted:
+    """One stacker of any format, as its final fit saved it."""
+    version, record = load_versioned(path)
+    return Fitted.from_record(format1.fitted(record) if version == 1 else record)
+
+
+def folders_of(model: Path) -> tuple[Path, Path]:
+    """For a file under FOLDER/cached_scores/NAME/SEED/: the run's working FOLDER, and its cache, which is SEED."""
+    depth = next(depth for depth, above in enumerate(model.parents) if depth > 2 and above.name == "cached_scores")
+    return model.parents[depth + 1], model.parents[depth - 2]

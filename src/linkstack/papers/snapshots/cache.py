@@ -1,0 +1,132 @@
+"""Snapshots in the cache. A stage-1 job opens one, and can reach no array that the snapshot does not list."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from linkstack.core.errors import InputError
+from linkstack.core.store.arrays import Stored
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.store.files import FilePath, load_record, save_record
+
+if TYPE_CHECKING:
+    from linkstack.papers.graph import Graph
+    from linkstack.papers.snapshots.split import Snapshot
+
+PARTS = {  # with the names of their columns
+    "links": ["author", "paper"],
+    "coauthors": ["author", "coauthor"],
+    "citations": ["paper", "cited"],
+    "wrote": ["author", "paper"],
+    "vectors": [],
+}
+DATASET = "data/dataset.json"
+
+
+class CachedSnapshot:
+    """One snapshot's files. It opens only arrays that were made from it, and stamps those that it saves."""
+
+    def __init__(self, folder: Path, record: Mapping[str, Any]) -> None:
+        """`folder` is the run's cache, and `record` what a snapshot.json holds."""
+        self.folder, self.record = folder, dict(record)
+        self.name: str = record["name"]
+        self.fingerprint: str = record["fingerprint"]
+        self._dataset = CachedDataset(folder / DATASET)
+
+    @classmethod
+    def open(cls, path: FilePath) -> Self:
+        """From CACHE/snapshots/NAME/snapshot.json."""
+        return cls(Path(path).parents[2], load_record(path))
+
+    @classmethod
+    def of_files(cls, folder: Path, own: Mapping[str, FilePath] | None = None, **details: Any) -> Self:
+        """The snapshot whose parts are the dataset's, but for those in `own`. With none, it is the whole dataset."""
+        dataset = CachedDataset(folder / DATASET)
+        files = {part: Path((own or {}).get(part, dataset.folder / f"{part}.npy")) for part in PARTS}
+        stamps = {part: dataset.stored(files[part]).fingerprint for part in PARTS if part in {"links", *(own or {})}}
+        record = {"name": "all", "kind": "all", "warnings": [], **details}
+        record["files"] = {part: path.relative_to(folder).as_posix() for part, path in files.items()}
+        record["fingerprint"] = dataset.summary["fingerprint"] + "".join(stamps.values())
+        return cls(folder, record | {"fingerprints": stamps})
+
+    @classmethod
+    def store(cls, folder: Path, snapshot: "Snapshot", whole: "Graph", own: Mapping[str, FilePath]) -> Self:
+        """Write the parts in `own` to those paths. Every other part must be just as it is in the `whole` dataset."""
+        dataset, parts, originals = CachedDataset(folder / DATASET), _parts_of(snapshot.known), _parts_of(whole)
+        if unsaved := [part for part in PARTS if part not in own and parts[part] is not originals[part]]:
+            raise ValueError(f"a {snapshot.kind} snapshot has its own {unsaved[0]}, and would get the dataset's")
+        for part, path in own.items():
+            dataset.save(path, parts[part]() if part == "vectors" else parts[part], PARTS[part])
+        return cls.of_files(folder, own, name=snapshot.known.name, kind=snapshot.kind, warnings=snapshot.warnings)
+
+    @property
+    def holds_out(self) -> str:
+        """What the snapshot lacks, in the words of the metrics: `links`, or whole `works`."""
+        return "works" if self.record["kind"] == "work" else "links"
+
+    @property
+    def warnings(self) -> list[str]:
+        """What to beware of in figures that are measured on it."""
+        return self.record["warnings"]
+
+    def save_record(self, path: FilePath) -> None:
+        """Write the snapshot.json that `open` reads."""
+        save_record(path, self.record)
+
+    def part(self, name: str) -> np.ndarray:
+        """One of PARTS."""
+        stored = self._dataset.stored(self.folder / self.record["files"][name])
+        if stored.fingerprint != self.record["fingerprints"].get(name, stored.fingerprint):
+            raise InputError(f"{stored.path} now belongs to another split. Run the workflow again.")
+        return stored.values
+
+    def load(self) -> "Graph":
+        """The graph that stage 1 works with."""
+        from linkstack.papers.graph import Graph  # SciPy is slow to import, and stage 2 needs no graph
+
+        return Graph(
+            n_authors=self._dataset.summary["authors"] + 1,
+            n_papers=self._dataset.summary["papers"] + 1,
+            link_rows=self.part("links"),
+            coauthor_rows=self.part("coauthors"),
+            citation_rows=self.part("citations"),
+            load_vectors=cache(lambda: self.part("vectors")),
+            wrote_rows=self.part("wrote"),
+            name=self.name,
+            load_ids=lambda side: self._dataset.part(f"{side}_ids"),
+        )
+
+    def stored(self, path: FilePath, **aligned_to: str) -> Stored:
+        """An array that was made from this snapshot."""
+        return Stored(path, graph=self.fingerprint, **aligned_to)
+
+    def save(self, path: FilePath, values: np.ndarray, columns: Sequence[str] = (), **aligned_to: str) -> str:
+        """Store an array as made from this snapshot, and return its fingerprint."""
+        return self._dataset.save(path, values, columns, graph=self.fingerprint, **aligned_to)
+
+    def pairs(self, path: FilePath) -> Stored:
+        """A list of pairs in the dataset's numbering, such as the test pairs, which any snapshot may describe."""
+        return self._dataset.stored(path)
+
+    def labelled_pairs(self, pairs: FilePath, labels: FilePath) -> tuple[np.ndarray, np.ndarray]:
+        """The snapshot's validation pairs, and their labels."""
+        listed = self.stored(pairs)
+        return listed.values, self.stored(labels, pairs=listed.fingerprint).values
+
+    def embeddings(self, paths: Iterable[FilePath]) -> dict[str, np.ndarray]:
+        """Embeddings that were fitted to this snapshot, by name."""
+        return {Path(path).stem: self.stored(path).values for path in paths}
+
+
+def _parts_of(graph: "Graph") -> dict[str, Any]:
+    given = graph.link_rows, graph.coauthor_rows, graph.citation_rows, graph.wrote_rows, graph.load_vectors
+    return dict(zip(PARTS, given, strict=True))
+
+
+def per_view(paths: Sequence[FilePath], views: int) -> list[Sequence[FilePath]]:
+    """Snakemake flattens a rule's files. Take them apart again, into one equal share for each view."""
+    size = len(paths) // views
+    return [paths[view * size : (view + 1) * size] for view in range(views)]

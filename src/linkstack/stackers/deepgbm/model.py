@@ -1,0 +1,138 @@
+"""DeepGBM (Ke et al., KDD 2019): trees distilled into networks, beside a network for categories. It can be updated."""
+
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
+
+from linkstack.core.nn.devices import choose_device
+from linkstack.core.nn.networks import load_weights, probabilities, weights_record
+from linkstack.core.nn.scaling import NORMAL_SCORES, Scaler
+from linkstack.core.nn.training import fit_minibatches
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.stackers.deepgbm import DeepGBMSettings
+from linkstack.stackers.deepgbm.catnn import CatNN
+from linkstack.stackers.deepgbm.gbdt2nn import GBDT2NN, Forest
+from linkstack.stackers.trees.boosting import boost
+
+BIN_EDGES = (NORMAL_SCORES[3:-1:4] + NORMAL_SCORES[4::4]) / 2  # 16 bins of equal share
+MISSING_BIN = len(BIN_EDGES) + 1
+
+
+class Inputs(NamedTuple):
+    """How a table becomes GBDT2NN's numbers and CatNN's codes."""
+
+    categories: list[int]
+    numeric: list[int]
+    binned: list[int]  # the numeric columns, counted among themselves, that CatNN reads too
+    quantiles: Scaler
+
+    def of(self, table: np.ndarray) -> tuple[Tensor, Tensor]:
+        raw = table.take(np.array(self.numeric, int), axis=1)
+        numbers = self.quantiles.apply(raw)
+        bins = np.where(np.isnan(raw[:, self.binned]), MISSING_BIN, np.digitize(numbers[:, self.binned], BIN_EDGES))
+        codes = np.hstack([table[:, self.categories].astype(np.int64), bins])
+        return torch.from_numpy(numbers), torch.from_numpy(codes)
+
+
+class Network(nn.Module):
+    """w1 * GBDT2NN + w2 * CatNN. A half that has nothing to read is left out."""
+
+    def __init__(self, group_columns: list[list[int]], sizes: list[int], settings: DeepGBMSettings) -> None:
+        super().__init__()
+        self.gbdt2nn = GBDT2NN(group_columns, settings.width, settings.leaf_dim) if group_columns else None
+        self.catnn = CatNN(sizes, settings.embedding_dim, settings.width) if sizes else None
+        self.shares, self.bias = nn.Parameter(torch.tensor([1, 0.5])), nn.Parameter(torch.zeros(1))
+
+    def forward(self, numbers: Tensor, codes: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The log-odds, and GBDT2NN's guess at the leaf embeddings."""
+        log_odds, embedded = self.bias.expand(len(numbers)), None
+        if self.gbdt2nn:
+            embedded = self.gbdt2nn.embed(numbers)
+            log_odds = log_odds + self.shares[0] * self.gbdt2nn(embedded)
+        if self.catnn:
+            log_odds = log_odds + self.shares[1] * self.catnn(codes)
+        return log_odds, embedded
+
+    def penalty(self, settings: DeepGBMSettings) -> Tensor | float:
+        """Gaussian priors, which keep what few rows speak for near zero."""
+        embeddings = settings.embedding_l2 * self.catnn.table.square().sum() if self.catnn else 0
+        return embeddings + (settings.steps_l2 * self.gbdt2nn.steps.square().sum() if self.gbdt2nn else 0)
+
+
+@dataclass(frozen=True)
+class DeepGBM:
+    inputs: Inputs
+    settings: DeepGBMSettings
+    network: Network
+
+    @classmethod
+    def fit(cls, table: np.ndarray, labels: np.ndarray, settings: DeepGBMSettings, fitting: Fitting) -> Self:
+        device = choose_device(fitting.device)
+        torch.manual_seed(fitting.seed)
+        numeric = [column for column in range(table.shape[1]) if column not in fitting.categories]
+        raw, forest, group_columns, binned = table.take(np.array(numeric, int), axis=1), None, [], []
+        if numeric:
+            forest = Forest.of(boost(raw, labels, settings.teacher, fitting.seed), raw, settings.groups, device)
+            binned = _most_used(forest.gains.sum(axis=0), settings.binned_columns)
+            if settings.parts != "catnn":
+                group_columns = _most_used(forest.gains, settings.group_columns)
+        inputs = Inputs(list(fitting.categories), numeric, binned, Scaler.by_rank(raw))
+        numbers, codes = (part.to(device) for part in inputs.of(table))
+        sizes = (codes.amax(dim=0) + 1).tolist() if settings.parts != "gbdt2nn" else []
+        network = Network(group_columns, sizes, settings).to(device)
+        by_leaf = network.gbdt2nn.learn_leaves(forest) if network.gbdt2nn and forest else None
+        targets = torch.tensor(labels, dtype=torch.float32, device=device)
+
+        def loss_of(batch: Tensor) -> Tensor:
+            log_odds, embedded = network(numbers[batch], codes[batch])
+            loss = settings.alpha * binary_cross_entropy_with_logits(log_odds, targets[batch])
+            if forest and by_leaf is not None:
+                loss = loss + settings.beta * mse_loss(embedded, forest.summed(by_leaf, batch))
+            return loss + network.penalty(settings) / len(table)
+
+        fit_minibatches(network, loss_of, len(table), settings)
+        return cls(inputs, settings, network.cpu())
+
+    def updated(self, table: np.ndarray, labels: np.ndarray) -> Self:
+        """A copy that has learned from new rows, with the task's loss alone. No tree is involved."""
+        (numbers, codes), targets = self.inputs.of(table), torch.tensor(labels, dtype=torch.float32)
+        network = deepcopy(self.network)
+        if network.catnn:
+            network.catnn.make_room(codes)
+
+        def loss_of(batch: Tensor) -> Tensor:
+            return binary_cross_entropy_with_logits(network(numbers[batch], codes[batch])[0], targets[batch])
+
+        with torch.random.fork_rng([]):  # repeatable, without touching the caller's random state
+            torch.manual_seed(len(table))
+            fit_minibatches(network, loss_of, len(table), self.settings.update)
+        return replace(self, network=network)
+
+    def predict(self, table: np.ndarray) -> np.ndarray:
+        return probabilities(lambda chunk: self.network(*self.inputs.of(chunk))[0], table)
+
+    def to_record(self) -> dict[str, Any]:
+        gbdt2nn, catnn = self.network.gbdt2nn, self.network.catnn
+        return {
+            "inputs": self.inputs._asdict() | {"quantiles": np.asarray(self.inputs.quantiles.knots).tolist()},
+            "settings": self.settings.plain(),
+            "group_columns": gbdt2nn.columns if gbdt2nn else [],
+            "sizes": catnn.sizes if catnn else [],
+            "network": weights_record(self.network),
+        }
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        inputs = Inputs(**record["inputs"] | {"quantiles": Scaler(knots=np.array(record["inputs"]["quantiles"]))})
+        settings = DeepGBMSettings(**record["settings"])
+        network = Network(record["group_columns"], record["sizes"], settings)
+        return cls(inputs, settings, load_weights(network, record["network"]))
+
+
+def _most_used(gains: np.ndarray, count: int) -> list[Any]:
+    return np.argsort(-gains, kind="stable")[..., :count].tolist()

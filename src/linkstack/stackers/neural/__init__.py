@@ -1,0 +1,35 @@
+"""A small network as a stacker."""
+
+import numpy as np
+from pydantic import PositiveInt
+
+from linkstack.core.settings import MinibatchSettings
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.stackers.interface import Predict, Record, Stacker
+
+
+class NeuralSettings(MinibatchSettings):
+    """The network's size and its training."""
+
+    width: PositiveInt = 128
+    item_width: PositiveInt = 32
+    final_networks: PositiveInt = 2
+
+
+class NeuralStacker(Stacker):
+    """A two-layer MLP on the plain columns, which also attends over the sets that a block describes."""
+
+    name, title = "neural", "the network"
+    Settings = NeuralSettings
+    reads_sets = gpu = True
+    threads = 1  # A small network gains little from more, so its folds and its final fit run side by side instead.
+
+    def fit(self, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Record:
+        from linkstack.stackers.neural.model import Neural
+
+        return Neural.fit(table, labels, self.settings, fitting).to_record()
+
+    def load(self, record: Record) -> Predict:
+        from linkstack.stackers.neural.model import Neural
+
+        return Neural.from_record(record).predict

@@ -1,0 +1,94 @@
+"""The neural stacker."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from linkstack.core.nn.devices import choose_device
+from linkstack.core.nn.networks import CHUNK_ROWS, load_weights, probabilities, weights_record
+from linkstack.core.nn.scaling import Scaler
+from linkstack.core.nn.training import fit_minibatches
+from linkstack.core.store.arrays import chunks_of
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.stackers.neural import NeuralSettings
+from linkstack.stackers.neural.network import Layout, Network
+
+SAMPLE_ROWS = 30_000
+FURTHEST = 8  # standard deviations
+
+
+def _fit_scaler(table: np.ndarray, layout: Layout) -> Scaler:
+    """For the columns in the layout's order. A trait has one scale, whichever its slot."""
+    sample = table[:: max(1, len(table) // SAMPLE_ROWS)]
+    place = np.argsort(layout.order())
+    groups = [([place[position]], sample[:, position]) for position in layout.plain]
+    for slots in map(np.array, layout.sets):
+        present = sample[:, slots[:, 0]] > 0
+        groups += [(list(place[positions]), sample[:, positions][present]) for positions in slots.T[1:]]
+    return Scaler.by_magnitude(table.shape[1], groups, FURTHEST)
+
+
+def _scaled(rows: np.ndarray, layout: Layout, scaler: Scaler) -> Tensor:
+    return torch.from_numpy(scaler.apply(rows.take(layout.order(), axis=1)))
+
+
+@dataclass(frozen=True)
+class Neural:
+    layout: Layout
+    scaler: Scaler
+    settings: NeuralSettings
+    networks: list[Network]
+
+    @classmethod
+    def fit(cls, table: np.ndarray, labels: np.ndarray, settings: NeuralSettings, fitting: Fitting) -> Self:
+        layout, device = Layout.of(list(fitting.columns)), choose_device(fitting.device)
+        scaler = _fit_scaler(table, layout)
+        rows = torch.empty(table.shape, dtype=torch.float16, device=device)
+        for chunk in chunks_of(len(table), CHUNK_ROWS):
+            rows[chunk] = _scaled(table[chunk], layout, scaler)
+        targets = torch.tensor(labels, dtype=torch.float32, device=device)
+
+        def trained(number: int) -> Network:
+            torch.manual_seed(fitting.seed + number)
+            network = Network(layout, settings.width, settings.item_width).to(device)
+
+            def loss_of(batch: Tensor) -> Tensor:
+                batch = batch.to(device)
+                return binary_cross_entropy_with_logits(network(rows.index_select(0, batch).float()), targets[batch])
+
+            fit_minibatches(network, loss_of, len(rows), settings)
+            return network.cpu()
+
+        return cls(
+            layout, scaler, settings, [trained(n) for n in range(settings.final_networks if fitting.final else 1)]
+        )
+
+    def predict(self, table: np.ndarray) -> np.ndarray:
+        def log_odds_of(chunk: np.ndarray) -> Tensor:
+            rows = _scaled(chunk, self.layout, self.scaler)
+            return torch.stack([network(rows) for network in self.networks]).mean(dim=0)
+
+        return probabilities(log_odds_of, table)
+
+    def to_record(self) -> dict[str, Any]:
+        return {
+            "layout": self.layout._asdict(),
+            "scaling": {name: getattr(self.scaler, name).tolist() for name in ("unit", "mean", "spread")},
+            "settings": self.settings.plain(),
+            "networks": list(map(weights_record, self.networks)),
+        }
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        layout, settings = Layout(**record["layout"]), NeuralSettings(**record["settings"])
+        networks = [
+            load_weights(Network(layout, settings.width, settings.item_width), weights)
+            for weights in record["networks"]
+        ]
+        unit, mean, spread = (np.array(record["scaling"][name], np.float32) for name in ("unit", "mean", "spread"))
+        scaler = Scaler(mean, spread, FURTHEST, unit=unit)
+        return cls(layout, scaler, settings, networks)

@@ -1,0 +1,146 @@
+"""The contract test that every component must pass. This module is public; see docs/components.md."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from linkstack.core.metrics import auc
+from linkstack.core.seeds import named_rng
+from linkstack.core.store.arrays import Columns, as_table, join_chunks
+from linkstack.core.workflow.components import Component, build
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.papers.demo import Size, generate
+from linkstack.papers.embeddings.interface import Embedding
+from linkstack.papers.features.describe import BlockJob
+from linkstack.papers.features.interface import Block
+from linkstack.papers.graph import Graph
+from linkstack.papers.planning.catalogue import Catalogue, check_declaration
+from linkstack.papers.recommend.retrieval import Retriever
+from linkstack.stackers.interface import Fitted, Stacker
+
+__all__ = ["check_component", "example_graph"]
+
+_SIZE = Size(authors=24, papers=90, train_rows=400, test_rows=2, citations=200, coauthors=30, dim=6)
+_LEAST_AUC = 0.9
+
+
+def check_component(component: Component | type[Component], models: Sequence[Embedding] = ()) -> None:
+    """Raise an `AssertionError` that says how a block, embedding model, retriever or stacker breaks its contract.
+
+    Give a class to check it with its default settings, or an instance such as `Fame({"damping": 0.2})`.
+    `models` are those of your own embedding models that a block `reads`.
+    """
+    try:
+        check_declaration(component if isinstance(component, type) else type(component))
+        made = component() if isinstance(component, type) else component
+        # As a job gets it: by its import path, with its settings as JSON.
+        made = build(json.loads(json.dumps(made.reference())))
+        if isinstance(made, Stacker):
+            _check_stacker(made)
+        else:
+            for graph in (example_graph(), _bare_graph()):
+                _check_on_graph(made, graph, models)
+    except (ValueError, FloatingPointError, NotImplementedError) as error:
+        raise AssertionError(str(error)) from error
+
+
+def example_graph() -> Graph:
+    """A small graph for tests, with repeated links, self-citations, nodes with no edges and vectors of zeros."""
+    world = generate(_SIZE)
+    links, coauthors, citations = (rows.astype(np.int32) for rows in (world.train, world.coauthors, world.citations))
+    vectors = np.vstack([world.vectors, np.zeros((3, _SIZE.dim), np.float32)])
+    citations = np.vstack([citations, np.array([[0, 0]], np.int32)])
+    return Graph(_SIZE.authors + 3, len(vectors), links, coauthors, citations, lambda: vectors, links[::20].copy())
+
+
+def _bare_graph() -> Graph:
+    """As from empty edge files, and vectors that are all zero."""
+    graph, nothing = example_graph(), np.empty((0, 2), np.int32)
+    zeros = np.zeros_like(graph.load_vectors())
+    return graph.changed(coauthor_rows=nothing, citation_rows=nothing, wrote_rows=nothing, load_vectors=lambda: zeros)
+
+
+def _check_on_graph(component: Any, graph: Graph, models: Sequence[Embedding]) -> None:
+    untouched = graph.changed(**{name: rows.copy() for name, rows in vars(graph).items() if name.endswith("_rows")})
+    if isinstance(component, Block):
+        _check_block(component, graph, models)
+    elif isinstance(component, Embedding):
+        _check_embedding(component, graph)
+    else:
+        _check_retriever(component, graph)
+    for name, value in vars(graph).items():
+        if hasattr(value, "shape") and (value != getattr(untouched, name)).sum():
+            raise AssertionError(f"the {component.kind} {component.name} changes graph.{name}, which others read too")
+
+
+def _check_block(block: Block, graph: Graph, own_models: Sequence[Embedding]) -> None:
+    models = {model.name: model for model in [*Catalogue({}).all(Embedding), *own_models] if model.name in block.reads}
+    if unknown := set(block.reads) - set(models):
+        raise AssertionError(f"the block {block.name} reads {min(unknown)}. Pass that model in `models`.")
+    pairs = np.argwhere(np.ones((graph.n_authors, graph.n_papers))).astype(np.int32)
+    some = named_rng("some pairs").random(len(pairs)) < 0.1
+    for names in block.jobs(models).values():
+        job, embeddings = BlockJob(block, names, "reference"), {name: _stand_in(graph, name) for name in names}
+        every, again, few = (join_chunks(job.in_chunks(graph, embeddings, one)) for one in (pairs, pairs, pairs[some]))
+        as_table(every)  # refuses NaN and infinity
+        _require_alike(block, every, again, "differs between two calls")
+        among_all = {name: values[some] for name, values in every.items()}
+        _require_alike(block, among_all, few, "depends on which other pairs are asked about")
+
+
+def _stand_in(graph: Graph, name: str) -> np.ndarray:
+    embedding = named_rng(name).standard_normal((graph.n_authors + graph.n_papers, 6), dtype=np.float32)
+    embedding[[graph.n_authors - 1, -1]] = 0
+    return embedding
+
+
+def _check_embedding(model: Embedding, graph: Graph) -> None:
+    for name, run in model.runs().items():
+        first, second = (dict(zip(run.given_by(name), run.checked_fit(graph, Fitting()), strict=True)) for _ in "12")
+        _require_alike(model, first, second, "differs between two fits with the same `fitting.seed`")
+
+
+def _check_retriever(retriever: Retriever, graph: Graph) -> None:
+    def scores(authors: np.ndarray) -> np.ndarray:
+        return retriever.checked_scores(graph, authors, graph.n_papers).toarray()
+
+    everyone = np.arange(graph.n_authors)
+    among_all, alone = {"scores": scores(everyone)[1::5]}, {"scores": scores(everyone[1::5])}
+    _require_alike(retriever, among_all, alone, "differs between two calls, or depends on the other authors")
+
+
+def _check_stacker(stacker: Stacker) -> None:
+    columns, (table, labels), (new, truth) = ["count", "signed", "noise", "constant"], _planted(0), _planted(1)
+    if stacker.members != [stacker.name]:  # it reads other stackers' probabilities
+        table, new = (1 / (1 + np.exp(-np.arcsinh(rows))) for rows in (table, new))
+
+    def fitted() -> Callable[[np.ndarray], np.ndarray]:
+        record = Fitted.fit(stacker, table, labels, Fitting(columns=columns)).to_record()
+        try:
+            return Fitted.from_record(json.loads(json.dumps(record))).predict
+        except TypeError as error:
+            raise AssertionError(f"the stacker {stacker.name} must return plain JSON from `fit`: {error}") from error
+
+    predict = fitted()
+    scores = {"probability": predict(new)}
+    if (found := auc(truth, scores["probability"])) < _LEAST_AUC:
+        raise AssertionError(f"the stacker {stacker.name} does not learn an easy task: its AUC is {found:.2f}")
+    _require_alike(stacker, scores, {"probability": fitted()(new)}, "differs between two fits with the same seed")
+    among_all = {"probability": scores["probability"][::7]}
+    _require_alike(stacker, among_all, {"probability": predict(new[::7])}, "depends on the other rows")
+
+
+def _planted(seed: int, rows: int = 2000) -> tuple[np.ndarray, np.ndarray]:
+    """The label rises with a count that spans orders of magnitude, and with a signed score."""
+    rng = np.random.default_rng(seed)
+    size, signed, noise = rng.standard_normal((3, rows))
+    table = np.column_stack([np.exp(2 * size), signed, noise, np.zeros(rows)]).astype(np.float32)
+    return table, (size + 2 * signed > 0).astype(np.int8)
+
+
+def _require_alike(component: Component, first: Columns, second: Columns, complaint: str) -> None:
+    for name in [*first, *second]:
+        if name not in first or name not in second or not np.allclose(first[name], second[name], rtol=1e-4, atol=1e-6):
+            raise AssertionError(f"{name} of the {component.kind} {component.name} {complaint}")
