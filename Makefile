@@ -1,15 +1,19 @@
 PYTHON ?= python3
 CORES ?= all
 EXTRAS ?= dev
+PYTEST = .venv/bin/pytest --numprocesses 2 --dist loadfile --durations 10
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: submission test lint setup
+.PHONY: submission test test-all lint setup
 
 submission: setup
 	.venv/bin/snakemake --cores $(CORES) submission
 
 test: setup
-	.venv/bin/pytest --numprocesses 2 --dist loadfile --durations 10
+	$(PYTEST) -m 'not slow'
+
+test-all: setup
+	$(PYTEST) -m slow
 
 lint: setup
 	.venv/bin/ruff check .

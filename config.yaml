@@ -8,6 +8,7 @@ data: data_and_docs
 name: null
 
 # full: the most accurate. fast: nearly as accurate, in a fraction of the time. reference: the published recipe.
+# Or a YAML file of your own.
 preset: full
 
 # Decides the validation split and the folds.
@@ -26,6 +27,9 @@ ids: integer
 # The preset sets the rest. Keys given here are laid over it:
 #
 # stacker: lightgbm
+# components:
+#   - my_parts.Fame
+# elsewhere: {specter: {papers: specter.npy, saw_links: false}}
 # split: {unit: pair, masks: 8}
 # lightgcn: {seeds: [41, 141, 241], dims: [64], loss: hinge}
 # walks: {node2vec_local: {p: 0.25}, deepwalk: null}

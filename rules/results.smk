@@ -71,7 +71,7 @@ rule metrics:
     params:
         code=code("metrics"),
         members=lineup.stacker.members,
-        warnings=lineup.warnings,
+        warnings=lambda wildcards: lineup.warnings,  # a function, or braces in them would be wildcards
         left_out={"missing_inputs": plan.missing_inputs, "blocks_left_out": lineup.blocks_left_out},
     script:
         "../scripts/metrics.py"

@@ -1,3 +1,9 @@
+import os
+import subprocess
+import sys
+from importlib import import_module
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import torch
@@ -10,6 +16,7 @@ from linkstack.core.nn.training import EarlyStopping, fit_minibatches
 from linkstack.core.settings import MinibatchSettings
 from linkstack.core.store.arrays import Stored, Table, save_array, save_columns
 from linkstack.core.store.files import atomic_write, load_record
+from linkstack.core.workflow.sources import own_source_hash
 from linkstack.papers.scoring.submission import decide
 from linkstack.stackers.blend.weights import Blend
 
@@ -61,9 +68,12 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
-def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "a.json").write_text('{"format": 99}')
-    with pytest.raises(InputError, match="format 99"):
+@pytest.mark.parametrize(
+    ("text", "message"), [('{"format": 99}', "format 99"), ("[]", "no format"), ("{}", "no format")]
+)
+def test_a_newer_format_and_other_json_are_refused(tmp_path, text, message):
+    (tmp_path / "a.json").write_text(text)
+    with pytest.raises(InputError, match=message):
         load_record(tmp_path / "a.json")
 
 
@@ -94,3 +104,25 @@ def test_early_stopping_keeps_the_best_epoch_and_stops_after_its_patience():
 def test_a_blend_that_was_stored_without_its_scale_adds_log_odds():
     blend = Blend(**{"weights": [1, 1], "bias": 0})
     assert blend.predict(np.array([[0.75, 0.75]])) == pytest.approx(0.9)
+
+
+def test_a_jobs_thread_limit_reaches_numba_and_outlasts_its_start():
+    code = (
+        "import numba, lightgbm, threadpoolctl; from linkstack.core.workflow.jobs import limit_threads;"
+        "limit_threads(1); pools = threadpoolctl.ThreadpoolController().select(user_api='openmp').info();"
+        "print({numba.get_num_threads(), *(pool['num_threads'] for pool in pools)}, bool(pools))"
+    )
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "4"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True) == "{1} True\n"
+
+
+def test_a_jobs_hash_covers_what_its_modules_import_or_name(tmp_path, monkeypatch):
+    files = {"own_top.py": "import own_helper", "own_helper.py": "WORDS = 'words.txt'", "words.txt": "", "other.py": ""}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    hashes = [own_source_hash(import_module("own_top").__name__)]
+    for name, text in files.items():
+        (tmp_path / name).write_text(f"{text}\n")
+        hashes.append(own_source_hash("own_top"))
+    assert [before != after for before, after in pairwise(hashes)] == [True, True, True, False]

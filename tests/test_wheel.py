@@ -1,12 +1,19 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
+import pytest
+from sklearn.metrics import f1_score
+
+from linkstack.papers.demo import Size, generate
 from workflow import ROOT
 
 
-def test_an_installed_wheel_carries_the_workflow(tmp_path):
+@pytest.mark.slow
+def test_an_installed_wheel_carries_the_workflow_and_runs_a_users_components(tmp_path):
     site = tmp_path / "my 软件"
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", site, ROOT]
     subprocess.run([sys.executable, "-m", *install], check=True)
@@ -24,5 +31,10 @@ def test_an_installed_wheel_carries_the_workflow(tmp_path):
     planned = python("-m", "linkstack", "run", "report", "--dry-run", "--config", "preset=fast")
     assert "submissions/demo/fast_report.html" in planned
     assert (site / "linkstack/core/report/page.css").exists()
-    python("-m", "linkstack", "run", "--until", "read_data")
-    assert (tmp_path / "cached_scores/demo/seed202/data/links.npy").exists()
+
+    shutil.copytree(ROOT / "examples/own_components", tmp_path, dirs_exist_ok=True)
+    python("-m", "linkstack", "run", "submission", "ablation", "--cores", "2")
+    predicted = pd.read_csv(tmp_path / "submissions/demo/fast_r0.500000.csv")["Predicted"]
+    assert f1_score(generate(Size()).test_labels, predicted) > 0.93
+    steps = pd.read_csv(tmp_path / "submissions/demo/fast_ablation.csv")["step"]
+    assert steps.tolist()[-2:] == ["+ fame", "+ projection"]

@@ -9,7 +9,6 @@ import resource
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from contextlib import suppress
 
@@ -18,17 +17,12 @@ import pytest
 import yaml
 
 from linkstack import api
+from workflow import LINKSTACK, linkstack, outputs_of
 
-LINKSTACK = [sys.executable, "-m", "linkstack"]
+pytestmark = pytest.mark.slow
+
 CONFIG = {"preset": "fast", "split": {"masks": 2}, "blocks": ["metapath", "spectral"], "stacker": "lightgbm"}
 SUBMISSION, CACHE = "submissions/demo/fast_r0.500000.csv", "cached_scores/demo/seed202"
-
-
-def linkstack(folder, *arguments, fails=False, **options):
-    command = [*LINKSTACK, *arguments]
-    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
-    assert bool(done.returncode) == fails, done.stdout
-    return done.stdout
 
 
 def new_folder(parent):
@@ -61,8 +55,7 @@ def finished(undisturbed, tmp_path):
 
 
 def assert_as_undisturbed(folder, undisturbed):
-    for name in (SUBMISSION, "submissions/demo/fast_scores.npy"):
-        assert (folder / name).read_bytes() == (undisturbed[0] / name).read_bytes()
+    assert outputs_of(folder) == outputs_of(undisturbed[0])
     assert not list(folder.rglob("*.part"))
 
 
@@ -73,7 +66,7 @@ def test_with_no_data_the_demo_runs_and_says_so(undisturbed):
     assert "exists already" in linkstack(folder, "init", fails=True)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LINKSTACK_KILLS", 1))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LINKSTACK_KILLS", 4))))
 def test_a_killed_run_is_recovered_and_no_finished_job_is_redone(undisturbed, tmp_path, seed):
     folder, log = new_folder(tmp_path), tmp_path / "killed.log"
     with log.open("w") as file:

@@ -81,3 +81,8 @@ def test_editing_a_model_that_is_loaded_by_name_reruns_it(flow):
 def test_the_example_configs_are_valid(city):
     config = yaml.safe_load((ROOT / f"examples/kdd2018-{city}.yaml").read_text())
     assert Settings(**config["air"]).backtest.last == date(2018, 5, 29)
+
+
+@pytest.mark.slow
+def test_the_same_seed_gives_the_same_bytes(flow, tmp_path):
+    flow.assert_repeatable(tmp_path, "traffic", "air")

@@ -13,6 +13,8 @@ from linkstack.papers.planning.catalogue import Catalogue
 from linkstack.papers.scoring.validation import Validation
 from workflow import Workflow
 
+pytestmark = pytest.mark.slow
+
 FEW_TREES = {"trees": 60, "learning_rate": 0.15}
 CONFIG = {
     "split": {"masks": 2},
@@ -94,19 +96,6 @@ def test_auto_finds_planted_shares(flow, retested):
         assert ratio == pytest.approx(share, abs=0.03)
         assert pd.read_csv(run.results / "full_auto.csv")["Predicted"].mean() == pytest.approx(ratio, abs=1e-3)
     assert "Estimated share of links" in flow.output
-
-
-def test_the_same_seed_gives_the_same_bytes(flow, tmp_path):
-    """One job of each kind that trains something. The crash tests compare whole runs."""
-    again, embeddings = flow.copied_to(tmp_path), flow.cache / "full/embeddings/mask1"
-    outputs = [min(embeddings.glob(pattern)) for pattern in ("lightgcn_seed*.npy", "*deepwalk.npy")]
-    outputs += [flow.cache / f"full/stackers/{kind}.json" for kind in ("lightgbm", "neural")]
-    names = [path.relative_to(flow.run_folder) for path in outputs]
-    for name in names:
-        (again.run_folder / name).unlink()
-    again.run(*names, "--allowed-rules", "embedding", "walks", "final_fit", "--rerun-triggers", "params")
-    for name in names:
-        assert (again.run_folder / name).read_bytes() == (flow.run_folder / name).read_bytes(), name
 
 
 def test_picking_one_stacker_reuses_it(flow):

@@ -19,7 +19,7 @@ TEST = DEMO[10_800:]
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory):
-    flow = Workflow.on_demo(tmp_path_factory.mktemp("online"), online={"replay": {"batches": 15}})
+    flow = Workflow.on_demo(tmp_path_factory.mktemp("online"))
     flow.output = flow.run("online")
     return flow
 
@@ -29,7 +29,7 @@ def model(flow):
     return api.load(flow.results / "online_model.json")
 
 
-def test_the_demo_is_predicted_and_updates_follow_the_drift(flow):
+def test_the_demo_is_predicted_and_updates_beat_frozen_trees(flow):
     predictions = pd.read_csv(flow.results / "online.csv")
     assert list(predictions) == ["Index", "Probability"] and predictions["Index"].tolist() == list(range(1200))
     assert roc_auc_score(TEST["label"], predictions["Probability"]) > 0.65
@@ -38,7 +38,8 @@ def test_the_demo_is_predicted_and_updates_follow_the_drift(flow):
     assert metrics["replay"]["DeepGBM"]["auc_updated"] == pytest.approx(
         roc_auc_score(DEMO["label"][7200:9600], updated)
     )
-    assert metrics["replay"]["DeepGBM"]["auc_updated"] > metrics["replay"]["DeepGBM"]["auc_frozen"] + 0.01
+    frozen = max(metrics["replay"][model]["auc_frozen"] for model in ("DeepGBM", "LightGBM"))
+    assert metrics["replay"]["DeepGBM"]["auc_updated"] > frozen + 0.01
     assert "day" in metrics["columns_left_out"] and "hour" not in metrics["columns_left_out"]
     assert "generated demo" in flow.output and "demo graph" not in flow.output
     assert "GBDT2NN" in visible_text(flow.results / "online_report.html")
@@ -85,3 +86,8 @@ def test_a_folder_for_one_workflow_tells_the_others_what_they_miss(flow):
     for target, missing in (("submission", "bipartite_train_ann.txt"), ("proteins", "go-basic.obo")):
         output = flow.run(target, data=str(flow.data), fails=True)
         assert f"error: {flow.data / missing} is missing" in output and "Traceback" not in output
+
+
+@pytest.mark.slow
+def test_the_same_seed_gives_the_same_bytes(flow, tmp_path):
+    flow.assert_repeatable(tmp_path, "online")

@@ -1,8 +1,10 @@
 """From a bibliography with no test file to reading lists, the Python API and the report."""
 
+import gc
 import json
 import re
 import shutil
+import tracemalloc
 from collections import defaultdict
 
 import numpy as np
@@ -127,6 +129,20 @@ def test_the_api_gives_the_files_lists(run, lists):
         assert found[["paper", "reason"]].to_numpy().tolist() == expected[["paper", "reason"]].to_numpy().tolist()
         np.testing.assert_allclose(found["score"], expected["score"], rtol=1e-3)
     assert len(run.recommend(author(3), k=400)) == 400
+
+
+def test_lists_leave_nothing_behind(run):
+    def held():
+        for number in range(20):
+            run.recommend(author(number))
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        assert -held() + held() < 200_000  # one copy of the vectors for each call would be over 1 MB
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_new_reader_with_half_of_someones_papers_is_told_of_the_other_half(flow, run):

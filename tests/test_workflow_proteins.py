@@ -57,3 +57,8 @@ def test_each_stage_is_reported_and_the_stacker_gains_from_electronic_annotation
 def test_a_new_base_model_retrains_no_other(flow):
     more = {"models": [*SMALL["models"], "trees"]}
     assert flow.pending("proteins", proteins=more) == {"base/trees", "stack", "submit", "report"}
+
+
+@pytest.mark.slow
+def test_the_same_seed_gives_the_same_bytes(flow, tmp_path):
+    flow.assert_repeatable(tmp_path, "proteins")

@@ -10,7 +10,9 @@ import pytest
 from sklearn.metrics import f1_score
 
 from linkstack.core.store.arrays import Table
-from workflow import Workflow, replaced
+from workflow import Workflow, outputs_of, replaced
+
+pytestmark = pytest.mark.slow
 
 FEW_TREES = {"trees": 60, "learning_rate": 0.15}
 CONFIG = {
@@ -110,6 +112,19 @@ def test_editing_a_source_reruns_the_blocks_that_use_it(flow, module, affected):
     source = flow.project / "src/linkstack/papers" / module
     with replaced(source, source.read_bytes() + b"EDITED = True\n"):
         assert flow.pending() == blocks(*affected) | STAGE_2
+
+
+def test_editing_the_settings_module_reruns_what_it_may_change(flow):
+    source = flow.project / "src/linkstack/core/settings.py"
+    with replaced(source, source.read_bytes() + b"EDITED = True\n"):
+        assert flow.pending() >= blocks("metapath") | STAGE_2
+
+
+def test_a_deleted_sidecar_is_made_again(flow, tmp_path):
+    other = flow.copied_to(tmp_path)
+    (other.cache / "reference/columns/test/mf.json").unlink()
+    other.run("-R", "predict")
+    assert outputs_of(other.run_folder) == outputs_of(flow.run_folder)
 
 
 def test_editing_a_script_reruns_its_rule(flow):

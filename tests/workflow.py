@@ -15,9 +15,11 @@ from pathlib import Path
 import yaml
 
 from linkstack.core.settings import overlay
+from linkstack.core.store.files import checksum
 from linkstack.papers.demo import write_world
 
 ROOT = Path(__file__).parent.parent
+LINKSTACK = [sys.executable, "-m", "linkstack"]
 WARM = ROOT / "tests/warm"
 
 
@@ -43,6 +45,21 @@ def replaced(path, content):
     finally:
         path.write_bytes(before)
         os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+
+
+def linkstack(folder, *arguments, fails=False, **options):
+    """The command's output. Its jobs start as a user's do, with all the threads that they ask for."""
+    command = [*LINKSTACK, *arguments]
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+    assert bool(done.returncode) == fails, done.stdout
+    return done.stdout
+
+
+def outputs_of(folder):
+    """The checksum of each cached file and result, but for those that hold a job's time."""
+    files = (path for top in ("cached_scores", "submissions") for path in (folder / top).rglob("*.*"))
+    timed = re.compile(r"/logs/|_report\.html|online_metrics|seconds")
+    return {str(path.relative_to(folder)): checksum(path) for path in files if not timed.search(path.as_posix())}
 
 
 class Workflow:
@@ -87,6 +104,11 @@ class Workflow:
         )
         assert bool(done.returncode) == fails, done.stdout
         return done.stdout
+
+    def assert_repeatable(self, folder, *targets):
+        again = self.copied_to(folder)
+        again.run(*targets, "--forceall")
+        assert outputs_of(again.run_folder) == outputs_of(self.run_folder) != {}
 
     def pending(self, *arguments, **changes):
         """The jobs that a run would start, named as their logs are."""

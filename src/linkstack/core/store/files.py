@@ -60,6 +60,8 @@ def load_versioned(path: FilePath) -> tuple[int, dict[str, Any]]:
         record = json.loads(Path(path).read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {error}") from None
-    if (version := record.pop("format", None)) not in range(1, FORMAT + 1):
+    if not isinstance(record, dict) or "format" not in record:
+        raise InputError(f"{path} was not written by linkstack: it states no format")
+    if (version := record.pop("format")) not in range(1, FORMAT + 1):
         raise InputError(f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack.")
     return version, record

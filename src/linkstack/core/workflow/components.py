@@ -82,6 +82,7 @@ def find(path: str, folders: Iterable[Path] = ()) -> list[type[Component]]:
 
     The path's first part is looked for in `folders`, and then wherever Python looks.
     """
+    path = path.replace(":", ".")  # as entry points spell it
     top, folders = path.partition(".")[0], [folder.resolve() for folder in folders]
     if beside := next((folder for folder in folders if module_file(folder, top) or (folder / top).is_dir()), None):
         sys.path[:] = dict.fromkeys([str(beside), *sys.path])
@@ -99,7 +100,7 @@ def find(path: str, folders: Iterable[Path] = ()) -> list[type[Component]]:
 
 def _resolve(path: str) -> Any:
     """Unlike `pkgutil.resolve_name`, this does not mistake a module whose own import fails for a missing one."""
-    parent, _, last = path.replace(":", ".").rpartition(".")
+    parent, _, last = path.rpartition(".")
     if parent and hasattr(module := import_module(parent), last):
         return getattr(module, last)
     if parent and not hasattr(module, "__path__"):

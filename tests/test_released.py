@@ -1,0 +1,114 @@
+"""What a release stored and documented must work with today's code. `released/make_archive.py` made the archives."""
+
+import json
+import subprocess
+import sys
+import tarfile
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from linkstack import api
+from linkstack.companions.air.plan import AirPlan
+from linkstack.companions.online.plan import OnlinePlan
+from linkstack.companions.proteins.plan import ProteinsPlan
+from linkstack.companions.traffic.plan import TrafficPlan
+from linkstack.core.settings import overlay
+from linkstack.core.store.arrays import Stored
+from linkstack.online import api as online_api
+from linkstack.papers.planning.plan import PapersPlan
+from workflow import ROOT, Workflow
+
+PRESETS = "full", "fast", "reference"
+ROUNDING = 1e-4  # between kinds of CPU
+DOCUMENTED_IMPORTS = {
+    "api": "load Run InputError",
+    "online.api": "load InputError",
+    "core.arrays": "Columns",
+    "core.matrices": "degrees",
+    "papers.graph": "Graph once_per_graph",
+    "papers.paths": "by_author hop",
+}
+
+
+def unpacked(archive, folder):
+    with tarfile.open(archive) as file:
+        file.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture(scope="module", params=sorted((ROOT / "tests/released").glob("*.xz")), ids=lambda path: path.name)
+def archive(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def folder(archive, tmp_path_factory):
+    return unpacked(archive, tmp_path_factory.mktemp("released"))
+
+
+@pytest.fixture(scope="module")
+def expected(folder):
+    return json.loads((folder / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_run_gives_the_same_scores_and_lists(folder, expected, preset):
+    run, pairs = api.load("tiny", preset, folder=folder), np.loadtxt(folder / "tiny/bipartite_test_ann.txt", int)
+    np.testing.assert_allclose(run.score(pairs), expected[preset]["scores"], atol=ROUNDING)
+    for name, found in (("list", run.recommend(3, k=5)), ("new_reader", run.recommend_for_papers([1, 2, 3], k=5))):
+        pd.testing.assert_frame_equal(found, pd.DataFrame(expected[preset][name]), check_dtype=False, atol=ROUNDING)
+
+
+def test_every_stored_array_opens(folder):
+    arrays = list((folder / "cached_scores").rglob("*.npy"))
+    assert len(arrays) > 100
+    for path in arrays:
+        np.testing.assert_array_equal(Stored(path).values, np.load(path))
+
+
+def test_an_online_model_predicts_and_learns_as_it_did(folder, expected):
+    model = online_api.load(folder / "submissions/demo/online_model.json")
+    np.testing.assert_allclose(model.predict(folder / "rows.csv"), expected["online"], atol=ROUNDING)
+    model.update(folder / "batch.csv")
+    np.testing.assert_allclose(model.predict(folder / "rows.csv"), expected["online_updated"], atol=ROUNDING)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_config_key_keeps_its_value(expected, preset):
+    config = expected["settings"][preset]
+    companions = {
+        plan.target: plan(config).settings.plain() for plan in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)
+    }
+    today = PapersPlan(config).settings.plain() | companions
+    assert overlay(today, config) == today
+
+
+def test_every_target_rule_and_output_path_remains(expected, tmp_path):
+    def first_words(*arguments):
+        command = [sys.executable, "-m", "snakemake", "-c2", "-d", tmp_path, *arguments]
+        return {line.split()[0] for line in subprocess.check_output(command, cwd=ROOT, text=True).splitlines() if line}
+
+    assert set(expected["rules"]) - first_words("--list-rules") == set()
+    assert set(expected["outputs"]) - first_words(*expected["targets"], "--summary") == set()
+
+
+@pytest.mark.parametrize("module", DOCUMENTED_IMPORTS)
+def test_documented_imports_remain(module):
+    assert set(DOCUMENTED_IMPORTS[module].split()) <= set(vars(import_module(f"linkstack.{module}")))
+
+
+@pytest.mark.slow
+def test_the_workflow_goes_on_in_a_releases_folder_with_its_config(archive, expected, tmp_path):
+    folder, config = unpacked(archive, tmp_path / "run"), {}
+    for name in ("packaged", "small", "fast"):
+        config = overlay(config, yaml.safe_load((folder / f"{name}.yaml").read_text()))
+    Workflow(tmp_path, None, config).run("submission", "recommend", "report")
+    scores = np.load(folder / "submissions/tiny/fast_scores.npy")
+    assert np.corrcoef(scores, expected["fast"]["scores"])[0, 1] > 0.95  # training magnifies a CPU's rounding
+    pairs = np.loadtxt(folder / "tiny/bipartite_test_ann.txt", int)
+    other_preset = api.load("tiny", "full", folder=folder).score(pairs)
+    np.testing.assert_allclose(other_preset, expected["full"]["scores"], atol=ROUNDING)
