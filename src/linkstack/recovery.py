@@ -12,7 +12,10 @@ from linkstack.core.store.files import checksum, load_record
 
 
 def clear_leftovers(folder: Path) -> None:
-    """Jobs outlive a Snakemake that is killed, and a killed job leaves its partial file."""
+    """Kill the jobs that still run in a run's folder, and delete its partial files.
+
+    Jobs outlive a Snakemake that is killed, and a killed job leaves its partial file.
+    """
     scripts = str(folder.resolve() / ".snakemake/scripts") + os.sep
     jobs = [
         job for job in psutil.process_iter(["cmdline"]) if any(scripts in word for word in job.info["cmdline"] or [])
@@ -39,7 +42,10 @@ def damaged_files(outputs: list[Path]) -> Iterator[Path]:
 
 @contextmanager
 def keeping_dates(outputs: list[Path]) -> Iterator[None]:
-    """A file that is rebuilt just as it was gets its old date back, so that what was made from it is not redone."""
+    """On leaving, give each output that was rebuilt just as it was its old date back.
+
+    What was made from it is then not redone.
+    """
     before = {path: _as_written(path) for path in outputs if path.exists()}
     yield
     for path, (fingerprint, date) in before.items():

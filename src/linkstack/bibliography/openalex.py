@@ -24,15 +24,21 @@ LARGEST_TEAM = 50  # on a longer list of authors, most have never met
 
 
 class Author(BaseModel):
+    """A person as OpenAlex names them. Either field may be missing."""
+
     id: str | None = None
     display_name: str | None = None
 
 
 class Authorship(BaseModel):
+    """One entry in a work's list of authors."""
+
     author: Author | None = None
 
 
 class Work(BaseModel):
+    """The fields that the import reads from one OpenAlex work, such as a paper. Any of them may be missing."""
+
     id: str | None = None
     title: str | None = None
     display_name: str | None = None
@@ -43,26 +49,31 @@ class Work(BaseModel):
 
     @property
     def authors(self) -> dict[str, str]:
-        """Names by id."""
+        """The authors' names by their ids. An author with no id is left out."""
         named = (entry.author for entry in self.authorships or [] if entry and entry.author)
         return {author.id: author.display_name or "" for author in named if author.id}
 
     @property
     def references(self) -> list[str]:
+        """The ids of the works that this one cites, in order and each once."""
         return list(dict.fromkeys(filter(None, self.referenced_works or [])))
 
     @property
     def abstract(self) -> str:
+        """The abstract as text, put together from OpenAlex's index of each word's positions. It may be empty."""
         index = self.abstract_inverted_index or {}
         return " ".join(word for _, word in sorted((at, word) for word, places in index.items() for at in places or []))
 
     @property
     def fullness(self) -> tuple[int, str]:
+        """A key that ranks copies of a work: by how many of its four main fields are filled, then by date."""
         fields = self.references, self.authors, self.title or self.display_name, self.abstract_inverted_index
         return sum(map(bool, fields)), self.updated_date or ""
 
 
 class Imported(NamedTuple):
+    """How many works, authors and links an import found, and how many cited works it lacks."""
+
     works: int
     authors: int
     links: int
@@ -70,7 +81,10 @@ class Imported(NamedTuple):
 
 
 def import_works(source: Path, folder: Path) -> Imported:
-    """Two passes over the files, one work in memory at a time. The first picks the fullest copy of each work."""
+    """Write a data folder from the OpenAlex works in `source`, a file or a folder, and return what was counted.
+
+    It makes two passes over the files, one work in memory at a time. The first picks the fullest copy of each work.
+    """
     visible = [source] if source.is_file() else source.rglob("[!.]*")  # macOS leaves a hidden twin of each file
     files = sorted(path for path in visible if path.suffix in ENDINGS)
     if not files:

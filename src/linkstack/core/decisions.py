@@ -30,7 +30,7 @@ def estimate_share(probabilities: np.ndarray, training_share: float) -> float:
 
 
 def fit_factors(loss: Callable[[np.ndarray], float], start: np.ndarray) -> np.ndarray:
-    """Positive factors, such as class weights, that minimise a metric. Powell's method needs no gradient."""
+    """Find positive factors, such as class weights, that minimise `loss`. Powell's method needs no gradient."""
     from scipy.optimize import minimize  # slow to import, and a new cutoff should take a moment
 
     bounds = [(-WIDEST_LOG_FACTOR, WIDEST_LOG_FACTOR)] * len(start)

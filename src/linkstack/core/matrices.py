@@ -9,14 +9,17 @@ Sparse: TypeAlias = sp.csr_array
 
 
 def count_matrix(edges: np.ndarray, rows: int, columns: int) -> Sparse:
+    """Build a sparse matrix that counts how often each (row, column) pair occurs in `edges`, which is n x 2."""
     return Sparse((np.ones(len(edges), np.float32), tuple(edges.T.astype(np.int32))), shape=(rows, columns))
 
 
 def degrees(matrix: Sparse) -> np.ndarray:
+    """Count the stored entries of each row, as float32. In an adjacency matrix, these are each node's edges."""
     return np.diff(matrix.indptr).astype(np.float32)
 
 
 def transposed(matrix: Sparse) -> Sparse:
+    """Return the transpose as CSR, so that its rows are quick to pick."""
     return matrix.T.tocsr()
 
 
@@ -36,10 +39,12 @@ def with_entries(matrix: Sparse, entries: np.ndarray) -> Sparse:
 
 
 def row_lengths(matrix: Sparse) -> np.ndarray:
+    """Return the Euclidean length of each row."""
     return np.sqrt(with_entries(matrix, matrix.data**2).sum(axis=1))
 
 
 def row_normalised(matrix: Sparse) -> Sparse:
+    """Scale each row to a sum of 1. An empty row stays empty."""
     return scaled(matrix, rows=inverse(matrix.sum(axis=1)))
 
 
@@ -49,5 +54,6 @@ def inverse(values: np.ndarray) -> np.ndarray:
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Scale each row of a dense array to length 1, as float32. An all-zero row stays zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
     return vectors.astype(np.float32, copy=False) * inverse(lengths)[:, None]

@@ -6,6 +6,8 @@ import numpy as np
 
 
 class BestCut(NamedTuple):
+    """The highest F1 that some scores reach, and the threshold at which they reach it."""
+
     f1: float
     threshold: float
 
@@ -26,5 +28,6 @@ def best_f1(labels: np.ndarray, scores: np.ndarray) -> BestCut:
 
 
 def auc(labels: np.ndarray, scores: np.ndarray) -> float:
+    """Return the area under the ROC curve, with ties counting half. `labels` must hold both 0 and 1."""
     _, true, false = counts_above(labels, scores)
     return float(np.trapezoid(np.append(0, true), np.append(0, false)) / true[-1] / false[-1])

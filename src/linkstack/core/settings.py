@@ -24,6 +24,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 def distinct(values: list[Any]) -> list[Any]:
+    """Return the list as it is, or raise a `ValueError` if it holds a value twice. Settings use it as a validator."""
     if len(set(values)) < len(values):
         raise ValueError(f"{values} holds a value twice")
     return values
@@ -50,7 +51,7 @@ class Section(BaseModel):
         return overlay({key: value.plain() for key, value in defaults.items() if isinstance(value, Section)}, given)
 
     def plain(self) -> dict[str, Any]:
-        """Built-in types only, since Snakemake sees no change in any other kind of `params`."""
+        """Return the settings as a dict of built-in types, since Snakemake sees no change in other `params`."""
         return self.model_dump(mode="json")
 
 
@@ -64,6 +65,8 @@ class RunSettings(Section):
 
 
 class MinibatchSettings(Section):
+    """How a network is trained: for how many epochs, in batches of how many rows, and with which AdamW settings."""
+
     epochs: PositiveInt = 6
     batch: PositiveInt = 512
     min_batches: PositiveInt = 50  # per epoch, so that a small table still gets enough steps
@@ -72,6 +75,8 @@ class MinibatchSettings(Section):
 
 
 class TextSettings(Section):
+    """How the papers' texts are turned into vectors."""
+
     model: str = "tfidf"  # or the name of a sentence-transformers model
     dim: PositiveInt = 128  # for tfidf
 

@@ -19,6 +19,8 @@ class FoldSettings(Section):
 
 
 class Model(Protocol):
+    """Anything fitted that gives the rows of a table their probabilities."""
+
     def predict(self, table: np.ndarray) -> np.ndarray:
         """The probability of label 1 for each row, or a row of them where there are several labels."""
 
@@ -41,7 +43,10 @@ def assign_folds(labels: np.ndarray, count: int, seed: int, groups: np.ndarray |
 
 
 def out_of_fold(fit: Fit, table: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """`table` may go on past the labelled rows. The further rows get the mean of all the folds' models."""
+    """Score each labelled row by a model that was fitted to the other folds.
+
+    `table` may go on past the labelled rows. The further rows get the mean of all the folds' models.
+    """
     numbers, further, scores = np.unique(folds), np.arange(len(labels), len(table)), np.empty(0)
     for fold in progress(numbers, "folds"):
         used, held_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)

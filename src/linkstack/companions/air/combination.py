@@ -15,9 +15,14 @@ WEIGHTS_PRIOR_DAYS, FACTORS_PRIOR_DAYS = 60, 730
 
 
 class Combination(Adjusted):
+    """A weighted mean of the models' forecasts on the log scale, and then a factor for each pollutant."""
+
     @classmethod
     def fit(cls, members: np.ndarray, answers: np.ndarray, days: float) -> Self:
-        """`members` is examples x steps x pollutants x models, on the log scale."""
+        """Fit the weights and the factors to SMAPE. The fewer `days` the holdout has, the less they move.
+
+        `members` is examples x steps x pollutants x models, on the log scale. `answers` are concentrations.
+        """
         scored, trust = ~np.isnan(answers + members.sum(axis=-1)), days / (days + WEIGHTS_PRIOR_DAYS)
         members, answers, pollutants = members[scored], answers[scored], scored.nonzero()[-1]
         blend = Blend.fit_mean(members, lambda mean: smape(answers, concentrations(mean)) or 0, trust)
@@ -27,4 +32,5 @@ class Combination(Adjusted):
         return cls(blend, np.where(np.isin(range(len(POLLUTANTS)), pollutants), factors, 1).tolist())
 
     def forecast(self, members: np.ndarray) -> np.ndarray:
+        """Turn the members' log-scale forecasts into concentrations, as examples x steps x pollutants."""
         return concentrations(self.blend.predict(members)) * self.factors

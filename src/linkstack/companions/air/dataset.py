@@ -10,7 +10,10 @@ from linkstack.core.store.files import FilePath
 
 
 class Air(NamedTuple):
-    """From here on, an hour is a position on the grid, which runs on past the last forecast."""
+    """The checked readings on a grid of hours and stations, and the origins: the hours at which forecasts start.
+
+    From here on, an hour is a position on the grid, which runs on past the last forecast.
+    """
 
     start: int  # the grid's first hour, a midnight
     stations: list[str]
@@ -20,17 +23,20 @@ class Air(NamedTuple):
     origins: np.ndarray
 
     def save(self, path: FilePath) -> None:
+        """Store the start and the names at `path` in the cache, and the arrays beside it."""
         parts = self._asdict()
         save_parts(path, {name: parts.pop(name) for name in ("start", "stations", "variables")}, parts)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
+        """Open the grid that `save` stored at `path`."""
         cached = CachedDataset(path)
         start, stations, variables = (cached.summary[name] for name in cls._fields[:3])
         return cls(start, stations, variables, *map(cached.part, cls._fields[3:]))
 
     @property
     def pollutants(self) -> np.ndarray:
+        """The pollutants' readings alone, as hours x stations x pollutants, with NaN in the gaps."""
         return self.values[..., : len(POLLUTANTS)]
 
     def answers(self, origins: np.ndarray, stations: np.ndarray, before: float = np.inf) -> np.ndarray:
@@ -39,4 +45,5 @@ class Air(NamedTuple):
         return np.where((hours < before)[..., None], self.pollutants[hours, stations[:, None]], np.nan)
 
     def every_station(self, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pair each origin with each station, origin by origin, as an array of origins and one of stations."""
         return np.repeat(origins, len(self.stations)), np.tile(np.arange(len(self.stations)), len(origins))

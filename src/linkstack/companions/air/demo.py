@@ -21,6 +21,7 @@ DAYS, BACKTEST_DAYS, WARNING_HOURS = 120, 20, 12
 
 
 def generate(seed: int = 0) -> dict[str, pd.DataFrame]:
+    """Make up a town's input tables, by role: readings, origins, stations, grid and weather."""
     rng, times = np.random.default_rng(seed), pd.date_range("2024-01-01", periods=DAYS * DAY, freq="h")
 
     def spells(memory: float, *shape: int) -> np.ndarray:
@@ -50,5 +51,6 @@ def generate(seed: int = 0) -> dict[str, pd.DataFrame]:
 
 
 def write_demo(folder: Path) -> None:
+    """Write the generated town's tables into `folder`, each as ROLE.csv."""
     for role, table in generate().items():
         write_for_spreadsheets(folder / f"{role}.csv", table)

@@ -18,17 +18,23 @@ Examples = tuple[np.ndarray, np.ndarray]
 
 
 class Period(NamedTuple):
+    """The origins to forecast from, and the hour before which a model for them may learn."""
+
     cutoff: int  # nothing is fitted to a reading at or after this hour
     origins: np.ndarray
     end: float = np.inf  # of the readings that may be compared with the forecasts
 
     @classmethod
     def final(cls, air: Air) -> Self:
+        """Return the period of the user's own origins, which learns from all that precedes the first."""
         return cls(int(air.origins[0]), air.origins)
 
     @classmethod
     def named(cls, name: str, air: Air, holdout: float) -> Self:
-        """`final` has the user's origins. `holdout` is a rehearsal, on the end of what `final` learns from."""
+        """Return the period `final`, which has the user's origins, or `holdout`, which is a rehearsal.
+
+        The rehearsal's origins lie in the last `holdout` share of the hours that `final` learns from.
+        """
         if name == "final":
             return cls.final(air)
         measured = np.flatnonzero(~np.isnan(air.pollutants[: air.origins[0]]).all(axis=(1, 2)))
@@ -37,6 +43,7 @@ class Period(NamedTuple):
         return cls(int(later[0]), origins, air.origins[0])
 
     def answers(self, air: Air) -> np.ndarray:
+        """Return what was measured after each origin at each station, as examples x steps x pollutants, or NaN."""
         return air.answers(*air.every_station(self.origins), self.end)
 
 
@@ -51,6 +58,7 @@ class Known(NamedTuple):
 
     @classmethod
     def load(cls, dataset: FilePath, history: FilePath, usual: FilePath) -> Self:
+        """Open the cached grid, with the stored arrays of `history_features` and `usual_levels`."""
         cached = CachedDataset(dataset)
         stored = cached.stored(history)
         return cls(Air.load(dataset), stored.columns, stored.values, cached.stored(usual).values, cached)
@@ -72,12 +80,18 @@ class Known(NamedTuple):
         return np.concatenate([median[..., None], self.cached.stacked(forecasts)], axis=-1)
 
     def at_origin(self, period: Period, origins: np.ndarray, stations: np.ndarray) -> np.ndarray:
-        """Less than a year cannot tell the season from the weather, so then the season is constant."""
+        """Return each example's features at its origin: the history's, and then the season's sine and cosine.
+
+        Less than a year cannot tell the season from the weather, so then the season is constant.
+        """
         angle = 2 * np.pi * (self.air.start + origins) / YEAR * (period.cutoff >= YEAR)
         return np.column_stack([self.history[origins, stations], np.sin(angle), np.cos(angle)]).astype(np.float32)
 
     def at_step(self, origins: np.ndarray, stations: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        """Along a new last axis: the usual levels at that hour, the clock, and what the latest readings suggest."""
+        """Return the features of steps after an origin. The three arguments are broadcast together.
+
+        They lie along a new last axis: the usual levels at that hour, the clock, and what the latest readings suggest.
+        """
         usual, hours = self.usual[origins + steps % DAY, stations], self.air.start + origins + steps
         clock = np.stack(np.broadcast_arrays(steps, hours % DAY, weekday(hours) >= 5), axis=-1, dtype=np.float32)
         latest, fading = self._latest(origins, stations), _fading(steps)

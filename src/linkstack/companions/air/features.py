@@ -23,13 +23,14 @@ class Series(NamedTuple):
 
     @classmethod
     def of(cls, air: Air, variable: int) -> Self:
+        """Take the variable at this position of `air.variables`, fill its short gaps, and add the city's mean."""
         table = pd.DataFrame(air.values[..., variable], dtype=float).ffill(limit=LONGEST_FILL)
         own = np.log1p(table) if variable < len(POLLUTANTS) else table
         return cls(own, own.mean(axis=1).to_frame(), _or_else(own, own.mean(axis=1)))
 
 
 def history_features(air: Air) -> tuple[np.ndarray, list[str]]:
-    """Hours x stations x features, and the features' names."""
+    """Describe each station just before each hour. Return hours x stations x features, and the features' names."""
     features: dict[str, pd.DataFrame] = {}
     nearness = np.nan_to_num(1 / (1 + kilometres(air.coordinates, air.coordinates)) ** 2)
     np.fill_diagonal(nearness, 0)
@@ -71,8 +72,9 @@ def _or_else(table: pd.DataFrame, by_hour: pd.Series) -> pd.DataFrame:
 
 
 def usual_levels(air: Air) -> np.ndarray:
-    """Hours x stations x pollutants x USUAL, on the log scale: from the same hour of the days before.
+    """Find each hour's usual levels from the same hour of the days before, on the log scale.
 
+    They are hours x stations x pollutants x USUAL.
     Where a station has none, the city's stands in. Failing that, the last that there was, at any hour.
     """
     hours, _, _ = shape = air.pollutants.shape

@@ -21,6 +21,10 @@ STALEST_DAYS = 21
 
 
 def read_air(files: Mapping[str, list[Path]], columns: ColumnSettings, backtest: Backtest | None) -> Air:
+    """Read and check the input files, which are listed by role, and put them on one grid of hours and stations.
+
+    The origins are those of `backtest`, or else of the origins file, or else the hour after the last reading.
+    """
     readings, clock = measurements = read_measurements(files["readings"][0], columns)
     measured = readings[POLLUTANTS].dropna(how="all").index.unique("hour").to_numpy()
     source, origins = "the readings", measured[-1:] + 1

@@ -11,6 +11,8 @@ from linkstack.companions.air.times import DAY
 
 
 class Batch(NamedTuple):
+    """What a network reads about some examples, each of which is an origin and a station."""
+
     features: Tensor  # examples x the features that the trees selected
     steps: Tensor  # examples x steps x features
     past: Tensor  # examples x hours x variables

@@ -16,7 +16,7 @@ from linkstack.core.nn.training import fit_minibatches
 
 
 class Feed:
-    """Every scale comes from before the period's cutoff."""
+    """Turns examples into a network's scaled inputs. Every scale comes from before the period's cutoff."""
 
     def __init__(self, known: Known, period: Period, selected: np.ndarray, hours: int, device: torch.device) -> None:
         self.known, self.period, self.selected, self.hours, self.device = known, period, selected, hours, device
@@ -29,6 +29,7 @@ class Feed:
         )
 
     def batch(self, origins: np.ndarray, stations: np.ndarray) -> Batch:
+        """Gather the scaled inputs of these examples, one for each pair of origin and station, on the device."""
         origin, station = origins[:, None], stations[:, None]
         features = self.scale.apply(self.known.at_origin(self.period, origins, stations)[:, self.selected])
         steps = self.step_scale.apply(self.known.at_step(origin, station, np.arange(STEPS)))
@@ -37,6 +38,7 @@ class Feed:
         return Batch(*(torch.as_tensor(part, device=self.device) for part in parts))
 
     def forecast(self, network: nn.Module, origins: np.ndarray, stations: np.ndarray) -> Tensor:
+        """Add the network's correction to the first guess: examples x steps x pollutants, on the log scale."""
         guess = self.known.first_guess(origins[:, None], stations[:, None], np.arange(STEPS))
         return torch.as_tensor(guess, device=self.device) + network(self.batch(origins, stations))
 
@@ -50,7 +52,10 @@ def _scaled_series(air: Air, sample: Examples) -> np.ndarray:
 
 
 def smape_loss(forecasts: Tensor, answers: Tensor) -> Tensor:
-    """Both are log(1 + x), and for two logarithms SMAPE is 2 tanh of half their distance. Gaps are NaN."""
+    """Return the SMAPE of forecasts against answers, as a loss. Gaps are NaN, and do not count.
+
+    Both are log(1 + x), and for two logarithms SMAPE is 2 tanh of half their distance.
+    """
     apart = forecasts - answers
     return 2 * (apart.nan_to_num().abs() / 2).tanh().sum() / (~apart.isnan()).sum().clamp(min=1)
 
@@ -64,7 +69,10 @@ def forecast(
     seed: int,
     device: torch.device,
 ) -> np.ndarray:
-    """The mean of several networks' forecasts, on the log scale."""
+    """Train several networks of one kind, and return their mean forecast for the period, on the log scale.
+
+    It is examples x steps x pollutants. The networks read the features with the highest `gains`.
+    """
     hours = settings.hours if isinstance(settings, SequenceSettings) else 0
     feed = Feed(known, period, np.argsort(-gains, kind="stable")[: settings.features], hours, device)
     networks = [_trained(kind, feed, settings, seed + number) for number in range(settings.networks)]

@@ -41,6 +41,9 @@ def kilometres(some: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def nearest_points(stations: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """A station with no coordinates is taken to lie in the middle of the others."""
+    """Give each station the position of the nearest of `points`. Both have rows of longitude and latitude.
+
+    A station with no coordinates is taken to lie in the middle of the others.
+    """
     placed = np.where(np.isnan(stations), np.nanmedian(stations, axis=0), stations)
     return np.nanargmin(kilometres(placed, points), axis=1)

@@ -15,6 +15,8 @@ OPTIONAL = ("origins", "stations", "grid", "weather")
 
 
 class AirPlan(Plan[Settings]):
+    """The plan of a run of `air`, which reads the stations' readings and any origins, coordinates and weather."""
+
     target, section = "air", Settings
     demo_module = "linkstack.companions.air.demo"
     demo_files: ClassVar = {role: [name] for role, name in Files()}
@@ -25,6 +27,7 @@ class AirPlan(Plan[Settings]):
         return {"readings": self.needed(files.readings), **optional}
 
     def forecasts(self, period: str) -> list[str]:
+        """List the paths of the models' cached forecasts for a period, `holdout` or `final`."""
         return [f"{self.work}/{period}/{model}.npy" for model in MODELS]
 
     def check(self) -> None:

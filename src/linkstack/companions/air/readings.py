@@ -21,12 +21,14 @@ ADVICE = "To leave the column out, list it under config key air.columns.ignore."
 
 
 class Measurements(NamedTuple):
+    """The numbers of one file by hour and place, and its clock: hours ahead of UTC, or None if it does not say."""
+
     table: pd.DataFrame  # indexed by hour and place. Repeated rows are averaged
     clock: float | None
 
 
 def read_measurements(path: Path, columns: ColumnSettings, readings: Measurements | None = None) -> Measurements:
-    """The readings, with the pollutants first. Or, given those, the weather that goes with them."""
+    """Read the stations' readings, with the pollutants first. Or, given those, the weather that goes with them."""
     pollutants = readings is None
     own_names = [name for name, usual in zip(columns.pollutants, POLLUTANTS, strict=True) if name != usual]
     cells = read_columns(path, [columns.station, columns.time, *own_names * pollutants], columns.pollutants)

@@ -21,18 +21,23 @@ MEMBERS, SHOWN_FEATURES = [MEDIAN, *MODELS.values()], 15
 
 
 class Outcome(NamedTuple):
+    """A period's measured concentrations, and each model's forecasts of them: examples x steps x pollutants."""
+
     answers: np.ndarray
     forecasts: dict[str, np.ndarray]
 
     @classmethod
     def of(cls, answers: np.ndarray, members: np.ndarray, combination: Combination) -> Self:
+        """Make an outcome from the members' log-scale forecasts, with their blend as one more model."""
         each = {name: concentrations(members[..., at]) for at, name in enumerate(MEMBERS)}
         return cls(answers, each | {BLEND: combination.forecast(members)})
 
     def smape(self, model: str, *part: Any) -> float | None:
+        """Return one model's SMAPE, over everything or over what `part` indexes. None if nothing can be compared."""
         return smape(self.answers[part], self.forecasts[model][part])
 
     def measure(self) -> dict[str, Any]:
+        """Give each model's SMAPE overall, for each range of steps, and for each pollutant."""
         every = slice(None)
         return {
             model: {"smape": self.smape(model)}
@@ -45,7 +50,10 @@ class Outcome(NamedTuple):
 def sections(
     air: Air, outcomes: Mapping[str, Outcome], latest: np.ndarray, combination: Combination, gains: pd.Series
 ) -> dict[str, list[Markup]]:
-    """`latest` is the forecast from the last origin, as stations x steps x pollutants."""
+    """Make the report's cards, by section.
+
+    `latest` is the forecast from the last origin, as stations x steps x pollutants.
+    """
     learned = air.values[: air.origins[0]]
     gaps = pd.DataFrame({"variable": air.variables, "% missing": 100 * np.isnan(learned).mean(axis=(0, 1))})
     start, end = as_text(air.start + np.array([0, air.origins[0]]))

@@ -13,6 +13,8 @@ STEPS = 48
 
 
 class Files(Section):
+    """The names of the input files within the data folder. Only the readings are needed."""
+
     readings: str = "readings.csv"
     origins: str = "origins.csv"
     stations: str = "stations.csv"
@@ -21,6 +23,8 @@ class Files(Section):
 
 
 class ColumnSettings(Section):
+    """What the input tables call their columns, which of them to ignore, and how times are written."""
+
     station: str = "station_id"
     time: str = "time"
     pm25: str = "PM2.5"
@@ -32,6 +36,7 @@ class ColumnSettings(Section):
 
     @property
     def pollutants(self) -> list[str]:
+        """The readings' own names for the pollutants, in the order of POLLUTANTS."""
         return [self.pm25, self.pm10, self.o3]
 
     @model_validator(mode="after")
@@ -55,10 +60,14 @@ class Backtest(Section):
 
 
 class TreeSettings(BoosterSettings):
+    """LightGBM's settings, and the most training rows that are drawn for it."""
+
     rows: PositiveInt = 120_000
 
 
 class NetworkSettings(MinibatchSettings):
+    """A network's size and training: the examples drawn, the features read, and how many networks are averaged."""
+
     examples: PositiveInt = 60_000
     features: PositiveInt = 128
     networks: PositiveInt = 2
@@ -69,12 +78,16 @@ class NetworkSettings(MinibatchSettings):
 
 
 class SequenceSettings(NetworkSettings):
+    """The sequence model's settings, which add how many `hours` before the origin it reads."""
+
     hours: PositiveInt = 48
     examples: PositiveInt = 30_000
     width: PositiveInt = 48
 
 
 class Settings(Section):
+    """All that the section `air` of the config can set."""
+
     files: Files = Files()
     columns: ColumnSettings = ColumnSettings()
     backtest: Backtest | None = None

@@ -9,6 +9,7 @@ from linkstack.companions.air.times import as_text
 
 
 def forecast_table(air: Air, forecasts: np.ndarray) -> pd.DataFrame:
+    """Lay out forecasts of examples x steps x pollutants with a row for each origin and STATION#STEP."""
     ids = [f"{station}#{step}" for station in air.stations for step in range(STEPS)]
     rows = pd.MultiIndex.from_product([as_text(air.start + air.origins), ids], names=["origin", "test_id"])
     return pd.DataFrame(forecasts.reshape(len(rows), -1), rows, POLLUTANTS).reset_index()

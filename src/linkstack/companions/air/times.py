@@ -19,7 +19,10 @@ def clock_of(cells: pd.Series) -> float | None:
 
 
 def read_times(path: Path, cells: pd.Series, time_format: str, clock: float | None) -> pd.Series:
-    """In hours, with a fraction. A time with an offset is converted to `clock`. One without is on it already."""
+    """Parse text times into hours since 1970, with a fraction. `path` is for messages.
+
+    A time with an offset is converted to `clock`. One without is on it already.
+    """
     offsets, plain = _offsets(cells), cells.str.replace(OFFSET, r"\1", regex=True)
     try:
         times = pd.to_datetime(plain, format=time_format.removesuffix("%z").strip(), errors="coerce", utc=True)
@@ -43,12 +46,15 @@ def _offsets(cells: pd.Series) -> pd.Series:
 
 
 def as_datetimes(hours: np.ndarray | int) -> np.ndarray:
+    """Turn whole hours since 1970 into NumPy datetimes, in seconds."""
     return np.asarray(hours).astype("datetime64[h]").astype("datetime64[s]")
 
 
 def as_text(hours: np.ndarray | int) -> np.ndarray:
+    """Write whole hours since 1970 as text, such as 2018-05-01 13:00:00."""
     return np.char.replace(as_datetimes(hours).astype(str), "T", " ")
 
 
 def weekday(hours: np.ndarray) -> np.ndarray:
+    """Give each hour since 1970 its day of the week, from 0 for Monday to 6 for Sunday."""
     return (hours // DAY + 3) % 7

@@ -13,7 +13,7 @@ HUBER_BEND = 0.3
 
 
 def forecast(known: Known, period: Period, settings: TreeSettings, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The forecasts, on the log scale, and each origin feature's share of the gain.
+    """Fit the trees. Return their forecasts, on the log scale, and each origin feature's share of the gain.
 
     Many rows share one spell of weather, which exact splits would single out. So thresholds are drawn at random.
     """

@@ -26,7 +26,10 @@ def load(path: str | Path) -> "OnlineModel":
 
 
 class OnlineModel:
-    """Get one from `load`. Rows are a DataFrame, or the path of a table; columns are found by name."""
+    """A classifier for rows in time order, which can go on learning. Get one from `load`.
+
+    Rows are a DataFrame, or the path of a table; columns are found by name.
+    """
 
     def __init__(self, schema: Schema, deepgbm: DeepGBM) -> None:
         self._schema, self._deepgbm = schema, deepgbm
@@ -43,6 +46,7 @@ class OnlineModel:
             self._deepgbm, self._schema = self._deepgbm.updated(table, schema.labels(source, cells)), schema
 
     def save(self, path: str | Path) -> None:
+        """Write the model, with all that it has learned so far, to a JSON file that `load` opens."""
         save_record(path, {"schema": self._schema.to_record(), "deepgbm": self._deepgbm.to_record()})
 
 

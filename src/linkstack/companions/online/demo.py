@@ -11,6 +11,7 @@ COURIERS, BATCH_START, TEST_START = 60, 9600, 10_800
 
 
 def generate(rows: int = 12_000, seed: int = 0) -> pd.DataFrame:
+    """Make up a table of parcels in time order, in which label 1 marks a late one."""
     rng, time = np.random.default_rng(seed), np.linspace(0, 1, rows)
     courier = (rng.random(rows) * COURIERS * (0.5 + 0.5 * time)).astype(int)
     depot, hour = rng.integers(5, size=rows), rng.integers(6, 22, size=rows)
@@ -33,6 +34,7 @@ def generate(rows: int = 12_000, seed: int = 0) -> pd.DataFrame:
 
 
 def write_demo(folder: Path) -> None:
+    """Write the demo's training table, one later batch and an unlabelled test table into `folder`."""
     table = generate()
     write_for_spreadsheets(folder / "train.csv", table[:BATCH_START])
     write_for_spreadsheets(folder / "batches/1.csv", table[BATCH_START:TEST_START])

@@ -14,6 +14,8 @@ from linkstack.stackers.trees.boosting import Trees, boost
 
 
 class Recipe(NamedTuple):
+    """How this workflow's models are fitted: DeepGBM's settings, whether to screen columns, the seed and the device."""
+
     deepgbm: DeepGBMSettings
     screen: bool
     seed: int
@@ -21,21 +23,25 @@ class Recipe(NamedTuple):
 
     @classmethod
     def of(cls, params: Mapping[str, Any]) -> Self:
+        """Make a recipe from a rule's `params`, which hold its fields as plain values."""
         return cls(**{**params, "deepgbm": DeepGBMSettings(**params["deepgbm"])})
 
     def left_out(self, history: History) -> list[str]:
+        """Name the columns that mislead about later rows and should be dropped: none if `screen` is off."""
         return misleading_columns(history, self.deepgbm.teacher, self.seed) if self.screen else []
 
     def deepgbm_for(self, history: History, **changes: str) -> DeepGBM:
+        """Fit DeepGBM to all of `history`. `changes` replace some of its settings, as `parts="catnn"` does."""
         fitting = Fitting(self.seed, self.device, columns=history.schema.columns, categories=history.categories)
         return DeepGBM.fit(history.table, history.labels, self.deepgbm.model_copy(update=changes), fitting)
 
     def trees_for(self, history: History) -> Trees:
-        """They have the settings of DeepGBM's own trees, and read the categories too."""
+        """Fit LightGBM to all of `history`, with the settings of DeepGBM's own trees. It reads the categories too."""
         table, labels = history.table, history.labels
         return Trees(boost(table, labels, self.deepgbm.teacher, self.seed, categories=history.categories))
 
     def learner(self, kind: str) -> Learner:
+        """Return how a replay fits and updates one kind of model: lightgbm, deepgbm, catnn or gbdt2nn."""
         if kind == "lightgbm":  # it cannot be updated, so it is refitted
             return Learner(self.trees_for, lambda model, batch, so_far: self.trees_for(so_far))
         changes = {} if kind == "deepgbm" else {"parts": kind}

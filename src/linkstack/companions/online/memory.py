@@ -7,11 +7,17 @@ import pandas as pd
 
 
 class Memory(NamedTuple):
+    """The values that one categorical column has had so far, each with the last row that had it."""
+
     values: list[str]  # a value's code is its place here, so the list only ever grows
     last: list[list[float | None]]  # for each: that row's position, where the next row's is 0, and then its numbers
 
     def advanced(self, values: pd.Series, numbers: np.ndarray) -> tuple[Self, np.ndarray, np.ndarray, np.ndarray]:
-        """Read the next rows. For each: its code, the rows since its value last occurred, and that row's numbers."""
+        """Read the next rows, and return the memory after them and three arrays with an entry for each row.
+
+        These are its code, the rows since its value last occurred, and that row's numbers. The last two are NaN for a
+        new value.
+        """
         known, positions = len(self.values), np.arange(len(values))
         codes, distinct = pd.factorize(pd.concat([pd.Series(self.values, dtype="string"), values]))
         earlier = np.array(self.last, float).reshape(known, 1 + numbers.shape[1])

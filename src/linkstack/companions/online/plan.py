@@ -13,6 +13,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet")
 
 
 class OnlinePlan(Plan[Settings]):
+    """The plan of a run of `online`, which reads a training table, any later batches and a test table."""
+
     target, section = "online", Settings
     demo_module = "linkstack.companions.online.demo"
     demo_files: ClassVar = {"train": ["train.csv"], "batches": ["batches/1.csv"], "test": ["test.csv"]}

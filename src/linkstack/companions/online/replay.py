@@ -14,16 +14,21 @@ from linkstack.stackers.folds import Model
 
 
 class Learner(NamedTuple):
+    """The two things that a replay asks of a kind of model: to fit one, and to update it with a batch."""
+
     fit: Callable[[History], Model]
     update: Callable[[Any, History, History], Model]  # from the model, the new batch and all the rows so far
 
 
 class Replayed(NamedTuple):
+    """One model's scores in a replay, as replayed rows x 2, and how long it took to fit and to update."""
+
     scores: np.ndarray  # for each replayed row: from the frozen model, and from the updated one
     seconds: dict[str, float]  # for the fit, and for one update
 
 
 def batches_of(history: History, settings: ReplaySettings) -> list[slice]:
+    """Cut the last `settings.share` of the rows into batches. That part and the rest must each hold both labels."""
     rows = len(history.labels)
     start = rows - round(settings.share * rows)
     if not (history.rows(slice(start)).has_both_labels() and history.rows(slice(start, None)).has_both_labels()):
@@ -36,6 +41,10 @@ def batches_of(history: History, settings: ReplaySettings) -> list[slice]:
 
 
 def replay(learner: Learner, history: History, batches: list[slice]) -> Replayed:
+    """Fit a model to the rows before the first batch, then score each batch before the model learns from it.
+
+    The same rows are also scored by the first model, frozen.
+    """
     started = time.perf_counter()
     model = learner.fit(history.rows(slice(batches[0].start)))
     fit_seconds = time.perf_counter() - started

@@ -24,6 +24,7 @@ HEADINGS = {
 
 
 def measure(history: History, replays: Mapping[str, Replayed]) -> dict[str, Any]:
+    """Give each model's AUC on the replayed rows, frozen and updated, and its seconds to fit and to update."""
     labels = history.labels[-len(replays["DeepGBM"].scores) :]
     return {
         name: {"auc_frozen": auc(labels, scores[:, 0]), "auc_updated": auc(labels, scores[:, 1]), **seconds}
@@ -32,6 +33,7 @@ def measure(history: History, replays: Mapping[str, Replayed]) -> dict[str, Any]
 
 
 def headline(measured: Mapping[str, Any]) -> dict[str, float]:
+    """Pick the three AUCs that head the report from what `measure` returned."""
     return {
         "replay AUC, DeepGBM updated": measured["DeepGBM"]["auc_updated"],
         "LightGBM frozen": measured["LightGBM"]["auc_frozen"],
@@ -40,6 +42,7 @@ def headline(measured: Mapping[str, Any]) -> dict[str, float]:
 
 
 def sections(history: History, replays: Mapping[str, Replayed], used: list[str]) -> dict[str, list[Markup]]:
+    """Make the report's cards, by section. `used` names the columns that the final model reads."""
     (frozen, refitted), (_, updated) = replays["LightGBM"].scores.T, replays["DeepGBM"].scores.T
     scores = {"DeepGBM, updated": updated, "LightGBM, frozen": frozen, "LightGBM, refitted": refitted}
     labels = history.labels[-len(updated) :]

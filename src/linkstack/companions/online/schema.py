@@ -21,7 +21,10 @@ Source = Path | str  # for messages
 
 
 class Schema(NamedTuple):
-    """Beside its own numbers, a row gets lags: what the last row with the same value of a category was like."""
+    """Which columns are the label, numbers and categories, and what each category has shown so far.
+
+    Beside its own numbers, a row gets lags: what the last row with the same value of a category was like.
+    """
 
     label: str
     numeric: list[str]
@@ -31,6 +34,10 @@ class Schema(NamedTuple):
 
     @classmethod
     def of(cls, path: Path, table: pd.DataFrame, settings: ColumnSettings) -> Self:
+        """Work out from a table's text cells which columns are numbers and which categories. `path` is for messages.
+
+        Text that seldom repeats, such as an id, is left out with a warning.
+        """
         for key in ("categorical", "ignore"):
             if unknown := [name for name in getattr(settings, key) if name not in table]:
                 raise InputError(f"config key online.columns.{key}: {path} has no column {unknown[0]}")
@@ -50,18 +57,22 @@ class Schema(NamedTuple):
         return schema if settings.lags else schema.without(schema.lags)
 
     def to_record(self) -> dict[str, Any]:
+        """Return the schema, with what it remembers of each category, as plain JSON values for `from_record`."""
         return self._asdict() | {"categories": {name: memory._asdict() for name, memory in self.categories.items()}}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
+        """Rebuild the schema from what `to_record` returned."""
         return cls(**record)._replace(categories={name: Memory(**kept) for name, kept in record["categories"].items()})
 
     @property
     def read(self) -> list[str]:
+        """The names of the columns that `encode` needs in a table of cells. The label is not among them."""
         return [*self.numeric, *self.categories]
 
     @property
     def lags(self) -> list[str]:
+        """The names of all the columns that come from earlier rows, even those that are left out."""
         names = []
         for category in self.categories:
             names.append(f"rows since the same {category}")
@@ -71,17 +82,20 @@ class Schema(NamedTuple):
 
     @property
     def numbers(self) -> list[str]:
+        """The names of the encoded table's numeric columns: own numbers and then lags, less those left out."""
         return [name for name in self.numeric + self.lags if name not in self.left_out]
 
     @property
     def columns(self) -> list[str]:
+        """The names of all the encoded table's columns, in order: the numbers and then the categories."""
         return [*self.numbers, *self.categories]
 
     def without(self, numbers: list[str]) -> Self:
+        """Return a schema that also leaves these numeric columns or lags out of the encoded table."""
         return self._replace(left_out=self.left_out + numbers)
 
     def encode(self, source: Source, table: pd.DataFrame) -> tuple[np.ndarray, Self]:
-        """The rows that come next in the stream, and the schema after them."""
+        """Turn the stream's next rows from text cells into a float32 table. Return it, and the schema after them."""
         own = as_numbers(source, table[self.numeric], ADVICE)
         numbers, codes, after = [own], [], {}
         for name, memory in self.categories.items():
@@ -95,6 +109,7 @@ class Schema(NamedTuple):
         return np.column_stack([kept, *codes]).astype(np.float32), self._replace(categories=after)
 
     def labels(self, source: Source, table: pd.DataFrame) -> np.ndarray:
+        """Read the label column as 0 or 1. It may also say true, false, yes or no; anything else is refused."""
         cells = table[self.label]
         positive, negative = (cells.str.fullmatch(pattern, case=False) for pattern in (POSITIVE, NEGATIVE))
         require(source, cells, positive | negative, f"{self.label} must be 0 or 1")

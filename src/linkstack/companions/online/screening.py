@@ -12,7 +12,10 @@ WORTH_A_LAG = 0.001  # of AUC
 
 
 def misleading_columns(history: History, trees: BoosterSettings, seed: int) -> list[str]:
-    """Those that only ever grow, and those that do not help trees fitted on early rows to rank the later rows."""
+    """Name the numeric columns and lags to leave out, or none if that would leave no column.
+
+    They are those that only ever grow, and those that do not help trees fitted on early rows to rank the later rows.
+    """
     numbers = zip(history.schema.numbers, history.table.T, strict=False)
     found = [name for name, values in numbers if (np.diff(values) >= 0).all()]
     worth = _auc_lost_by_shuffling(history.without(found), trees, seed)

@@ -7,12 +7,16 @@ from linkstack.stackers.deepgbm import DeepGBMSettings
 
 
 class Files(Section):
+    """The names of the input tables, and of the folder of later batches, within the data folder."""
+
     train: str = "train.csv"
     test: str = "test.csv"
     batches: str = "batches"  # a folder
 
 
 class ColumnSettings(Section):
+    """Which column is the label, which to read as categories or to ignore, and whether rows get lags."""
+
     label: str = "label"
     categorical: list[str] = Field(default_factory=list)
     ignore: list[str] = Field(default_factory=list)
@@ -20,11 +24,15 @@ class ColumnSettings(Section):
 
 
 class ReplaySettings(Section):
+    """What share of the training rows, from their end, is replayed, and in how many batches."""
+
     share: float = Field(default=0.25, gt=0, le=0.9)
     batches: PositiveInt = 100
 
 
 class Settings(Section):
+    """All that the section `online` of the config can set."""
+
     files: Files = Files()
     columns: ColumnSettings = ColumnSettings()
     screen: bool = True

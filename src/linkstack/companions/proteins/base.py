@@ -12,12 +12,16 @@ from linkstack.stackers.folds import Fit, Model
 
 
 class Recipe(NamedTuple):
+    """How a base model is fitted, and to how many terms. A `conditional` one learns each term given a true parent."""
+
     fit: Fit
     terms: int  # the most frequent ones are trained
     conditional: bool
 
 
 class BaseModel(NamedTuple):
+    """A fitted first-stage model. It predicts the most frequent terms, and gives each of the others its prior."""
+
     scaling: Scaler
     model: Model
     trained: np.ndarray
@@ -26,6 +30,7 @@ class BaseModel(NamedTuple):
 
     @classmethod
     def fit(cls, features: np.ndarray, targets: np.ndarray, recipe: Recipe, ontology: Ontology) -> Self:
+        """Scale the features and fit the recipe's model. `targets` is proteins x terms, with NaN for unknown."""
         trained = most_frequent(np.nansum(targets, axis=0), recipe.terms)
         if recipe.conditional:
             targets = np.where(ontology.has_true_parent(np.nan_to_num(targets)), targets, np.nan)
@@ -35,6 +40,7 @@ class BaseModel(NamedTuple):
         return cls(scaling, model, trained, priors(targets), finish)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
+        """Give each row of unscaled features a probability for every term, as proteins x terms."""
         scores = np.tile(self.priors, (len(features), 1))
         scores[:, self.trained] = self.model.predict(self.scaling.apply(features))
         return self.finish(scores)

@@ -12,13 +12,17 @@ from linkstack.core.matrices import count_matrix
 
 
 class SketchedTrees(NamedTuple):
-    """A tree is grown on a few random projections of the gradients. Its leaves then get a Newton step for each term."""
+    """Boosted trees that each serve all the terms.
+
+    A tree is grown on a few random projections of the gradients. Its leaves then get a Newton step for each term.
+    """
 
     start: np.ndarray
     trees: list[tuple[ExtraTreeRegressor, np.ndarray]]  # with its steps, as nodes x terms
 
     @classmethod
     def fit(cls, features: np.ndarray, targets: np.ndarray, settings: TreeSettings, rng: np.random.Generator) -> Self:
+        """Boost from the terms' prior log-odds. `targets` is proteins x terms, and its NaNs do not count."""
         counted, truth, by_column = ~np.isnan(targets), np.nan_to_num(targets), np.asfortranarray(features)
         model = cls(prior_log_odds(targets), [])
         log_odds = np.tile(model.start, (len(targets), 1))
@@ -40,4 +44,5 @@ class SketchedTrees(NamedTuple):
         return model
 
     def predict(self, features: np.ndarray) -> np.ndarray:
+        """Give each protein a probability for each term of the fit, as proteins x terms."""
         return expit(sum((steps[tree.apply(features)] for tree, steps in self.trees), self.start))

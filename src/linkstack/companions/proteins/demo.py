@@ -13,6 +13,7 @@ TERMS, TRAINING, TEST, DIM = 120, 500, 150, 16
 
 
 def write_demo(folder: Path) -> None:
+    """Write a made-up ontology, and its proteins' features, taxa and annotations, into `folder`."""
     rng, files = np.random.default_rng(0), Files()
     proteins, terms = np.array([f"P{n:04}" for n in range(TRAINING + TEST)]), [f"GO:{n + 1:07}" for n in range(TERMS)]
     vectors, taxa = rng.standard_normal((len(proteins), DIM)), rng.choice(4, len(proteins), p=[0.5, 0.3, 0.17, 0.03])

@@ -17,7 +17,7 @@ KEY = "EntryID"
 
 
 def read_feature_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """Indexed by protein. `columns` are those of the training table."""
+    """Read a table of numeric features, indexed by protein. For a test table, give the training table's `columns`."""
     cells = read_columns(path, [KEY, *(columns or [])])
     ids = _protein_ids(path, cells.pop(KEY))
     cells = cells if columns is None else cells[list(columns)]
@@ -28,7 +28,10 @@ def read_feature_table(path: Path, columns: Sequence[str] | None = None) -> pd.D
 
 
 def read_embeddings(vector_files: Sequence[Path], id_files: Sequence[Path]) -> pd.DataFrame:
-    """Indexed by protein, in the first list's order. Every list must hold the same proteins."""
+    """Read files of vectors, each with its list of ids, and join them side by side into one table.
+
+    It is indexed by protein, in the first list's order. Every list must hold the same proteins.
+    """
     parts: list[pd.DataFrame] = []
     for number, (vector_file, id_file) in enumerate(zip(vector_files, id_files, strict=True)):
         vectors, ids = read_vectors(vector_file), pd.Index(_protein_ids(id_file, _read_id_list(id_file)))

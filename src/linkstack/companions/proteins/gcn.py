@@ -34,7 +34,7 @@ class Convolution(nn.Module):
 
 
 class Network(nn.Module):
-    """It starts as the base models' mean, and learns their weights and a correction."""
+    """Gives proteins x terms of log-odds. It starts as the base models' mean, and learns weights and a correction."""
 
     def __init__(self, ontology: Ontology, models: int, inputs: int, settings: GCNSettings) -> None:
         super().__init__()
@@ -59,6 +59,8 @@ class Network(nn.Module):
 
 
 class GCNStacker(NamedTuple):
+    """One aspect's fitted network, and the random orders of the base models over which it averages its scores."""
+
     network: Network
     orders: list[Tensor]
     device: torch.device
@@ -74,7 +76,10 @@ class GCNStacker(NamedTuple):
         settings: GCNSettings,
         device: torch.device,
     ) -> Self:
-        """It learns only from the proteins that are annotated in the aspect."""
+        """Train the network, only on the proteins that are annotated in the aspect.
+
+        `rows` is proteins x terms x inputs: the scores of the `models` base models, then any annotations.
+        """
         annotated = np.flatnonzero(~np.isnan(targets[:, 0]))
         inputs, wanted = (torch.as_tensor(values[annotated], device=device) for values in (rows, targets))
         network = Network(ontology, models, rows.shape[2], settings).to(device)
@@ -88,6 +93,7 @@ class GCNStacker(NamedTuple):
 
     @torch.no_grad()
     def predict(self, rows: np.ndarray) -> np.ndarray:
+        """Turn proteins x terms x inputs, as `fit` takes them, into probabilities of proteins x terms."""
         chunks = (torch.as_tensor(rows[chunk], device=self.device) for chunk in chunks_of(len(rows), CHUNK_ROWS))
         each = (torch.stack([self.network(chunk, order).sigmoid() for order in self.orders]) for chunk in chunks)
         return torch.cat([scores.mean(dim=0) for scores in each]).cpu().numpy()

@@ -20,7 +20,10 @@ Inputs = Mapping[str, Sequence[Path]]
 
 
 def prepare(files: Inputs, min_taxon: int, path: FilePath) -> None:
-    """Rows are the annotated training proteins, and then the test proteins. One protein may be both."""
+    """Read and check the input files, which are listed by role, and cache them at `path` for `Proteins` to open.
+
+    Rows are the annotated training proteins, and then the test proteins. One protein may be both.
+    """
     obo, (train, test) = read_obo(files["ontology"][0]), _read_features(files)
     listing = (files["train_ids"] or files["train_features"])[0]
     annotated = read_annotations(files["train_terms"][0], obo, train.index, must_be_in=listing)

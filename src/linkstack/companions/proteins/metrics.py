@@ -10,7 +10,10 @@ THRESHOLDS = np.arange(0.01, 1, 0.01)  # cafaeval's, to the last bit
 
 
 def measure(ontology: Ontology, truth: Sparse, scores: Sparse) -> dict[str, float]:
-    """In each aspect, only the proteins that are annotated there count. Average precision leaves the roots out."""
+    """Return the average precision, and each aspect's Fmax as `fmax_ASPECT`.
+
+    In each aspect, only the proteins that are annotated there count. Average precision leaves the roots out.
+    """
     fmax, outcomes, positives, pairs = {}, [], 0, 0
     for aspect in np.unique(ontology.aspects):
         terms = np.flatnonzero(ontology.aspects == aspect)

@@ -16,7 +16,7 @@ from linkstack.core.settings import MinibatchSettings
 
 
 def masked_loss(log_odds: Tensor, targets: Tensor) -> Tensor:
-    """Summed over the terms that are not NaN, and averaged over proteins."""
+    """Return the binary cross-entropy, summed over the terms that are not NaN and averaged over proteins."""
     losses = binary_cross_entropy_with_logits(log_odds, targets.nan_to_num(), 1.0 * ~targets.isnan(), reduction="sum")
     return losses / len(targets)
 
@@ -33,6 +33,7 @@ class Landmarks(nn.Module):
         self.mean = (self.kernel(self.chosen) @ self.whitening).mean(dim=0)
 
     def kernel(self, rows: Tensor) -> Tensor:
+        """Return the Gaussian kernel between the directions of the rows and the landmarks, as rows x landmarks."""
         return torch.exp(2 * self.gamma * (nn.functional.normalize(rows) @ self.chosen.T - 1))
 
     def forward(self, rows: Tensor) -> Tensor:
@@ -40,6 +41,8 @@ class Landmarks(nn.Module):
 
 
 class Averaged(NamedTuple):
+    """One or more fitted networks, whose probabilities are averaged."""
+
     networks: list[nn.Module]
     device: torch.device
 
@@ -47,6 +50,7 @@ class Averaged(NamedTuple):
     def logistic(
         cls, features: np.ndarray, targets: np.ndarray, settings: LogisticSettings, device: torch.device
     ) -> Self:
+        """Fit an L2-penalised logistic regression for each term, on `Landmarks` features unless `landmarks` is 0."""
         rows = torch.as_tensor(features, device=device)
         expansion = Landmarks(rows, settings) if settings.landmarks else nn.Identity()
         rows = expansion(rows)
@@ -58,6 +62,7 @@ class Averaged(NamedTuple):
 
     @classmethod
     def mlps(cls, features: np.ndarray, targets: np.ndarray, settings: NetworkSettings, device: torch.device) -> Self:
+        """Fit `settings.networks` MLPs, each with two hidden layers and an output for every term."""
         model, rows = cls([], device), torch.as_tensor(features, device=device)
         for _ in range(settings.networks):
             layers = mlp(rows.shape[1], settings.width, settings.width, targets.shape[1], dropout=settings.dropout)
@@ -67,6 +72,8 @@ class Averaged(NamedTuple):
         return model
 
     def predict(self, features: np.ndarray) -> np.ndarray:
+        """Return the networks' mean probabilities, as proteins x terms."""
+
         def scores_of(chunk: np.ndarray) -> Tensor:
             rows = torch.as_tensor(chunk, device=self.device)
             return torch.stack([network(rows).sigmoid() for network in self.networks]).mean(dim=0)

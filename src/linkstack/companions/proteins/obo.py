@@ -16,12 +16,18 @@ OBSOLETE = -1
 
 
 class Obo(NamedTuple):
+    """What an OBO file holds: the ontology, its terms' names, and each id's term number or OBSOLETE."""
+
     ontology: Ontology
     names: list[str]
     numbers: dict[str, int]  # for every id, alternative and obsolete ones too
 
 
 def read_obo(path: Path) -> Obo:
+    """Read an ontology, and number its terms from the roots down.
+
+    Only is_a and part_of edges within one aspect are kept. A cycle or an undefined parent is refused.
+    """
     refuse_lfs_pointer(path)
     try:
         graph = obonet.read_obo(path, ignore_obsolete=False, encoding="utf-8-sig")

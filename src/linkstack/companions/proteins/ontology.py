@@ -21,48 +21,59 @@ class Level(NamedTuple):
 
 @dataclass(frozen=True)
 class Ontology:
-    """A parent's number is below its children's. Scores are arrays of proteins x terms."""
+    """The terms' ids, their aspects, and the edges from each term to its parents.
+
+    A parent's number is below its children's. Scores are arrays of proteins x terms.
+    """
 
     terms: np.ndarray
     aspects: np.ndarray
     edges: np.ndarray  # child and parent, sorted
 
     def subset(self, kept: np.ndarray) -> Self:
-        """`kept` is ascending, and holds the parents of all that it holds."""
+        """Return the ontology of only the terms in `kept`, numbered anew.
+
+        `kept` is ascending, and holds the parents of all that it holds.
+        """
         edges = self.edges[np.isin(self.edges[:, 0], kept)]
         return type(self)(self.terms[kept], self.aspects[kept], np.searchsorted(kept, edges))
 
     @cached_property
     def parents(self) -> Sparse:
+        """A matrix of terms x terms, with 1 where the second is a parent of the first."""
         return count_matrix(self.edges, len(self.terms), len(self.terms))
 
     @cached_property
     def depths(self) -> np.ndarray:
-        """The longest way to a root."""
+        """Each term's number of edges on its longest way to a root."""
         depths = [0] * len(self.terms)
         for child, parent in self.edges.tolist():
             depths[child] = max(depths[child], depths[parent] + 1)
         return np.array(depths)
 
     def with_ancestors(self, annotations: Sparse) -> Sparse:
+        """Return proteins x terms with 1 at each annotated term and at all of its ancestors."""
         reached = sp.eye_array(len(self.terms), format="csr", dtype=np.float32)
         for _ in range(self.depths.max()):
             reached = (reached + reached @ self.parents).sign()
         return (annotations @ reached).sign().sorted_indices()
 
     def has_true_parent(self, truth: np.ndarray) -> np.ndarray:
-        """A root counts as having one."""
+        """Mark, for each protein, the terms with a parent that is true of it. A root counts as having one."""
         return (truth @ self.parents.T > 0) | (self.depths == 0)
 
     def from_conditional(self, given_a_parent: np.ndarray) -> np.ndarray:
-        """p(term) = p(term, given a parent) * p(any parent), taking the parents as independent."""
+        """Turn each term's probability given a true parent into a plain probability, from the roots down.
+
+        p(term) = p(term, given a parent) * p(any parent), taking the parents as independent.
+        """
         scores = given_a_parent.copy()
         for level in self._levels():
             scores[:, level.terms] *= 1 - np.multiply.reduceat(1 - scores[:, level.parents], level.starts, axis=1)
         return scores
 
     def lowered(self, scores: np.ndarray) -> np.ndarray:
-        """No term above any of its ancestors."""
+        """Return a copy of the scores, lowered so that no term is above any of its ancestors."""
         scores = scores.copy()
         for level in self._levels():
             lowest = np.minimum.reduceat(scores[:, level.parents], level.starts, axis=1)
@@ -70,14 +81,17 @@ class Ontology:
         return scores
 
     def raised(self, scores: np.ndarray) -> np.ndarray:
-        """No term below any of its descendants."""
+        """Return a copy of the scores, raised so that no term is below any of its descendants."""
         by_term = scores.T.copy()
         for child, parent in self.edges[::-1].tolist():
             np.maximum(by_term[parent], by_term[child], out=by_term[parent])
         return by_term.T
 
     def consistent(self, scores: np.ndarray) -> np.ndarray:
-        """The mean of the scores and both repairs. That can leave a child above its parent, so lower it once more."""
+        """Return scores in which no term is above its parent, from the mean of these, `raised` and `lowered`.
+
+        That mean can leave a child above its parent, so it is lowered once more.
+        """
         return self.lowered((scores + self.raised(scores) + self.lowered(scores)) / 3)
 
     def _levels(self) -> Iterator[Level]:
@@ -88,6 +102,9 @@ class Ontology:
 
 
 def most_frequent(counts: np.ndarray, limit: int) -> np.ndarray:
-    """In the ontology's order. A parent is at least as frequent as its child and wins a tie, so none is left out."""
+    """Return the numbers of up to `limit` terms with the highest counts above 0, in the ontology's order.
+
+    A parent is at least as frequent as its child and wins a tie, so none is left out.
+    """
     ranked = np.argsort(-counts, kind="stable")[:limit]
     return np.sort(ranked[counts[ranked] > 0])

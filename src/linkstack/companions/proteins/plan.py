@@ -14,13 +14,15 @@ FINAL = "post-processed"
 
 
 class ProteinsPlan(Plan[Settings]):
+    """The plan of a run of `proteins`, which reads an ontology, annotations and the proteins' features."""
+
     target, section = "proteins", Settings
     demo_module = "linkstack.companions.proteins.demo"
     demo_files: ClassVar = {role: [name] for role, name in Files() if isinstance(name, str)}
 
     @property
     def models(self) -> list[str]:
-        """In one order, since Snakemake would not notice it change."""
+        """The names of the chosen base models, always in one order, since Snakemake would not notice it change."""
         return [name for name in MODELS if name in self.settings.models]
 
     def find_inputs(self) -> dict[str, list[Path]]:

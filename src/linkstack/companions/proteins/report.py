@@ -22,6 +22,7 @@ PLOTTED_PROTEINS = 1000
 def measure_stages(
     data: Proteins, bases: Mapping[str, np.ndarray], stacked: np.ndarray, listing: Listing
 ) -> dict[str, Any]:
+    """Give each stage's metrics on the training proteins, from label frequency to the post-processed stacker."""
     stages = {
         "label frequency": np.broadcast_to(priors(data.targets), stacked.shape),
         **bases,
@@ -36,10 +37,12 @@ def measure_stages(
 
 
 def heading(metric: str) -> str:
+    """Turn the key of a metric or an aspect into a heading: fmax_cellular_component is "Fmax, cellular component"."""
     return metric.replace("fmax_", "Fmax, ").replace("_", " ")
 
 
 def sections(data: Proteins, metrics: Mapping[str, Any], stacked: np.ndarray) -> dict[str, list[Markup]]:
+    """Make the report's cards, by section. `stacked` has the stacker's scores for the training proteins."""
     test = {"test proteins": metrics["test"]} if "test" in metrics else {}
     stages = pd.DataFrame(metrics["out_of_fold"] | test).T.rename(columns=heading)
     shown = slice(None, None, 1 + data.training // PLOTTED_PROTEINS)

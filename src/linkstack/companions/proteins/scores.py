@@ -14,16 +14,23 @@ CHUNK_ROWS, DIGITS = 2000, 3
 
 
 def mean_of(scores: Sequence[np.ndarray]) -> np.ndarray:
+    """Average arrays of one shape entry by entry, without stacking them in memory."""
     return sum(scores[1:], scores[0]) / len(scores)
 
 
 class Listing(NamedTuple):
+    """Which scores are listed: of the `terms` scored, each protein's best `max_terms` that reach `min_score`."""
+
     terms: int
     min_score: float
     max_terms: int
 
     def of(self, data: Proteins, scores: np.ndarray, post_process: bool = False) -> Sparse:
-        """Proteins x all terms. Neither the rounding nor the cuts can lift a child above its parent."""
+        """Round the scores and keep those to be listed, as a sparse matrix of proteins x all terms.
+
+        `post_process` first makes them consistent with the ontology. Neither the rounding nor the cuts can lift a child
+        above its parent.
+        """
         parts = []
         for chunk in chunks_of(len(scores), CHUNK_ROWS):
             kept = _rounded(data.ontology.consistent(scores[chunk]) if post_process else scores[chunk])

@@ -11,11 +11,15 @@ MODELS = get_args(BaseName)
 
 
 class Embedding(Section):
+    """The names of a file of protein vectors and of the file that lists their proteins, in the same order."""
+
     vectors: str
     ids: str
 
 
 class Files(Section):
+    """The names of the input files within the data folder. Embeddings, if listed, replace the feature tables."""
+
     ontology: str = "go-basic.obo"
     train_terms: str = "train_terms.tsv"
     train_features: str = "train_features.tsv"
@@ -35,6 +39,8 @@ class Files(Section):
 
 
 class TreeSettings(Section):
+    """The sketched trees' settings. `sketch` is the number of random projections that a tree is grown on."""
+
     terms: PositiveInt = 600
     trees: PositiveInt = 300
     learning_rate: PositiveFloat = 0.04
@@ -46,6 +52,8 @@ class TreeSettings(Section):
 
 
 class LogisticSettings(MinibatchSettings):
+    """The logistic regression's settings. `landmarks` and `gamma` shape its kernel, and 0 landmarks makes it linear."""
+
     terms: PositiveInt = 2000
     landmarks: int = Field(default=1000, ge=0)
     gamma: PositiveFloat = 1.5
@@ -58,6 +66,8 @@ class LogisticSettings(MinibatchSettings):
 
 
 class NetworkSettings(MinibatchSettings):
+    """The MLPs' size and training, how many are averaged, and how many of the most frequent terms they learn."""
+
     terms: PositiveInt = 1000
     networks: PositiveInt = 4
     width: PositiveInt = 256
@@ -70,6 +80,8 @@ class NetworkSettings(MinibatchSettings):
 
 
 class GCNSettings(MinibatchSettings):
+    """The stacker's size and training. `orders` is how many orders of the base models a prediction averages."""
+
     terms: PositiveInt = 300  # in each aspect
     layers: PositiveInt = 2
     width: PositiveInt = 16
@@ -81,6 +93,8 @@ class GCNSettings(MinibatchSettings):
 
 
 class Settings(Section):
+    """All that the section `proteins` of the config can set."""
+
     files: Files = Files()
     terms: PositiveInt = 4000
     min_taxon: PositiveInt = 30

@@ -22,6 +22,7 @@ from linkstack.stackers.folds import out_of_fold
 
 
 def base_scores(data: Proteins, name: str, settings: dict[str, Any], folds: int, fitting: Fitting) -> np.ndarray:
+    """Fit the base model `name` to each fold, and return its scores as all proteins x scored terms."""
     kind, rng, device = name.removeprefix("conditional_"), named_rng(fitting.seed, name), choose_device(fitting.device)
     torch.manual_seed(rng.integers(2**31))
     if kind == "trees":
@@ -38,7 +39,10 @@ def base_scores(data: Proteins, name: str, settings: dict[str, Any], folds: int,
 def stacked_scores(
     data: Proteins, bases: Sequence[np.ndarray], settings: GCNSettings, folds: int, fitting: Fitting
 ) -> np.ndarray:
-    """One stacker for each aspect's frequent terms. The other terms get the base models' mean."""
+    """Join the base models' scores into one array of all proteins x scored terms.
+
+    One stacker is fitted for each aspect's frequent terms. The other terms get the base models' mean.
+    """
     scores, counts, electronic = mean_of(bases), np.nansum(data.targets, axis=0), data.electronic()
     assigned, device = data.folds(folds, fitting.seed), choose_device(fitting.device)
     torch.manual_seed(fitting.seed)

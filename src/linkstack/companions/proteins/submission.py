@@ -17,6 +17,7 @@ CHUNK_ROWS = 2000
 
 
 def write_predictions(path: FilePath, data: Proteins, scores: Sparse) -> None:
+    """Write the test proteins' listed scores as CAFA's lines of protein, term and score, with tabs and no header."""
     proteins = data.ids[data.training :]
     with atomic_write(path) as file:
         for chunk in chunks_of(len(proteins), CHUNK_ROWS):
@@ -26,6 +27,7 @@ def write_predictions(path: FilePath, data: Proteins, scores: Sparse) -> None:
 
 
 def read_predictions(path: FilePath, data: Proteins) -> Sparse:
+    """Read what `write_predictions` wrote, as a sparse matrix of test proteins x all terms."""
     proteins, terms = (pd.CategoricalDtype(ids) for ids in (data.ids[data.training :], data.whole.terms))
     kinds = {"id": proteins, "term": terms, "score": float}
     table = pd.read_csv(path, sep="\t", names=list(kinds), dtype=kinds, na_filter=False, float_precision="round_trip")
@@ -34,7 +36,7 @@ def read_predictions(path: FilePath, data: Proteins) -> Sparse:
 
 
 def annotations_of_test(path: Path, obo_file: Path, data: Proteins) -> Sparse:
-    """With their ancestors."""
+    """Read a file's annotations of the test proteins, with their ancestors, as test proteins x all terms."""
     proteins = pd.Index(data.ids[data.training :])
     if not len(pairs := read_annotations(path, read_obo(obo_file), proteins)):
         raise InputError(f"{path} annotates none of the test proteins")

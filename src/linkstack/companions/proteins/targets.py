@@ -9,5 +9,6 @@ def priors(targets: np.ndarray) -> np.ndarray:
 
 
 def prior_log_odds(targets: np.ndarray) -> np.ndarray:
+    """Return the log-odds of each term's share of positives, from which a model starts."""
     shares = priors(targets).astype(np.float64)
     return np.log(shares / (1 - shares).clip(1e-7)).astype(np.float32)

@@ -12,10 +12,12 @@ MEASURES = {"speed": SPEED, "eta speed": ETA_SPEED, "status": STATUS, "cars": CA
 
 
 def most_alike_first(day: Day) -> np.ndarray:
+    """Return the day's cells with the recent block first, and then the history blocks in `day.history_order`."""
     return day.cells[:, [0, *1 + day.history_order]]
 
 
 def block_columns(day: Day) -> Columns:
+    """Describe each row by its own cells: statistics of its recent and history blocks, and its latest readings."""
     cells = most_alike_first(day)
     parts = {"recent": cells[:, 0], **{f"history {number}": cells[:, number] for number in range(1, 5)}}
     history = {"history 1-2": cells[:, 1:3], "history": cells[:, 1:]}

@@ -19,12 +19,15 @@ ROAD_LINKS, SLICES_PER_LINK, FREE_SPEED = 6, 6, 60
 
 
 class City(NamedTuple):
+    """A made-up road network, in which each speed follows from the link and the time alone."""
+
     links: int = 60
     observed: int = 36  # the first of the links, which the rows ask about
     rows: int = 4000  # a day
     clock: Clock = Clock()
 
     def speed(self, links: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Return each link's speed at the matching time, which is in slices since the calendar began."""
         road, along = np.divmod(links, ROAD_LINKS)
         hour = times % self.clock.slices_per_day * 24 / self.clock.slices_per_day
         rush = np.exp(-((hour - 8 - road % 2 * 9.5) ** 2) / 2)
@@ -33,6 +36,7 @@ class City(NamedTuple):
         return (FREE_SPEED / (1 + np.exp(wave + noise + 2 * rush - 1.8)) + 1).round(1)
 
     def status(self, links: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Return each link's status at the matching time as the files have it: from 1, free, to 4, the slowest."""
         return 4 - np.digitize(self.speed(links, times), [8, 22, 38])
 
     def questions(self, day: date) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -45,10 +49,12 @@ class City(NamedTuple):
         return links, future - rng.integers(1, 16, size=self.rows), future
 
     def labels(self, day: date) -> np.ndarray:
+        """Return the true status, from 1 to 4, for each of the day's `questions`."""
         links, _, future = self.questions(day)
         return self.status(links, day.toordinal() * self.clock.slices_per_day + future)
 
     def write_day(self, path: Path, labelled: bool) -> None:
+        """Write the rows of the day that the file's name starts with. Unless `labelled`, each label is -1."""
         day, length = day_of(path), self.clock.slices_per_day
         asked, labels = self.questions(day), self.labels(day) if labelled else np.full(self.rows, -1)
         with atomic_write(path) as file:
@@ -67,7 +73,10 @@ class City(NamedTuple):
         return _joined(":", [slices, _joined(",", [speed, (0.9 * speed + 3).round(2), status, 1 + links % 5])])
 
     def write_roads(self, attributes: Path, topology: Path) -> None:
-        """A road's last link leads into the middle of the next road, too. The very last link has no topology."""
+        """Write the links' attributes and their topology.
+
+        A road's last link leads into the middle of the next road, too. The very last link has no topology.
+        """
         links = range(self.links)
         with atomic_write(attributes) as file:
             file.writelines(
@@ -84,6 +93,7 @@ def _joined(separator: str, parts: Sequence[np.ndarray | pa.Array]) -> pa.Array:
 
 
 def write_demo(folder: Path) -> None:
+    """Write a made-up city's roads, two training days and a test day into `folder`."""
     city, files = City(), {role: [folder / name for name in names] for role, names in TrafficPlan.demo_files.items()}
     city.write_roads(files["attributes"][0], files["topology"][0])
     for path in files["days"] + files["test"]:

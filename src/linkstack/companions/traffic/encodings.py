@@ -43,7 +43,10 @@ def _counted(keys: np.ndarray, statuses: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def encoding_columns(day: Day, tallies: Iterable[np.ndarray]) -> Columns:
-    """A row's own day is that of its current slice, which may be the day before its file's."""
+    """Give each row the smoothed shares of slow and congested for its link and time, on the days before its own.
+
+    `tallies` come from `tally`. A row's own day is that of its current slice, which may be the day before its file's.
+    """
     length, (ids, links) = day.clock.slices_per_day, np.unique(day.heads[:, LINK], return_inverse=True)
     todays, today = np.unique(day.now // length, return_inverse=True)
     # For each of `todays`, over: all days, those that are weekdays or weekends as the file's is, and its weekday.

@@ -20,7 +20,10 @@ HOUR, HORIZON, CURRENT_STATUS = "time.hour", "time.horizon", "recent.status, lag
 
 
 def describe(day: Day, roads: Roads, tallies: Iterable[np.ndarray], window: int) -> tuple[np.ndarray, list[str]]:
-    """The table, with NaN for what is unknown, and its columns' names. The part before a dot is the family."""
+    """Return a day's table of features, with NaN for what is unknown, and its columns' names.
+
+    The part of a name before the dot is the family.
+    """
     encodings, surroundings = encoding_columns(day, tallies), Surroundings(day, roads, window)
     if (strangers := np.mean(roads.positions(day.heads[:, LINK]) == len(roads.links))) > 0.5:
         log.warning(f"warning: {strangers:.0%} of the rows are about links that have no attributes and no topology")
@@ -37,7 +40,10 @@ def describe(day: Day, roads: Roads, tallies: Iterable[np.ndarray], window: int)
 
 
 def from_earlier_days(columns: list[str]) -> np.ndarray:
-    """A model that has these leans on them, and is wrong on an unusual day. So each also predicts without them."""
+    """Mark the columns that come from earlier days: the history blocks and the encodings.
+
+    A model that has these leans on them, and is wrong on an unusual day. So each also predicts without them.
+    """
     history_cells = CELL_COLUMNS[CELLS * len(MEASURES) :]
     return np.array([name.startswith(("history.", "encodings.")) or name in history_cells for name in columns])
 

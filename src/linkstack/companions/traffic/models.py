@@ -16,10 +16,13 @@ from linkstack.stackers.folds import assign_folds, out_of_fold
 
 
 class Model(Protocol):
+    """What a fitted model of the three statuses must offer: to score rows, and to be saved."""
+
     def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
         """For each row, the probabilities of free, slow and congested."""
 
-    def to_record(self) -> dict[str, Any]: ...
+    def to_record(self) -> dict[str, Any]:
+        """Return the model as plain JSON values, which its class's `from_record` reads."""
 
 
 class _ByRowNumber(NamedTuple):
@@ -32,6 +35,8 @@ class _ByRowNumber(NamedTuple):
 
 
 class FoldModels(NamedTuple):
+    """The models of one kind, `lightgbm` or `network`, each fitted without one fold of the links."""
+
     kind: str
     models: list[Model]
 
@@ -39,7 +44,7 @@ class FoldModels(NamedTuple):
     def fit(
         cls, kind: str, rows: Rows, roads: Roads, folds: int, settings: Section, fitting: Fitting
     ) -> tuple[Self, np.ndarray]:
-        """Them, and each row's probabilities from the model that never saw its link."""
+        """Fit a model for each fold. Return them, and each row's probabilities from the one that never saw its link."""
         if (links := len(np.unique(rows.links))) < folds:
             raise InputError(f"config key traffic.folds: {folds} folds need as many training links, not {links}")
         models: list[Model] = []
@@ -52,13 +57,16 @@ class FoldModels(NamedTuple):
         return cls(kind, models), out_of_fold(fit, np.arange(len(assigned)), rows.labels, assigned)
 
     def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
+        """Return the models' mean probabilities of free, slow and congested, as rows x 3."""
         return np.mean([model.predict(rows, roads) for model in self.models], axis=0)
 
     def save(self, path: FilePath) -> None:
+        """Store the kind and all the models in one JSON file, which `load` reads."""
         save_record(path, {"kind": self.kind, "models": [model.to_record() for model in self.models]})
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
+        """Rebuild the models that `save` stored, importing only the module of their kind."""
         record = load_record(path)
         return cls(
             record["kind"], list(map(import_module(MODULES[record["kind"]]).MODEL.from_record, record["models"]))

@@ -9,7 +9,10 @@ from linkstack.core.matrices import Sparse, count_matrix, inverse, row_normalise
 
 
 class Neighbourhoods(NamedTuple):
-    """A member is a link within one neighbourhood. Â is that neighbourhood's normalised adjacency, with self-loops."""
+    """The links around each of some centres, as the sparse matrices that the GCN multiplies by.
+
+    A member is a link within one neighbourhood. Â is that neighbourhood's normalised adjacency, with self-loops.
+    """
 
     links: np.ndarray  # every link that is a member somewhere, as its position among the roads
     spread: Sparse  # members x links: each member's row of Â
@@ -17,7 +20,10 @@ class Neighbourhoods(NamedTuple):
 
     @classmethod
     def around(cls, centres: np.ndarray, roads: Roads, hops: int, most: int) -> Self:
-        """Links within `hops` steps, upstream or downstream. Where they are more than `most`, the nearest."""
+        """Build each centre's neighbourhood from the links within `hops` steps, upstream or downstream.
+
+        Where they are more than `most`, the nearest are kept. `centres` are positions among the roads.
+        """
         size = len(roads.attributes)
         loops = np.repeat(np.arange(size)[:, None], 2, axis=1)
         adjacent = count_matrix(np.vstack([roads.edges, roads.edges[:, ::-1], loops]), size, size)
@@ -32,7 +38,7 @@ class Neighbourhoods(NamedTuple):
         return cls(links, spread, pools @ within)
 
     def of(self, centres: np.ndarray) -> Self:
-        """Only those around some of the centres, which are given by number."""
+        """Keep only the neighbourhoods of some centres, given by their place among those that `around` got."""
         pools, members = _without_empty_columns(self.pools[(2 * centres[:, None] + [0, 1]).ravel()])
         spread, links = _without_empty_columns(self.spread[members])
         return type(self)(self.links[links], spread, pools)

@@ -31,6 +31,8 @@ class _SparseProduct(torch.autograd.Function):
 
 
 class GCN(nn.Module):
+    """Two graph convolutions, which sum up each link's neighbourhood as a vector of 2 * `width` numbers."""
+
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
         self.first, self.second = nn.Linear(inputs, width), nn.Linear(width, width)
@@ -42,6 +44,8 @@ class GCN(nn.Module):
 
 
 class Network(nn.Module):
+    """The whole network, which gives a row the log-odds of each status from its codes, cells, numbers and place."""
+
     def __init__(self, codes: int, numbers: int, settings: NetworkSettings) -> None:
         super().__init__()
         dim, lstm_width, self.dropout = settings.embedding_dim, settings.lstm_width, settings.dropout
@@ -53,11 +57,12 @@ class Network(nn.Module):
         self.head = mlp(inputs, settings.width, settings.width // 2 + 1, 3, dropout=self.dropout)
 
     def embed(self, codes: Tensor) -> Tensor:
-        """Training hides some codes, so that the network also learns to do without them."""
+        """Look up each code's embedding. Training hides some codes, so that the network learns to do without them."""
         hidden = torch.rand(codes.shape, device=codes.device) < (self.dropout if self.training else 0)
         return self.embeddings(codes.masked_fill(hidden, UNSEEN))
 
     def places(self, codes: Tensor, attributes: Tensor, around: Neighbourhoods) -> Tensor:
+        """Give each centre of `around` a vector, from the codes and scaled attributes of `around.links`."""
         return self.gcn(torch.cat([self.embed(codes), attributes], dim=1), around)
 
     def forward(self, codes: Tensor, cells: Tensor, numbers: Tensor, places: Tensor) -> Tensor:

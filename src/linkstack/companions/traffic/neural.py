@@ -40,6 +40,7 @@ class Inputs(NamedTuple):
 
     @classmethod
     def fit(cls, rows: Rows, roads: Roads) -> Self:
+        """Learn each field's values and each number's scale from the training rows and the roads."""
         table = pd.DataFrame(rows.table[:: 1 + len(rows.table) // 50_000])
         mean, spread = table.mean().fillna(0).to_numpy(copy=True), table.std().fillna(0).to_numpy() + 1e-3
         for scale in (mean, spread):  # the LSTMs need one scale for a measure, whichever its cell
@@ -49,10 +50,12 @@ class Inputs(NamedTuple):
         return cls(values, mean.tolist(), spread.tolist(), np.asarray(Scaler.by_rank(roads.attributes).knots).tolist())
 
     def codes(self, field: int, values: np.ndarray) -> np.ndarray:
+        """Turn one field's values into rows of the embedding table that all fields share. A new value is UNSEEN."""
         found = pd.Index(self.values[field]).get_indexer(values)
         return np.where(found < 0, UNSEEN, 1 + sum(map(len, self.values[:field])) + found)
 
     def network(self, settings: NetworkSettings) -> Network:
+        """Build an untrained network of the right size for these codes and numbers."""
         return Network(1 + sum(map(len, self.values)), len(self.mean) - len(CELL_COLUMNS), settings)
 
 
@@ -74,7 +77,10 @@ class Feed:
         self.attributes = Scaler(knots=np.array(inputs.attributes)).apply(roads.attributes)
 
     def log_odds(self, network: Network, batch: np.ndarray, today_only: np.ndarray) -> Tensor:
-        """`today_only` marks the rows of the batch that get nothing from earlier days."""
+        """Run the rows with the numbers in `batch` through the network, for log-odds of rows x 3.
+
+        `today_only` marks the rows of the batch that get nothing from earlier days.
+        """
         values = np.where(today_only[:, None] & self.earlier, 0, self.numbers[batch])
         centres, centre_of = np.unique(self.centre_of[batch], return_inverse=True)
         around = self.around.of(centres)
@@ -85,6 +91,11 @@ class Feed:
         return network(codes, cells.unflatten(1, (BLOCKS, CELLS, -1)), numbers, places)
 
     def score(self, network: Network, rows: np.ndarray) -> np.ndarray:
+        """Return rows x 3 probabilities for these row numbers: the mean of those with and without earlier days.
+
+        They still carry the class weights of the training.
+        """
+
         def both_ways(batch: np.ndarray) -> Tensor:
             each = [self.log_odds(network, batch, np.full(len(batch), today_only)) for today_only in (False, True)]
             return torch.stack(each).softmax(dim=2).mean(dim=0)
@@ -94,12 +105,15 @@ class Feed:
 
 @dataclass(frozen=True)
 class Neural:
+    """A fitted network for the three statuses, with the codes and scales that its inputs need."""
+
     inputs: Inputs
     settings: NetworkSettings
     network: Network
 
     @classmethod
     def fit(cls, rows: Rows, roads: Roads, settings: NetworkSettings, fitting: Fitting) -> Self:
+        """Train a network, and keep the epoch with the best weighted F1 on a held-out tenth of the links."""
         device = choose_device(fitting.device)
         torch.manual_seed(fitting.seed)
         links = np.random.default_rng(fitting.seed).permutation(np.unique(rows.links))
@@ -120,17 +134,22 @@ class Neural:
         return cls(inputs, settings, network.cpu())
 
     def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
-        """Probabilities. The class weights are divided out again, so that they can be averaged with the trees'."""
+        """Return the probabilities of free, slow and congested, as rows x 3.
+
+        The class weights are divided out again, so that these can be averaged with the trees'.
+        """
         weighted = Feed(rows, roads, self.inputs, self.settings).score(self.network, np.arange(len(rows.table)))
         odds = weighted / self.settings.class_weights
         return odds / odds.sum(axis=1, keepdims=True)
 
     def to_record(self) -> dict[str, Any]:
+        """Return the model as plain JSON values, which `from_record` reads."""
         weights = weights_record(self.network)
         return {"inputs": self.inputs._asdict(), "settings": self.settings.plain(), "network": weights}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
+        """Rebuild the model, on the CPU, from what `to_record` returned."""
         inputs, settings = Inputs(**record["inputs"]), NetworkSettings(**record["settings"])
         return cls(inputs, settings, load_weights(inputs.network(settings), record["network"]))
 

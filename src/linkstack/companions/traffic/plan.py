@@ -18,6 +18,7 @@ TEST_NAME = "YYYYMMDD_testdata.txt"
 
 
 def day_of(path: Path) -> date:
+    """Read the date that a file's name starts with, as YYYYMMDD, or raise an `InputError`."""
     try:
         return date.fromisoformat(path.name[:8])
     except ValueError:
@@ -25,6 +26,8 @@ def day_of(path: Path) -> date:
 
 
 class TrafficPlan(Plan[Settings]):
+    """The plan of a run of `traffic`, which reads the roads, a file for each training day and one for the test day."""
+
     target, section = "traffic", Settings
     demo_module = "linkstack.companions.traffic.demo"
     demo_files: ClassVar = {
@@ -50,11 +53,12 @@ class TrafficPlan(Plan[Settings]):
         return {path.name[:8]: path for path in self.inputs["days"] + self.inputs["test"]}
 
     def checked_file(self, day: str) -> Path:
+        """Return the file of a day, given as YYYYMMDD, once all the inputs have passed `check`."""
         self.check()
         return self.days[day]
 
     def described(self, days: list[str]) -> list[str]:
-        """The days' datasets and their features, in pairs."""
+        """List the paths of each day's cached dataset and then its features, in one flat list."""
         return [f"{self.work}/days/{day}/{name}" for day in days for name in ("dataset.json", "features.npy")]
 
     def check(self) -> None:

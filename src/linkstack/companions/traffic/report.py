@@ -19,7 +19,10 @@ from linkstack.core.report.page import card, table
 
 
 def statuses_by_model(rows: Rows, members: np.ndarray, decision: Decision) -> dict[str, np.ndarray]:
-    """A model on its own gets class weights of its own."""
+    """Predict each row's status by its current one, by each model alone, and by the blend.
+
+    A model on its own gets class weights of its own.
+    """
     found = {"current status": np.maximum(rows.column(CURRENT_STATUS), FREE).astype(int)}
     for name, shares in zip(MODELS.values(), np.eye(len(MODELS)).tolist(), strict=True):
         found[name] = Decision.fit(members, rows.labels, shares).statuses(members)
@@ -27,6 +30,7 @@ def statuses_by_model(rows: Rows, members: np.ndarray, decision: Decision) -> di
 
 
 def measure(labels: np.ndarray, statuses: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    """Give each model's weighted F1, and its F1 for each status, from the statuses that it predicted."""
     return {
         name: {"weighted_f1": weighted_f1(labels, own)}
         | {f"f1_{status}": float(f1) for status, f1 in zip(STATUSES[FREE:], class_f1(labels, own), strict=True)}
@@ -37,6 +41,7 @@ def measure(labels: np.ndarray, statuses: Mapping[str, np.ndarray]) -> dict[str,
 def sections(
     rows: Rows, test: Rows, members: np.ndarray, decision: Decision, statuses: Mapping[str, np.ndarray]
 ) -> dict[str, list[Markup]]:
+    """Make the report's cards, by section. `members` has the out-of-fold probabilities: rows x statuses x models."""
     models = pd.DataFrame(measure(rows.labels, statuses)).T.reset_index(names="model")
     models = models.rename(columns=lambda name: name.replace("_", " ").replace("f1", "F1"))
     shares = ", ".join(

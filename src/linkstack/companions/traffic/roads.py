@@ -20,7 +20,10 @@ TOPOLOGY_LINE = r'[0-9]{1,18}(?:[\s,;"]+[0-9]{1,18})*[\s,;"]*'
 
 
 class Roads(NamedTuple):
-    """A link is its position in `links`. One position past the end stands for any link that neither file has."""
+    """The road links' sorted ids, their attributes, and the edges between them.
+
+    A link is its position in `links`. One position past the end stands for any link that neither file has.
+    """
 
     links: np.ndarray
     attributes: np.ndarray  # NaN where there are none
@@ -28,6 +31,7 @@ class Roads(NamedTuple):
 
     @classmethod
     def read(cls, attributes_path: Path, topology_path: Path) -> Self:
+        """Read and check the files of attributes and of topology. A link needs to be in only one of them."""
         (described, values), edges = _read_attributes(attributes_path), _read_topology(topology_path)
         links = np.union1d(described, edges)
         attributes = np.full((len(links) + 1, len(ATTRIBUTES)), np.nan, np.float32)
@@ -35,17 +39,21 @@ class Roads(NamedTuple):
         return cls(links, attributes, np.searchsorted(links, edges))
 
     def save(self, path: FilePath) -> None:
+        """Store a summary at `path` in the cache, and the three arrays beside it."""
         save_parts(path, {}, self._asdict())
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
+        """Open the roads that `save` stored at `path`."""
         return cls(*map(CachedDataset(path).part, cls._fields))
 
     def positions(self, ids: np.ndarray) -> np.ndarray:
+        """Turn links' ids into their positions. An id that neither file has gets `len(links)`."""
         found = np.searchsorted(self.links, ids)
         return np.where(self.links.take(found, mode="clip") == ids, found, len(self.links))
 
     def downstream(self) -> Sparse:
+        """Return a matrix of positions x positions, with 1 where the first link leads into the second."""
         return count_matrix(self.edges, len(self.attributes), len(self.attributes))
 
 

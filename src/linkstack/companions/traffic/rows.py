@@ -31,6 +31,8 @@ LARGEST = 10_000  # speed, or count of cars
 
 
 class Day(NamedTuple):
+    """One day's rows as arrays: each row's link, label, current and future slice, and its blocks of readings."""
+
     ordinal: int  # of its date
     clock: Clock
     heads: np.ndarray  # rows x 4, with a label of 4 made 3
@@ -38,6 +40,10 @@ class Day(NamedTuple):
 
     @classmethod
     def read(cls, path: Path, clock: Clock, labelled: bool) -> Self:
+        """Read and check a day's file. Status 4 becomes CONGESTED, and an empty cell's speed NaN.
+
+        Unless `labelled`, every label is UNKNOWN.
+        """
         lines = read_lines(path)
         if lines.empty:
             raise InputError(f"{path} has no rows")
@@ -54,28 +60,33 @@ class Day(NamedTuple):
         return day
 
     def save(self, path: FilePath, **more: np.ndarray) -> None:
+        """Store the day at `path` in the cache, with its arrays and any `more` beside it, by name."""
         parts = {"heads": self.heads, "cells": self.cells, **more}
         save_parts(path, {"ordinal": self.ordinal, "clock": self.clock.plain()}, parts)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
+        """Open the day that `save` stored at `path`."""
         cached = CachedDataset(path)
         return cls(cached.summary["ordinal"], Clock(**cached.summary["clock"]), *map(cached.part, ("heads", "cells")))
 
     def rows(self, wanted: slice | np.ndarray) -> Self:
+        """Return the same day with only these rows."""
         return self._replace(heads=self.heads[wanted], cells=self.cells[wanted])
 
     @property
     def horizon(self) -> np.ndarray:
+        """How many slices each row's future slice lies after its current one, even across midnight."""
         return (self.heads[:, FUTURE] - self.heads[:, CURRENT]) % self.clock.slices_per_day
 
     @property
     def future(self) -> np.ndarray:
-        """A time, like `now`: slices since the calendar began, which run on through midnight."""
+        """The time that each row asks about, in slices since the calendar began, which run on through midnight."""
         return self.ordinal * self.clock.slices_per_day + self.heads[:, FUTURE]
 
     @property
     def now(self) -> np.ndarray:
+        """The time of each row's current slice, in slices since the calendar began."""
         return self.future - self.horizon
 
     @property
@@ -85,7 +96,10 @@ class Day(NamedTuple):
         return np.lexsort([back, is_weekend(self.ordinal - back) != is_weekend(np.array(self.ordinal))])
 
     def times(self) -> np.ndarray:
-        """Of every cell. Each is placed at the nearest time to its block's start that has its slice of the day."""
+        """Return every cell's time, in slices since the calendar began, as rows x blocks x cells.
+
+        Each is placed at the nearest time to its block's start that has its slice of the day.
+        """
         length = self.clock.slices_per_day
         starts = np.column_stack([self.now, self.future[:, None] - length * np.array(self.clock.history_days)])
         ahead = self.cells[..., SLICE].astype(np.int64) - starts[..., None]
@@ -105,6 +119,7 @@ class Day(NamedTuple):
 
 
 def is_weekend(ordinals: np.ndarray) -> np.ndarray:
+    """Mark the Saturdays and Sundays among days that are numbered as `date.toordinal` does."""
     return (ordinals - 1) % 7 >= 5
 
 

@@ -14,50 +14,66 @@ ROUNDS, PRIOR_ROWS = 10, 200
 
 
 class Rows(NamedTuple):
+    """Rows as the models read them: a table of named features, and each row's link, label and two slices."""
+
     columns: list[str]
     table: np.ndarray
     heads: np.ndarray
 
     @classmethod
     def of_day(cls, dataset: FilePath, features: FilePath) -> Self:
+        """Open all of one day's rows, from the paths of its cached dataset and of its features."""
         cached = CachedDataset(dataset)
         stored = cached.stored(features)
         return cls(stored.columns, stored.values, cached.part("heads"))
 
     def save(self, path: FilePath) -> None:
+        """Store the columns' names at `path` in the cache, and the arrays beside it."""
         save_parts(path, {"columns": self.columns}, {"table": self.table, "heads": self.heads})
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
+        """Open the rows that `save` stored at `path`."""
         cached = CachedDataset(path)
         return cls(cached.summary["columns"], cached.part("table"), cached.part("heads"))
 
     def rows(self, wanted: np.ndarray) -> Self:
+        """Return a copy with only the rows that `wanted` numbers or marks."""
         return self._replace(table=self.table[wanted], heads=self.heads[wanted])
 
     def column(self, name: str) -> np.ndarray:
+        """Return every row's value of the feature with this name."""
         return self.table[:, self.columns.index(name)]
 
     @property
     def links(self) -> np.ndarray:
+        """The id of the link that each row asks about, as the files give it."""
         return self.heads[:, LINK]
 
     @property
     def labels(self) -> np.ndarray:
+        """Each row's true status: FREE, SLOW or CONGESTED, or UNKNOWN on the test day."""
         return self.heads[:, LABEL]
 
     def strata(self) -> np.ndarray:
+        """Return what resampling matches, as rows x 3 integers: hour, horizon, and 1 if the status now is unknown."""
         traits = self.column(HOUR), self.column(HORIZON), self.column(CURRENT_STATUS) == UNKNOWN
         return np.column_stack(traits).astype(np.int32)
 
 
 def settled_before(days: Iterable[Day], test: Day) -> np.ndarray:
-    """The rows whose label is known to every test row. The earliest of those may still be on the last training day."""
+    """Mark, through all the days, the rows whose label is known to every test row.
+
+    The earliest test row may still be on the last training day.
+    """
     return np.concatenate([day.future <= test.now.min() for day in days])
 
 
 def resampled(days: Sequence[Rows], usable: np.ndarray, test: Rows, most: int, seed: int) -> Rows:
-    """`usable` marks, through all the days, the rows that may be drawn."""
+    """Draw up to `most` training rows, with repeats, so that their `strata` are like those of the test rows.
+
+    `usable` marks, through all the days, the rows that may be drawn.
+    """
     weights = matching_weights(np.vstack([day.strata() for day in days])[usable], test.strata())
     drawn = np.flatnonzero(usable)[systematic_sample(weights, min(most, len(weights)), np.random.default_rng(seed))]
     starts = np.cumsum([0, *(len(day.heads) for day in days)])
@@ -69,7 +85,10 @@ def resampled(days: Sequence[Rows], usable: np.ndarray, test: Rows, most: int, s
 
 
 def matching_weights(strata: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Raking: match each column's shares in turn. A short test file moves them only part of the way."""
+    """Weigh the rows of `strata` so that each column's shares are like those in `wanted`. The weights sum to 1.
+
+    This is raking: it matches each column in turn. A short test file moves the shares only part of the way.
+    """
     weights = np.ones(len(strata))
     for _ in range(ROUNDS):
         for own, other in zip(strata.T, wanted.T, strict=True):
@@ -80,7 +99,10 @@ def matching_weights(strata: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 
 def systematic_sample(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Sorted row numbers. Each row is drawn as often as its weight asks, give or take less than one."""
+    """Draw `count` sorted row numbers, by weights that sum to 1.
+
+    Each row is drawn as often as its weight asks, give or take less than one.
+    """
     order = rng.permutation(len(weights))
     drawn = np.searchsorted(weights[order].cumsum(), (np.arange(count) + 0.5) / count)
     return np.sort(order[drawn])

@@ -9,6 +9,8 @@ from linkstack.stackers.trees import BoosterSettings
 
 
 class Files(Section):
+    """The names of the input files, and of the folder of training days, within the data folder."""
+
     attributes: str = "attr.txt"
     topology: str = "topo.txt"
     days: str = "traffic"  # a folder
@@ -16,6 +18,8 @@ class Files(Section):
 
 
 class Clock(Section):
+    """How the files count time: the slices in a day, and how many days back each of the four history blocks lies."""
+
     slices_per_day: int = Field(default=720, ge=24, le=86_400)
     history_days: list[Annotated[int, Field(ge=1, le=1000)]] = Field(
         default=[28, 21, 14, 7], min_length=4, max_length=4
@@ -23,6 +27,8 @@ class Clock(Section):
 
 
 class NetworkSettings(MinibatchSettings):
+    """The network's size and training. `hops` and `most_links` bound the neighbourhood that it sees of a link."""
+
     epochs: PositiveInt = 8
     learning_rate: PositiveFloat = 0.003
     min_batches: PositiveInt = 20
@@ -37,6 +43,8 @@ class NetworkSettings(MinibatchSettings):
 
 
 class Settings(Clock):
+    """All that the section `traffic` of the config can set."""
+
     files: Files = Files()
     window: PositiveInt = 30  # slices
     rows: int = Field(default=1_000_000, ge=100)

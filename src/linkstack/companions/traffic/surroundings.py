@@ -12,6 +12,8 @@ LATELY = 3  # slices
 
 
 class Surroundings:
+    """All the readings in one day's file, ready to say what a link and its neighbours were like at some time."""
+
     def __init__(self, day: Day, roads: Roads, window: int) -> None:
         self.roads, self.window = roads, window
         self.today, self.earlier = Timeline(day, slice(1)), Timeline(day, slice(1, None))
@@ -19,6 +21,7 @@ class Surroundings:
         self.slices_back = np.take(day.clock.history_days, day.history_order[:2]) * day.clock.slices_per_day
 
     def columns(self, day: Day) -> Columns:
+        """Describe each row by its link's and its neighbours' readings. `day` holds some or all of the file's rows."""
         links, now = day.heads[:, LINK], day.now
         columns = {f"past.{name}": values for name, values in shares(self.today.sums(links, now, self.window)).items()}
         speed = self.today.speed_at(links, now, LATELY)

@@ -11,7 +11,10 @@ HUNDREDTHS = 100
 
 
 class Timeline:
-    """Sums are differences of running totals. These are whole numbers, so a later reading cannot even round one."""
+    """The readings in some blocks of a day's rows, each link and time once, for queries over a window of slices.
+
+    Sums are differences of running totals. These are whole numbers, so a later reading cannot even round one.
+    """
 
     def __init__(self, day: Day, blocks: slice) -> None:
         times, cells = day.times()[:, blocks], day.cells[:, blocks]
@@ -29,7 +32,7 @@ class Timeline:
         return [values.cumsum(axis=0), (values * np.append(0, self.keys % self.span)[:, None]).cumsum(axis=0)]
 
     def sums(self, links: np.ndarray, last: np.ndarray, window: int) -> np.ndarray:
-        """Over the `window` slices up to `last`, with weights that rise from 1 to `window`.
+        """Sum each link's readings over the `window` slices up to `last`, with weights that rise from 1 to `window`.
 
         The columns are the known statuses, the slow ones, the congested ones, the known speeds, and those speeds.
         """
@@ -38,7 +41,7 @@ class Timeline:
         return (timed - (last - window - self.start)[:, None] * plain) / [1, 1, 1, 1, HUNDREDTHS]
 
     def speed_at(self, links: np.ndarray, last: np.ndarray, window: int) -> np.ndarray:
-        """That of the latest reading in the window, or NaN."""
+        """Return the speed of each link's latest reading in the `window` slices up to `last`, or NaN."""
         low, high = self._after(links, last - window), self._after(links, last)
         return np.where(high > low, self.speed[high - 1], np.nan)
 
@@ -49,5 +52,6 @@ class Timeline:
 
 
 def shares(sums: np.ndarray) -> dict[str, np.ndarray]:
+    """Turn `Timeline.sums` into the shares of slow and congested and the mean speed, or NaN with no reading."""
     with np.errstate(invalid="ignore"):
         return {"slow": sums[:, 1] / sums[:, 0], "congested": sums[:, 2] / sums[:, 0], "speed": sums[:, 4] / sums[:, 3]}

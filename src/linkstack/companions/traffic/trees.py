@@ -21,6 +21,7 @@ class StatusTrees(NamedTuple):
 
     @classmethod
     def fit(cls, rows: Rows, roads: Roads, settings: BoosterSettings, fitting: Fitting) -> Self:
+        """Fit both multiclass boosters to the rows' labels. `roads` is taken only to match the network's `fit`."""
         classes = rows.labels - FREE
         fitted = (
             boost(table, classes, settings, fitting.seed, objective="multiclass", num_class=3) for table in _views(rows)
@@ -28,13 +29,16 @@ class StatusTrees(NamedTuple):
         return cls(list(map(Trees, fitted)))
 
     def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
+        """Return the two boosters' mean probabilities of free, slow and congested, as rows x 3."""
         return np.mean([trees.predict(table) for trees, table in zip(self.boosters, _views(rows), strict=True)], axis=0)
 
     def to_record(self) -> dict[str, Any]:
+        """Return the boosters as plain JSON values, which `from_record` reads."""
         return {"boosters": [trees.to_record() for trees in self.boosters]}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
+        """Rebuild the boosters from what `to_record` returned."""
         return cls(list(map(Trees.from_record, record["boosters"])))
 
 

@@ -9,6 +9,7 @@ from linkstack.core.settings import Device
 
 
 def choose_device(wanted: Device) -> torch.device:
+    """Turn the config's `device` into a torch device. Choosing CUDA also makes torch deterministic in this process."""
     if wanted == "cpu" or (wanted == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
     if not torch.cuda.is_available():

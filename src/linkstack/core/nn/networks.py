@@ -15,6 +15,7 @@ AnyNetwork = TypeVar("AnyNetwork", bound=nn.Module)
 
 
 def mlp(*widths: int, dropout: float = 0) -> nn.Sequential:
+    """Build linear layers of these widths, input first, with SiLU and dropout after each but the last."""
     layers: list[nn.Module] = []
     for before, after in pairwise(widths[:-1]):
         layers += [nn.Linear(before, after), nn.SiLU(), nn.Dropout(dropout)]
@@ -27,17 +28,22 @@ def bi_interaction(fields: Tensor) -> Tensor:
 
 
 def weights_record(network: nn.Module) -> dict[str, Any]:
+    """Return a network's weights by name as nested lists, which JSON can hold and `load_weights` reads."""
     return {name: values.tolist() for name, values in network.state_dict().items()}
 
 
 def load_weights(network: AnyNetwork, record: dict[str, Any]) -> AnyNetwork:
+    """Put the weights from `weights_record` into `network`, and return it in evaluation mode."""
     network.load_state_dict({name: torch.tensor(values) for name, values in record.items()})
     return network.eval()
 
 
 @torch.no_grad()
 def in_full_chunks(outputs_of: Callable[[np.ndarray], Tensor], rows: np.ndarray) -> np.ndarray:
-    """The last chunk is padded: BLAS rounds differently for other shapes, and a row would depend on its company."""
+    """Apply `outputs_of` to the rows in chunks of one size, without gradients, and join the outputs.
+
+    The last chunk is padded: BLAS rounds differently for other shapes, and a row would depend on its company.
+    """
     outputs, padded = [], np.zeros((CHUNK_ROWS, *rows.shape[1:]), rows.dtype)
     for chunk in chunks_of(len(rows), CHUNK_ROWS) or [slice(0, 0)]:
         count = chunk.stop - chunk.start
@@ -47,5 +53,6 @@ def in_full_chunks(outputs_of: Callable[[np.ndarray], Tensor], rows: np.ndarray)
 
 
 def probabilities(log_odds_of: Callable[[np.ndarray], Tensor], table: np.ndarray) -> np.ndarray:
+    """Give each row of the table a float64 probability, from a function that gives a chunk of rows its log-odds."""
     log_odds = in_full_chunks(log_odds_of, table.astype(np.float32, copy=False)).astype(np.float64)
     return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))

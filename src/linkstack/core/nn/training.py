@@ -26,7 +26,10 @@ def fit_minibatches(
     settings: MinibatchSettings,
     stopping: EarlyStopping | None = None,
 ) -> None:
-    """AdamW, with a rate that warms up and then decays. `loss_of` gets row numbers. Seed torch beforehand."""
+    """Train `network` in place by AdamW, with a rate that warms up and then decays.
+
+    `loss_of` gets a batch's row numbers, each below `rows`. Seed torch beforehand.
+    """
     batches = min(max(rows // settings.batch, settings.min_batches), rows)
     steps = settings.epochs * batches
     optimiser = torch.optim.AdamW(

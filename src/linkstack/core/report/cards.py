@@ -19,6 +19,7 @@ POINTS, SLOWEST = 400, 14
 
 
 def precision_recall(scored: Scored) -> Markup:
+    """Make a card with a precision-recall curve for each named pair of labels and scores."""
     curves = {}
     for name, (labels, scores) in scored.items():
         _, true, false = counts_above(labels, scores)
@@ -27,6 +28,7 @@ def precision_recall(scored: Scored) -> Markup:
 
 
 def calibration(scored: Scored) -> Markup:
+    """Make a card that plots the share of positives against the mean score, for each named set of scores."""
     curves = {}
     for name, (labels, scores) in scored.items():
         means = pd.DataFrame({"score": scores, "label": labels}).groupby((scores * 10).astype(int).clip(0, 9)).mean()
@@ -36,6 +38,7 @@ def calibration(scored: Scored) -> Markup:
 
 
 def time_per_rule(log_folders: Iterable[Path]) -> list[Markup]:
+    """Make two cards from the jobs' logs: a plot of the slowest rules, and a table of each rule's time and memory."""
     costs = cost_by_rule(log_folders)
     note = (
         f"{costs['seconds'].sum():,.0f} s in {costs['jobs'].sum()} jobs, each from when it last ran. Jobs may overlap."
@@ -50,10 +53,12 @@ def time_per_rule(log_folders: Iterable[Path]) -> list[Markup]:
 def write_companion_report(
     snakemake: Any, metrics: Mapping[str, Any], headline: Mapping[str, float], sections: Mapping[str, list[Markup]]
 ) -> None:
+    """Write a companion workflow's metrics file and its report page, which gets a last section of timings."""
     save_record(snakemake.output.metrics, metrics)
     times = time_per_rule([Path(snakemake.log[0]).parent])
     write_page(snakemake.output.page, snakemake.params.title, headline, {**sections, "Time": times})
 
 
 def thinned(values: np.ndarray) -> np.ndarray:
+    """Pick at most POINTS evenly spaced values, with the first and the last, to keep a plotted curve small."""
     return values[np.linspace(0, len(values) - 1, min(POINTS, len(values))).round().astype(int)]

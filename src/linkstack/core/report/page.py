@@ -30,6 +30,7 @@ PAGE = Markup("""<!doctype html>
 def write_page(
     path: FilePath, title: str, headline: Mapping[str, float | None], sections: Mapping[str, list[Markup]]
 ) -> None:
+    """Write a report as one HTML file: the headline figures that are not None, then each section's cards."""
     numbered = list(enumerate(sections.items()))
     page = PAGE.format(
         title=title,
@@ -46,20 +47,24 @@ def write_page(
 
 
 def card(title: str, body: Markup, note: str = "", wide: bool = False) -> Markup:
+    """Make one titled box of a report, with a note under its body. A `wide` one spans the page."""
     template = Markup('<article class="{}"><h3>{}</h3>{}<p class="note">{}</p></article>')
     return template.format("wide" if wide else "", title, body, note)
 
 
 def figures(values: Mapping[str, str]) -> Markup:
+    """Show formatted values, each with its name, as an HTML definition list."""
     entries = (Markup("<div><dt>{}</dt><dd>{}</dd></div>").format(*entry) for entry in values.items())
     return Markup("<dl>{}</dl>").format(_joined(entries))
 
 
 def bullets(lines: Iterable[str]) -> Markup:
+    """Show lines of text as an HTML list, one item each."""
     return Markup("<ul>{}</ul>").format(_joined(Markup("<li>{}</li>").format(line) for line in lines))
 
 
 def table(rows: pd.DataFrame, decimals: int = 4) -> Markup:
+    """Show a DataFrame as an HTML table, without its index. Floats get `decimals` places, and NaN is left blank."""
     kinds = ["number" if pd.api.types.is_numeric_dtype(kind) else "text" for kind in rows.dtypes]
 
     def line(tag: str, cells: Iterable[str]) -> Markup:

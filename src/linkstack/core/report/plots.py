@@ -27,6 +27,10 @@ Curve = tuple[Sequence[float] | np.ndarray, Sequence[float] | np.ndarray]
 
 @mpl.rc_context(STYLE)
 def lines(curves: Mapping[str, Curve], x: str, y: str, diagonal: bool = False, marks: Sequence[float] = ()) -> Markup:
+    """Plot named curves of (xs, ys) as an inline image, with the axis labels `x` and `y`.
+
+    `diagonal` adds the dotted line y = x, and each of `marks` a dotted vertical line.
+    """
     axes = _axes(3.3)
     for name, (xs, ys) in curves.items():
         axes.plot(xs, ys, label=name, marker="o" if len(xs) < 25 else "", markersize=4)
@@ -43,6 +47,7 @@ def lines(curves: Mapping[str, Curve], x: str, y: str, diagonal: bool = False, m
 
 @mpl.rc_context(STYLE)
 def bars(values: pd.Series, x: str, decimals: int) -> Markup:
+    """Plot a horizontal bar for each value, named by the index, as an inline image. `x` labels the axis."""
     axes = _axes(0.7 + 0.24 * len(values))
     axes.bar_label(axes.barh(values.index.astype(str), values), fmt=f"%.{decimals}f", padding=3)
     axes.set(xlabel=x, ylim=(len(values) - 0.4, -0.6))

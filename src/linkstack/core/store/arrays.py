@@ -39,6 +39,7 @@ def save_columns(path: FilePath, chunks: Iterable[Columns], rows: int, **aligned
 
 
 def as_table(columns: Columns) -> np.ndarray:
+    """Join named columns into one float32 array of rows x columns. NaN or infinity raises a `FloatingPointError`."""
     table = np.array(list(columns.values()), dtype="<f4")
     if broken := [name for name, values in zip(columns, table, strict=True) if not np.isfinite(values).all()]:
         raise FloatingPointError(f"these columns hold NaN or infinity: {', '.join(broken)}")
@@ -67,6 +68,7 @@ class Stored:
 
     @cached_property
     def values(self) -> np.ndarray:
+        """The whole array, mapped from its file. Writing to it leaves the file as it is."""
         return np.asarray(self._mapped())
 
     def rows(self, wanted: slice) -> np.ndarray:
@@ -100,13 +102,16 @@ class Table:
         return len(self.blocks[0])
 
     def rows(self, wanted: slice = slice(None)) -> np.ndarray:
+        """Copy some rows, or by default all, into one array with the columns of every block."""
         return np.hstack([block.rows(wanted) for block in self.blocks])
 
 
 def chunks_of(length: int, size: int = CHUNK_ROWS) -> list[slice]:
+    """Split the positions below `length` into consecutive slices of `size`. The last may be shorter."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
 def join_chunks(chunks: Iterable[Columns]) -> Columns:
+    """Join chunks that have the same columns end to end, into one array for each column."""
     parts = list(chunks)
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -22,16 +22,18 @@ def save_parts(path: FilePath, summary: Mapping[str, Any], parts: Mapping[str, n
 
 
 class CachedDataset:
-    """It opens only arrays that were made from it."""
+    """A dataset that `save_parts` stored, given by its summary's path. It opens only arrays that were made from it."""
 
     def __init__(self, path: FilePath) -> None:
         self.folder = Path(path).parent
         self.summary = load_record(path)
 
     def stored(self, path: FilePath, **aligned_to: str) -> Stored:
+        """Open a cached array, which is refused unless it was made from this dataset and for `aligned_to`."""
         return Stored(path, dataset=self.summary["fingerprint"], **aligned_to)
 
     def save(self, path: FilePath, values: np.ndarray, columns: Sequence[str] = (), **aligned_to: str) -> str:
+        """Store an array, marked as made from this dataset, and return the array's fingerprint."""
         return save_array(path, values, columns, dataset=self.summary["fingerprint"], **aligned_to)
 
     def stacked(self, paths: Iterable[FilePath]) -> np.ndarray:
@@ -39,4 +41,5 @@ class CachedDataset:
         return np.stack([self.stored(path).values for path in paths], axis=-1)
 
     def part(self, name: str) -> np.ndarray:
+        """Load the array that `save_parts` stored under this name."""
         return self.stored(self.folder / f"{name}.npy").values

@@ -18,7 +18,7 @@ FORMAT = 2  # of everything that a run stores; see docs/cache.md
 
 @contextmanager
 def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
-    """Write under a temporary name, and rename once the last byte is out."""
+    """Open a binary file for writing under a temporary name, and rename it to `path` once the last byte is out."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")
@@ -33,11 +33,13 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
 
 
 def checksum(path: FilePath) -> str:
+    """Hash a file's bytes with XXH3, to 16 hexadecimal digits."""
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def refuse_lfs_pointer(path: Path) -> None:
+    """Raise an `InputError` if the file is only the placeholder that Git LFS leaves for one that was not pulled."""
     with path.open("rb") as file:
         if file.read(32).startswith(b"version https://git-lfs"):
             raise InputError(f"{path}, line 1: this is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
@@ -55,7 +57,7 @@ def load_record(path: FilePath) -> dict[str, Any]:
 
 
 def load_versioned(path: FilePath) -> tuple[int, dict[str, Any]]:
-    """The same with its version, for the records whose layout has changed."""
+    """Return the format's version and the object that `save_record` stored, for records whose layout has changed."""
     try:
         record = json.loads(Path(path).read_bytes())
     except (OSError, ValueError) as error:

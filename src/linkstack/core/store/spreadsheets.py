@@ -15,10 +15,12 @@ def as_text_cell(text: str) -> str:
 
 
 def from_text_cells(cells: pd.Series) -> pd.Series:
+    """Take off the apostrophes that `as_text_cell` put in front of text that looks like a formula."""
     return cells.str.replace(rf"^'({STARTS_A_FORMULA})", r"\1", regex=True)
 
 
 def write_for_spreadsheets(path: FilePath, table: pd.DataFrame) -> None:
+    """Write a table as CSV without its index, with floats to 6 digits and no cell that would run as a formula."""
     texts = {name: cells.map(as_text_cell) for name, cells in table.select_dtypes(exclude="number").items()}
     with atomic_write(path) as file:
         table.assign(**texts).to_csv(file, index=False, float_format="%.6g")

@@ -11,6 +11,7 @@ SECONDS_BETWEEN_LINES = 15
 
 
 def progress(items: Collection[Item], unit: str) -> Iterator[Item]:
+    """Yield the items, and now and then log how many are done and the time left. `unit` names them, as "epochs"."""
     started = reported = time.monotonic()
     for done, item in enumerate(items, start=1):
         yield item

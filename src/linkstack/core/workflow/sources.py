@@ -23,7 +23,10 @@ def source_hash(script: Path, *modules: str) -> str:
 
 
 def own_source_hash(module: str) -> str | None:
-    """The same for a user's module, without linkstack's code, which an upgrade may change. None for our own."""
+    """Hash a user's module and their code that it imports, but not linkstack's, which an upgrade may change.
+
+    A module of our own gives None.
+    """
     if _is_ours(module):
         return None
     roots, packages = [_root_of(module)], {module.partition(".")[0]}

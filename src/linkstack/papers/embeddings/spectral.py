@@ -27,7 +27,10 @@ class Spectral(Embedding):
 
 
 def embed(graph: Graph) -> np.ndarray:
-    """Subspace iteration, stopped early on purpose: what is left of the higher frequencies tells close nodes apart."""
+    """Return the graph's spectral embedding, with one row per node, authors first, and up to DIM columns.
+
+    It is subspace iteration, stopped early on purpose: what is left of the higher frequencies tells close nodes apart.
+    """
     scale = (graph.weighted.sum(axis=1) + EXTRA_DEGREE) ** -0.5
     adjacency = scaled(graph.weighted, scale, scale)
     nodes = len(scale)

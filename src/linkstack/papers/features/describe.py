@@ -87,7 +87,7 @@ def block_records(jobs: Mapping[str, BlockJob]) -> dict[str, dict[str, Any]]:
 
 
 def block_jobs(records: Mapping[str, Mapping[str, Any]], run_folder: Path = Path()) -> dict[str, BlockJob]:
-    """The reverse of `block_records`."""
+    """Rebuild the named block jobs from what `block_records` returned."""
     return {name: BlockJob.from_record(record, run_folder) for name, record in records.items()}
 
 

@@ -21,6 +21,8 @@ class ListedScore(Block):
     outputs = ("score",)
 
     class Settings(Section):
+        """The score of a pair that the file does not list. Without one, such a pair of known ids is refused."""
+
         default: float | None = None
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:

@@ -11,7 +11,10 @@ SAMPLE = 20_000
 
 @once_per_graph
 def content_embeddings(graph: Graph) -> dict[str, np.ndarray]:
-    """`own` has each paper's vector. `smoothed` adds its neighbours' and readers', which fills in for a missing one."""
+    """Make two embeddings from the papers' vectors, each with a row for every author and then every paper.
+
+    `own` has each paper's vector. `smoothed` adds its neighbours' and readers', which fills in for a missing one.
+    """
     papers = unit_rows(_main_components(graph.load_vectors()))
     authors = unit_rows(graph.link_weights @ papers)
     smoothed = unit_rows(

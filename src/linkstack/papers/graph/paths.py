@@ -29,6 +29,7 @@ class Terms(NamedTuple):
     second: np.ndarray
 
     def named(self, prefix: str) -> Columns:
+        """Return the three arrays as the columns PREFIX_total, PREFIX_first and PREFIX_second."""
         return {f"{prefix}_{name}": values for name, values in self._asdict().items()}
 
 
@@ -42,6 +43,7 @@ class Batch:
     span: slice  # of the whole list of pairs
 
     def per_pair(self, per_author: np.ndarray) -> np.ndarray:
+        """Spread one value for each of the batch's authors out to one for each of its pairs."""
         return np.repeat(per_author, np.diff(self.first_pair), axis=0)
 
     def at(self, rows: Sparse, nodes: np.ndarray | None = None) -> np.ndarray:
@@ -55,11 +57,12 @@ class Batch:
         return self.terms(rows, arrivals).total
 
     def terms(self, rows: Sparse, arrivals: Sparse) -> Terms:
+        """For each pair, return the entry of rows @ arrivals.T, as `through` does, and its two largest terms."""
         return Terms(*_read(_parts(rows), _zeros(rows.shape[1]), self.first_pair, self.papers, _parts(arrivals)))
 
 
 def by_author(pairs: np.ndarray, describe: Callable[[Batch], Columns]) -> Columns:
-    """Columns for pairs that come in author order."""
+    """Call `describe` on batches of authors, in threads, and join its columns. Pairs must come in author order."""
     authors, first_pair = np.unique(pairs[:, 0], return_index=True)
     first_pair, papers = np.append(first_pair, len(pairs)), pairs[:, 1].copy()
     batches = []

@@ -23,6 +23,8 @@ RIDGE_PENALTY, RIDGE_SWEEPS = 1.0, 10
 
 
 class Peers(NamedTuple):
+    """How alike the authors' histories are: what gives any author's cosines, and weights for their nearest others."""
+
     unit_history: Sparse  # rows of length 1, in which a rarely read paper weighs more
     unit_readers: Sparse  # its transpose
     nearest: Sparse  # the cosines of each author's nearest others
@@ -30,11 +32,13 @@ class Peers(NamedTuple):
     ridge: Sparse  # the weights that best rebuild an author's history from the nearest others'
 
     def cosines(self, authors: np.ndarray, keep: int | None = None) -> Sparse:
+        """Return these authors' cosines with every other author, a row each. `keep` prunes a row to its largest."""
         return without_self(hop(self.unit_history[authors], self.unit_readers, keep), authors)
 
 
 @once_per_graph
 def find_peers(graph: Graph) -> Peers:
+    """Compare the authors by the papers that they link to, and find and weigh each one's nearest others."""
     history = scaled(graph.link_weights, columns=(degrees(graph.readers) + 1) ** -0.25)
     history = scaled(history, rows=inverse(row_lengths(history)))
     readers, everyone = transposed(history), np.arange(graph.n_authors)
@@ -45,6 +49,7 @@ def find_peers(graph: Graph) -> Peers:
 
 
 def without_self(rows: Sparse, authors: np.ndarray) -> Sparse:
+    """Return a copy of some authors' rows of an author-by-author matrix, without each one's entry for themselves."""
     others = with_entries(rows, rows.data * (rows.indices != np.repeat(authors, np.diff(rows.indptr))))
     others.eliminate_zeros()
     return others

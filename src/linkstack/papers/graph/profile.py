@@ -36,6 +36,11 @@ def _tastes(graph: Graph, embedding: np.ndarray) -> tuple[np.ndarray, _Usual, _U
 
 
 def profile(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> Columns:
+    """Return columns that say how close each pair is in an embedding, which has a row for each node, authors first.
+
+    They are the dot product, a z-score from each side, and the likeness to the author's history and to the paper's
+    readers.
+    """
     author_vectors, paper_vectors = np.split(directions(graph, embedding), [graph.n_authors])
     tastes, usual_for_author, usual_for_paper = _tastes(graph, embedding)
     authors, papers = np.ascontiguousarray(pairs.T)

@@ -11,7 +11,10 @@ TINY = 1e-9
 
 
 def propagate(graph: Graph, links: Sparse, citations: Sparse, pairs: np.ndarray, h_hops: int, g_hops: int) -> Columns:
-    """Columns h0 to h<h_hops>, and g0 to g<g_hops>."""
+    """Return how much of an author's links reaches each pair's paper after each number of hops along `citations`.
+
+    The columns h0 to h<h_hops> start from the author's own links, and g0 to g<g_hops> from their co-authors'.
+    """
     links, citations, coauthors = map(row_normalised, (links, citations, graph.coauthors))
     arrivals = transposed(citations)
 
@@ -30,5 +33,5 @@ def propagate(graph: Graph, links: Sparse, citations: Sparse, pairs: np.ndarray,
 
 
 def popularity(graph: Graph, pairs: np.ndarray) -> np.ndarray:
-    """One more than the paper's links and citation neighbours."""
+    """Return, for each pair, one more than the number of its paper's links and citation neighbours."""
     return (1 + degrees(graph.readers) + degrees(graph.neighbours))[pairs[:, 1]]

@@ -15,6 +15,10 @@ REFERENCE_PAIRS, REFERENCE_PAPERS = 20_000, 128
 
 
 def rank_columns(graph: Graph, score: Callable[[np.ndarray], np.ndarray], pairs: np.ndarray, among: Among) -> Columns:
+    """Score the pairs, and return columns that say where each score stands, overall and for its author.
+
+    `among` says against what: the other pairs of this list, or the graph's fixed `reference_pairs`.
+    """
     scores = score(pairs)
     if among == "list":
         return {"score": scores, "rank": unit_rank(scores, scores), **_among_the_authors_pairs(scores, pairs)}
@@ -31,6 +35,7 @@ def rank_columns(graph: Graph, score: Callable[[np.ndarray], np.ndarray], pairs:
 
 
 def reference_pairs(graph: Graph) -> np.ndarray:
+    """Draw the random (author, paper) pairs that scores are ranked against. Graphs of one size get the same ones."""
     shape = graph.n_authors - 1, graph.n_papers - 1
     return named_rng("reference").integers(shape, size=(REFERENCE_PAIRS, 2), dtype=np.int32)
 
@@ -43,6 +48,7 @@ def unit_rank(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def z_score(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Say how many of the others' standard deviations each score lies above their mean."""
     return (scores - others.mean()) / (others.std() + 1e-12)
 
 

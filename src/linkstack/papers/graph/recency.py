@@ -11,7 +11,10 @@ PULL_TO_ZERO = 0.3
 
 @once_per_graph
 def recency(graph: Graph) -> np.ndarray:
-    """The least-squares fit of recency[citing] - recency[cited] = 1 (SpringRank)."""
+    """Give each paper a number that is higher the newer it is, judging by citations.
+
+    It is the least-squares fit of recency[citing] - recency[cited] = 1 (SpringRank).
+    """
     springs = graph.cites + graph.cited_by
     stiffness = springs.sum(axis=1) + PULL_TO_ZERO
     force = graph.cites.sum(axis=1) - graph.cited_by.sum(axis=1)

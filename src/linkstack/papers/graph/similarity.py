@@ -14,7 +14,7 @@ TOP = 10
 
 
 def pair_dots(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """For an embedding with one row per node, authors first."""
+    """Return each (author, paper) pair's dot product, in an embedding with one row per node, authors first."""
     return row_dots(embedding, pairs[:, 0].copy(), embedding, pairs[:, 1] + np.int32(graph.n_authors))
 
 
@@ -24,12 +24,15 @@ def dot_product_f1(graph: Graph, pairs: np.ndarray, labels: np.ndarray, embeddin
 
 
 class Decoders(NamedTuple):
+    """Three measures of how close each pair's two vectors are. The distance is Euclidean."""
+
     dot: np.ndarray
     cosine: np.ndarray
     distance: np.ndarray
 
 
 def decode(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> Decoders:
+    """Return each pair's dot product, cosine and distance, in an embedding with one row per node, authors first."""
     dots, squares = pair_dots(graph, embedding, pairs), _squared_lengths(graph, embedding)
     author, paper = squares[pairs[:, 0]], squares[pairs[:, 1] + graph.n_authors]
     return Decoders(dots, dots / np.sqrt(author * paper + 1e-20), np.sqrt(np.maximum(author + paper - 2 * dots, 0)))
@@ -64,21 +67,21 @@ class Likeness(NamedTuple):
 
 
 def likeness_to_history(graph: Graph, paper_vectors: np.ndarray, pairs: np.ndarray) -> Likeness:
-    """The paper against the author's other papers. One that few others read weighs more."""
+    """Compare each pair's paper with the author's other papers. One that few others read weighs more."""
     authors, papers = np.ascontiguousarray(pairs.T)
     weights = inverse(degrees(graph.readers))
     return _likeness(graph.history, authors, paper_vectors, weights, paper_vectors, papers, papers)
 
 
 def likeness_to_readers(graph: Graph, author_vectors: np.ndarray, pairs: np.ndarray) -> Likeness:
-    """The author against the paper's other authors. One who reads little weighs more."""
+    """Compare each pair's author with the paper's other readers. One who reads little weighs more."""
     authors, papers = np.ascontiguousarray(pairs.T)
     weights = inverse(degrees(graph.history))
     return _likeness(graph.readers, papers, author_vectors, weights, author_vectors, authors, authors)
 
 
 def likeness_to_neighbours(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> Likeness:
-    """The author against the papers that cite the paper, or that it cites."""
+    """Compare each pair's author with the papers that cite the paper, or that it cites."""
     authors, papers = np.ascontiguousarray(pairs.T)
     weights = inverse(degrees(graph.neighbours))
     return _likeness(graph.neighbours, papers, embedding[graph.n_authors :], weights, embedding, authors, papers)

@@ -14,6 +14,8 @@ COST_PER_REFERENCE, TEMPERING, ODDS_AGAINST = 0.8, 0.7, 20
 
 
 class Works(NamedTuple):
+    """The chances that each author wrote each paper, as inferred from what they cite."""
+
     plausible: Sparse  # author by paper: the chance of having written it, judged alone
     written: Sparse  # the same, shared out among the authors who compete for the paper
     writers: Sparse  # its transpose
@@ -22,7 +24,10 @@ class Works(NamedTuple):
 
 @once_per_graph
 def infer_works(graph: Graph) -> Works:
-    """Naive Bayes over a paper's references. The chances are rough, and the stacker calibrates them."""
+    """Estimate who wrote each paper, by naive Bayes over its references.
+
+    The chances are rough, and the stacker calibrates them.
+    """
     surprise = np.log1p(READERS_OF_A_CLASSIC / (degrees(graph.readers) + 1))
     evidence = hop(graph.history, scaled(graph.cited_by, rows=surprise), CANDIDATES)
     papers = evidence.indices

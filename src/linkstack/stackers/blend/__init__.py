@@ -16,6 +16,8 @@ class BlendStacker(Stacker):
     name = "blend"
 
     class Settings(Section):
+        """The names of the stackers whose probabilities are blended."""
+
         members: Annotated[list[str], Field(min_length=2), AfterValidator(distinct)] = Field(
             default=["lightgbm", "neural"]
         )

@@ -13,6 +13,8 @@ CERTAINTY = 1e-9
 
 
 class Blend(NamedTuple):
+    """A weight for each of several models, and a bias. `scale` says if they apply to log-odds or to plain values."""
+
     weights: list[float]
     bias: float = 0
     scale: Literal["log-odds", "plain"] = "log-odds"
@@ -48,6 +50,7 @@ class Blend(NamedTuple):
         return cls((trust * found.x.clip(0, 1) + (1 - trust) / count).tolist(), scale="plain")
 
     def predict(self, members: np.ndarray) -> np.ndarray:
+        """Join the members' predictions, which lie along the last axis, into one. The result lacks that axis."""
         if self.scale == "plain":
             return (members * self.weights).sum(axis=-1) + self.bias
         return expit((_log_odds(members) * self.weights).sum(axis=-1) + self.bias)
@@ -60,10 +63,12 @@ class Adjusted(NamedTuple):
     factors: list[float]
 
     def to_record(self) -> dict[str, Any]:
+        """Return the blend and the factors as plain JSON values, for `save_record` to store and `load` to read."""
         return {"blend": self.blend._asdict(), "factors": self.factors}
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
+        """Read a blend and its factors from a file that holds what `to_record` returned."""
         record = load_record(path)
         return cls(Blend(**record["blend"]), record["factors"])
 

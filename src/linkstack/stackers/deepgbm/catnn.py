@@ -8,7 +8,10 @@ from linkstack.core.nn.networks import bi_interaction, mlp
 
 
 class CatNN(nn.Module):
-    """Embeddings start at zero, and that is also the embedding of a code that has never been seen."""
+    """A network that turns rows of category codes into log-odds. `sizes` has the number of codes in each field.
+
+    Embeddings start at zero, and that is also the embedding of a code that has never been seen.
+    """
 
     def __init__(self, sizes: list[int], dim: int, width: int) -> None:
         super().__init__()
@@ -18,6 +21,7 @@ class CatNN(nn.Module):
         self.deep = mlp(len(sizes) * dim, width, 1)
 
     def embed(self, codes: Tensor) -> Tensor:
+        """Look up rows x fields of codes, as rows x fields x (1 + dim): each code's own weight, then its vector."""
         sizes, unseen = codes.new_tensor(self.sizes), len(self.table) - 1
         rows = torch.where(codes < sizes, codes + sizes.cumsum(0) - sizes, unseen)
         return embedding(rows, self.table, padding_idx=unseen)

@@ -26,6 +26,7 @@ class Forest(NamedTuple):
 
     @classmethod
     def of(cls, booster: lgb.Booster, table: np.ndarray, groups: int, device: torch.device) -> Self:
+        """Split a booster's trees at random into at most `groups`, and find the leaves that each row reaches."""
         trees = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
         grouped = np.array_split(torch.randperm(len(trees)).numpy(), min(groups, len(trees)))
         most_leaves = booster.params["num_leaves"]
@@ -64,6 +65,8 @@ class GroupLinear(nn.Module):
 
 
 class GBDT2NN(nn.Module):
+    """One small network for each group of trees. `embed` reads the numbers, and `forward` makes log-odds of that."""
+
     def __init__(self, columns: list[list[int]], width: int, leaf_dim: int) -> None:
         """`columns` lists, for each group, those that its network reads."""
         super().__init__()

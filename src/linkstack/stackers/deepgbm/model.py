@@ -32,6 +32,7 @@ class Inputs(NamedTuple):
     quantiles: Scaler
 
     def of(self, table: np.ndarray) -> tuple[Tensor, Tensor]:
+        """Split a table into its numbers, scaled by rank, and its codes: the categories, then the binned numbers."""
         raw = table.take(np.array(self.numeric, int), axis=1)
         numbers = self.quantiles.apply(raw)
         bins = np.where(np.isnan(raw[:, self.binned]), MISSING_BIN, np.digitize(numbers[:, self.binned], BIN_EDGES))
@@ -59,19 +60,25 @@ class Network(nn.Module):
         return log_odds, embedded
 
     def penalty(self, settings: DeepGBMSettings) -> Tensor | float:
-        """Gaussian priors, which keep what few rows speak for near zero."""
+        """Return the L2 penalty on embeddings and steps: Gaussian priors, which keep rarely used ones near zero."""
         embeddings = settings.embedding_l2 * self.catnn.table.square().sum() if self.catnn else 0
         return embeddings + (settings.steps_l2 * self.gbdt2nn.steps.square().sum() if self.gbdt2nn else 0)
 
 
 @dataclass(frozen=True)
 class DeepGBM:
+    """A fitted binary classifier for tables of numbers and categories, which can go on learning from new rows."""
+
     inputs: Inputs
     settings: DeepGBMSettings
     network: Network
 
     @classmethod
     def fit(cls, table: np.ndarray, labels: np.ndarray, settings: DeepGBMSettings, fitting: Fitting) -> Self:
+        """Boost trees on the numeric columns, then train the network on the labels and on the trees' leaves.
+
+        `fitting.categories` has the positions of the columns that hold codes. Numbers may be NaN.
+        """
         device = choose_device(fitting.device)
         torch.manual_seed(fitting.seed)
         numeric = [column for column in range(table.shape[1]) if column not in fitting.categories]
@@ -114,9 +121,11 @@ class DeepGBM:
         return replace(self, network=network)
 
     def predict(self, table: np.ndarray) -> np.ndarray:
+        """Give each row its probability of label 1. The table has the columns of the fit, in the same order."""
         return probabilities(lambda chunk: self.network(*self.inputs.of(chunk))[0], table)
 
     def to_record(self) -> dict[str, Any]:
+        """Return the model as plain JSON values, which `from_record` reads."""
         gbdt2nn, catnn = self.network.gbdt2nn, self.network.catnn
         return {
             "inputs": self.inputs._asdict() | {"quantiles": np.asarray(self.inputs.quantiles.knots).tolist()},
@@ -128,6 +137,7 @@ class DeepGBM:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
+        """Rebuild the model, on the CPU, from what `to_record` returned."""
         inputs = Inputs(**record["inputs"] | {"quantiles": Scaler(knots=np.array(record["inputs"]["quantiles"]))})
         settings = DeepGBMSettings(**record["settings"])
         network = Network(record["group_columns"], record["sizes"], settings)

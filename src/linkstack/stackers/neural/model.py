@@ -38,6 +38,8 @@ def _scaled(rows: np.ndarray, layout: Layout, scaler: Scaler) -> Tensor:
 
 @dataclass(frozen=True)
 class Neural:
+    """A fitted neural stacker: its networks, with the order and the scaling of the columns that they read."""
+
     layout: Layout
     scaler: Scaler
     settings: NeuralSettings
@@ -45,6 +47,7 @@ class Neural:
 
     @classmethod
     def fit(cls, table: np.ndarray, labels: np.ndarray, settings: NeuralSettings, fitting: Fitting) -> Self:
+        """Train on a table whose columns `fitting` names: one network for a fold, or `final_networks` of them."""
         layout, device = Layout.of(list(fitting.columns)), choose_device(fitting.device)
         scaler = _fit_scaler(table, layout)
         rows = torch.empty(table.shape, dtype=torch.float16, device=device)
@@ -68,6 +71,8 @@ class Neural:
         )
 
     def predict(self, table: np.ndarray) -> np.ndarray:
+        """Give each row its probability of label 1, from the mean of the networks' log-odds."""
+
         def log_odds_of(chunk: np.ndarray) -> Tensor:
             rows = _scaled(chunk, self.layout, self.scaler)
             return torch.stack([network(rows) for network in self.networks]).mean(dim=0)
@@ -75,6 +80,7 @@ class Neural:
         return probabilities(log_odds_of, table)
 
     def to_record(self) -> dict[str, Any]:
+        """Return the model as plain JSON values, which `from_record` reads."""
         return {
             "layout": self.layout._asdict(),
             "scaling": {name: getattr(self.scaler, name).tolist() for name in ("unit", "mean", "spread")},
@@ -84,6 +90,7 @@ class Neural:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
+        """Rebuild the model, on the CPU, from what `to_record` returned."""
         layout, settings = Layout(**record["layout"]), NeuralSettings(**record["settings"])
         networks = [
             load_weights(Network(layout, settings.width, settings.item_width), weights)

@@ -18,6 +18,7 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, columns: list[str]) -> "Layout":
+        """Sort a table's column names into plain ones and those that describe the items of sets."""
         plain: list[int] = []
         sets: dict[str, dict[str, list[int]]] = {}
         for position, name in enumerate(columns):
@@ -48,6 +49,8 @@ class Attention(nn.Module):
 
 
 class Network(nn.Module):
+    """An MLP that gives each row its log-odds, from the plain columns and one `Attention` over each set."""
+
     def __init__(self, layout: Layout, width: int, item_width: int) -> None:
         super().__init__()
         self.shapes = [(len(slots), len(slots[0])) for slots in layout.sets]

@@ -23,7 +23,10 @@ def boost(
     categories: Sequence[int] = (),
     **more: Any,
 ) -> lgb.Booster:
-    """`more` are LightGBM's own parameters, such as an objective other than binary."""
+    """Fit LightGBM's trees to a table. `categories` are the positions of the columns that hold codes.
+
+    `more` are LightGBM's own parameters, such as an objective other than binary.
+    """
     parameters = {
         "objective": "binary",
         "learning_rate": settings.learning_rate,
@@ -52,14 +55,19 @@ def boost(
 
 @dataclass(frozen=True)
 class Trees:
+    """A fitted LightGBM booster that can score rows, and be saved as plain text."""
+
     booster: lgb.Booster
 
     def predict(self, table: np.ndarray) -> np.ndarray:
+        """Give each row its probability of label 1, or one for each class if the booster is multiclass."""
         return np.asarray(self.booster.predict(table))
 
     def to_record(self) -> dict[str, Any]:
+        """Return the trees in LightGBM's text format, as plain JSON values that `from_record` reads."""
         return {"trees": self.booster.model_to_string()}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
+        """Rebuild the booster from what `to_record` returned."""
         return cls(lgb.Booster(model_str=record["trees"]))

@@ -21,6 +21,8 @@ LOSSES = {
 
 
 class LightGCN(nn.Module):
+    """A vector for each node, smoothed over the graph. `layer` is the matrix that each layer multiplies by."""
+
     def __init__(
         self, graph: Graph, layer: Sparse, settings: TrainingSettings, dim: int, seed: int, device: torch.device
     ) -> None:
@@ -41,11 +43,12 @@ class LightGCN(nn.Module):
         self.propagation = CompiledPropagation(layer, dim) if device.type == "cpu" else TorchPropagation(layer, device)
 
     def inputs(self) -> Tensor:
+        """Return the vectors before any layer, as nodes x dim. A paper's is free, or projected from its description."""
         return self.free if self.descriptions is None else torch.cat([self.free, self.descriptions @ self.projection])
 
     @torch.no_grad()
     def embedding(self) -> np.ndarray:
-        """One row per node. A pair's score is the dot product of its two rows."""
+        """Return the model's vectors, one row per node. A pair's score is the dot product of its two rows."""
         outputs = self.propagation.outputs(self.inputs(), self.layer_logits.softmax(0))
         return np.array((normalize(outputs) if self.settings.decoder == "cosine" else outputs).cpu().numpy())
 

@@ -12,6 +12,8 @@ NONE_FOUND = -1
 
 
 class NegativeSampler:
+    """Draws papers that an author does not link to: a share of popular ones, a share of co-authors', the rest any."""
+
     def __init__(self, graph: Graph, popular_share: float, coauthor_share: float) -> None:
         self.graph = graph
         self.shares = (float(popular_share), float(coauthor_share))

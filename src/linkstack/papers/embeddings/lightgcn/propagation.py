@@ -11,7 +11,7 @@ from linkstack.papers.graph.kernels import multiply_add, row_dots, symmetric_ent
 
 
 class TorchPropagation:
-    """The plain form, for a GPU. `layer` is the matrix that one layer multiplies by."""
+    """LightGCN's layers in plain torch, for a GPU. `layer` is the matrix that one layer multiplies by."""
 
     def __init__(self, layer: Sparse, device: torch.device) -> None:
         self.starts, self.columns, self.weights = (
@@ -37,7 +37,7 @@ class TorchPropagation:
 
 
 class CompiledPropagation:
-    """The same on a CPU, where fresh arrays cost more than the arithmetic. Three buffers serve every step.
+    """LightGCN's layers on a CPU, where fresh arrays cost more than the arithmetic. Three buffers serve every step.
 
     So a result holds only until the next call, and each `dots` allows one backward pass.
     """
@@ -48,10 +48,12 @@ class CompiledPropagation:
         self.buffers = [np.zeros((layer.shape[0], dim), np.float32) for _ in range(3)]
 
     def outputs(self, inputs: Tensor, layer_weights: Tensor) -> Tensor:
+        """Return the weighted sum of layers 0 to L, as nodes x dim, with no gradient. The next call overwrites it."""
         values = self.weighted_powers(self.layer, inputs.detach().numpy(), layer_weights.detach().numpy())
         return torch.from_numpy(values)
 
     def dots(self, inputs: Tensor, layer_weights: Tensor, left: np.ndarray, right: np.ndarray) -> tuple[Tensor, Tensor]:
+        """Return the dot products of the given nodes' outputs, and every node's squared length, with gradients."""
         return _Dots.apply(inputs, layer_weights, self, left, right)
 
     def weighted_powers(self, matrix: Sparse, start: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from linkstack.papers.graph import Graph
 
 
 def relations(graph: Graph) -> HeteroData:
-    """Author to paper, its reverse, and citations and co-authors in both directions."""
+    """Return the graph's four relations: author to paper, its reverse, and citations and co-authors both ways."""
     data = HeteroData()
     data["author"].num_nodes, data["paper"].num_nodes = graph.n_authors, graph.n_papers
     for relation, matrix in {
@@ -24,7 +24,10 @@ def relations(graph: Graph) -> HeteroData:
 
 
 def layer_matrix(data: HeteroData) -> Sparse:
-    """The mean over a node's neighbours in each relation, then over the relations in which it has any."""
+    """Build the matrix of nodes x nodes that one layer multiplies by.
+
+    It takes the mean over a node's neighbours in each relation, then over the relations in which it has any.
+    """
     size, first = data.num_nodes, data.node_offsets
     sources, targets, weights = [], [], []
     relations_present = torch.zeros(size)

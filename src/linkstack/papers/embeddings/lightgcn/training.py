@@ -20,16 +20,21 @@ log = logging.getLogger(__name__)
 
 
 class Checkpoints(NamedTuple):
+    """The embeddings from two epochs of one training, each with one row per node."""
+
     best: np.ndarray  # the epoch that is kept
     other: np.ndarray  # the last epoch, or the middle one if the last is kept
 
 
 class Trainer:
+    """A LightGCN and the Adam optimiser that trains it."""
+
     def __init__(self, model: LightGCN) -> None:
         self.model = model
         self.optimiser = torch.optim.Adam(model.parameters(), lr=model.settings.learning_rate, fused=True)
 
     def step(self, authors: np.ndarray, papers: np.ndarray, negatives: np.ndarray) -> float:
+        """Take one optimiser step on a batch, given as `LightGCN.loss` takes it, and return the loss before it."""
         loss = self.model.loss(authors, papers, negatives)
         loss.backward()
         self.optimiser.step()

@@ -14,7 +14,7 @@ from linkstack.papers.graph import Graph
 
 
 def embed(graph: Graph, settings: WalkSettings, rng: np.random.Generator) -> np.ndarray:
-    """One row per node, authors first. A node with no edge gets zeros."""
+    """Learn skip-gram vectors from random walks: one row per node, authors first. A node with no edge gets zeros."""
     connected = np.flatnonzero(degrees(graph.mixed))
     starts = np.concatenate([rng.permutation(connected) for _ in range(settings.walks_per_node)])
     walks = random_walks(graph.mixed, starts, settings, rng)
@@ -50,7 +50,10 @@ class _Sentences:
 
 
 def random_walks(edges: Sparse, starts: np.ndarray, settings: WalkSettings, rng: np.random.Generator) -> np.ndarray:
-    """A step has weight 1/p if it goes back, 1 if it stays next to the previous node, and otherwise 1/q."""
+    """Walk at random from each start, and return the nodes visited, as starts x `settings.length`.
+
+    A step has weight 1/p if it goes back, 1 if it stays next to the previous node, and otherwise 1/q.
+    """
     edges = edges.sorted_indices()
     return _walk(edges.indptr, edges.indices, starts, settings.length, 1 / settings.p, 1 / settings.q, rng)
 
