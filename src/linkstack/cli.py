@@ -22,6 +22,7 @@ CHANGES_NOTHING = re.compile(r"-[kpq]*[hn][kpq]*|--(help|dry-?run)")
 
 def main() -> None:
     # Before parsing, since all that follows these two is for Snakemake.
+    """Run the subcommand that the command line names."""
     if sys.argv[1:2] == ["run"]:
         run(sys.argv[2:])
     if sys.argv[1:2] == ["recover"]:
@@ -50,6 +51,7 @@ def main() -> None:
 
 
 def init(folder: Path) -> None:
+    """Write the starter files into `folder`, unless it has a config.yaml already."""
     if (folder / "config.yaml").exists():
         raise InputError(f"{folder / 'config.yaml'} exists already")
     for name in ("config.yaml", "data_and_docs/README.md", "profiles/slurm/config.yaml"):
@@ -70,10 +72,13 @@ def list_components() -> None:
 
 
 def run(arguments: list[str]) -> NoReturn:
+    """Become Snakemake, with our workflow and the current folder's config. `arguments` go on to it."""
     os.execv(sys.executable, _snakemake(arguments))
 
 
 def recover(arguments: list[str]) -> None:
+    """Clear what a crash left, rebuild each damaged file of the cache, and then `run`."""
+
     def ask(*more: str) -> str:
         done = subprocess.run(_snakemake([*arguments, *more]), capture_output=True, text=True)
         if done.returncode:
@@ -124,6 +129,7 @@ def _holds_settings(config: Path) -> bool:
 
 
 def import_openalex(source: Path, folder: Path, replace: bool) -> None:
+    """Write a data folder from saved OpenAlex works, and say what was found."""
     from linkstack.bibliography.openalex import import_works  # pandas is slow to import
 
     if not replace and any(path.name != "README.md" for path in folder.glob("*")):

@@ -17,6 +17,8 @@ STRAY_SHARE = 0.08
 
 
 class Size(NamedTuple):
+    """How many of each thing to generate. The defaults are the demo's."""
+
     authors: int = 400
     papers: int = 3_000
     train_rows: int = 16_000
@@ -27,6 +29,8 @@ class Size(NamedTuple):
 
 
 class World(NamedTuple):
+    """What the competition's five files hold, and the test pairs' true labels."""
+
     train: np.ndarray
     test: np.ndarray
     test_labels: np.ndarray

@@ -31,6 +31,7 @@ class Dataset:
     texts: list[str]  # the same, if the vectors are fitted to them: a snapshot that lacks some papers fits its own
 
     def sizes(self) -> dict[str, int]:
+        """How many of each thing the dataset holds, for its summary and the log."""
         return {
             "authors": len(self.author_ids),
             "papers": len(self.paper_ids),
@@ -52,15 +53,18 @@ def save_dataset(path: FilePath, dataset: Dataset) -> None:
 
 
 def positions(wanted: pd.Series, ids: np.ndarray | pd.Index) -> np.ndarray:
+    """The place of each wanted id among `ids`. An unknown one gets the place past the last."""
     found = pd.Index(ids).get_indexer(wanted)
     return np.where(found < 0, len(ids), found).astype(np.int32)
 
 
 def as_positions(edges: pd.DataFrame, left_ids: np.ndarray, right_ids: np.ndarray) -> np.ndarray:
+    """A two-column table of ids as an array of their places among the ids of each side."""
     return np.column_stack([positions(edges.iloc[:, 0], left_ids), positions(edges.iloc[:, 1], right_ids)])
 
 
 def all_ids(mentions: list[pd.Series], integer: bool) -> np.ndarray:
+    """The distinct ids in these columns, sorted. Their places are the numbers of the nodes."""
     ids = np.unique(np.concatenate([np.asarray(ids.unique(), np.int64 if integer else str) for ids in mentions]))
     # A few gaps in 0..n are nodes with no edge yet. Validation needs such nodes among its negatives,
     # or every edgeless node that it saw would be one whose only link was held out.

@@ -23,6 +23,7 @@ EDGE_FILES = ("train", "coauthors", "citations", "wrote")
 def read_dataset(
     inputs: Mapping[str, Path], files: Files, integer: bool, text: TextSettings, device: Device = "cpu"
 ) -> Dataset:
+    """Read the files in `inputs`, by role, and number their authors and papers. `integer` says what ids are."""
     links, coauthors, citations, wrote = edges = [
         _read_edges(inputs.get(role), getattr(files, role), integer) for role in EDGE_FILES
     ]
@@ -65,6 +66,7 @@ def read_dataset(
 def read_test_pairs(
     path: Path, file: TableFile, integer: bool, author_ids: np.ndarray, paper_ids: np.ndarray
 ) -> np.ndarray:
+    """The test file's rows as the numbers of an author and a paper, in file order."""
     listed = _read_edges(path, file, integer)
     if listed.empty:
         raise InputError(f"{path} holds no pairs")

@@ -20,6 +20,7 @@ def distinct_pairs(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def is_among(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each of `pairs`, whether it is also a row of `others`."""
     keys, sorted_others = keys_of(pairs), np.append(np.sort(keys_of(others)), np.iinfo(np.int64).max)
     return sorted_others[np.searchsorted(sorted_others, keys)] == keys
 

@@ -35,6 +35,7 @@ def examples(
 
 
 def describe_examples(recommender: Recommender, candidates: Candidates) -> Iterator[Columns]:
+    """The reranker's columns for these candidates, a chunk at a time."""
     rows = np.arange(len(candidates.pairs))
     for chunk in progress(chunks_of(len(rows), CHUNK_AUTHORS * recommender.count), "chunks of pairs"):
         yield recommender.describe(candidates.only(rows[chunk]))
@@ -50,6 +51,7 @@ def fit_reranker(examples: Validation, columns: Sequence[FilePath], stacker: Sta
 
 
 def check_lists(recommender: Recommender, reranker: Fitted, links: np.ndarray, k: int, seed: int) -> dict[str, Any]:
+    """How well the checked authors' lists of length `k` find their held-out `links`."""
     links = links[is_checked(links[:, 0], seed)]
     authors = np.unique(links[:, 0])
     if not len(authors):

@@ -9,6 +9,7 @@ OPENALEX_WORK = r"^https://openalex\.org/W\d+$"
 
 
 def as_table(lists: Lists, author_ids: np.ndarray | None, paper_ids: np.ndarray, titles: list[str]) -> pd.DataFrame:
+    """One row for each recommendation. Without `author_ids` or `titles`, that column is left out."""
     authors, papers = lists.pairs.T
     table = pd.DataFrame(
         {

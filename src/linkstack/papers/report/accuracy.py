@@ -18,6 +18,7 @@ DEGREE_BANDS = [0, 1, 2, 4, 8, 16, 32, 64, 128, 256]
 def accuracy_cards(
     validation: Validation, scores: np.ndarray, ablation: pd.DataFrame, ratios: list[float]
 ) -> list[Markup]:
+    """The ablation, and plots of how the out-of-fold `scores` sort the validation pairs."""
     labels, unseen = validation.labels, ~validation.known
     scored = {"all pairs": (labels, scores)}
     if not unseen.all() and labels[unseen].any():
@@ -51,6 +52,7 @@ def degree_cards(validation: Validation, scores: np.ndarray, node_degrees: np.nd
 
 
 def f1_by_degree(labels: np.ndarray, predicted: np.ndarray, node_degrees: np.ndarray) -> pd.DataFrame:
+    """Pairs, links, errors and F1 for each band of `degree`, as a table."""
     outcomes = {"pairs": 1, "links": labels, "missed": labels & ~predicted, "false alarms": predicted & ~labels}
     bands = pd.DataFrame(outcomes).groupby(np.digitize(node_degrees, DEGREE_BANDS) - 1).sum()
     found = bands["links"] - bands["missed"]

@@ -23,6 +23,7 @@ def sample_of(rows: np.ndarray) -> np.ndarray:
 
 
 def read_rows(columns: Table, chosen: np.ndarray) -> np.ndarray:
+    """The rows of a cached table that the mask `chosen` picks, read a chunk at a time."""
     return np.vstack([columns.rows(chunk)[chosen[chunk]] for chunk in chunks_of(len(chosen), 50_000)])
 
 
@@ -38,6 +39,7 @@ def importance_by_block(stage: FinalStage, rows: np.ndarray, labels: np.ndarray,
 
 
 def importance_card(stage: FinalStage, rows: np.ndarray, labels: np.ndarray, names: list[str]) -> Markup:
+    """A plot of how much the fitted stackers lean on each block."""
     note = (
         "On validation pairs, which the final stacker learned from. Blocks overlap, so one that it leans on may "
         "still be replaceable: the ablation shows that."

@@ -12,6 +12,8 @@ from linkstack.papers.graph import Graph
 
 
 class TestRows(NamedTuple):
+    """The test file's pairs, whether each is a training link, and its score."""
+
     pairs: np.ndarray  # one per row of the file
     known: np.ndarray
     scores: np.ndarray
@@ -38,6 +40,7 @@ def data_cards(graph: Graph, test: TestRows | None, metrics: Mapping[str, Any]) 
 
 
 def data_warnings(graph: Graph, test: TestRows | None) -> list[str]:
+    """A sentence for each thing in the data that may mislead, such as repeated rows or cold nodes."""
     cold_authors, cold_papers = degrees(graph.history) == 0, degrees(graph.readers) == 0
     repeats = len(graph.link_rows) - graph.history.nnz
     counts = [

@@ -17,6 +17,7 @@ SAMPLED = {"a short history": 0.1, "a middling history": 0.5, "a long history": 
 
 
 def list_cards(recommend: Recommend, graph: Graph, author_ids: np.ndarray, quality: dict[str, Any]) -> list[Markup]:
+    """The lists' held-out `quality`, and the start of three authors' lists."""
     cards = []
     if quality["authors"]:
         stages = {"retrieved": quality["before_reranking"], "reranked": quality}

@@ -19,6 +19,7 @@ def estimate_ratio(scores: np.ndarray, known: np.ndarray, validation_share: floa
 
 
 def write_submission(path: FilePath, predicted: np.ndarray) -> None:
+    """Write the competition's CSV file: each test row's index, and its label."""
     table = pa.table({"Index": np.arange(len(predicted)), "Predicted": predicted.astype(np.int8)})
     with atomic_write(path) as file:
         file.write(b"Index,Predicted\n")  # pyarrow would quote the names

@@ -36,6 +36,7 @@ class Validation:
             raise InputError("no held-out link is left to learn from. If rows repeat, set split: {unit: pair}.")
 
     def tables(self, blocks: Sequence[FilePath]) -> list[Table]:
+        """A table for each mask, from the files of its blocks, which are listed mask after mask."""
         views = zip(per_view(blocks, len(self.masks)), self.masks, strict=True)
         return [Table(paths, **aligned_to) for paths, aligned_to in views]
 
@@ -55,16 +56,19 @@ class Validation:
         return values, self.labels[self.learned], [name for name in tables[0].columns if name.startswith(only)]
 
     def folds(self, settings: FoldSettings, seed: int) -> np.ndarray:
+        """The fold of each row that a stacker learns from."""
         pairs = self.pairs[self.learned]
         groups = {"none": None, "pair": keys_of(pairs), "author": pairs[:, 0]}[settings.group]
         return assign_folds(self.labels[self.learned], settings.count, seed, groups)
 
     def save_scores(self, path: FilePath, learned_scores: np.ndarray) -> None:
+        """Store a score for every pair: those given for the rows that were learned from, and 1 for known links."""
         scores = np.ones(len(self.labels))
         scores[self.learned] = learned_scores
         save_array(path, scores, ["score"], **self.aligned_to)
 
     def load_scores(self, path: FilePath) -> np.ndarray:
+        """Read what `save_scores` stored for these same pairs."""
         return Stored(path, **self.aligned_to).values
 
     def measure(self, scores: np.ndarray) -> dict[str, Any]:
