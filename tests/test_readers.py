@@ -169,6 +169,17 @@ def test_a_paper_table_may_hold_prose_and_other_columns(tmp_path):
             read_described(path, *columns, integer=True)
 
 
+@pytest.mark.parametrize("delimiter", [",", "\t", " ", " \t"])
+@pytest.mark.parametrize("count", [2, 300])
+@pytest.mark.parametrize(("last", "message"), [("7,One,two", "more cells than"), ("x,One", "the paper must be")])
+def test_a_bad_row_below_cells_that_span_lines_is_named_by_its_own_line(tmp_path, delimiter, count, last, message):
+    rows = "".join(f'{paper}{delimiter}"One\n\ntwo"\n' for paper in range(count))
+    text = f"My list\npaper{delimiter[0]}title\n{rows}\n{last.replace(',', delimiter)}\n"
+    (tmp_path / "papers.csv").write_text(text)
+    with pytest.raises(InputError, match=f"papers.csv, line {3 * count + 4}: {message}"):
+        read_described(tmp_path / "papers.csv", "paper", ["title"], integer=True)
+
+
 def test_a_word_of_an_abstract_is_not_the_header_and_a_misnamed_abstract_is_pointed_out(tmp_path, caplog):
     (tmp_path / "papers.csv").write_text('paper,title,summary\n7,One,"A\npaper\non ice"\n')
     found = read_described(tmp_path / "papers.csv", "paper", ["title", "abstract"], integer=True)

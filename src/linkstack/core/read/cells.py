@@ -8,6 +8,7 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
@@ -21,13 +22,19 @@ SAMPLE_LINES = 200
 
 
 class Cells(NamedTuple):
+    """A table as text. The columns of `rows` are numbered from 0, and `header` gives their names in that order."""
+
     header: list[str]  # empty if there is none
     header_line: int
     rows: pd.DataFrame  # indexed by line number, without the blank ones
 
 
 def read_cells(path: Path, names: Sequence[str], optional: Sequence[str] = ()) -> Cells:
-    """The header is the line that holds `names`, in any case. Failing that, the rows start at the first number."""
+    """Read a text or Parquet table, gzipped or not, and return its header and its cells as text.
+
+    In text, the header is the line that holds all of `names`, in any case. Failing that, the rows start at the first
+    number. `optional` names further columns that the header may hold. An unreadable file raises `InputError`.
+    """
     with _faults_named(path):
         data = _read_bytes(path)
         is_parquet = ".parquet" in path.suffixes
@@ -37,7 +44,7 @@ def read_cells(path: Path, names: Sequence[str], optional: Sequence[str] = ()) -
 
 
 def read_lines(path: Path) -> pd.Series:
-    """For text that is no table: its lines by number, stripped, without the blank ones and those that start with #."""
+    """Return a text file's stripped lines, indexed by line number. Blank lines and # comments are left out."""
     with _faults_named(path):
         lines = pd.Series(_read_bytes(path).decode("utf-8-sig").splitlines(), dtype="string[pyarrow]").str.strip()
     lines.index += 1
@@ -87,35 +94,39 @@ def _from_text(path: Path, data: bytes, names: Sequence[str], optional: Sequence
     if not sample:
         return Cells([], 0, pd.DataFrame())
     delimiter, header, header_line, first_row = find_start(sample, names, optional)
-    widths = (len(split_line(line, delimiter)) for number, line in sample.items() if number >= first_row)
+    width = max([len(header), *(len(split_line(line, delimiter)) for at, line in sample.items() if at >= first_row)])
     # Blank lines stand in for what is above the rows, so that pandas counts lines as an editor does.
     text.seek(0)
     for _ in range(first_row - 1):
         text.readline()
-    body = "\n" * (first_row - 1) + text.read()
-    if has_quotes := '"' in body:
-        _refuse_stray_quotes(path, body, delimiter)
+    body = ("\n" * (first_row - 1) + text.read()).encode()
+    starts = np.fromiter(_row_starts(path, body, delimiter, width), np.int64) if b'"' in body else None
     rows = pd.read_csv(
-        io.BytesIO(body.encode()),
+        io.BytesIO(body),
         sep=r"\s+" if delimiter == SPACES else delimiter,
-        names=range(max([len(header), *widths])),
+        names=range(width),
         dtype=str,
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,
     )
-    rows.index += 1
-    if has_quotes:  # a quoted cell may span lines
-        breaks = rows.apply(lambda cells: cells.str.count("\n")).sum(axis=1).to_numpy(int)
-        rows.index += breaks.cumsum() - breaks
+    rows.index = rows.index + 1 if starts is None else starts
     return Cells(header, header_line, rows)
 
 
-def _refuse_stray_quotes(path: Path, text: str, delimiter: str) -> None:
-    """pandas would drop them, or take every row up to the next quote for one cell."""
-    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True), 1
+def _row_starts(path: Path, body: bytes, delimiter: str, width: int) -> Iterator[int]:
+    """Yield each row's first line. pandas is faster, but drops stray quotes and counts a multi-line cell as one."""
+    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(body), "utf-8")
+    if delimiter == SPACES:  # csv must split where pandas does
+        lines = (line.replace("\t", " ").strip(" \n") for line in lines)
+    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
     try:
-        for _ in reader:
+        for cells in reader:
+            if len(cells) > width:
+                raise InputError(
+                    f"{path}, line {line}: more cells than the lines above have. Quote text that holds a separator."
+                )
+            yield line
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(

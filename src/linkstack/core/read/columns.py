@@ -19,7 +19,10 @@ MOSTLY = 0.9
 
 
 def read_columns(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
-    """Every column that has a name, as text, indexed by line number."""
+    """Read every named column of a table as stripped text, indexed by line number.
+
+    The header must name all of `needed`. Those and the `optional` names match in any case.
+    """
     cells = read_cells(path, needed, optional)
     pick(path, cells, needed)
     refuse_cells_past_header(path, cells)
@@ -28,7 +31,11 @@ def read_columns(path: Path, needed: Sequence[str], optional: Sequence[str] = ()
 
 
 def read_in_order(path: Path, names: Sequence[str], by_name: Sequence[str] = ()) -> pd.DataFrame:
-    """A table that needs no header. If it has one that names `by_name`, as it then must, it may hold more columns."""
+    """Read a table whose columns are `names`, in that order, as stripped text indexed by line number.
+
+    The file needs no header. If it has one, the columns that it names are found by name. With `by_name`, a header
+    must hold those names, and further columns are then allowed.
+    """
     cells = read_cells(path, by_name or names)
     if any(map(NUMBER.fullmatch, cells.header)):  # a first row that starts with text was taken for the header
         cells = Cells([], 0, pd.concat([pd.DataFrame([cells.header], [cells.header_line]), cells.rows]))
@@ -47,17 +54,25 @@ def read_in_order(path: Path, names: Sequence[str], by_name: Sequence[str] = ())
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
+    """Mark the text cells that stand for a gap: empty ones, `?`, and words such as `NA`, `null` or `#DIV/0!`."""
     return cells.isin(["", "?"]) | cells.str.fullmatch(NO_NUMBER.pattern.removeprefix("(?i)"), case=False)
 
 
 def mostly_numbers(cells: pd.Series) -> bool:
-    """A column of numbers with a few words in it counts, so that `as_numbers` names the first of those."""
+    """Tell whether at least 90% of a column's text cells are numbers, leaving gaps aside.
+
+    A few words are allowed, so that `as_numbers` reports a typo and the column is not taken for text.
+    """
     present = cells[~is_missing(cells)]
     return present.str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}|{GROUPED}").sum() >= MOSTLY * len(present)
 
 
 def as_numbers(path: Path | str, table: pd.DataFrame, advice: str = "") -> np.ndarray:
-    """float32, with NaN for what is missing. A comma is a decimal mark if the table rules out all else."""
+    """Turn a table of text cells into a float32 array, with NaN for gaps.
+
+    Commas are decimal marks if no cell holds a point and some comma cannot be a thousands separator. A cell that is
+    no number raises an `InputError` that names `path` and the line, and ends with `advice`.
+    """
     numbers = np.full(table.shape, np.nan, np.float32)
     decimal_commas = _has_decimal_commas(table)
     for position, (name, cells) in enumerate(table.items()):

@@ -9,7 +9,7 @@ from linkstack.core.errors import InputError
 
 
 def read_yaml(path: Path) -> Any:
-    """The file's content, or None if it holds only comments. A fault is an `InputError` that gives its line."""
+    """Return a YAML file's content, or None if it holds only comments. A fault raises `InputError`."""
     try:
         with path.open(encoding="utf-8") as file:
             return yaml.safe_load(file)

@@ -16,6 +16,8 @@ Lines = Mapping[int, str]  # by line number, without the blank ones
 
 
 class Start(NamedTuple):
+    """The layout of a text table: its delimiter, its header and the line where its rows begin. Lines count from 1."""
+
     delimiter: str
     header: list[str]  # empty if there is none
     header_line: int
@@ -23,10 +25,16 @@ class Start(NamedTuple):
 
 
 def find_start(lines: Lines, names: Sequence[str], optional: Sequence[str]) -> Start:
+    """Find a table's delimiter, header and first row, given the file's first non-blank lines by number.
+
+    The header is the line that holds all of `names` and the most of `optional`. Failing that, the rows start at the
+    first number, and the line above them is the header if it is as wide.
+    """
     return _named_header(lines, names, optional) or _around_numbers(lines)
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
+    """Split one line of CSV into stripped cells. A space as `delimiter` stands for any run of white space."""
     line = " ".join(line.split()) if delimiter == SPACES else line
     return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
 

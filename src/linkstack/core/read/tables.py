@@ -20,7 +20,7 @@ LONGEST_ID = 300  # every id is stored at the width of the longest
 
 
 def read_ids(path: Path, columns: Sequence[str], integer: bool, ignore: Sequence[str] = ()) -> pd.DataFrame:
-    """The named columns, as int64 or as exact text, indexed by line number.
+    """Read the id `columns` of a table, indexed by line number. They are int64 if `integer`, or else text.
 
     Integer ids need no header. Any further column is refused unless `ignore` names it: it might
     be a label, and a row labelled 0 is no link. `attrs["by_name"]` says whether a header named the columns.
@@ -44,7 +44,11 @@ def read_ids(path: Path, columns: Sequence[str], integer: bool, ignore: Sequence
 
 
 def read_described(path: Path, key: str, texts: Sequence[str], integer: bool) -> pd.DataFrame:
-    """One row for each id in column `key`, indexed by line number. A column of `texts` that the file lacks is empty."""
+    """Read a table that describes each id in column `key` by the columns `texts`, such as a paper by its title.
+
+    The result has one row per id, indexed by line number. The file must hold at least one of `texts`, and those that
+    it lacks are empty. An id that is listed twice with different text raises `InputError`.
+    """
     cells = read_cells(path, [key], texts)
     present = [name for name in texts if name in cells.header]
     if (absent := set(texts) - set(present)) and (unread := set(cells.header) - {key, *texts, ""}):
@@ -59,6 +63,7 @@ def read_described(path: Path, key: str, texts: Sequence[str], integer: bool) ->
 
 
 def refuse_cells_past_header(path: Path, cells: Cells) -> None:
+    """Raise an `InputError` that names the first line with a filled cell to the right of the header's last column."""
     if len(beyond := cells.rows.index[(cells.rows.iloc[:, len(cells.header) :] != "").any(axis=1)]):
         raise InputError(
             f"{path}, line {beyond[0]}: more cells than the header has. Quote text that holds a separator."
@@ -66,6 +71,10 @@ def refuse_cells_past_header(path: Path, cells: Cells) -> None:
 
 
 def pick(path: Path, cells: Cells, columns: Sequence[str]) -> pd.DataFrame:
+    """Return the named `columns` of a table as text, indexed by line number.
+
+    It raises `InputError` if the header lacks one of them or names one twice, or if a row repeats the header.
+    """
     where = f"{path}, line {cells.header_line or 1}"
     if not set(columns) <= set(cells.header):
         raise InputError(
@@ -103,6 +112,10 @@ def _by_position(path: Path, cells: Cells, columns: Sequence[str]) -> list[str]:
 
 
 def as_ids(path: Path, ids: pd.Series, integer: bool) -> pd.Series:
+    """Turn a column of text cells into ids: int64 if `integer`, or else text without the spaces around it.
+
+    The first id that is missing or malformed raises an `InputError` that names `path` and its line.
+    """
     ids = ids.str.strip()  # a stray space must not make a second author of one
     require(path, ids, ids != "", f"the {ids.name} is missing")
     if not integer:
@@ -117,6 +130,11 @@ def as_ids(path: Path, ids: pd.Series, integer: bool) -> pd.Series:
 
 
 def require(path: Path | str, cells: pd.Series, holds: pd.Series, complaint: str, advice: str = "") -> None:
+    """Raise an `InputError` for the first row where `holds` is false.
+
+    `cells` and `holds` are indexed by line number. The message gives `path`, the line, `complaint`, the cell's text
+    and `advice`.
+    """
     if not holds.all():
         line = holds.idxmin()
         found = f", not '{cells[line]}'" if cells[line] else ""

@@ -16,7 +16,10 @@ MOST_WORDS = 100_000
 
 
 def text_vectors(texts: list[str], settings: TextSettings, device: Device) -> np.ndarray:
-    """One row per text. There are no columns if the texts have too little in common."""
+    """Return a matrix with one vector per text, made by TF-IDF and SVD or by the model that `settings` names.
+
+    With TF-IDF, the matrix has no columns if the texts have too few words in common.
+    """
     if settings.model == "tfidf":
         return _latent_words(texts, settings.dim)
     model = _sentence_model(settings.model, device)

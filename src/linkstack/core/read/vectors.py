@@ -17,7 +17,10 @@ MOST_BYTES = 16 * 10**9
 
 
 def read_vectors(path: Path) -> np.ndarray:
-    """One finite float32 row per item."""
+    """Read a float32 matrix with one vector per row from a `.npy` file, a pickle or what `torch.save` wrote.
+
+    A pickle cannot run code. Anything but a matrix of finite numbers raises `InputError`.
+    """
     refuse_lfs_pointer(path)
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path}: vectors may take up to {MOST_BYTES / 1e9:g} GB. Use fewer dimensions.")
