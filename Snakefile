@@ -11,6 +11,7 @@ configfile: f"{workflow.basedir}/config.yaml"
 include: "rules/common.smk"
 include: "rules/demos.smk"
 include: "rules/layout.smk"
+include: "rules/list_layout.smk"
 include: "rules/data.smk"
 include: "rules/snapshots.smk"
 include: "rules/embeddings.smk"
@@ -39,6 +40,14 @@ rule recommend:
     input:
         rules.reading_lists.output,
         rules.list_metrics.output,
+        listing_files("readers").values() if plan.learns_in_time else [],
+
+
+rule suggest:
+    """What else each draft in the file `drafts` should cite."""
+    input:
+        rules.suggestions.output,
+        listing_files("readers").values(),
 
 
 rule report:
@@ -51,9 +60,8 @@ rule model:
     """Train what the Python API needs, with no test file."""
     input:
         rules.scorer.output,
-        rules.reranker.output,
         cached(**described_from(plan.test_view, lineup.blocks)).values(),
-        rules.reading_lists.input,
+        [files for task in lineup.listers for files in listing_files(task).values()],
 
 
 rule snapshots:

@@ -34,7 +34,9 @@ ids: integer
 # lightgcn: {seeds: [41, 141, 241], dims: [64], loss: hinge}
 # walks: {node2vec_local: {p: 0.25}, deepwalk: null}
 # lightgbm: {leaves: 31}
-# recommend: {k: 50}
+# recommend: {k: 50, since: 2020, exclude: read.csv}
+# time: {snapshots: 4, period: 0.5}
+# drafts: drafts.jsonl
 # text: {model: sentence-transformers/all-MiniLM-L6-v2}
 # files: {train: {name: library.csv, columns: [reader, doi]}}
 

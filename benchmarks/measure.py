@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,10 +22,12 @@ class Measured(NamedTuple):
     rules: pd.DataFrame  # jobs, their summed seconds and their largest peak, by rule
 
 
-def measure(data: Path, preset: str, folder: Path, cores: int, target: str = "submission") -> Measured:
+def measure(
+    data: Path, preset: str, folder: Path, cores: int, target: str = "submission", config: Sequence[str] = ()
+) -> Measured:
     folder.mkdir(parents=True)  # an existing one would hold a cache
     command = [sys.executable, "-m", "snakemake", "--cores", str(cores), "--directory", str(folder.resolve())]
-    command += [target, "--config", f"data={data.resolve()}", f"preset={preset}"]
+    command += [target, "--config", f"data={data.resolve()}", f"preset={preset}", *config]
     started, peak = time.perf_counter(), 0
     with (folder / "snakemake.log").open("w") as log:
         run = psutil.Popen(command, cwd=ROOT, stdout=log, stderr=subprocess.STDOUT)

@@ -3,6 +3,7 @@ channels:
   - nodefaults
 dependencies:
   - python =3.11
+  - faiss-cpu >=1.9
   - gensim >=4.4
   - lightgbm >=4.6
   - markupsafe >=2.1
@@ -15,6 +16,7 @@ dependencies:
   - psutil >=5.9
   - pyarrow >=17
   - pydantic >=2.9
+  - python-dateutil >=2.8.2
   - python-xxhash >=3.4
   - pytorch >=2.6
   - pytorch_geometric >=2.6

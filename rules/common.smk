@@ -35,7 +35,8 @@ ENVIRONMENT = f"{workflow.basedir}/envs/linkstack.yaml"
 def code_now(script, *parts):
     """As a param, this reruns a rule when the code behind it changes. `parts` are components, or modules by name."""
     modules = (part if isinstance(part, str) else type(part).__module__ for part in parts)
-    return source_hash(Path(workflow.basedir, "scripts", f"{script}.py"), *modules)
+    files = (file for part in parts if not isinstance(part, str) for file in part.named_files())
+    return source_hash(Path(workflow.basedir, "scripts", f"{script}.py"), *modules) + "".join(map(checksum, files))
 
 
 def code(script, *parts):

@@ -13,7 +13,7 @@ rule read_data:
             ids=IDS,
             **{part: part_file("all", part) for part in PARTS},
             titles=TITLES,
-            texts=f"{CACHE}/data/texts.json",
+            texts=TEXTS,
             snapshot=f"{CACHE}/snapshots/all/snapshot.json",
         ),
     log:

@@ -1,13 +1,14 @@
 # Where the main job's files are, and the params that several of its rules share.
 
 from linkstack.papers.features.describe import block_records, embeddings_of
-from linkstack.papers.snapshots.cache import PARTS
+from linkstack.papers.snapshots.cache import NUMBERING, PARTS
 
 settings, lineup = plan.settings, plan.lineup
 CACHE, WORK, RESULTS = plan.cache, plan.work, plan.results
 DATASET = f"{CACHE}/data/dataset.json"
 IDS = [f"{CACHE}/data/{side}_ids.npy" for side in ("author", "paper")]
 TITLES = f"{CACHE}/data/titles.json"
+TEXTS = f"{CACHE}/data/texts.json"
 TEST_PAIRS = f"{CACHE}/test_pairs.npy"
 OUT_OF_FOLD = f"{WORK}/stackers/{{stacker}}_oof.npy"
 HAS_TEST = bool(plan.inputs["test"])
@@ -17,12 +18,13 @@ wildcard_constraints:
     split=r"seed\d+(_mask\d+)?",
     stacker=one_of(name for name, stacker in lineup.stackers.items() if stacker.members == [name]),
     block=r"\w+",
-    mask=r"mask\d+",
+    mask=r"(mask|past)\d+",
+    past=r"seed\d+_past\d+",
     ratio=r"[01]\.\d{6}",
 
 
 def split_of(view):
-    """A view is a mask or `all`. The first mask is the published split, and has its file names."""
+    """A view is a mask, a snapshot of the past, or `all`. The first mask is the published split, and has its file names."""
     return "all" if view == "all" else f"seed{settings.seed}" + ("" if view == "mask0" else f"_{view}")
 
 
@@ -30,15 +32,21 @@ def split_files(kind, masks=plan.masks):
     return [f"{CACHE}/{kind}_{split_of(mask)}.npy" for mask in masks]
 
 
+def own_parts(split):
+    return [] if split == "all" else plan.own_parts("time" if "past" in split else settings.split.unit)
+
+
 def part_file(split, part):
-    if split == "all" or part not in plan.own_parts:
+    if part not in own_parts(split):
         return f"{CACHE}/data/{part}.npy"
     return f"{CACHE}/train_rows_{split}.npy" if part == "links" else f"{CACHE}/snapshots/{split}/{part}.npy"
 
 
 def snapshot_files(views, parts=PARTS):
     """All that a job may open of these views' snapshots."""
-    files = (part_file(split_of(view), part) for view in views for part in parts)
+    splits = list(map(split_of, views))
+    numbering = {split: [part for part in NUMBERING if parts and part in own_parts(split)] for split in splits}
+    files = (part_file(split, part) for split in splits for part in [*parts, *numbering[split]])
     return {
         "snapshots": [f"{CACHE}/snapshots/{split_of(view)}/snapshot.json" for view in views],
         "dataset": DATASET,
@@ -55,11 +63,6 @@ def described_from(view, blocks):
     return {**snapshot_files([view]), "embeddings": embedding_files(embeddings_of(blocks.values()), [view])}
 
 
-def held_out_files(mask):
-    held_out = f"{CACHE}/snapshots/{split_of(mask)}/held_out.npy"
-    return cached(**described_from(mask, lineup.recipe.blocks), held_out=held_out)
-
-
 def column_files(blocks, lists=plan.masks):
     return [f"{WORK}/columns/{pairs}/{block}.npy" for pairs in lists for block in blocks]
 
@@ -74,8 +77,20 @@ def test_file(wildcards):
     return files
 
 
+def split_inputs(split):
+    refits = "vectors" in own_parts(split)
+    return cached(**snapshot_files(["all"]), texts=[TEXTS] if refits else [])
+
+
+def split_outputs(split):
+    names = {"snapshot": "snapshot.json", "held_out": "held_out.npy", "works": "held_out_works.npy"}
+    files = {role: f"{CACHE}/snapshots/{split}/{name}" for role, name in names.items()}
+    return files | {part: part_file(split, part) for part in own_parts(split)}
+
+
 def mask_params(wildcards):
-    return plan.mask(int(wildcards.split.partition("_mask")[2] or 0))._asdict()
+    (split,) = wildcards
+    return plan.mask(split.partition("_")[2] or "mask0")._asdict()
 
 
 def component_params(component):
@@ -83,13 +98,19 @@ def component_params(component):
 
 
 def views_of(model):
-    """A model that reading lists may use is also fitted to the whole dataset."""
-    return plan.views if model.trained else list(dict.fromkeys([*plan.views, "all"]))
+    """A model that lists may use is also fitted to the whole dataset, and to the snapshots of those that do."""
+    using = [task for task, lister in lineup.listers.items() if set(model.runs()) & set(lister.runs)]
+    more = [] if model.trained else ["all", *(view for task in using for view in plan.list_views(task))]
+    return list(dict.fromkeys([*plan.views, *more]))
 
 
 def files_read_by(run):
     paths = list(dict.fromkeys(path for view in views_of(run) for path in run.files(plan.snapshot_name(view))))
-    or_exit(require_readable, paths, f"{run.name} reads it. The target `snapshots` writes what to train on.")
+    or_exit(
+        require_readable,
+        paths,
+        f"{run.name} reads it, from {Path.cwd()}. The target `snapshots` writes what to train on.",
+    )
     return paths
 
 

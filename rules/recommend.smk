@@ -1,89 +1,79 @@
-# Reading lists: retrieve candidates, learn to rerank them from held-out links, and write each author's best.
+# Lists: retrieve candidates, learn to rerank them from what was held out, and write the best.
 
-LIST_RUNS = lineup.runs_behind(lineup.recipe.blocks.values())
-LISTING = [*lineup.recipe.components, *LIST_RUNS.values(), lineup.reranker]
-LISTS = {"recipe": lineup.recipe.to_record(), "runs": {name: run.reference() for name, run in LIST_RUNS.items()}}
+from linkstack.papers.recommend.settings import wishes_in
 
 
 rule examples:
-    """Retrieve candidates from one mask's snapshot, label them by its held-out links, and describe a sample."""
+    """Retrieve candidates from one snapshot, label them by what it holds out, and describe a sample."""
     input:
-        unpack(lambda wildcards: held_out_files(wildcards.mask)),
+        unpack(lambda wildcards: held_out_files(wildcards.mask, TASKS[wildcards.task])),
     output:
         **cached(
-            pairs=f"{WORK}/examples/{{mask}}/pairs.npy",
-            labels=f"{WORK}/examples/{{mask}}/labels.npy",
-            columns=f"{WORK}/examples/{{mask}}/columns.npy",
+            **{
+                part: f"{WORK}/{{task}}examples/{{mask}}/{part}.npy"
+                for part in ("pairs", "labels", "lists", "columns")
+            }
         ),
     log:
-        f"{WORK}/logs/examples/{{mask}}.log",
+        f"{WORK}/logs/{{task}}examples/{{mask}}.log",
     benchmark:
-        f"{WORK}/logs/examples/{{mask}}.tsv"
+        f"{WORK}/logs/{{task}}examples/{{mask}}.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=code("examples", *lineup.recipe.components),
-        recipe=LISTS["recipe"],
-        sampling={"negatives": settings.recommend.negatives, "seed": settings.seed},
+        code=lambda wildcards: code_now("examples", *lister(wildcards).recipe.components),
+        recipe=lambda wildcards: lister(wildcards).recipe.to_record(),
+        sampling=sampling,
     script:
         "../scripts/examples.py"
 
 
 rule reranker:
-    """Fit the stacker that orders an author's candidates."""
+    """Fit the stacker that orders a list's candidates."""
     input:
-        **cached(
-            **snapshot_files(plan.masks, ["links"]),
-            pairs=expand(rules.examples.output.pairs, mask=plan.masks),
-            labels=expand(rules.examples.output.labels, mask=plan.masks),
-            columns=expand(rules.examples.output.columns, mask=plan.masks),
-            whole=rules.read_data.output.snapshot,
-            embeddings=described_from("all", lineup.recipe.blocks)["embeddings"],
-        ),
+        unpack(example_files),
     output:
-        f"{WORK}/reranker.json",
+        f"{WORK}/{{task}}reranker.json",
     log:
-        f"{WORK}/logs/reranker.log",
+        f"{WORK}/logs/{{task}}reranker.log",
     benchmark:
-        f"{WORK}/logs/reranker.tsv"
+        f"{WORK}/logs/{{task}}reranker.tsv"
     conda:
         ENVIRONMENT
-    threads: lineup.reranker.threads
+    threads: lambda wildcards: lister(wildcards).stacker.threads
     resources:
         mem_mb=memory(1000, 3),
-        gpu=gpus(lineup.reranker.gpu),
+        gpu=lambda wildcards: gpus(lister(wildcards).stacker.gpu),
     params:
-        code=code("reranker", *LISTING),
-        stacker=component_params(lineup.reranker),
-        lists=LISTS,
+        code=lambda wildcards: code_now("reranker", *lister(wildcards).components),
+        lists=reranker_params,
         final=True,
     script:
         "../scripts/reranker.py"
 
 
 use rule reranker as checked_reranker with:
-    """Fit a second reranker without the authors on whom recall is measured."""
+    """Fit a second reranker without the lists on which recall is measured."""
     output:
-        f"{WORK}/examples/checked_reranker.json",
+        f"{WORK}/{{task}}examples/checked_reranker.json",
     log:
-        f"{WORK}/logs/checked_reranker.log",
+        f"{WORK}/logs/checked_{{task}}reranker.log",
     benchmark:
-        f"{WORK}/logs/checked_reranker.tsv"
+        f"{WORK}/logs/checked_{{task}}reranker.tsv"
     params:
-        code=code("reranker", *LISTING),
-        stacker=component_params(lineup.reranker),
-        lists=LISTS,
+        code=lambda wildcards: code_now("reranker", *lister(wildcards).components),
+        lists=reranker_params,
         final=False,
 
 
 rule list_metrics:
-    """Measure recall and NDCG on the first mask, for authors whom a second reranker never saw."""
+    """Measure recall and NDCG on the first snapshot, with a reranker that never saw those lists."""
     input:
-        **held_out_files(plan.masks[0]),
-        reranker=rules.checked_reranker.output[0],
+        **held_out_files(plan.list_views("authors")[0], "authors"),
+        reranker=f"{WORK}/examples/checked_reranker.json",
     output:
         f"{RESULTS}_recommendations.json",
     log:
@@ -96,18 +86,57 @@ rule list_metrics:
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=code("list_metrics", *LISTING),
-        k=settings.recommend.k,
+        code=code("list_metrics", *lineup.listers["authors"].components),
+        check={"task": "authors", "k": settings.recommend.k, "examples": lineup.listers["authors"].method.examples},
     script:
         "../scripts/list_metrics.py"
 
 
-rule reading_lists:
-    """Write every author's best new papers, each with its reason."""
+use rule list_metrics as draft_metrics with:
+    """The same for drafts, whole and with parts left out."""
     input:
-        **cached(**described_from("all", lineup.recipe.blocks)),
-        titles=TITLES,
-        reranker=rules.reranker.output[0],
+        **held_out_files(plan.list_views("drafts")[0], "drafts"),
+        reranker=f"{WORK}/draft_examples/checked_reranker.json",
+    output:
+        f"{WORK}/draft_metrics.json",
+    log:
+        f"{WORK}/logs/draft_metrics.log",
+    benchmark:
+        f"{WORK}/logs/draft_metrics.tsv"
+    params:
+        code=code("list_metrics", *lineup.listers["drafts"].components),
+        check={"task": "drafts", "k": settings.suggest.k, "examples": settings.suggest.examples},
+
+
+rule list_shard:
+    """Write the best new papers for one share of the authors, each with its reason."""
+    input:
+        **listing_files("authors"),
+        wished=lambda wildcards: [ancient(str(path)) for path in wished_files(settings.recommend)],
+    output:
+        f"{WORK}/lists/shard{{shard}}.csv",
+    log:
+        f"{WORK}/logs/list_shard/{{shard}}.log",
+    benchmark:
+        f"{WORK}/logs/list_shard/{{shard}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1 if plan.shards > 1 else MANY_THREADS
+    resources:
+        mem_mb=memory(2000, 6),
+    params:
+        code=code("list_shard", *lineup.listers["authors"].components),
+        wishes=wishes_in(settings.recommend),
+        whose={"authors": settings.recommend.authors, "shards": plan.shards},
+        checksums=lambda wildcards: {str(path): checksum(path) for path in wished_files(settings.recommend)},
+    script:
+        "../scripts/list_shard.py"
+
+
+rule reading_lists:
+    """Join the shards into one file of everyone's lists."""
+    input:
+        expand(rules.list_shard.output, shard=range(plan.shards)),
     output:
         f"{RESULTS}_recommendations.csv",
     log:
@@ -116,11 +145,39 @@ rule reading_lists:
         f"{WORK}/logs/reading_lists.tsv"
     conda:
         ENVIRONMENT
-    threads: MANY_THREADS
+    threads: 1
+    resources:
+        mem_mb=300,
+    params:
+        code=code("reading_lists"),
+    script:
+        "../scripts/reading_lists.py"
+
+
+rule suggestions:
+    """Write what else each draft should cite."""
+    input:
+        **listing_files("drafts"),
+        drafts=lambda wildcards: ancient(str(or_exit(plan.drafts_file))),
+        wished=lambda wildcards: [ancient(str(path)) for path in wished_files(settings.suggest)],
+        metrics=rules.draft_metrics.output[0],
+    output:
+        lists=f"{RESULTS}_suggestions.csv",
+        summary=f"{RESULTS}_suggestions.json",
+    log:
+        f"{WORK}/logs/suggestions.log",
+    benchmark:
+        f"{WORK}/logs/suggestions.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=code("reading_lists", *LISTING),
-        k=settings.recommend.k,
+        code=code("suggestions", *lineup.listers["drafts"].components),
+        wishes=wishes_in(settings.suggest),
+        checksums=lambda wildcards: {
+            str(path): checksum(path) for path in [plan.drafts_file(), *wished_files(settings.suggest)]
+        },
     script:
-        "../scripts/reading_lists.py"
+        "../scripts/suggestions.py"

@@ -1,5 +1,7 @@
 # One page about the whole run. Without a test file, it leaves out what compares with the test pairs.
 
+from importlib.metadata import version
+
 from linkstack.papers.planning.tables import declarations
 
 
@@ -9,13 +11,15 @@ rule write_report:
         **cached(
             **VALIDATION | snapshot_files(plan.masks),
             whole=rules.read_data.output.snapshot,
-            listed_from=[TITLES, *snapshot_files(["all"])["parts"], *rules.reading_lists.input.embeddings],
+            whole_parts=snapshot_files(["all"])["parts"],
+            titles=TITLES,
+            list_embeddings=listing_files("authors")["embeddings"],
             scores=rules.metrics.input.scores,
             columns=column_files(lineup.blocks, plan.masks[:1]),
             metrics=rules.metrics.output[0],
             ablation=rules.ablation_table.output[0],
             scorer=rules.scorer.output[0],
-            reranker=rules.reranker.output[0],
+            reranker=listing_files("authors")["reranker"],
             list_metrics=rules.list_metrics.output[0],
             test=(
                 [TEST_PAIRS, rules.predict.input.rows, rules.predict.input.known, rules.predict.output.scores]
@@ -36,9 +40,13 @@ rule write_report:
     resources:
         mem_mb=memory(2500, 0.5),
     params:
-        code=code("report", *SCORING, *LISTING),
+        code=code("report", *SCORING, *lineup.listers["authors"].components),
         title=plan.title,
         ratios=[ratio for ratio in settings.ratios if ratio != "auto"],
-        components=declarations(lineup.in_use),
+        about={
+            "components": declarations(lineup.in_use),
+            "settings": plan.settings_in_use(),
+            "version": version("linkstack"),
+        },
     script:
         "../scripts/report.py"

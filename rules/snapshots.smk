@@ -1,21 +1,15 @@
 # From the dataset to snapshots, which are all that stage 1 sees.
 
-SPLITS_VECTORS = "vectors" in plan.own_parts
 EXPORTED = [part for part, columns in PARTS.items() if columns] + ["pairs"]
 
 
 rule split:
     """Hold one mask out, and keep what is left as a snapshot. Mix the held-out links with as many non-links."""
     input:
-        **cached(
-            **snapshot_files(["all"], [part for part in PARTS if SPLITS_VECTORS or part != "vectors"]),
-            texts=[rules.read_data.output.texts] if SPLITS_VECTORS else [],
-        ),
+        **split_inputs("{split}"),
     output:
         **cached(
-            snapshot=f"{CACHE}/snapshots/{{split}}/snapshot.json",
-            **{part: part_file("{split}", part) for part in plan.own_parts},
-            held_out=f"{CACHE}/snapshots/{{split}}/held_out.npy",
+            **split_outputs("{split}"),
             pairs=f"{CACHE}/val_pairs_{{split}}.npy",
             labels=f"{CACHE}/val_labels_{{split}}.npy",
         ),
@@ -31,9 +25,25 @@ rule split:
     params:
         code=code("split"),
         mask=mask_params,
-        own_parts=plan.own_parts,
+        own_parts=own_parts("{split}"),
     script:
         "../scripts/split.py"
+
+
+use rule split as split_in_time with:
+    """Keep what was known at an earlier date as a snapshot, and hold out the period after it."""
+    input:
+        **split_inputs("{past}"),
+    output:
+        **cached(**split_outputs("{past}")),
+    log:
+        f"{CACHE}/logs/split_in_time/{{past}}.log",
+    benchmark:
+        f"{CACHE}/logs/split_in_time/{{past}}.tsv"
+    params:
+        code=code("split"),
+        mask=mask_params,
+        own_parts=own_parts("{past}"),
 
 
 rule export_snapshots:

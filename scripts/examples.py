@@ -1,27 +1,31 @@
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from linkstack.core.seeds import named_rng
 from linkstack.core.store.arrays import save_columns
 from linkstack.core.workflow.jobs import job, log
 from linkstack.papers.data.pairs import PAIR_COLUMNS
-from linkstack.papers.recommend.learning import describe_examples, examples
+from linkstack.papers.recommend.learning import examples
 from linkstack.papers.recommend.recommender import Recipe, Recommender
+from linkstack.papers.recommend.tasks import HeldOut
 from linkstack.papers.snapshots.cache import CachedSnapshot
-from linkstack.papers.snapshots.split import findable_links
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, outputs, sampling = snakemake.input, snakemake.output, snakemake.params.sampling
-    snapshot = CachedSnapshot.open(inputs.snapshots[0])
-    graph, recipe = snapshot.load(), Recipe.from_record(snakemake.params.recipe)
-    recommender = Recommender(graph, recipe, snapshot.embeddings(inputs.embeddings))
-    links = findable_links(graph, snapshot.stored(inputs.held_out).values)
-    rng = named_rng(sampling["seed"], snakemake.wildcards.mask)
-    chosen, labels = examples(recommender, links, sampling["negatives"], rng)
-    pairs = snapshot.save(outputs.pairs, chosen.pairs, PAIR_COLUMNS)
-    snapshot.save(outputs.labels, labels, ["label"], pairs=pairs)
-    columns = describe_examples(recommender, chosen)
-    save_columns(outputs.columns, columns, len(labels), graph=snapshot.fingerprint, pairs=pairs)
-    log.info(f"retrieved {labels.sum():,} of {len(links):,} held-out links")
+    snapshot, rng = CachedSnapshot.open(inputs.snapshots[0]), named_rng(sampling["seed"], snakemake.wildcards.mask)
+    held_out, recipe = HeldOut(snapshot, snapshot.load(), inputs), Recipe.from_record(snakemake.params.recipe)
+    asked = held_out.to_learn_from(sampling["task"], sampling["examples"], sampling["own_vectors"], rng)
+    recommender = Recommender(held_out.graph, recipe, snapshot.embeddings(inputs.embeddings))
+    found = examples(recommender, asked, sampling["negatives"], rng)
+    (rows, papers), checked = found.pairs.T, held_out.checked(asked, sampling["seed"], sampling["first"])
+    pairs = snapshot.save(
+        outputs.pairs, np.column_stack([asked.queries.author[rows], papers]).astype(np.int32), PAIR_COLUMNS
+    )
+    snapshot.save(outputs.labels, found.labels, ["label"], pairs=pairs)
+    snapshot.save(outputs.lists, np.column_stack([rows, checked[rows]]), ["list", "checked"], pairs=pairs)
+    save_columns(outputs.columns, found.columns, len(rows), graph=snapshot.fingerprint, pairs=pairs)
+    log.info(f"retrieved {found.labels.sum():,} of {asked.answers.nnz:,} held-out links")

@@ -1,21 +1,36 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from linkstack.core.seeds import named_rng
 from linkstack.core.store.files import save_record
 from linkstack.core.workflow.jobs import job
-from linkstack.papers.recommend.learning import check_lists
+from linkstack.papers.recommend.quality import check_lists
 from linkstack.papers.recommend.recommender import Recommender
 from linkstack.papers.recommend.reranker import Reranker
+from linkstack.papers.recommend.tasks import HeldOut
 from linkstack.papers.snapshots.cache import CachedSnapshot
-from linkstack.papers.snapshots.split import findable_links
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    inputs = snakemake.input
+    inputs, k, most = snakemake.input, snakemake.params.check["k"], snakemake.params.check["examples"]
     snapshot, reranker = CachedSnapshot.open(inputs.snapshots[0]), Reranker.load(inputs.reranker)
-    graph = snapshot.load()
-    recommender = Recommender(graph, reranker.recipe, snapshot.embeddings(inputs.embeddings))
-    links = findable_links(graph, snapshot.stored(inputs.held_out).values)
-    quality = check_lists(recommender, reranker.stacker, links, snakemake.params.k, reranker.seed)
-    save_record(snakemake.output[0], {"held_out": snapshot.holds_out, **quality, "warnings": snapshot.warnings})
+    held_out, rng = HeldOut(snapshot, snapshot.load(), inputs), named_rng(reranker.seed, "checked")
+    recommender = Recommender(held_out.graph, reranker.recipe, snapshot.embeddings(inputs.embeddings))
+    if snakemake.params.check["task"] == "drafts":
+        forms = held_out.draft_forms(most and most // 4, bool(reranker.encoder), reranker.seed, rng)
+        found = {
+            name: {"drafts": len(asked.owners), **check_lists(recommender, reranker.stacker, asked, k, in_depth=True)}
+            for name, asked in forms.items()
+            if len(asked.owners)
+        }
+        figures: dict[str, Any] = {"forms": found}
+    else:
+        asked = held_out.authors()
+        asked = asked.only(np.flatnonzero(held_out.checked(asked, reranker.seed, first=True))).at_most(most, rng)
+        in_depth, figures = snapshot.holds_out == "future", {"authors": len(asked.owners)}
+        figures |= check_lists(recommender, reranker.stacker, asked, k, in_depth) if len(asked.owners) else {}
+    about = {"held_out": snapshot.holds_out, "known_until": snapshot.known_until, "warnings": snapshot.warnings}
+    save_record(snakemake.output[0], {"k": k, **figures, **about})

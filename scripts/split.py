@@ -22,6 +22,10 @@ with job(snakemake):
     stored = CachedSnapshot.store(everything.folder, snapshot, whole, own_files)
     stored.save_record(outputs.snapshot)
     stored.save(outputs.held_out, snapshot.held_out, PAIR_COLUMNS)
-    pairs, labels = validation_pairs(snapshot, whole.link_rows, mask)
-    stored.save(outputs.labels, labels, ["label"], pairs=stored.save(outputs.pairs, pairs, PAIR_COLUMNS))
-    log.info(f"by {snapshot.kind}: {len(snapshot.known.link_rows):,} training rows, {len(pairs):,} validation pairs")
+    stored.save(outputs.works, snapshot.works, ["paper"])
+    if hasattr(outputs, "pairs"):  # lists need none
+        pairs, labels = validation_pairs(snapshot, whole.link_rows, mask)
+        stored.save(outputs.labels, labels, ["label"], pairs=stored.save(outputs.pairs, pairs, PAIR_COLUMNS))
+    log.info(
+        f"by {snapshot.kind}: {len(snapshot.known.link_rows):,} training rows, {len(snapshot.held_out):,} held out"
+    )

@@ -42,7 +42,7 @@ def write_bibliography(world, folder):
     wrote = pd.concat([wrote, pd.DataFrame({"author": [LONER], "paper": ["10.1000/unread"]})])
     words = [" ".join(f"topic{d}{'ab'[int(row[d] > 0)]}" for d in np.argsort(-abs(row))[:8]) for row in world.vectors]
     titles = [f"{AWKWARD_TITLES[number % 3]} {number}" for number in range(len(words))]
-    papers = pd.DataFrame({"doi": map(doi, range(len(words))), "year": 2020, "name": titles, "summary": words})
+    papers = pd.DataFrame({"doi": map(doi, range(len(words))), "pages": 20, "name": titles, "summary": words})
 
     links.assign(added="today").to_csv(folder / "library.csv.gz", index=False)
     citations.to_parquet(folder / "citations.parquet")

@@ -148,7 +148,7 @@ def test_a_listed_block_joins_the_presets_and_gets_its_section(module, path):
     module.write_text(BLOCK.format(name="own"))
     lineup = PapersPlan({"preset": "fast", "components": path, "own": {"power": "3"}}).lineup
     assert list(lineup.blocks)[-2:] == ["content", "own"] and lineup.blocks["own"].block.settings.power == 3
-    assert lineup.ablation[-1].label == "+ own" and "own" in lineup.recipe.blocks
+    assert lineup.ablation[-1].label == "+ own" and "own" in lineup.listers["authors"].recipe.blocks
     with pytest.raises(InputError, match="own: unknown key 'powr'"):
         PapersPlan({"components": path, "own": {"powr": 3}})
 
@@ -158,6 +158,8 @@ def test_a_listed_block_joins_the_presets_and_gets_its_section(module, path):
     [
         ("", "nowhere.Mine", "nowhere is not installed, and there is no nowhere.py in"),
         ("", "mine.Mine", "mine.py defines no Mine"),
+        ("", "mine.py", "Give its import path, such as mine"),
+        (BLOCK.format(name=""), "mine", "its class Mine needs a `name`"),
         ("x = 1", "mine", "defines none that has a `name`"),
         ("\ndef f(:", "mine", "mine.py, line 2"),
         ("\n\nimport absent", "mine.Mine", "mine.py, line 3: ModuleNotFoundError: No module named 'absent'"),
@@ -169,6 +171,27 @@ def test_a_component_that_cannot_be_used_is_refused_with_its_cause(module, sourc
     module.write_text(source)
     with pytest.raises(InputError, match=re.escape(message)):
         PapersPlan({"components": [path]})
+
+
+def test_a_module_that_was_edited_is_imported_anew(module):
+    for name in ("one", "two"):
+        module.write_text(BLOCK.format(name=name))
+        assert list(PapersPlan({"preset": "fast", "components": "mine"}).lineup.blocks)[-1] == name
+
+
+def test_a_file_that_a_setting_names_counts_as_code(module):
+    module.write_text(BLOCK.format(name="own").replace("power: int = 1", "table: str = 'x'"))
+    module.with_name("weights.v2.txt").touch()
+    block = PapersPlan({"components": "mine", "own": {"table": "weights.v2.txt"}}).lineup.blocks["own"].block
+    assert [file.name for file in block.named_files()] == ["weights.v2.txt"]
+
+
+def test_other_links_give_the_snapshots_other_names(module):
+    names = set()
+    for links in ("0 1", "0 2"):
+        module.with_name("bipartite_train_ann.txt").write_text(links)
+        names.add(PapersPlan({"data": str(module.parent)}).snapshot_name("mask0"))
+    assert len(names) == 2
 
 
 def test_a_preset_file_extends_another_and_names_the_results(module):
@@ -185,7 +208,7 @@ def test_a_preset_file_extends_another_and_names_the_results(module):
         ("extends: lean.yaml", "extends itself"),
         ("extends: fast\nseed: 7", "a preset cannot set `seed`"),
         ("extends: gone.yaml", "gone.yaml is missing"),
-        ("stacker: neural", "blocks needs a value"),
+        ("stacker: neural", "add `extends: fast`"),
     ],
 )
 def test_a_faulty_preset_is_refused(module, text, message):

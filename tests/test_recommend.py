@@ -4,16 +4,19 @@ from sklearn.metrics import ndcg_score
 
 from helpers import make_graph, split_world
 from linkstack.papers.data.pairs import is_among
-from linkstack.papers.planning.catalogue import Catalogue
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.recommend import retrieval
-from linkstack.papers.recommend.learning import list_quality
+from linkstack.papers.recommend.quality import list_quality
 from linkstack.papers.recommend.reasons import reasons
 from linkstack.papers.report.accuracy import f1_by_degree
 from linkstack.papers.snapshots.split import findable_links
 
 
 def retrieve(graph, authors, count):
-    return retrieval.retrieve(graph, Catalogue({}).all(retrieval.Retriever), authors, count)
+    retrievers = PapersPlan({}).lineup.listers["authors"].recipe.retrievers
+    rows, papers = retrieval.retrieve(graph, retrievers, Queries.of_authors(graph, authors), count).pairs.T
+    return retrieval.Candidates(np.column_stack([authors[rows], papers]), {})
 
 
 def test_recall_and_ndcg_match_dense_calculations():

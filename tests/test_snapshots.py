@@ -29,15 +29,15 @@ def stage_1_inputs(folder, mask):
     """From the user's files, through the cache, to all that a job can ask of its graph. And what was held out."""
     (whole, texts), plan = cached_whole(folder), PapersPlan({"data": str(folder), "split": {"unit": mask.unit}})
     snapshot = take_snapshot(whole, mask, partial(refitted_vectors, texts, 8))
-    own = {part: folder / f"cache/own_{part}.npy" for part in plan.own_parts}
+    own = {part: folder / f"cache/own_{part}.npy" for part in plan.own_parts(mask.unit)}
     stored = CachedSnapshot.store(folder / "cache", snapshot, whole, own)
     graph = stored.load()
-    seen = {part: stored.part(part).tolist() for part in PARTS}
+    seen = {part: stored.part(part).tolist() for part in PARTS if "dates" not in part}
     return seen | {"shape": (graph.n_authors, graph.n_papers), "name": graph.name}, snapshot.held_out.tolist()
 
 
 def rewrite_links(folder, change):
-    np.savetxt(folder / LINKS, change(np.loadtxt(folder / LINKS, int, delimiter=",")), "%d")
+    np.savetxt(folder / LINKS, change(np.loadtxt(folder / LINKS, int, delimiter=",", skiprows=1)), "%d")
 
 
 def change_held_out_rows(folder, works, mask, rng):
@@ -73,7 +73,7 @@ CHANGES = {"row": change_held_out_rows, "pair": change_held_out_pairs, "work": c
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "time"])  # test_time.py has that one
 def test_changing_only_what_is_held_out_changes_no_stage_1_input(kind, seed, tmp_path):
     works, mask = random_works(seed), Mask(kind, share=[0.1, 0.25][seed % 2], seed=seed, number=seed % 3)
     write_works(works, tmp_path)

@@ -36,3 +36,8 @@ def test_a_sentence_model_matches_texts_that_share_no_word():
         pytest.importorskip("sentence_transformers")
     texts = ["Melting glaciers", "Neural networks", "Polar ice is thawing", "Deep learning"]
     assert nearest(texts, model="sentence-transformers/all-MiniLM-L6-v2") == [2, 3, 0, 1]
+
+
+def test_an_e5_model_gets_its_prompt_unless_the_config_gives_another():
+    models = {"model": "intfloat/e5-small-v2"}, {"model": "intfloat/e5-small-v2", "prompt": ""}, {"model": "base5"}
+    assert [TextSettings(**settings).prompt_for_model for settings in models] == ["query: ", "", None]

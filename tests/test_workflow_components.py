@@ -101,11 +101,11 @@ def test_a_model_that_is_trained_on_the_exported_snapshots_gives_its_own_values_
     }
     output = other.run(elsewhere=elsewhere)
 
-    assert sorted(expected) == ["all", "seed202_mask0", "seed202_mask1"]
+    assert [name.split("_")[-1] for name in sorted(expected)] == ["all", "mask0", "mask1"]
     pairs, links = (np.load(other.cache / f"{name}_seed202_mask1.npy") for name in ("val_pairs", "train_rows"))
-    assert expected["seed202_mask1"].tolist() == np.bincount(links[:, 1], minlength=900).tolist()
+    assert expected[max(expected)].tolist() == np.bincount(links[:, 1], minlength=900).tolist()
     popular, noise = (np.load(other.cache / f"fast/columns/mask1/{name}.npy") for name in elsewhere)
-    assert popular[:, 0].tolist() == expected["seed202_mask1"][pairs[:, 1]].tolist()
+    assert popular[:, 0].tolist() == expected[max(expected)][pairs[:, 1]].tolist()
     np.testing.assert_allclose(noise[:, 0], (vectors[pairs[:, 0]] * vectors[120 + pairs[:, 1]]).sum(axis=1), atol=1e-5)
     (warning,) = json.loads((other.results / "fast_metrics.json").read_text())["warnings"]
     assert warning.startswith("noise is the same for every snapshot") and warning in output

@@ -190,5 +190,19 @@ def test_the_api_says_what_is_missing(flow, run, tmp_path):
         api.load("tiny", "fast", folder=tmp_path).score([(author(0), doi(0))])
 
 
+@pytest.mark.slow
+def test_without_dates_or_works_the_target_model_serves_drafts_and_new_readers(flow, tmp_path):
+    other, papers = flow.copied_to(tmp_path), sorted(sets(flow.tables["links"])[author(3)])
+    other.run("model")
+    run = api.load("tiny", "fast", folder=other.run_folder)
+    for found in (run.recommend_for_papers(papers[::2], k=10), run.suggest(references=papers[::2], k=10)):
+        assert found["paper"].isin(papers[1::2]).sum() >= 5
+    text = flow.tables["papers"].set_index("doi")["summary"][papers[0]]
+    assert len(run.suggest(abstract=text, titled=True)) == 20
+    assert not run.recommend(author(3), 400, exclude=found["paper"])["paper"].isin(found["paper"]).any()
+    with pytest.raises(api.InputError, match="`since` needs dates"):
+        run.recommend(author(3), since=2020)
+
+
 def test_a_new_k_retrains_nothing(flow):
-    assert flow.pending("recommend", recommend={"k": 5}) == {"reading_lists", "list_metrics"}
+    assert flow.pending("recommend", recommend={"k": 5}) == {"list_shard/0", "reading_lists", "list_metrics"}

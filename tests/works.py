@@ -31,6 +31,29 @@ def write_works(works, folder):
         "author_file_ann.txt": [pair for work in works for pair in combinations(work["authors"], 2)],
     }
     folder.mkdir(exist_ok=True)
-    for name, rows in tables.items():
-        pd.DataFrame(rows).to_csv(folder / name, header=False, index=False)
-    pd.DataFrame(works).rename(columns={"text": "title"})[["paper", "title"]].to_csv(folder / "papers.csv", index=False)
+    headers = ["author", "paper"], ["author", "paper"], ["paper", "cited"], ["author", "coauthor"]
+    for (name, rows), header in zip(tables.items(), headers, strict=True):
+        pd.DataFrame(rows, columns=header).to_csv(folder / name, index=False)
+    papers = pd.DataFrame(works).rename(columns={"text": "title"}).drop(columns=["authors", "references"])
+    papers.to_csv(folder / "papers.csv", index=False)
+
+
+def dated_works(seed, count=600, years=10):
+    """Works in date order under text ids. Each cites recent works of its topic, and a book that is no work."""
+    rng, works = np.random.default_rng(seed), []
+    for number in range(count):
+        topic, month = number % 6, number * 12 * years // count
+        earlier = number - 6 * rng.geometric(0.06, 12)
+        works.append(
+            {
+                "paper": f"w{number}",
+                "date": f"{2010 + month // 12}-{month % 12 + 1:02d}",
+                "authors": [f"A. {topic}-{name}" for name in np.unique(rng.integers(6, size=2) + month // 20)],
+                "references": [
+                    *(f"w{one}" for one in np.unique(earlier[earlier >= 0])),
+                    f"book{topic}-{rng.integers(9)}",
+                ],
+                "text": " ".join(f"topic{topic}word{word}" for word in rng.integers(8, size=6) + month // 12),
+            }
+        )
+    return works

@@ -19,5 +19,5 @@ set-resources:
     runtime: attempt * (30 + int(input.size_mb))
   examples:
     runtime: attempt * (15 + int(input.size_mb / 4))
-  reading_lists:
+  list_shard:
     runtime: attempt * (15 + int(input.size_mb / 4))

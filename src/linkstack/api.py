@@ -1,14 +1,17 @@
 """Use a finished run from Python. This module is the public API; see docs/api.md."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
+from linkstack.core.settings import validate
 from linkstack.core.store.arrays import as_table, chunks_of
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import load_record
@@ -16,14 +19,20 @@ from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.data.dataset import positions
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.features.describe import Describer
-from linkstack.papers.recommend import table
+from linkstack.papers.graph import Graph
+from linkstack.papers.graph.queries import Queries, as_rows
+from linkstack.papers.recommend.collection import Collection
+from linkstack.papers.recommend.drafts import as_draft, ask_about
 from linkstack.papers.recommend.recommender import Recommender
 from linkstack.papers.recommend.reranker import Reranker
+from linkstack.papers.recommend.settings import Wishes
+from linkstack.papers.recommend.table import list_table
 from linkstack.papers.scoring.scorer import Scorer
 
 __all__ = ["InputError", "Run", "load"]
 
 Id = int | str
+_RERANKERS = {"recommend": "reranker.json", "readers": "reader_reranker.json", "suggest": "draft_reranker.json"}
 
 
 def load(name: str, preset: str = "full", seed: int = 202, folder: str | Path = ".") -> "Run":
@@ -36,18 +45,32 @@ def load(name: str, preset: str = "full", seed: int = 202, folder: str | Path = 
 
 
 class Run:
-    """A finished run. Get one from `load`. Nothing here trains a model or writes a file."""
+    """A finished run. Get one from `load`. Nothing here trains a model or writes a file.
+
+    The three kinds of list take the same `wishes`: `since` and `before` (a year or a date), `titled`, `exclude` (papers
+    that are read already) and `fewer_like` (papers that are unwanted, along with their like).
+    """
 
     def __init__(self, work: Path) -> None:
         self._work = work
-        if not any((work / name).exists() for name in ("scorer.json", "reranker.json")):
+        if not any((work / name).exists() for name in ("scorer.json", *_RERANKERS.values())):
             raise InputError(f"{work} holds no finished run. Run the target `model` first.")
         data = CachedDataset(work.parent / "data/dataset.json")
         self._authors, self._papers = (pd.Index(data.part(ids)) for ids in ("author_ids", "paper_ids"))
         self._links, self._titles = data.part("links"), load_record(data.folder / "titles.json")["titles"]
-        if (work / "reranker.json").exists():  # the first list prepares what all lists share, so make it now
-            with suppress(InputError):  # a stale reranker must not stand in the way of `score`
-                self.recommend(self._authors[self._links[0, 0]])
+        self._graphs: dict[str, Graph] = {}
+        self._listers: dict[str, tuple[Collection, Recommender, Reranker]] = {}
+        # The first list prepares what all lists share, so make it now. A missing or stale reranker is no fault yet.
+        author, paper = self._authors[self._links[0, 0]], self._papers[self._links[0, 1]]
+        with suppress(InputError):
+            self.recommend(author)
+        with suppress(InputError):
+            self._lister("readers")
+            self.recommend_for_papers([paper])
+        with suppress(InputError):
+            self.suggest(
+                title=max(self._titles[:1000], key=len, default="") or "a", authors=[author], references=[paper]
+            )
 
     def score(self, pairs: Iterable[tuple[Id, Id]] | pd.DataFrame | np.ndarray) -> np.ndarray:
         """The score, from 0 to 1, that each (author, paper) would get as a row of the test file.
@@ -72,48 +95,104 @@ class Run:
             scores[chunk] = scorer.stage.predict(as_table(columns), list(columns))
         return np.where(scorer.known_first & is_among(wanted, self._links), 1, scores)
 
-    def recommend(self, author: Id, k: int = 20) -> pd.DataFrame:
+    def recommend(self, author: Id, k: int = 20, **wishes: Any) -> pd.DataFrame:
         """A known author's `k` best new papers: rank, paper, score, reason and, if the data has any, title."""
-        return self._list(self._recommender, _known([author], self._authors, "author")[0], k)
+        collection, recommender, reranker = self._lister("recommend")
+        queries = Queries.of_authors(collection.graph, _known([author], self._authors, "author"))
+        return _list(collection, recommender, reranker, queries, k, wishes)
 
-    def recommend_for_papers(self, papers: Iterable[Id], k: int = 20) -> pd.DataFrame:
+    def recommend_for_papers(self, papers: Iterable[Id], k: int = 20, **wishes: Any) -> pd.DataFrame:
         """The reading list, as `recommend` gives it, of a new reader who cites these papers."""
-        listed = [papers] if isinstance(papers, str) or not isinstance(papers, Iterable) else list(papers)
-        cited = np.unique(_known(listed, self._papers, "paper"))
-        graph = self._recommender.graph
-        reader = graph.n_authors - 1  # the spare node, which has no edges
+        cited = np.unique(_known(_listed(papers), self._papers, "paper"))
+        if not (self._work / _RERANKERS["readers"]).exists():
+            return self._with_reader_in_graph(cited, k, wishes)
+        collection, recommender, reranker = self._lister("readers")
+        references = as_rows(np.column_stack([np.zeros_like(cited), cited]), 1, collection.graph.n_papers)
+        queries = Queries.of_drafts(collection.graph, 1, references=references)
+        return _list(collection, recommender, reranker, queries, k, wishes)
+
+    def suggest(
+        self,
+        title: str | None = None,
+        abstract: str | None = None,
+        authors: Iterable[Id] | None = None,
+        references: Iterable[Id] | None = None,
+        k: int = 20,
+        **wishes: Any,
+    ) -> pd.DataFrame:
+        """The `k` papers that a draft should cite besides its `references`, as `recommend` gives them.
+
+        Any part may be missing. Unknown ids are skipped with a warning, and the table's `attrs` count them.
+        """
+        collection, recommender, reranker = self._lister("suggest")
+        ids = {"authors": list(map(str, _listed(authors))), "references": list(map(str, _listed(references)))}
+        draft = as_draft({"draft": "", "title": title, "abstract": abstract, **ids}, "the draft")
+        asked = ask_about(collection, [draft], reranker.encoder)
+        for note in asked.notes():
+            warnings.warn(note, stacklevel=2)
+        table = _list(collection, recommender, reranker, asked.queries, k, wishes)
+        table.attrs = {"unknown_authors": asked.unknown_authors, "unknown_references": asked.unknown_references}
+        return table
+
+    def _with_reader_in_graph(self, cited: np.ndarray, k: int, wishes: dict[str, Any]) -> pd.DataFrame:
+        """For a run that has no reranker for new readers. It must derive everything again from the changed graph."""
+        known, _, reranker = self._lister("recommend")
+        reader = known.graph.n_authors - 1  # the spare node, which has no edges
         links = np.column_stack([np.full(len(cited), reader), cited]).astype(np.int32)
-        graph, reranker = graph.changed(link_rows=np.vstack([graph.link_rows, links])), self._reranker
+        graph = known.graph.changed(link_rows=np.vstack([known.graph.link_rows, links]))
         embeddings: dict[str, np.ndarray] = {}
         for name, run in reranker.runs.items():
             embeddings |= dict(zip(run.given_by(name), run.checked_fit(graph, Fitting(reranker.seed)), strict=True))
-        return self._list(Recommender(graph, reranker.recipe, embeddings), reader, k)
-
-    def _list(self, recommender: Recommender, author: int, k: int) -> pd.DataFrame:
-        if k < 1:
-            raise InputError(f"k must be at least 1, not {k}")
-        lists = recommender.lists(np.array([author]), self._reranker.stacker, k)
-        return table.as_table(lists, None, self._papers.to_numpy(), self._titles)
+        recommender, queries = (
+            Recommender(graph, reranker.recipe, embeddings),
+            Queries.of_authors(graph, np.array([reader])),
+        )
+        return _list(Collection(graph, self._titles), recommender, reranker, queries, k, wishes)
 
     @cached_property
     def _scorer(self) -> tuple[Scorer, Describer]:
         scorer = Scorer.load(self._model_file("scorer.json", "submission"))
-        graph, embeddings = scorer.origin.reopen(self._work)
+        graph, embeddings = scorer.origin.reopen(self._work, self._graphs)
         return scorer, Describer(graph, scorer.blocks, embeddings)
 
-    @cached_property
-    def _reranker(self) -> Reranker:
-        return Reranker.load(self._model_file("reranker.json", "recommend"))
-
-    @cached_property
-    def _recommender(self) -> Recommender:
-        graph, embeddings = self._reranker.origin.reopen(self._work)
-        return Recommender(graph, self._reranker.recipe, embeddings)
+    def _lister(self, target: str) -> tuple[Collection, Recommender, Reranker]:
+        if target not in self._listers:
+            reranker = Reranker.load(self._model_file(_RERANKERS[target], target))
+            graph, embeddings = reranker.origin.reopen(self._work, self._graphs)
+            self._listers[target] = (
+                Collection(graph, self._titles),
+                Recommender(graph, reranker.recipe, embeddings),
+                reranker,
+            )
+        return self._listers[target]
 
     def _model_file(self, name: str, target: str) -> Path:
         if not (self._work / name).exists():
             raise InputError(f"{self._work} has no {name}. Run the target `{target}` or `model` first.")
         return self._work / name
+
+
+def _list(
+    collection: Collection,
+    recommender: Recommender,
+    reranker: Reranker,
+    queries: Queries,
+    k: int,
+    wishes: dict[str, Any],
+) -> pd.DataFrame:
+    if k < 1:
+        raise InputError(f"k must be at least 1, not {k}")
+    ids = {key: list(map(str, _listed(wishes.get(key)))) for key in ("exclude", "fewer_like")}
+    try:
+        wanted = validate(Wishes, wishes | ids | {"k": k})
+    except InputError as error:
+        raise InputError(str(error).replace("config key ", "").replace("config: ", "")) from None
+    table = list_table(collection, recommender, reranker.stacker, queries, pd.Series([""], name="for"), wanted)
+    return table.drop(columns="for")
+
+
+def _listed(ids: Any) -> list[Any]:
+    return [] if ids is None else [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else list(ids)
 
 
 def _positions(wanted: Iterable[Id], ids: pd.Index) -> np.ndarray:

@@ -6,10 +6,11 @@ from linkstack.core.settings import Section
 from linkstack.core.store.arrays import Columns
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.embeddings.interface import Embedding
-from linkstack.papers.features.interface import Block
+from linkstack.papers.features.interface import Block, QueryBlock
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.paths import Batch, Terms, by_author, hop
-from linkstack.papers.recommend.retrieval import Retriever
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.recommend.retrieval import QueryRetriever, Retriever
 from linkstack.stackers.interface import Predict, Record, Stacker
 
 __all__ = [
@@ -21,6 +22,9 @@ __all__ = [
     "Graph",
     "InputError",
     "Predict",
+    "Queries",
+    "QueryBlock",
+    "QueryRetriever",
     "Record",
     "Retriever",
     "Section",

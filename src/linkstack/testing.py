@@ -16,6 +16,7 @@ from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.features.describe import BlockJob
 from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph
+from linkstack.papers.graph.queries import Queries
 from linkstack.papers.planning.catalogue import Catalogue, check_declaration
 from linkstack.papers.recommend.retrieval import Retriever
 from linkstack.stackers.interface import Fitted, Stacker
@@ -47,19 +48,22 @@ def check_component(component: Component | type[Component], models: Sequence[Emb
 
 
 def example_graph() -> Graph:
-    """A small graph for tests, with repeated links, self-citations, nodes with no edges and vectors of zeros."""
+    """A small graph for tests, with repeats, self-citations, nodes with no edges, and gaps in vectors and dates."""
     world = generate(_SIZE)
     links, coauthors, citations = (rows.astype(np.int32) for rows in (world.train, world.coauthors, world.citations))
     vectors = np.vstack([world.vectors, np.zeros((3, _SIZE.dim), np.float32)])
     citations = np.vstack([citations, np.array([[0, 0]], np.int32)])
-    return Graph(_SIZE.authors + 3, len(vectors), links, coauthors, citations, lambda: vectors, links[::20].copy())
+    graph = Graph(_SIZE.authors + 3, len(vectors), links, coauthors, citations, lambda: vectors, links[::20].copy())
+    papers = np.arange(len(vectors))
+    return graph.changed(paper_dates=np.where((papers % 7 > 0) & (papers < _SIZE.papers), 2010 + papers / 9, np.nan))
 
 
 def _bare_graph() -> Graph:
     """As from empty edge files, and vectors that are all zero."""
     graph, nothing = example_graph(), np.empty((0, 2), np.int32)
     zeros = np.zeros_like(graph.load_vectors())
-    return graph.changed(coauthor_rows=nothing, citation_rows=nothing, wrote_rows=nothing, load_vectors=lambda: zeros)
+    edges = dict.fromkeys(("coauthor_rows", "citation_rows", "wrote_rows"), nothing)
+    return graph.changed(**edges, load_vectors=lambda: zeros, paper_dates=np.empty(0))
 
 
 def _check_on_graph(component: Any, graph: Graph, models: Sequence[Embedding]) -> None:
@@ -71,7 +75,7 @@ def _check_on_graph(component: Any, graph: Graph, models: Sequence[Embedding]) -
     else:
         _check_retriever(component, graph)
     for name, value in vars(graph).items():
-        if hasattr(value, "shape") and (value != getattr(untouched, name)).sum():
+        if hasattr(value, "shape") and ((value != getattr(untouched, name)).sum() > (value != value).sum()):  # NaN
             raise AssertionError(f"the {component.kind} {component.name} changes graph.{name}, which others read too")
 
 
@@ -104,7 +108,7 @@ def _check_embedding(model: Embedding, graph: Graph) -> None:
 
 def _check_retriever(retriever: Retriever, graph: Graph) -> None:
     def scores(authors: np.ndarray) -> np.ndarray:
-        return retriever.checked_scores(graph, authors, graph.n_papers).toarray()
+        return retriever.checked_scores(graph, Queries.of_authors(graph, authors), graph.n_papers).toarray()
 
     everyone = np.arange(graph.n_authors)
     among_all, alone = {"scores": scores(everyone)[1::5]}, {"scores": scores(everyone[1::5])}
@@ -118,10 +122,7 @@ def _check_stacker(stacker: Stacker) -> None:
 
     def fitted() -> Callable[[np.ndarray], np.ndarray]:
         record = Fitted.fit(stacker, table, labels, Fitting(columns=columns)).to_record()
-        try:
-            return Fitted.from_record(json.loads(json.dumps(record))).predict
-        except TypeError as error:
-            raise AssertionError(f"the stacker {stacker.name} must return plain JSON from `fit`: {error}") from error
+        return Fitted.from_record(json.loads(json.dumps(record))).predict
 
     predict = fitted()
     scores = {"probability": predict(new)}

@@ -43,6 +43,12 @@ def row_lengths(matrix: Sparse) -> np.ndarray:
     return np.sqrt(with_entries(matrix, matrix.data**2).sum(axis=1))
 
 
+def row_maxima(matrix: Sparse) -> np.ndarray:
+    """Return the highest stored entry of each row, or 0 for an empty row."""
+    highest = np.maximum.reduceat(np.append(matrix.data, np.float32(0)), matrix.indptr[:-1])
+    return np.where(degrees(matrix) > 0, highest, np.float32(0))
+
+
 def row_normalised(matrix: Sparse) -> Sparse:
     """Scale each row to a sum of 1. An empty row stays empty."""
     return scaled(matrix, rows=inverse(matrix.sum(axis=1)))
@@ -57,3 +63,9 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """Scale each row of a dense array to length 1, as float32. An all-zero row stays zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
     return vectors.astype(np.float32, copy=False) * inverse(lengths)[:, None]
+
+
+def whitening(basis: np.ndarray) -> np.ndarray:
+    """The matrix that makes the columns of `basis` orthonormal. It is far cheaper than a QR of a tall matrix."""
+    strengths, axes = np.linalg.eigh((basis.T @ basis).astype(np.float64))
+    return (axes / np.sqrt(np.maximum(strengths, max(1e-6 * strengths[-1], 1e-30)))).astype(np.float32)

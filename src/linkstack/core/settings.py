@@ -1,5 +1,6 @@
 """Validated settings: unknown keys and bad values are refused by name."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, TypeVar
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeFloat,
@@ -19,8 +21,11 @@ from pydantic import (
 from linkstack.core.errors import InputError
 
 DEFAULT_DATA = "data_and_docs"
+WORD_SLOTS = 2**20  # that words are hashed into
 Device = Literal["auto", "cpu", "cuda"]
+Date = Annotated[str, BeforeValidator(str)]  # YAML reads 2021 as a number, and 2021-03-14 as a date
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
+OneOrMore = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
 
 
 def distinct(values: list[Any]) -> list[Any]:
@@ -79,6 +84,12 @@ class TextSettings(Section):
 
     model: str = "tfidf"  # or the name of a sentence-transformers model
     dim: PositiveInt = 128  # for tfidf
+    prompt: str | None = None  # put before each text. None: what the model needs
+
+    @property
+    def prompt_for_model(self) -> str | None:
+        """E5 models need a prompt, and their files do not say so. For comparing like texts, it is `query: `."""
+        return "query: " if self.prompt is None and re.search(r"(?i)\be5\b", self.model) else self.prompt
 
 
 AnySection = TypeVar("AnySection", bound=BaseModel)

@@ -1,5 +1,6 @@
 """What a stacker must offer, and a fitted one as it is saved."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,7 +53,12 @@ class Fitted:
     @classmethod
     def fit(cls, stacker: Stacker, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Self:
         """Fit `stacker` to a table whose columns `fitting` names."""
-        return cls(stacker, list(fitting.columns), stacker.fit(table, labels, fitting))
+        model = stacker.fit(table, labels, fitting)
+        try:
+            json.dumps(model)
+        except TypeError as error:
+            raise InputError(f"the stacker {stacker.name} must return plain JSON from `fit`: {error}") from None
+        return cls(stacker, list(fitting.columns), model)
 
     def predict(self, table: np.ndarray, columns: list[str] | None = None) -> np.ndarray:
         """Each row's probability. Give `columns` if the table has others than those of the fit, or another order."""

@@ -14,11 +14,10 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.headers import SPACES, find_start, split_line
+from linkstack.core.read.headers import SAMPLE_LINES, SPACES, find_start, split_line
 from linkstack.core.store.files import refuse_lfs_pointer
 
 MOST_BYTES, MOST_ROWS = 10**9, 10**8
-SAMPLE_LINES = 200
 
 
 class Cells(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 SPACES = " "
+SAMPLE_LINES = 200
 NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 # What R, pandas, databases and spreadsheets write in place of a number.
 NO_NUMBER = re.compile(r"(?i)#?N/?A|NaN|null|None|#[A-Z/0]+[!?]")

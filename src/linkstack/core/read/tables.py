@@ -19,41 +19,49 @@ AS_NUMPY_SAVES = r"\d\.\d{18}e\+(?:0\d|1[0-4])"
 LONGEST_ID = 300  # every id is stored at the width of the longest
 
 
-def read_ids(path: Path, columns: Sequence[str], integer: bool, ignore: Sequence[str] = ()) -> pd.DataFrame:
+def read_ids(
+    path: Path, columns: Sequence[str], integer: bool, ignore: Sequence[str] = (), extra: Sequence[str] = ()
+) -> pd.DataFrame:
     """Read the id `columns` of a table, indexed by line number. They are int64 if `integer`, or else text.
 
     Integer ids need no header. Any further column is refused unless `ignore` names it: it might
     be a label, and a row labelled 0 is no link. `attrs["by_name"]` says whether a header named the columns.
+    Those of `extra` that the header has are read too, as text.
     """
-    cells = read_cells(path, columns, ignore)
+    cells = read_cells(path, columns, [*ignore, *extra])
     if not cells.header and cells.rows.empty:
         return pd.DataFrame({name: np.array([], dtype=np.int64 if integer else str) for name in columns})
     header = _by_position(path, cells, columns) if integer and not set(columns) <= set(cells.header) else cells.header
     table = pick(path, cells._replace(header=header), columns)
     for position, values in cells.rows.items():
         name = header[position] if position < len(header) else ""
-        if name not in columns and name not in ignore and len(filled := values[values != ""]):
+        if name not in (*columns, *ignore, *extra) and len(filled := values[values != ""]):
             raise InputError(
                 f"{path}, line {filled.index[0]}: column {position + 1} holds '{filled.iloc[0]}', but only "
                 f"{' and '.join(columns)} are read. If it is a label, keep the rows that are links. Then remove "
                 "the column, or list its header under this file's `ignore` in the config."
             )
     ids = pd.DataFrame({name: as_ids(path, table[name], integer) for name in columns})
+    if further := [name for name in extra if name in header and name not in ignore]:
+        ids[further] = pick(path, cells._replace(header=header), further)
     ids.attrs["by_name"] = header is cells.header
     return ids
 
 
-def read_described(path: Path, key: str, texts: Sequence[str], integer: bool) -> pd.DataFrame:
+def read_described(
+    path: Path, key: str, texts: Sequence[str], integer: bool, extra: Sequence[str] = ()
+) -> pd.DataFrame:
     """Read a table that describes each id in column `key` by the columns `texts`, such as a paper by its title.
 
-    The result has one row per id, indexed by line number. The file must hold at least one of `texts`, and those that
-    it lacks are empty. An id that is listed twice with different text raises `InputError`.
+    The result has one row per id, indexed by line number. Those of `texts` that the file lacks are empty, and those of
+    `extra` are left out, but it must hold one of either. An id that is listed twice with other text is refused.
     """
-    cells = read_cells(path, [key], texts)
-    present = [name for name in texts if name in cells.header]
-    if (absent := set(texts) - set(present)) and (unread := set(cells.header) - {key, *texts, ""}):
+    cells = read_cells(path, [key], [*texts, *extra])
+    present, further = ([name for name in names if name in cells.header] for names in (texts, extra))
+    if (absent := set(texts) - set(present)) and (unread := set(cells.header) - {key, *texts, *extra, ""}):
         log.warning(f"warning: {path} has no column {min(absent)}, and these are not read: {', '.join(sorted(unread))}")
-    table = pick(path, cells, [key, *(present or texts[:1])]).reindex(columns=[key, *texts], fill_value="")
+    table = pick(path, cells, [key, *(present + further or texts[:1])])
+    table = table.reindex(columns=[key, *texts, *further], fill_value="")
     refuse_cells_past_header(path, cells)
     table[key] = as_ids(path, table[key], integer)
     table = table.assign(**{name: from_text_cells(table[name]) for name in texts}).drop_duplicates()

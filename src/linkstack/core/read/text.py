@@ -1,18 +1,20 @@
 """Turn texts into vectors."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from linkstack.core.errors import InputError
-from linkstack.core.settings import Device, TextSettings
+from linkstack.core.matrices import Sparse
+from linkstack.core.settings import WORD_SLOTS, Device, TextSettings
 from linkstack.core.store.arrays import chunks_of
 from linkstack.core.workflow.progress import progress
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
-MOST_WORDS = 100_000
+MOST_WORDS, MOST_FITTED = 100_000, 100_000  # among more texts than that, the model is fitted to a sample
 
 
 def text_vectors(texts: list[str], settings: TextSettings, device: Device) -> np.ndarray:
@@ -22,8 +24,26 @@ def text_vectors(texts: list[str], settings: TextSettings, device: Device) -> np
     """
     if settings.model == "tfidf":
         return _latent_words(texts, settings.dim)
-    model = _sentence_model(settings.model, device)
-    return np.vstack([model.encode(texts[chunk]) for chunk in progress(chunks_of(len(texts), 512), "chunks of texts")])
+    model, chunks = _sentence_model(settings.model, device), progress(chunks_of(len(texts), 512), "chunks of texts")
+    return np.vstack([model.encode(texts[chunk], prompt=settings.prompt_for_model) for chunk in chunks])
+
+
+def word_counts(texts: list[str]) -> Sparse:
+    """Text by word: how often each text has a word, or two in a row. A row owes nothing to the other texts."""
+    if not texts:
+        return Sparse((0, WORD_SLOTS), dtype=np.float32)
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    words = HashingVectorizer(
+        token_pattern=WORD,
+        stop_words="english",
+        ngram_range=(1, 2),
+        n_features=WORD_SLOTS,
+        alternate_sign=False,
+        norm=None,
+        dtype=np.float32,
+    )
+    return Sparse(words.transform(texts))
 
 
 def _latent_words(texts: list[str], dim: int) -> np.ndarray:
@@ -34,12 +54,15 @@ def _latent_words(texts: list[str], dim: int) -> np.ndarray:
         token_pattern=WORD, stop_words="english", min_df=2, max_features=MOST_WORDS, sublinear_tf=True, dtype=np.float32
     )
     try:
-        weights = words.fit_transform(texts)
-        return TruncatedSVD(min(dim, *weights.shape), random_state=0).fit_transform(weights)
+        weights = words.fit_transform(texts[:: -(-len(texts) // MOST_FITTED) or 1])
+        svd = TruncatedSVD(min(dim, *weights.shape), random_state=0)
+        vectors = svd.fit_transform(weights)
+        return vectors if len(vectors) == len(texts) else svd.transform(words.transform(texts))
     except ValueError:  # fewer than two words occur in two texts
         return np.empty((len(texts), 0), np.float32)
 
 
+@cache
 def _sentence_model(name: str, device: Device) -> Any:
     from linkstack.core.nn.devices import choose_device
 

@@ -46,10 +46,10 @@ def lines(curves: Mapping[str, Curve], x: str, y: str, diagonal: bool = False, m
 
 
 @mpl.rc_context(STYLE)
-def bars(values: pd.Series, x: str, decimals: int) -> Markup:
+def bars(values: pd.Series, x: str, decimals: int, errors: pd.Series | None = None) -> Markup:
     """Plot a horizontal bar for each value, named by the index, as an inline image. `x` labels the axis."""
-    axes = _axes(0.7 + 0.24 * len(values))
-    axes.bar_label(axes.barh(values.index.astype(str), values), fmt=f"%.{decimals}f", padding=3)
+    axes = _axes(0.7 + (0.24 if errors is None else 0.5) * len(values))
+    axes.bar_label(axes.barh(values.index.astype(str), values, xerr=errors), fmt=f"%.{decimals}f", padding=3)
     axes.set(xlabel=x, ylim=(len(values) - 0.4, -0.6))
     axes.margins(x=0.17)
     return _image(axes, f"{x}: " + ", ".join(f"{name} {value:.{decimals}f}" for name, value in values.items()))

@@ -26,6 +26,8 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
         with partial.open("wb") as file:
             yield file
         partial.replace(path)
+    except FileNotFoundError:  # of something that the caller reads meanwhile
+        raise
     except OSError as error:
         raise OSError(f"{path} cannot be written: {error}") from None
     finally:

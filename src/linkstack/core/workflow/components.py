@@ -7,8 +7,10 @@ import re
 import sys
 import traceback
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from importlib import import_module, invalidate_caches
+from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar
@@ -17,11 +19,13 @@ from pydantic import BaseModel
 
 from linkstack.core.errors import InputError
 from linkstack.core.settings import Section, validate
+from linkstack.core.store.files import checksum
 from linkstack.core.workflow.sources import module_file, own_folder
 
 Reference = Mapping[str, Any]  # a component and its settings as plain values, for `params` and for saved models
 NAME = r"[a-z][a-z0-9_]*"
 MANY_THREADS = 8
+_IMPORTED: dict[str, tuple[Path, str]] = {}  # the user's modules that `find` imported, with their checksums then
 
 
 class Component:
@@ -58,6 +62,12 @@ class Component:
             "settings": self.settings.model_dump(mode="json"),
         }
 
+    def named_files(self) -> list[Path]:
+        """The files that the settings of a user's component name, which count as part of its code."""
+        texts = (value for value in self.settings.model_dump(mode="json").values() if isinstance(value, str))
+        is_ours = type(self).__module__.startswith("linkstack.")
+        return [] if is_ours else [Path(text) for text in texts if len(text) < 255 and Path(text).is_file()]
+
     def check_outputs(self, given: Iterable[str]) -> None:
         """Refuse names that `outputs` does not declare, and declared ones that are not among these."""
         patterns, given = [name for declared in self.outputs for name in _spelled_out(declared)], list(given)
@@ -82,20 +92,39 @@ def find(path: str, folders: Iterable[Path] = ()) -> list[type[Component]]:
 
     The path's first part is looked for in `folders`, and then wherever Python looks.
     """
+    if path.endswith(".py") or "/" in path:
+        raise InputError(f"{path} is a file's name. Give its import path, such as {Path(path).stem}")
     path = path.replace(":", ".")  # as entry points spell it
     top, folders = path.partition(".")[0], [folder.resolve() for folder in folders]
     if beside := next((folder for folder in folders if module_file(folder, top) or (folder / top).is_dir()), None):
         sys.path[:] = dict.fromkeys([str(beside), *sys.path])
+        _forget_stale_modules(top, beside)
         invalidate_caches()
+    before = set(sys.modules)
     try:
         named = _resolve(path)
         found = _defined_in(named) if inspect.ismodule(named) else [named]
     except Exception as error:  # importing runs the user's code
         raise InputError(f"{path} cannot be imported: {_failure(error, top, folders)}") from None
+    if beside:
+        files = {name: Path(getattr(sys.modules[name], "__file__", None) or "/") for name in set(sys.modules) - before}
+        own = {name: file for name, file in files.items() if file.is_relative_to(beside) and own_folder(name)}
+        _IMPORTED.update({name: (file, checksum(file)) for name, file in own.items()})
     if not found or not all(inspect.isclass(each) and issubclass(each, Component) for each in found):
         where = f" ({file})" if (file := getattr(named, "__file__", None)) else ""
         raise InputError(f"{path}{where} is no component, and defines none that has a `name`")
     return found
+
+
+def _forget_stale_modules(top: str, folder: Path) -> None:
+    """In a notebook, an earlier `api.load` may have imported a module of this name: another's, or before an edit."""
+    elsewhere = top in _IMPORTED and _IMPORTED[top][0] != module_file(folder, top)
+    if elsewhere or any(not file.exists() or checksum(file) != digest for file, digest in _IMPORTED.values()):
+        for name, (file, _) in _IMPORTED.items():
+            sys.modules.pop(name, None)
+            with suppress(OSError):  # Python judges compiled code by its source's size, and its date to the second
+                Path(cache_from_source(str(file))).unlink()
+        _IMPORTED.clear()
 
 
 def _resolve(path: str) -> Any:
@@ -111,13 +140,16 @@ def _resolve(path: str) -> Any:
 def _defined_in(package: ModuleType) -> list[type[Component]]:
     inner = (found.name for found in pkgutil.iter_modules(getattr(package, "__path__", [])))
     modules = [package, *(import_module(f"{package.__name__}.{name}") for name in inner if name[0] != "_")]
-    return [
+    classes = [
         value
         for module in modules
         for value in vars(module).values()
         if inspect.isclass(value) and issubclass(value, Component) and value.__module__ == module.__name__
-        if value.name
     ]
+    for forgotten in (each for each in classes if not each.name and not each.__subclasses__()):
+        if not package.__name__.startswith("linkstack."):
+            raise ImportError(f"its class {forgotten.__name__} needs a `name`")
+    return [each for each in classes if each.name]
 
 
 def _failure(error: Exception, top: str, folders: list[Path]) -> str:

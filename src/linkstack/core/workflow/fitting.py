@@ -14,4 +14,5 @@ class Fitting(NamedTuple):
     final: bool = True  # False for a fold's model, which scores no new rows and may be cheaper
     columns: Sequence[str] = ()  # the names of the table's columns, for a stacker
     categories: Sequence[int] = ()  # those of its columns that hold codes from 0
+    lists: Any = None  # for a reranker: an array with the number of each row's list, in ascending order
     judge: Callable[[Any], float] | None = None  # an embedding's validation F1, for a model that `watches_validation`

@@ -12,7 +12,7 @@ import xxhash
 from linkstack.core.store.files import checksum
 
 LIBRARY = Path(__file__).parents[3]  # the folder that holds the package
-FILE_NAME = re.compile(r"[\w-]+\.\w{1,5}")
+FILE_NAME = re.compile(r"[\w-][\w./-]{0,200}\.\w{1,12}")
 
 
 def source_hash(script: Path, *modules: str) -> str:
@@ -100,5 +100,5 @@ def _named_by(file: Path, date: int) -> tuple[list[str], list[Path]]:
             else:
                 modules += names
         elif isinstance(node, ast.Constant) and isinstance(node.value, str) and FILE_NAME.fullmatch(node.value):
-            beside.append(file.with_name(node.value))
+            beside.append(file.parent / node.value)
     return modules, [path for path in beside if path and path.is_file()]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.core.store.datasets import save_parts
+from linkstack.core.store.datasets import CachedDataset, save_parts
 from linkstack.core.store.files import FilePath, save_record
 
 DENSE_RANGE = 0.9
@@ -29,6 +29,9 @@ class Dataset:
     vectors: np.ndarray  # no columns if there are none
     titles: list[str]  # one per paper, or none at all
     texts: list[str]  # the same, if the vectors are fitted to them: a snapshot that lacks some papers fits its own
+    words: np.ndarray  # rows of paper, word and count
+    paper_dates: np.ndarray  # in years or NaN, and a last for the unknown paper. Empty if none has a date
+    link_dates: np.ndarray  # the same, for each link
 
     def sizes(self) -> dict[str, int]:
         """How many of each thing the dataset holds, for its summary and the log."""
@@ -49,7 +52,11 @@ def save_dataset(path: FilePath, dataset: Dataset) -> None:
     arrays = dict(vars(dataset))
     for part in ("titles", "texts"):
         save_record(Path(path).with_name(f"{part}.json"), {part: arrays.pop(part)})
+    # These stay out of the dataset's fingerprint, so that a model of format 1 still finds its data unchanged.
+    later = {part: arrays.pop(part) for part in ("words", "paper_dates", "link_dates")}
     save_parts(path, dataset.sizes(), arrays)
+    for part, values in later.items():
+        CachedDataset(path).save(Path(path).with_name(f"{part}.npy"), values)
 
 
 def positions(wanted: pd.Series, ids: np.ndarray | pd.Index) -> np.ndarray:

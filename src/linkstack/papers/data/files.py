@@ -4,7 +4,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from linkstack.core.settings import Section, distinct
+from linkstack.core.settings import OneOrMore, Section, distinct
+
+DATE_HEADERS = ["date", "year"]  # a row takes its date from the first of these that it fills
 
 
 class TableFile(Section):
@@ -15,13 +17,20 @@ class TableFile(Section):
     ignore: list[str] = Field(default_factory=list)
 
 
+class LinkFile(TableFile):
+    """The table of links, which may also say when each was made."""
+
+    date: OneOrMore = Field(default=DATE_HEADERS)
+
+
 class PaperFile(Section):
-    """The table of papers: its name, and the headers of the id, the title and optionally the abstract."""
+    """The table of papers: its name, and the headers of the id, the title, the abstract and the date."""
 
     name: str = "papers.csv"
     columns: Annotated[list[str], Field(min_length=2, max_length=3), AfterValidator(distinct)] = Field(
         default=["paper", "title", "abstract"]
     )
+    date: OneOrMore = Field(default=DATE_HEADERS)
 
 
 class VectorFile(Section):
@@ -34,7 +43,7 @@ class VectorFile(Section):
 class Files(Section):
     """Every input file, by its role. The default names are the competition's."""
 
-    train: TableFile = TableFile(name="bipartite_train_ann.txt", columns=["author", "paper"])
+    train: LinkFile = LinkFile(name="bipartite_train_ann.txt", columns=["author", "paper"])
     test: TableFile = TableFile(name="bipartite_test_ann.txt", columns=["author", "paper"])
     coauthors: TableFile = TableFile(name="author_file_ann.txt", columns=["author", "coauthor"])
     citations: TableFile = TableFile(name="paper_file_ann.txt", columns=["paper", "cited"])

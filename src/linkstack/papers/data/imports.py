@@ -38,6 +38,8 @@ def read_node_vectors(path: Path, listing: Path | None, side: str, ids: np.ndarr
         raise InputError(f"{listing}, line {repeated.index[0]}: {side} {repeated.iloc[0]} is listed twice")
     rows = _positions(listed, ids)
     _report_unknown(listing or path, rows == len(ids), f"{side}s")
+    if (lacking := len(ids) - (rows < len(ids)).sum()) > 0:
+        log.warning(f"warning: {lacking:,} of the data's {len(ids):,} {side}s have no vector in {path}")
     placed = np.zeros((len(ids) + 1, vectors.shape[1]), np.float32)
     placed[rows] = vectors
     placed[-1] = 0
@@ -77,7 +79,7 @@ def _complete_numbers(path: Path, table: pd.DataFrame) -> np.ndarray:
 
 
 def _report_unknown(path: Path, unknown: np.ndarray, what: str) -> None:
-    if unknown.all():
+    if len(unknown) and unknown.all():
         raise InputError(f"{path}: none of its {what} is in the data. Do the files spell their ids alike?")
     if unknown.any():
         log.warning(f"warning: {unknown.sum():,} of the {len(unknown):,} {what} in {path} are not in the data")

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
+from linkstack.core.read.dates import read_dates
 from linkstack.core.read.tables import read_described, read_ids
-from linkstack.core.read.text import text_vectors
+from linkstack.core.read.text import text_vectors, word_counts
 from linkstack.core.read.vectors import read_vectors
 from linkstack.core.settings import Device, TextSettings
 from linkstack.papers.data.dataset import Dataset, all_ids, as_positions, positions
-from linkstack.papers.data.files import Files, TableFile
+from linkstack.papers.data.files import Files, PaperFile, TableFile
 
 log = logging.getLogger(__name__)
 FEWEST_LINKS = 100
@@ -24,12 +25,15 @@ def read_dataset(
     inputs: Mapping[str, Path], files: Files, integer: bool, text: TextSettings, device: Device = "cpu"
 ) -> Dataset:
     """Read the files in `inputs`, by role, and number their authors and papers. `integer` says what ids are."""
-    links, coauthors, citations, wrote = edges = [
-        _read_edges(inputs.get(role), getattr(files, role), integer) for role in EDGE_FILES
-    ]
+    links = read_ids(inputs["train"], files.train.columns, integer, files.train.ignore, files.train.date)
+    link_dates, links = _dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
+    coauthors, citations, wrote = (
+        _read_edges(inputs.get(role), getattr(files, role), integer) for role in EDGE_FILES[1:]
+    )
+    edges = links, coauthors, citations, wrote
     if (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
-    listed, titles, texts = _read_papers(inputs.get("papers"), files.papers.columns, integer)
+    listed, titles, texts, dates = _read_papers(inputs.get("papers"), files.papers, integer)
     vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
     described = _described_papers(inputs, len(vectors), integer) if len(vectors) else listed[:0]
 
@@ -50,6 +54,10 @@ def read_dataset(
     all_vectors[positions(described, paper_ids)] = vectors
     if len(described) and not links.iloc[:, 1].isin(described).any():
         log.warning("warning: no linked paper has a vector or a text. Do the files spell their ids alike?")
+    paper_dates = np.full(len(paper_ids) + 1 if len(dates) else 0, np.nan)
+    paper_dates[positions(listed[: len(dates)], paper_ids)] = dates
+    counts = word_counts(texts.tolist()).tocoo()
+    words = positions(listed[texts.index], paper_ids)[counts.coords[0]], counts.coords[1], counts.data.astype(np.int32)
     return Dataset(
         author_ids,
         paper_ids,
@@ -60,6 +68,9 @@ def read_dataset(
         vectors=all_vectors,
         titles=titles.set_axis(listed).reindex(paper_ids, fill_value="").tolist() if len(listed) else [],
         texts=texts.set_axis(described).reindex(paper_ids, fill_value="").tolist() if fits_texts else [],
+        words=np.column_stack(words).astype(np.int32, copy=False),
+        paper_dates=paper_dates,
+        link_dates=link_dates,
     )
 
 
@@ -93,14 +104,31 @@ def _columns(edges: pd.DataFrame) -> list[pd.Series]:
     return [edges.iloc[:, 0], edges.iloc[:, 1]]
 
 
-def _read_papers(path: Path | None, columns: list[str], integer: bool) -> tuple[pd.Series, pd.Series, pd.Series]:
-    """The papers' ids and titles, and the whole text of those that have any."""
+def _read_papers(
+    path: Path | None, file: PaperFile, integer: bool
+) -> tuple[pd.Series, pd.Series, pd.Series, np.ndarray]:
+    """The papers' ids and titles, the whole text of those that have any, and their dates."""
     if path is None:
-        return pd.Series(np.empty(0, np.int64 if integer else str)), pd.Series(dtype=str), pd.Series(dtype=str)
-    key, title, *abstract = columns
-    table = read_described(path, key, [title, *abstract], integer)
+        nothing = pd.Series(dtype=str)
+        return pd.Series(np.empty(0, np.int64 if integer else str)), nothing, nothing, np.empty(0)
+    key, title, *abstract = file.columns
+    table = read_described(path, key, [title, *abstract], integer, file.date)
     texts = table[title].str.cat(table[abstract], sep=" ").str.strip() if abstract else table[title].str.strip()
-    return table[key], table[title], texts[texts != ""]
+    return table[key], table[title], texts[texts != ""], _dates_in(path, table.iloc[:, len(file.columns) :], "papers")
+
+
+def _dates_in(path: Path, columns: pd.DataFrame, role: str) -> np.ndarray:
+    """Each row's date, from the first column that gives it one. Empty if no row has any."""
+    dates = np.full(len(columns) if columns.shape[1] else 0, np.nan)
+    try:
+        for _, cells in columns.items():
+            missing = np.isnan(dates)
+            dates[missing] = read_dates(path, cells[missing])
+    except InputError as error:
+        raise InputError(
+            f"{str(error).rstrip('.')}. To read no dates, set config key files.{role}.date to []."
+        ) from None
+    return dates[:0] if np.isnan(dates).all() else dates
 
 
 def _refuse_swapped_links(path: Path, links: pd.DataFrame, authors: list[pd.Series], papers: list[pd.Series]) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkstack.core.matrices import scaled
+from linkstack.core.matrices import scaled, whitening
 from linkstack.core.seeds import named_rng
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.embeddings.interface import Embedding
@@ -39,13 +39,7 @@ def embed(graph: Graph) -> np.ndarray:
     for _ in range(ROUNDS):
         for _ in range(STEPS_PER_ROUND):
             basis, spare = multiply_add(adjacency, basis, 1, basis, stay, spare), basis
-        basis, spare = np.matmul(basis, _whitening(basis), out=spare), basis
+        basis, spare = np.matmul(basis, whitening(basis), out=spare), basis
     for _ in range(LAST_STEPS):
         basis, spare = multiply_add(adjacency, basis, 1, basis, 0 * stay, spare), basis
     return basis
-
-
-def _whitening(basis: np.ndarray) -> np.ndarray:
-    """The matrix that makes the columns orthonormal. Far cheaper than a QR of a tall matrix."""
-    strengths, axes = np.linalg.eigh((basis.T @ basis).astype(np.float64))
-    return (axes / np.sqrt(np.maximum(strengths, 1e-6 * strengths[-1]))).astype(np.float32)

@@ -14,9 +14,10 @@ from linkstack.core.workflow.progress import progress
 from linkstack.papers.data.pairs import distinct_pairs
 from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph
+from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.ranks import Among
 
-Describe = Callable[[np.ndarray], Columns]
+Describe = Callable[..., Columns]
 
 
 class BlockJob(NamedTuple):
@@ -27,12 +28,15 @@ class BlockJob(NamedTuple):
     among: Among | None  # None for a block that ranks nothing
 
     def on(self, graph: Graph, embeddings: Mapping[str, np.ndarray]) -> Describe:
-        """The function that gives distinct pairs, in author order, their checked columns."""
+        """The function that gives distinct pairs, in author order, their checked columns.
+
+        Given `queries` too, it takes each pair's first number for one of their rows.
+        """
         block = copy(self.block)
         block.embeddings, block.among = {name: embeddings[name] for name in self.embeddings}, self.among or "reference"
 
-        def describe(pairs: np.ndarray) -> Columns:
-            columns = block.columns(graph, pairs)
+        def describe(pairs: np.ndarray, queries: Queries | None = None) -> Columns:
+            columns = block.columns(graph, pairs) if queries is None else block.for_queries(graph, queries, pairs)
             if not isinstance(columns, Mapping) or not columns:
                 raise InputError(f"the block {block.name} must give a dict of columns, with at least one")
             if misshapen := [name for name, values in columns.items() if np.shape(values) != (len(pairs),)]:
@@ -79,6 +83,11 @@ class Describer:
             for name, describe in self.blocks.items()
             for column, values in describe(distinct).items()
         }
+
+    def for_queries(self, queries: Queries, pairs: np.ndarray) -> Columns:
+        """The same for pairs of a row of `queries` and a paper, in the order of the rows."""
+        described = ((name, describe(pairs, queries)) for name, describe in self.blocks.items())
+        return {f"{name}.{column}": values for name, columns in described for column, values in columns.items()}
 
 
 def block_records(jobs: Mapping[str, BlockJob]) -> dict[str, dict[str, Any]]:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from linkstack.core.store.arrays import Columns
+from linkstack.core.store.arrays import Columns, chunks_of, join_chunks
 from linkstack.core.workflow.components import Component
+from linkstack.papers.data.pairs import distinct_pairs
 from linkstack.papers.embeddings.interface import Models
 from linkstack.papers.graph import Graph
+from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.ranks import Among
 
 
@@ -34,9 +36,33 @@ class Block(Component):
         """
         raise NotImplementedError(f"the block {self.name} has no `columns`")
 
+    def for_queries(self, graph: Graph, queries: Queries, pairs: np.ndarray) -> Columns:
+        """The columns for a list's candidates. Each of `pairs` is a row of `queries` and a paper, in the rows' order.
+
+        By default they are those of the query's known author. A draft or a new reader is then an author with no edges.
+        """
+        distinct, rows = distinct_pairs(np.column_stack([queries.author[pairs[:, 0]], pairs[:, 1]]))
+        return {name: np.asarray(values)[rows] for name, values in self.columns(graph, distinct).items()}
+
     def jobs(self, models: Models) -> dict[str, list[str]]:
         """The names under which the block is computed, each with those of the arrays that it gets in `embeddings`.
 
         `models` are all the embedding models that the run's blocks read.
         """
         return {self.name: [models[name].main for name in self.reads]}
+
+
+class QueryBlock(Block):
+    """A block that also describes papers for a draft or a new reader. A subclass writes `for_queries` alone."""
+
+    def for_queries(self, graph: Graph, queries: Queries, pairs: np.ndarray) -> Columns:
+        raise NotImplementedError(f"the block {self.name} has no `for_queries`")
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        authors, starts, rows = np.unique(pairs[:, 0], return_index=True, return_inverse=True)
+        parts, starts = [], np.append(starts, len(pairs))
+        for chunk in chunks_of(len(authors), 256):
+            own = slice(starts[chunk.start], starts[chunk.stop])
+            asked = np.column_stack([rows[own] - chunk.start, pairs[own, 1]])
+            parts.append(self.for_queries(graph, Queries.of_authors(graph, authors[chunk]), asked))
+        return join_chunks(parts)

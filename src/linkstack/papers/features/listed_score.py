@@ -9,6 +9,8 @@ from linkstack.papers.data.pairs import keys_of
 from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph, once_per_graph
 
+NO_SCORES = np.array([[-1.0, 0, 0]])  # a row that matches no pair
+
 
 @once_per_graph
 def _keys(graph: Graph, listed: np.ndarray) -> np.ndarray:
@@ -27,6 +29,7 @@ class ListedScore(Block):
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
         (listed,) = self.embeddings.values()
+        listed = listed if len(listed) else NO_SCORES
         keys, wanted, default = _keys(graph, listed), keys_of(pairs), self.settings.default
         rows = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         found = keys[rows] == wanted

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkstack.core.matrices import row_normalised, unit_rows
+from linkstack.core.matrices import degrees, row_normalised, unit_rows
 from linkstack.papers.graph import Graph, once_per_graph
 
 DIM = 96
@@ -24,6 +24,17 @@ def content_embeddings(graph: Graph) -> dict[str, np.ndarray]:
         "own": np.vstack([authors, papers]),
         "smoothed": np.vstack([unit_rows(graph.link_weights @ smoothed), smoothed]),
     }
+
+
+@once_per_graph
+def filled_vectors(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """The papers' vectors at length 1, and which have their own. Any other gets the mean of the papers that cite it."""
+    has_own = np.asarray(graph.vectors.any(axis=1))
+    if not degrees(graph.cited_by)[~has_own].any():
+        return graph.vectors, has_own
+    vectors = graph.vectors.copy()
+    vectors[~has_own] = unit_rows(graph.cited_by[~has_own] @ graph.vectors)
+    return vectors, has_own
 
 
 def _main_components(vectors: np.ndarray) -> np.ndarray:

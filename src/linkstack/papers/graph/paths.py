@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numba
 import numpy as np
@@ -42,6 +42,12 @@ class Batch:
     papers: np.ndarray
     span: slice  # of the whole list of pairs
 
+    @classmethod
+    def of_rows(cls, rows: int, pairs: np.ndarray) -> Self:
+        """One batch for matrices of this many rows. `pairs` are of a row and a paper, in the order of the rows."""
+        first_pair = np.searchsorted(pairs[:, 0], np.arange(rows + 1))
+        return cls(np.arange(rows), first_pair, pairs[:, 1].astype(np.int32), slice(0, len(pairs)))
+
     def per_pair(self, per_author: np.ndarray) -> np.ndarray:
         """Spread one value for each of the batch's authors out to one for each of its pairs."""
         return np.repeat(per_author, np.diff(self.first_pair), axis=0)
@@ -49,7 +55,7 @@ class Batch:
     def at(self, rows: Sparse, nodes: np.ndarray | None = None) -> np.ndarray:
         """The entries of `rows` at each pair's paper, or at each of the pair's `nodes`."""
         nodes = self.papers if nodes is None else nodes
-        first_node = self.first_pair * (nodes.size // len(nodes))
+        first_node = self.first_pair * (nodes.size // max(len(nodes), 1))
         return _read(_parts(rows), _zeros(rows.shape[1]), first_node, nodes.ravel(), None)[0].reshape(nodes.shape)
 
     def through(self, rows: Sparse, arrivals: Sparse) -> np.ndarray:
@@ -79,6 +85,11 @@ def hop(rows: Sparse, edges: Sparse, keep: int | None = None) -> Sparse:
     width = edges.shape[1]
     product = _hop(_parts(rows), _parts(edges), _zeros(width), min(keep or width, width))
     return Sparse(product, shape=(rows.shape[0], width))
+
+
+def strongest(rows: Sparse, keep: int) -> Sparse:
+    """Prune each row to `keep` of its largest entries, none of which may be negative."""
+    return Sparse(_strongest(_parts(rows), keep), shape=rows.shape)
 
 
 Parts = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -124,6 +135,24 @@ def _hop(rows: Parts, edges: Parts, sums: np.ndarray, keep: int) -> Parts:
             on_the_edge = (bits[i] >> BIN_SHIFT == lowest_bin) & (room_in_it > 0)
             out_nodes[size], out_amounts[size] = reached[i], values[i]
             size += (bits[i] >> BIN_SHIFT > lowest_bin) | on_the_edge
+            room_in_it -= on_the_edge
+        out_starts[row + 1] = size
+    return out_amounts[:size], out_nodes[:size], out_starts
+
+
+@numba.njit(nogil=True, cache=True)
+def _strongest(rows: Parts, keep: int) -> Parts:
+    starts, nodes, amounts = rows
+    out_starts, bits, room = np.zeros(len(starts), np.int32), amounts.view(np.uint32), 1
+    for row in range(len(starts) - 1):
+        room += min(keep, len(nodes[starts[row] : starts[row + 1]]))
+    out_nodes, out_amounts, size = np.empty(room, np.int32), np.empty(room, np.float32), 0
+    for row in range(len(starts) - 1):
+        lowest_bin, room_in_it = _cutoff(bits[starts[row] : starts[row + 1]], keep)
+        for entry in range(starts[row], starts[row + 1]):
+            on_the_edge = (bits[entry] >> BIN_SHIFT == lowest_bin) & (room_in_it > 0)
+            out_nodes[size], out_amounts[size] = nodes[entry], amounts[entry]
+            size += ((bits[entry] >> BIN_SHIFT > lowest_bin) | on_the_edge) & (amounts[entry] > 0)
             room_in_it -= on_the_edge
         out_starts[row + 1] = size
     return out_amounts[:size], out_nodes[:size], out_starts

@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from linkstack.core.matrices import Sparse, count_matrix, transposed, unit_rows, with_entries
+from linkstack.core.settings import WORD_SLOTS
 
 Derived = TypeVar("Derived")
 COAUTHOR_WEIGHT, CITATION_WEIGHT = 5, 2
@@ -17,7 +18,7 @@ COAUTHOR_WEIGHT, CITATION_WEIGHT = 5, 2
 
 @dataclass(eq=False)
 class Graph:
-    """What one snapshot knows: links, co-authors, citations, who wrote what, and the papers' vectors.
+    """What one snapshot knows: links, co-authors, citations, who wrote what, dates, words and vectors.
 
     Authors and papers are numbered from 0. Each `_rows` array has one edge a row, as it was given, repeats included.
     The last author and the last paper have no edges: they stand for ids that no training file names.
@@ -33,15 +34,21 @@ class Graph:
     derived: dict[Any, Any] = field(default_factory=dict, repr=False)
     name: str = "all"  # of the snapshot
     load_ids: Callable[[str], np.ndarray] | None = None  # from "author" or "paper"
+    paper_dates: np.ndarray = field(default_factory=lambda: np.empty(0))  # in years, or NaN. Empty if none has one
+    link_dates: np.ndarray = field(default_factory=lambda: np.empty(0))  # the same, for each link row
+    load_words: Callable[[], np.ndarray] = lambda: np.empty((0, 3), np.int32)  # rows of paper, word and count
 
     def changed(self, **fields: Any) -> Self:
         """A graph with these fields replaced. It keeps nothing that was derived from this one."""
-        return replace(self, **fields, derived={})
+        undated: dict[str, Any] = {"link_dates": np.empty(0)} if "link_rows" in fields else {}
+        return replace(self, **undated | fields, derived={})
 
     def has(self, optional_input: str) -> bool:
-        """Whether the graph holds any `coauthors`, `citations`, `wrote` or `vectors`."""
+        """Whether the graph holds any `coauthors`, `citations`, `wrote`, `vectors` or `dates`."""
         if optional_input == "vectors":
             return bool(self.load_vectors().shape[1])
+        if optional_input == "dates":
+            return bool(len(self.paper_dates) + len(self.link_dates))
         rows = {"coauthors": self.coauthor_rows, "citations": self.citation_rows, "wrote": self.wrote_rows}
         return bool(len(rows[optional_input]))
 
@@ -54,6 +61,22 @@ class Graph:
     def paper_ids(self) -> np.ndarray:
         """The user's own id of each paper but the last."""
         return self.load_ids("paper") if self.load_ids else np.arange(self.n_papers - 1)
+
+    @cached_property
+    def dates(self) -> np.ndarray:
+        """Each paper's date as a number of years, such as 2021.5, or NaN if it has none."""
+        return self.paper_dates if len(self.paper_dates) else np.full(self.n_papers, np.nan)
+
+    @property
+    def dates_of_links(self) -> np.ndarray:
+        """The same for each link row. A link that has none may still be dated by a work."""
+        return self.link_dates if len(self.link_dates) else np.full(len(self.link_rows), np.nan, np.float32)
+
+    @cached_property
+    def words(self) -> Sparse:
+        """Paper by word: how often its title and abstract have it. A word's column is its hash."""
+        papers, words, counts = self.load_words().T
+        return Sparse((counts.astype(np.float32), (papers, words)), shape=(self.n_papers, WORD_SLOTS))
 
     @cached_property
     def link_counts(self) -> Sparse:

@@ -26,10 +26,11 @@ BUILT_IN = (
     "linkstack.papers.features",
     "linkstack.papers.embeddings",
     "linkstack.papers.recommend.retrievers",
+    "linkstack.papers.recommend.timely",
     "linkstack.stackers",
 )
 KINDS: tuple[type[Component], ...] = (Block, Embedding, Retriever, Stacker)
-OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors")
+OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates")
 Kind = TypeVar("Kind", bound=Component)
 
 
@@ -40,7 +41,10 @@ class Catalogue:
         folders = [Path(), *folders]
         preset = read_preset(config.get("preset", DEFAULT_PRESET), folders)
         given = overlay(preset.settings, {key: value for key, value in config.items() if key not in COMPANIONS})
-        paths = validate(OwnComponents, {"components": given.get("components")}).components
+        if "blocks" not in given:
+            raise InputError(f"{preset.files[0]} lists no `blocks`. To start from a preset, add `extends: fast`.")
+        listed = ({"components": each.get("components")} for each in (preset.settings, config))
+        paths = given["components"] = [path for each in listed for path in validate(OwnComponents, each).components]
         ours = [found for path in BUILT_IN for found in find(path)]
         theirs = _find_own(paths, [*folders, *(file.parent for file in preset.files)])
         classes: tuple[Any, ...] = tuple(dict.fromkeys([*ours, *theirs]))

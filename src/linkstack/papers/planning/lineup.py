@@ -1,17 +1,18 @@
 """Which components a run uses, given its config and the inputs that it has."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from linkstack.core.errors import InputError
 from linkstack.core.workflow.components import Component
 from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.features.describe import BlockJob, embeddings_of
-from linkstack.papers.features.interface import Block
+from linkstack.papers.features.interface import Block, QueryBlock
 from linkstack.papers.graph.ranks import Among
 from linkstack.papers.planning.catalogue import Catalogue
 from linkstack.papers.recommend.recommender import Recipe
-from linkstack.papers.recommend.retrieval import Retriever
+from linkstack.papers.recommend.retrieval import QueryRetriever, Retriever
+from linkstack.papers.recommend.settings import Method
 from linkstack.stackers.interface import Stacker
 
 
@@ -23,10 +24,28 @@ class Step(NamedTuple):
     only: str = ""  # how the names of its columns start, if it does not take them all
 
 
+class Lister(NamedTuple):
+    """The components behind one kind of list."""
+
+    method: Method
+    recipe: Recipe
+    runs: dict[str, Embedding]  # those whose arrays the recipe's blocks get
+    stacker: Stacker
+
+    @property
+    def components(self) -> list[Component]:
+        """All of them."""
+        return [*self.recipe.components, *self.runs.values(), self.stacker]
+
+    def to_record(self) -> dict[str, Any]:
+        """The recipe and the runs, as plain values."""
+        return {"recipe": self.recipe.to_record(), "runs": {name: run.reference() for name, run in self.runs.items()}}
+
+
 class Lineup:
     """The blocks, embedding runs, stackers and retrievers of a run. The user's own join those that the preset lists."""
 
-    def __init__(self, catalogue: Catalogue, missing_inputs: Collection[str]) -> None:
+    def __init__(self, catalogue: Catalogue, missing_inputs: Collection[str], dated: bool) -> None:
         self._catalogue, self._missing, settings = catalogue, set(missing_inputs), catalogue.settings
         self.models = {model.name: model for model in catalogue.all(Embedding)}
         self.runs = _runs_of(self.models.values())
@@ -39,18 +58,10 @@ class Lineup:
         self.blocks_left_out = [block.name for block in listed if not self._computable(block)]
         self.blocks = self._jobs(listed, self.members, settings.ranks)
 
-        self.reranker = self._single(settings.recommend.stacker, "recommend.stacker")
-        listed = self._listed(settings.recommend.blocks, filter(self._closed_form, own), "recommend.blocks")
-        if trained := [block.name for block in listed if not self._closed_form(block)]:
-            raise InputError(
-                f"config key recommend.blocks: {trained[0]} needs a trained embedding, which a new reader would lack"
-            )
-        names = [*settings.recommend.retrievers, *(one.name for one in catalogue.own if isinstance(one, Retriever))]
-        self.recipe = Recipe(
-            [catalogue.get(Retriever, name, "config key recommend.retrievers") for name in dict.fromkeys(names)],
-            settings.recommend.candidates,
-            dict(sorted(self._jobs(listed, [self.reranker], "reference").items())),
-        )
+        by_authors = self._lister(settings.recommend.method(dated), "recommend", catalogue.own)
+        able = [component for component in catalogue.own if isinstance(component, QueryBlock | QueryRetriever)]
+        by_papers = self._lister(settings.suggest, "suggest", able)
+        self.listers = {"authors": by_authors, "readers": by_papers, "drafts": by_papers}
 
     @property
     def is_blend(self) -> bool:
@@ -61,18 +72,14 @@ class Lineup:
         """The blocks that a stacker reads. Sorted: the order sways it, and Snakemake would not notice a change."""
         return sorted(name for name, job in self.blocks.items() if stacker.reads_sets or not job.block.sets)
 
-    def runs_behind(self, jobs: Iterable[BlockJob]) -> dict[str, Embedding]:
-        """The runs whose own arrays these block jobs get."""
-        wanted = set(embeddings_of(jobs))
-        return {name: run for name, run in self.runs.items() if wanted & set(run.given_by(name))}
-
     @property
     def in_use(self) -> list[Component]:
         """Every component behind the run's scores and reading lists."""
-        blocks = [job.block for job in [*self.blocks.values(), *self.recipe.blocks.values()]]
+        lister = self.listers["authors"]
+        blocks = [job.block for job in [*self.blocks.values(), *lister.recipe.blocks.values()]]
         models = [self.models[name] for block in blocks for name in block.reads]
         return list(
-            dict.fromkeys([*blocks, *models, *self.recipe.retrievers, *self.members, self.stacker, self.reranker])
+            dict.fromkeys([*blocks, *models, *lister.recipe.retrievers, *self.members, self.stacker, lister.stacker])
         )
 
     @property
@@ -104,6 +111,21 @@ class Lineup:
         """Those of the steps, and of the blend if there is one."""
         others = " and ".join(member.title or member.name for member in self.members if member is not self.ablated)
         return [step.label for step in self.ablation] + [f"+ {self.stacker.name} with {others}"] * self.is_blend
+
+    def _lister(self, method: Method, section: str, own: Sequence[Component]) -> Lister:
+        stacker = self._single(method.stacker, f"{section}.stacker")
+        blocks = (block for block in own if isinstance(block, Block) and self._closed_form(block))
+        listed = self._listed(method.blocks, blocks, f"{section}.blocks")
+        if trained := [block.name for block in listed if not self._closed_form(block)]:
+            raise InputError(
+                f"config key {section}.blocks: {trained[0]} needs a trained embedding, which a new reader would lack"
+            )
+        names = dict.fromkeys([*method.retrievers, *(one.name for one in own if isinstance(one, Retriever))])
+        retrievers = [self._catalogue.get(Retriever, name, f"config key {section}.retrievers") for name in names]
+        jobs = dict(sorted(self._jobs(listed, [stacker], "reference").items()))
+        wanted = set(embeddings_of(jobs.values()))
+        runs = {name: run for name, run in self.runs.items() if wanted & set(run.given_by(name))}
+        return Lister(method, Recipe(retrievers, method.candidates, jobs), runs, stacker)
 
     def _single(self, name: str, key: str) -> Stacker:
         stacker = self._catalogue.get(Stacker, name, f"config key {key}")

@@ -2,6 +2,7 @@
 
 import csv
 from pathlib import Path
+from typing import Any
 
 from linkstack.core.store.files import load_record
 
@@ -20,11 +21,23 @@ def list_lines(results: str) -> list[str]:
     if authors := found["authors"]:
         k = found["k"]
         lines.append(
-            f"Held-out recall@{k} {found['recall']:.4f}, NDCG@{k} {found['ndcg']:.4f}, on {authors:,} authors."
+            f"{_kind(found)} recall@{k} {found['recall']:.4f}, NDCG@{k} {found['ndcg']:.4f}, on {authors:,} authors."
+        )
+    if simple := {name: each for name, each in found.get("methods", {}).items() if name != "linkstack"}:
+        lines.append(
+            "By comparison: " + ", ".join(f"{name} {each['recall']:.4f}" for name, each in simple.items()) + "."
         )
     if 0 < authors < FEW_AUTHORS:
         lines.append("So few authors make these figures rough.")
     return lines + [f"warning: {line}" for line in found.get("warnings", [])]
+
+
+def draft_lines(results: str) -> list[str]:
+    """How well the suggestions find the hidden references of held-out works, and what was skipped."""
+    found = load_record(f"{results}_suggestions.json")
+    lines = [f"{_kind(found)} recall@{found['k']} of works as drafts, given:"] * bool(found["forms"])
+    lines += [f"  {each['recall']:.4f}  {form} ({each['drafts']:,} works)" for form, each in found["forms"].items()]
+    return lines + [f"warning: {line}" for line in [*found["warnings"], *found["notes"]]]
 
 
 def submission_lines(results: str, data: str, estimates_ratio: bool) -> list[str]:
@@ -40,3 +53,7 @@ def submission_lines(results: str, data: str, estimates_ratio: bool) -> list[str
             f"Estimated share of links among the test rows: {load_record(f'{results}_auto.json')['ratio']:.4f}"
         )
     return lines + [f"warning: {line}" for line in metrics.get("warnings", [])]
+
+
+def _kind(figures: dict[str, Any]) -> str:
+    return f"Backtest after {figures['known_until']}:" if figures.get("held_out") == "future" else "Held-out"

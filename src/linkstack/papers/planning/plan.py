@@ -1,21 +1,27 @@
 """The main job's plan: its input files, its snapshots, its components and where its outputs go."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from linkstack.core.errors import InputError
-from linkstack.core.workflow.plans import Plan
+from linkstack.core.read.peek import has_any_column
+from linkstack.core.store.files import checksum
+from linkstack.core.workflow.plans import Plan, require_readable
 from linkstack.papers.data.files import Files
 from linkstack.papers.planning.catalogue import OPTIONAL_INPUTS, Catalogue
 from linkstack.papers.planning.lineup import Lineup
-from linkstack.papers.planning.messages import ablation_lines, list_lines, submission_lines
+from linkstack.papers.planning.messages import ablation_lines, draft_lines, list_lines, submission_lines
 from linkstack.papers.planning.settings import Settings
-from linkstack.papers.snapshots.cache import PARTS
+from linkstack.papers.snapshots.cache import NUMBERING, PARTS
 from linkstack.papers.snapshots.split import ONLY_LINKS_DIFFER, Mask
 
 VECTOR_FILES = ("feature.pkl", "feature.npy")
 PUBLISHED_SEED = 202
+READER_SNAPSHOTS = 2
+SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew, so there are few
 
 
 class PapersPlan(Plan[Settings]):
@@ -34,11 +40,13 @@ class PapersPlan(Plan[Settings]):
         self.embeds_text = bool(self.inputs["papers"] and not self.inputs["vectors"])
         self.encodes_text = self.embeds_text and self.settings.text.model != "tfidf"
         given = {role for role, paths in self.inputs.items() if paths} | ({"vectors"} if self.embeds_text else set())
+        given |= {"dates"} if self._has_date_column() else set()
+        self.learns_in_time = "dates" in given and self.settings.split.unit in ("auto", "time")
         absent = [role for role in OPTIONAL_INPUTS if role not in given]
-        self.lineup = Lineup(self.catalogue, absent)
-        # Few data sets say who wrote what, so its absence is news only if a component needs it.
+        self.lineup = Lineup(self.catalogue, absent, self.learns_in_time)
+        # Few data sets say who wrote what, or when, so that absence is news only if a component needs it.
         wanted = {need for component in self.catalogue.own for need in component.needs}
-        self.missing_inputs = [role for role in absent if role != "wrote" or role in wanted]
+        self.missing_inputs = [role for role in absent if role not in ("wrote", "dates") or role in wanted]
 
     def load_settings(self, config: Mapping[str, Any]) -> Settings:
         return self.catalogue.settings
@@ -65,6 +73,8 @@ class PapersPlan(Plan[Settings]):
                 raise InputError(f"config key files.{role}.name: {paths[0]} is missing")
         super().check()
         self.require("train")
+        if self.settings.split.unit == "time" and not self.learns_in_time:
+            raise InputError("config key split.unit: `time` needs a column `date` or `year` in the papers or the links")
         if all(job.block.sets for job in self.lineup.blocks.values()):
             raise InputError("config key blocks: none of them can be computed from these inputs")
 
@@ -72,6 +82,13 @@ class PapersPlan(Plan[Settings]):
         """Raise an `InputError` if the data folder has no file of this role."""
         if not self.inputs[role]:
             raise InputError(f"{self.folder / getattr(self.settings.files, role).name} is missing")
+
+    def drafts_file(self) -> Path:
+        """The file that the target `suggest` reads."""
+        if not self.settings.drafts:
+            raise InputError("the target `suggest` needs a file of drafts: add --config drafts=FILE")
+        require_readable([path := Path(self.settings.drafts).expanduser()])
+        return path
 
     @property
     def home(self) -> str:
@@ -107,9 +124,26 @@ class PapersPlan(Plan[Settings]):
         """The views that hold links out: mask0, mask1 and so on."""
         return [f"mask{number}" for number in range(self.settings.split.masks)]
 
-    def mask(self, number: int) -> Mask:
-        """What one mask holds out. It does not depend on how many there are, so presets share theirs."""
-        return Mask(self.settings.split.unit, self.settings.split.held_out, self.run.seed, number)
+    def list_views(self, task: str) -> list[str]:
+        """The views from which a kind of list is learned: past0, past1 and so on, the latest first, or the masks."""
+        in_time = [f"past{number}" for number in range(self.settings.time.snapshots)]
+        return (in_time if self.learns_in_time else self.masks)[: READER_SNAPSHOTS if task == "readers" else None]
+
+    def mask(self, view: str) -> Mask:
+        """What a view holds out. It does not depend on how many there are, so presets share theirs."""
+        split, time = self.settings.split, self.settings.time
+        mask = Mask("time" if view.startswith("past") else split.unit, split.held_out, self.run.seed, int(view[4:]))
+        dates: dict[str, Any] = (
+            {"period": time.period, "backtest_from": time.backtest_from} if mask.unit == "time" else {}
+        )
+        return mask._replace(**dates, data=self._data_mark)
+
+    @property
+    def shards(self) -> int:
+        """Among how many jobs the authors' lists are shared."""
+        size = sum(path.stat().st_size for path in self.inputs["train"] if path.is_file())
+        few = self.is_demo or size < SHARD_BYTES / 200 or bool(self.settings.recommend.authors)
+        return self.settings.recommend.shards or (1 if few else min(2 * -(-size // (2 * SHARD_BYTES)), MOST_SHARDS))
 
     @property
     def test_view(self) -> str:
@@ -123,13 +157,40 @@ class PapersPlan(Plan[Settings]):
 
     def snapshot_name(self, view: str) -> str:
         """What users call the snapshot of a view, in files that they make for it."""
-        return view if view == "all" else self.mask(self.masks.index(view)).name
+        return view if view == "all" else self.mask(view).name
 
-    @property
-    def own_parts(self) -> list[str]:
-        """The parts that each mask's snapshot stores for itself. It shares the others with the dataset."""
-        unit, has_works = self.settings.split.unit, self.inputs["wrote"] and self.inputs["citations"]
-        return ["links"] if unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works) else list(PARTS)
+    def own_parts(self, unit: str) -> list[str]:
+        """The parts that a snapshot of this unit stores for itself. It shares the others with the dataset."""
+        has_works = self.inputs["wrote"] and self.inputs["citations"]
+        only_links = unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works)
+        return ["links", "link_dates"] if only_links else [*PARTS, *NUMBERING]
+
+    @cached_property
+    def _data_mark(self) -> str:
+        """Other links or works give other masks, so a model that was trained elsewhere must not pass for current."""
+        paths = [] if self.is_demo else (path for role in ("train", "wrote", "citations") for path in self.inputs[role])
+        marks = [int(checksum(path), 16) for path in paths if os.access(path, os.R_OK) and path.is_file()]
+        return f"{sum(marks) % 16**6:06x}" if marks else ""
+
+    def _has_date_column(self) -> bool:
+        files = self.settings.files
+        tables = (
+            ("papers", files.papers.columns[:1], files.papers.date),
+            ("train", files.train.columns, files.train.date),
+        )
+        unread = set(files.train.ignore)
+        return any(
+            has_any_column(path, names, [name for name in dates if role == "papers" or name not in unread])
+            for role, names, dates in tables
+            for path in self.inputs[role]
+        )
+
+    def settings_in_use(self) -> dict[str, Any]:
+        """The settings behind the scores and the authors' lists, with every default filled in, for the report."""
+        used = {component.name for component in self.lineup.in_use}
+        keys = (set(Settings.model_fields) | used) - {"data", "files", "ratios", "drafts", "suggest"}
+        settings = self.settings.model_dump(mode="json", include=keys)
+        return settings | {"recommend": settings["recommend"] | self.lineup.listers["authors"].method.plain()}
 
     def is_among(self, rules: Collection[str]) -> bool:
         return "read_data" in rules
@@ -140,7 +201,7 @@ class PapersPlan(Plan[Settings]):
             lines.append(f"{folder}/ holds no input files, so this run uses a small generated demo graph.")
             if others := sorted(path.name for path in Path(folder).glob("[!.]*") if path.name != "README.md"):
                 lines.append(f"warning: not read: {', '.join(others)}. Give their names under `files` in config.yaml.")
-        elif self.missing_inputs:
+        if self.missing_inputs and (not self.is_demo or self.lineup.blocks_left_out):
             left_out = ", ".join(self.lineup.blocks_left_out) or "none"
             lines.append(
                 f"{self.folder} has no file of {' or '.join(self.missing_inputs)}. Blocks left out: {left_out}."
@@ -161,6 +222,8 @@ class PapersPlan(Plan[Settings]):
             lines += ["", self.result_line("Report", "_report.html")]
         if "recommend" in rules:
             lines += ["", *list_lines(self.results), self.result_line("Reading lists", "_recommendations.csv")]
+        if "suggest" in rules:
+            lines += ["", *draft_lines(self.results), self.result_line("Suggestions", "_suggestions.csv")]
         if "submission" in rules:
             data = "the generated demo graph" if self.is_demo else self.name
             lines += ["", *submission_lines(self.results, data, "auto" in self.settings.ratios)]

@@ -35,8 +35,9 @@ def read_preset(given: Any, folders: Sequence[Path], within: Sequence[Path] = ()
     if misplaced := [key for key in RUN_KEYS if key in settings]:
         advice = "Name another preset with `extends`" if misplaced[0] == "preset" else "Move it to config.yaml"
         raise InputError(f"{path}: a preset cannot set `{misplaced[0]}`. {advice}.")
-    if not within and (path.stem in CACHE_FOLDERS or set(path.stem) & set("{}")):
-        raise InputError(f"{path}: '{path.stem}' cannot name a preset's folder in the cache. Rename the file.")
+    shadows = path.parent != PRESETS and (PRESETS / f"{path.stem}.yaml").exists()
+    if not within and (shadows or path.stem in CACHE_FOLDERS or set(path.stem) & set("{}")):
+        raise InputError(f"{path}: '{path.stem}' cannot name a preset: the cache uses that name. Rename the file.")
     own = {key: value for key, value in settings.items() if key != "extends"}
     if not settings.get("extends"):
         return Preset(path.stem, own, [path])

@@ -3,15 +3,16 @@
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PositiveInt, StringConstraints, field_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
-from linkstack.core.settings import NonEmptySet, RunSettings, Section, TextSettings
+from linkstack.core.settings import OneOrMore, RunSettings, Section, TextSettings
 from linkstack.core.workflow.components import NAME
 from linkstack.papers.data.files import Files
 from linkstack.papers.embeddings.elsewhere import ElsewhereSettings
 from linkstack.papers.graph.ranks import Among
 from linkstack.papers.planning.presets import DEFAULT_PRESET
-from linkstack.papers.snapshots.split import SplitSettings
+from linkstack.papers.recommend.settings import Names, RecommendSettings, SuggestSettings
+from linkstack.papers.snapshots.split import SplitSettings, TimeSettings
 from linkstack.stackers.folds import FoldSettings
 
 
@@ -23,29 +24,12 @@ def _ratio(given: Any) -> float | str:
 
 
 Ratio = Annotated[float | Literal["auto"], BeforeValidator(_ratio)]
-Names = Annotated[list[str], *NonEmptySet]
-ImportPaths = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
-
-
-class RecommendSettings(Section):
-    """The section `recommend` of the config."""
-
-    k: PositiveInt = 20
-    candidates: PositiveInt = 150
-    negatives: PositiveInt = 30
-    retrievers: Names = Field(
-        default=["ridge", "peers", "citations", "co_citations", "own_works", "team", "content", "popular"]
-    )
-    blocks: Names = Field(
-        default=["metapath", "peers", "diffusion", "spectral", "communities", "context", "authorship", "content"]
-    )
-    stacker: str = "neural"
 
 
 class OwnComponents(Section):
     """The key that says which further sections there are, so it is read before the others."""
 
-    components: ImportPaths = Field(default_factory=list)
+    components: OneOrMore = Field(default_factory=list)
 
 
 class Settings(RunSettings, OwnComponents):
@@ -56,6 +40,7 @@ class Settings(RunSettings, OwnComponents):
     ids: Literal["integer", "text"] = "integer"
     files: Files = Files()
     split: SplitSettings = SplitSettings()
+    time: TimeSettings = TimeSettings()
     text: TextSettings = TextSettings()
     elsewhere: dict[Annotated[str, StringConstraints(pattern=f"^{NAME}$")], ElsewhereSettings] = Field(default={})
     blocks: Names
@@ -64,6 +49,8 @@ class Settings(RunSettings, OwnComponents):
     folds: FoldSettings = FoldSettings()
     stacker: str = "neural"
     recommend: RecommendSettings = RecommendSettings()
+    drafts: str | None = None
+    suggest: SuggestSettings = SuggestSettings()
 
     @field_validator("ratios", mode="before")
     @classmethod

@@ -1,85 +1,73 @@
-"""What the reranker learns from, and how well it finds held-out links."""
+"""What a reranker learns from: retrieved candidates, labelled by what was held out."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from linkstack.core.errors import InputError
-from linkstack.core.seeds import named_rng
 from linkstack.core.store.arrays import Columns, chunks_of
-from linkstack.core.store.files import FilePath
 from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.progress import progress
-from linkstack.papers.data.pairs import is_among
-from linkstack.papers.recommend.recommender import CHUNK_AUTHORS, Recommender, places_in_list
-from linkstack.papers.recommend.retrieval import Candidates
-from linkstack.papers.scoring.validation import Validation
+from linkstack.papers.graph.paths import Batch
+from linkstack.papers.recommend.questions import Questions
+from linkstack.papers.recommend.recommender import Recommender, in_chunks
+from linkstack.papers.snapshots.cache import CachedSnapshot
 from linkstack.stackers.interface import Fitted, Stacker
 
-CHECKED_SHARE = 0.25  # of the authors
+NOTHING_TO_LEARN = (
+    "no held-out link can be reached from what is left of the data, so there is nothing to learn from. "
+    "Add more authors or citations. If rows repeat, hold out by `split.unit` pair."
+)
 
 
-def examples(
-    recommender: Recommender, links: np.ndarray, negatives: int, rng: np.random.Generator
-) -> tuple[Candidates, np.ndarray]:
-    """The retrieved candidates that are held-out links, about `negatives` others per author, and their labels."""
-    if not len(links):
-        raise InputError("every held-out link is still in the graph. Add data, or hold out by `split.unit` pair.")
-    candidates = recommender.candidates(np.unique(links[:, 0]))
-    if not len(candidates.pairs):
-        raise InputError("no path leads from an author to a paper that is new to them. Add more authors or citations.")
-    labels = is_among(candidates.pairs, links)
-    chosen = labels | (rng.random(len(labels)) < negatives / recommender.count)
-    return candidates.only(chosen), labels[chosen].astype(np.int8)
+class Examples(NamedTuple):
+    """Candidates with their labels, and their columns in chunks."""
+
+    pairs: np.ndarray  # the question's row, and the paper
+    labels: np.ndarray
+    columns: list[Columns]
 
 
-def describe_examples(recommender: Recommender, candidates: Candidates) -> Iterator[Columns]:
-    """The reranker's columns for these candidates, a chunk at a time."""
-    rows = np.arange(len(candidates.pairs))
-    for chunk in progress(chunks_of(len(rows), CHUNK_AUTHORS * recommender.count), "chunks of pairs"):
-        yield recommender.describe(candidates.only(rows[chunk]))
+def examples(recommender: Recommender, asked: Questions, negatives: int, rng: np.random.Generator) -> Examples:
+    """The retrieved candidates that are answers, and about `negatives` others for each question."""
+    pairs, labels, columns = [np.empty((0, 2), np.int32)], [np.empty(0, bool)], []
+    for chunk in in_chunks(len(asked.queries)):
+        queries = asked.queries[chunk]
+        found = recommender.candidates(queries)
+        right = Batch.of_rows(len(queries), found.pairs).at(asked.answers[chunk]) > 0
+        chosen = right | (rng.random(len(right)) < negatives / recommender.count)
+        if chosen.any():
+            pairs.append(found.pairs[chosen] + np.array([chunk.start, 0], np.int32))
+            labels.append(right[chosen])
+            columns.append(recommender.describe(queries, found.only(chosen)))
+    return Examples(np.vstack(pairs), np.concatenate(labels).astype(np.int8), columns or [{"none": np.empty(0)}])
 
 
-def fit_reranker(examples: Validation, columns: Sequence[FilePath], stacker: Stacker, fitting: Fitting) -> Fitted:
-    """Fit the stacker that orders candidates. Only a final fit also learns from the authors who are checked."""
-    if not fitting.final:
-        examples.learned = ~is_checked(examples.pairs[:, 0], fitting.seed)
-    table, labels, names = examples.training_rows(columns)
-    names = [name.partition(".")[2] for name in names]  # without the file's name
-    return Fitted.fit(stacker, table, labels, fitting._replace(columns=names))
+def fit_reranker(files: Mapping[str, Any], stacker: Stacker, fitting: Fitting) -> Fitted:
+    """Fit the stacker that orders candidates, to each snapshot's `labels`, `lists` and `columns`.
 
-
-def check_lists(recommender: Recommender, reranker: Fitted, links: np.ndarray, k: int, seed: int) -> dict[str, Any]:
-    """How well the checked authors' lists of length `k` find their held-out `links`."""
-    links = links[is_checked(links[:, 0], seed)]
-    authors = np.unique(links[:, 0])
-    if not len(authors):
-        return {"k": k, "authors": 0}
-    retrieved = recommender.candidates(authors, k).pairs
-    return {
-        "k": k,
-        "authors": len(authors),
-        **list_quality(recommender.lists(authors, reranker, k).pairs, links, k),
-        "before_reranking": list_quality(retrieved, links, k),
-        "recall_of_all_candidates": list_quality(retrieved, links, max(k, recommender.count))["recall"],
-    }
-
-
-def is_checked(authors: np.ndarray, seed: int) -> np.ndarray:
-    """The authors on whose lists recall is measured."""
-    return named_rng(seed, "checked authors").random(authors.max(initial=0) + 1)[authors] < CHECKED_SHARE
-
-
-def list_quality(listed: np.ndarray, links: np.ndarray, k: int) -> dict[str, float]:
-    """Means over the authors of `links`, for lists that come by author and then best first."""
-    authors, wanted = np.unique(links[:, 0], return_counts=True)
-    places = places_in_list(listed[:, 0])
-    hits = is_among(listed, links) & (places <= k)
-    row = np.searchsorted(authors, listed[hits, 0])
-    gains = 1 / np.log2(np.arange(k) + 2)
-    ideal = np.cumsum(gains)[np.minimum(wanted, k) - 1]
-    return {
-        "recall": float(np.mean(np.bincount(row, minlength=len(authors)) / wanted)),
-        "ndcg": float(np.mean(np.bincount(row, gains[places[hits] - 1], len(authors)) / ideal)),
-    }
+    Only a final fit also learns from the lists on which recall is measured.
+    """
+    parts, labels, lists = [], [], []
+    for view, snapshot in enumerate(map(CachedSnapshot.open, files["snapshots"])):
+        own = snapshot.stored(files["lists"][view])
+        stored = {
+            part: snapshot.stored(files[part][view], pairs=own.aligned_to["pairs"]) for part in ("labels", "columns")
+        }
+        if (used := (own.values[:, 1] == 0) | fitting.final).any():
+            parts.append((stored["columns"], used))
+            labels.append(stored["labels"].values[used])
+            lists.append(own.values[used, 0].astype(np.int64) + (view << 32))
+    if not any(some.any() for some in labels):
+        raise InputError(NOTHING_TO_LEARN)
+    names = parts[0][0].columns
+    if any(stored.columns != names for stored, _ in parts):
+        raise InputError("the snapshots' columns differ. Recompute them with -R examples.")
+    table, filled = np.empty((sum(map(len, labels)), len(names)), np.float32), 0
+    for columns, used in parts:
+        for chunk in chunks_of(len(used), 50_000):
+            rows = columns.rows(chunk)[used[chunk]]
+            table[filled : filled + len(rows)] = rows
+            filled += len(rows)
+    fitting = fitting._replace(columns=names, lists=np.concatenate(lists))
+    return Fitted.fit(stacker, table, np.concatenate(labels), fitting)

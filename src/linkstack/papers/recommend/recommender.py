@@ -1,37 +1,38 @@
 """Retrieval, the feature blocks and a reranker, put together on one graph."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from linkstack.core.store.arrays import as_table, chunks_of
+from linkstack.core.matrices import Sparse
+from linkstack.core.store.arrays import Columns, as_table, chunks_of
 from linkstack.core.workflow.components import Component, build
 from linkstack.core.workflow.progress import progress
 from linkstack.papers.features.describe import BlockJob, Describer, block_jobs, block_records
 from linkstack.papers.graph import Graph
-from linkstack.papers.recommend.reasons import reasons
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.recommend.dislikes import discounts
 from linkstack.papers.recommend.retrieval import Candidates, Retriever, retrieve
 from linkstack.stackers.interface import Fitted
 
-CHUNK_AUTHORS = 512
+CHUNK_QUERIES = 256
 
 
 class Lists(NamedTuple):
-    """One row per recommendation, by author and then best first."""
+    """One row per recommendation, by query and then best first."""
 
-    pairs: np.ndarray
+    pairs: np.ndarray  # the query's row, and the paper
     ranks: np.ndarray  # from 1
     scores: np.ndarray
-    reasons: np.ndarray
 
 
 class Recipe(NamedTuple):
     """How candidates are found and described."""
 
     retrievers: list[Retriever]
-    candidates: int  # for each author
+    candidates: int  # for each query
     blocks: dict[str, BlockJob]
 
     @property
@@ -52,38 +53,45 @@ class Recipe(NamedTuple):
 
 
 class Recommender:
-    """Makes reading lists from one graph."""
+    """Makes lists from one graph. Its methods take a chunk of queries at a time: see `in_chunks`."""
 
     def __init__(self, graph: Graph, recipe: Recipe, embeddings: Mapping[str, np.ndarray]) -> None:
         self.graph, self.retrievers, self.count = graph, recipe.retrievers, recipe.candidates
         self.describer = Describer(graph, recipe.blocks, embeddings)
 
-    def candidates(self, authors: np.ndarray, at_least: int = 0) -> Candidates:
-        """The recipe's number of candidates for each author, or `at_least` if that is more."""
-        return retrieve(self.graph, self.retrievers, authors, max(self.count, at_least))
+    def candidates(self, queries: Queries, at_least: int = 0) -> Candidates:
+        """The recipe's number of candidates for each query, or `at_least` if that is more."""
+        return retrieve(self.graph, self.retrievers, queries, max(self.count, at_least))
 
-    def describe(self, candidates: Candidates) -> dict[str, np.ndarray]:
+    def describe(self, queries: Queries, candidates: Candidates) -> Columns:
         """The columns that the reranker reads: what the retrievers said, and then the blocks'."""
         retrieval = {f"retrieval.{name}": values for name, values in candidates.columns.items()}
-        return retrieval | self.describer.columns(candidates.pairs)
+        return retrieval | self.describer.for_queries(queries, candidates.pairs)
 
-    def lists(self, authors: np.ndarray, reranker: Fitted, k: int) -> Lists:
-        """The `k` best candidates of each author, with reasons. The authors must be in ascending order."""
-        chunks = progress(chunks_of(len(authors), CHUNK_AUTHORS), "chunks of authors")
-        parts = [self._best(self.candidates(authors[chunk], k), reranker, k) for chunk in chunks]
-        return Lists(*map(np.concatenate, zip(*parts, strict=True)))
+    def lists(self, queries: Queries, reranker: Fitted, k: int, disliked: Sparse | None = None) -> Lists:
+        """The `k` best papers for each query. Papers fall behind the more they resemble a query's `disliked` ones."""
+        return self.best(queries, self.candidates(queries, k), reranker, k, disliked)
 
-    def _best(self, candidates: Candidates, reranker: Fitted, k: int) -> Lists:
+    def best(
+        self, queries: Queries, candidates: Candidates, reranker: Fitted, k: int, disliked: Sparse | None = None
+    ) -> Lists:
+        """The same, from candidates that are already retrieved."""
         if not len(candidates.pairs):  # these authors cite everything
-            return Lists(candidates.pairs, np.empty(0, int), np.empty(0), np.empty(0, object))
-        columns = self.describe(candidates)
-        scores, authors = reranker.predict(as_table(columns), list(columns)), candidates.pairs[:, 0]
-        ranks = places_in_list(authors)
-        best = np.lexsort([-scores, authors])[ranks <= k]
-        why = reasons(self.graph, candidates.pairs[best])
-        return Lists(candidates.pairs[best], ranks[ranks <= k], scores[best], np.array(why, object))
+            return Lists(candidates.pairs, np.empty(0, int), np.empty(0))
+        columns = self.describe(queries, candidates)
+        scores, rows = reranker.predict(as_table(columns), list(columns)), candidates.pairs[:, 0]
+        if disliked is not None and disliked.nnz:
+            scores = scores * discounts(self.graph, disliked, candidates.pairs)
+        ranks = places_in_list(rows)
+        best = np.lexsort([-scores, rows])[ranks <= k]
+        return Lists(candidates.pairs[best], ranks[ranks <= k], scores[best])
 
 
-def places_in_list(authors: np.ndarray) -> np.ndarray:
-    """From 1, for rows in author order."""
-    return np.arange(1, len(authors) + 1) - np.searchsorted(authors, authors)
+def in_chunks(count: int) -> Iterator[slice]:
+    """The rows of `count` queries, in chunks that are small enough to work on at once."""
+    return progress(chunks_of(count, CHUNK_QUERIES), "chunks of lists")
+
+
+def places_in_list(rows: np.ndarray) -> np.ndarray:
+    """Each row's place within its list, from 1. `rows` are the lists' numbers, in order."""
+    return np.arange(1, len(rows) + 1) - np.searchsorted(rows, rows)

@@ -1,8 +1,9 @@
 """The saved reranker: how candidates are found and described, and the stacker that orders them."""
 
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+from linkstack.core.settings import TextSettings
 from linkstack.core.store.files import FilePath, load_versioned, save_record
 from linkstack.core.workflow.components import build
 from linkstack.papers.embeddings.interface import Embedding
@@ -21,10 +22,12 @@ class Reranker(NamedTuple):
     runs: dict[str, Embedding]  # those behind the recipe's embeddings, to fit again for a new reader
     seed: int
     stacker: Fitted
+    encoder: TextSettings | None = None  # the sentence model behind the papers' vectors, which a draft needs too
 
     def save(self, path: FilePath) -> None:
         """Write a reranker.json."""
-        parts = {"recipe": self.recipe.to_record(), "stacker": self.stacker.to_record()}
+        parts: dict[str, Any] = {"recipe": self.recipe.to_record(), "stacker": self.stacker.to_record()}
+        parts["encoder"] = self.encoder and self.encoder.plain()
         runs = {name: model.reference() for name, model in self.runs.items()}
         save_record(path, self._asdict() | parts | {"origin": self.origin._asdict(), "runs": runs})
 
@@ -40,4 +43,5 @@ class Reranker(NamedTuple):
             {name: build(reference, folder) for name, reference in record["runs"].items()},
             record["seed"],
             Fitted.from_record(record["stacker"], folder),
+            record.get("encoder") and TextSettings(**record["encoder"]),
         )

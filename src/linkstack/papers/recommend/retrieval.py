@@ -1,4 +1,4 @@
-"""Candidates for an author: the best papers of several retrievers, merged by their places."""
+"""Candidates for a list: the best papers of several retrievers, merged by their places."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,10 +7,10 @@ import numpy as np
 
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse, degrees
-from linkstack.core.store.arrays import Columns, chunks_of
+from linkstack.core.store.arrays import Columns
 from linkstack.core.workflow.components import Component
-from linkstack.papers.graph import Graph
-from linkstack.papers.graph.paths import BATCH_AUTHORS
+from linkstack.papers.graph import Graph, once_per_graph
+from linkstack.papers.graph.queries import Queries
 
 DEPTH = 2  # each retriever proposes this many times the candidates wanted
 DAMPING = 20  # of reciprocal rank fusion: place p counts 1 / (DAMPING + p)
@@ -34,21 +34,51 @@ class Retriever(Component):
         """
         raise NotImplementedError(f"the retriever {self.name} has no `scores`")
 
-    def checked_scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
-        """`scores` as a sparse matrix. It is empty if the graph lacks what the retriever needs."""
-        shape = len(authors), graph.n_papers
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse | np.ndarray:
+        """The same with a row for each query, where only the papers that it allows matter.
+
+        By default they are the scores of the query's known author. A draft is then an author with no edges.
+        """
+        return self.scores(graph, queries.author, count if queries.allowed is None else graph.n_papers)
+
+    def checked_scores(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        """`for_queries` as a sparse matrix. It is empty if the graph lacks what the retriever needs."""
+        shape = len(queries), graph.n_papers
         if not all(map(graph.has, self.needs)):
             return Sparse(shape, dtype=np.float32)
-        scores = Sparse(self.scores(graph, authors, count))
+        scores = Sparse(self.for_queries(graph, queries, count))
         if scores.shape != shape or not np.isfinite(scores.data).all():
             raise InputError(f"the retriever {self.name} must give finite scores of shape {shape}, not {scores.shape}")
         return scores
 
 
-class Candidates(NamedTuple):
-    """The papers that were retrieved for some authors."""
+class QueryRetriever(Retriever):
+    """A retriever that sees all of a query, and so can serve a draft. A subclass writes `for_queries` alone."""
 
-    pairs: np.ndarray  # by author, and then best first
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse | np.ndarray:
+        raise NotImplementedError(f"the retriever {self.name} has no `for_queries`")
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse | np.ndarray:
+        return self.for_queries(graph, Queries.of_authors(graph, authors), count)
+
+
+def same_for_all(graph: Graph, scores: np.ndarray, queries: Queries, count: int) -> Sparse:
+    """A row for each query, with the `count` highest of one score for each paper, among those that are allowed."""
+    order = _best_first(graph, scores)
+    best = (order if queries.allowed is None else order[queries.allowed[order]])[:count]
+    rows = np.tile(scores[best], len(queries)), np.tile(best, len(queries)), np.arange(len(queries) + 1) * len(best)
+    return Sparse(rows, shape=(len(queries), graph.n_papers))
+
+
+@once_per_graph
+def _best_first(graph: Graph, scores: np.ndarray) -> np.ndarray:
+    return np.argsort(-scores, kind="stable")
+
+
+class Candidates(NamedTuple):
+    """The papers that were retrieved for some queries."""
+
+    pairs: np.ndarray  # the query's row and the paper, by query and then best first
     columns: Columns  # what the retrievers said of each
 
     def only(self, rows: np.ndarray) -> "Candidates":
@@ -56,18 +86,19 @@ class Candidates(NamedTuple):
         return Candidates(self.pairs[rows], {name: values[rows] for name, values in self.columns.items()})
 
 
-def retrieve(graph: Graph, retrievers: Sequence[Retriever], authors: np.ndarray, count: int) -> Candidates:
-    """Up to `count` papers for each author, none of which they cite or wrote."""
+def retrieve(graph: Graph, retrievers: Sequence[Retriever], queries: Queries, count: int) -> Candidates:
+    """Up to `count` papers for each query, among those that it allows and does not exclude."""
     found, weights, depth = [], [retriever.weight for retriever in retrievers], DEPTH * count
-    for chunk in chunks_of(len(authors), BATCH_AUTHORS):
-        batch = authors[chunk]
-        own = graph.own_papers[batch]
-        enough = min(depth + int(degrees(own).max()), graph.n_papers)
-        scores = [retriever.checked_scores(graph, batch, enough) for retriever in retrievers]
-        for row, author in enumerate(batch):
-            excluded = np.append(_row(own, row)[0], graph.n_papers - 1)  # the last stands for unknown ids
-            papers, traits = _merge([_best(*_row(rows, row), excluded, depth) for rows in scores], weights, count)
-            found.append((np.column_stack([np.full(len(papers), author), papers]), traits))
+    enough = min(depth + int(degrees(queries.excluded).max()), graph.n_papers)
+    scores = [retriever.checked_scores(graph, queries, enough) for retriever in retrievers]
+    is_open = np.ones(graph.n_papers, bool) if queries.allowed is None else queries.allowed.copy()
+    is_open[-1] = False  # the last stands for unknown ids
+    for row in range(len(queries)):
+        excluded = _row(queries.excluded, row)[0]
+        were_open, is_open[excluded] = is_open[excluded], False
+        papers, traits = _merge([_best(*_row(rows, row), is_open, depth) for rows in scores], weights, count)
+        is_open[excluded] = were_open
+        found.append((np.column_stack([np.full(len(papers), row), papers]), traits))
     pairs, traits = (np.vstack(parts) for parts in zip(*found, strict=True))
     names = [f"{retriever.name}_{trait}" for trait in Retriever.outputs for retriever in retrievers]
     return Candidates(pairs.astype(np.int32), dict(zip([*names, "fused", "place"], traits.T, strict=True)))
@@ -78,12 +109,11 @@ def _row(rows: Sparse, row: int) -> tuple[np.ndarray, np.ndarray]:
     return rows.indices[entries], rows.data[entries]
 
 
-def _best(papers: np.ndarray, values: np.ndarray, excluded: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
-    if len(values) > (enough := depth + len(excluded)):
-        high = values >= np.partition(values, -enough)[-enough]
-        papers, values = papers[high], values[high]
-    new = np.flatnonzero((values > 0) & ~np.isin(papers, excluded))
-    best = new[np.argsort(-values[new], kind="stable")[:depth]]
+def _best(papers: np.ndarray, values: np.ndarray, is_open: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
+    values = values * is_open.take(papers)
+    lowest = np.partition(values, -depth)[-depth] if len(values) > depth else 0
+    high = np.flatnonzero(values >= lowest if lowest > 0 else values > 0)
+    best = high[np.argsort(-values[high], kind="stable")[:depth]]
     return papers[best], values[best]
 
 

@@ -1,4 +1,4 @@
-"""The built-in retrievers."""
+"""The built-in retrievers for known authors, where there are no dates."""
 
 from typing import NamedTuple
 
@@ -7,10 +7,12 @@ import numpy as np
 from linkstack.core.matrices import Sparse, degrees, row_normalised, scaled, with_entries
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.content import content_embeddings
+from linkstack.papers.graph.nearest import nearest
 from linkstack.papers.graph.paths import hop
 from linkstack.papers.graph.peers import find_peers
+from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.works import infer_works
-from linkstack.papers.recommend.retrieval import Retriever
+from linkstack.papers.recommend.retrieval import QueryRetriever, Retriever, same_for_all
 
 
 class _Steps(NamedTuple):
@@ -19,7 +21,6 @@ class _Steps(NamedTuple):
     to_citing: Sparse
     to_team: Sparse
     popularity: np.ndarray
-    by_popularity: np.ndarray
 
 
 @once_per_graph
@@ -32,7 +33,6 @@ def _steps(graph: Graph) -> _Steps:
         scaled(graph.cited_by, rows=(degrees(graph.cited_by) + 1) ** -0.5, columns=1 / (degrees(graph.cites) + 3)),
         row_normalised(graph.coauthors),
         popularity,
-        np.argsort(-popularity, kind="stable"),
     )
 
 
@@ -91,28 +91,22 @@ class Team(Retriever):
         return hop(_steps(graph).to_team[authors], graph.link_weights)
 
 
-class Content(Retriever):
-    """Papers whose vectors are near the author's. Only this one reaches a paper with no edges."""
+class Content(QueryRetriever):
+    """Papers whose vectors are near the author's. It reaches a paper with no edges."""
 
     name, needs, weight = "content", ("vectors",), 2.0
 
-    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
-        papers = content_embeddings(graph)["smoothed"][graph.n_authors :]
-        closeness = (graph.own_papers[authors] @ papers) @ papers.T
-        closest = np.sort(np.argpartition(-closeness, count - 1, axis=1)[:, :count], axis=1)
-        return _as_rows(closest, np.take_along_axis(closeness, closest, axis=1), graph)
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        nodes = content_embeddings(graph)["smoothed"]
+        return nearest(
+            graph, nodes, graph.own_papers[queries.author] @ nodes[graph.n_authors :], count, queries.allowed
+        )
 
 
-class Popular(Retriever):
+class Popular(QueryRetriever):
     """The most cited papers, which fill a list that would be short."""
 
     name, weight = "popular", 0.01
 
-    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
-        popular = np.tile(_steps(graph).by_popularity[:count], (len(authors), 1))
-        return _as_rows(popular, _steps(graph).popularity[popular], graph)
-
-
-def _as_rows(papers: np.ndarray, values: np.ndarray, graph: Graph) -> Sparse:
-    starts = np.arange(len(papers) + 1) * papers.shape[1]
-    return Sparse((values.ravel(), papers.ravel(), starts), shape=(len(papers), graph.n_papers))
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        return same_for_all(graph, _steps(graph).popularity, queries, count)

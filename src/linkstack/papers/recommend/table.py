@@ -1,27 +1,58 @@
-"""Reading lists in the user's own ids."""
+"""Finished lists, in the user's own ids and with their reasons."""
 
 import numpy as np
 import pandas as pd
 
-from linkstack.papers.recommend.recommender import Lists
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.recommend.collection import Collection
+from linkstack.papers.recommend.reasons import reasons
+from linkstack.papers.recommend.recommender import Lists, Recommender, in_chunks
+from linkstack.papers.recommend.settings import Wishes
+from linkstack.papers.recommend.stories import stories
+from linkstack.papers.recommend.wishes import narrowed
+from linkstack.stackers.interface import Fitted
 
 OPENALEX_WORK = r"^https://openalex\.org/W\d+$"
 
 
-def as_table(lists: Lists, author_ids: np.ndarray | None, paper_ids: np.ndarray, titles: list[str]) -> pd.DataFrame:
-    """One row for each recommendation. Without `author_ids` or `titles`, that column is left out."""
-    authors, papers = lists.pairs.T
+def list_table(
+    collection: Collection,
+    recommender: Recommender,
+    reranker: Fitted,
+    queries: Queries,
+    owners: pd.Series,
+    wishes: Wishes,
+) -> pd.DataFrame:
+    """A row for each recommendation. The first column is `owners`: the name of each query's author or draft."""
+    queries, disliked = narrowed(collection, queries, owners, wishes)
+    parts: list[tuple[Lists, list[str]]] = [(Lists(np.empty((0, 2), int), np.empty(0, int), np.empty(0)), [])]
+    for chunk in in_chunks(len(queries)):
+        some = queries[chunk]
+        lists = recommender.lists(some, reranker, wishes.k, disliked[chunk])
+        parts.append(
+            (lists._replace(pairs=lists.pairs + np.array([chunk.start, 0])), _why(collection, some, lists.pairs))
+        )
+    pairs, ranks, scores = map(np.concatenate, zip(*(lists for lists, _ in parts), strict=True))
     table = pd.DataFrame(
         {
-            **({} if author_ids is None else {"author": author_ids[authors]}),
-            "rank": lists.ranks,
-            "paper": paper_ids[papers],
-            "score": lists.scores,
-            "reason": pd.array(lists.reasons, dtype="string"),
+            owners.name: owners.to_numpy()[pairs[:, 0]],
+            "rank": ranks,
+            "paper": collection.graph.paper_ids[pairs[:, 1]],
+            "score": scores,
+            "reason": pd.array([reason for _, told in parts for reason in told], dtype="string"),
         }
     )
-    if titles:
-        table["title"] = pd.array([titles[paper] for paper in papers], dtype="string")
+    if collection.titles:
+        table["title"] = pd.array([collection.titles[paper] for paper in pairs[:, 1]], dtype="string")
         links = table["paper"].astype("string")
         table["title"] = table["title"].mask((table["title"] == "") & links.str.match(OPENALEX_WORK), links)
     return table
+
+
+def _why(collection: Collection, queries: Queries, pairs: np.ndarray) -> list[str]:
+    graph = collection.graph
+    if not len(pairs):
+        return []
+    if graph.has("dates") or not queries.are_authors:
+        return stories(collection, queries, pairs)
+    return reasons(graph, np.column_stack([queries.author[pairs[:, 0]], pairs[:, 1]]).astype(np.int32))

@@ -1,5 +1,6 @@
 """Read a finished run, and lay its cards out as a page."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,29 +15,28 @@ from linkstack.core.report.page import card, table, write_page
 from linkstack.core.store.arrays import Stored, Table
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import FilePath, load_record
+from linkstack.papers.recommend.collection import Collection
+from linkstack.papers.recommend.reranker import Reranker
 from linkstack.papers.report.accuracy import accuracy_cards, degree_cards
+from linkstack.papers.report.backtest import backtest_cards
 from linkstack.papers.report.columns import drift_cards, importance_card, read_rows, sample_of
 from linkstack.papers.report.data import TestRows, data_cards
-from linkstack.papers.report.lists import Recommend, list_cards
+from linkstack.papers.report.lists import list_cards
 from linkstack.papers.scoring.scorer import Scorer
 from linkstack.papers.scoring.validation import Validation
 from linkstack.papers.snapshots.cache import CachedSnapshot
 
 
 def write_report(
-    path: FilePath,
-    files: Mapping[str, Any],
-    title: str,
-    ratios: list[float],
-    components: list[dict[str, str]],
-    recommend: Recommend,
+    path: FilePath, files: Mapping[str, Any], title: str, ratios: list[float], about: Mapping[str, Any]
 ) -> None:
-    """Write the page. `files` are the inputs of rule `write_report`, and `components` a row for each one in use."""
+    """Write the page from the inputs of rule `write_report`. `about` has the components, settings and version."""
     whole, work = CachedSnapshot.open(files["whole"]), Path(files["scorer"]).parent
     graph, validation = whole.load(), Validation(files, known_first=False)
     scores = validation.load_scores(files["scores"])
     metrics, quality = load_record(files["metrics"]), load_record(files["list_metrics"])
     test = _test_rows(CachedDataset(files["dataset"]), files) if files["test"] else None
+    collection, reranker = Collection(graph, load_record(files["titles"])["titles"]), Reranker.load(files["reranker"])
     headline = {
         f"validation F1, held-out {metrics['held_out']}": metrics["oof_f1"],
         "F1 on unseen pairs": metrics["oof_f1_unseen"],
@@ -49,11 +49,31 @@ def write_report(
         "Accuracy": accuracy_cards(validation, scores, pd.read_csv(files["ablation"]), ratios),
         "Where it fails": degree_cards(validation, scores, _node_degrees(validation, files)),
         "Blocks and drift": _column_cards(validation, scores, test, files),
-        "Reading lists": list_cards(recommend, graph, graph.author_ids, quality),
-        "Components": [card("What this run is made of", table(pd.DataFrame(components)), wide=True)],
+        "Reading lists": list_cards(collection, reranker, whole.embeddings(files["list_embeddings"]), quality),
+        "This run": _about_cards(about),
         "Time": time_per_rule([work.parent / "logs", work / "logs"]),
     }
+    if "methods" in quality:
+        recalls = {
+            f"backtest recall@{quality['k']}, {name}": each["recall"] for name, each in quality["methods"].items()
+        }
+        headline, sections = (
+            recalls | dict(list(headline.items())[:1]),
+            {"Backtest": backtest_cards(quality), **sections},
+        )
     write_page(path, title, headline, sections)
+
+
+def _about_cards(about: Mapping[str, Any]) -> list[Markup]:
+    shown = {key: json.dumps(value, ensure_ascii=False) for key, value in about["settings"].items()}
+    return [
+        card("Components", table(pd.DataFrame(about["components"])), wide=True),
+        card(
+            f"Settings, for linkstack {about['version']}",
+            table(pd.DataFrame(shown.items(), columns=["key", "value"])),
+            wide=True,
+        ),
+    ]
 
 
 def _test_rows(whole: CachedDataset, files: Mapping[str, Any]) -> TestRows:

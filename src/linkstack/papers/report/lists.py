@@ -1,6 +1,6 @@
 """A few reading lists, and how good they are on held-out links."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,22 +9,29 @@ from markupsafe import Markup
 
 from linkstack.core.matrices import degrees
 from linkstack.core.report.page import card, table
-from linkstack.papers.graph import Graph
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.recommend.collection import Collection
+from linkstack.papers.recommend.recommender import Recommender
+from linkstack.papers.recommend.reranker import Reranker
+from linkstack.papers.recommend.settings import Wishes
+from linkstack.papers.recommend.table import list_table
 
-Recommend = Callable[[Any, int], pd.DataFrame]  # an author's id and a length, to a reading list
 SHOWN = 5
 SAMPLED = {"a short history": 0.1, "a middling history": 0.5, "a long history": 0.9}
 
 
-def list_cards(recommend: Recommend, graph: Graph, author_ids: np.ndarray, quality: dict[str, Any]) -> list[Markup]:
+def list_cards(
+    collection: Collection, reranker: Reranker, embeddings: Mapping[str, np.ndarray], quality: dict[str, Any]
+) -> list[Markup]:
     """The lists' held-out `quality`, and the start of three authors' lists."""
-    cards = []
+    graph, cards = collection.graph, []
+    recommender = Recommender(graph, reranker.recipe, embeddings)
     if quality["authors"]:
         stages = {"retrieved": quality["before_reranking"], "reranked": quality}
         rows = [(name, found["recall"], found["ndcg"]) for name, found in stages.items()]
         figures = pd.DataFrame(rows, columns=["lists", f"recall@{quality['k']}", f"NDCG@{quality['k']}"])
         note = (
-            f"On {quality['authors']:,} authors whom the measured reranker never saw. "
+            f"On {quality['authors']:,} authors, whose answers the measured reranker never saw. "
             f"Their candidates hold {quality['recall_of_all_candidates']:.0%} of their held-out links."
         )
         cards.append(card("Held-out links found", table(figures), note, wide=True))
@@ -32,9 +39,10 @@ def list_cards(recommend: Recommend, graph: Graph, author_ids: np.ndarray, quali
     by_history = graph.named_authors[np.argsort(cited[graph.named_authors], kind="stable")]
     for kind, share in SAMPLED.items():
         author = by_history[int(share * len(by_history))]
-        papers = recommend(author_ids[author], SHOWN)
+        queries, owner = Queries.of_authors(graph, np.array([author])), pd.Series([author], name="author")
+        papers = list_table(collection, recommender, reranker.stacker, queries, owner, Wishes(k=SHOWN))
         names = papers["paper"].astype(str)
         papers["paper"] = papers["title"].mask(papers["title"] == "", names) if "title" in papers else names
-        title = f"Author {author_ids[author]}, with {kind}: {cited[author]:,} cited"
+        title = f"Author {graph.author_ids[author]}, with {kind}: {cited[author]:,} cited"
         cards.append(card(title, table(papers[["rank", "paper", "reason"]]), wide=True))
     return cards

@@ -35,12 +35,17 @@ class Origin(NamedTuple):
         code = {module: digest for module in modules if (digest := own_source_hash(module))}
         return cls(snapshot.record, view, dict(fingerprints), code)
 
-    def reopen(self, work: Path) -> tuple[Graph, dict[str, np.ndarray]]:
-        """The graph and the embeddings, from the folder that holds the model. It refuses any that has changed since."""
+    def reopen(self, work: Path, graphs: dict[str, Graph]) -> tuple[Graph, dict[str, np.ndarray]]:
+        """The graph and the embeddings, from the folder that holds the model. It refuses any that has changed since.
+
+        `graphs` keeps those that are open, by fingerprint, so that models of one snapshot share what they derive.
+        """
         if not self.snapshot["fingerprint"].startswith(load_record(work.parent / DATASET)["fingerprint"]):
             raise InputError(f"the data has changed since {work} was trained. {RETRAIN}")
         snapshot = CachedSnapshot(work.parent, self.snapshot)
-        graph, paths = snapshot.load(), [work / "embeddings" / self.view / f"{name}.npy" for name in self.embeddings]
+        if snapshot.fingerprint not in graphs:
+            graphs[snapshot.fingerprint] = snapshot.load()
+        paths = [work / "embeddings" / self.view / f"{name}.npy" for name in self.embeddings]
         for path, expected in zip(paths, self.embeddings.values(), strict=True):
             version, sidecar = load_versioned(path.with_suffix(".json"))
             if expected and sidecar["fingerprint"] != expected:
@@ -50,4 +55,4 @@ class Origin(NamedTuple):
         for module, digest in self.code.items():
             if own_source_hash(module) != digest:
                 warnings.warn(f"the module {module} has changed since {work} was trained. {RETRAIN}", stacklevel=2)
-        return graph, snapshot.embeddings(paths)
+        return graphs[snapshot.fingerprint], snapshot.embeddings(paths)

@@ -30,6 +30,7 @@ class Validation:
             labels.append(snapshot.stored(labels_path, pairs=listed.fingerprint).values)
             known.append(is_among(listed.values, snapshot.part("links")))
         self.pairs, self.labels, self.known = np.vstack(pairs), np.concatenate(labels), np.concatenate(known)
+        self._own_pairs = pairs
         self.learned = ~self.known if known_first else np.ones(len(self.known), dtype=bool)
         self.aligned_to = {what: "+".join(mask[what] for mask in self.masks) for what in ("graph", "pairs")}
         if not self.labels[self.learned].any():
@@ -57,7 +58,15 @@ class Validation:
 
     def folds(self, settings: FoldSettings, seed: int) -> np.ndarray:
         """The fold of each row that a stacker learns from."""
-        pairs = self.pairs[self.learned]
+        by_mask = zip(self.snapshots, self._own_pairs, strict=True)
+        # Snapshots in time number their nodes differently.
+        pairs = np.vstack(
+            [
+                np.column_stack([one.numbers("author")[own[:, 0]], one.numbers("paper")[own[:, 1]]])
+                for one, own in by_mask
+            ]
+        )
+        pairs = pairs[self.learned]
         groups = {"none": None, "pair": keys_of(pairs), "author": pairs[:, 0]}[settings.group]
         return assign_folds(self.labels[self.learned], settings.count, seed, groups)
 

@@ -22,7 +22,12 @@ PARTS = {  # with the names of their columns
     "citations": ["paper", "cited"],
     "wrote": ["author", "paper"],
     "vectors": [],
+    "words": [],
+    "paper_dates": [],
+    "link_dates": [],
 }
+NUMBERING = ("author_numbers", "paper_numbers")  # in the dataset, of the nodes of a snapshot that stores all its parts
+STAMPED = ("links", "words", "paper_dates", "link_dates")  # the dataset's fingerprint vouches for the others
 DATASET = "data/dataset.json"
 
 
@@ -45,8 +50,10 @@ class CachedSnapshot:
     def of_files(cls, folder: Path, own: Mapping[str, FilePath] | None = None, **details: Any) -> Self:
         """The snapshot whose parts are the dataset's, but for those in `own`. With none, it is the whole dataset."""
         dataset = CachedDataset(folder / DATASET)
-        files = {part: Path((own or {}).get(part, dataset.folder / f"{part}.npy")) for part in PARTS}
-        stamps = {part: dataset.stored(files[part]).fingerprint for part in PARTS if part in {"links", *(own or {})}}
+        files = {part: Path((own or {}).get(part, dataset.folder / f"{part}.npy")) for part in [*PARTS, *(own or {})]}
+        stamps = {
+            part: dataset.stored(path).fingerprint for part, path in files.items() if part in {*STAMPED, *(own or {})}
+        }
         record = {"name": "all", "kind": "all", "warnings": [], **details}
         record["files"] = {part: path.relative_to(folder).as_posix() for part, path in files.items()}
         record["fingerprint"] = dataset.summary["fingerprint"] + "".join(stamps.values())
@@ -58,14 +65,23 @@ class CachedSnapshot:
         dataset, parts, originals = CachedDataset(folder / DATASET), _parts_of(snapshot.known), _parts_of(whole)
         if unsaved := [part for part in PARTS if part not in own and parts[part] is not originals[part]]:
             raise ValueError(f"a {snapshot.kind} snapshot has its own {unsaved[0]}, and would get the dataset's")
+        same = np.arange(whole.n_authors - 1), np.arange(whole.n_papers - 1)
+        parts |= dict(zip(NUMBERING, snapshot.numbering or same, strict=True))
         for part, path in own.items():
-            dataset.save(path, parts[part]() if part == "vectors" else parts[part], PARTS[part])
-        return cls.of_files(folder, own, name=snapshot.known.name, kind=snapshot.kind, warnings=snapshot.warnings)
+            dataset.save(path, parts[part]() if callable(parts[part]) else parts[part], PARTS.get(part, []))
+        details = {"name": snapshot.known.name, "kind": snapshot.kind, "warnings": list(snapshot.warnings)}
+        return cls.of_files(folder, own, **details, known_until=snapshot.period and snapshot.period.known_until)
 
     @property
     def holds_out(self) -> str:
-        """What the snapshot lacks, in the words of the metrics: `links`, or whole `works`."""
-        return "works" if self.record["kind"] == "work" else "links"
+        """What the snapshot lacks, in the words of the metrics: `links`, whole `works`, or the `future`."""
+        return {"work": "works", "time": "future"}.get(self.record["kind"], "links")
+
+    @property
+    def known_until(self) -> str | None:
+        """For a snapshot in time, the month of the latest thing that it knows. A year alone counts as its July."""
+        years = self.record.get("known_until")
+        return years and f"{int(years)}-{int(years % 1 * 12 + 1e-6) + 1:02d}"
 
     @property
     def warnings(self) -> list[str]:
@@ -87,17 +103,26 @@ class CachedSnapshot:
         """The graph that stage 1 works with."""
         from linkstack.papers.graph import Graph  # SciPy is slow to import, and stage 2 needs no graph
 
-        return Graph(
-            n_authors=self._dataset.summary["authors"] + 1,
-            n_papers=self._dataset.summary["papers"] + 1,
+        graph = Graph(
+            n_authors=len(self.numbers("author")) + 1,
+            n_papers=len(self.numbers("paper")) + 1,
             link_rows=self.part("links"),
             coauthor_rows=self.part("coauthors"),
             citation_rows=self.part("citations"),
             load_vectors=cache(lambda: self.part("vectors")),
             wrote_rows=self.part("wrote"),
             name=self.name,
-            load_ids=lambda side: self._dataset.part(f"{side}_ids"),
+            load_ids=lambda side: self._dataset.part(f"{side}_ids")[self.numbers(side)],
         )
+        if "words" not in self.record["files"]:  # format 1 had neither words nor dates
+            return graph
+        dates = {part: self.part(part) for part in ("paper_dates", "link_dates")}
+        return graph.changed(**dates, load_words=cache(lambda: self.part("words")))
+
+    def numbers(self, side: str) -> np.ndarray:
+        """The dataset's number of each of the snapshot's authors, or papers. A snapshot in time has fewer of both."""
+        own = f"{side}_numbers"
+        return self.part(own) if own in self.record["files"] else np.arange(self._dataset.summary[f"{side}s"])
 
     def stored(self, path: FilePath, **aligned_to: str) -> Stored:
         """An array that was made from this snapshot."""
@@ -123,7 +148,7 @@ class CachedSnapshot:
 
 def _parts_of(graph: "Graph") -> dict[str, Any]:
     given = graph.link_rows, graph.coauthor_rows, graph.citation_rows, graph.wrote_rows, graph.load_vectors
-    return dict(zip(PARTS, given, strict=True))
+    return dict(zip(PARTS, (*given, graph.load_words, graph.paper_dates, graph.link_dates), strict=True))
 
 
 def per_view(paths: Sequence[FilePath], views: int) -> list[Sequence[FilePath]]:

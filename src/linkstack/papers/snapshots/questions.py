@@ -20,7 +20,7 @@ def validation_pairs(snapshot: Snapshot, all_links: np.ndarray, mask: Mask) -> t
         return links[np.isin(links[:, 0], authors) & np.isin(links[:, 1], papers)]
 
     rng = np.random.default_rng([mask.seed, mask.number] if mask.number else mask.seed)
-    positives, links = among_them(snapshot.held_out), among_them(all_links)
+    positives, links = among_them(snapshot.held_out), among_them(snapshot.own(all_links))
     links = np.column_stack([np.searchsorted(authors, links[:, 0]), np.searchsorted(papers, links[:, 1])])
     drawn = draw_non_links(links, (len(authors), len(papers)), len(positives), rng)
     pairs = np.vstack([positives, np.column_stack([authors[drawn[:, 0]], papers[drawn[:, 1]]])]).astype(np.int32)

@@ -1,27 +1,33 @@
 """Split a dataset into a snapshot of what was known, and the links that are held out. Each kind of split is here."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from linkstack.core.errors import InputError
-from linkstack.core.settings import Section
+from linkstack.core.settings import Date, Section
 from linkstack.papers.data.pairs import distinct_pairs, is_among
 from linkstack.papers.graph import Graph
+from linkstack.papers.snapshots.periods import Numbering, Period, as_of, links_within, periods_of
 from linkstack.papers.snapshots.works import VectorsWithout, choose_works, comes_from_works, without_works
 
 LEAK_THROUGH_WORKS = (
     "The links are the references of works, but `split.unit` holds out single links. Each of those survives as a "
     "citation and as a co-author's link, so the held-out figures are far too high. Use `auto` or `work`."
 )
+NO_PAST = (
+    "The dates leave no earlier period to learn from: they are too few, or all in one year. So a random part is held "
+    "out, and the figures are no backtest."
+)
 
 
 class SplitSettings(Section):
     """The section `split` of the config."""
 
-    unit: Literal["auto", "row", "pair", "work"] = "auto"
+    unit: Literal["auto", "row", "pair", "work", "time"] = "auto"
     held_out: float = Field(default=0.1, gt=0, le=0.5)
     masks: PositiveInt = 1
     test_graph: Literal["split", "all"] = "split"
@@ -30,7 +36,17 @@ class SplitSettings(Section):
     def _masks_fit(self) -> Self:
         if self.masks * self.held_out > 1 + 1e-9:
             raise ValueError(f"{self.masks} disjoint masks cannot each hold out {self.held_out} of the links")
+        if self.unit == "time" and self.test_graph == "split":
+            raise ValueError("a snapshot in time lacks the later authors and papers, so set `test_graph: all`")
         return self
+
+
+class TimeSettings(Section):
+    """The section `time` of the config."""
+
+    snapshots: int = Field(default=8, ge=2)
+    period: PositiveFloat | None = None  # in years. None: one, or less if the data spans few
+    backtest_from: Date | None = None  # None: one period before the data ends
 
 
 class Mask(NamedTuple):
@@ -40,13 +56,16 @@ class Mask(NamedTuple):
     share: float = 0.1
     seed: int = 202
     number: int = 0
+    period: float | None = None
+    backtest_from: str | None = None
+    data: str = ""  # a mark of the input files, for the name alone
 
     @property
     def name(self) -> str:
         """It spells out each choice but the defaults, so that a file made for one mask never passes for another's."""
-        choices = [
-            str(value) for key in ("unit", "share") if (value := getattr(self, key)) != self._field_defaults[key]
-        ]
+        keys = "unit", "share", "period", "backtest_from", "data"
+        changed = (value for key in keys if (value := getattr(self, key)) != self._field_defaults[key])
+        choices = [re.sub(r"[^\w.]", "-", str(value)) for value in changed]
         return "_".join([f"seed{self.seed}", *choices, f"mask{self.number}"])
 
 
@@ -56,18 +75,25 @@ class Snapshot(NamedTuple):
     known: Graph
     held_out: np.ndarray  # rows of links, with their repeats
     kind: str
-    warnings: list[str]
+    warnings: Sequence[str] = ()
+    works: np.ndarray = np.empty(0, int)  # those that are held out, by their numbers in the dataset
+    numbering: Numbering | None = None  # None if it numbers its nodes as the dataset does
+    period: Period | None = None
+
+    def own(self, links: np.ndarray) -> np.ndarray:
+        """Links of the dataset in the snapshot's numbers, without those whose author or paper it does not know."""
+        return self.numbering.own(links) if self.numbering else links
 
 
 def take_snapshot(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None = None) -> Snapshot:
     """Hold one mask out of the whole graph. The unit `auto` is `work` if the links come from works, and else `row`."""
     from_works = comes_from_works(whole)
     kind = mask.unit if mask.unit != "auto" else "work" if from_works else "row"
-    known, held_out = KINDS[kind](whole, mask, vectors_without)
-    if not len(held_out):
-        raise InputError(f"config key split: holding out {mask.share} of the {kind}s holds out no link")
-    warnings = [LEAK_THROUGH_WORKS] if from_works and kind in ONLY_LINKS_DIFFER else []
-    return Snapshot(known.changed(name=mask.name), held_out, kind, warnings)
+    snapshot = KINDS[kind](whole, mask, vectors_without)
+    if not len(snapshot.held_out):
+        raise InputError(f"config key split: holding out {mask.share} of the {snapshot.kind}s holds out no link")
+    leaks = [LEAK_THROUGH_WORKS] if from_works and kind in ONLY_LINKS_DIFFER else []
+    return snapshot._replace(known=snapshot.known.changed(name=mask.name), warnings=[*snapshot.warnings, *leaks])
 
 
 def findable_links(graph: Graph, links: np.ndarray) -> np.ndarray:
@@ -76,16 +102,34 @@ def findable_links(graph: Graph, links: np.ndarray) -> np.ndarray:
     return links[~is_among(links, np.vstack([graph.link_rows, graph.wrote_rows]))]
 
 
-def _by_row(whole: Graph, mask: Mask, _: VectorsWithout | None) -> tuple[Graph, np.ndarray]:
-    return _without_units(whole, np.arange(len(whole.link_rows)), mask)
+def _by_row(whole: Graph, mask: Mask, _: VectorsWithout | None) -> Snapshot:
+    return Snapshot(*_without_units(whole, np.arange(len(whole.link_rows)), mask), "row")
 
 
-def _by_pair(whole: Graph, mask: Mask, _: VectorsWithout | None) -> tuple[Graph, np.ndarray]:
-    return _without_units(whole, distinct_pairs(whole.link_rows)[1], mask)
+def _by_pair(whole: Graph, mask: Mask, _: VectorsWithout | None) -> Snapshot:
+    return Snapshot(*_without_units(whole, distinct_pairs(whole.link_rows)[1], mask), "pair")
 
 
-def _by_work(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -> tuple[Graph, np.ndarray]:
-    return without_works(whole, choose_works(whole, mask.share, mask.seed, mask.number), vectors_without)
+def _by_work(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -> Snapshot:
+    works = choose_works(whole, mask.share, mask.seed, mask.number)
+    return Snapshot(*without_works(whole, works, vectors_without), "work", works=works)
+
+
+def _by_time(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -> Snapshot:
+    """Mask 0 holds out the last period, mask 1 the one before, and so on. Past the first date, masks are random."""
+    from linkstack.core.read.dates import start_of  # pandas is slow to import
+
+    last_from = start_of(mask.backtest_from, "config key time.backtest_from") if mask.backtest_from else None
+    periods = periods_of(whole, mask.period, last_from, mask.number + 1)
+    random = mask._replace(unit="auto", number=mask.number % int(1 / mask.share + 1e-9))
+    if not periods:
+        return take_snapshot(whole, random, vectors_without)._replace(warnings=[NO_PAST])
+    known, numbering = as_of(whole, periods[-1].known_until, vectors_without)
+    links, works = links_within(whole, periods[-1])
+    if len(periods) > mask.number and len(findable_links(known, held_out := numbering.own(links))):
+        return Snapshot(known, held_out, "time", (), works, numbering, periods[-1])
+    snapshot = take_snapshot(known, random)
+    return snapshot._replace(warnings=[NO_PAST], works=numbering.papers[snapshot.works], numbering=numbering)
 
 
 def _without_units(whole: Graph, units: np.ndarray, mask: Mask) -> tuple[Graph, np.ndarray]:
@@ -94,12 +138,14 @@ def _without_units(whole: Graph, units: np.ndarray, mask: Mask) -> tuple[Graph, 
     shuffled = np.random.RandomState(mask.seed).permutation(count)
     first, last = (max(round((1 - masks * mask.share) * count), 0) for masks in (mask.number + 1, mask.number))
     held_out = np.isin(units, shuffled[first:last])
-    return whole.changed(link_rows=whole.link_rows[~held_out]), whole.link_rows[held_out]
+    dates = whole.link_dates[~held_out] if len(whole.link_dates) else whole.link_dates
+    return whole.changed(link_rows=whole.link_rows[~held_out], link_dates=dates), whole.link_rows[held_out]
 
 
-KINDS: dict[str, Callable[[Graph, Mask, VectorsWithout | None], tuple[Graph, np.ndarray]]] = {
+KINDS: dict[str, Callable[[Graph, Mask, VectorsWithout | None], Snapshot]] = {
     "row": _by_row,
     "pair": _by_pair,
     "work": _by_work,
+    "time": _by_time,
 }
 ONLY_LINKS_DIFFER = ("row", "pair")  # so these snapshots share the dataset's other files

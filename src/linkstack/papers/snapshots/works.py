@@ -16,7 +16,7 @@ VectorsWithout = Callable[[np.ndarray], np.ndarray]  # from the unwritten papers
 
 def comes_from_works(graph: Graph) -> bool:
     """Whether most links are references of a paper that the author is known to have written."""
-    return graph.has("wrote") and bool((_at(_references(graph), graph.link_rows) > 0).mean() > 0.5)
+    return graph.has("wrote") and bool((_at(references_of(graph), graph.link_rows) > 0).mean() > 0.5)
 
 
 def choose_works(graph: Graph, share: float, seed: int, number: int) -> np.ndarray:
@@ -24,7 +24,8 @@ def choose_works(graph: Graph, share: float, seed: int, number: int) -> np.ndarr
     works = named_rng(seed, "works").permutation(np.flatnonzero(degrees(graph.cites) * graph.wrote.sum(axis=0)))
     if not len(works):
         raise InputError("config key split.unit: `work` needs papers with authors in wrote.csv, and with references")
-    return works[number % len(works) :: round(1 / share)]
+    first = min(round(number * share * len(works)), len(works) - 1)
+    return works[first : max(round((number + 1) * share * len(works)), first + 1)]
 
 
 def without_works(
@@ -32,7 +33,7 @@ def without_works(
 ) -> tuple[Graph, np.ndarray]:
     """The graph as if `works` were not yet written, and the link rows that go with them.
 
-    They lose their authors, references and vectors, and take along the link rows and co-authors that they account for.
+    They lose their authors, references, dates and texts, and take along the links and co-authors that they account for.
     Links and co-authors are sorted, since even their order in the files could tell of a held-out work.
     """
     rest = whole.changed(
@@ -40,24 +41,26 @@ def without_works(
         wrote_rows=whole.wrote_rows[~np.isin(whole.wrote_rows[:, 1], works)],
     )
     links, rows = distinct_pairs(whole.link_rows)
-    given, before, after = np.bincount(rows), _at(_references(whole), links), _at(_references(rest), links)
+    given, before, after = np.bincount(rows), _at(references_of(whole), links), _at(references_of(rest), links)
     # A file may have a row for each work that cites the paper, or one row for all of them.
     kept = np.maximum(given - (before - after), np.minimum(given, after))
     teams = distinct_pairs(np.sort(whole.coauthor_rows, axis=1))[0]
     still_met = (_at(whole.wrote @ whole.wrote.T, teams) == 0) | (_at(rest.wrote @ rest.wrote.T, teams) > 0)
 
     def blanked(unwritten: np.ndarray) -> np.ndarray:
-        return np.where(np.isin(range(whole.n_papers), unwritten)[:, None], 0, whole.load_vectors())
+        return np.where(np.isin(np.arange(whole.n_papers), unwritten)[:, None], 0, whole.load_vectors())
 
     known = rest.changed(
         link_rows=links.repeat(kept, axis=0),
         coauthor_rows=teams[still_met],
         load_vectors=cache(lambda: (vectors_without or blanked)(works)),
+        paper_dates=np.where(np.isin(np.arange(len(whole.paper_dates)), works), np.nan, whole.paper_dates),
+        load_words=cache(lambda: whole.load_words()[~np.isin(whole.load_words()[:, 0], works)]),
     )
     return known, links.repeat(given - kept, axis=0)
 
 
-def _references(graph: Graph) -> Sparse:
+def references_of(graph: Graph) -> Sparse:
     """Author by paper: how many of the author's works cite it. Unlike in `graph.cites`, a work may cite itself."""
     return graph.wrote @ count_matrix(graph.citation_rows, graph.n_papers, graph.n_papers).sign()
 

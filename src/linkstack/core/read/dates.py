@@ -1,0 +1,73 @@
+"""Read dates as people write them. A date becomes a number of years, so 2021.5 is the start of July 2021."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from dateutil import parser
+
+from linkstack.core.errors import InputError
+from linkstack.core.read.columns import is_missing
+from linkstack.core.read.tables import require
+
+MIDDLE, START = datetime(2000, 7, 15), datetime(2000, 1, 1)  # where the parts come from that a date leaves out
+TIME_OF_DAY = r"(?:T|,? +)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? *(?:[AaPp][Mm])? *(?:Z|UTC|GMT)? *(?:[+-]\d\d:?\d*)?"
+YEAR_LAST = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?\d{4}$"
+NO_DATE = ("n.d.", "nat", "unknown", "undated", "in press", "forthcoming")
+YEARS = range(1000, 2200)
+
+
+def read_dates(path: Path, cells: pd.Series) -> np.ndarray:
+    """The date in each of a column's cells, which are indexed by line. It is NaN where the cell gives none.
+
+    A year or a month alone stands for its middle. Whether 03/04/2021 starts with the day is settled by the other cells.
+    """
+    cells = cells.astype("string").str.strip()
+    days = cells[~is_missing(cells) & ~cells.str.lower().isin(NO_DATE)].str.replace(TIME_OF_DAY, "", regex=True)
+    distinct = days.drop_duplicates()
+    day_first = _day_comes_first(path, distinct)
+    years = distinct.astype(object).map(lambda text: _parsed(text, MIDDLE, day_first)).astype(float)
+    require(path, cells, years.notna(), f"{cells.name} must be a date with a four-digit year, such as 2021-03-14")
+    return days.map(years.set_axis(distinct)).reindex(cells.index).to_numpy(float, na_value=np.nan)
+
+
+def start_of(date: object, what: str) -> float:
+    """The moment at which a year, a month or a day begins. `what` names the setting, should it be no date."""
+    text = re.sub(TIME_OF_DAY, "", str(date)).strip()
+    if re.match(YEAR_LAST, text) or np.isnan(year := _parsed(text, START, day_first=False)):
+        raise InputError(f"{what} must be a date such as 2021, 2021-03 or 2021-03-14, not {str(date)!r}")
+    return year
+
+
+def _day_comes_first(path: Path, dates: pd.Series) -> bool:
+    numbers = dates.str.extract(YEAR_LAST).dropna().astype(int)
+    day_first, month_first = (numbers.index[numbers[place] > 12] for place in (0, 1))
+    if len(day_first) and len(month_first):
+        one, other = sorted([day_first[0], month_first[0]])
+        raise InputError(
+            f"{path}, line {other}: '{dates[other]}' has the day and the month in another order than '{dates[one]}' "
+            f"on line {one}. Write dates as 2021-03-14."
+        )
+    if not len(day_first) + len(month_first) and len(unclear := numbers.index[numbers[0] != numbers[1]]):
+        raise InputError(
+            f"{path}, line {unclear[0]}: '{dates[unclear[0]]}' may start with the day or with the month, and no other "
+            "date in the column settles it. Write dates as 2021-03-14."
+        )
+    return bool(len(day_first))
+
+
+def _parsed(text: str, default: datetime, day_first: bool) -> float:
+    text = re.sub(r"[年月]", "-", re.sub(r"^(\d+)[.,]0$", r"\1", text)).rstrip("-日")
+    try:
+        if re.fullmatch(r"\d{9,10}|\d{12,13}", text):  # seconds or milliseconds since 1970
+            date = datetime.fromtimestamp(int(text) / (1000 if len(text) > 10 else 1), UTC)
+        else:
+            date = parser.parse(text, default=default, dayfirst=day_first and bool(re.match(YEAR_LAST, text)))
+            # dateutil would also take 44269 and 3/4/21, and read 2021.5 as a year alone.
+            if not re.search(rf"(?<!\d){date.year}(?:\d{{4}})?(?!\d)", text) or re.fullmatch(r"\d+[.,]\d+", text):
+                return np.nan
+    except (ValueError, OverflowError):
+        return np.nan
+    return date.year + (date.month - 1 + (date.day - 1) / 31) / 12 if date.year in YEARS else np.nan

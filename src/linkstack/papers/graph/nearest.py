@@ -1,0 +1,60 @@
+"""The papers whose vectors have the highest dot products with a given one."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from linkstack.core.matrices import Sparse
+from linkstack.core.store.arrays import chunks_of
+from linkstack.papers.graph.relations import Graph, once_per_graph
+
+EXACT_UP_TO = 100_000  # papers. Among more, faiss searches only the clusters that are nearest
+SEARCHED_CLUSTERS, SAMPLE_PER_CLUSTER = 8, 40
+
+
+def nearest(graph: Graph, nodes: np.ndarray, wanted: np.ndarray, count: int, allowed: np.ndarray | None) -> Sparse:
+    """For each row of `wanted`, its `count` highest dot products with the vectors of the `allowed` papers.
+
+    The papers' vectors are the last rows of `nodes`. Keep that array between calls, since its index lives as long.
+    """
+    papers = nodes[-graph.n_papers :]
+    numbers = np.arange(graph.n_papers) if allowed is None else np.flatnonzero(allowed)
+    if len(numbers) > EXACT_UP_TO:
+        values, closest = _search(_index(graph, nodes), wanted, count, allowed)
+    else:
+        among, count = papers if allowed is None else papers[numbers], min(count, len(numbers))
+        parts = [_highest(wanted[rows] @ among.T, count) for rows in chunks_of(len(wanted), 128)]
+        values, closest = np.vstack([part[0] for part in parts]), numbers[np.vstack([part[1] for part in parts])]
+    found = closest >= 0  # a few clusters may hold fewer than were asked for
+    starts = np.append(0, found.sum(axis=1).cumsum())
+    return Sparse((values[found], closest[found], starts), shape=(len(wanted), graph.n_papers))
+
+
+def _highest(closeness: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    closest = np.sort(np.argpartition(-closeness, max(count - 1, 0), axis=1)[:, :count], axis=1)
+    return np.take_along_axis(closeness, closest, axis=1), closest
+
+
+@once_per_graph
+def _index(graph: Graph, nodes: np.ndarray) -> Any:
+    import faiss  # only a large collection pays for it
+
+    papers = nodes[-graph.n_papers :]
+    numbers = np.flatnonzero(papers.any(axis=1))  # vectors of zeros would make one huge cluster
+    clusters = max(1, int(min(len(numbers) ** 0.5, len(numbers) / SAMPLE_PER_CLUSTER)))
+    index = faiss.index_factory(papers.shape[1], f"IVF{clusters},Flat", faiss.METRIC_INNER_PRODUCT)
+    index.train(
+        papers[numbers[:: max(1, len(numbers) // (SAMPLE_PER_CLUSTER * clusters))]] if len(numbers) else papers[:99]
+    )
+    for part in np.array_split(numbers, 16):
+        index.add_with_ids(papers[part], part)
+    return index
+
+
+def _search(index: Any, wanted: np.ndarray, count: int, allowed: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    faiss: Any = import_module("faiss")  # its type stubs lack the Python forms of these calls
+    bits = None if allowed is None else np.packbits(allowed, bitorder="little")
+    among = {} if bits is None else {"sel": faiss.IDSelectorBitmap(bits)}
+    parameters = faiss.SearchParametersIVF(nprobe=SEARCHED_CLUSTERS, **among)
+    return index.search(np.ascontiguousarray(wanted, np.float32), count, params=parameters)

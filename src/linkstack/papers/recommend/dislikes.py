@@ -1,0 +1,30 @@
+"""Fewer like these: lower the scores of the papers that resemble one which the reader turned down."""
+
+import numpy as np
+
+from linkstack.core.matrices import Sparse, inverse, row_lengths, scaled
+from linkstack.papers.graph import Graph
+
+# A paper at these cosines with a disliked one keeps half of its score, and one twice as close a seventeenth.
+HALVING = {"edges": 0.1, "vectors": 0.6}
+STEEPNESS = 4
+
+
+def discounts(graph: Graph, disliked: Sparse, pairs: np.ndarray) -> np.ndarray:
+    """A factor from 0 to 1 for each (query, paper), by the references, citers, readers and content that it shares."""
+    factors = np.ones(len(pairs))
+    for query in np.flatnonzero(np.diff(disliked.indptr)):
+        rows = pairs[:, 0] == query
+        papers, unwanted = pairs[rows, 1], disliked[[query]].indices
+        by_edges = [
+            (_unit(edges[papers]) @ _unit(edges[unwanted]).T).toarray()
+            for edges in (graph.cites, graph.cited_by, graph.readers)
+        ]
+        by_vectors = graph.vectors[papers] @ graph.vectors[unwanted].T
+        closeness = np.maximum(np.mean(by_edges, axis=0) / HALVING["edges"], by_vectors / HALVING["vectors"])
+        factors[rows] = 1 / (1 + closeness.max(axis=1) ** STEEPNESS)
+    return factors
+
+
+def _unit(rows: Sparse) -> Sparse:
+    return scaled(rows, rows=inverse(row_lengths(rows)))
