@@ -27,7 +27,7 @@ def measure(
 ) -> Measured:
     folder.mkdir(parents=True)  # an existing one would hold a cache
     command = [sys.executable, "-m", "snakemake", "--cores", str(cores), "--directory", str(folder.resolve())]
-    command += [target, "--config", f"data={data.resolve()}", f"preset={preset}", *config]
+    command += [*target.split(), "--config", f"data={data.resolve()}", f"preset={preset}", *config]
     started, peak = time.perf_counter(), 0
     with (folder / "snakemake.log").open("w") as log:
         run = psutil.Popen(command, cwd=ROOT, stdout=log, stderr=subprocess.STDOUT)

@@ -20,15 +20,41 @@ def read(*cells):
 
 
 FORMS = {
-    at(2021, 7, 15): ["2021", "2021.0", " 2021 "],
-    at(2021, 3, 15): ["2021-03", "2021/3", "03/2021", "Mar 2021", "2021 March", "2021年3月"],
+    at(2021, 7, 15): [
+        "2021",
+        "2021.0",
+        " 2021 ",
+        "2021 Spring",
+        "2021-00-00",
+        "2021///",
+        "2021a",
+        "[2021]",
+        "2021-2022",
+    ],
+    at(2021, 3, 15): [
+        "2021-03",
+        "2021/3",
+        "03/2021",
+        "Mar 2021",
+        "2021 March",
+        "2021年3月",
+        "2021 Mar-Apr",
+        "2021/03//",
+        "202103",
+    ],
     at(2021, 3, 14): [
         *("2021-03-14", "2021/03/14", "2021.03.14", "20210314", "14 Mar 2021", "March 14, 2021", "14-Mar-2021"),
         *("14/03/2021", "3/14/2021", "14.03.2021", "2021年3月14日", "1615716000", "1615716000000"),
-        *("2021-03-14 23:59:59", "2021-03-14T10:00:00.123Z", "2021-03-14T00:30:00+08:00", "3/14/2021 1:05 PM"),
+        *(
+            "2021-03-14 23:59:59",
+            "2021-03-14T10:00:00.123Z",
+            "2021-03-14T00:30:00+08:00",
+            "3/14/2021 1:05 PM",
+            "2021-03-14 10:00 EST",
+        ),
     ],
     at(1665, 3, 6): ["1665-03-06"],
-    np.nan: ["", "NA", "NaT", "n.d."],
+    np.nan: ["", "NA", "NaT", "n.d.", "0", "-"],
 }
 
 
@@ -81,6 +107,13 @@ def test_the_plan_and_the_reader_find_the_same_dates(tmp_path, name):
     assert PapersPlan({"data": str(tmp_path), **config}).learns_in_time
     np.testing.assert_allclose(read_folder(tmp_path, **config).paper_dates[:3], [2000, at(2001, 7, 15), np.nan])
     assert not PapersPlan({"data": str(tmp_path), "split": {"unit": "work"}, **config}).learns_in_time
+
+
+def test_dated_papers_date_no_link_without_their_authors(tmp_path):
+    write_works([work | {"date": 2020} for work in random_works(0)], tmp_path)
+    assert PapersPlan({"data": str(tmp_path)}).learns_in_time
+    (tmp_path / "wrote.csv").unlink()
+    assert not PapersPlan({"data": str(tmp_path)}).learns_in_time
 
 
 def test_links_may_have_dates_of_their_own_unless_the_config_ignores_them(tmp_path):

@@ -1,7 +1,6 @@
 import gzip
 import json
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -9,8 +8,7 @@ from linkstack import cli
 from linkstack.bibliography.openalex import import_works
 from linkstack.core.errors import InputError
 from linkstack.core.read.tables import read_described
-from linkstack.papers.recommend.recommender import Lists
-from linkstack.papers.recommend.table import as_table
+from linkstack.papers.recommend.table import titles_or_links
 
 
 def work(name, authors=(), references=(), **fields):
@@ -80,6 +78,5 @@ def test_an_import_writes_over_nothing_unless_told_to(source, tmp_path):
 
 
 def test_a_work_with_no_title_shows_its_link():
-    papers = np.array(["https://openalex.org/W1", "https://openalex.org/W2", "10.1/x"])
-    lists = Lists(np.array([[0, 0], [0, 1], [0, 2]]), np.arange(1, 4), np.ones(3), np.array(["why"] * 3, object))
-    assert as_table(lists, None, papers, ["Known", "", ""])["title"].tolist() == ["Known", papers[1], ""]
+    papers = pd.Series(["https://openalex.org/W1", "https://openalex.org/W2", "10.1/x"])
+    assert titles_or_links(papers, ["Known", "", ""]).tolist() == ["Known", papers[1], ""]

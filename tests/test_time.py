@@ -21,7 +21,7 @@ from linkstack.papers.graph.trails import trails_of
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.recommend.recommender import Recommender
 from linkstack.papers.snapshots.cache import NUMBERING, PARTS, CachedSnapshot
-from linkstack.papers.snapshots.split import NO_PAST, Mask, take_snapshot
+from linkstack.papers.snapshots.split import NO_PAST, UNDATED_COAUTHORS, Mask, take_snapshot
 from linkstack.papers.snapshots.texts import refitted_vectors
 from linkstack.stackers.ranker.training import LOG_LOSS_SHARE, LONG_LIST_DISCOUNT, list_loss
 from works import dated_works, write_works
@@ -67,6 +67,7 @@ def test_adding_or_changing_later_works_changes_nothing_that_is_computed_from_a_
     for number in range(60):  # with new authors, references and words, whose ids sort among the old ones
         news = {"paper": f"w{number}b", "text": f"new{number} topic0word3", "date": f"{2017 + number % 9}-05"}
         later.append(news | {"authors": [f"A. 1-{number}b", "A. 0-3"], "references": ["w7", f"book1-{number}b"]})
+    later.append({"paper": "book1-0b", "date": "1999", "text": "An old book", "authors": [], "references": []})
     mixed = [[*past, *later][at] for at in np.argsort(np.append(np.arange(len(past)), rng.uniform(0, 99, len(later))))]
     after = snapshot_of(mixed, tmp_path, mask)
     assert before.kind == after.kind == "time"
@@ -113,6 +114,50 @@ def test_links_with_dates_of_their_own_are_split_by_them():
     found = Counter(zip(known["a"], known["p"], np.nan_to_num(graph.link_dates), strict=True))
     assert found == Counter(zip(*links[~(dates > 2017)].T, np.nan_to_num(dates[~(dates > 2017)]), strict=True))
     assert named(graph, snapshot.held_out) == {(a, p) for a, p in links[dates == 2018] if p in graph.paper_ids}
+
+
+def whole_graph(works, folder, links):
+    write_works(works, folder)
+    links.to_csv(folder / "bipartite_train_ann.txt", index=False)
+    save_dataset(folder / "cache/data/dataset.json", read_folder(folder, **CONFIG))
+    return CachedSnapshot.of_files(folder / "cache").load()
+
+
+def dated_links(works):
+    rows = [(a, p, work["date"]) for work in works for a in work["authors"] for p in work["references"]]
+    return pd.DataFrame(rows, columns=["author", "paper", "date"])
+
+
+@pytest.mark.parametrize("digits", [0, 4])
+def test_a_work_with_a_vague_date_does_not_give_its_later_links_away(tmp_path, digits):
+    works = dated_works(0, 240)
+    whole = whole_graph([work | {"date": work["date"][:digits]} for work in works], tmp_path, dated_links(works))
+    snapshot = take_snapshot(whole, Mask("time", backtest_from="2018-09"))
+    graph = snapshot.known
+    told = named(graph, np.column_stack((graph.wrote @ graph.cites).tocoo().coords))
+    assert snapshot.kind == "time" and told and told <= named(graph, graph.link_rows)
+
+
+def test_a_few_dated_links_do_not_override_the_dates_of_works(tmp_path):
+    works = dated_works(0, 240)
+    links = dated_links(works)
+    links.loc[5:, "date"] = ""
+    snapshot = take_snapshot(whole_graph(works, tmp_path, links), Mask("time"))
+    assert (snapshot.kind, int(snapshot.period.known_until), snapshot.warnings) == ("time", 2018, [])
+
+
+def test_works_may_go_back_further_than_the_links(tmp_path):
+    works = dated_works(0, 240)
+    whole = whole_graph(works, tmp_path, dated_links(works[-60:]).drop(columns="date"))
+    snapshots = [take_snapshot(whole, Mask("time", number=number)) for number in range(8)]
+    assert snapshots[0].kind == "time" and min(len(each.known.link_rows) for each in snapshots) > 50
+
+
+def test_the_backtest_warns_of_co_authors_whom_nothing_dates(tmp_path):
+    works = dated_works(0, 240)
+    whole = whole_graph(works, tmp_path, dated_links(works))
+    without_works = whole.changed(wrote_rows=whole.wrote_rows[:0])
+    assert take_snapshot(without_works, Mask("time")).warnings == [UNDATED_COAUTHORS]
 
 
 def test_trails_match_a_dense_calculation(small):

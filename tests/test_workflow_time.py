@@ -203,10 +203,10 @@ def test_the_reasons_counts_examples_and_news_are_true(lists):
 def test_wishes_in_the_config_rerun_only_the_lists(flow, lists, tmp_path):
     other, authors = flow.copied_to(tmp_path), [READER, PAST[-2]["authors"][0]]
     read = lists[lists["author"] == READER][:5]
-    read.to_csv(tmp_path / "read.csv", index=False)
+    pd.concat([read, read[:1].assign(author="Nobody")]).to_csv(tmp_path / "read.csv", index=False)
     wishes = {"authors": authors, "exclude": str(tmp_path / "read.csv"), "since": pd.Timestamp("2016-06-01").date()}
     assert other.pending("recommend", recommend=wishes) == {"list_shard/0", "list_shard/1", "reading_lists"}
-    other.run("recommend", recommend=wishes | {"shards": 3})
+    assert "line 7: there is no author 'Nobody'" in other.run("recommend", recommend=wishes | {"shards": 3})
     found = pd.read_csv(other.results / "fast_recommendations.csv")
     assert found["author"].value_counts().to_dict() == dict.fromkeys(authors, 20)
     assert found.merge(read, on=["author", "paper"]).empty

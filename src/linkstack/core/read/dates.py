@@ -13,10 +13,21 @@ from linkstack.core.read.columns import is_missing
 from linkstack.core.read.tables import require
 
 MIDDLE, START = datetime(2000, 7, 15), datetime(2000, 1, 1)  # where the parts come from that a date leaves out
-TIME_OF_DAY = r"(?:T|,? +)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? *(?:[AaPp][Mm])? *(?:Z|UTC|GMT)? *(?:[+-]\d\d:?\d*)?"
+TIME_OF_DAY = r"(?:T|,? +)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? *(?:[AaPp][Mm])? *(?:Z|[A-Z]{3,4})? *(?:[+-]\d\d:?\d*)?"
 YEAR_LAST = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?\d{4}$"
-NO_DATE = ("n.d.", "nat", "unknown", "undated", "in press", "forthcoming")
+NO_DATE = ("0", "0.0", "0000", "0000-00-00", "-", "n.d.", "nat", "unknown", "undated", "in press", "forthcoming")
 YEARS = range(1000, 2200)
+# What catalogues add to a date, and what is left of it. A span counts as its start.
+HABITS = {
+    r"^(\d+)[.,]0$": r"\1",
+    r"[年月]": "-",
+    r"^\[?(?:ca?\.? ?|©)?(\d{4})[a-z?]?\]?$": r"\1",
+    r"^(\d{4}) ?[-/\u2013] ?\d{4}$": r"\1",
+    r"^((?:1[5-9]|20)\d\d)(0[1-9]|1[0-2])$": r"\1-\2",
+    r"(?i)\b([a-z]{3,9})[-/\u2013][a-z]{3,9}\b": r"\1",
+    r"(?i)\b(?:spring|summer|autumn|fall|winter)\b": "",
+    r"(?:[-/](?:00)?)+日?$|日$": "",
+}
 
 
 def read_dates(path: Path, cells: pd.Series) -> np.ndarray:
@@ -59,7 +70,8 @@ def _day_comes_first(path: Path, dates: pd.Series) -> bool:
 
 
 def _parsed(text: str, default: datetime, day_first: bool) -> float:
-    text = re.sub(r"[年月]", "-", re.sub(r"^(\d+)[.,]0$", r"\1", text)).rstrip("-日")
+    for habit, plain in HABITS.items():
+        text = re.sub(habit, plain, text).strip()
     try:
         if re.fullmatch(r"\d{9,10}|\d{12,13}", text):  # seconds or milliseconds since 1970
             date = datetime.fromtimestamp(int(text) / (1000 if len(text) > 10 else 1), UTC)

@@ -40,8 +40,10 @@ class PapersPlan(Plan[Settings]):
         self.embeds_text = bool(self.inputs["papers"] and not self.inputs["vectors"])
         self.encodes_text = self.embeds_text and self.settings.text.model != "tfidf"
         given = {role for role, paths in self.inputs.items() if paths} | ({"vectors"} if self.embeds_text else set())
-        given |= {"dates"} if self._has_date_column() else set()
-        self.learns_in_time = "dates" in given and self.settings.split.unit in ("auto", "time")
+        dated = self._tables_with_dates()
+        given |= {"dates"} if dated else set()
+        links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= given)
+        self.learns_in_time = links_have_dates and self.settings.split.unit in ("auto", "time")
         absent = [role for role in OPTIONAL_INPUTS if role not in given]
         self.lineup = Lineup(self.catalogue, absent, self.learns_in_time)
         # Few data sets say who wrote what, or when, so that absence is news only if a component needs it.
@@ -74,7 +76,10 @@ class PapersPlan(Plan[Settings]):
         super().check()
         self.require("train")
         if self.settings.split.unit == "time" and not self.learns_in_time:
-            raise InputError("config key split.unit: `time` needs a column `date` or `year` in the papers or the links")
+            raise InputError(
+                "config key split.unit: `time` needs a column `date` or `year` in the links, or in the papers together "
+                "with wrote.csv and the citations"
+            )
         if all(job.block.sets for job in self.lineup.blocks.values()):
             raise InputError("config key blocks: none of them can be computed from these inputs")
 
@@ -172,18 +177,19 @@ class PapersPlan(Plan[Settings]):
         marks = [int(checksum(path), 16) for path in paths if os.access(path, os.R_OK) and path.is_file()]
         return f"{sum(marks) % 16**6:06x}" if marks else ""
 
-    def _has_date_column(self) -> bool:
+    def _tables_with_dates(self) -> set[str]:
         files = self.settings.files
         tables = (
             ("papers", files.papers.columns[:1], files.papers.date),
             ("train", files.train.columns, files.train.date),
         )
         unread = set(files.train.ignore)
-        return any(
-            has_any_column(path, names, [name for name in dates if role == "papers" or name not in unread])
+        return {
+            role
             for role, names, dates in tables
             for path in self.inputs[role]
-        )
+            if has_any_column(path, names, [name for name in dates if role == "papers" or name not in unread])
+        }
 
     def settings_in_use(self) -> dict[str, Any]:
         """The settings behind the scores and the authors' lists, with every default filled in, for the report."""

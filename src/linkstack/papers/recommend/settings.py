@@ -26,7 +26,7 @@ class Method(Section):
 
     candidates: PositiveInt = 250
     negatives: PositiveInt = 50
-    examples: PositiveInt | None = 2500  # the most lists to learn from in each snapshot
+    examples: PositiveInt | None = 4000  # the most lists to learn from in each snapshot
     retrievers: Names = Field(default=["cited_lately", "new_nearby", "at_hand", "on_topic", "rising"])
     blocks: Names = Field(default=["trails", "momentum", "field", "topic"])
     stacker: str = "ranker"

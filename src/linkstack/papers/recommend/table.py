@@ -43,10 +43,14 @@ def list_table(
         }
     )
     if collection.titles:
-        table["title"] = pd.array([collection.titles[paper] for paper in pairs[:, 1]], dtype="string")
-        links = table["paper"].astype("string")
-        table["title"] = table["title"].mask((table["title"] == "") & links.str.match(OPENALEX_WORK), links)
+        table["title"] = titles_or_links(table["paper"], [collection.titles[paper] for paper in pairs[:, 1]])
     return table
+
+
+def titles_or_links(papers: pd.Series, titles: list[str]) -> pd.Series:
+    """The papers' titles. One that has none shows its id, if that is a link to OpenAlex."""
+    shown, links = pd.Series(titles, papers.index, "string"), papers.astype("string")
+    return shown.mask((shown == "") & links.str.match(OPENALEX_WORK), links)
 
 
 def _why(collection: Collection, queries: Queries, pairs: np.ndarray) -> list[str]:

@@ -60,5 +60,12 @@ def _papers(collection: Collection, given: Ids, key: str, owners: pd.Series) -> 
     if owners.name in table:
         named = from_text_cells(table[owners.name]).str.replace(r"^(\d+)\.0$", r"\1", regex=True)
         rows, shared = pd.Index(owners.astype(str)).get_indexer(named), (named == "").to_numpy(bool)
+        # The other authors' rows are for other shards.
+        strangers = named[~shared & ((collection.find("author", named) if owners.name == "author" else rows) < 0)]
+        if len(strangers):
+            log.warning(
+                f"warning: {given}, line {strangers.index[0]}: there is no {owners.name} {strangers.iloc[0]!r}, and "
+                f"{len(strangers):,} such rows are passed over. Without that column, a row holds for every list."
+            )
     own = np.column_stack([rows, papers])[(rows >= 0) & (papers >= 0)]
     return papers[shared & (papers >= 0)], as_rows(own, len(owners), collection.graph.n_papers)

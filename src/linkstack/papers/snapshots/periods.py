@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.matrices import degrees
+from linkstack.core.matrices import count_matrix, degrees
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.timeline import latest
-from linkstack.papers.snapshots.works import VectorsWithout, references_of, without_works
+from linkstack.papers.snapshots.works import VectorsWithout, comes_from_works, references_of, without_works
 
-FEWEST_WORKS, FEWEST_LINKS = 30, 100  # that an earlier date must know, of one kind or the other
+FEWEST_WORKS, FEWEST_LINKS = 30, 100  # that an earlier date must know: of either kind, or a share of both
 SHORT_SPAN, PERIODS_IN_A_SHORT_SPAN = 4, 6
 SAME_DAY = 1e-4
 
@@ -51,12 +51,18 @@ def periods_of(graph: Graph, years: float | None, last_from: float | None, count
 
     The last one starts at `last_from`, or else ends with the data. A stretch in which nothing is dated is passed over.
     """
-    works = np.sort(graph.dates[(degrees(graph.cites) > 0) & (graph.wrote.sum(axis=0) > 0)])
-    works, links = works[~np.isnan(works)], np.sort(graph.link_dates[~np.isnan(graph.link_dates)])
-    events = links if len(links) else works
-    if len(events) < (fewest := FEWEST_LINKS if len(links) else FEWEST_WORKS):
+    links = graph.link_dates[~np.isnan(graph.link_dates)]
+    works_date_links = len(links) < len(graph.link_rows) and comes_from_works(graph)
+    works = graph.dates[
+        (degrees(graph.cites) * graph.wrote.sum(axis=0) > 0) & ~np.isnan(graph.dates) & works_date_links
+    ]
+    events = np.concatenate([links, works])
+    order = np.argsort(events)
+    progress = np.repeat([FEWEST_WORKS, FEWEST_LINKS], [len(links), len(works)])[order].cumsum()
+    events = events[order]
+    dates, end = np.unique(events[progress >= FEWEST_WORKS * FEWEST_LINKS]), latest(events)
+    if not len(dates):
         return []
-    dates, end = np.unique(events[fewest - 1 :]), latest(events)
     span = end - events[0]
     years = years or (1 if span >= SHORT_SPAN else max(span / PERIODS_IN_A_SHORT_SPAN, 2 * SAME_DAY))
     limit, end = (end - years + SAME_DAY, np.inf) if last_from is None else (last_from, last_from + years - SAME_DAY)
@@ -69,30 +75,29 @@ def periods_of(graph: Graph, years: float | None, last_from: float | None, count
 
 def links_within(whole: Graph, period: Period) -> tuple[np.ndarray, np.ndarray]:
     """The link rows that are dated within a period, by themselves or by a work. And that period's works."""
-
-    def within(dates: np.ndarray) -> np.ndarray:
-        return (dates > period.known_until) & (dates <= period.end)
-
-    works, own_dates = np.flatnonzero(within(whole.dates)), whole.dates_of_links
+    works = np.flatnonzero(_is_later(whole, period.known_until) & ~_is_later(whole, period.end))
+    own_dates = whole.dates_of_links
     cited = references_of(whole.changed(wrote_rows=whole.wrote_rows[np.isin(whole.wrote_rows[:, 1], works)])).tocoo()
     made = np.column_stack(cited.coords).astype(np.int32)
     made = made[is_among(made, whole.link_rows[np.isnan(own_dates)])]
-    return np.vstack([whole.link_rows[within(own_dates)], made]), works
+    return np.vstack([whole.link_rows[(own_dates > period.known_until) & (own_dates <= period.end)], made]), works
 
 
 def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = None) -> tuple[Graph, Numbering]:
     """The graph that the files would have given at `date`, with only the authors and papers that were known then.
 
-    A paper with no date is known once an edge names it. A reference to a paper that is dated later is left out.
+    A paper with no date is known once an edge names it. Among works, so is one with a date: it may be in the files only
+    because a later work cites it. A reference to a paper that is dated later is left out.
     """
-    is_later, own_dates = whole.dates > date, whole.dates_of_links
+    is_later, own_dates = _is_later(whole, date), whole.dates_of_links
     undated, early = np.isnan(own_dates), own_dates <= date
     rest, _ = without_works(whole.changed(link_rows=whole.link_rows[undated]), np.flatnonzero(is_later))
     links = np.vstack([whole.link_rows[early], rest.link_rows])
     link_dates = np.append(own_dates[early], np.full(len(rest.link_rows), np.nan)) if len(whole.link_dates) else None
 
     citations = rest.citation_rows[~is_later[rest.citation_rows[:, 1]]]
-    has_author, has_paper = np.zeros(whole.n_authors, bool), whole.dates <= date
+    has_author = np.zeros(whole.n_authors, bool)
+    has_paper = (whole.dates <= date) & (not (whole.has("wrote") and whole.has("citations")))
     for authors in (links[~is_later[links[:, 1]], 0], rest.wrote_rows[:, 0], rest.coauthor_rows):
         has_author[authors] = True
     for papers in (links[:, 1], rest.wrote_rows[:, 1], citations):
@@ -119,6 +124,22 @@ def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = No
         load_words=_words_of(whole, numbering.papers),
     )
     return known, numbering
+
+
+def has_undated_coauthors(whole: Graph) -> bool:
+    """Whether most co-authors share no work, so that nothing says when they met."""
+    together = np.column_stack((whole.wrote @ whole.wrote.T).tocoo().coords)
+    return 2 * is_among(whole.coauthor_rows, together).sum() < len(whole.coauthor_rows)
+
+
+def _is_later(whole: Graph, date: float) -> np.ndarray:
+    """A mask of the papers after `date`. Whatever its date says, a work is no older than the links it makes."""
+    is_later, is_late = whole.dates > date, whole.link_dates > date
+    if is_late.any() and comes_from_works(whole):
+        late = whole.link_rows[is_late]
+        new = count_matrix(late[~is_among(late, whole.link_rows[~is_late])], whole.n_authors, whole.n_papers)
+        is_later |= (whole.wrote.T @ new).multiply(whole.cites).sum(axis=1) > 0
+    return is_later
 
 
 def _words_of(whole: Graph, papers: np.ndarray) -> Callable[[], np.ndarray]:

@@ -11,7 +11,15 @@ from linkstack.core.errors import InputError
 from linkstack.core.settings import Date, Section
 from linkstack.papers.data.pairs import distinct_pairs, is_among
 from linkstack.papers.graph import Graph
-from linkstack.papers.snapshots.periods import Numbering, Period, as_of, links_within, periods_of
+from linkstack.papers.snapshots.periods import (
+    FEWEST_LINKS,
+    Numbering,
+    Period,
+    as_of,
+    has_undated_coauthors,
+    links_within,
+    periods_of,
+)
 from linkstack.papers.snapshots.works import VectorsWithout, choose_works, comes_from_works, without_works
 
 LEAK_THROUGH_WORKS = (
@@ -19,8 +27,12 @@ LEAK_THROUGH_WORKS = (
     "citation and as a co-author's link, so the held-out figures are far too high. Use `auto` or `work`."
 )
 NO_PAST = (
-    "The dates leave no earlier period to learn from: they are too few, or all in one year. So a random part is held "
-    "out, and the figures are no backtest."
+    "The dates leave no earlier period to learn from: too few links have one, of their own or from a work, or they are "
+    "all in one year. So a random part is held out, and the figures are no backtest."
+)
+UNDATED_COAUTHORS = (
+    "No work in wrote.csv dates most pairs of co-authors. So each snapshot also knows those who met later, and the "
+    "backtest may be too high."
 )
 
 
@@ -90,7 +102,7 @@ def take_snapshot(whole: Graph, mask: Mask, vectors_without: VectorsWithout | No
     from_works = comes_from_works(whole)
     kind = mask.unit if mask.unit != "auto" else "work" if from_works else "row"
     snapshot = KINDS[kind](whole, mask, vectors_without)
-    if not len(snapshot.held_out):
+    if not len(snapshot.held_out) and not (kind == "time" and mask.number):  # the later periods are enough
         raise InputError(f"config key split: holding out {mask.share} of the {snapshot.kind}s holds out no link")
     leaks = [LEAK_THROUGH_WORKS] if from_works and kind in ONLY_LINKS_DIFFER else []
     return snapshot._replace(known=snapshot.known.changed(name=mask.name), warnings=[*snapshot.warnings, *leaks])
@@ -122,13 +134,18 @@ def _by_time(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -
     last_from = start_of(mask.backtest_from, "config key time.backtest_from") if mask.backtest_from else None
     periods = periods_of(whole, mask.period, last_from, mask.number + 1)
     random = mask._replace(unit="auto", number=mask.number % int(1 / mask.share + 1e-9))
-    if not periods:
+    while periods:
+        known, numbering = as_of(whole, periods[-1].known_until, vectors_without)
+        if len(known.link_rows) >= FEWEST_LINKS:
+            break
+        periods.pop()  # the works go back further than the links do
+    else:
         return take_snapshot(whole, random, vectors_without)._replace(warnings=[NO_PAST])
-    known, numbering = as_of(whole, periods[-1].known_until, vectors_without)
     links, works = links_within(whole, periods[-1])
     if len(periods) > mask.number and len(findable_links(known, held_out := numbering.own(links))):
-        return Snapshot(known, held_out, "time", (), works, numbering, periods[-1])
-    snapshot = take_snapshot(known, random)
+        doubts = [UNDATED_COAUTHORS] if has_undated_coauthors(whole) else []
+        return Snapshot(known, held_out, "time", doubts, works, numbering, periods[-1])
+    snapshot = (_by_work if comes_from_works(known) else _by_row)(known, random, None)
     return snapshot._replace(warnings=[NO_PAST], works=numbering.papers[snapshot.works], numbering=numbering)
 
 
