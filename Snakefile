@@ -64,6 +64,12 @@ rule model:
         [files for task in lineup.listers for files in listing_files(task).values()],
 
 
+rule rerankers:
+    """Train what `linkstack suggest` needs: the models for known authors, new readers and drafts."""
+    input:
+        [files for task in lineup.listers for files in listing_files(task).values()],
+
+
 rule snapshots:
     """Each snapshot's links under your own ids, to train a model elsewhere without a leak."""
     input:
@@ -79,6 +85,7 @@ rule ablation:
 onstart:
     used = {job.rule.name for job in workflow.dag.jobs}
     say(line for each in PLANS if each.is_among(used) for line in each.notices())
+    say(f"warning: {line}" for line in plan.unread(PLANS[1:]) if plan.is_among(used))
 
 
 onsuccess:

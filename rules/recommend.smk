@@ -138,7 +138,8 @@ rule reading_lists:
     input:
         expand(rules.list_shard.output, shard=range(plan.shards)),
     output:
-        f"{RESULTS}_recommendations.csv",
+        lists=f"{RESULTS}_recommendations.csv",
+        wishes=f"{WORK}/lists/wishes.json",
     log:
         f"{WORK}/logs/reading_lists.log",
     benchmark:
@@ -150,6 +151,7 @@ rule reading_lists:
         mem_mb=300,
     params:
         code=code("reading_lists"),
+        asked={"wishes": wishes_in(settings.recommend), "authors": settings.recommend.authors},
     script:
         "../scripts/reading_lists.py"
 

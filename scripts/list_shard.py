@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from linkstack.core.store.files import load_record
 from linkstack.core.store.spreadsheets import write_for_spreadsheets
 from linkstack.core.workflow.jobs import job
 from linkstack.papers.graph.queries import Queries
@@ -22,7 +21,7 @@ with job(snakemake):
     inputs, params = snakemake.input, snakemake.params
     snapshot, reranker = CachedSnapshot.open(inputs.snapshots[0]), Reranker.load(inputs.reranker)
     graph = snapshot.load()
-    collection = Collection(graph, load_record(inputs.titles)["titles"])
+    collection = Collection.open(graph, inputs.titles)
     recommender = Recommender(graph, reranker.recipe, snapshot.embeddings(inputs.embeddings))
     everyone = chosen_authors(collection, params.whose["authors"])
     authors = np.array_split(everyone, params.whose["shards"])[int(snakemake.wildcards.shard)]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 with job(snakemake):
     inputs, outputs, drafts = snakemake.input, snakemake.output, read_drafts(Path(snakemake.input.drafts))
     snapshot, reranker = CachedSnapshot.open(inputs.snapshots[0]), Reranker.load(inputs.reranker)
-    collection = Collection(snapshot.load(), load_record(inputs.titles)["titles"])
+    collection = Collection.open(snapshot.load(), inputs.titles)
     recommender = Recommender(collection.graph, reranker.recipe, snapshot.embeddings(inputs.embeddings))
     asked, owners = (
         ask_about(collection, drafts, reranker.encoder),

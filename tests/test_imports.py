@@ -14,14 +14,15 @@ PACKAGE = ROOT / "src/linkstack"
 MAY_IMPORT = {
     "core": set(),
     "stackers": {"core"},
-    "bibliography": {"core", "papers"},
+    "bibliography": {"core"},
+    "commands": {"core", "bibliography", "papers", "recovery"},
     **{workflow: {"core", "stackers"} for workflow in ("papers", *(f"companions.{name}" for name in COMPANIONS))},
     **{public: {"core", "stackers", "papers"} for public in ("api", "components", "testing")},
     "online": {"companions.online"},
     "companions": set(),
     "recovery": {"core"},
     "__init__": set(),
-    "cli": {"core", "bibliography", "papers", "recovery"},
+    "cli": {"core"},
     "__main__": {"cli"},
 }
 

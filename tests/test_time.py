@@ -81,13 +81,14 @@ def test_each_snapshot_knows_the_earlier_works_and_holds_out_the_next_year(tmp_p
     works = dated_works(0, 240)
     works[5]["references"].append("w239")  # a reference to a later work
     works[-2]["date"] = "2091"  # a typing error
-    for number, year in enumerate(("2019", "2018")):
+    for number, years in enumerate((["2019", "2091"], ["2018"], ["2017", "2018"])):  # few works take two periods
+        year = years[0]
         snapshot = snapshot_of(works, tmp_path, Mask("time", number=number))
         graph, past = snapshot.known, [work for work in works if work["date"] < year]
         cited = {(a, p) for work in past for a in work["authors"] for p in work["references"] if p != "w239"}
         assert named(graph, graph.link_rows) == cited
         assert set(graph.paper_ids) == {paper for _, paper in cited} | {work["paper"] for work in past}
-        period = [work for work in works if work["date"][:4] == year or (not number and work["date"] == "2091")]
+        period = [work for work in works if work["date"][:4] in years]
         then = {(a, p) for work in period for a in work["authors"] for p in work["references"]}
         assert named(graph, snapshot.held_out) == {
             (a, p) for a, p in then if a in graph.author_ids and p in graph.paper_ids

@@ -45,7 +45,7 @@ def finished_jobs(output):
 def undisturbed(tmp_path_factory):
     folder = new_folder(tmp_path_factory.mktemp("undisturbed"))
     started = time.perf_counter()
-    output = linkstack(folder, "run")
+    output = linkstack(folder, "run", "--verbose")
     return folder, output, time.perf_counter() - started
 
 
@@ -70,14 +70,16 @@ def test_with_no_data_the_demo_runs_and_says_so(undisturbed):
 def test_a_killed_run_is_recovered_and_no_finished_job_is_redone(undisturbed, tmp_path, seed):
     folder, log = new_folder(tmp_path), tmp_path / "killed.log"
     with log.open("w") as file:
-        run = subprocess.Popen([*LINKSTACK, "run"], cwd=folder, stdout=file, stderr=file, start_new_session=True)
+        run = subprocess.Popen(
+            [*LINKSTACK, "run", "--verbose"], cwd=folder, stdout=file, stderr=file, start_new_session=True
+        )
         time.sleep(np.random.default_rng(seed).uniform(0.05, 0.95) * undisturbed[2])
         with suppress(ProcessLookupError):  # with its jobs, or leaving them to live on
             (os.killpg if seed % 2 else os.kill)(run.pid, signal.SIGKILL)
         run.wait()
     if (folder / SUBMISSION).exists():
         assert (folder / SUBMISSION).read_bytes() == (undisturbed[0] / SUBMISSION).read_bytes()
-    assert not finished_jobs(log.read_text()) & set(jobs(linkstack(folder, "recover")))
+    assert not finished_jobs(log.read_text()) & set(jobs(linkstack(folder, "recover", "--verbose")))
     assert_as_undisturbed(folder, undisturbed)
 
 
@@ -88,7 +90,7 @@ def test_a_failed_write_leaves_no_half_of_a_submission(finished, undisturbed):
     output = linkstack(finished, "run", "-R", "decide", fails=True, preexec_fn=limit_file_size)
     assert "fast_r0.500000.csv cannot be written" in output and "Traceback" not in output
     assert not (finished / SUBMISSION).exists() or (finished / SUBMISSION).stat().st_size > 50_000
-    assert set(jobs(linkstack(finished, "recover"))) <= {"decide/0.500000"}
+    assert set(jobs(linkstack(finished, "recover", "--verbose"))) <= {"decide/0.500000"}
     assert_as_undisturbed(finished, undisturbed)
 
 
@@ -107,7 +109,7 @@ def test_a_truncated_array_is_refused_and_then_rebuilt_alone(finished, undisturb
     os.truncate(finished / CACHE / "fast/columns/test/spectral.npy", 1000)
     output = linkstack(finished, "run", "-R", "predict", fails=True)
     assert "spectral.npy is damaged" in output and "linkstack recover" in output and "Traceback" not in output
-    assert set(jobs(linkstack(finished, "recover"))) <= {"predict", "decide/0.500000"}
+    assert set(jobs(linkstack(finished, "recover", "--verbose"))) <= {"predict", "decide/0.500000"}
     assert_as_undisturbed(finished, undisturbed)
 
 
@@ -115,7 +117,7 @@ def test_bad_input_stops_the_first_job(tmp_path):
     folder = new_folder(tmp_path)
     for name in ("train", "test"):
         (folder / f"data_and_docs/bipartite_{name}_ann.txt").write_text("0 1\n2 x\n")
-    output = linkstack(folder, "run", fails=True)
+    output = linkstack(folder, "run", "--verbose", fails=True)
     assert "bipartite_train_ann.txt, line 2: the paper must be" in output and "Traceback" not in output
     assert jobs(output) == ["read_data"]
 

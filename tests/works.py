@@ -57,3 +57,16 @@ def dated_works(seed, count=600, years=10):
             }
         )
     return works
+
+
+def as_records(works):
+    """As `linkstack import` takes them, with a title of its own for each."""
+    return [
+        {key: work[key] for key in ("paper", "date", "authors", "references")}
+        | {
+            "title": f"Study {work['paper'][1:]} of {work['text'][:23]}",
+            "abstract": work["text"],
+            "doi": f"10.1000/{work['paper']}",
+        }
+        for work in works
+    ]

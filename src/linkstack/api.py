@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,6 @@ from linkstack.core.settings import validate
 from linkstack.core.store.arrays import as_table, chunks_of
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import load_record
-from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.data.dataset import positions
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.features.describe import Describer
@@ -23,16 +23,13 @@ from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import Queries, as_rows
 from linkstack.papers.recommend.collection import Collection
 from linkstack.papers.recommend.drafts import as_draft, ask_about
-from linkstack.papers.recommend.recommender import Recommender
-from linkstack.papers.recommend.reranker import Reranker
 from linkstack.papers.recommend.settings import Wishes
-from linkstack.papers.recommend.table import list_table
+from linkstack.papers.recommend.trained import RERANKERS, ListMaker, TrainedLists
 from linkstack.papers.scoring.scorer import Scorer
 
 __all__ = ["InputError", "Run", "load"]
 
 Id = int | str
-_RERANKERS = {"recommend": "reranker.json", "readers": "reader_reranker.json", "suggest": "draft_reranker.json"}
 
 
 def load(name: str, preset: str = "full", seed: int = 202, folder: str | Path = ".") -> "Run":
@@ -53,24 +50,22 @@ class Run:
 
     def __init__(self, work: Path) -> None:
         self._work = work
-        if not any((work / name).exists() for name in ("scorer.json", *_RERANKERS.values())):
+        if not any((work / name).exists() for name in ("scorer.json", *RERANKERS.values())):
             raise InputError(f"{work} holds no finished run. Run the target `model` first.")
         data = CachedDataset(work.parent / "data/dataset.json")
         self._authors, self._papers = (pd.Index(data.part(ids)) for ids in ("author_ids", "paper_ids"))
-        self._links, self._titles = data.part("links"), load_record(data.folder / "titles.json")["titles"]
+        self._links, titles = data.part("links"), load_record(data.folder / "titles.json")["titles"]
         self._graphs: dict[str, Graph] = {}
-        self._listers: dict[str, tuple[Collection, Recommender, Reranker]] = {}
+        self._lists = TrainedLists(work, self._graphs)
         # The first list prepares what all lists share, so make it now. A missing or stale reranker is no fault yet.
         author, paper = self._authors[self._links[0, 0]], self._papers[self._links[0, 1]]
         with suppress(InputError):
             self.recommend(author)
         with suppress(InputError):
-            self._lister("readers")
+            self._lists.maker("readers")
             self.recommend_for_papers([paper])
         with suppress(InputError):
-            self.suggest(
-                title=max(self._titles[:1000], key=len, default="") or "a", authors=[author], references=[paper]
-            )
+            self.suggest(title=max(titles[:1000], key=len, default="") or "a", authors=[author], references=[paper])
 
     def score(self, pairs: Iterable[tuple[Id, Id]] | pd.DataFrame | np.ndarray) -> np.ndarray:
         """The score, from 0 to 1, that each (author, paper) would get as a row of the test file.
@@ -97,19 +92,19 @@ class Run:
 
     def recommend(self, author: Id, k: int = 20, **wishes: Any) -> pd.DataFrame:
         """A known author's `k` best new papers: rank, paper, score, reason and, if the data has any, title."""
-        collection, recommender, reranker = self._lister("recommend")
-        queries = Queries.of_authors(collection.graph, _known([author], self._authors, "author"))
-        return _list(collection, recommender, reranker, queries, k, wishes)
+        maker = self._lists.maker("authors")
+        queries = Queries.of_authors(maker.collection.graph, _known([author], maker.collection, "author"))
+        return maker.table(queries, _checked(k, wishes))
 
     def recommend_for_papers(self, papers: Iterable[Id], k: int = 20, **wishes: Any) -> pd.DataFrame:
         """The reading list, as `recommend` gives it, of a new reader who cites these papers."""
-        cited = np.unique(_known(_listed(papers), self._papers, "paper"))
-        if not (self._work / _RERANKERS["readers"]).exists():
-            return self._with_reader_in_graph(cited, k, wishes)
-        collection, recommender, reranker = self._lister("readers")
-        references = as_rows(np.column_stack([np.zeros_like(cited), cited]), 1, collection.graph.n_papers)
-        queries = Queries.of_drafts(collection.graph, 1, references=references)
-        return _list(collection, recommender, reranker, queries, k, wishes)
+        has_own = (self._work / RERANKERS["readers"]).exists()
+        maker = self._lists.maker("readers" if has_own else "authors")
+        graph, cited = maker.collection.graph, np.unique(_known(_listed(papers), maker.collection, "paper"))
+        if not has_own:
+            return _with_reader_in_graph(maker, cited, _checked(k, wishes))
+        references = as_rows(np.column_stack([np.zeros_like(cited), cited]), 1, graph.n_papers)
+        return maker.table(Queries.of_drafts(graph, 1, references=references), _checked(k, wishes))
 
     def suggest(
         self,
@@ -124,71 +119,43 @@ class Run:
 
         Any part may be missing. Unknown ids are skipped with a warning, and the table's `attrs` count them.
         """
-        collection, recommender, reranker = self._lister("suggest")
+        maker = self._lists.maker("drafts")
         ids = {"authors": list(map(str, _listed(authors))), "references": list(map(str, _listed(references)))}
         draft = as_draft({"draft": "", "title": title, "abstract": abstract, **ids}, "the draft")
-        asked = ask_about(collection, [draft], reranker.encoder)
+        asked = ask_about(maker.collection, [draft], maker.reranker.encoder)
         for note in asked.notes():
             warnings.warn(note, stacklevel=2)
-        table = _list(collection, recommender, reranker, asked.queries, k, wishes)
+        table = maker.table(asked.queries, _checked(k, wishes))
         table.attrs = {"unknown_authors": asked.unknown_authors, "unknown_references": asked.unknown_references}
         return table
 
-    def _with_reader_in_graph(self, cited: np.ndarray, k: int, wishes: dict[str, Any]) -> pd.DataFrame:
-        """For a run that has no reranker for new readers. It must derive everything again from the changed graph."""
-        known, _, reranker = self._lister("recommend")
-        reader = known.graph.n_authors - 1  # the spare node, which has no edges
-        links = np.column_stack([np.full(len(cited), reader), cited]).astype(np.int32)
-        graph = known.graph.changed(link_rows=np.vstack([known.graph.link_rows, links]))
-        embeddings: dict[str, np.ndarray] = {}
-        for name, run in reranker.runs.items():
-            embeddings |= dict(zip(run.given_by(name), run.checked_fit(graph, Fitting(reranker.seed)), strict=True))
-        recommender, queries = (
-            Recommender(graph, reranker.recipe, embeddings),
-            Queries.of_authors(graph, np.array([reader])),
-        )
-        return _list(Collection(graph, self._titles), recommender, reranker, queries, k, wishes)
-
     @cached_property
     def _scorer(self) -> tuple[Scorer, Describer]:
-        scorer = Scorer.load(self._model_file("scorer.json", "submission"))
+        if not (self._work / "scorer.json").exists():
+            raise InputError(f"{self._work} has no scorer.json. Run the target `submission` or `model` first.")
+        scorer = Scorer.load(self._work / "scorer.json")
         graph, embeddings = scorer.origin.reopen(self._work, self._graphs)
         return scorer, Describer(graph, scorer.blocks, embeddings)
 
-    def _lister(self, target: str) -> tuple[Collection, Recommender, Reranker]:
-        if target not in self._listers:
-            reranker = Reranker.load(self._model_file(_RERANKERS[target], target))
-            graph, embeddings = reranker.origin.reopen(self._work, self._graphs)
-            self._listers[target] = (
-                Collection(graph, self._titles),
-                Recommender(graph, reranker.recipe, embeddings),
-                reranker,
-            )
-        return self._listers[target]
 
-    def _model_file(self, name: str, target: str) -> Path:
-        if not (self._work / name).exists():
-            raise InputError(f"{self._work} has no {name}. Run the target `{target}` or `model` first.")
-        return self._work / name
+def _with_reader_in_graph(maker: ListMaker, cited: np.ndarray, wishes: Wishes) -> pd.DataFrame:
+    """For a run that has no reranker for new readers. It must derive everything again from the changed graph."""
+    known = maker.collection
+    reader = known.graph.n_authors - 1  # the spare node, which has no edges
+    links = np.column_stack([np.full(len(cited), reader), cited]).astype(np.int32)
+    graph = known.graph.changed(link_rows=np.vstack([known.graph.link_rows, links]))
+    maker = ListMaker.on_new_graph(replace(known, graph=graph), maker.reranker)
+    return maker.table(Queries.of_authors(graph, np.array([reader])), wishes)
 
 
-def _list(
-    collection: Collection,
-    recommender: Recommender,
-    reranker: Reranker,
-    queries: Queries,
-    k: int,
-    wishes: dict[str, Any],
-) -> pd.DataFrame:
+def _checked(k: int, wishes: dict[str, Any]) -> Wishes:
     if k < 1:
         raise InputError(f"k must be at least 1, not {k}")
     ids = {key: list(map(str, _listed(wishes.get(key)))) for key in ("exclude", "fewer_like")}
     try:
-        wanted = validate(Wishes, wishes | ids | {"k": k})
+        return validate(Wishes, wishes | ids | {"k": k})
     except InputError as error:
         raise InputError(str(error).replace("config key ", "").replace("config: ", "")) from None
-    table = list_table(collection, recommender, reranker.stacker, queries, pd.Series([""], name="for"), wanted)
-    return table.drop(columns="for")
 
 
 def _listed(ids: Any) -> list[Any]:
@@ -206,7 +173,8 @@ def _positions(wanted: Iterable[Id], ids: pd.Index) -> np.ndarray:
     return positions(found, ids)
 
 
-def _known(wanted: Sequence[Id], ids: pd.Index, kind: str) -> np.ndarray:
+def _known(wanted: Sequence[Id], collection: Collection, kind: str) -> np.ndarray:
+    ids = collection.ids(kind)
     found = _positions(wanted, ids)
     if unknown := [name for name, position in zip(wanted, found, strict=True) if position == len(ids)]:
         raise InputError(f"the data has no {kind} {unknown[0]!r}")

@@ -1,1 +1,1 @@
-"""Other tools' formats for collections of works."""
+"""Other tools' formats, in and out, and the matching of works and people across them."""

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,7 @@ HABITS = {
 }
 
 
-def read_dates(path: Path, cells: pd.Series) -> np.ndarray:
+def read_dates(path: Path, cells: pd.Series, default: datetime = MIDDLE) -> np.ndarray:
     """The date in each of a column's cells, which are indexed by line. It is NaN where the cell gives none.
 
     A year or a month alone stands for its middle. Whether 03/04/2021 starts with the day is settled by the other cells.
@@ -39,9 +40,19 @@ def read_dates(path: Path, cells: pd.Series) -> np.ndarray:
     days = cells[~is_missing(cells) & ~cells.str.lower().isin(NO_DATE)].str.replace(TIME_OF_DAY, "", regex=True)
     distinct = days.drop_duplicates()
     day_first = _day_comes_first(path, distinct)
-    years = distinct.astype(object).map(lambda text: _parsed(text, MIDDLE, day_first)).astype(float)
+    years = distinct.astype(object).map(lambda text: _parsed(text, default, day_first)).astype(float)
     require(path, cells, years.notna(), f"{cells.name} must be a date with a four-digit year, such as 2021-03-14")
     return days.map(years.set_axis(distinct)).reindex(cells.index).to_numpy(float, na_value=np.nan)
+
+
+def iso_dates(path: Path, cells: pd.Series) -> list[str]:
+    """The same dates as text, each as exact as it was given: 2021, 2021-03 or 2021-03-14. No date gives no text."""
+    distinct, texts = cells.drop_duplicates(), {}
+    for cell, *both in zip(distinct, read_dates(path, distinct), read_dates(path, distinct, START), strict=True):
+        one, other = (() if np.isnan(years) else _year_month_day(years) for years in both)
+        given = takewhile(lambda parts: parts[0] == parts[1], zip(one, other, strict=True))  # not from the default
+        texts[cell] = "-".join(f"{part:02d}" for part, _ in given)
+    return [texts[cell] for cell in cells]
 
 
 def start_of(date: object, what: str) -> float:
@@ -50,6 +61,11 @@ def start_of(date: object, what: str) -> float:
     if re.match(YEAR_LAST, text) or np.isnan(year := _parsed(text, START, day_first=False)):
         raise InputError(f"{what} must be a date such as 2021, 2021-03 or 2021-03-14, not {str(date)!r}")
     return year
+
+
+def _year_month_day(years: float) -> tuple[int, int, int]:
+    months, day = divmod(round(years * 12 * 31), 31)
+    return months // 12, months % 12 + 1, day + 1
 
 
 def _day_comes_first(path: Path, dates: pd.Series) -> bool:

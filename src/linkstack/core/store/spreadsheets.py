@@ -11,7 +11,12 @@ STARTS_A_FORMULA = r"\s*[=+\-@]|[\t\r]"
 
 def as_text_cell(text: str) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front, and stays text."""
-    return f"'{text}" if re.match(STARTS_A_FORMULA, text) else text
+    return f"'{text}" if not text[:1].isalnum() and re.match(STARTS_A_FORMULA, text) else text
+
+
+def from_text_cell(cell: str) -> str:
+    """The reverse of `as_text_cell`."""
+    return cell[1:] if cell[:1] == "'" and re.match(STARTS_A_FORMULA, cell[1:]) else cell
 
 
 def from_text_cells(cells: pd.Series) -> pd.Series:

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic
 from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml
 from linkstack.core.settings import DEFAULT_DATA, AnySection, RunSettings, overlay, validate
+from linkstack.core.workflow.progress import OUR_MARK, QUIET
 
 COMPANIONS = ("online", "proteins", "traffic", "air")  # their targets, and their sections of the config
 
@@ -113,6 +114,11 @@ class Plan(ABC, Generic[AnySection]):
         demo = f"{self.run.data}/ holds no input files for `{self.target}`, so this run uses a small generated demo."
         return [demo] if self.is_demo else []
 
+    @property
+    def files_read(self) -> list[Path]:
+        """The user's files that this workflow reads."""
+        return [*(path for paths in self.inputs.values() for path in paths), self.folder / f"{self.target}.yaml"]
+
     def result_line(self, label: str, ending: str) -> str:
         """A line of the summary that gives the whole path of one result."""
         return f"{label}: {Path(self.results + ending).absolute()}"
@@ -138,4 +144,4 @@ def require_readable(paths: Iterable[Path], advice: str = "") -> None:
 
 def say(lines: Iterable[str]) -> None:
     """Print lines where Snakemake prints its own."""
-    sys.stderr.writelines(f"{line}\n" for line in lines)
+    sys.stderr.writelines(f"{OUR_MARK * (QUIET in os.environ)}{line}\n" for line in lines)

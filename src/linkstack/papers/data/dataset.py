@@ -28,6 +28,8 @@ class Dataset:
     wrote: np.ndarray
     vectors: np.ndarray  # no columns if there are none
     titles: list[str]  # one per paper, or none at all
+    names: dict[str, str]  # of the authors whose names are not their ids, by id
+    retracted: list[int]  # the papers that no list may hold
     texts: list[str]  # the same, if the vectors are fitted to them: a snapshot that lacks some papers fits its own
     words: np.ndarray  # rows of paper, word and count
     paper_dates: np.ndarray  # in years or NaN, and a last for the unknown paper. Empty if none has a date
@@ -50,8 +52,8 @@ class Dataset:
 def save_dataset(path: FilePath, dataset: Dataset) -> None:
     """Store the dataset's summary at `path`, and each of its parts beside it."""
     arrays = dict(vars(dataset))
-    for part in ("titles", "texts"):
-        save_record(Path(path).with_name(f"{part}.json"), {part: arrays.pop(part)})
+    for parts in (["titles", "names", "retracted"], ["texts"]):
+        save_record(Path(path).with_name(f"{parts[0]}.json"), {part: arrays.pop(part) for part in parts})
     # These stay out of the dataset's fingerprint, so that a model of format 1 still finds its data unchanged.
     later = {part: arrays.pop(part) for part in ("words", "paper_dates", "link_dates")}
     save_parts(path, dataset.sizes(), arrays)

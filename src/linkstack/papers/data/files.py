@@ -49,4 +49,5 @@ class Files(Section):
     citations: TableFile = TableFile(name="paper_file_ann.txt", columns=["paper", "cited"])
     wrote: TableFile = TableFile(name="wrote.csv", columns=["author", "paper"])
     papers: PaperFile = PaperFile()
+    authors: TableFile = TableFile(name="authors.csv", columns=["author", "name"])
     vectors: VectorFile = VectorFile()

@@ -9,7 +9,7 @@ import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import read_dates
-from linkstack.core.read.tables import read_described, read_ids
+from linkstack.core.read.tables import read_described, read_ids, require
 from linkstack.core.read.text import text_vectors, word_counts
 from linkstack.core.read.vectors import read_vectors
 from linkstack.core.settings import Device, TextSettings
@@ -18,6 +18,7 @@ from linkstack.papers.data.files import Files, PaperFile, TableFile
 
 log = logging.getLogger(__name__)
 FEWEST_LINKS = 100
+RETRACTED, YES, NO = "retracted", ("yes", "true", "1", "1.0"), ("", "no", "false", "0", "0.0", "na")
 EDGE_FILES = ("train", "coauthors", "citations", "wrote")
 
 
@@ -33,7 +34,7 @@ def read_dataset(
     edges = links, coauthors, citations, wrote
     if (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
-    listed, titles, texts, dates = _read_papers(inputs.get("papers"), files.papers, integer)
+    listed, titles, texts, dates, retracted = _read_papers(inputs.get("papers"), files.papers, integer)
     vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
     described = _described_papers(inputs, len(vectors), integer) if len(vectors) else listed[:0]
 
@@ -67,6 +68,8 @@ def read_dataset(
         wrote=as_positions(wrote, author_ids, paper_ids),
         vectors=all_vectors,
         titles=titles.set_axis(listed).reindex(paper_ids, fill_value="").tolist() if len(listed) else [],
+        names=_read_names(inputs.get("authors"), files.authors, integer),
+        retracted=positions(retracted, paper_ids).tolist(),
         texts=texts.set_axis(described).reindex(paper_ids, fill_value="").tolist() if fits_texts else [],
         words=np.column_stack(words).astype(np.int32, copy=False),
         paper_dates=paper_dates,
@@ -106,15 +109,28 @@ def _columns(edges: pd.DataFrame) -> list[pd.Series]:
 
 def _read_papers(
     path: Path | None, file: PaperFile, integer: bool
-) -> tuple[pd.Series, pd.Series, pd.Series, np.ndarray]:
-    """The papers' ids and titles, the whole text of those that have any, and their dates."""
+) -> tuple[pd.Series, pd.Series, pd.Series, np.ndarray, pd.Series]:
+    """The papers' ids and titles, the whole text of those that have any, their dates, and the ids of the retracted."""
     if path is None:
         nothing = pd.Series(dtype=str)
-        return pd.Series(np.empty(0, np.int64 if integer else str)), nothing, nothing, np.empty(0)
+        return pd.Series(np.empty(0, np.int64 if integer else str)), nothing, nothing, np.empty(0), nothing
     key, title, *abstract = file.columns
-    table = read_described(path, key, [title, *abstract], integer, file.date)
+    table = read_described(path, key, [title, *abstract], integer, [*file.date, RETRACTED])
+    marks = table.pop(RETRACTED).str.strip().str.lower() if RETRACTED in table else pd.Series("", table.index)
+    require(path, marks, marks.isin([*YES, *NO]), f"{RETRACTED} must be yes or no")
     texts = table[title].str.cat(table[abstract], sep=" ").str.strip() if abstract else table[title].str.strip()
-    return table[key], table[title], texts[texts != ""], _dates_in(path, table.iloc[:, len(file.columns) :], "papers")
+    dates = _dates_in(path, table.iloc[:, len(file.columns) :], "papers")
+    return table[key], table[title], texts[texts != ""], dates, table[key][marks.isin(YES)]
+
+
+def _read_names(path: Path | None, file: TableFile, integer: bool) -> dict[str, str]:
+    """Names serve only the reasons, so a file that holds something else does not stop a run."""
+    try:
+        table = read_described(path, file.columns[0], file.columns[1:], integer).astype(str) if path else pd.DataFrame()
+    except InputError as error:
+        log.warning(f"warning: reasons call authors by their ids, since {error}")
+        return {}
+    return {id: name for id, name in table.itertuples(index=False) if name not in ("", id)}
 
 
 def _dates_in(path: Path, columns: pd.DataFrame, role: str) -> np.ndarray:

@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from linkstack.core.errors import InputError
+from linkstack.core.read.configs import read_yaml
 from linkstack.core.read.peek import has_any_column
-from linkstack.core.store.files import checksum
-from linkstack.core.workflow.plans import Plan, require_readable
+from linkstack.core.settings import DEFAULT_DATA, overlay
+from linkstack.core.store.files import FORMAT, checksum
+from linkstack.core.workflow.plans import COMPANIONS, Plan, require_readable
 from linkstack.papers.data.files import Files
 from linkstack.papers.planning.catalogue import OPTIONAL_INPUTS, Catalogue
 from linkstack.papers.planning.lineup import Lineup
 from linkstack.papers.planning.messages import ablation_lines, draft_lines, list_lines, submission_lines
+from linkstack.papers.planning.presets import RUN_KEYS
 from linkstack.papers.planning.settings import Settings
+from linkstack.papers.planning.unread import unread_files
 from linkstack.papers.snapshots.cache import NUMBERING, PARTS
 from linkstack.papers.snapshots.split import ONLY_LINKS_DIFFER, Mask
 
@@ -35,7 +39,10 @@ class PapersPlan(Plan[Settings]):
     }
 
     def __init__(self, config: Mapping[str, Any], config_folders: Sequence[Path] = ()) -> None:
-        self.catalogue = Catalogue(config, config_folders)
+        self.folder_settings = _folder_settings(Path(str(config.get("data", DEFAULT_DATA))).expanduser())
+        # What the ids are is a fact about the files, and every config.yaml states a default for it.
+        facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
+        self.catalogue = Catalogue(overlay(self.folder_settings, config) | facts, config_folders)
         super().__init__(config)
         self.embeds_text = bool(self.inputs["papers"] and not self.inputs["vectors"])
         self.encodes_text = self.embeds_text and self.settings.text.model != "tfidf"
@@ -86,7 +93,20 @@ class PapersPlan(Plan[Settings]):
     def require(self, role: str) -> None:
         """Raise an `InputError` if the data folder has no file of this role."""
         if not self.inputs[role]:
-            raise InputError(f"{self.folder / getattr(self.settings.files, role).name} is missing")
+            missing = f"{self.folder / getattr(self.settings.files, role).name} is missing"
+            raise InputError("\n".join([missing, *self.unread()]))
+
+    @property
+    def files_read(self) -> list[Path]:
+        settings = self.settings
+        sections = settings.recommend, settings.suggest, *settings.elsewhere.values()
+        named = [settings.drafts, *(value for section in sections for _, value in section)]
+        return [*super().files_read, *(Path(name).expanduser() for name in named if isinstance(name, str | Path))]
+
+    def unread(self, companions: Sequence[Plan] = ()) -> list[str]:
+        """A sentence for each kind of file in the data folder that this workflow passes over."""
+        targets = {path: plan.target for plan in companions for path in plan.files_read}
+        return unread_files(Path(self.run.data).expanduser(), self.files_read, targets)
 
     def drafts_file(self) -> Path:
         """The file that the target `suggest` reads."""
@@ -205,8 +225,6 @@ class PapersPlan(Plan[Settings]):
         lines, folder = [], self.run.data
         if self.is_demo:
             lines.append(f"{folder}/ holds no input files, so this run uses a small generated demo graph.")
-            if others := sorted(path.name for path in Path(folder).glob("[!.]*") if path.name != "README.md"):
-                lines.append(f"warning: not read: {', '.join(others)}. Give their names under `files` in config.yaml.")
         if self.missing_inputs and (not self.is_demo or self.lineup.blocks_left_out):
             left_out = ", ".join(self.lineup.blocks_left_out) or "none"
             lines.append(
@@ -235,3 +253,16 @@ class PapersPlan(Plan[Settings]):
             lines += ["", *submission_lines(self.results, data, "auto" in self.settings.ratios)]
             lines += [f"Submission: {Path(path).absolute()}" for path in self.submissions]
         return lines
+
+
+def _folder_settings(folder: Path) -> dict[str, Any]:
+    """What a linkstack.yaml beside the data sets."""
+    path = folder / "linkstack.yaml"
+    given = (read_yaml(path) or {}) if path.is_file() else {}
+    if not isinstance(given, dict):
+        raise InputError(f"{path} must hold keys and their values, as config.yaml does")
+    if (version := given.pop("format", FORMAT)) not in range(1, FORMAT + 1):
+        raise InputError(f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack.")
+    if misplaced := [key for key in (*RUN_KEYS, *COMPANIONS) if key in given and key != "ids"]:
+        raise InputError(f"{path} cannot set `{misplaced[0]}`. Move it to config.yaml.")
+    return given

@@ -13,7 +13,7 @@ DEFAULT_PRESET = "full"
 SUFFIXES = (".yaml", ".yml")
 # The packaged config.yaml sets these, and would win over a preset without a word.
 RUN_KEYS = ("data", "name", "preset", "seed", "ratios", "device", "ids")
-CACHE_FOLDERS = ("data", "logs", "snapshots")
+CACHE_FOLDERS = ("data", "logs", "snapshots", "updated")
 
 
 class Preset(NamedTuple):

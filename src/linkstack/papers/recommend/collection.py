@@ -1,26 +1,42 @@
 """The graph as a user speaks of it: by ids, titles and dates."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import start_of
+from linkstack.core.store.files import FilePath, load_record
 from linkstack.papers.graph import Graph
 
 LONGEST_TITLE = 70  # in a reason
 
 
+@dataclass(eq=False)
 class Collection:
-    """One graph, with its papers' titles. There is one for each paper, or none at all."""
+    """One graph, with what a list says of its papers and authors."""
 
-    def __init__(self, graph: Graph, titles: list[str]) -> None:
-        self.graph, self.titles = graph, titles
-        self._indexes: dict[str, pd.Index] = {}
+    graph: Graph
+    titles: list[str]  # one for each paper, or none at all
+    names: Mapping[str, str] = field(default_factory=dict)  # by the author's id
+    retracted: list[int] = field(default_factory=list)
+    _indexes: dict[str, pd.Index] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def open(cls, graph: Graph, titles: FilePath) -> Self:
+        """With what a dataset's titles.json holds."""
+        return cls(graph, **load_record(titles))
+
+    def ids(self, side: str) -> pd.Index:
+        """The ids of the `author`s or `paper`s, in the order of their numbers."""
+        if f"{side}s" not in self._indexes:
+            self._indexes[f"{side}s"] = pd.Index(getattr(self.graph, f"{side}_ids"))
+        return self._indexes[f"{side}s"]
 
     def find(self, side: str, ids: Iterable[Any]) -> np.ndarray:
         """The number of each `author` or `paper`, and -1 for one that is unknown. 7, 7.0 and "7" are the same id."""
@@ -34,10 +50,11 @@ class Collection:
         return np.where(first < 0, second, first)
 
     def allowed(self, since: Any, before: Any, titled: bool) -> np.ndarray | None:
-        """A mask of the papers from `since` and earlier than `before`, and with a title. None if nothing is asked."""
-        if since is None and before is None and not titled:
+        """A mask of the papers that fit these wishes and are not retracted. None stands for all."""
+        if since is None and before is None and not titled and not self.retracted:
             return None
         allowed = self._has_title.copy() if titled else np.ones(self.graph.n_papers, bool)
+        allowed[self.retracted] = False
         for name, date, holds in (("since", since, np.greater_equal), ("before", before, np.less)):
             if date is not None:
                 if not len(self.graph.paper_dates):
@@ -48,10 +65,11 @@ class Collection:
         return allowed
 
     def name_of(self, side: str, number: int) -> str:
-        """What a reason calls an author or a paper: its title in quotes, or else its id."""
+        """What a reason calls an author or a paper: a name, a title in quotes, or else the id."""
         if side == "paper" and self.titles and (title := " ".join(self.titles[number].split())):
             return f"“{title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1].rstrip() + '…'}”"
-        return str(getattr(self.graph, f"{side}_ids")[number])
+        id = str(getattr(self.graph, f"{side}_ids")[number])
+        return self.names.get(id, id) if side == "author" else id
 
     @cached_property
     def _has_title(self) -> np.ndarray:

@@ -64,6 +64,17 @@ def as_new_readers(graph: Graph, asked: Questions, rng: np.random.Generator) -> 
     return asked._replace(queries=queries.changed(excluded=asked.queries.excluded, itself=authors))
 
 
+def as_libraries(graph: Graph, asked: Questions, rng: np.random.Generator) -> Questions:
+    """New readers, for half of whom some papers could not be matched, and are known only by their words."""
+    readers = as_new_readers(graph, asked, rng)
+    library = readers.queries.references
+    with_text = _nonzero(scaled(library, columns=degrees(graph.words) > 0))
+    unmatched = _some_of(with_text, (degrees(with_text) * rng.uniform(-1.1, 1.1, len(asked.owners))).round(), rng)
+    return readers._replace(
+        queries=readers.queries.changed(references=library - unmatched, words=unmatched @ graph.words)
+    )
+
+
 def ask_works(
     graph: Graph, whole: Graph, works: np.ndarray, own: tuple[np.ndarray, np.ndarray], vectors: bool
 ) -> Questions:

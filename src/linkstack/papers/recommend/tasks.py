@@ -25,7 +25,7 @@ class HeldOut(NamedTuple):
             return ask.unfinished(works.repeated(most, rng), rng)
         if task == "authors":
             return self.authors().at_most(most, rng)
-        disguised = ask.as_new_readers if task == "readers" else ask.readers_as_drafts
+        disguised = ask.as_libraries if task == "readers" else ask.readers_as_drafts
         return disguised(self.graph, self.authors().repeated(most, rng), rng)
 
     def draft_forms(

@@ -36,7 +36,7 @@ def write_report(
     scores = validation.load_scores(files["scores"])
     metrics, quality = load_record(files["metrics"]), load_record(files["list_metrics"])
     test = _test_rows(CachedDataset(files["dataset"]), files) if files["test"] else None
-    collection, reranker = Collection(graph, load_record(files["titles"])["titles"]), Reranker.load(files["reranker"])
+    collection, reranker = Collection.open(graph, files["titles"]), Reranker.load(files["reranker"])
     headline = {
         f"validation F1, held-out {metrics['held_out']}": metrics["oof_f1"],
         "F1 on unseen pairs": metrics["oof_f1_unseen"],

@@ -35,13 +35,24 @@ class Origin(NamedTuple):
         code = {module: digest for module in modules if (digest := own_source_hash(module))}
         return cls(snapshot.record, view, dict(fingerprints), code)
 
+    def fits(self, work: Path) -> bool:
+        """Whether the cache around the model's folder still holds the dataset that it was made from."""
+        return self.snapshot["fingerprint"].startswith(load_record(work.parent / DATASET)["fingerprint"])
+
+    def check(self, work: Path) -> None:
+        """Refuse a dataset that has changed, and warn of a module of the user's that has."""
+        if not self.fits(work):
+            raise InputError(f"the data has changed since {work} was trained. {RETRAIN}")
+        for module, digest in self.code.items():
+            if own_source_hash(module) != digest:
+                warnings.warn(f"the module {module} has changed since {work} was trained. {RETRAIN}", stacklevel=2)
+
     def reopen(self, work: Path, graphs: dict[str, Graph]) -> tuple[Graph, dict[str, np.ndarray]]:
         """The graph and the embeddings, from the folder that holds the model. It refuses any that has changed since.
 
         `graphs` keeps those that are open, by fingerprint, so that models of one snapshot share what they derive.
         """
-        if not self.snapshot["fingerprint"].startswith(load_record(work.parent / DATASET)["fingerprint"]):
-            raise InputError(f"the data has changed since {work} was trained. {RETRAIN}")
+        self.check(work)
         snapshot = CachedSnapshot(work.parent, self.snapshot)
         if snapshot.fingerprint not in graphs:
             graphs[snapshot.fingerprint] = snapshot.load()
@@ -52,7 +63,4 @@ class Origin(NamedTuple):
                 raise InputError(f"{path} has changed since {work} was trained. {RETRAIN}")
             if not expected and version > 1:
                 warnings.warn(f"{path} is newer than the model in {work}, and may not match. {RETRAIN}", stacklevel=2)
-        for module, digest in self.code.items():
-            if own_source_hash(module) != digest:
-                warnings.warn(f"the module {module} has changed since {work} was trained. {RETRAIN}", stacklevel=2)
         return graphs[snapshot.fingerprint], snapshot.embeddings(paths)

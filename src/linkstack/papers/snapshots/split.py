@@ -26,6 +26,7 @@ LEAK_THROUGH_WORKS = (
     "The links are the references of works, but `split.unit` holds out single links. Each of those survives as a "
     "citation and as a co-author's link, so the held-out figures are far too high. Use `auto` or `work`."
 )
+FEW_WORKS = 500  # a period with fewer teaches too little, so its snapshot holds out the next one too
 NO_PAST = (
     "The dates leave no earlier period to learn from: too few links have one, of their own or from a work, or they are "
     "all in one year. So a random part is held out, and the figures are no backtest."
@@ -142,6 +143,8 @@ def _by_time(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -
     else:
         return take_snapshot(whole, random, vectors_without)._replace(warnings=[NO_PAST])
     links, works = links_within(whole, periods[-1])
+    if len(periods) > 2 and 0 < len(works) < FEW_WORKS:  # the last period stays out, for the backtest
+        links, works = links_within(whole, periods[-1]._replace(end=periods[-2].end))
     if len(periods) > mask.number and len(findable_links(known, held_out := numbering.own(links))):
         doubts = [UNDATED_COAUTHORS] if has_undated_coauthors(whole) else []
         return Snapshot(known, held_out, "time", doubts, works, numbering, periods[-1])

@@ -1,0 +1,90 @@
+"""Bring text, DOIs and dates from any source into one form."""
+
+import html
+import re
+import unicodedata
+from calendar import month_abbr
+from urllib.parse import unquote
+
+# Only known tags go, and their attributes must have values, so that `p < 0.05` and `a<b and c>d` stay.
+_TAG = r"""</?(?:{})(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*\s*/?>"""
+BREAKS = re.compile(_TAG.format(r"p|br|div|h[1-6]|li|ul|ol|title|sec|jats:(?:p|title|sec)"), re.IGNORECASE)
+STYLES = re.compile(
+    _TAG.format(
+        r"[abiu]|em|strong|su[bp]|inf|scp?|tt|span|font|small|italic|bold|math|m[inos]|mrow|msu[bp]|"
+        r"(?:inline-)?formula|tex(?:-math)?|(?:mml|jats|ns\d):[\w-]+"
+    ),
+    re.IGNORECASE,
+)
+ENTITY = re.compile(r"&#?\w+;")  # html.unescape alone would also turn "R&D &notes" into "R&D ¬es"
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"]+")
+ONLY_A_DOI = re.compile(r"(?i)\s*(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:?\s*)?10\.\d{4,9}(?:/|%2f)\S+\s*")
+RETRACTED = re.compile(r"(?i:^\[?retracted(?: article)?[:\]]|\(retracted article)|^RETRACTED\b")
+MONTHS = {name.casefold(): number for number, name in enumerate(month_abbr) if name}
+# Letters that Unicode does not take apart into a plain letter and an accent.
+PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i"}
+ACCENTED = re.compile(f"[\u0300-\u036f{''.join(PLAIN_LETTERS)}]")
+WORD = re.compile(r"[^\W_]+")
+
+
+def plain(text: str | None) -> str:
+    """Text on one line, without HTML entities and tags."""
+    text = text or ""
+    for _ in range(2 * ("&" in text)):  # some sources escape twice
+        text = ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    return one_line(STYLES.sub("", BREAKS.sub(" ", text)) if "<" in text else text)
+
+
+def one_line(text: str) -> str:
+    """Text with single spaces, and nothing that a terminal would act on."""
+    return " ".join((text if text.isprintable() else UNPRINTABLE.sub(" ", text)).split())
+
+
+def words_of(text: str) -> list[str]:
+    """A text's words in lower case and without accents, for comparing."""
+    text = text.casefold()
+    if not text.isascii():
+        text = ACCENTED.sub(lambda found: PLAIN_LETTERS.get(found[0], ""), unicodedata.normalize("NFKD", text))
+    return WORD.findall(text)
+
+
+def squashed(text: str) -> str:
+    """The same with nothing between the words, since sources differ in their hyphens and spaces."""
+    return "".join(words_of(text))
+
+
+def doi_in(text: str | None) -> str:
+    """The first DOI in a text or a link, in lower case, or nothing."""
+    if not text or "10." not in text or not (found := DOI.search(unquote(text))):
+        return ""
+    doi = found[0].rstrip(".,;").lower()
+    for opening, closing in ("()", "[]", "<>"):
+        if doi.count(closing) > doi.count(opening):
+            doi = doi.removesuffix(closing)
+    return doi.rstrip(".,;")
+
+
+def date_of(*fields: object) -> str:
+    """The date in an export's fields, the most trusted first: `2021`, `2021/03/14/` or `2021` and `MAR 14`."""
+    texts = [str(field) for field in fields if field]
+    if not (year := re.search(r"(?<!\d)(?:1\d|2[01])\d\d(?!\d)", " ".join(texts))):
+        return ""
+    for text in (text for text in texts if year[0] in text or not re.search(r"\d{4}", text)):
+        if found := re.match(rf"{year[0]}[-/](0?[1-9]|1[0-2])(?:[-/](0?[1-9]|1\d|2[0-8]|(29|3[01])))?(?!\d)", text):
+            # A day past the 28th is left out, so that no slip such as 30 February gets through.
+            parts = [found[1], *[found[2]] * bool(found[2] and not found[3])]
+            return "-".join([year[0], *(part.zfill(2) for part in parts)])
+        if month := next((MONTHS[word[:3]] for word in words_of(text) if word[:3] in MONTHS), None):
+            return f"{year[0]}-{month:02d}"
+    return year[0]
+
+
+def first_page(pages: object) -> str:
+    """`79` from `79-88`, with any kind of dash."""
+    return re.split(r"\s*[-\u2010-\u2015,]", str(pages or "").strip())[0]
+
+
+def is_retracted(title: str, kind: str = "") -> bool:
+    """Whether a title, or the type of document that Scopus or Web of Science gives, marks a retracted work."""
+    return bool(RETRACTED.search(title)) or "retracted" in kind.casefold()

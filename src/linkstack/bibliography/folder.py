@@ -1,0 +1,144 @@
+"""The data folder that an import writes, and that an update reads back."""
+
+import csv
+import io
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import combinations
+from pathlib import Path
+from sys import intern
+from typing import Any, NamedTuple
+
+from linkstack.bibliography.formats.files import lines_of
+from linkstack.bibliography.formats.tables import rows_of
+from linkstack.bibliography.names import author_ids
+from linkstack.bibliography.resolving import Resolved
+from linkstack.bibliography.works import Person, Work
+from linkstack.core.errors import InputError
+from linkstack.core.store.files import FORMAT, atomic_write
+from linkstack.core.store.spreadsheets import as_text_cell, from_text_cell
+
+LARGEST_TEAM = 50  # on a longer list of authors, most have never met
+SETTINGS = "linkstack.yaml"
+TABLES = {
+    "bipartite_train_ann.txt": ["author", "paper"],
+    "author_file_ann.txt": ["author", "coauthor"],
+    "paper_file_ann.txt": ["paper", "cited"],
+    "wrote.csv": ["author", "paper"],
+    "papers.csv": [
+        *("paper", "title", "abstract", "date", "doi", "authors", "venue", "volume", "page", "retracted"),
+        *("other_ids", "cited_as"),
+    ],
+    "authors.csv": ["author", "name"],
+    "wanted.csv": ["paper", "cited_by"],
+}
+FILES = (*TABLES, SETTINGS)
+
+
+class Written(NamedTuple):
+    """How much a data folder holds."""
+
+    works: int
+    authors: int
+    by_name: int  # the authors who have no id
+    links: int
+    references: int
+    matched: int  # the references that lead to one of the works
+    wanted: int  # the works that are known only as references
+
+
+def is_imported(folder: Path) -> bool:
+    """Whether an import wrote this folder."""
+    return all((folder / name).is_file() for name in TABLES)
+
+
+def write_folder(folder: Path, works: Sequence[Work], resolved: Resolved) -> Written:
+    """Write all of `FILES`. None replaces an earlier one until the last row is out. Settings that exist are kept."""
+    ids = author_ids(person for work in works for person in work.authors)
+    names: dict[str, str] = {}
+    cited, links = Counter[str](), 0
+    with ExitStack() as stack:
+        train, coauthors, citations, wrote, papers, people, wanted = (_table(stack, folder / name) for name in TABLES)
+        for number, (work, paper) in enumerate(zip(works, map(as_text_cell, resolved.papers), strict=True)):
+            authors = list(dict.fromkeys(as_text_cell(ids[person]) for person in work.authors))
+            references = list(map(as_text_cell, resolved.references_of(number, work)))
+            train.writerows((author, reference) for author in authors for reference in references)
+            coauthors.writerows(combinations(authors, 2) if len(authors) <= LARGEST_TEAM else [])
+            citations.writerows((paper, reference) for reference in references)
+            wrote.writerows((author, paper) for author in authors)
+            papers.writerow(_row(resolved.papers[number], work))
+            for person in work.authors:
+                names[ids[person]] = max(names.get(ids[person], ""), person.name, key=len)
+            cited.update(references)
+            links += len(authors) * len(references)
+        papers.writerows(_row(one.paper, one.as_work(), one.reference) for one in resolved.cited if one.reference)
+        people.writerows(map(as_text_cell, row) for row in names.items())
+        outside = {as_text_cell(one.paper) for one in resolved.cited}
+        wanted.writerows(row for row in cited.most_common() if row[0] in outside)
+    if not (folder / SETTINGS).exists():
+        with atomic_write(folder / SETTINGS) as file:
+            file.write(
+                f"# Settings for this data. They take the keys of config.yaml.\nformat: {FORMAT}\nids: text\n".encode()
+            )
+    by_name = len({ids[person] for person in ids} - {person.id for person in ids})
+    matched = sum(count for paper, count in cited.items() if paper not in outside)
+    return Written(len(works), len(names), by_name, links, cited.total(), matched, len(outside))
+
+
+def read_folder(folder: Path) -> Iterator[Work]:
+    """The works of an imported folder under their ids, with each reference as it was worded."""
+    names, teams, references = dict(_pairs(folder / "authors.csv")), defaultdict(list), defaultdict(list)
+    for author, paper in _pairs(folder / "wrote.csv"):
+        name = names.get(author, "")
+        teams[paper].append(Person(name, author))
+    papers = read_papers(row for _, row in rows_of(folder / "papers.csv"))
+    for paper, cited in _pairs(folder / "paper_file_ann.txt"):
+        references[paper].append((cited in papers and papers[cited].get("cited_as")) or cited)
+    for paper, row in papers.items():
+        if not row.get("cited_as"):
+            work = as_work(row)
+            work.authors, work.references = teams[paper], references[paper]
+            yield work
+
+
+def read_papers(rows: Iterable[dict[str, str]]) -> dict[str, dict[str, str]]:
+    """The rows of a papers.csv, by id."""
+    return {from_text_cell(row["paper"].strip()): row for row in rows if row.get("paper")}
+
+
+def as_work(row: dict[str, str]) -> Work:
+    """One of those rows as a work, whose authors are only names."""
+    texts: dict[str, Any] = {name: from_text_cell(row.get(name, "")) for name in TABLES["papers.csv"]}
+    others = dict(entry.split("=", 1) for entry in texts["other_ids"].split() if "=" in entry)
+    return Work(
+        ids={"paper": texts["paper"], **others},
+        authors=[Person(name) for name in texts["authors"].split("; ") if name],
+        retracted=bool(texts["retracted"]),
+        **{name: texts[name] for name in ("doi", "date", "title", "abstract", "venue", "volume", "page")},
+    )
+
+
+def _table(stack: ExitStack, path: Path) -> Any:
+    file = stack.enter_context(atomic_write(path))
+    writer = csv.writer(stack.enter_context(io.TextIOWrapper(file, "utf-8", "replace", newline="")))
+    writer.writerow(TABLES[path.name])
+    return writer
+
+
+def _row(paper: str, work: Work, cited_as: str = "") -> list[str]:
+    authors = "; ".join(person.name.replace(";", ",") for person in work.authors if person.name)
+    others = " ".join(f"{source}={id}" for source, id in work.ids.items() if source != "paper" and " " not in id)
+    place = work.venue, work.volume, work.page
+    cells = paper, work.title, work.abstract, work.date, work.doi, authors, *place, "yes" * work.retracted
+    return list(map(as_text_cell, (*cells, others, cited_as)))
+
+
+def _pairs(path: Path) -> Iterator[tuple[str, str]]:
+    reader = csv.reader(lines_of(path))
+    if next(reader, []) != TABLES[path.name]:
+        raise InputError(f"{path}, line 1: the header must be {','.join(TABLES[path.name])}, as the import wrote it")
+    for cells in filter(None, reader):
+        if len(cells) != 2:
+            raise InputError(f"{path}, line {reader.line_num}: a row must have two cells")
+        yield intern(from_text_cell(cells[0])), intern(from_text_cell(cells[1]))

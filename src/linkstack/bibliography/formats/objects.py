@@ -1,0 +1,86 @@
+"""JSON, JSON Lines and Parquet, whose records may be OpenAlex's, CSL's or a user's own."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import parquet
+from pydantic import ValidationError
+
+from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.formats.openalex import Record, from_openalex, is_openalex
+from linkstack.bibliography.formats.records import NAMES, by_plain_names, from_csl, is_csl
+from linkstack.bibliography.formats.tables import Row, from_rows
+from linkstack.bibliography.works import Work
+from linkstack.core.errors import InputError
+
+TELLING = {*NAMES["title"], *NAMES["references"], "doi", "paper"}  # a record with none of these is no work
+LISTS = ("results", "items", "works")  # under which a page or an export may hold its records
+
+
+def read_objects(path: Path) -> Iterator[Work]:
+    """The works of a file. A record that names no work comes as an empty one, to be counted."""
+    own: list[Row] = []
+    others: list[tuple[int, Any]] = []
+    count = 0
+    for line, record in _from_parquet(path) if path.suffix == ".parquet" else _from_json(path):
+        count += 1
+        fields = by_plain_names(record) if isinstance(record, dict) else {}
+        try:
+            if isinstance(record, dict) and is_openalex(record):
+                yield from_openalex(record) or Work()
+            elif not fields.keys() & TELLING:
+                others.append((line, record))
+            elif is_csl(fields):
+                yield from_csl(fields)
+            else:
+                own.append((line, fields))
+        except ValidationError as error:
+            where, cause = ".".join(map(str, error.errors()[0]["loc"])), error.errors()[0]["msg"]
+            raise InputError(f"{path}, line {line}: {where} is not as OpenAlex writes it: {cause}") from None
+    if others and len(others) == count:
+        line, record = others[0]
+        has = f"the keys {', '.join(list(record)[:6])}" if isinstance(record, dict) else "no keys"
+        raise OtherFormatError(f"{path}, line {line}: this is no work. It has {has}, but no title, doi or references")
+    yield from from_rows(path, own)
+    yield from (Work() for _ in others)
+
+
+def _from_parquet(path: Path) -> Iterator[tuple[int, Any]]:
+    try:
+        file = parquet.ParquetFile(path)
+        names = file.schema_arrow.names
+        columns = [name for name in names if name in Record.model_fields] if "authorships" in names else names
+        batches = file.iter_batches(1024, columns=columns)
+        yield from enumerate((row for batch in batches for row in batch.to_pylist()), start=1)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{path} cannot be read: {error}") from None
+
+
+def _from_json(path: Path) -> Iterator[tuple[int, Any]]:
+    for line, document in _documents(path):
+        if isinstance(document, dict) and "error" in document:
+            raise InputError(f"{path}, line {line}: this is an error page ({document['error']}). Save it anew.")
+        if isinstance(document, dict):
+            document = next((document[key] for key in LISTS if key in document), [document])
+        yield from ((line, record) for record in (document if isinstance(document, list) else []) if record)
+
+
+def _documents(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each JSON value of a file, and its line. A .json file is one value or, as pandas writes it, one on each line."""
+    number = 1
+    try:
+        if path.name.lower().removesuffix(".gz").endswith(".json"):
+            try:
+                yield 1, json.loads("".join(lines_of(path)))
+                return
+            except json.JSONDecodeError as error:
+                if error.msg != "Extra data":
+                    raise
+        for number, line in enumerate(lines_of(path), start=1):
+            if line.strip():
+                yield number, json.loads(line.rstrip())
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {number + error.lineno - 1}: this is not JSON: {error.msg}") from None

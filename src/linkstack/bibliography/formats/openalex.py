@@ -1,0 +1,102 @@
+"""OpenAlex's works, from its API or its snapshot."""
+
+import json
+import re
+from collections.abc import Mapping
+from datetime import date
+from sys import intern
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+from linkstack.bibliography.cleaning import date_of, doi_in, is_retracted, plain
+from linkstack.bibliography.works import Person, Work
+
+# They stand for every deleted work, for no author and for every deleted author, and so would look like hubs.
+PLACEHOLDERS = ("W4285719527", "A9999999999", "A5317838346")
+WORK_ID = re.compile(r"(?:https://openalex\.org/)?W\d+")
+OWN_FIELDS = {"authorships", "referenced_works", "abstract_inverted_index"}
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class _Named(_Part):
+    id: str | None = None
+    display_name: str | None = None
+
+
+class _Authorship(_Part):
+    author: _Named | None = None
+
+
+class _Location(_Part):
+    source: _Named | None = None
+
+
+class _Biblio(_Part):
+    volume: str | None = None
+    first_page: str | None = None
+
+
+def _as_mapping(index: Any) -> Any:
+    """Parquet holds the index as JSON text, or as a list of pairs."""
+    return json.loads(index or "{}") if isinstance(index, str) else dict(index) if isinstance(index, list) else index
+
+
+Moment = Annotated[str | None, BeforeValidator(lambda given: given.isoformat() if isinstance(given, date) else given)]
+
+
+class Record(_Part):
+    """The fields that are read. Any of them may be missing or null."""
+
+    id: str | None = None
+    doi: str | None = None
+    title: str | None = None
+    display_name: str | None = None
+    publication_year: str | None = None
+    publication_date: Moment = None
+    updated_date: Moment = None
+    is_retracted: bool | None = None
+    primary_location: _Location | None = None
+    biblio: _Biblio | None = None
+    authorships: list[_Authorship | None] | None = None
+    referenced_works: list[str | None] | None = None
+    abstract_inverted_index: Annotated[dict[str, list[int] | None] | None, BeforeValidator(_as_mapping)] = None
+
+
+def is_openalex(record: Mapping[str, Any]) -> bool:
+    """Whether a record is one of OpenAlex's works, and not a user's own whose id looks like one."""
+    return bool(record.keys() & OWN_FIELDS) or (
+        bool(WORK_ID.fullmatch(str(record.get("id")))) and not record.keys() & {"authors", "references", "date", "year"}
+    )
+
+
+def from_openalex(given: Mapping[str, Any]) -> Work | None:
+    """The work, unless the record has no id or is a placeholder. An author with no id is left out."""
+    record = Record.model_validate(given)
+    if not record.id or record.id.endswith(PLACEHOLDERS):
+        return None
+    named = [entry.author for entry in record.authorships or [] if entry and entry.author]
+    index, biblio = record.abstract_inverted_index or {}, record.biblio or _Biblio()
+    source = record.primary_location and record.primary_location.source
+    title = plain(record.title or record.display_name)
+    return Work(
+        ids={"openalex": record.id},
+        doi=doi_in(record.doi),
+        date=date_of(record.publication_date, record.publication_year),
+        title=title,
+        abstract=plain(" ".join(word for _, word in sorted((at, word) for word in index for at in index[word] or []))),
+        authors=[Person(plain(one.display_name), one.id) for one in named if one.id and _is_real(one.id)],
+        venue=plain(source.display_name if source else ""),
+        volume=plain(biblio.volume),
+        page=plain(biblio.first_page),
+        references=[intern(id) for id in record.referenced_works or [] if id and _is_real(id)],
+        retracted=bool(record.is_retracted) or is_retracted(title),
+        updated=record.updated_date or "",
+    )
+
+
+def _is_real(id: str) -> bool:
+    return not id.endswith(PLACEHOLDERS)

@@ -1,0 +1,130 @@
+"""One record for each work, under plain names: the rows of a table, or the objects of JSON, CSL's included."""
+
+import ast
+import re
+from collections.abc import Mapping
+from sys import intern
+from typing import Any
+
+from linkstack.bibliography.citations import split_references
+from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, first_page, is_retracted, one_line, plain
+from linkstack.bibliography.works import Person, Work
+from linkstack.core.read.headers import NO_NUMBER
+from linkstack.core.store.spreadsheets import from_text_cell
+
+# Each field is taken from the first of its names that a record fills. Scopus, Zotero and CSL have their own.
+NAMES = {
+    "id": ("paper", "paper id", "id"),
+    "doi": ("doi",),
+    "title": ("title", "article title", "document title"),
+    "abstract": ("abstract", "abstract note"),
+    "date": ("date", "publication date", "published", "year", "publication year"),
+    "authors": ("authors", "author"),
+    "venue": ("venue", "journal", "source title", "publication title", "container title"),
+    "volume": ("volume",),
+    "page": ("page", "pages", "page start", "start page", "art. no."),
+    "references": ("references", "cited references", "cites"),
+    "retracted": ("retracted", "is retracted"),
+}
+BETWEEN_IDS = re.compile(r"\s*(?:;(?!2-)|[|\n]|,\s|,(?=10\.))\s*")  # an old DOI may end in ;2-X
+
+
+def by_plain_names(record: Mapping[str, Any]) -> dict[str, Any]:
+    """A record's filled fields, under names in lower case with spaces between their words."""
+    filled = ((name, value) for name, value in record.items() if value not in (None, "", []) and not _is_gap(value))
+    return {re.sub("[-_]", " ", str(name).strip().casefold()): value for name, value in filled}
+
+
+def field_of(fields: Mapping[str, Any], name: str) -> Any:
+    """The value of one of `NAMES`, or an empty text."""
+    return next((fields[own] for own in NAMES[name] if own in fields), "")
+
+
+def from_record(fields: Mapping[str, Any], date: str) -> Work:
+    """A work from what `by_plain_names` gave, and its date."""
+
+    def text(name: str) -> str:
+        value = field_of(fields, name)
+        return _as_text(value[0] if isinstance(value, list) else value)
+
+    id = one_line(text("id"))
+    link = next((str(fields[name]) for name in ("url", "link") if "doi.org/" in str(fields.get(name))), "")
+    return Work(
+        ids={"paper": id} if id else {},
+        doi=doi_in(text("doi")) or doi_in(id if ONLY_A_DOI.fullmatch(id) else link),
+        date=date,
+        title=plain(text("title")),
+        abstract=plain(text("abstract")),
+        authors=[person for person in map(_person, _people(field_of(fields, "authors"))) if any(person)],
+        venue=plain(text("venue")),
+        volume=one_line(text("volume")),
+        page=first_page(text("page")),
+        references=[intern(one_line(reference)) for reference in _references(field_of(fields, "references"))],
+        retracted=text("retracted").casefold() in ("true", "1", "yes")
+        or is_retracted(text("title"), str(fields.get("document type", ""))),
+    )
+
+
+def is_csl(fields: Mapping[str, Any]) -> bool:
+    """Whether a record is CSL JSON, whose ids are only its library's keys."""
+    return bool(fields.keys() & {"issued", "container title"}) or ("type" in fields and "author" in fields)
+
+
+def from_csl(fields: Mapping[str, Any]) -> Work:
+    """A work from CSL JSON, by what `by_plain_names` gave."""
+    issued = fields.get("issued", {})
+    if isinstance(issued, dict):
+        issued = "-".join(map(str, (issued.get("date-parts") or [[]])[0])) or issued.get("raw") or issued.get("literal")
+    return from_record({name: value for name, value in fields.items() if name != "id"}, date_of(issued))
+
+
+def _is_gap(value: Any) -> bool:
+    return value != value or (isinstance(value, str) and len(value) < 9 and bool(NO_NUMBER.fullmatch(value)))
+
+
+def _as_text(value: Any) -> str:
+    """A whole number may come as a float, and a formula with the apostrophe that a spreadsheet needs."""
+    text = from_text_cell(str(value).strip())
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def _as_list(value: Any) -> list[Any] | None:
+    """pandas writes a list into a cell as Python prints it."""
+    if isinstance(value, str) and re.fullmatch(r"(?s)\[\s*(?:['\"{\d].*)?\]", value):
+        try:
+            value = ast.literal_eval(value)
+        except (ValueError, SyntaxError):
+            return None
+    return [item for item in value if item not in (None, "")] if isinstance(value, list) else None
+
+
+def _people(value: Any) -> list[Any]:
+    if (listed := _as_list(value)) is not None or isinstance(value, dict):
+        return [value] if listed is None else listed
+    text = _as_text(value)
+    if len(names := re.split(r"[;|\n]", text)) > 1:
+        return names
+    names = re.split(r",? (?:and|&) ", text)
+    pieces = [piece for name in names for piece in name.split(",")]
+    # Commas part people only if each piece is a whole name, unlike in `Berg, L. M.`.
+    whole = all(len(piece.split()) > 1 and re.search(r"\w\w", piece) for piece in pieces)
+    return pieces if whole else re.split(r"(?<=\.), ", " ".join(names)) if len(names) == 1 else names
+
+
+def _person(given: Any) -> Person:
+    if not isinstance(given, dict):
+        return Person(plain(_as_text(given)))
+    family = " ".join(filter(None, (given.get("non-dropping-particle"), given.get("family"))))
+    name = given.get("name") or given.get("literal") or ", ".join(filter(None, (family, given.get("given"))))
+    return Person(plain(name), one_line(_as_text(given.get("id") or "")))
+
+
+def _references(value: Any) -> list[str]:
+    if (listed := _as_list(value)) is not None:
+        named = (item.get("id") or item.get("doi") or "" if isinstance(item, dict) else item for item in listed)
+        return [text for text in map(_as_text, named) if text]
+    text = _as_text(value)
+    ids = [id for id in BETWEEN_IDS.split(text) if id]
+    if all(" " not in id for id in ids):
+        return [one for id in ids for one in ([id] if "/" in id else id.split(",")) if one]
+    return text.split() if all(map(ONLY_A_DOI.fullmatch, text.split())) else split_references(text.replace("\n", "; "))

@@ -1,0 +1,95 @@
+"""RIS, from reference managers, Scopus and Web of Science."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import rispy
+
+from linkstack.bibliography.citations import split_references
+from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, plain
+from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.formats.tables import scopus_id
+from linkstack.bibliography.lists import Entry
+from linkstack.bibliography.names import with_comma
+from linkstack.bibliography.shelf import link_to
+from linkstack.bibliography.works import Person, Work
+from linkstack.core.errors import InputError
+
+SINGLE = ("TY", "TI", "T1", "AB", "N2", "PY", "Y1", "DA", "DO", "T2", "JF", "JO", "JA", "VL", "SP", "C7", "AN", "M3")
+LISTS = ["AU", "A1", "UR", "CR", "N1"]
+
+
+class _Parser(rispy.RisParser):
+    def parse_line(self, line: str) -> Any:
+        """Scopus puts the references in a note. They get a tag of their own, to keep them from the next note."""
+        tag, content = super().parse_line(line)
+        if tag == "N1" and "References:" in content:
+            return "RF", content.partition("References:")[2]
+        return tag, content
+
+
+def read_ris(path: Path) -> Iterator[Work]:
+    """The records of a .ris file."""
+    lines = list(lines_of(path))
+    marks = [(line[:2], number) for number, line in enumerate(lines, start=1) if line[:5] in ("TY  -", "ER  -")]
+    if not marks:
+        raise OtherFormatError(f"{path} holds no RIS record")
+    for place, (tag, number) in enumerate([*marks, ("TY", len(lines))]):  # rispy would drop such a record in silence
+        if tag != ("TY", "ER")[place % 2]:
+            line, fault = (
+                (marks[place - 1][1], "`ER  -` at its end") if tag == "TY" else (number, "`TY  -` at its start")
+            )
+            raise InputError(f"{path}, line {line}: this record has no {fault}. Is the file cut short?")
+    tags = {tag: tag for tag in (*SINGLE, *LISTS, "RF")}
+    parser = _Parser(mapping=tags, list_tags=LISTS, delimiter_tags_mapping={}, skip_unknown_tags=True)
+    yield from map(_work, parser.parse_lines(iter(lines)))
+
+
+def as_ris(entries: Iterable[Entry]) -> str:
+    """A record for each work, with its reason as a note."""
+    records = []
+    for entry in entries:
+        work = entry.work
+        record = {
+            "type_of_reference": "JOUR",
+            "title": entry.label,
+            "authors": [with_comma(person.name) for person in work.authors],
+            "year": work.date[:4],
+            "secondary_title": work.venue,
+            "volume": work.volume,
+            "start_page": work.page,
+            "doi": work.doi,
+            "abstract": work.abstract,
+            "urls": [link] if (link := link_to(work)) else [],
+            "notes": [entry.reason],
+        }
+        records.append({name: value for name, value in record.items() if value})
+    return rispy.dumps(records, implementation=_Writer)
+
+
+class _Writer(rispy.RisWriter):
+    def set_header(self, count: int) -> str:
+        """No running number above each record, which is no part of RIS."""
+        return ""
+
+
+def _work(record: dict[str, Any]) -> Work:
+    def text(*tags: str) -> str:
+        return plain(next((record[tag] for tag in tags if record.get(tag)), ""))
+
+    links = record.get("UR", [])
+    ids = {"scopus": scopus_id(" ".join(links)), "wos": text("AN") * text("AN").startswith("WOS:")}
+    return Work(
+        ids={source: id for source, id in ids.items() if id},
+        doi=doi_in(record.get("DO")) or doi_in(" ".join(link for link in links if "doi.org/" in link)),
+        date=date_of(text("PY"), text("Y1"), text("DA")),
+        title=text("TI", "T1"),
+        abstract=text("AB", "N2"),
+        authors=[Person(plain(name)) for name in record.get("AU") or record.get("A1", []) if name],
+        venue=text("T2", "JF", "JO", "JA"),
+        volume=text("VL"),
+        page=first_page(text("SP", "C7")),
+        references=[*filter(None, record.get("CR", [])), *split_references(record.get("RF", ""))],
+        retracted=is_retracted(text("TI", "T1"), text("M3")),
+    )

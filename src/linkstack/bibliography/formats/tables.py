@@ -1,0 +1,119 @@
+"""CSV with a row for each work: Scopus's, Zotero's or a user's own. And a plain list of DOIs."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, plain
+from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.formats.records import NAMES, by_plain_names, field_of, from_record
+from linkstack.bibliography.names import with_comma
+from linkstack.bibliography.works import Person, Work
+from linkstack.core.errors import InputError
+from linkstack.core.read.dates import iso_dates
+from linkstack.core.read.headers import Start, find_start
+
+csv.field_size_limit(2**31 - 1)  # a review's references are longer than the default allows
+HEADER_LINES, HEADER_LENGTH = 20, 5000
+Row = tuple[int, dict[str, Any]]  # its line, and its fields by plain names
+
+
+def read_table(path: Path) -> Iterator[Work]:
+    """The works of a table, whose header must name a title, a DOI or a paper."""
+    rows = ((line, by_plain_names(row)) for line, row in rows_of(path))
+    yield from from_rows(path, (row for row in rows if row[1]))
+
+
+def from_rows(path: Path, rows: Iterable[Row]) -> list[Work]:
+    """Works from plain records. Their dates are read together, since one may settle the order of day and month."""
+    works, dates = [], {}
+    for line, fields in rows:
+        works.append(work := from_record(fields, ""))
+        if "author(s) id" in fields or "eid" in fields:
+            _add_scopus_ids(work, fields)
+        if "item type" in fields:  # Zotero's dates are free text
+            work.date = date_of(fields.get("publication year"), fields.get("date"))
+        elif date := field_of(fields, "date"):
+            dates[len(works) - 1] = line, str(date)
+    lines = [line for line, _ in dates.values()]
+    # The records of one JSON document share its first line.
+    places = pd.Index(lines, name="line") if len(set(lines)) == len(lines) else pd.Index(list(dates), name="record") + 1
+    cells = pd.Series([date for _, date in dates.values()], places, "string", "date")
+    for number, date in zip(dates, iso_dates(path, cells), strict=True):
+        works[number].date = date
+    return works
+
+
+def rows_of(
+    path: Path, keys: Sequence[str] = (*NAMES["title"], "doi", "paper")
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line, and its cells by their headers in lower case, among which must be one of `keys`.
+
+    It streams, since an export with references can be huge.
+    """
+    lines = lines_of(path)
+    top = list(islice(lines, HEADER_LINES))
+    delimiter, header, above, _ = _start(path, top, keys)
+    names = [name.casefold() for name in header]
+    reader = csv.reader(chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = above + 1
+    try:
+        for cells in reader:
+            if any(cells[len(header) :]):
+                raise InputError(
+                    f"{path}, line {line}: more cells than the header has. Quote text that holds a separator."
+                )
+            if cells != header:  # joined exports repeat it
+                yield line, dict(zip(names, cells, strict=False))
+            line = above + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {line}: a quote is not closed, or not doubled within a cell ({error})"
+        ) from None
+
+
+def read_doi_list(path: Path) -> Iterator[Work]:
+    """The works of a file with a DOI on each line. Lines that start with # and a heading are passed over."""
+    lines = [(number, line.strip()) for number, line in enumerate(lines_of(path), start=1)]
+    lines = [(number, line) for number, line in lines if line.casefold() not in ("", "doi") and line[0] != "#"]
+    if 2 * sum(bool(doi_in(line)) for _, line in lines) <= len(lines):
+        raise OtherFormatError(f"{path} is no list of DOIs")
+    for number, line in lines:
+        if not doi_in(line):
+            raise InputError(f"{path}, line {number}: there is no DOI in {line[:60]!r}")
+        several = list(filter(ONLY_A_DOI.fullmatch, re.split(r"[,;]?\s+|[,;](?=10\.)", line)))
+        yield from (Work(doi=doi_in(doi)) for doi in several or [line])
+
+
+def scopus_id(link: str) -> str:
+    """The EID in a link to Scopus, or nothing."""
+    return found[0] if (found := re.search(r"2-s2\.0-\d+", link)) else ""
+
+
+def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:
+    sample = {number: line[:HEADER_LENGTH].rstrip("\n") for number, line in enumerate(top, 1) if line.strip(" \t\n,;")}
+    known = [name for names in NAMES.values() for name in names]
+    for needed in keys if sample else ():
+        start = find_start(sample, [needed], known)
+        if needed in map(str.casefold, start.header):
+            return start._replace(delimiter=start.delimiter.replace(" ", "\t"))  # one column, whose text has spaces
+    raise OtherFormatError(f"{path} has no header with a column `title`, `doi` or `paper`")
+
+
+def _add_scopus_ids(work: Work, fields: dict[str, Any]) -> None:
+    work.ids = {"scopus": eid} if (eid := scopus_id(fields.get("eid") or fields.get("link", ""))) else {}
+    names = [plain(name) for name in re.split(r"\(\d+\);?", fields.get("author full names", "")) if name.strip()]
+    short = fields.get("authors", "")
+    names = names or [with_comma(plain(name)) for name in re.split(r"; " if "; " in short else r", (?!Jr)", short)]
+    ids = re.findall(r"\d+", fields.get("author(s) id", ""))
+    if "[No author" in short or not short:
+        work.authors = []
+    elif len(ids) == len(names):
+        work.authors = [Person(name, f"scopus:{id}") for name, id in zip(names, ids, strict=True)]
+    if work.abstract == "[No abstract available]":
+        work.abstract = ""

@@ -1,0 +1,52 @@
+"""Make one work of the copies that several exports hold."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from linkstack.bibliography.matching import Index, Traits
+from linkstack.bibliography.works import Work
+
+ENOUGH = 9  # more than a reference needs: a long title and the year, say, and not the title alone
+
+
+def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
+    """The distinct works, in the order of their first copies, and how many records there were.
+
+    Copies share an id or a DOI, or else are alike in title, year and author. Two ids from one source are two works.
+    """
+    works: list[Work] = []
+    index, by_id, count = Index(), dict[str, int](), 0
+    for count, record in enumerate(records, start=1):  # noqa: B007
+        traits = Traits.of_work(record)
+        number = next((by_id[id] for id in record.ids.values() if id in by_id), None)
+        if number is None and (number := index.find(traits, ENOUGH)) is not None:
+            found = works[number]
+            same_doi = record.doi and record.doi == found.doi
+            number = number if same_doi or not found.ids.keys() & record.ids.keys() else None
+        if number is None:
+            number = index.add(traits)
+            works.append(record)
+        else:
+            index.add(traits, number)
+            works[number] = _joined(works[number], record)
+        by_id |= dict.fromkeys(record.ids.values(), number)
+    return works, count
+
+
+def _joined(first: Work, later: Work) -> Work:
+    """The fuller copy, with its gaps filled from the other. It keeps the ids of both, the first copy's foremost."""
+    best, other = (first, later) if first.fullness > later.fullness else (later, first)
+    gaps = ("doi", "date", "title", "abstract", "authors", "venue", "volume", "page", "references")
+    work = replace(best, **{name: getattr(other, name) for name in gaps if not getattr(best, name)})
+    work.ids, work.retracted = dict(first.ids), first.retracted or later.retracted
+    for source, id in later.ids.items():
+        if id not in work.ids.values():
+            work.ids[id if source in work.ids else source] = id
+    work.date = max(work.date, other.date, key=len) if other.date.startswith(work.date) else work.date
+    # Authors with ids are worth more than names.
+    work.authors = max(work.authors, other.authors, key=lambda people: any(person.id for person in people))
+    if "paper" in first.ids and any(person.id for person in first.authors):
+        work.authors = first.authors  # the data folder's, whose lists must stay theirs
+    if first.ids.keys() != later.ids.keys():
+        work.references = max(work.references, other.references, key=len)
+    return work

@@ -1,0 +1,93 @@
+"""Read works from any files and folders, each by the format that its name shows."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+
+from linkstack.bibliography.folder import is_imported, read_folder
+from linkstack.bibliography.formats.files import OtherFormatError
+from linkstack.bibliography.works import Work
+from linkstack.core.errors import InputError
+
+# By module and name, so that only the libraries that are needed get imported. The first that knows the file reads it.
+WOS, TABLE, OBJECTS = ("wos", "read_wos"), ("tables", "read_table"), ("objects", "read_objects")
+BIBTEX, RIS, DOIS = ("bibtex", "read_bibtex"), ("ris", "read_ris"), ("tables", "read_doi_list")
+READERS = {
+    ".bib": [BIBTEX],
+    ".bibtex": [BIBTEX],
+    ".ris": [RIS],
+    ".csv": [WOS, TABLE, DOIS],
+    ".tsv": [WOS, TABLE],
+    ".ciw": [WOS],
+    ".txt": [WOS, RIS, BIBTEX, TABLE, DOIS],
+    ".json": [OBJECTS],
+    ".jsonl": [OBJECTS],
+    ".ndjson": [OBJECTS],
+    ".parquet": [OBJECTS],
+    ".gz": [OBJECTS],  # the parts of OpenAlex's snapshot
+}
+NOT_WORKS = ("manifest", "deleted_ids", "merged_ids")  # also in that snapshot
+
+
+@dataclass
+class Reading:
+    """Reads sources, and keeps an account of them."""
+
+    files: dict[Path, int] = field(default_factory=dict)  # with their numbers of records
+    skipped: list[str] = field(default_factory=list)  # a sentence for each file
+    empty: int = 0  # records with no id, DOI or title
+
+    def works(self, sources: Iterable[Path]) -> Iterator[Work]:
+        """The records of these files, and of the files in these folders that hold any."""
+        for source in sources:
+            if is_imported(source):
+                yield from self._counted(source, read_folder(source))
+            elif source.is_dir():
+                yield from self._within(source)
+            elif source.is_file():
+                yield from self._counted(source, read_file(source))
+            else:
+                raise InputError(f"{source} is missing")
+
+    def _within(self, folder: Path) -> Iterator[Work]:
+        for path in sorted(folder.rglob("*")):
+            parts = path.relative_to(folder).parts
+            if not path.is_file() or any(part.startswith(".") for part in parts):  # macOS leaves a hidden twin
+                continue
+            try:
+                if any(part.startswith(NOT_WORKS) for part in parts):
+                    raise OtherFormatError(f"{path} is OpenAlex's bookkeeping, and holds no works")
+                yield from self._counted(path, read_file(path))
+            except OtherFormatError as error:
+                self.skipped.append(str(error))
+
+    def _counted(self, path: Path, works: Iterable[Work]) -> Iterator[Work]:
+        count = 0
+        for work in works:
+            if work.ids or work.doi or work.title:
+                count += 1
+                yield work
+            else:
+                self.empty += 1
+        self.files[path] = count
+
+
+def read_file(path: Path) -> Iterator[Work]:
+    """The records of one file, which may be gzipped."""
+    inner = Path(path.name.lower().removesuffix(".gz")).suffix
+    if not (readers := READERS.get(inner) or READERS.get(path.suffix.lower())):
+        raise OtherFormatError(f"{path} ends in none of {', '.join(READERS)}")
+    faults = []
+    for module, name in readers:
+        read: Callable[[Path], Iterator[Work]] = getattr(
+            import_module(f"linkstack.bibliography.formats.{module}"), name
+        )
+        try:
+            yield from read(path)
+            return
+        except OtherFormatError as error:
+            faults.append(error)
+    if inner == ".txt":
+        raise OtherFormatError(f"{path} is not Web of Science's text, RIS, BibTeX, a table of works or a list of DOIs")
+    raise faults[min(1, len(faults) - 1)]

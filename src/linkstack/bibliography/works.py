@@ -1,0 +1,39 @@
+"""A work as every format gives it, whatever that calls its fields."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Person(NamedTuple):
+    """An author. Only some sources give an id, and without one the name must do."""
+
+    name: str
+    id: str = ""
+
+
+@dataclass(slots=True)
+class Work:
+    """One record of an export or a library. Any field may be empty."""
+
+    ids: dict[str, str] = field(default_factory=dict)  # by who gave them: paper (the user), openalex, scopus, wos
+    doi: str = ""
+    date: str = ""  # 2021, 2021-03 or 2021-03-14
+    title: str = ""
+    abstract: str = ""
+    authors: list[Person] = field(default_factory=list)
+    venue: str = ""
+    volume: str = ""
+    page: str = ""  # the first, or the article's number
+    references: list[str] = field(default_factory=list)  # as given: ids, DOIs or citations in words
+    retracted: bool = False
+    updated: str = ""  # when the source last changed the record
+
+    @property
+    def year(self) -> int:
+        """The year of its date, or 0."""
+        return int(self.date[:4] or 0)
+
+    @property
+    def fullness(self) -> tuple[int, str]:
+        """A key that ranks copies of a work: by how many of the main fields they fill, and then by age."""
+        return sum(map(bool, (self.references, self.authors, self.title, self.abstract))), self.updated

@@ -1,0 +1,77 @@
+"""`linkstack run` and `linkstack recover`: start Snakemake with our workflow and the current folder's config."""
+
+import argparse
+import os
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+from linkstack.commands.console import quiet_console
+from linkstack.core.read.configs import read_yaml
+from linkstack.recovery import clear_leftovers, damaged_files, keeping_dates
+
+PACKAGE = Path(__file__).parent.parent
+# A wheel carries the workflow inside the package. In a checkout, it is at the top.
+WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parent.parent
+SETS_THE_CORES = re.compile(r"-[cje].*|--(cores|jobs|profile|executor)(=.*)?")
+CHANGES_NOTHING = re.compile(r"-[kpq]*[hn][kpq]*|--(help|dry-?run)")
+ASKS_FOR_OUTPUT = re.compile(r"-[kp]*[pq][kpq]*|--(verbose|quiet|printshellcmds|debug.*|logger)(=.*)?")
+
+
+def run(arguments: list[str]) -> NoReturn:
+    """Become Snakemake, so that a signal reaches it. `arguments` go on to it, but for `--verbose`."""
+    command = _snakemake(arguments)
+    if any(ASKS_FOR_OUTPUT.fullmatch(argument) or CHANGES_NOTHING.fullmatch(argument) for argument in arguments):
+        os.execv(sys.executable, command)
+    sys.argv = command[2:]
+    with quiet_console():
+        runpy.run_module("snakemake", run_name="__main__")
+    sys.exit()
+
+
+def recover(arguments: list[str]) -> None:
+    """Clear what a crash left, rebuild each damaged file of the cache, and then `run`."""
+
+    def ask(*more: str) -> str:
+        done = subprocess.run(_snakemake([*arguments, *more]), capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(done.stdout + done.stderr)
+        return done.stdout
+
+    folder, _ = _take_option(arguments, "-d", "--directory", type=Path, default=Path())
+    arguments = [*arguments, "--rerun-incomplete"]
+    if any(map(CHANGES_NOTHING.fullmatch, arguments)):
+        run(arguments)
+    clear_leftovers(folder)
+    ask("--unlock")
+    listed = (line.partition("\t")[0] for line in ask("--summary").splitlines())
+    outputs = [folder / name for name in listed if name.startswith(("cached_scores/", "submissions/"))]
+    for path in damaged_files(outputs):  # one by one, or the jobs between two of them would run too
+        damaged = str(path.relative_to(folder))
+        print(f"Rebuilding {damaged}, which is damaged.", flush=True)
+        with keeping_dates(outputs):
+            ask("--forcerun", damaged, "--until", damaged)
+    run(arguments)
+
+
+def _snakemake(arguments: list[str]) -> list[str]:
+    command, arguments = [sys.executable, "-m", "snakemake"], [word for word in arguments if word != "--verbose"]
+    # In one list, since a second --configfile would replace the first.
+    given, arguments = _take_option(arguments, "--configfile", "--configfiles", type=Path, nargs="+", default=[])
+    # Snakemake refuses a file of comments alone, and does not say where a broken one is wrong.
+    if configs := [path for path in [*Path().glob("config.yaml"), *given] if read_yaml(path) is not None]:
+        command += ["--configfile", *(str(path.absolute()) for path in configs)]
+    if not any(map(SETS_THE_CORES.fullmatch, arguments)):
+        command += ["--cores", "all"]
+    return [*command, "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+
+
+def _take_option(arguments: list[str], *flags: str, **details: Any) -> tuple[Any, list[str]]:
+    """One of Snakemake's options, and the other arguments."""
+    parser = argparse.ArgumentParser(prog="linkstack", add_help=False, allow_abbrev=False)
+    parser.add_argument(*flags, dest="value", **details)
+    found, others = parser.parse_known_args(arguments)
+    return found.value, others

@@ -1,0 +1,36 @@
+"""A list as a table in the terminal."""
+
+import sys
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from linkstack.bibliography.lists import ReadingList
+
+WIDEST, MARGIN = 110, 16
+
+
+def show_list(listed: ReadingList) -> None:
+    """Print each paper's year, title, authors and reason, and then the links of those that have no title."""
+    console = Console(highlight=False, markup=False, emoji=False)
+    whole_titles = max(
+        [WIDEST, *(cell_len(entry.label) + MARGIN for entry in listed.entries)]
+    )  # so that grep finds them
+    console.width = min(console.width, WIDEST) if sys.stdout.isatty() else whole_titles
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column("#", justify="right")
+    table.add_column("Year")
+    table.add_column("Title, authors and reason", overflow="fold")
+    for rank, entry in enumerate(listed.entries, start=1):
+        title = Text.assemble(("NEW " * entry.is_new, "bold green"), (entry.label, "bold"))
+        lines = [title, *[Text(entry.byline)] * (not entry.label.startswith(entry.byline)), Text(entry.reason, "dim")]
+        table.add_row(str(rank), entry.work.date[:4], Text("\n").join(lines))
+    with console.capture() as captured:
+        console.print(Text(listed.heading, "bold"), "", table, sep="\n")
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    if listed.untitled:
+        print("\nAlso worth a look, but known only by an id:")
+        print("\n".join(f"  {'NEW ' * entry.is_new}{entry.label}" for entry in listed.untitled))

@@ -1,0 +1,41 @@
+"""Name the files of a data folder that a run passes over, and say what would read them."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+OUR_OWN = ("README.md", "linkstack.yaml", "config.yaml", "wanted.csv")
+LIBRARIES, EXPORTS = (".bib", ".ris"), (".json", ".jsonl", ".ndjson", ".ciw")
+MOST_NAMES = 8
+
+
+def unread_files(folder: Path, read: Collection[Path], targets: Mapping[Path, str]) -> list[str]:
+    """A sentence for each kind of file in `folder` that is not among those `read`. `targets` are the companions'."""
+    groups, used = defaultdict(list), {path.resolve() for path in read}
+    for path in sorted(folder.glob("[!.]*")):
+        if path.is_file() and path.name not in OUR_OWN and path.resolve() not in used:
+            groups[targets.get(path) or _kind_of(path)].append(path)
+    return [f"not read: {_listed(paths)}. {_advice(kind, paths[0])}" for kind, paths in groups.items()]
+
+
+def _kind_of(path: Path) -> str:
+    name = path.name.lower().removesuffix(".gz")
+    if name.endswith(LIBRARIES):
+        return "library"
+    return "export" if name.endswith(EXPORTS) or name.startswith(("savedrecs", "scopus", "part_")) else "other"
+
+
+def _advice(kind: str, path: Path) -> str:
+    named = shlex.quote(str(path))
+    importing = f"`linkstack import {named} DATA` makes a data folder from"
+    return {
+        "library": f"`linkstack suggest DATA --library {named}` reads a library. {importing} an export.",
+        "export": f"{importing} exports and records of works.",
+        "other": f"Give an input's name under `files` in config.yaml. {importing} a table of works.",
+    }.get(kind, f"The target `{kind}` reads such files.")
+
+
+def _listed(paths: Iterable[Path]) -> str:
+    names = [path.name for path in paths]
+    return ", ".join(names[:MOST_NAMES]) + f" and {len(names) - MOST_NAMES} more" * (len(names) > MOST_NAMES)

@@ -1,0 +1,215 @@
+"""References in words, duplicates and people, and the data folder that follows from them."""
+
+import json
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from helpers import read_folder
+from linkstack.bibliography.citations import Citation, parse_citation
+from linkstack.bibliography.folder import FILES
+from linkstack.bibliography.merging import merged
+from linkstack.bibliography.names import author_ids, parts_of, people_called
+from linkstack.bibliography.resolving import resolve
+from linkstack.bibliography.works import Person, Work
+from linkstack.commands.importing import import_works
+from linkstack.commands.updating import update
+from linkstack.core.errors import InputError
+from linkstack.papers.planning.plan import PapersPlan
+from works import as_records, dated_works
+
+TITLE = "Tides, storms and the shape of sandy coasts: Part 1"
+TIDES = Work({}, "10.1000/tides", "2001", TITLE, "", [Person("Jan van Dam")], "Journal of Coastal Research", "12", "45")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Dam, J., Berg Jr., L.-M., Tides, storms (2001) J. Coast. Res., 12 (3), pp. 45-67. , https://doi.org/10.1000/X",
+            Citation("Dam, J.", 2001, ("Tides, storms",), "J. Coast. Res.", "12", "45", "10.1000/x"),
+        ),
+        ("Dam, J., (2001) Tides, , Oslo, A Press", Citation("Dam, J.", 2001, ("Tides",))),
+        (
+            "van Dam J., De Souza IA, Berg L., Et al., Tides (1850), Seas, 12, 3, pp. 45-67, (2001)",
+            Citation("van Dam J.", 2001, ("Tides (1850)", "Tides (1850), Seas"), "Seas", "12", "45"),
+        ),
+        (
+            "VANDAM J, 2001, J COASTAL RES, V12, pE45, DOI DOI 10.1000/X",
+            Citation("VANDAM J", 2001, (), "J COASTAL RES", "12", "E45", "10.1000/x"),
+        ),
+        ("[Anonymous], 2001, VISION RES, ARTN 7", Citation("", 2001, (), "VISION RES", "", "7")),
+    ],
+)
+def test_a_reference_is_taken_apart(text, expected):
+    assert parse_citation(text) == expected
+
+
+def target_of(reference, *works):
+    return resolve([*works, Work({"paper": "citing"}, references=[reference])]).targets.get(reference)
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        "https://doi.org/10.1000/TIDES",
+        "10.1000/ tides",
+        f"Van Dam, J., {TITLE.upper()} (2002) J. Coast. Res.",
+        "van Dam J., Tides, storms and the shap of sandy coasts - part 1, Coasts, (2001)",
+        "Dam J., Tides, storms and the shape of sandy coasts, J. Coast. Res., 12, pp. 45-50, (2001)",
+        "VANDAM J, 2001, J COASTAL RES, V12, P45",
+        "van Dam J, 2000, J COASTAL RES, V12, P45",
+        "van Dem J, 2001, J COASTAL RES, V12, P45",
+        "van Dam J, 2001, J COASTAL RES, V12",
+    ],
+)
+def test_a_reference_finds_its_work_despite_a_slip(reference):
+    assert target_of(reference, TIDES) == "10.1000/tides"
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        "van Dam J., Tides, storms and the shape of sandy coasts: Part 2, J. Coast. Res., 12, (2001)",
+        f"van Dam J., Erratum: {TITLE} x, J. Coast. Res., (2001)",
+        f"van Dam J., {TITLE}, Proc. Coasts, pp. 1-9, (1996)",
+        "van Dam J., Waves on gravel, J. Coast. Res., 12, (2001)",
+        "van Dam J, 2001, J COASTAL RES, V12, P450",
+        "van Dam J, 2001, J COASTAL RES, V12, P45, DOI 10.1000/other",
+        "Okafor B, 2001, PHYS REV, V12, P45",
+        "van Dam K, 2001, PHYS REV, V12",
+    ],
+)
+def test_a_reference_to_another_work_becomes_a_work_of_its_own(reference):
+    assert target_of(reference, TIDES) not in ("10.1000/tides", None)
+
+
+def test_a_reference_that_fits_two_works_gets_neither():
+    twin = replace(TIDES, doi="10.1000/twin", title="Another paper in the same volume", page="99")
+    assert target_of("van Dam J, 2001, J COASTAL RES, V12", TIDES, twin) not in ("10.1000/tides", "10.1000/twin")
+
+
+def test_the_wordings_of_an_unknown_work_are_one_work_and_an_empty_one_is_none():
+    wordings = [
+        "Berg L., The sea floor of the northern fjords, Seas, 3, pp. 4-9, (1999)",
+        "Berg, L., The sea-floor of the Northern Fjords (1999) Seas",
+        "Berg L, 1999, SEAS, V3, P4",
+    ]
+    resolved = resolve([Work({"paper": "a"}, references=[*wordings, wordings[0], "[Anonymous], 2005, THESIS"])])
+    assert list(resolved.targets) == sorted(wordings, key=list(resolved.targets).index) and len(resolved.cited) == 1
+    assert resolved.cited[0].as_work().title == "The sea floor of the northern fjords"
+
+
+def test_copies_are_merged_and_look_alikes_are_not():
+    by_wos = replace(TIDES, ids={"wos": "WOS:1"}, doi="", title=TITLE.upper(), date="2001-03", references=["a", "b"])
+    by_scopus = replace(
+        TIDES, ids={"scopus": "2-s2.0-1"}, authors=[Person("van Dam, Jan", "scopus:7")], abstract="Sand."
+    )
+    prefaces = [Work({"wos": f"WOS:{n}"}, "", "2001", "Preface", authors=TIDES.authors, page="2") for n in (2, 3)]
+    works, count = merged([by_wos, by_scopus, *prefaces, by_wos, replace(TIDES, doi="10.1000/preprint", date="1995")])
+    assert (len(works), count) == (4, 6)
+    first = works[0]
+    assert (first.doi, first.date, first.abstract, first.references) == (
+        "10.1000/tides",
+        "2001-03",
+        "Sand.",
+        ["a", "b"],
+    )
+    assert first.authors == by_scopus.authors and first.ids == {"wos": "WOS:1", "scopus": "2-s2.0-1"}
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("van Dam J. A.", ("van Dam", "J. A.")),
+        ("VAN DAM A", ("VAN DAM", "A")),
+        ("Wang YM", ("Wang", "YM")),
+        ("J. R. Dam Jr.", ("Dam", "J. R.")),
+        ("Wei Chen 0001", ("Chen", "Wei")),
+        ("Dam, Jan", ("Dam", "Jan")),
+        ("Jan van Dam", ("van Dam", "Jan")),
+    ],
+)
+def test_a_name_is_taken_apart(name, parts):
+    assert parts_of(name) == parts
+
+
+def test_people_are_joined_only_where_one_person_fits():
+    names = ["BERG, LM", "Berg, Lena M.", "Lena M Berg", "Abe, K", "Abe, Ken", "Abe, Kei", "NUNEZ, JOSE"]
+    ids = author_ids([*map(Person, names), Person("José Núñez", "scopus:1")])
+    assert [ids[Person(name)] for name in names] == [
+        *["Berg, Lena M."] * 3,
+        "Abe, K",
+        "Abe, Ken",
+        "Abe, Kei",
+        "scopus:1",
+    ]
+
+
+def test_an_author_is_found_whatever_the_case_accents_and_order():
+    names = {"1": "Núñez, José", "2": "Han-Wei Berg", "3": "Hanna Berg", "4": "Berg, H."}
+    asked = "jose NUNEZ", "Berg Hanwei", "berg, han wei", "hanwei berg", "J. Nunez", "Berg", "Okafor"
+    assert [people_called(name, names) for name in asked] == [["1"], ["2"], ["2"], ["2"], ["1"], ["2", "3", "4"], []]
+
+
+@pytest.fixture
+def export(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    records = as_records(dated_works(0, 120))
+    for name, some in (("old", records[:100]), ("new", records[100:]), ("all", records)):
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, some)))
+    return records
+
+
+def test_an_imported_folder_holds_the_records_and_its_own_settings(export, tmp_path, capsys):
+    import_works([tmp_path / "all.jsonl", tmp_path / "new.jsonl"], tmp_path / "data")
+    assert "Merged 20 duplicates" in capsys.readouterr().out
+    dataset = read_folder(tmp_path / "data", ids="integer")  # as every config.yaml says
+    links = {(dataset.author_ids[author], dataset.paper_ids[paper]) for author, paper in dataset.links}
+    assert links == {(a, p) for record in export for a in record["authors"] for p in record["references"]}
+    assert PapersPlan({"data": "data"}).learns_in_time and not PapersPlan({"data": "data"}).unread()
+
+
+def test_an_update_gives_the_folder_that_one_import_would(export, tmp_path):
+    wording = "Berg L., The sea floor of the northern fjords, Seas, 3, pp. 4-9, (1999)"
+    extra = {
+        "old": {"paper": "=x", "title": "-1", "references": [wording]},
+        "new": {"title": "The sea floor of the northern fjords", "year": 1999, "doi": "10.1000/sea"},
+    }
+    for name, record in extra.items():
+        with (tmp_path / f"{name}.jsonl").open("a") as file:
+            file.write(f"\n{json.dumps(record)}")
+    import_works([tmp_path / "old.jsonl", tmp_path / "new.jsonl"], tmp_path / "at once")
+    import_works([tmp_path / "old.jsonl"], tmp_path / "data")
+    update(tmp_path / "data", [tmp_path / "new.jsonl"])
+    for name in FILES:
+        assert (tmp_path / "data" / name).read_text() == (tmp_path / "at once" / name).read_text()
+    assert ["'=x", "10.1000/sea"] in pd.read_csv(tmp_path / "data/paper_file_ann.txt").to_numpy().tolist()
+
+
+def test_an_import_or_update_that_fails_loses_nothing(export, tmp_path):
+    import_works([tmp_path / "old.jsonl"], data := tmp_path / "data")
+    before = {name: (data / name).read_bytes() for name in FILES}
+    (tmp_path / "cut.ris").write_text("TY  - JOUR\n")
+    for attempt, message in (
+        (lambda: import_works([tmp_path / "new.jsonl"], data), "Use `linkstack update`"),
+        (lambda: import_works([tmp_path / "old.jsonl"], tmp_path / "new.jsonl"), "names a file"),
+        (lambda: import_works([data / "papers.csv"], data, replace=True), "would write over"),
+        (lambda: update(data, [tmp_path / "new.jsonl", tmp_path / "cut.ris"]), "cut.ris, line 1"),
+        (lambda: update(tmp_path / "new.jsonl", [data]), "Name the data folder first"),
+    ):
+        with pytest.raises(InputError, match=message):
+            attempt()
+    assert before == {path.name: path.read_bytes() for path in data.iterdir()}
+
+
+def test_files_that_are_not_read_are_named_with_the_command_that_reads_them(tmp_path):
+    for name in ("my.bib", "savedrecs.txt", "notes.docx", "README.md"):
+        (tmp_path / name).touch()
+    with pytest.raises(
+        InputError,
+        match=r"(?s)is missing.*my.bib. `linkstack suggest.*notes.docx.*savedrecs.txt. `linkstack import",
+    ) as error:
+        PapersPlan({"data": str(tmp_path)}).check()
+    assert "README" not in str(error.value)

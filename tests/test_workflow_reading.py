@@ -1,0 +1,143 @@
+"""From an export to a list by the `linkstack` command, as docs/your-list.md tells it."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import rispy
+
+from linkstack import api
+from workflow import ROOT, linkstack
+
+pytestmark = pytest.mark.slow
+TUTORIAL = (ROOT / "docs/your-list.md").read_text()
+COMMANDS = [shlex.split(line) for block in re.findall(r"(?s)```sh\n(.*?)```", TUTORIAL) for line in block.splitlines()]
+
+
+def models(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.glob("cached_scores/*/*/*/*reranker.json")}
+
+
+@pytest.fixture(scope="module")
+def tutorial(tmp_path_factory):
+    """The folder, each command's output by its words, and the models as they were before the update."""
+    folder, outputs, trained = tmp_path_factory.mktemp("reading 我"), {}, {}
+    for program, *arguments in COMMANDS:
+        trained = models(folder) if arguments[0] == "update" else trained
+        if program == "python":
+            subprocess.run([sys.executable, ROOT / arguments[0]], cwd=folder, check=True)
+        else:
+            outputs[" ".join(arguments)] = linkstack(folder, *arguments)
+    return folder, outputs, trained
+
+
+@pytest.fixture
+def folder(tutorial, tmp_path):
+    shutil.rmtree((copy := shutil.copytree(tutorial[0], tmp_path / "copy")) / "cached_scores/earth/asked")
+    return copy
+
+
+def output_of(tutorial, words):
+    return next(output for command, output in tutorial[1].items() if words in command)
+
+
+def listed(folder, *arguments):
+    linkstack(folder, "suggest", "earth", *arguments, "--out", "list.csv")
+    return pd.read_csv(folder / "list.csv", keep_default_na=False)
+
+
+def test_the_import_prints_what_the_tutorial_shows(tutorial):
+    assert output_of(tutorial, "import") in TUTORIAL
+
+
+def test_only_the_first_question_trains_and_its_console_is_quiet(tutorial):
+    first, *later = (output for command, output in tutorial[1].items() if command.startswith("suggest"))
+    assert re.search(r"(\d+)/\1 jobs", first) and "cached_scores" not in first and "rule " not in first
+    assert "co-author" in first and "scopus:" not in first  # reasons use names
+    assert later and not any("jobs" in output for output in later)
+
+
+def test_a_library_gets_its_topic_and_not_its_own_entries(tutorial):
+    output = output_of(tutorial, "--library")
+    assert "Matched 8 of the 9 entries" in output and "“Field notes on melt ponds” (2024)" in output
+    records = rispy.load(tutorial[0] / "next.ris", encoding="utf-8")
+    assert len(records) == 20 and all(int(record["year"]) >= 2022 for record in records)
+    assert sum("melt ponds" in record["title"] for record in records[:10]) >= 7
+    library = re.findall(
+        r"title = \{(.*)\},\n  year = (\d+),\n  author = \{(.*)\}", (tutorial[0] / "my.bib").read_text()
+    )
+    assert not {(one["title"], one["year"], " and ".join(one["authors"])) for one in records} & set(library)
+
+
+def test_entries_that_match_nothing_count_through_their_text(folder):
+    (folder / "other.ris").write_text("TY  - JOUR\nTI  - Rewetting drained peatlands after wildfire\nER  -\n")
+    assert listed(folder, "--library", "other.ris", "--k", "5")["title"].str.contains("peatlands").all()
+
+
+def test_an_update_keeps_the_models_and_marks_what_is_new(tutorial, folder):
+    assert len(tutorial[2]) == 3 and models(tutorial[0]) == tutorial[2]
+    assert (
+        "New works: 12." in output_of(tutorial, "update") and "<mark>new</mark>" in (folder / "next.html").read_text()
+    )
+    run = api.load("earth", "fast", folder=folder)
+    assert len(run.recommend_for_papers(["10.5555/example.799"])) == 20  # which only the update knows
+
+
+def test_an_update_refreshes_everyones_lists_and_drops_a_retracted_work(folder):
+    assert "Backtest recall@20" in linkstack(folder, "run", "recommend", "--config", "data=earth", "preset=fast")
+    before = pd.read_csv(everyone := folder / "submissions/earth/fast_recommendations.csv")
+    own = listed(folder, "--author", "Bravo, Beta")
+    linkstack(folder, "suggest", "earth", "--author", "Bravo, Beta", "--out", "edited.bib")
+    (folder / "edited.bib").write_text("% mine")
+    (folder / "news.csv").write_text(f"doi,retracted\n{own['doi'][0]},yes\n")
+    assert "edited.bib alone" in linkstack(folder, "update", "earth", "news.csv")
+    assert (folder / "edited.bib").read_text() == "% mine"
+    after, refreshed = pd.read_csv(everyone), pd.read_csv(folder / "list.csv", keep_default_na=False)
+    assert own["paper"][0] in set(before["paper"]) - set(after["paper"]) - set(refreshed["paper"])
+    assert (refreshed["new"] == "yes").tolist() == (~refreshed["paper"].isin(own["paper"])).tolist()
+    old = after.merge(before[["author", "paper"]], how="left", indicator=True)["_merge"] == "both"
+    assert after["new"].isna().tolist() == old.tolist() and not old.all()
+
+
+def test_a_list_serves_as_the_papers_to_leave_out(folder):
+    first = listed(folder, "--author", "beta BRAVO", "--k", "5")
+    first.to_csv(folder / "read.csv", index=False)
+    second = listed(folder, "--author", "Bravo, Beta", "--k", "5", "--exclude", "read.csv")
+    assert len(second) == 5 and not set(first["paper"]) & set(second["paper"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--author", "Bravo"], "8 authors fit 'Bravo'(?s:.*)\"scopus:1\": Bravo, Beta, \\d+ works"),
+        (["--author", "Beta Bravvo"], "Did you mean Bravo, Beta"),
+        (["--library", "my.bib", "--out", "my.bib"], "one of the inputs"),
+        (["--library", "my.bib", "--out", "list.pdf"], "must end in"),
+        (["--library", "my.bib", "--since", "soon"], "--since must be a date"),
+        (["--title", "xyzzy"], "shares no paper and no word"),
+        ([], "say whom the list is for"),
+    ],
+)
+def test_a_slip_gets_a_message(tutorial, arguments, message):
+    output = linkstack(tutorial[0], "suggest", "earth", *arguments, fails=True)
+    assert re.search(message, output) and "Traceback" not in output
+
+
+def test_the_quiet_console_shows_warnings_errors_and_unknown_failures(tmp_path):
+    (tmp_path / "data_and_docs").mkdir()
+    (tmp_path / "data_and_docs/my.bib").touch()
+    (tmp_path / "broken.py").write_text(
+        "from linkstack.components import Block\nclass Broken(Block):\n    name = 'broken'\n"
+        "    def columns(self, graph, pairs):\n        return 1 / 0\n"
+    )
+    (tmp_path / "config.yaml").write_text("{preset: fast, blocks: [context], split: {masks: 1}, components: [broken]}")
+    output = linkstack(tmp_path, "run", "--cores", "1", fails=True)
+    assert "not read: my.bib. `linkstack suggest" in output and "ZeroDivisionError" in output
+    assert "rule demo" not in output
+    assert "No rule to produce nonsense" in linkstack(tmp_path, "run", "nonsense", fails=True)
+    assert linkstack(tmp_path, "run", "--config", "preset=slow", fails=True).startswith("error: config key preset")
+    assert "submission" in linkstack(tmp_path, "run", "--list-rules")
