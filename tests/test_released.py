@@ -40,6 +40,12 @@ def unpacked(archive, folder):
     return folder
 
 
+def assert_scores_are_the_releases(scores, expected):
+    """All of them must be the release's own on one kind of CPU."""
+    answers = expected["scores"], *expected["scores_on_other_cpus"]
+    np.testing.assert_allclose(scores, min(answers, key=lambda answer: abs(scores - answer).max()), atol=ROUNDING)
+
+
 @pytest.fixture(scope="module", params=sorted((ROOT / "tests/released").glob("*.xz")), ids=lambda path: path.name)
 def archive(request):
     return request.param
@@ -58,7 +64,7 @@ def expected(folder):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_run_gives_the_same_scores_and_lists(folder, expected, preset):
     run, pairs = api.load("tiny", preset, folder=folder), np.loadtxt(folder / "tiny/bipartite_test_ann.txt", int)
-    np.testing.assert_allclose(run.score(pairs), expected[preset]["scores"], atol=ROUNDING)
+    assert_scores_are_the_releases(run.score(pairs), expected[preset])
     for name, found in (("list", run.recommend(3, k=5)), ("new_reader", run.recommend_for_papers([1, 2, 3], k=5))):
         pd.testing.assert_frame_equal(found, pd.DataFrame(expected[preset][name]), check_dtype=False, atol=ROUNDING)
 
@@ -110,5 +116,4 @@ def test_the_workflow_goes_on_in_a_releases_folder_with_its_config(archive, expe
     scores = np.load(folder / "submissions/tiny/fast_scores.npy")
     assert np.corrcoef(scores, expected["fast"]["scores"])[0, 1] > 0.95  # training magnifies a CPU's rounding
     pairs = np.loadtxt(folder / "tiny/bipartite_test_ann.txt", int)
-    other_preset = api.load("tiny", "full", folder=folder).score(pairs)
-    np.testing.assert_allclose(other_preset, expected["full"]["scores"], atol=ROUNDING)
+    assert_scores_are_the_releases(api.load("tiny", "full", folder=folder).score(pairs), expected["full"])

@@ -4,6 +4,8 @@
     PYTHONPATH=RELEASE/src python tests/released/make_archive.py RELEASE tests/released/formatN.tar.xz
 
 It imports the release's own modules, so `every_setting` must follow that release's layout.
+If the archive exists, this only adds the release's scores on the present CPU. NumPy rounds a power differently with and
+without AVX-512, and a tree can split between the two values, so run it on one CPU of each kind.
 """
 
 import json
@@ -51,6 +53,27 @@ def every_setting(config):
     return load_settings(config).plain() | companions
 
 
+def add_scores_on_this_cpu(archive, folder):
+    with tarfile.open(archive) as file:
+        file.extractall(folder, filter="data")
+    pairs = np.loadtxt(folder / "tiny/bipartite_test_ann.txt", int)
+    expected = json.loads((folder / "expected.json").read_text())
+    for preset in RUNS:
+        scores = api.load("tiny", preset, folder=folder).score(pairs).tolist()
+        expected[preset].setdefault("scores_on_other_cpus", []).append(scores)
+    pack(expected, folder, archive)
+
+
+def pack(expected, folder, archive):
+    def without_machine_paths(member):
+        left_out = {".snakemake", "logs", "empty"} & set(Path(member.name).parts) or "cached_scores/demo" in member.name
+        return None if left_out else member
+
+    (folder / "expected.json").write_text(json.dumps(expected, indent=1))
+    with tarfile.open(archive, "w:xz") as file:
+        file.add(folder, ".", filter=without_machine_paths)
+
+
 def main(release, archive, folder):
     def snakemake(*arguments):
         command = [sys.executable, "-m", "snakemake", "-s", release / "Snakefile", "-c2", *arguments]
@@ -88,16 +111,12 @@ def main(release, archive, folder):
     expected["outputs"] = sorted(
         line.split("\t")[0] for line in summary if line.startswith(("cached_scores/", "submissions/"))
     )
-    (folder / "expected.json").write_text(json.dumps(expected, indent=1))
-
-    def without_machine_paths(member):
-        left_out = {".snakemake", "logs", "empty"} & set(Path(member.name).parts) or "cached_scores/demo" in member.name
-        return None if left_out else member
-
-    with tarfile.open(archive, "w:xz") as file:
-        file.add(folder, ".", filter=without_machine_paths)
+    pack(expected, folder, archive)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]).resolve(), sys.argv[2], Path(scratch))
+        if Path(sys.argv[2]).exists():
+            add_scores_on_this_cpu(sys.argv[2], Path(scratch))
+        else:
+            main(Path(sys.argv[1]).resolve(), sys.argv[2], Path(scratch))
