@@ -14,6 +14,7 @@ from linkstack.stackers.ranker import RankerSettings
 from linkstack.stackers.ranker.model import FURTHEST, Layer, Ranker
 
 ROWS_WITHOUT_LISTS = 16
+ENOUGH_ROWS = 1_500_000  # for all networks together. Those that learn from so many agree, and a mean gains nothing
 # The softmax ignores a list's level, so a little log loss keeps the scores comparable between lists.
 LOG_LOSS_SHARE = 0.5
 LONG_LIST_DISCOUNT = 0.75  # recall is a mean over lists, so one with many links must not count many times
@@ -51,7 +52,8 @@ def fit_ranker(table: np.ndarray, labels: np.ndarray, settings: RankerSettings, 
         fit_minibatches(network, loss_of, len(starts), settings)
         return [(layer.weight.detach().cpu().numpy().T, layer.bias.detach().cpu().numpy()) for layer in layers]
 
-    return ranker._replace(networks=[trained(n) for n in range(settings.final_networks if fitting.final else 1)])
+    count = min(settings.final_networks, max(round(ENOUGH_ROWS / len(table)), 1)) if fitting.final else 1
+    return ranker._replace(networks=[trained(number) for number in range(count)])
 
 
 def list_loss(scores: Tensor, labels: Tensor, owner: Tensor, lists: int) -> Tensor:
