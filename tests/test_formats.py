@@ -192,6 +192,37 @@ def test_a_damaged_file_is_refused_by_its_line(tmp_path, name, content, message)
         read(tmp_path / name)
 
 
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"p {\textless} 0.05 in {\textless}i{\textgreater}vivo{\textless}/i{\textgreater}", "p < 0.05 in vivo"),
+        (r"\texttt{a\textunderscore{}b} at \href{http://example.org}{home}", "a_b at home"),
+        (r"C:\input \frac", r"C:\input \frac"),
+        (r"Typesetting in \LaTeX{} and \TeX", "Typesetting in LaTeX and TeX"),
+        (r"The \input", r"The \input"),
+        ("D.~E. and $5", "D. E. and $5"),
+    ],
+)
+def test_latex_is_decoded_and_loses_no_text(tmp_path, latex, text):
+    (tmp_path / "a.bib").write_text(f"@misc{{a, title={{{latex}}}}}")
+    assert read(tmp_path / "a.bib")[0].title == text
+
+
+@pytest.mark.parametrize(
+    ("cell", "families"),
+    [
+        ("Van Dam, Anna Jan", ["Van Dam"]),
+        ("Abe, K., Berg, L., & Wu, C.", ["Abe", "Berg", "Wu"]),
+        ("['Ken Abe' 'Bo Wu']", ["Abe", "Wu"]),
+        ("Ken Abe, Lena Berg and Bo Wu", ["Abe", "Berg", "Wu"]),
+    ],
+)
+def test_a_cell_of_authors_is_split_into_people(tmp_path, cell, families):
+    (tmp_path / "a.csv").write_text(f'Cites,Authors,Title,Publication Date,Publication Year\n9,"{cell}",A,MAR 14,2020')
+    (work,) = read(tmp_path / "a.csv")
+    assert ([parts_of(one.name)[0] for one in work.authors], work.date, work.references) == (families, "2020-03", [])
+
+
 def test_markup_goes_and_mathematics_stays():
     assert plain("<jats:p>CO<sub>2</sub> &amp;amp; H&#8322;O</jats:p><p>Next</p>") == "CO2 & H₂O Next"
     for text in ("p < 0.05 and q > 1", "a<b and c>d", "R&D &notes", "List<T>", "<script>x</script>"):
@@ -205,6 +236,7 @@ def test_dois_and_dates_are_found_among_other_text():
         "10.1000/a",
         "10.1000/a",
     ]
+    assert doi_in("https://example.org/doi/10.1000/a.1/full?via=x") == "10.1000/a.1"
     fields = [("2021", "MAR-APR"), ("2021/03/14/",), ("2021", "2020-12-01"), ("2021-02-30",), ("n.d.",)]
     assert [date_of(*some) for some in fields] == ["2021-03", "2021-03-14", "2021", "2021-02", ""]
 

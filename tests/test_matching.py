@@ -74,6 +74,7 @@ def test_a_reference_finds_its_work_despite_a_slip(reference):
         "van Dam J., Tides, storms and the shape of sandy coasts: Part 2, J. Coast. Res., 12, (2001)",
         f"van Dam J., Erratum: {TITLE} x, J. Coast. Res., (2001)",
         f"van Dam J., {TITLE}, Proc. Coasts, pp. 1-9, (1996)",
+        "van Dam J., Tides, storms and the shape of windy coasts: Part 1, Coasts, (2001)",
         "van Dam J., Waves on gravel, J. Coast. Res., 12, (2001)",
         "van Dam J, 2001, J COASTAL RES, V12, P450",
         "van Dam J, 2001, J COASTAL RES, V12, P45, DOI 10.1000/other",
@@ -144,6 +145,33 @@ def test_people_are_joined_only_where_one_person_fits():
         "Abe, Ken",
         "Abe, Kei",
         "scopus:1",
+    ]
+
+
+def test_initials_are_not_a_short_name_and_may_stand_anywhere():
+    ids = author_ids(map(Person, ["Li, Yi", "Li, Y.I.", "Ann Lee", "Lee A.", "A. Lee"]))
+    assert list(dict.fromkeys(ids.values())) == ["Li, Yi", "Ann Lee", "Li, Y.I."]
+    names = {"1": "Berg, LM", "2": "Abe, Ken N."}
+    assert [people_called(name, names) for name in ("Lena M. Berg", "Lena Berg", "Abe KN")] == [["1"], ["1"], ["2"]]
+
+
+def test_an_id_or_a_doi_does_not_merge_unlike_works():
+    other = replace(TIDES, title="The spin of galaxies", authors=[Person("Bo Wu")])
+    assert len(merged([replace(TIDES, ids={"scopus": "1"}), replace(other, ids={"scopus": "2"})])[0]) == 2
+    with pytest.raises(InputError, match="the id 1 is given to two works"):
+        merged([replace(TIDES, ids={"paper": "1"}), replace(other, ids={"paper": "1"})])
+
+
+def test_an_update_corrects_a_work_and_joins_people_as_an_import_would(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.csv").write_text('id,title,authors\np1,Peat,"Lee, A."')
+    (tmp_path / "b.csv").write_text('id,title,authors\np1,Peat bogs,"Lee, A.; Wu, Bo"\np2,Moss,"Lee, Ann"')
+    import_works([tmp_path / "a.csv"], tmp_path / "data")
+    update(tmp_path / "data", [tmp_path / "b.csv"])
+    assert pd.read_csv("data/wrote.csv").to_numpy().tolist() == [
+        ["Lee, Ann", "p1"],
+        ["Wu, Bo", "p1"],
+        ["Lee, Ann", "p2"],
     ]
 
 

@@ -116,6 +116,7 @@ def test_a_list_serves_as_the_papers_to_leave_out(folder):
         (["--author", "Bravo"], "8 authors fit 'Bravo'(?s:.*)\"scopus:1\": Bravo, Beta, \\d+ works"),
         (["--author", "Beta Bravvo"], "Did you mean Bravo, Beta"),
         (["--library", "my.bib", "--out", "my.bib"], "one of the inputs"),
+        (["--library", "my.bib", "--out", "scopus.csv"], "Add --replace"),
         (["--library", "my.bib", "--out", "list.pdf"], "must end in"),
         (["--library", "my.bib", "--since", "soon"], "--since must be a date"),
         (["--title", "xyzzy"], "shares no paper and no word"),

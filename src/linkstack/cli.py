@@ -61,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--k", "-k", type=int, default=20, help="how many papers to list (default: 20)")
     add("--out", type=Path, action="append", default=[], metavar="FILE", help="also write a .bib, .ris, .csv or .html")
+    add("--replace", action="store_true", help="let --out write over a file that is not an earlier list")
     add("--retrain", action="store_true", help="also learn from the works that updates have added")
 
     add = command("update", "updating.update", "add new works, keep the trained models, and refresh the lists")

@@ -74,6 +74,8 @@ def _by_wos(author: str, year: int, rest: str) -> Citation:
 
 def _by_older_scopus(before: str, after: str) -> Citation:
     author, title = _take_authors(before.strip(" ,"))
+    if after.startswith(". "):  # as in APA's style
+        return Citation(author, 0, (after[2:].partition(". ")[0],))
     # Two commas in a row set off the publisher or a note.
     source, volume, page = _take_numbers(after.strip().partition(", ,")[0].partition(". ,")[0].split(", "))
     if not title:  # a book, whose title stands where a journal would

@@ -59,6 +59,8 @@ def doi_in(text: str | None) -> str:
     if not text or "10." not in text or not (found := DOI.search(unquote(text))):
         return ""
     doi = found[0].rstrip(".,;").lower()
+    if "://" in text[: found.start() + 1]:  # a publisher's link goes on after the DOI
+        doi = re.sub(r"(?:/(?:full|abstract|e?pdf|meta))?(?:[?&].*|#\w.*)?$", "", doi, count=1)
     for opening, closing in ("()", "[]", "<>"):
         if doi.count(closing) > doi.count(opening):
             doi = doi.removesuffix(closing)

@@ -57,6 +57,7 @@ def write_folder(folder: Path, works: Sequence[Work], resolved: Resolved) -> Wri
     """Write all of `FILES`. None replaces an earlier one until the last row is out. Settings that exist are kept."""
     ids = author_ids(person for work in works for person in work.authors)
     names: dict[str, str] = {}
+    given_ids = {person.id for person in ids}
     cited, links = Counter[str](), 0
     with ExitStack() as stack:
         train, coauthors, citations, wrote, papers, people, wanted = (_table(stack, folder / name) for name in TABLES)
@@ -69,7 +70,8 @@ def write_folder(folder: Path, works: Sequence[Work], resolved: Resolved) -> Wri
             wrote.writerows((author, paper) for author in authors)
             papers.writerow(_row(resolved.papers[number], work))
             for person in work.authors:
-                names[ids[person]] = max(names.get(ids[person], ""), person.name, key=len)
+                id = ids[person]
+                names[id] = max(names.get(id, ""), person.name, key=len) if id in given_ids else id
             cited.update(references)
             links += len(authors) * len(references)
         papers.writerows(_row(one.paper, one.as_work(), one.reference) for one in resolved.cited if one.reference)
@@ -81,7 +83,7 @@ def write_folder(folder: Path, works: Sequence[Work], resolved: Resolved) -> Wri
             file.write(
                 f"# Settings for this data. They take the keys of config.yaml.\nformat: {FORMAT}\nids: text\n".encode()
             )
-    by_name = len({ids[person] for person in ids} - {person.id for person in ids})
+    by_name = len(names.keys() - given_ids)
     matched = sum(count for paper, count in cited.items() if paper not in outside)
     return Written(len(works), len(names), by_name, links, cited.total(), matched, len(outside))
 
@@ -91,7 +93,7 @@ def read_folder(folder: Path) -> Iterator[Work]:
     names, teams, references = dict(_pairs(folder / "authors.csv")), defaultdict(list), defaultdict(list)
     for author, paper in _pairs(folder / "wrote.csv"):
         name = names.get(author, "")
-        teams[paper].append(Person(name, author))
+        teams[paper].append(Person(name, "" if name == author else author))
     papers = read_papers(row for _, row in rows_of(folder / "papers.csv"))
     for paper, cited in _pairs(folder / "paper_file_ann.txt"):
         references[paper].append((cited in papers and papers[cited].get("cited_as")) or cited)

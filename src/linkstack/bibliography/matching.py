@@ -8,7 +8,7 @@ from sys import intern
 from typing import NamedTuple, Self
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import DamerauLevenshtein, LCSseq, Levenshtein
 
 from linkstack.bibliography.citations import Citation
 from linkstack.bibliography.cleaning import squashed, words_of
@@ -21,6 +21,7 @@ NEARLY, UNLIKE = 90, 55  # percent of a title's letters
 MOST_RIVALS = 30
 # Titles that differ only in one of these are of different works.
 MARK = re.compile(r"\d+d?|i{1,3}|i?v|vi{1,3}|errat(?:um|a)|corrigendum|correction|comments?|reply|retraction")
+SMALL_WORDS = {"a", "an", "the", "and", "of", "in", "on", "for", "to"}
 PARTICLE = re.compile(r"^(?:v[ao]n(?:de[rn]?)?|de(?:la)?)(?=...)")  # sources keep, drop and join these
 
 
@@ -32,7 +33,7 @@ class Traits(NamedTuple):
     initial: str
     year: int
     titles: tuple[str, ...]  # the likeliest first
-    marks: str  # the numbers in that title, and words such as erratum
+    words: str  # the first of them, with spaces
     venue: str
     volume: str
     page: str
@@ -42,9 +43,8 @@ class Traits(NamedTuple):
         """From a reference."""
         words = words_of(cited.titles[0]) if cited.titles else []
         titles = tuple(filter(None, ["".join(words), *map(squashed, cited.titles[1:])]))
-        marks = " ".join(filter(MARK.fullmatch, words))
         place = _folded(cited.venue), _folded(cited.volume), _folded(cited.page).lstrip("0")
-        return cls(cited.doi, *_author(cited.author), cited.year, titles, marks, *place)
+        return cls(cited.doi, *_author(cited.author), cited.year, titles, " ".join(words), *place)
 
     @classmethod
     def of_work(cls, work: Work) -> Self:
@@ -103,6 +103,13 @@ class Index:
                 yield from (numbers[place] for _, _, place in found)
 
 
+def are_unlike(one: Traits, other: Traits) -> bool:
+    """Whether both the titles and the first authors differ, so that a shared id or DOI does not make them one work."""
+    if not (one.titles and other.titles) or _by_first_author(one, other) > 0:
+        return False
+    return fuzz.partial_ratio(one.titles[0], other.titles[0]) < NEARLY
+
+
 def evidence(wanted: Traits, work: Traits) -> int:
     """Points for the two being one work. What agrees adds, what conflicts subtracts, and a gap does neither."""
     if wanted.doi and work.doi:
@@ -141,10 +148,26 @@ def _by_title(title: str, other: str, wanted: Traits, work: Traits) -> int:
     if title == other:
         return 8 if shorter >= UNIQUE_TITLE else 7 if shorter >= TELLING_TITLE else 3
     if (likeness := fuzz.ratio(title, other)) >= NEARLY:
-        return -6 if wanted.marks != work.marks else 5 if shorter >= TELLING_TITLE else 2
+        ours, theirs = (set(one.words.split()) for one in (wanted, work))
+        if title != wanted.titles[0]:
+            return 4 if Levenshtein.distance(title, other) == 1 and shorter >= TELLING_TITLE else 1
+        if any(map(MARK.fullmatch, ours ^ theirs)):
+            return -6
+        only_slips = _are_slips(ours - theirs, theirs, other) and _are_slips(theirs - ours, ours, title)
+        return 1 if not only_slips else 5 if shorter >= TELLING_TITLE else 2
     if title.startswith(other) or other.startswith(title):  # one lacks the subtitle, or is cut short
         return 2 if shorter >= TELLING_TITLE else 0
     return -1 if likeness >= UNLIKE else -6
+
+
+def _are_slips(words: set[str], others: set[str], other_title: str) -> bool:
+    """Whether each word is one of `others` but for a letter or a space, unlike `northern` beside `southern`."""
+
+    def is_slip(word: str) -> bool:
+        near = [other for other in others if DamerauLevenshtein.distance(word, other) == 1]
+        return any(max(len(word), len(other)) > 3 or other in SMALL_WORDS for other in near)
+
+    return all(word in SMALL_WORDS or (len(word) > 1 and word in other_title) or is_slip(word) for word in words)
 
 
 def _keys(work: Traits) -> Iterator[tuple[object, ...]]:

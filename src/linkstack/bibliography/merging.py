@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from linkstack.bibliography.matching import Index, Traits
+from linkstack.bibliography.matching import Index, Traits, are_unlike
 from linkstack.bibliography.works import Work
+from linkstack.core.errors import InputError
 
 ENOUGH = 9  # more than a reference needs: a long title and the year, say, and not the title alone
 
@@ -19,9 +20,12 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
     for count, record in enumerate(records, start=1):  # noqa: B007
         traits = Traits.of_work(record)
         number = next((by_id[id] for id in record.ids.values() if id in by_id), None)
+        if number is not None and "paper" in record.ids and _clash(works[number], record):
+            titles = f"“{works[number].title}” and “{record.title}”"
+            raise InputError(f"the id {record.ids['paper']} is given to two works, {titles}. Give each its own.")
         if number is None and (number := index.find(traits, ENOUGH)) is not None:
             found = works[number]
-            same_doi = record.doi and record.doi == found.doi
+            same_doi = record.doi and record.doi == found.doi and not _clash(found, record)  # chapters may share one
             number = number if same_doi or not found.ids.keys() & record.ids.keys() else None
         if number is None:
             number = index.add(traits)
@@ -31,6 +35,10 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
             works[number] = _joined(works[number], record)
         by_id |= dict.fromkeys(record.ids.values(), number)
     return works, count
+
+
+def _clash(one: Work, other: Work) -> bool:
+    return are_unlike(Traits.of_work(one), Traits.of_work(other))
 
 
 def _joined(first: Work, later: Work) -> Work:
@@ -45,8 +53,9 @@ def _joined(first: Work, later: Work) -> Work:
     work.date = max(work.date, other.date, key=len) if other.date.startswith(work.date) else work.date
     # Authors with ids are worth more than names.
     work.authors = max(work.authors, other.authors, key=lambda people: any(person.id for person in people))
-    if "paper" in first.ids and any(person.id for person in first.authors):
-        work.authors = first.authors  # the data folder's, whose lists must stay theirs
+    if any(person.id for person in first.authors) and first.ids.keys() != later.ids.keys():
+        same_team = len(first.authors) == len(work.authors)
+        work.authors = first.authors if same_team else work.authors  # another source's ids would split people
     if first.ids.keys() != later.ids.keys():
         work.references = max(work.references, other.references, key=len)
     return work

@@ -9,6 +9,9 @@ from linkstack.bibliography.cleaning import squashed, words_of
 from linkstack.bibliography.works import Person
 
 SUFFIX = re.compile(r",?\s+(?:Jr|Sr|II|III|IV)\b\.?(?=,|$)|\s+\d{4}$")  # the number tells namesakes apart in dblp
+GROUP = re.compile(
+    r"(?i)\b(?:organi[sz]ation|consortium|group|team|collaboration|committee|institute|society|agency)\b"
+)
 
 
 def are_initials(text: str) -> bool:
@@ -38,7 +41,8 @@ def parts_of(name: str) -> tuple[str, str]:
 def with_comma(name: str) -> str:
     """`Family, Given`, which BibTeX and RIS cannot misread."""
     family, given = parts_of(name)
-    return f"{family}, {given}" if given else family
+    as_it_is = not given or GROUP.search(name) or re.search(r"\b[JS]r\b", name)
+    return name if as_it_is else f"{family}, {given}"
 
 
 def author_ids(people: Iterable[Person]) -> dict[Person, str]:
@@ -56,7 +60,7 @@ def author_ids(people: Iterable[Person]) -> dict[Person, str]:
     for person in sorted(people, key=lambda person: are_initials(parts_of(person.name)[1])):
         family, given = parts_of(person.name)
         short, own = are_initials(given), _spelling(person.name)
-        fitting = fuller.get((squashed(family), squashed(given)), ()) if short and "," in person.name else ()
+        fitting = fuller.get((squashed(family), squashed(given)), ()) if short else ()
         ids[person] = person.id or spelled.setdefault(own, min(fitting) if len(fitting) == 1 else person.name)
         initials = "".join(word[0] for word in words_of(given))
         for some in () if short else (initials, initials[:1]):
@@ -69,10 +73,26 @@ def people_called(wanted: str, names: Mapping[str, str]) -> list[str]:
     asked = sorted(words_of(SUFFIX.sub("", wanted)), key=len, reverse=True)
     spelled = {id: words_of(SUFFIX.sub("", name)) for id, name in names.items()}
     exact = [id for id, words in spelled.items() if sorted(words) == sorted(asked) or "".join(words) == "".join(asked)]
-    return exact or [id for id, words in spelled.items() if _fit(asked, words)]
+    if exact:
+        return exact
+    forms = asked, sorted(_with_initials_apart(wanted), key=len, reverse=True)
+    return [
+        id
+        for id, words in spelled.items()
+        if set(asked) & set(words)
+        and any(_fit(form, own) for form in forms for own in (words, _with_initials_apart(names[id])))
+    ]
+
+
+def _with_initials_apart(name: str) -> list[str]:
+    family, given = parts_of(name)
+    return [*words_of(family), *(squashed(given) if are_initials(given) else words_of(given))]
 
 
 def _spelling(name: str) -> str:
+    family, given = parts_of(name)
+    if are_initials(given) and ("." in given or len(given) == 1):  # Y. I. is not Yi
+        return f"{squashed(family)} {squashed(given)}"
     family, comma, given = name.partition(",")
     return squashed(f"{given} {family}" if comma else name) or name
 

@@ -11,7 +11,7 @@ from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, one_lin
 from linkstack.bibliography.folder import as_work, read_papers
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import rows_of
-from linkstack.bibliography.matching import Index, Traits
+from linkstack.bibliography.matching import Index, Traits, are_unlike
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.store.spreadsheets import from_text_cell
 
@@ -53,11 +53,10 @@ class Shelf:
         """For each entry of a library, the ids that it may have in the data, the likeliest first."""
         found = []
         for entry in entries:
-            number = self._index[0].find(Traits.of_work(entry))
+            number = self._index[0].find(traits := Traits.of_work(entry))
+            own = [id for id in entry.ids.values() if not are_unlike(traits, Traits.of_work(self.work(id)))]
             matched = [] if number is None else [self._index[1][number]]
-            found.append(
-                [*entry.ids.values(), *matched, *[entry.doi, f"https://doi.org/{entry.doi}"] * bool(entry.doi)]
-            )
+            found.append([*own, *matched, *[entry.doi, f"https://doi.org/{entry.doi}"] * bool(entry.doi)])
         return found
 
     @cached_property

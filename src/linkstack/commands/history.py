@@ -15,6 +15,12 @@ from linkstack.core.store.files import checksum, load_record, save_record
 REFRESHED = 20  # the latest questions, which an update asks again
 
 
+def remembered(path: Path) -> str:
+    """A path from the current folder if it lies within, so that a copy of that folder has its own files."""
+    whole = path.resolve()
+    return str(whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole)
+
+
 class History:
     """One question's record: its papers as the data is now, its papers before that, and the files written for it."""
 
@@ -28,6 +34,12 @@ class History:
         """Those of the questions that were asked last, in the order of asking."""
         paths = sorted(Path(project.plan.home, "asked").glob("*.json"), key=lambda path: path.stat().st_mtime_ns)
         return [cls(project, Question(**load_record(path)["question"])) for path in paths[-REFRESHED:]]
+
+    @staticmethod
+    def is_a_list(project: Project, path: Path) -> bool:
+        """Whether a file is just as some question wrote it, so that writing over it loses nothing."""
+        records = map(load_record, Path(project.plan.home).parent.glob("*/asked/*.json"))
+        return checksum(path) in {mark for record in records for mark in record["files"].values()}
 
     @property
     def has_earlier(self) -> bool:
@@ -48,7 +60,7 @@ class History:
     def write(self, path: Path, listed: ReadingList) -> None:
         """Write the list to a file, and note how that file then is."""
         write_list(path, listed)
-        self._save(files=self._record["files"] | {str(path.absolute()): checksum(path)})
+        self._save(files=self._record["files"] | {remembered(path): checksum(path)})
 
     def files(self) -> dict[Path, bool]:
         """The files that were written and still exist, each with whether it is just as it was written."""

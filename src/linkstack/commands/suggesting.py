@@ -7,7 +7,7 @@ from pathlib import Path
 from linkstack.bibliography.folder import FILES
 from linkstack.bibliography.shelf import Shelf
 from linkstack.bibliography.writing import writer_for
-from linkstack.commands.history import History
+from linkstack.commands.history import History, remembered
 from linkstack.commands.project import Project
 from linkstack.commands.question import Question, answer, find_author, read_library
 from linkstack.commands.showing import show_list
@@ -26,6 +26,7 @@ def suggest(
     exclude: list[Path],
     k: int,
     out: list[Path],
+    replace: bool,
     retrain: bool,
 ) -> None:
     """Print the list that the command line asks for, and write it to each of `out`."""
@@ -36,9 +37,9 @@ def suggest(
     if k < 1:
         raise InputError(f"--k must be at least 1, not {k}")
     project, shelf, read = Project(folder), Shelf(folder), cache(read_library)
-    files = [str(path.absolute()) for path in exclude]
+    files = [remembered(path) for path in exclude]
     ids = [find_author(shelf, name) for name in authors]
-    question = Question(ids, str(library.absolute()) if library else None, title, abstract, since, before, files, k)
+    question = Question(ids, remembered(library) if library else None, title, abstract, since, before, files, k)
     # Training takes minutes, so every slip that can be found now is.
     for name, limit in (("--since", since), ("--before", before)):
         start_of(limit or 2000, name)
@@ -49,6 +50,8 @@ def suggest(
         inputs = [library, *exclude, *(folder / name for name in FILES), *project.plan.files_read]
         if target.resolve() in {path.resolve() for path in inputs if path}:
             raise InputError(f"--out: {target} is one of the inputs, and would be lost. Name another file.")
+        if not replace and target.is_file() and target.stat().st_size and not History.is_a_list(project, target):
+            raise InputError(f"--out: {target} exists, and is no list as linkstack wrote it. Add --replace to lose it.")
 
     listed, notes = answer(question, shelf, project.trained(question.task, retrain).maker(question.task), read)
     history = History(project, question)

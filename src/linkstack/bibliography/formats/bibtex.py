@@ -10,7 +10,7 @@ import bibtexparser
 from bibtexparser.middlewares import RemoveEnclosingMiddleware
 from bibtexparser.middlewares.names import split_multiple_persons_names
 from bibtexparser.model import Entry, Field
-from pylatexenc.latex2text import LatexNodes2Text
+from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
 from linkstack.bibliography import lists
 from linkstack.bibliography.citations import split_references
@@ -22,7 +22,22 @@ from linkstack.bibliography.shelf import link_to
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
-LATEX = LatexNodes2Text()
+# What Zotero writes for these signs, and pylatexenc would drop. It would also drop the text within the wrappers.
+SIGNS = {
+    "less": "<",
+    "greater": ">",
+    "bar": "|",
+    "underscore": "_",
+    "braceleft": "{",
+    "braceright": "}",
+    "asciicircum": "^",
+}
+WRAPPERS = re.compile(r"\\(?:text(?:tt|sf|up|normal|su(?:b|per)script)|mbox|href\{[^{}]*\})(?=\s*\{)")
+WINDOWS_PATH = re.compile(r"\b[A-Z]:\\[A-Za-z]")
+MACROS = get_default_latex_context_db()
+MACROS.add_context_category("logos", [MacroTextSpec(name, name) for name in ("TeX", "LaTeX", "BibTeX")], prepend=True)
+MACROS.add_context_category("signs", [MacroTextSpec(f"text{name}", sign) for name, sign in SIGNS.items()], prepend=True)
+LATEX = LatexNodes2Text(MACROS)
 ESCAPES = {char: rf"\{char}" for char in "%&$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -101,11 +116,15 @@ def _work(fields: dict[str, str]) -> Work:
 
 
 def _decoded(text: str) -> str:
-    if "\\" not in text:  # most fields have no LaTeX, and decoding is slow
+    # Most fields have no LaTeX, and decoding is slow.
+    if not re.search(r"\\|\.~|\$[_^]", text) or WINDOWS_PATH.search(text):
         return plain(_unescaped(text))
     # Exports leave these bare. To LaTeX, % would start a comment, and a lone $ a formula.
     bare = "[%&#$]" if len(re.findall(r"(?<!\\)\$", text)) % 2 else "[%&#]"
-    return plain(LATEX.latex_to_text(re.sub(rf"(?<!\\)({bare})", r"\\\1", text)))
+    try:
+        return plain(LATEX.latex_to_text(re.sub(rf"(?<!\\)({bare})", r"\\\1", WRAPPERS.sub("", text))))
+    except (LookupError, TypeError, AttributeError):  # a macro without its arguments
+        return plain(_unescaped(text))
 
 
 def _unescaped(text: str) -> str:

@@ -23,7 +23,7 @@ NAMES = {
     "venue": ("venue", "journal", "source title", "publication title", "container title"),
     "volume": ("volume",),
     "page": ("page", "pages", "page start", "start page", "art. no."),
-    "references": ("references", "cited references", "cites"),
+    "references": ("references", "cited references"),
     "retracted": ("retracted", "is retracted"),
 }
 BETWEEN_IDS = re.compile(r"\s*(?:;(?!2-)|[|\n]|,\s|,(?=10\.))\s*")  # an old DOI may end in ;2-X
@@ -89,10 +89,12 @@ def _as_text(value: Any) -> str:
 
 
 def _as_list(value: Any) -> list[Any] | None:
-    """pandas writes a list into a cell as Python prints it."""
+    """pandas writes a list into a cell as Python prints it, or as NumPy does, with no commas."""
+    if isinstance(value, str) and re.fullmatch(r"\[[\d\s]+\]", value):
+        return value[1:-1].split()
     if isinstance(value, str) and re.fullmatch(r"(?s)\[\s*(?:['\"{\d].*)?\]", value):
         try:
-            value = ast.literal_eval(value)
+            value = ast.literal_eval(re.sub(r"""(?<=['"])\s+(?=['"])""", ",", value))
         except (ValueError, SyntaxError):
             return None
     return [item for item in value if item not in (None, "")] if isinstance(value, list) else None
@@ -108,7 +110,9 @@ def _people(value: Any) -> list[Any]:
     pieces = [piece for name in names for piece in name.split(",")]
     # Commas part people only if each piece is a whole name, unlike in `Berg, L. M.`.
     whole = all(len(piece.split()) > 1 and re.search(r"\w\w", piece) for piece in pieces)
-    return pieces if whole else re.split(r"(?<=\.), ", " ".join(names)) if len(names) == 1 else names
+    if whole and not (len(pieces) == 2 and re.match(r"(?i)(?:v[ao]n|de[lr]?|d[aiou]s?|l[ae]) ", text)):
+        return pieces
+    return [one for name in names for one in re.split(r"(?<=\.), ", name)]
 
 
 def _person(given: Any) -> Person:

@@ -16,7 +16,27 @@ from linkstack.bibliography.shelf import link_to
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
-SINGLE = ("TY", "TI", "T1", "AB", "N2", "PY", "Y1", "DA", "DO", "T2", "JF", "JO", "JA", "VL", "SP", "C7", "AN", "M3")
+SINGLE = (
+    "TY",
+    "TI",
+    "T1",
+    "BT",
+    "AB",
+    "N2",
+    "PY",
+    "Y1",
+    "DA",
+    "DO",
+    "T2",
+    "JF",
+    "JO",
+    "JA",
+    "VL",
+    "SP",
+    "C7",
+    "AN",
+    "M3",
+)
 LISTS = ["AU", "A1", "UR", "CR", "N1"]
 
 
@@ -84,7 +104,7 @@ def _work(record: dict[str, Any]) -> Work:
         ids={source: id for source, id in ids.items() if id},
         doi=doi_in(record.get("DO")) or doi_in(" ".join(link for link in links if "doi.org/" in link)),
         date=date_of(text("PY"), text("Y1"), text("DA")),
-        title=text("TI", "T1"),
+        title=text("TI", "T1", "BT"),
         abstract=text("AB", "N2"),
         authors=[Person(plain(name)) for name in record.get("AU") or record.get("A1", []) if name],
         venue=text("T2", "JF", "JO", "JA"),

@@ -33,13 +33,18 @@ def from_rows(path: Path, rows: Iterable[Row]) -> list[Work]:
     """Works from plain records. Their dates are read together, since one may settle the order of day and month."""
     works, dates = [], {}
     for line, fields in rows:
+        by_scopus, date = "author(s) id" in fields or "eid" in fields, str(field_of(fields, "date"))
+        if not by_scopus and "author full names" in fields:
+            fields["authors"] = fields["author full names"]
         works.append(work := from_record(fields, ""))
-        if "author(s) id" in fields or "eid" in fields:
+        if by_scopus:
             _add_scopus_ids(work, fields)
-        if "item type" in fields:  # Zotero's dates are free text
-            work.date = date_of(fields.get("publication year"), fields.get("date"))
-        elif date := field_of(fields, "date"):
-            dates[len(works) - 1] = line, str(date)
+        year = fields.get("publication year") or fields.get("year")
+        # Zotero's dates are free text, and those of Web of Science lack the year.
+        if "item type" in fields or (date_of(year) and not re.search(r"\d{4}", date)):
+            work.date = date_of(year, date)
+        elif date:
+            dates[len(works) - 1] = line, date
     lines = [line for line, _ in dates.values()]
     # The records of one JSON document share its first line.
     places = pd.Index(lines, name="line") if len(set(lines)) == len(lines) else pd.Index(list(dates), name="record") + 1
@@ -108,12 +113,13 @@ def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:
 def _add_scopus_ids(work: Work, fields: dict[str, Any]) -> None:
     work.ids = {"scopus": eid} if (eid := scopus_id(fields.get("eid") or fields.get("link", ""))) else {}
     names = [plain(name) for name in re.split(r"\(\d+\);?", fields.get("author full names", "")) if name.strip()]
-    short = fields.get("authors", "")
-    names = names or [with_comma(plain(name)) for name in re.split(r"; " if "; " in short else r", (?!Jr)", short)]
-    ids = re.findall(r"\d+", fields.get("author(s) id", ""))
+    short, ids = fields.get("authors", ""), re.findall(r"\d+", fields.get("author(s) id", ""))
+    by_commas = [plain(name) for name in re.split(r", (?!Jr)", short)]
     if "[No author" in short or not short:
         work.authors = []
-    elif len(ids) == len(names):
-        work.authors = [Person(name, f"scopus:{id}") for name, id in zip(names, ids, strict=True)]
+    elif fitting := [
+        some for some in (names, [one.name for one in work.authors], by_commas) if len(some) == len(ids) > 0
+    ]:
+        work.authors = [Person(with_comma(name), f"scopus:{id}") for name, id in zip(fitting[0], ids, strict=True)]
     if work.abstract == "[No abstract available]":
         work.abstract = ""

@@ -61,7 +61,8 @@ class Collection:
                     raise InputError(f"`{name}` needs dates: give the table of papers a column `date` or `year`")
                 allowed &= holds(self.graph.dates, start_of(date, f"`{name}`"))
         if not allowed.any():
-            raise InputError("no paper is left by `since`, `before` and `titled`")
+            asked = [f"{name} {date}" for name, date in (("since", since), ("before", before)) if date is not None]
+            raise InputError(f"no paper is left: there is none {' and '.join([*asked, *['with a title'] * titled])}")
         return allowed
 
     def name_of(self, side: str, number: int) -> str:
