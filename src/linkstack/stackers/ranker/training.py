@@ -14,7 +14,7 @@ from linkstack.stackers.ranker import RankerSettings
 from linkstack.stackers.ranker.model import FURTHEST, Layer, Ranker
 
 ROWS_WITHOUT_LISTS = 16
-ENOUGH_ROWS = 1_500_000  # for all networks together. Those that learn from so many agree, and a mean gains nothing
+ENOUGH_ROWS = 1_500_000  # for all networks together. Those that learn from so many agree, and a mean gains little
 # The softmax ignores a list's level, so a little log loss keeps the scores comparable between lists.
 LOG_LOSS_SHARE = 0.5
 LONG_LIST_DISCOUNT = 0.75  # recall is a mean over lists, so one with many links must not count many times
