@@ -61,12 +61,12 @@ def test_only_the_first_question_trains_and_its_console_is_quiet(tutorial):
     assert later and not any("jobs" in output for output in later)
 
 
-def test_a_library_gets_its_topic_and_not_its_own_entries(tutorial):
+def test_a_library_gets_its_field_and_not_its_own_entries(tutorial):
     output = output_of(tutorial, "--library")
     assert "Matched 8 of the 9 entries" in output and "“Field notes on melt ponds” (2024)" in output
     records = rispy.load(tutorial[0] / "next.ris", encoding="utf-8")
     assert len(records) == 20 and all(int(record["year"]) >= 2022 for record in records)
-    assert sum("melt ponds" in record["title"] for record in records[:10]) >= 7
+    assert all("sea ice" in record["title"] for record in records)  # one field of four
     library = re.findall(
         r"title = \{(.*)\},\n  year = (\d+),\n  author = \{(.*)\}", (tutorial[0] / "my.bib").read_text()
     )
@@ -88,7 +88,7 @@ def test_an_update_keeps_the_models_and_marks_what_is_new(tutorial, folder):
 
 
 def test_an_update_refreshes_everyones_lists_and_drops_a_retracted_work(folder):
-    assert "Backtest recall@20" in linkstack(folder, "run", "recommend", "--config", "data=earth", "preset=fast")
+    assert "Backtest after 2024" in linkstack(folder, "run", "recommend", "--config", "data=earth", "preset=fast")
     before = pd.read_csv(everyone := folder / "submissions/earth/fast_recommendations.csv")
     own = listed(folder, "--author", "Bravo, Beta")
     linkstack(folder, "suggest", "earth", "--author", "Bravo, Beta", "--out", "edited.bib")
