@@ -40,6 +40,7 @@ rule recommend:
     input:
         rules.reading_lists.output,
         rules.list_metrics.output,
+        rules.score_lists.output if plan.inputs["test_links"] else [],
         listing_files("readers").values() if plan.learns_in_time else [],
 
 

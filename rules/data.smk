@@ -1,6 +1,8 @@
 # From the input files to the dataset and the test pairs.
 
-TRAINING_FILES = [role for role in plan.inputs if role != "test"]
+from linkstack.papers.data.files import TEST_ROLES
+
+TRAINING_FILES = [role for role in plan.inputs if role not in TEST_ROLES]
 
 
 rule read_data:
@@ -29,7 +31,7 @@ rule read_data:
     params:
         code=code("read_data"),
         checksums=checksums_of(plan, *TRAINING_FILES),
-        files=settings.files.model_dump(exclude={"test"}),
+        files=settings.files.model_dump(exclude=TEST_ROLES),
         text={"settings": settings.text.plain(), "device": settings.device if plan.encodes_text else "cpu"},
         ids=settings.ids,
     script:

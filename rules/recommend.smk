@@ -156,6 +156,32 @@ rule reading_lists:
         "../scripts/reading_lists.py"
 
 
+rule score_lists:
+    """Measure the finished lists on the user's test links, which no other job reads."""
+    input:
+        unpack(files_of(plan, "test_links")),
+        lists=rules.reading_lists.output.lists,
+    output:
+        f"{RESULTS}_test_links.json",
+    log:
+        f"{WORK}/logs/score_lists.log",
+    benchmark:
+        f"{WORK}/logs/score_lists.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=reading_memory(1000),
+    params:
+        code=code("score_lists"),
+        checksums=checksums_of(plan, "test_links"),
+        file=settings.files.test_links.plain(),
+        ids=settings.ids,
+        k=settings.recommend.k,
+    script:
+        "../scripts/score_lists.py"
+
+
 rule suggestions:
     """Write what else each draft should cite."""
     input:

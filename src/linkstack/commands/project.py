@@ -13,6 +13,7 @@ from linkstack.bibliography.folder import is_imported
 from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml
 from linkstack.core.store.files import checksum, load_record, save_record
+from linkstack.papers.data.files import TEST_ROLES
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.recommend.trained import RERANKERS, TrainedLists
 from linkstack.papers.snapshots.cache import DATASET
@@ -41,7 +42,8 @@ class Project:
     @cached_property
     def data_mark(self) -> str:
         """It changes whenever an input file does."""
-        return " ".join(checksum(path) for role, paths in self.plan.inputs.items() if role != "test" for path in paths)
+        learned_from = (paths for role, paths in self.plan.inputs.items() if role not in TEST_ROLES)
+        return " ".join(checksum(path) for paths in learned_from for path in paths)
 
     def trained(self, task: str, retrain: bool = False) -> TrainedLists:
         """The models, among them that for one of `RERANKERS`. They are trained first if need be."""

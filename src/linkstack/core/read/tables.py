@@ -145,7 +145,8 @@ def require(path: Path | str, cells: pd.Series, holds: pd.Series, complaint: str
     """
     if not holds.all():
         line = holds.idxmin()
-        found = f", not '{cells[line]}'" if cells[line] else ""
+        cell = cells.loc[[line]].iloc[holds.loc[[line]].argmin()]  # a line may hold several
+        found = f", not '{cell}'" if cell else ""
         if line == 1 and isinstance(path, Path):
             advice = "If this line is a title, start it with #."
         where = f"{path}, {holds.index.name or 'line'} {line}"

@@ -1,12 +1,13 @@
 """The section `files` of the config: what each input file and its columns are called."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from linkstack.core.settings import OneOrMore, Section, distinct
 
 DATE_HEADERS = ["date", "year"]  # a row takes its date from the first of these that it fills
+TEST_ROLES = {"test", "test_links"}  # nothing is learned from these
 
 
 class TableFile(Section):
@@ -21,6 +22,7 @@ class LinkFile(TableFile):
     """The table of links, which may also say when each was made."""
 
     date: OneOrMore = Field(default=DATE_HEADERS)
+    layout: Literal["pairs", "lists"] = "pairs"  # lists: an author and then all their papers on each line
 
 
 class PaperFile(Section):
@@ -45,6 +47,7 @@ class Files(Section):
 
     train: LinkFile = LinkFile(name="bipartite_train_ann.txt", columns=["author", "paper"])
     test: TableFile = TableFile(name="bipartite_test_ann.txt", columns=["author", "paper"])
+    test_links: LinkFile = LinkFile(name="test_links.csv", columns=["author", "paper"])
     coauthors: TableFile = TableFile(name="author_file_ann.txt", columns=["author", "coauthor"])
     citations: TableFile = TableFile(name="paper_file_ann.txt", columns=["paper", "cited"])
     wrote: TableFile = TableFile(name="wrote.csv", columns=["author", "paper"])

@@ -15,6 +15,7 @@ from linkstack.core.read.vectors import read_vectors
 from linkstack.core.settings import Device, TextSettings
 from linkstack.papers.data.dataset import Dataset, all_ids, as_positions, positions
 from linkstack.papers.data.files import Files, PaperFile, TableFile
+from linkstack.papers.data.links import read_links
 
 log = logging.getLogger(__name__)
 FEWEST_LINKS = 100
@@ -26,7 +27,7 @@ def read_dataset(
     inputs: Mapping[str, Path], files: Files, integer: bool, text: TextSettings, device: Device = "cpu"
 ) -> Dataset:
     """Read the files in `inputs`, by role, and number their authors and papers. `integer` says what ids are."""
-    links = read_ids(inputs["train"], files.train.columns, integer, files.train.ignore, files.train.date)
+    links = read_links(inputs["train"], files.train, integer)
     link_dates, links = _dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
     coauthors, citations, wrote = (
         _read_edges(inputs.get(role), getattr(files, role), integer) for role in EDGE_FILES[1:]

@@ -19,10 +19,7 @@ def list_lines(results: str) -> list[str]:
     """How well the reading lists find held-out links."""
     found, lines = load_record(f"{results}_recommendations.json"), []
     if authors := found["authors"]:
-        k = found["k"]
-        lines.append(
-            f"{_kind(found)} recall@{k} {found['recall']:.4f}, NDCG@{k} {found['ndcg']:.4f}, on {authors:,} authors."
-        )
+        lines.append(f"{_kind(found)} {_figures(found)}")
     if simple := {name: each for name, each in found.get("methods", {}).items() if name != "linkstack"}:
         lines.append(
             "By comparison: " + ", ".join(f"{name} {each['recall']:.4f}" for name, each in simple.items()) + "."
@@ -30,6 +27,12 @@ def list_lines(results: str) -> list[str]:
     if 0 < authors < FEW_AUTHORS:
         lines.append("So few authors make these figures rough.")
     return lines + [f"warning: {line}" for line in found.get("warnings", [])]
+
+
+def given_link_lines(results: str) -> list[str]:
+    """How well the reading lists find the user's own test links."""
+    found = load_record(f"{results}_test_links.json")
+    return [f"Test {_figures(found)}", *(f"warning: {line}" for line in found["warnings"])]
 
 
 def draft_lines(results: str) -> list[str]:
@@ -53,6 +56,11 @@ def submission_lines(results: str, data: str, estimates_ratio: bool) -> list[str
             f"Estimated share of links among the test rows: {load_record(f'{results}_auto.json')['ratio']:.4f}"
         )
     return lines + [f"warning: {line}" for line in metrics.get("warnings", [])]
+
+
+def _figures(found: dict[str, Any]) -> str:
+    k = found["k"]
+    return f"recall@{k} {found['recall']:.4f}, NDCG@{k} {found['ndcg']:.4f}, on {found['authors']:,} authors."
 
 
 def _kind(figures: dict[str, Any]) -> str:

@@ -12,10 +12,17 @@ from linkstack.core.read.peek import has_any_column
 from linkstack.core.settings import DEFAULT_DATA, overlay
 from linkstack.core.store.files import FORMAT, checksum
 from linkstack.core.workflow.plans import COMPANIONS, Plan, require_readable
+from linkstack.papers.data.conventions import conventional_settings
 from linkstack.papers.data.files import Files
 from linkstack.papers.planning.catalogue import OPTIONAL_INPUTS, Catalogue
 from linkstack.papers.planning.lineup import Lineup
-from linkstack.papers.planning.messages import ablation_lines, draft_lines, list_lines, submission_lines
+from linkstack.papers.planning.messages import (
+    ablation_lines,
+    draft_lines,
+    given_link_lines,
+    list_lines,
+    submission_lines,
+)
 from linkstack.papers.planning.presets import RUN_KEYS
 from linkstack.papers.planning.settings import Settings
 from linkstack.papers.planning.unread import unread_files
@@ -39,19 +46,21 @@ class PapersPlan(Plan[Settings]):
     }
 
     def __init__(self, config: Mapping[str, Any], config_folders: Sequence[Path] = ()) -> None:
-        self.folder_settings = _folder_settings(Path(str(config.get("data", DEFAULT_DATA))).expanduser())
+        folder = Path(str(config.get("data", DEFAULT_DATA))).expanduser()
+        self.folder_settings = _folder_settings(folder)
         # What the ids are is a fact about the files, and every config.yaml states a default for it.
         facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
-        self.catalogue = Catalogue(overlay(self.folder_settings, config) | facts, config_folders)
+        given = overlay(self.folder_settings, config) | facts
+        self.catalogue = Catalogue(overlay(conventional_settings(folder, given), given), config_folders)
         super().__init__(config)
         self.embeds_text = bool(self.inputs["papers"] and not self.inputs["vectors"])
         self.encodes_text = self.embeds_text and self.settings.text.model != "tfidf"
-        given = {role for role, paths in self.inputs.items() if paths} | ({"vectors"} if self.embeds_text else set())
+        roles = {role for role, paths in self.inputs.items() if paths} | ({"vectors"} if self.embeds_text else set())
         dated = self._tables_with_dates()
-        given |= {"dates"} if dated else set()
-        links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= given)
+        roles |= {"dates"} if dated else set()
+        links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= roles)
         self.learns_in_time = links_have_dates and self.settings.split.unit in ("auto", "time")
-        absent = [role for role in OPTIONAL_INPUTS if role not in given]
+        absent = [role for role in OPTIONAL_INPUTS if role not in roles]
         self.lineup = Lineup(self.catalogue, absent, self.learns_in_time)
         # Few data sets say who wrote what, or when, so that absence is news only if a component needs it.
         wanted = {need for component in self.catalogue.own for need in component.needs}
@@ -245,7 +254,8 @@ class PapersPlan(Plan[Settings]):
         if "report" in rules:
             lines += ["", self.result_line("Report", "_report.html")]
         if "recommend" in rules:
-            lines += ["", *list_lines(self.results), self.result_line("Reading lists", "_recommendations.csv")]
+            tested = given_link_lines(self.results) if self.inputs["test_links"] else []
+            lines += ["", *list_lines(self.results), *tested, self.result_line("Reading lists", "_recommendations.csv")]
         if "suggest" in rules:
             lines += ["", *draft_lines(self.results), self.result_line("Suggestions", "_suggestions.csv")]
         if "submission" in rules:

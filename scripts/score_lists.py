@@ -1,0 +1,16 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linkstack.core.store.files import save_record
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.data.files import LinkFile
+from linkstack.papers.data.links import read_links
+from linkstack.papers.recommend.given_links import score_lists
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    params, source = snakemake.params, Path(snakemake.input.test_links[0])
+    links = read_links(source, LinkFile(**params.file), params.ids == "integer")
+    save_record(snakemake.output[0], score_lists(Path(snakemake.input.lists), links, source, params.k))

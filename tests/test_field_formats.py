@@ -1,0 +1,124 @@
+"""LightGCN's and RecBole's files, and lists that are scored on the user's own test links."""
+
+import gzip
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from linkstack.core.errors import InputError
+from linkstack.papers.data.links import read_links
+from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.recommend.given_links import score_lists
+from workflow import Workflow
+
+LINKS = [[3, 10], [3, 11], [3, 7], [5, 10]]
+INTER = "item_id:token\tuser_id:token\trating:float\ttimestamp:float\n" + "".join(
+    f"{paper}\t{author}\t4.5\t881250949\n" for author, paper in LINKS
+)
+
+
+def links_in(folder, texts, role="train", **config):
+    for name, text in texts.items():
+        (folder / name).write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
+    plan = PapersPlan({"data": str(folder), "preset": "fast", **config})
+    assert not plan.learns_in_time
+    return read_links(plan.inputs[role][0], getattr(plan.settings.files, role), plan.settings.ids == "integer")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"train.txt": "3 10 11 7\n4\n5 10\n"},
+        {"train.txt": "\ufeff# users\r\n3\t10\t11\t7 \r\n\r\n4 \r\n5\t10"},
+        {"train.txt": "3,10,11,7\n,,,\n5,10,,\n"},
+        {"train.txt.gz": "3 10 11 7\n5 10\n"},
+        {"train.txt": "user item\n3 10\n3 11\n3 7\n5 10\n"},
+        {"films.inter": INTER},
+        {"films.train.inter": INTER, "films.valid.inter": "", "films.test.inter": ""},
+        {"bipartite_train_ann.txt": "3 10\n3 11\n3 7\n5 10\n", "train.txt": "1 2 3\n"},
+    ],
+)
+def test_the_training_links_are_found_and_read_with_no_config(tmp_path, files):
+    assert links_in(tmp_path, files).to_numpy().tolist() == LINKS
+
+
+@pytest.mark.parametrize(
+    ("files", "config"),
+    [
+        ({"train.txt": "1 2\n", "test.txt": "3 10 11 7\n5 10\n"}, {}),
+        ({"a.train.inter": "", "a.test.inter": INTER}, {}),
+        ({"a.inter": "", "b.inter": INTER}, {"train": {"name": "a.inter"}, "test_links": {"name": "b.inter"}}),
+        ({"later.dat": "3 10 11 7\n5 10\n"}, {"test_links": {"name": "later.dat", "layout": "lists"}}),
+    ],
+)
+def test_so_are_the_test_links(tmp_path, files, config):
+    assert links_in(tmp_path, files, "test_links", files=config).to_numpy().tolist() == LINKS
+
+
+def test_text_ids_keep_their_commas_and_their_lines(tmp_path):
+    links = links_in(tmp_path, {"train.txt": "ann 10.1/a,b 007\n\nNA x\n"}, ids="text")
+    assert links.to_numpy().tolist() == [["ann", "10.1/a,b"], ["ann", "007"], ["NA", "x"]]
+    assert links.index.tolist() == [1, 1, 3]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"train.txt": "3 10 11\n5 10 x 4\n"}, "train.txt, line 2: the paper must be a whole number.*not 'x'"),
+        ({"train.txt": "3 10 11\nu5 10 4\n"}, "train.txt, line 2: the author must be a whole number.*not 'u5'"),
+        ({"train.txt": "3 10 5\n3 11 4\n"}, "train.txt, line 2: author 3 has a second line"),
+        ({"a.inter": "user_id:token\titem_id:token\tlabel:float\n3\t10\t0\n"}, "line 2: column 3 holds '0'"),
+        ({"a.inter": INTER, "b.inter": INTER}, "holds a.inter and b.inter. Choose"),
+    ],
+)
+def test_what_may_not_be_a_link_is_refused(tmp_path, files, message):
+    with pytest.raises(InputError, match=message):
+        links_in(tmp_path, files)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("k", [1, 5, 20])
+def test_recall_and_ndcg_equal_those_of_ranx(tmp_path, k):
+    import ranx
+
+    rng = np.random.default_rng(k)
+    lists = {f"u{user}": rng.permutation(40)[: rng.integers(1, 21)] for user in rng.permutation(60)[:50]}
+    truth = {f"u{user}": rng.permutation(45)[: rng.integers(1, 30)] for user in range(55)}
+    listed, links = (
+        pd.Series(each).explode().rename_axis("author").reset_index(name="paper") for each in (lists, truth)
+    )
+    listed.to_csv(tmp_path / "lists.csv", index=False)
+    ours = score_lists(tmp_path / "lists.csv", pd.concat([links, links[:9]]), tmp_path / "test.txt", k)
+
+    qrels = ranx.Qrels({user: dict.fromkeys(map(str, papers), 1) for user, papers in truth.items()})
+    run = ranx.Run({user: {str(one): 1 / (1 + at) for at, one in enumerate(some)} for user, some in lists.items()})
+    theirs = ranx.evaluate(qrels, run, [f"recall@{k}", f"ndcg@{k}"], make_comparable=True)
+    assert [ours["recall"], ours["ndcg"]] == pytest.approx(list(theirs.values()), rel=1e-12)
+    assert ours["warnings"][0].startswith(f"{len(set(truth) - set(lists))} of the 55 authors")
+
+
+@pytest.mark.slow
+def test_test_links_are_scored_and_reach_no_other_job(tmp_path, world):
+    def write(name, pairs):
+        papers = pd.DataFrame(pairs).drop_duplicates().groupby(0)[1].agg(list)
+        (flow.data / name).write_text(
+            "".join(" ".join(map(str, [user, *some])) + "\n" for user, some in papers.items())
+        )
+
+    small = {"preset": "fast", "split": {"masks": 1}, "recommend": {"blocks": ["peers"], "stacker": "lightgbm"}}
+    flow = Workflow(tmp_path, None, small)
+    flow.data.mkdir()
+    write("train.txt", world.train)
+    write("test.txt", world.test[world.test_labels == 1])
+    output = flow.run("recommend")
+    found = json.loads((flow.results / "fast_test_links.json").read_text())
+    assert f"Test recall@20 {found['recall']:.4f}, NDCG@20 {found['ndcg']:.4f}" in output and "not read" not in output
+
+    lists = pd.read_csv(flow.results / "fast_recommendations.csv")
+    write("test.txt", lists.loc[lists["rank"] <= 3, ["author", "paper"]].to_numpy())
+    output = flow.run("recommend")
+    assert "Test recall@20 1.0000, NDCG@20 1.0000" in output and found["recall"] < 1
+    assert set(re.findall(r"rule (\w+):", output)) == {"score_lists", "recommend"}
