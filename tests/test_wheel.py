@@ -25,12 +25,14 @@ def test_an_installed_wheel_carries_the_workflow_and_runs_a_users_components(tmp
         environment = os.environ | {"PYTHONPATH": str(site)}
         return subprocess.check_output([program, *arguments], cwd=tmp_path, env=environment, text=True)
 
-    assert python("-c", "from linkstack.cli import WORKFLOW; print(WORKFLOW)") == f"{site}/linkstack/workflow\n"
+    found = python("-c", "from linkstack.commands.launch import WORKFLOW; print(WORKFLOW)")
+    assert found == f"{site}/linkstack/workflow\n"
     python("-m", "linkstack", "init")
     assert (tmp_path / "config.yaml").read_bytes() == (ROOT / "config.yaml").read_bytes()
     planned = python("-m", "linkstack", "run", "report", "--dry-run", "--config", "preset=fast")
     assert "submissions/demo/fast_report.html" in planned
     assert (site / "linkstack/core/report/page.css").exists()
+    assert {path.suffix for path in site.glob("linkstack/bibliography/page/list.*")} == {".css", ".html", ".js"}
 
     shutil.copytree(ROOT / "examples/own_components", tmp_path, dirs_exist_ok=True)
     python("-m", "linkstack", "run", "submission", "ablation", "--cores", "2")

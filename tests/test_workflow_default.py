@@ -18,7 +18,7 @@ RUN = "run", "submission", "recommend", "--cores", "2"
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("default")
-    folder.with_suffix(".log").write_text(linkstack(folder, *RUN))
+    folder.with_suffix(".log").write_text(linkstack(folder, *RUN, "--verbose"))
     return folder
 
 
