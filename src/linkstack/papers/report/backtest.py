@@ -35,11 +35,13 @@ def backtest_cards(quality: Mapping[str, Any]) -> list[Markup]:
 
 
 def _bands(bands: Mapping[str, Any], heading: str) -> Markup:
-    def shown(found: Mapping[str, float]) -> str:
-        return f"{found['recall']:.3f} ± {INTERVAL * found['recall_error']:.3f}"
+    def shown(found: Mapping[str, float], authors: int) -> str:
+        interval = f" ± {INTERVAL * found['recall_error']:.3f}" if authors > 1 else ""  # one author has no spread
+        return f"{found['recall']:.3f}{interval}"
 
     rows = [
-        {heading: name, "authors": band["lists"], **{method: shown(found) for method, found in band["methods"].items()}}
+        {heading: name, "authors": band["lists"]}
+        | {method: shown(found, band["lists"]) for method, found in band["methods"].items()}
         for name, band in bands.items()
     ]
     return table(pd.DataFrame(rows))
