@@ -160,6 +160,7 @@ rule score_lists:
     """Measure the finished lists on the user's test links, which no other job reads."""
     input:
         unpack(files_of(plan, "test_links")),
+        **cached(dataset=DATASET, ids=IDS, links=rules.read_data.output.links),
         lists=rules.reading_lists.output.lists,
     output:
         f"{RESULTS}_test_links.json",

@@ -1,11 +1,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import save_record
 from linkstack.core.workflow.jobs import job
 from linkstack.papers.data.files import LinkFile
 from linkstack.papers.data.links import read_links
-from linkstack.papers.recommend.given_links import score_lists
+from linkstack.papers.recommend.given_links import out_of_reach, score_lists
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -13,4 +14,7 @@ if TYPE_CHECKING:
 with job(snakemake):
     params, source = snakemake.params, Path(snakemake.input.test_links[0])
     links = read_links(source, LinkFile(**params.file), params.ids == "integer")
-    save_record(snakemake.output[0], score_lists(Path(snakemake.input.lists), links, source, params.k))
+    dataset = CachedDataset(snakemake.input.dataset)
+    figures = score_lists(Path(snakemake.input.lists), links, source, params.k)
+    figures["warnings"] += out_of_reach(links, *map(dataset.part, ("author_ids", "paper_ids", "links")))
+    save_record(snakemake.output[0], figures)

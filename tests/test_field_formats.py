@@ -11,7 +11,7 @@ import pytest
 from linkstack.core.errors import InputError
 from linkstack.papers.data.links import read_links
 from linkstack.papers.planning.plan import PapersPlan
-from linkstack.papers.recommend.given_links import score_lists
+from linkstack.papers.recommend.given_links import out_of_reach, score_lists
 from workflow import Workflow
 
 LINKS = [[3, 10], [3, 11], [3, 7], [5, 10]]
@@ -37,6 +37,7 @@ def links_in(folder, texts, role="train", **config):
         {"train.txt.gz": "3 10 11 7\n5 10\n"},
         {"train.txt": "user item\n3 10\n3 11\n3 7\n5 10\n"},
         {"films.inter": INTER},
+        {"films.train.inter.gz": INTER},
         {"films.train.inter": INTER, "films.valid.inter": "", "films.test.inter": ""},
         {"bipartite_train_ann.txt": "3 10\n3 11\n3 7\n5 10\n", "train.txt": "1 2 3\n"},
     ],
@@ -50,12 +51,44 @@ def test_the_training_links_are_found_and_read_with_no_config(tmp_path, files):
     [
         ({"train.txt": "1 2\n", "test.txt": "3 10 11 7\n5 10\n"}, {}),
         ({"a.train.inter": "", "a.test.inter": INTER}, {}),
+        ({"a.train.inter": "", "a.test.inter": INTER, "b.train.inter": ""}, {"train": {"name": "a.train.inter"}}),
+        ({"train.txt": "1 2\n", "test.txt": "3 10 11 7\n5 10\n"}, {"test_links": {"name": "test.txt"}}),
         ({"a.inter": "", "b.inter": INTER}, {"train": {"name": "a.inter"}, "test_links": {"name": "b.inter"}}),
         ({"later.dat": "3 10 11 7\n5 10\n"}, {"test_links": {"name": "later.dat", "layout": "lists"}}),
     ],
 )
 def test_so_are_the_test_links(tmp_path, files, config):
     assert links_in(tmp_path, files, "test_links", files=config).to_numpy().tolist() == LINKS
+
+
+@pytest.mark.parametrize("name", ["x.inter", "train.txt"])
+def test_a_file_that_the_config_names_is_a_table_with_the_columns_of_its_header(tmp_path, name):
+    table = "paper author\n" + "".join(f"{paper} {author}\n" for author, paper in LINKS)
+    assert links_in(tmp_path, {name: table}, files={"train": {"name": name}}).to_numpy().tolist() == LINKS
+
+
+def test_lists_that_the_config_names_are_told_of_their_layout(tmp_path):
+    with pytest.raises(InputError, match="set this file's `layout` to lists"):
+        links_in(tmp_path, {"train.txt": "3 10 11 7\n5 10\n"}, files={"train": {"name": "train.txt"}})
+
+
+def test_recboles_timestamps_are_dates_on_request(tmp_path):
+    (tmp_path / "a.inter").write_text(INTER)
+    plan = PapersPlan({"data": str(tmp_path), "files": {"train": {"date": "timestamp:float"}}})
+    links = read_links(plan.inputs["train"][0], plan.settings.files.train, True)
+    assert plan.learns_in_time and links["timestamp:float"].tolist() == ["881250949"] * 4
+
+
+def test_test_links_are_never_taken_for_training_links(tmp_path):
+    (tmp_path / "a.test.inter").write_text(INTER)
+    assert not PapersPlan({"data": str(tmp_path)}).inputs["train"]
+
+
+def test_links_that_no_list_can_hold_are_counted():
+    links = pd.DataFrame([[3, 10], [3, 99], [5, 7], [5, 98]], index=[1, 1, 2, 2])
+    trained, unknown = out_of_reach(links, np.array([3, 5]), np.array([7, 10]), np.array([[1, 0], [0, 0]]))
+    assert trained.startswith("1 of the 4 test links are also training links, the first on line 2")
+    assert unknown.startswith("2 of the 4 test links name a paper that no other file does, the first on line 1")
 
 
 def test_text_ids_keep_their_commas_and_their_lines(tmp_path):
@@ -71,6 +104,7 @@ def test_text_ids_keep_their_commas_and_their_lines(tmp_path):
         ({"train.txt": "3 10 11\nu5 10 4\n"}, "train.txt, line 2: the author must be a whole number.*not 'u5'"),
         ({"train.txt": "3 10 5\n3 11 4\n"}, "train.txt, line 2: author 3 has a second line"),
         ({"a.inter": "user_id:token\titem_id:token\tlabel:float\n3\t10\t0\n"}, "line 2: column 3 holds '0'"),
+        ({"train.txt": "".join(f"{n} {n + 7} {n % 5}\n" for n in range(60))}, "line 1: column 3 looks like a rating"),
         ({"a.inter": INTER, "b.inter": INTER}, "holds a.inter and b.inter. Choose"),
     ],
 )

@@ -8,6 +8,8 @@ import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.store.spreadsheets import from_text_cells
+from linkstack.papers.data.dataset import as_positions
+from linkstack.papers.data.pairs import is_among
 from linkstack.papers.recommend.quality import list_quality
 
 ENDS = ["author", "paper"]
@@ -29,3 +31,18 @@ def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int) -> dict[
     warning = f"{unlisted:,} of the {len(authors):,} authors in {source.name} have no list, and count as 0."
     quality = list_quality(pairs[: len(listed)], pairs[len(listed) :], k)
     return {"k": k, "authors": len(authors), "links": len(wanted), **quality, "warnings": [warning] * bool(unlisted)}
+
+
+def out_of_reach(links: pd.DataFrame, author_ids: np.ndarray, paper_ids: np.ndarray, trained: np.ndarray) -> list[str]:
+    """A warning for each kind of test link that no list can hold. `trained` are the training links, by number."""
+    pairs = as_positions(links.iloc[:, :2], author_ids, paper_ids)
+    kinds = {
+        "are also training links": is_among(pairs, trained),
+        "name a paper that no other file does": pairs[:, 1] == len(paper_ids),
+    }
+    return [
+        f"{found.sum():,} of the {len(pairs):,} test links {kind}, the first on line {links.index[found][0]}. "
+        "They count as misses."
+        for kind, found in kinds.items()
+        if found.any()
+    ]
