@@ -3,12 +3,14 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from torch_geometric.nn import LightGCN as Pyg
 
 from helpers import by_row, dense, make_graph, split_world
 from linkstack.core.errors import InputError
 from linkstack.core.metrics import auc, best_f1
 from linkstack.core.nn.devices import choose_device
-from linkstack.papers.embeddings.lightgcn import TrainingSettings
+from linkstack.papers.embeddings.lightgcn import Contrastive, TrainingSettings, softmax
+from linkstack.papers.embeddings.lightgcn.layers import LinkMask, layer_of
 from linkstack.papers.embeddings.lightgcn.model import COSINE_SCALE, LightGCN, describe_papers
 from linkstack.papers.embeddings.lightgcn.negatives import NONE_FOUND, NegativeSampler
 from linkstack.papers.embeddings.lightgcn.propagation import TorchPropagation
@@ -102,6 +104,45 @@ def test_loss_and_gradients_match_a_dense_calculation(small, backend, loss, opti
                 np.testing.assert_allclose(value.grad.cpu(), copies[name].grad, rtol=1e-3, atol=2e-6, err_msg=name)
 
 
+@pytest.mark.parametrize("backend", ["compiled", "torch", pytest.param("cuda", marks=needs_cuda)])
+def test_the_softmax_and_its_gradient_match_a_dense_calculation_with_the_batch_masked(small, backend, monkeypatch):
+    monkeypatch.setattr(softmax, "GROUP", 3)
+    settings = Contrastive({"temperature": 0.2}).settings
+    layer, device = layer_of(small, "symmetric"), choose_device("cuda" if backend == "cuda" else "cpu")
+    model = LightGCN(small, layer, settings, 7, 0, device)
+    if backend == "torch":
+        model.propagation = TorchPropagation(layer, device)
+    batch = np.arange(0, small.history.nnz, 4)
+    authors, papers = (nodes[batch] for nodes in small.history.nonzero())
+    rivals = softmax.draw_rivals(len(set(authors)), 20, 8, np.random.default_rng(0))
+    model.propagation.reweigh(LinkMask(small, layer).without(batch))
+    actual = model.loss(authors, papers, rivals)
+    actual.backward()
+
+    edges, first = small.weighted.toarray().astype(float), small.n_authors
+    scale = np.maximum(edges.sum(axis=1), 1e-9) ** -0.5
+    for block in (edges[:first, first:], edges[first:, :first].T):
+        block[authors, papers] = 0
+        block /= 1 - len(batch) / small.history.nnz
+    step, free = torch.from_numpy(edges * np.outer(scale, scale)), model.free.detach().cpu().double().requires_grad_()
+    out = torch.nn.functional.normalize(sum(torch.linalg.matrix_power(step, k) @ free for k in range(4)))
+    scores, groups = out[authors] @ out[first:].T / 0.2, np.unique(authors, return_inverse=True)[1] // 3
+    losses = [row[rivals[group]].logsumexp(0) - row[p] for row, group, p in zip(scores, groups, papers, strict=True)]
+    expected = sum(losses) / len(losses)
+    expected.backward()
+    assert actual.item() == pytest.approx(expected.item(), rel=1e-5)
+    np.testing.assert_allclose(model.free.grad.cpu(), free.grad, rtol=1e-3, atol=1e-5)
+
+
+def test_on_links_alone_the_symmetric_layers_are_pygs_lightgcn(small):
+    graph = make_graph(12, 20, np.unique(small.link_rows, axis=0))
+    settings = TrainingSettings(layers=3, normalisation="symmetric")
+    model, peer = LightGCN(graph, layer_of(graph, "symmetric"), settings, 7, 0, torch.device("cpu")), Pyg(34, 7, 3)
+    peer.embedding.weight.data = model.free.detach()
+    expected = peer.get_embedding(torch.from_numpy(np.array(graph.mixed.nonzero(), np.int64)))
+    np.testing.assert_allclose(model.embedding(), expected.detach(), atol=1e-6)
+
+
 def run(graph, split, device="cpu", seed=1, **options):
     settings = TrainingSettings(**{"epochs": 12, "learning_rate": 0.03, "l2": 0.003} | options)
     judge = partial(dot_product_f1, graph, split.val_pairs, split.val_labels)
@@ -115,6 +156,8 @@ def run(graph, split, device="cpu", seed=1, **options):
         {},
         {"loss": "hinge", "layer_weights": "learnw"},
         {"loss": "bce", "decoder": "cosine"},
+        {"loss": "softmax", "decoder": "cosine", "normalisation": "symmetric", "length_power": 0.25, "decay": True},
+        {"masked": True},
         {"layers": 0, "paper_input": "free"},
     ],
 )

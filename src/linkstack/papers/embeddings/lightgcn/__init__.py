@@ -12,15 +12,23 @@ from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.graph import Graph
 
+Normalisation = Literal["mean", "symmetric"]
+Loss = Literal["bpr", "hinge", "bce", "softmax"]
+
 
 class TrainingSettings(Section):
     """One LightGCN. Matrix factorisation is the same with no layers."""
 
     layers: NonNegativeInt = 2
     layer_weights: Literal["mean", "learnw"] = "mean"
+    normalisation: Normalisation = "mean"
+    masked: bool = False  # whether a batch's own links are hidden from the layers while it is trained on
     paper_input: Literal["vectors", "free"] = "vectors"
     decoder: Literal["dot", "cosine"] = "dot"
-    loss: Literal["bpr", "hinge", "bce"] = "bpr"
+    length_power: float = Field(default=0, ge=0, le=1)  # of its length that a vector keeps after training on cosines
+    loss: Loss = "bpr"
+    temperature: float = Field(default=0.11, ge=0.03)  # this and the next are the softmax's alone
+    rivals: PositiveInt = 512
     negatives: PositiveInt = 2
     popular_negatives: float = Field(default=0.25, ge=0, le=1)
     coauthor_negatives: float = Field(default=0.25, ge=0, le=1)
@@ -29,12 +37,15 @@ class TrainingSettings(Section):
     min_batches: PositiveInt = 6
     learning_rate: PositiveFloat = 0.01
     l2: NonNegativeFloat = 1e-4
+    decay: bool = False  # whether the learning rate falls to 0 over the second half of the epochs
     keep: Literal["best", "last"] = "best"
 
     @model_validator(mode="after")
     def _shares_fit(self) -> Self:
         if self.popular_negatives + self.coauthor_negatives > 1:
             raise ValueError("popular_negatives and coauthor_negatives add up to more than 1")
+        if self.loss == "softmax" and self.decoder != "cosine":
+            raise ValueError("the loss softmax needs `decoder: cosine`")
         return self
 
 
@@ -50,7 +61,7 @@ class LightGCNGrid(Embedding):
 
     name = "lightgcn"
     Settings = GridSettings
-    outputs = ("RUN", "RUN_other")
+    outputs: tuple[str, ...] = ("RUN", "RUN_other")
     rule, threads, gpu, memory = "embedding", MANY_THREADS, True, (3500, 8)
     ensemble = True
 
@@ -76,3 +87,30 @@ class MatrixFactorisation(LightGCNGrid):
     """BPR matrix factorisation: the same model, to which the presets give no layers."""
 
     name = "mf"
+
+
+class Contrastive(LightGCNGrid):
+    """LightGCN that is trained to pick an author's papers from among hundreds, by a softmax over cosines."""
+
+    name = "contrastive"
+    outputs, rule = ("RUN",), ""
+
+    class Settings(GridSettings):
+        """The same keys, with other defaults."""
+
+        layers: NonNegativeInt = 3
+        normalisation: Normalisation = "symmetric"
+        paper_input: Literal["vectors", "free"] = "free"
+        decoder: Literal["dot", "cosine"] = "cosine"
+        length_power: float = Field(default=0.25, ge=0, le=1)
+        loss: Loss = "softmax"
+        epochs: int = Field(default=30, ge=2)
+        batch: PositiveInt = 2**20
+        min_batches: PositiveInt = 5
+        learning_rate: PositiveFloat = 0.07
+        l2: NonNegativeFloat = 0
+        decay: bool = True
+        keep: Literal["best", "last"] = "last"
+
+    def fit(self, graph: Graph, fitting: Fitting) -> tuple[np.ndarray, ...]:
+        return super().fit(graph, fitting)[:1]

@@ -8,6 +8,7 @@ from torch.nn.functional import normalize, relu, softplus
 from linkstack.core.matrices import Sparse, degrees
 from linkstack.papers.embeddings.lightgcn import TrainingSettings
 from linkstack.papers.embeddings.lightgcn.propagation import CompiledPropagation, TorchPropagation
+from linkstack.papers.embeddings.lightgcn.softmax import mean_log_partition
 from linkstack.papers.graph import Graph
 
 INITIAL_LENGTH = 0.8
@@ -50,22 +51,37 @@ class LightGCN(nn.Module):
     def embedding(self) -> np.ndarray:
         """Return the model's vectors, one row per node. A pair's score is the dot product of its two rows."""
         outputs = self.propagation.outputs(self.inputs(), self.layer_logits.softmax(0))
-        return np.array((normalize(outputs) if self.settings.decoder == "cosine" else outputs).cpu().numpy())
+        if self.settings.decoder == "cosine":
+            outputs = normalize(outputs) * outputs.norm(dim=1, keepdim=True) ** self.settings.length_power
+        return np.array(outputs.cpu().numpy())
 
     def loss(self, authors: np.ndarray, papers: np.ndarray, negatives: np.ndarray) -> Tensor:
-        """The mean loss over the (author, paper, negative) triples, plus a penalty on the batch's own rows.
+        """The mean loss over the links, plus a penalty on the batch's own rows.
 
-        `negatives` has a row for each negative per positive, and -1 where the sampler found none.
+        `negatives` has a row for each negative per link, and -1 where the sampler found none.
+        For the softmax, it is what `draw_rivals` gives.
         """
-        candidates = np.vstack([papers, np.maximum(negatives, 0)]) + self.n_authors
-        left, right = np.tile(authors, len(candidates)), candidates.ravel()
-        scores, squares = self.propagation.dots(self.inputs(), self.layer_logits.softmax(0), left, right)
+        settings = self.settings
+        candidates = papers[None] if settings.loss == "softmax" else np.vstack([papers, np.maximum(negatives, 0)])
+        left, right = np.tile(authors, len(candidates)), candidates.ravel() + np.int32(self.n_authors)
+        scores, squares, outputs = self.propagation.dots(self.inputs(), self.layer_logits.softmax(0), left, right)
         left_squares, right_squares = (squares.index_select(0, self._tensor(nodes)) for nodes in (left, right))
-        if self.settings.decoder == "cosine":
-            scores = COSINE_SCALE * scores * (left_squares * right_squares + 1e-12).rsqrt()
-        scores, found = scores.view(candidates.shape), self._tensor(negatives >= 0)
-        ranking = (LOSSES[self.settings.loss](scores[0], scores[1:]) * found).sum() / found.sum().clamp(min=1)
-        return ranking + self.settings.l2 * (left_squares + right_squares).mean()
+        if settings.decoder == "cosine":
+            scores = scores * (left_squares * right_squares + 1e-12).rsqrt()
+        if settings.loss == "softmax":
+            ranking = self._against_rivals(outputs, authors, negatives) - scores.mean() / settings.temperature
+        else:
+            scores = (COSINE_SCALE * scores if settings.decoder == "cosine" else scores).view(candidates.shape)
+            found = self._tensor(negatives >= 0)
+            ranking = (LOSSES[settings.loss](scores[0], scores[1:]) * found).sum() / found.sum().clamp(min=1)
+        return ranking + settings.l2 * (left_squares + right_squares).mean()
+
+    def _against_rivals(self, outputs: Tensor, authors: np.ndarray, rivals: np.ndarray) -> Tensor:
+        """All of an author's links have the same denominator, so it is found once."""
+        distinct, counts = np.unique(authors, return_counts=True)
+        nodes, papers = self._tensor(distinct.astype(np.int64)), self._tensor(rivals + self.n_authors)
+        shares = self._tensor((counts / len(authors)).astype(np.float32))
+        return mean_log_partition(outputs, nodes, shares, papers, self.settings.temperature)
 
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).to(self.device)

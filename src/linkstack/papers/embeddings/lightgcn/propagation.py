@@ -9,6 +9,8 @@ from torch import Tensor
 from linkstack.core.matrices import Sparse, transposed
 from linkstack.papers.graph.kernels import multiply_add, row_dots, symmetric_entries
 
+Passed = tuple[Tensor, Tensor, Tensor]  # some pairs' dot products, every node's squared length, and all the outputs
+
 
 class TorchPropagation:
     """LightGCN's layers in plain torch, for a GPU. `layer` is the matrix that one layer multiplies by."""
@@ -17,6 +19,10 @@ class TorchPropagation:
         self.starts, self.columns, self.weights = (
             torch.from_numpy(part).to(device) for part in (layer.indptr, layer.indices, layer.data)
         )
+
+    def reweigh(self, entries: np.ndarray) -> None:
+        """Give the layer's entries these values."""
+        self.weights = torch.from_numpy(entries).to(self.weights.device)
 
     def outputs(self, inputs: Tensor, layer_weights: Tensor) -> Tensor:
         """The weighted sum of layers 0 to L."""
@@ -29,11 +35,11 @@ class TorchPropagation:
             total = total + weight * inputs
         return total
 
-    def dots(self, inputs: Tensor, layer_weights: Tensor, left: np.ndarray, right: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The dot products of the given nodes' outputs, and every node's squared length."""
+    def dots(self, inputs: Tensor, layer_weights: Tensor, left: np.ndarray, right: np.ndarray) -> Passed:
+        """Pass the inputs through the layers, and multiply the outputs of the nodes `left` and `right`."""
         outputs = self.outputs(inputs, layer_weights)
         lefts, rights = (outputs[torch.from_numpy(nodes).to(inputs.device)] for nodes in (left, right))
-        return (lefts * rights).sum(dim=1), outputs.square().sum(dim=1)
+        return (lefts * rights).sum(dim=1), outputs.square().sum(dim=1), outputs
 
 
 class CompiledPropagation:
@@ -43,17 +49,22 @@ class CompiledPropagation:
     """
 
     def __init__(self, layer: Sparse, dim: int) -> None:
-        self.layer, self.layer_transposed = layer, transposed(layer)
+        self.layer, self.layer_transposed = layer.copy(), transposed(layer)
+        self.transposed_order = np.argsort(layer.indices, kind="stable")
         self.nodes = np.arange(layer.shape[0], dtype=np.int32)
         self.buffers = [np.zeros((layer.shape[0], dim), np.float32) for _ in range(3)]
+
+    def reweigh(self, entries: np.ndarray) -> None:
+        """Give the layer's entries these values."""
+        self.layer.data, self.layer_transposed.data = entries, entries.take(self.transposed_order)
 
     def outputs(self, inputs: Tensor, layer_weights: Tensor) -> Tensor:
         """Return the weighted sum of layers 0 to L, as nodes x dim, with no gradient. The next call overwrites it."""
         values = self.weighted_powers(self.layer, inputs.detach().numpy(), layer_weights.detach().numpy())
         return torch.from_numpy(values)
 
-    def dots(self, inputs: Tensor, layer_weights: Tensor, left: np.ndarray, right: np.ndarray) -> tuple[Tensor, Tensor]:
-        """Return the dot products of the given nodes' outputs, and every node's squared length, with gradients."""
+    def dots(self, inputs: Tensor, layer_weights: Tensor, left: np.ndarray, right: np.ndarray) -> Passed:
+        """Pass the inputs through the layers, and multiply the outputs of the nodes `left` and `right`."""
         return _Dots.apply(inputs, layer_weights, self, left, right)
 
     def weighted_powers(self, matrix: Sparse, start: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -71,18 +82,21 @@ class _Dots(torch.autograd.Function):
     @staticmethod
     def forward(
         context: Any, inputs: Tensor, weights: Tensor, owner: CompiledPropagation, left: np.ndarray, right: np.ndarray
-    ) -> tuple[Tensor, Tensor]:
+    ) -> Passed:
+        context.set_materialize_grads(False)
         outputs = owner.outputs(inputs, weights).numpy()
         context.kept = (inputs.detach().numpy(), weights.detach().numpy(), owner, left, right, outputs)
         dots, squares = row_dots(outputs, left, outputs, right), row_dots(outputs, owner.nodes, outputs, owner.nodes)
-        return torch.from_numpy(dots), torch.from_numpy(squares)
+        return torch.from_numpy(dots), torch.from_numpy(squares), torch.from_numpy(outputs)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         inputs, weights, owner, left, right, outputs = context.kept
-        by_dots, by_squares = (gradient.numpy() for gradient in gradients)
+        by_dots, by_squares = (gradient.numpy() for gradient in gradients[:2])
         batch = Sparse(symmetric_entries(left, right, by_dots, len(outputs)), shape=owner.layer.shape)
         by_outputs = multiply_add(batch, outputs, 1, outputs, 2 * by_squares, owner.buffers[2])
+        if gradients[2] is not None:
+            torch.from_numpy(by_outputs).add_(gradients[2])
 
         by_weights = None
         if context.needs_input_grad[1]:

@@ -11,9 +11,10 @@ from linkstack.core.errors import InputError
 from linkstack.core.seeds import named_rng
 from linkstack.core.workflow.progress import progress
 from linkstack.papers.embeddings.lightgcn import TrainingSettings
+from linkstack.papers.embeddings.lightgcn.layers import LinkMask, layer_of
 from linkstack.papers.embeddings.lightgcn.model import LightGCN
 from linkstack.papers.embeddings.lightgcn.negatives import NegativeSampler
-from linkstack.papers.embeddings.lightgcn.relations import layer_matrix, relations
+from linkstack.papers.embeddings.lightgcn.softmax import draw_rivals
 from linkstack.papers.graph import Graph
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,10 @@ class Trainer:
     def __init__(self, model: LightGCN) -> None:
         self.model = model
         self.optimiser = torch.optim.Adam(model.parameters(), lr=model.settings.learning_rate, fused=True)
+
+    def slow_to(self, share: float) -> None:
+        """Set the learning rate to this share of the settings'."""
+        self.optimiser.param_groups[0]["lr"] = share * self.model.settings.learning_rate
 
     def step(self, authors: np.ndarray, papers: np.ndarray, negatives: np.ndarray) -> float:
         """Take one optimiser step on a batch, given as `LightGCN.loss` takes it, and return the loss before it."""
@@ -54,7 +59,9 @@ def train(
     """Train one model on the graph. It keeps the epoch that `judge` scores highest, or else the last."""
     log.debug("training on %s", device)
     rng = named_rng(seed, dim, "batches")
-    trainer = Trainer(LightGCN(graph, layer_matrix(relations(graph)), settings, dim, seed, device))
+    layer = layer_of(graph, settings.normalisation)
+    trainer = Trainer(LightGCN(graph, layer, settings, dim, seed, device))
+    mask = LinkMask(graph, layer) if settings.masked else None
     sampler = NegativeSampler(graph, settings.popular_negatives, settings.coauthor_negatives)
     authors, papers = graph.history.nonzero()
     batches = min(max(-(-len(authors) // settings.batch), settings.min_batches), len(authors))
@@ -62,14 +69,22 @@ def train(
     best_score, best_epoch, halfway = -1.0, 0, settings.epochs // 2
     for epoch in progress(range(1, settings.epochs + 1), "epochs"):
         losses = []
+        if settings.decay:
+            trainer.slow_to(min(1, 2 * (settings.epochs + 1 - epoch) / settings.epochs))
         for batch in map(np.sort, np.array_split(rng.permutation(len(authors)), batches)):  # sorted: faster reads
-            negatives = np.array([sampler.draw(authors[batch], rng) for _ in range(settings.negatives)])
+            if settings.loss == "softmax":
+                negatives = draw_rivals(len(np.unique(authors[batch])), graph.n_papers - 1, settings.rivals, rng)
+            else:
+                negatives = np.array([sampler.draw(authors[batch], rng) for _ in range(settings.negatives)])
+            if mask:
+                trainer.model.propagation.reweigh(mask.without(batch))
             losses.append(trainer.step(authors[batch], papers[batch], negatives))
         if not np.isfinite(losses).all():
             raise InputError(f"training diverged in epoch {epoch}. Lower its learning_rate.")
         log.debug("epoch %d: loss %.4f", epoch, np.mean(losses))
         if not judge and epoch not in (halfway, settings.epochs):
             continue
+        trainer.model.propagation.reweigh(layer.data)
         latest = trainer.model.embedding()
         score = judge(latest) if judge else epoch
         if score > best_score:
