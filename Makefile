@@ -20,7 +20,7 @@ lint: setup
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/snakefmt --check Snakefile rules
-	.venv/bin/snakemake --lint
+	.venv/bin/snakemake --lint --config 'compare={seeds: [202]}'
 
 setup: .venv/installed
 

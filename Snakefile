@@ -26,6 +26,11 @@ include: "rules/companions/traffic.smk"
 include: "rules/companions/air.smk"
 
 
+if IS_COMPARING:
+
+    include: "rules/compare.smk"
+
+
 rule submission:
     """Label the test pairs: one file for each of `ratios`."""
     default_target: True
@@ -33,6 +38,12 @@ rule submission:
         plan.submissions,
         rules.predict.output,
         f"{RESULTS}_metrics.json",
+
+
+rule lightgcn_submission:
+    """Label the test pairs by the LightGCN ensemble alone."""
+    input:
+        plan.lightgcn_submissions,
 
 
 rule recommend:
@@ -61,7 +72,7 @@ rule model:
     """Train what the Python API needs, with no test file."""
     input:
         rules.scorer.output,
-        cached(**described_from(plan.test_view, lineup.blocks)).values(),
+        cached(**described_from(plan.test_view, embeddings_of(lineup.blocks.values()))).values(),
         [files for task in lineup.listers for files in listing_files(task).values()],
 
 
@@ -75,6 +86,18 @@ rule snapshots:
     """Each snapshot's links under your own ids, to train a model elsewhere without a leak."""
     input:
         rules.export_snapshots.output,
+
+
+rule compare:
+    """One table of several models on the same snapshots, over several seeds."""
+    input:
+        COMPARISON.values(),
+
+
+rule stage1:
+    """Each embedding model's own F1 and AUC, beside the stack's."""
+    input:
+        rules.stage1_table.output,
 
 
 rule ablation:

@@ -15,7 +15,7 @@ preset: full
 seed: 202
 
 # The share of test rows to label 1. Each ratio gets its own file, in seconds once the scores exist.
-# If you don't know what share of your pairs are links, use [auto].
+# If you don't know what share of your pairs are links, use [auto] or [threshold].
 ratios: [0.5]
 
 # Where torch models run: auto (CUDA if there is one), cpu or cuda.
@@ -35,6 +35,7 @@ ids: integer
 # walks: {node2vec_local: {p: 0.25}, deepwalk: null}
 # lightgbm: {leaves: 31}
 # recommend: {k: 50, since: 2020, exclude: read.csv}
+# compare: {models: [item_knn, lightgcn, stack], seeds: [201, 202]}
 # time: {snapshots: 4, period: 0.5}
 # drafts: drafts.jsonl
 # text: {model: sentence-transformers/all-MiniLM-L6-v2}

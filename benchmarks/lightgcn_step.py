@@ -36,11 +36,11 @@ def our_step(graph: Graph, dim: int) -> Step:
     return lambda authors, papers, negatives: trainer.step(authors, papers, negatives[None])
 
 
-def pyg_step(graph: Graph, dim: int, csr: bool) -> Step:
+def pyg_step(graph: Graph, dim: int, csr: bool, layers: int = 2) -> Step:
     size = graph.n_authors + graph.n_papers
     edges = torch.from_numpy(np.array(graph.mixed.nonzero(), dtype=np.int64))
     adjacency = to_torch_csr_tensor(edges, size=(size, size)) if csr else edges
-    model = PygLightGCN(size, dim, num_layers=2)
+    model = PygLightGCN(size, dim, num_layers=layers)
     optimiser = torch.optim.Adam(model.parameters(), lr=0.01, fused=True)
 
     def step(authors: np.ndarray, papers: np.ndarray, negatives: np.ndarray) -> None:
@@ -52,12 +52,12 @@ def pyg_step(graph: Graph, dim: int, csr: bool) -> Step:
     return step
 
 
-def median_seconds(step: Step, graph: Graph, repeats: int) -> float:
+def median_seconds(step: Step, graph: Graph, repeats: int, size: int = BATCH) -> float:
     rng = np.random.default_rng(0)
     authors, papers = graph.history.nonzero()
     seconds = []
     for _ in range(repeats + 2):
-        batch = np.sort(rng.permutation(len(authors))[:BATCH])
+        batch = np.sort(rng.permutation(len(authors))[:size])
         triples = authors[batch], papers[batch], rng.integers(graph.n_papers - 1, size=len(batch), dtype=np.int32)
         started = time.perf_counter()
         step(*triples)

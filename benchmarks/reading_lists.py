@@ -30,12 +30,16 @@ K, SEED, CALLS = 20, 202, 200
 ALS_GRID = {"alpha": (10, 40), "regularization": (10, 100)}
 
 
-def als_lists(graph: Graph, cores: int, **settings: float) -> np.ndarray:
-    links, authors = sp.csr_matrix(graph.history[:, :-1]), graph.named_authors
+def fit_als(graph: Graph, cores: int, **settings: float) -> AlternatingLeastSquares:
     with threadpool_limits(1, "blas"):  # as implicit asks
         model = AlternatingLeastSquares(factors=256, iterations=10, num_threads=cores, random_state=SEED, **settings)
-        model.fit(links, show_progress=False)
-    papers, _ = model.recommend(authors, links[authors], N=K)
+        model.fit(sp.csr_matrix(graph.history[:, :-1]), show_progress=False)
+    return model
+
+
+def als_lists(graph: Graph, cores: int, **settings: float) -> np.ndarray:
+    links, authors = sp.csr_matrix(graph.history[:, :-1]), graph.named_authors
+    papers, _ = fit_als(graph, cores, **settings).recommend(authors, links[authors], N=K)
     return np.column_stack([np.repeat(authors, K), papers.ravel()])
 
 

@@ -23,4 +23,5 @@ dependencies:
   - pyyaml >=6
   - scikit-learn >=1.6
   - scipy >=1.15
+  - tabulate >=0.9
   - threadpoolctl >=3.5

@@ -1,8 +1,10 @@
 # Stage 1: a vector for each author and paper. Each job fits its model to every snapshot in turn.
 
+ENSEMBLES = one_of(name for name, model in lineup.models.items() if model.ensemble)
+
 
 for name, models in embedding_rules().items():
-    model, views = models[0], views_of(models[0])
+    model, views = models[0], list(dict.fromkeys(view for each in models for view in views_of(each)))
 
     rule:
         """Fit one embedding model to each snapshot."""
@@ -53,7 +55,7 @@ rule ensemble:
     benchmark:
         f"{WORK}/logs/ensemble/{{model}}.tsv"
     wildcard_constraints:
-        model=one_of(name for name, model in lineup.models.items() if model.ensemble),
+        model=ENSEMBLES,
     conda:
         ENVIRONMENT
     threads: 1
@@ -63,3 +65,23 @@ rule ensemble:
         code=code("ensemble"),
     script:
         "../scripts/ensemble.py"
+
+
+use rule ensemble as list_ensemble with:
+    """The same for a snapshot that only lists use."""
+    input:
+        unpack(
+            lambda wildcards: cached(
+                **snapshot_files([wildcards.view], []),
+                members=embedding_files(lineup.models[wildcards.model].runs(), [wildcards.view]),
+            )
+        ),
+    output:
+        **cached(arrays=embedding_files(["{model}_ensemble"], ["{view}"])),
+    log:
+        f"{WORK}/logs/list_ensemble/{{view}}_{{model}}.log",
+    benchmark:
+        f"{WORK}/logs/list_ensemble/{{view}}_{{model}}.tsv"
+    wildcard_constraints:
+        model=ENSEMBLES,
+        view=one_of(view for view in ["all", *plan.list_views("authors")] if view not in plan.views),

@@ -12,6 +12,15 @@ TEXTS = f"{CACHE}/data/texts.json"
 TEST_PAIRS = f"{CACHE}/test_pairs.npy"
 OUT_OF_FOLD = f"{WORK}/stackers/{{stacker}}_oof.npy"
 HAS_TEST = bool(plan.inputs["test"])
+COMPARISON = {
+    kind: f"{RESULTS}_comparison.{ending}"
+    for kind, ending in {"csv": "csv", "markdown": "md", "latex": "tex", "record": "json"}.items()
+}
+# Each further seed adds a copy of most rules, which would slow every run down. Snakemake tells a Snakefile no targets,
+# so look for them, or for a cluster job of theirs, on the command line.
+IS_COMPARING = "compare" in config or any(
+    re.fullmatch(r"compar(e|ison)(_\w+)?(:.*)?|seed\d+_\w+:.*|.*_comparison\.\w+", word) for word in sys.argv
+)
 
 
 wildcard_constraints:
@@ -58,9 +67,9 @@ def embedding_files(names, views=plan.views):
     return [f"{WORK}/embeddings/{view}/{name}.npy" for view in views for name in names]
 
 
-def described_from(view, blocks):
-    """What a job needs to compute these blocks itself."""
-    return {**snapshot_files([view]), "embeddings": embedding_files(embeddings_of(blocks.values()), [view])}
+def described_from(view, embeddings):
+    """What a job needs to compute blocks itself, which read the embeddings of these names."""
+    return {**snapshot_files([view]), "embeddings": embedding_files(embeddings, [view])}
 
 
 def column_files(blocks, lists=plan.masks):
@@ -100,12 +109,12 @@ def component_params(component):
 def views_of(model):
     """A model that lists may use is also fitted to the whole dataset, and to the snapshots of those that do."""
     using = [task for task, lister in lineup.listers.items() if set(model.runs()) & set(lister.runs)]
-    more = [] if model.trained else ["all", *(view for task in using for view in plan.list_views(task))]
+    more = ["all", *(view for task in using for view in plan.list_views(task))] if using or not model.trained else []
     return list(dict.fromkeys([*plan.views, *more]))
 
 
-def files_read_by(run):
-    paths = list(dict.fromkeys(path for view in views_of(run) for path in run.files(plan.snapshot_name(view))))
+def files_read_by(run, views=()):
+    paths = list(dict.fromkeys(path for view in views or views_of(run) for path in run.files(plan.snapshot_name(view))))
     or_exit(
         require_readable,
         paths,

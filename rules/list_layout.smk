@@ -14,16 +14,26 @@ def lister(wildcards):
     return lineup.listers[TASKS[wildcards.task]]
 
 
-def held_out_files(view, task):
+def held_out_files(view, task, retrieval_only=False):
     """A draft is made from a held-out work, which only the whole dataset knows."""
     folder, whole = f"{CACHE}/snapshots/{split_of(view)}", snapshot_files(["all"] if task == "drafts" else [])
+    recipe = lineup.listers[task].recipe
     return cached(
-        **described_from(view, lineup.listers[task].recipe.blocks),
+        **described_from(view, sorted(recipe.arrays.values()) if retrieval_only else recipe.embeddings),
         held_out=f"{folder}/held_out.npy",
         works=f"{folder}/held_out_works.npy",
         whole=whole["snapshots"],
         whole_parts=whole["parts"],
     )
+
+
+def fusion_view(wildcards):
+    """The second snapshot if there is one, since a backtest measures on all of the first."""
+    return plan.list_views(TASKS[wildcards.task])[:2][-1]
+
+
+def fusion_file(wildcards):
+    return [f"{WORK}/{wildcards.task}examples/fusion.json"] if lister(wildcards).method.fusion == "learned" else []
 
 
 def example_files(wildcards):
@@ -32,22 +42,30 @@ def example_files(wildcards):
         **snapshot_files(views, []),
         **{part: [f"{folder}/{view}/{part}.npy" for view in views] for part in ("labels", "lists", "columns")},
         whole=rules.read_data.output.snapshot,
-        embeddings=described_from("all", lister(wildcards).recipe.blocks)["embeddings"],
+        embeddings=described_from("all", lister(wildcards).recipe.embeddings)["embeddings"],
     )
 
 
 def listing_files(task):
     """What it takes to make a task's lists from the whole dataset."""
     (prefix,) = (prefix for prefix in TASKS if TASKS[prefix] == task)
-    blocks = lineup.listers[task].recipe.blocks
-    return cached(**described_from("all", blocks), titles=TITLES, reranker=f"{WORK}/{prefix}reranker.json")
+    embeddings = lineup.listers[task].recipe.embeddings
+    return cached(**described_from("all", embeddings), titles=TITLES, reranker=f"{WORK}/{prefix}reranker.json")
+
+
+def questions(wildcards, view):
+    task = TASKS[wildcards.task]
+    return {
+        "task": task,
+        "first": view == plan.list_views(task)[0],
+        "own_vectors": bool(ENCODER),
+        "seed": settings.seed,
+    }
 
 
 def sampling(wildcards):
-    task, method = TASKS[wildcards.task], lister(wildcards).method
-    first, own_vectors = wildcards.mask == plan.list_views(task)[0], bool(ENCODER)
-    sizes = {"negatives": method.negatives, "examples": method.examples}
-    return {"task": task, "first": first, "own_vectors": own_vectors, "seed": settings.seed, **sizes}
+    method = lister(wildcards).method
+    return questions(wildcards, wildcards.mask) | {"negatives": method.negatives, "examples": method.examples}
 
 
 def reranker_params(wildcards):

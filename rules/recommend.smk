@@ -3,10 +3,34 @@
 from linkstack.papers.recommend.settings import wishes_in
 
 
+rule fusion:
+    """Learn the weights by which the retrievers' places are merged."""
+    input:
+        unpack(lambda wildcards: held_out_files(fusion_view(wildcards), TASKS[wildcards.task], retrieval_only=True)),
+    output:
+        f"{WORK}/{{task}}examples/fusion.json",
+    log:
+        f"{WORK}/logs/{{task}}fusion.log",
+    benchmark:
+        f"{WORK}/logs/{{task}}fusion.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(2000, 6),
+    params:
+        code=lambda wildcards: code_now("fusion", *lister(wildcards).recipe.retrievers),
+        recipe=lambda wildcards: lister(wildcards).recipe._replace(blocks={}).to_record(),
+        sampling=lambda wildcards: questions(wildcards, fusion_view(wildcards)),
+    script:
+        "../scripts/fusion.py"
+
+
 rule examples:
     """Retrieve candidates from one snapshot, label them by what it holds out, and describe a sample."""
     input:
         unpack(lambda wildcards: held_out_files(wildcards.mask, TASKS[wildcards.task])),
+        fusion=fusion_file,
     output:
         **cached(
             **{
@@ -35,6 +59,7 @@ rule reranker:
     """Fit the stacker that orders a list's candidates."""
     input:
         unpack(example_files),
+        fusion=fusion_file,
     output:
         f"{WORK}/{{task}}reranker.json",
     log:

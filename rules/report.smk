@@ -4,6 +4,9 @@ from importlib.metadata import version
 
 from linkstack.papers.planning.tables import declarations
 
+# A comparison is costly, so a report shows one only if it is there already or is asked for too.
+SHOWN_COMPARISON = [COMPARISON["record"]] if "compare" in sys.argv or Path(COMPARISON["record"]).exists() else []
+
 
 rule write_report:
     """Draw the report."""
@@ -18,8 +21,11 @@ rule write_report:
             columns=column_files(lineup.blocks, plan.masks[:1]),
             metrics=rules.metrics.output[0],
             ablation=rules.ablation_table.output[0],
+            stage1=rules.stage1_table.output[0],
+            comparison=SHOWN_COMPARISON,
             scorer=rules.scorer.output[0],
             reranker=listing_files("authors")["reranker"],
+            test_links=rules.score_lists.output if plan.inputs["test_links"] else [],
             list_metrics=rules.list_metrics.output[0],
             test=(
                 [TEST_PAIRS, rules.predict.input.rows, rules.predict.input.known, rules.predict.output.scores]
@@ -42,7 +48,7 @@ rule write_report:
     params:
         code=code("report", *SCORING, *lineup.listers["authors"].components),
         title=plan.title,
-        ratios=[ratio for ratio in settings.ratios if ratio != "auto"],
+        ratios=plan.shares,
         about={
             "components": declarations(lineup.in_use),
             "settings": plan.settings_in_use(),

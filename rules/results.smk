@@ -48,6 +48,86 @@ rule decide_auto:
         "../scripts/decide_auto.py"
 
 
+rule decide_threshold:
+    """Label the test rows that reach the threshold of the best validation F1."""
+    input:
+        **cached(
+            **VALIDATION,
+            oof=out_of_fold_files(lineup.stacker)[0],
+            scores=rules.predict.output.scores,
+            known=rules.read_test.output.known,
+        ),
+    output:
+        submission=f"{RESULTS}_threshold.csv",
+        drift=f"{RESULTS}_threshold.json",
+    log:
+        f"{WORK}/logs/decide/threshold.log",
+    benchmark:
+        f"{WORK}/logs/decide/threshold.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(500, 8),
+    params:
+        code=code("decide_threshold"),
+    script:
+        "../scripts/decide_threshold.py"
+
+
+rule decide_alone:
+    """Label the share of the test rows that the LightGCN ensemble scores best, with no stacker."""
+    input:
+        **cached(
+            **described_from(plan.test_view, [lineup.models["lightgcn"].main]),
+            pairs=TEST_PAIRS,
+            rows=rules.read_test.output.rows,
+            known=rules.read_test.output.known,
+        ),
+    output:
+        f"{RESULTS}_lightgcn_r{{ratio}}.csv",
+    log:
+        f"{WORK}/logs/decide_alone/{{ratio}}.log",
+    benchmark:
+        f"{WORK}/logs/decide_alone/{{ratio}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(500, 8),
+    params:
+        code=code("decide_alone"),
+        known_first=settings.known_first,
+    script:
+        "../scripts/decide_alone.py"
+
+
+rule stage1_table:
+    """Measure each embedding's own score on the validation pairs."""
+    input:
+        **cached(
+            **VALIDATION | snapshot_files(plan.masks),
+            embeddings=embedding_files(lineup.stage1, plan.masks),
+            scores=out_of_fold_files(lineup.stacker)[0],
+        ),
+    output:
+        f"{RESULTS}_stage1.csv",
+    log:
+        f"{WORK}/logs/stage1_table.log",
+    benchmark:
+        f"{WORK}/logs/stage1_table.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 1),
+    params:
+        code=code("stage1_table", *lineup.stage1.values()),
+        models={name: model.reference() for name, model in lineup.stage1.items()},
+    script:
+        "../scripts/stage1_table.py"
+
+
 rule metrics:
     """Measure the out-of-fold scores."""
     input:

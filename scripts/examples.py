@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 with job(snakemake):
     inputs, outputs, sampling = snakemake.input, snakemake.output, snakemake.params.sampling
     snapshot, rng = CachedSnapshot.open(inputs.snapshots[0]), named_rng(sampling["seed"], snakemake.wildcards.mask)
-    held_out, recipe = HeldOut(snapshot, snapshot.load(), inputs), Recipe.from_record(snakemake.params.recipe)
+    held_out = HeldOut(snapshot, snapshot.load(), inputs)
+    recipe = Recipe.from_record(snakemake.params.recipe).with_fusion(inputs.fusion)
     asked = held_out.to_learn_from(sampling["task"], sampling["examples"], sampling["own_vectors"], rng)
     recommender = Recommender(held_out.graph, recipe, snapshot.embeddings(inputs.embeddings))
     found = examples(recommender, asked, sampling["negatives"], rng)

@@ -1,7 +1,5 @@
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from linkstack.core.seeds import named_rng
 from linkstack.core.store.files import save_record
 from linkstack.core.workflow.jobs import job
@@ -28,8 +26,7 @@ with job(snakemake):
         }
         figures: dict[str, Any] = {"forms": found}
     else:
-        asked = held_out.authors()
-        asked = asked.only(np.flatnonzero(held_out.checked(asked, reranker.seed, first=True))).at_most(most, rng)
+        asked = held_out.to_measure_on(most, reranker.seed)
         in_depth, figures = snapshot.holds_out == "future", {"authors": len(asked.owners)}
         figures |= check_lists(recommender, reranker.stacker, asked, k, in_depth) if len(asked.owners) else {}
     about = {"held_out": snapshot.holds_out, "known_until": snapshot.known_until, "warnings": snapshot.warnings}

@@ -20,7 +20,7 @@ with job(snakemake):
         Fitting(**params.lists["stacker"]["fitting"], final=params.final),
     )
     fitted = fit_reranker(inputs, stacker, fitting)
-    recipe = Recipe.from_record(params.lists["recipe"])
+    recipe = Recipe.from_record(params.lists["recipe"]).with_fusion(inputs.fusion)
     runs = {name: build(reference) for name, reference in params.lists["runs"].items()}
     components = [*recipe.components, *runs.values(), stacker]
     origin = Origin.of(CachedSnapshot.open(inputs.whole), "all", inputs.embeddings, components)

@@ -113,6 +113,13 @@ def test_what_may_not_be_a_link_is_refused(tmp_path, files, message):
         links_in(tmp_path, files)
 
 
+def test_the_fields_other_files_are_not_sent_to_the_importer(tmp_path):
+    for name in ("train.txt", "user_list.txt", "item_list.txt"):
+        (tmp_path / name).write_text("1 2\n")
+    (line,) = PapersPlan({"data": str(tmp_path)}).unread()
+    assert line.startswith("not read: item_list.txt, user_list.txt. Of LightGCN's") and "import" not in line
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("k", [1, 5, 20])
 def test_recall_and_ndcg_equal_those_of_ranx(tmp_path, k):

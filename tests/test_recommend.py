@@ -3,19 +3,35 @@ import pytest
 from sklearn.metrics import ndcg_score
 
 from helpers import make_graph, split_world
+from linkstack.core.errors import InputError
+from linkstack.core.matrices import count_matrix
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.papers.compare.models import fit_alone
 from linkstack.papers.data.pairs import is_among
+from linkstack.papers.graph.nearest import highest
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.recommend import retrieval
+from linkstack.papers.recommend.carrying import carried_over
+from linkstack.papers.recommend.fusion import fit_weights, learn_weights
 from linkstack.papers.recommend.quality import list_quality
+from linkstack.papers.recommend.questions import ask_authors
 from linkstack.papers.recommend.reasons import reasons
+from linkstack.papers.recommend.recommender import Recommender
 from linkstack.papers.report.accuracy import f1_by_degree
 from linkstack.papers.snapshots.split import findable_links
 
 
+def recommender_of(graph, count, **config):
+    """The retrievers of the default preset, with a short training for its embedding."""
+    lineup = PapersPlan({"contrastive": {"epochs": 4}, **config}).lineup
+    recipe = lineup.listers["authors"].recipe._replace(blocks={}, candidates=count)
+    arrays = {array: fit_alone(lineup.models[name], graph, Fitting()) for name, array in recipe.arrays.items()}
+    return Recommender(graph, recipe, arrays)
+
+
 def retrieve(graph, authors, count):
-    retrievers = PapersPlan({}).lineup.listers["authors"].recipe.retrievers
-    rows, papers = retrieval.retrieve(graph, retrievers, Queries.of_authors(graph, authors), count).pairs.T
+    rows, papers = recommender_of(graph, count).candidates(Queries.of_authors(graph, authors)).pairs.T
     return retrieval.Candidates(np.column_stack([authors[rows], papers]), {})
 
 
@@ -35,6 +51,67 @@ def test_retrieval_finds_most_held_out_links_whoever_else_is_asked_about(world):
     links, everyone = findable_links(graph, split.val_pairs[split.val_labels == 1]), retrieve(graph, np.arange(120), 60)
     assert is_among(links, everyone.pairs).mean() > 0.6 and not is_among(everyone.pairs, graph.link_rows).any()
     np.testing.assert_array_equal(retrieve(graph, np.array([7]), 60).pairs, everyone.pairs[everyone.pairs[:, 0] == 7])
+
+
+@pytest.mark.parametrize("count", [1, 30, 700, 5000])
+def test_the_highest_entries_are_found_even_where_a_sample_of_them_misleads(count):
+    scores = np.random.default_rng(0).random((3, 4000))
+    scores[1, ::16] += 1
+    scores[2, ::16] -= 1
+    expected = scores * (scores >= np.sort(scores)[:, [-min(count, 4000)]])
+    np.testing.assert_array_equal(highest(scores, count).toarray(), expected)
+
+
+def test_fusion_recovers_the_mixture_that_the_links_were_drawn_from():
+    rng, mixture = np.random.default_rng(0), np.array([0.6, 0.3, 0.1])
+    votes = rng.dirichlet(np.full(50, 0.1), 3).T
+    hits = votes[rng.choice(50, 20_000, p=votes @ mixture)]
+    found = fit_weights(hits, np.ones_like(hits), np.ones(len(hits)), declared=np.array([1.0, 1, 8]))
+    np.testing.assert_allclose(found, 10 * mixture, atol=0.15)
+
+
+class Noise(retrieval.Retriever):
+    name, weight = "noise", 20.0
+
+    def scores(self, graph, authors, count):
+        return np.array([np.random.default_rng(author).random(graph.n_papers) for author in authors])
+
+
+def test_learned_fusion_silences_a_retriever_that_guesses(world):
+    graph, split = split_world(world)
+    asked = ask_authors(graph, split.val_pairs[split.val_labels == 1], np.arange(graph.n_authors))
+    recommender = recommender_of(graph, 20, preset="fast")
+    recommender.retrievers.append(Noise())
+    unseen = asked.only(np.arange(1, len(asked.owners), 2))
+
+    def recall():
+        found = recommender.candidates(unseen.queries).pairs
+        return count_matrix(found, *unseen.answers.shape).multiply(unseen.answers).sum() / unseen.answers.sum()
+
+    before, weights = recall(), learn_weights(recommender, asked.only(np.arange(0, len(asked.owners), 2)))
+    for retriever, weight in zip(recommender.retrievers, weights, strict=True):
+        retriever.weight = weight
+    assert weights[-1] < 0.2 * sum(weights) and recall() > 2 * before
+
+
+def test_a_trained_embedding_is_carried_over_by_id_and_new_nodes_take_after_their_neighbours():
+    def graph_of(authors, papers, links):
+        graph = make_graph(len(authors), len(papers), links)
+        return graph.changed(load_ids=lambda side: np.array(list(authors if side == "author" else papers)))
+
+    old = graph_of("bc", "xy", [[0, 0], [1, 1]])
+    embedding = np.array([[2, 0], [0, 2], [9, 9], [3, 0], [0, 3], [9, 9]], np.float32)
+    new = graph_of("abcd", "wxy", [[1, 1], [2, 2], [0, 1], [0, 2], [2, 0], [3, 0]])
+    expected = [[2**0.5] * 2, [2, 0], [0, 2], [0, 2], [0, 0], [0, 3], [3, 0], [0, 3], [0, 0]]
+    np.testing.assert_allclose(carried_over(embedding, old, new), expected, atol=1e-6)
+
+
+def test_known_authors_may_use_a_trained_embedding_but_drafts_may_not():
+    lister = PapersPlan({"recommend": {"blocks": ["mf"], "retrievers": ["lightgcn"]}}).lineup.listers["authors"]
+    assert lister.recipe.embeddings == ["lightgcn_ensemble", "mf_ensemble"] and lister.to_record()["runs"] == {}
+    for key, name in (("blocks", "mf"), ("retrievers", "contrastive")):
+        with pytest.raises(InputError, match=f"suggest.{key}: {name} needs a trained embedding"):
+            PapersPlan({"suggest": {key: [name]}})
 
 
 def test_a_gap_among_the_ids_is_never_recommended_and_someone_who_cites_everything_gets_nothing():

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
+from linkstack import api
 from linkstack.papers.demo import Size, generate
+from linkstack.papers.embeddings.lightgcn import Contrastive
 from workflow import linkstack, outputs_of
 
 pytestmark = pytest.mark.slow
@@ -34,6 +36,16 @@ def test_the_blend_is_no_worse_than_its_better_member_within_noise(folder):
         best = max(member[metric] for member in metrics["stackers"].values())
         standard_error = (best * (1 - best) / metrics["validation_pairs"]) ** 0.5
         assert metrics[metric] > best - standard_error
+
+
+def test_lists_use_a_trained_embedding_and_a_new_reader_gets_one_without_training(folder, monkeypatch):
+    reranker = json.loads((folder / "cached_scores/demo/seed202/full/reranker.json").read_text())
+    assert {"contrastive.dot", "retrieval.contrastive_place"} <= set(reranker["stacker"]["columns"])
+    assert reranker["recipe"]["weights"]["popular"] < reranker["recipe"]["weights"]["contrastive"] != 1
+    monkeypatch.setattr(Contrastive, "fit", None)
+    run, links = api.load("demo", folder=folder), generate(Size()).train
+    as_stranger = run.recommend_for_papers(links[links[:, 0] == links[0, 0], 1])["paper"]
+    assert len(set(as_stranger) & set(run.recommend(links[0, 0])["paper"])) >= 10
 
 
 def test_the_same_seed_and_cores_give_the_same_bytes_in_every_output(folder, tmp_path):

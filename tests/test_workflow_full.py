@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.demo import Size, generate
@@ -22,7 +22,7 @@ CONFIG = {
     "mf": {"dims": [8], "epochs": 3},
     "walks": {"deepwalk": {"dim": 16}, "node2vec_local": None},
     "lightgbm": {"out_of_fold": FEW_TREES, "final": FEW_TREES},
-    "ratios": [0.5, "auto"],
+    "ratios": [0.5, "auto", "threshold"],
 }
 
 
@@ -34,7 +34,7 @@ def demo():
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory, demo):
     flow = Workflow(tmp_path_factory.mktemp("full"), demo, CONFIG)
-    flow.output = flow.run()
+    flow.output = flow.run("submission", "lightgcn_submission", "stage1")
     return flow
 
 
@@ -98,8 +98,48 @@ def test_auto_finds_planted_shares(flow, retested):
     assert "Estimated share of links" in flow.output
 
 
+def test_the_validation_threshold_keeps_its_meaning_and_its_share_drifts_with_the_test_list(flow, retested):
+    threshold = json.loads((flow.results / "full_metrics.json").read_text())["oof_threshold"]
+    for run, drift in ((flow, 0), (retested[0], -0.36)):
+        found, predicted = (
+            json.loads((run.results / "full_threshold.json").read_text()),
+            pd.read_csv(run.results / "full_threshold.csv")["Predicted"],
+        )
+        assert predicted.tolist() == (np.load(run.results / "full_scores.npy") >= threshold).tolist()
+        assert found["ratio"] == predicted.mean() and found["drift"] == pytest.approx(drift, abs=0.04)
+    assert "a drift of" in flow.output
+
+
+def test_lightgcn_alone_labels_the_pairs_that_the_mean_of_its_runs_scores_highest(flow, demo):
+    runs, n_authors = flow.cache.glob("full/embeddings/all/lightgcn_seed*[0-9].npy"), Size().authors + 1
+    scores = np.mean(
+        [(one[demo.test[:, 0]] * one[demo.test[:, 1] + n_authors]).sum(1) for one in map(np.load, runs)], 0
+    )
+    chosen = pd.read_csv(flow.results / "full_lightgcn_r0.500000.csv")["Predicted"].to_numpy() == 1
+    known = is_among(demo.test, demo.train)
+    assert (
+        chosen.sum() == 6000 and chosen[known].all() and scores[chosen & ~known].min() >= scores[~chosen].max() - 1e-5
+    )
+
+
+def test_each_stage_1_model_has_its_own_figures(flow):
+    table = pd.read_csv(flow.results / "full_stage1.csv", index_col="model")
+    assert {"spectral", "lightgcn_seed41_dim8", "lightgcn_ensemble", "stack"} <= set(table.index)
+    labels, scores = [], []
+    for view, split in (("mask0", "seed202"), ("mask1", "seed202_mask1")):
+        pairs, nodes = (
+            np.load(flow.cache / f"val_pairs_{split}.npy"),
+            np.load(flow.cache / f"full/embeddings/{view}/spectral.npy"),
+        )
+        scores.extend((nodes[pairs[:, 0]] * nodes[pairs[:, 1] + Size().authors + 1]).sum(axis=1))
+        labels.extend(np.load(flow.cache / f"val_labels_{split}.npy"))
+    assert table["auc"]["spectral"] == pytest.approx(roc_auc_score(labels, scores), abs=1e-5)
+    assert table["f1"].idxmax() == "stack"
+
+
 def test_picking_one_stacker_reuses_it(flow):
-    assert flow.pending(stacker="neural") == {"scorer", "predict", "metrics", "decide/0.500000", "decide/auto"}
+    decisions = {f"decide/{ratio}" for ratio in ("0.500000", "auto", "threshold")}
+    assert flow.pending(stacker="neural") == {"scorer", "predict", "metrics", *decisions}
 
 
 def test_fast_trains_no_embedding_and_shares_the_splits(flow):

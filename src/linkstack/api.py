@@ -24,7 +24,7 @@ from linkstack.papers.graph.queries import Queries, as_rows
 from linkstack.papers.recommend.collection import Collection
 from linkstack.papers.recommend.drafts import as_draft, ask_about
 from linkstack.papers.recommend.settings import Wishes
-from linkstack.papers.recommend.trained import RERANKERS, ListMaker, TrainedLists
+from linkstack.papers.recommend.trained import RERANKERS, TrainedLists
 from linkstack.papers.scoring.scorer import Scorer
 
 __all__ = ["InputError", "Run", "load"]
@@ -102,7 +102,7 @@ class Run:
         maker = self._lists.maker("readers" if has_own else "authors")
         graph, cited = maker.collection.graph, np.unique(_known(_listed(papers), maker.collection, "paper"))
         if not has_own:
-            return _with_reader_in_graph(maker, cited, _checked(k, wishes))
+            return _with_reader_in_graph(self._lists, cited, _checked(k, wishes))
         references = as_rows(np.column_stack([np.zeros_like(cited), cited]), 1, graph.n_papers)
         return maker.table(Queries.of_drafts(graph, 1, references=references), _checked(k, wishes))
 
@@ -138,13 +138,13 @@ class Run:
         return scorer, Describer(graph, scorer.blocks, embeddings)
 
 
-def _with_reader_in_graph(maker: ListMaker, cited: np.ndarray, wishes: Wishes) -> pd.DataFrame:
+def _with_reader_in_graph(lists: TrainedLists, cited: np.ndarray, wishes: Wishes) -> pd.DataFrame:
     """For a run that has no reranker for new readers. It must derive everything again from the changed graph."""
-    known = maker.collection
+    known = lists.maker("authors").collection
     reader = known.graph.n_authors - 1  # the spare node, which has no edges
     links = np.column_stack([np.full(len(cited), reader), cited]).astype(np.int32)
     graph = known.graph.changed(link_rows=np.vstack([known.graph.link_rows, links]))
-    maker = ListMaker.on_new_graph(replace(known, graph=graph), maker.reranker)
+    maker = lists.on_graph(replace(known, graph=graph), lists.reranker("authors"))
     return maker.table(Queries.of_authors(graph, np.array([reader])), wishes)
 
 

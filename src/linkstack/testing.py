@@ -73,7 +73,7 @@ def _check_on_graph(component: Any, graph: Graph, models: Sequence[Embedding]) -
     elif isinstance(component, Embedding):
         _check_embedding(component, graph)
     else:
-        _check_retriever(component, graph)
+        _check_retriever(component.reading({name: _stand_in(graph, name) for name in component.reads}), graph)
     for name, value in vars(graph).items():
         if hasattr(value, "shape") and ((value != getattr(untouched, name)).sum() > (value != value).sum()):  # NaN
             raise AssertionError(f"the {component.kind} {component.name} changes graph.{name}, which others read too")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 # What tells apart the jobs of one rule, unless it names a block or a model.
-JOB_SUFFIX = r"_(val|test)$|_seed\d+_dim\d+$|/(seed\d|mask\d|past\d|\d|auto).*|(?<=/walk)_(?!agreement).*"
+JOB_SUFFIX = r"_(val|test)$|_seed\d+_dim\d+$|/(seed\d|mask\d|past\d|\d|auto|threshold).*|(?<=/walk)_(?!agreement).*"
 
 
 def cost_by_rule(log_folders: Iterable[Path]) -> pd.DataFrame:

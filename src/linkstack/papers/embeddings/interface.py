@@ -1,6 +1,6 @@
 """What an embedding model must offer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -21,7 +21,7 @@ class Embedding(Component):
 
     kind = "embedding model"
     outputs: tuple[str, ...] = ("RUN",)  # the names of the arrays that one fit gives. RUN stands for the run's name
-    trained: bool = True  # False if it is quick enough to fit again for a new reader, so that reading lists may use it
+    trained: bool = True  # False if it is quick enough to fit again for a new reader. Reading lists then use it unasked
     ensemble: bool = False  # whether its runs are also joined, as NAME_ensemble
     rule: str = ""  # the name of its Snakemake rule. By default, embedding_NAME
     memory: tuple[int, int] = (1000, 4)  # to ask of a cluster: megabytes, and a multiple of the inputs' size
@@ -70,6 +70,13 @@ class Embedding(Component):
                 f"the embedding model {self.name} gave NaN or infinity. Use zeros for a node with no edges."
             )
         return arrays
+
+
+def joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    """One embedding whose dot products are the mean of these embeddings'."""
+    together = np.hstack(arrays)
+    together /= len(arrays) ** 0.5  # on both sides of a dot product, this turns a sum into a mean
+    return together
 
 
 Models = Mapping[str, Embedding]  # by name

@@ -29,3 +29,9 @@ class SpectralProfile(EmbeddingProfile):
     """Are they close in the spectral embedding? Directly, as z-scores from both sides, and through their links."""
 
     name, reads = "spectral", ("spectral",)
+
+
+class ContrastiveProfile(EmbeddingProfile):
+    """The same as `spectral`, in the contrastive LightGCN."""
+
+    name, reads = "contrastive", ("contrastive",)

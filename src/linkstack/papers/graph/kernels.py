@@ -1,4 +1,4 @@
-"""The two compiled loops that a LightGCN step spends its time in on a CPU."""
+"""The compiled loops that LightGCN and the graph filters spend their time in on a CPU."""
 
 import numba
 import numpy as np
@@ -6,6 +6,12 @@ import numpy as np
 from linkstack.core.matrices import Sparse
 
 ROW_OVERHEAD = 3  # writing a row costs about as much as reading this many
+
+
+def multiply(matrix: Sparse, source: np.ndarray) -> np.ndarray:
+    """matrix @ source, in threads."""
+    out = np.zeros((matrix.shape[0], source.shape[1]), np.float32)
+    return multiply_add(matrix, source, 1, out, np.zeros(len(out), np.float32), out)
 
 
 def multiply_add(

@@ -11,6 +11,7 @@ from linkstack.papers.graph.relations import Graph, once_per_graph
 
 EXACT_UP_TO = 100_000  # papers. Among more, faiss searches only the clusters that are nearest
 SEARCHED_CLUSTERS, SAMPLE_PER_CLUSTER = 8, 40
+SAMPLE_STEP = 16
 
 
 def nearest(graph: Graph, nodes: np.ndarray, wanted: np.ndarray, count: int, allowed: np.ndarray | None) -> Sparse:
@@ -31,8 +32,20 @@ def nearest(graph: Graph, nodes: np.ndarray, wanted: np.ndarray, count: int, all
     return Sparse((values[found], closest[found], starts), shape=(len(wanted), graph.n_papers))
 
 
+def highest(scores: np.ndarray, count: int) -> Sparse:
+    """The `count` highest entries of each row of a dense matrix."""
+    values, columns = _highest(scores, min(count, scores.shape[1]))
+    return Sparse((values.ravel(), columns.ravel(), np.arange(len(scores) + 1) * values.shape[1]), shape=scores.shape)
+
+
 def _highest(closeness: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    closest = np.sort(np.argpartition(-closeness, max(count - 1, 0), axis=1)[:, :count], axis=1)
+    closest = np.empty((len(closeness), count), np.int64)
+    for row, values in enumerate(closeness):
+        # A sample gives a floor that only a few times `count` reach, and choosing among those is far quicker.
+        sample, rank = values[::SAMPLE_STEP], 2 * count // SAMPLE_STEP + 8
+        high = np.flatnonzero(values >= (np.partition(sample, -rank)[-rank] if rank < len(sample) else -np.inf))
+        high = high if len(high) >= count else np.arange(len(values))
+        closest[row] = np.sort(high[np.argpartition(-values[high], max(count - 1, 0))[:count]])
     return np.take_along_axis(closeness, closest, axis=1), closest
 
 

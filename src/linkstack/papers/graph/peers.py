@@ -1,4 +1,4 @@
-"""Which authors resemble which, as sparse author-by-author matrices."""
+"""Which authors resemble which, and which papers, by the links alone."""
 
 from typing import NamedTuple
 
@@ -16,9 +16,10 @@ from linkstack.core.matrices import (
     with_entries,
 )
 from linkstack.papers.graph import Graph, once_per_graph
-from linkstack.papers.graph.paths import hop
+from linkstack.papers.graph.paths import hop, strongest
 
 KNOWN_COSINES, NEAREST = 400, 150
+KNOWN_PAPERS, NEAREST_PAPERS = 200, 64
 RIDGE_PENALTY, RIDGE_SWEEPS = 1.0, 10
 
 
@@ -39,13 +40,37 @@ class Peers(NamedTuple):
 @once_per_graph
 def find_peers(graph: Graph) -> Peers:
     """Compare the authors by the papers that they link to, and find and weigh each one's nearest others."""
-    history = scaled(graph.link_weights, columns=(degrees(graph.readers) + 1) ** -0.25)
-    history = scaled(history, rows=inverse(row_lengths(history)))
-    readers, everyone = transposed(history), np.arange(graph.n_authors)
-    known, nearest = (without_self(hop(history, readers, keep), everyone) for keep in (KNOWN_COSINES, NEAREST))
+    history, readers, _, nearest, ridge = _compare_rows(
+        graph.link_weights, degrees(graph.readers), KNOWN_COSINES, NEAREST
+    )
+    return Peers(history, readers, nearest, row_normalised(with_entries(nearest, nearest.data**2)), ridge)
+
+
+class SimilarPapers(NamedTuple):
+    """The same from the other side: how alike the papers' readers are."""
+
+    unit_history: Sparse  # author by paper, with columns of length 1, in which an author who reads little weighs more
+    known: Sparse  # the cosines of each paper's nearest others
+    ridge: Sparse  # the weights that best rebuild a paper's readers from those of the very nearest
+
+
+@once_per_graph
+def find_similar_papers(graph: Graph) -> SimilarPapers:
+    """Compare the papers by their readers, and find and weigh each one's nearest others."""
+    readers = transposed(graph.link_weights)
+    _, history, known, _, ridge = _compare_rows(readers, degrees(graph.history), KNOWN_PAPERS, NEAREST_PAPERS)
+    return SimilarPapers(history, known, ridge)
+
+
+def _compare_rows(rows: Sparse, column_degrees: np.ndarray, n_known: int, n_nearest: int) -> tuple[Sparse, ...]:
+    """The rows at length 1, their transpose, each one's highest cosines at two depths, and its ridge weights."""
+    rows = scaled(rows, columns=(column_degrees + 1) ** -0.25)
+    rows = scaled(rows, rows=inverse(row_lengths(rows)))
+    columns, everyone = transposed(rows), np.arange(rows.shape[0])
+    cosines = hop(rows, columns, n_known)
+    known, nearest = (without_self(kept, everyone) for kept in (cosines, strongest(cosines, n_nearest)))
     ridge = _local_ridge(nearest.indptr, nearest.indices, nearest.data, known.indptr, known.indices, known.data)
-    shares = row_normalised(with_entries(nearest, nearest.data**2))
-    return Peers(history, readers, nearest, shares, with_entries(nearest, ridge))
+    return rows, columns, known, nearest, with_entries(nearest, ridge)
 
 
 def without_self(rows: Sparse, authors: np.ndarray) -> Sparse:

@@ -26,6 +26,7 @@ BUILT_IN = (
     "linkstack.papers.features",
     "linkstack.papers.embeddings",
     "linkstack.papers.recommend.retrievers",
+    "linkstack.papers.recommend.collaborative",
     "linkstack.papers.recommend.timely",
     "linkstack.stackers",
 )

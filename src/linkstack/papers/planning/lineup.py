@@ -38,8 +38,9 @@ class Lister(NamedTuple):
         return [*self.recipe.components, *self.runs.values(), self.stacker]
 
     def to_record(self) -> dict[str, Any]:
-        """The recipe and the runs, as plain values."""
-        return {"recipe": self.recipe.to_record(), "runs": {name: run.reference() for name, run in self.runs.items()}}
+        """The recipe, and the runs that are quick enough to fit again on a changed graph, as plain values."""
+        quick = {name: run.reference() for name, run in self.runs.items() if not (run.trained or run.ensemble)}
+        return {"recipe": self.recipe.to_record(), "runs": quick}
 
 
 class Lineup:
@@ -72,12 +73,28 @@ class Lineup:
         """The blocks that a stacker reads. Sorted: the order sways it, and Snakemake would not notice a change."""
         return sorted(name for name, job in self.blocks.items() if stacker.reads_sets or not job.block.sets)
 
+    def runs_behind(self, arrays: Collection[str]) -> dict[str, Embedding]:
+        """The runs that give the embeddings of these names, or that are joined into them."""
+        joined = {
+            run for model in self.models.values() if model.ensemble and model.main in arrays for run in model.runs()
+        }
+        return {name: run for name, run in self.runs.items() if name in joined or {*run.given_by(name)} & {*arrays}}
+
+    @property
+    def stage1(self) -> dict[str, Embedding]:
+        """The trained or fitted arrays behind the scores, by name: each run's first, and each ensemble."""
+        wanted = embeddings_of(self.blocks.values())
+        runs = {run.given_by(name)[0]: run for name, run in self.runs_behind(wanted).items()}
+        return runs | {model.main: model for model in self.models.values() if model.ensemble and model.main in wanted}
+
     @property
     def in_use(self) -> list[Component]:
         """Every component behind the run's scores and reading lists."""
         lister = self.listers["authors"]
         blocks = [job.block for job in [*self.blocks.values(), *lister.recipe.blocks.values()]]
-        models = [self.models[name] for block in blocks for name in block.reads]
+        models = [
+            self.models[name] for name in [*(name for block in blocks for name in block.reads), *lister.recipe.arrays]
+        ]
         return list(
             dict.fromkeys([*blocks, *models, *lister.recipe.retrievers, *self.members, self.stacker, lister.stacker])
         )
@@ -116,16 +133,19 @@ class Lineup:
         stacker = self._single(method.stacker, f"{section}.stacker")
         blocks = (block for block in own if isinstance(block, Block) and self._closed_form(block))
         listed = self._listed(method.blocks, blocks, f"{section}.blocks")
-        if trained := [block.name for block in listed if not self._closed_form(block)]:
-            raise InputError(
-                f"config key {section}.blocks: {trained[0]} needs a trained embedding, which a new reader would lack"
-            )
         names = dict.fromkeys([*method.retrievers, *(one.name for one in own if isinstance(one, Retriever))])
         retrievers = [self._catalogue.get(Retriever, name, f"config key {section}.retrievers") for name in names]
+        readers: list[Block | Retriever] = [*listed, *retrievers]
+        if section == "suggest" and (trained := [one for one in readers if not self._closed_form(one)]):
+            raise InputError(
+                f"config key suggest.{trained[0].kind}s: {trained[0].name} needs a trained embedding, "
+                "which a new reader would lack"
+            )
+        retrievers = [one for one in retrievers if all(map(self._has_needs, self._read_by(one)))]
+        arrays = {model.name: model.main for one in retrievers for model in self._read_by(one)}
         jobs = dict(sorted(self._jobs(listed, [stacker], "reference").items()))
-        wanted = set(embeddings_of(jobs.values()))
-        runs = {name: run for name, run in self.runs.items() if wanted & set(run.given_by(name))}
-        return Lister(method, Recipe(retrievers, method.candidates, jobs), runs, stacker)
+        recipe = Recipe(retrievers, method.candidates, jobs, arrays, weights={})
+        return Lister(method, recipe, self.runs_behind(recipe.embeddings), stacker)
 
     def _single(self, name: str, key: str) -> Stacker:
         stacker = self._catalogue.get(Stacker, name, f"config key {key}")
@@ -138,14 +158,17 @@ class Lineup:
     def _listed(self, names: Sequence[str], own: Iterable[Block], key: str) -> list[Block]:
         return list(dict.fromkeys([*(self._catalogue.get(Block, name, f"config key {key}") for name in names), *own]))
 
-    def _read_by(self, block: Block) -> list[Embedding]:
-        return [self._catalogue.get(Embedding, name, f"the block {block.name}") for name in block.reads]
+    def _read_by(self, reader: Block | Retriever) -> list[Embedding]:
+        return [self._catalogue.get(Embedding, name, f"the {reader.kind} {reader.name}") for name in reader.reads]
+
+    def _has_needs(self, component: Component) -> bool:
+        return not self._missing & set(component.needs)
 
     def _computable(self, block: Block) -> bool:
-        return not any(self._missing & set(component.needs) for component in [block, *self._read_by(block)])
+        return all(map(self._has_needs, [block, *self._read_by(block)]))
 
-    def _closed_form(self, block: Block) -> bool:
-        return not any(model.trained or model.ensemble for model in self._read_by(block))
+    def _closed_form(self, reader: Block | Retriever) -> bool:
+        return not any(model.trained or model.ensemble for model in self._read_by(reader))
 
     def _jobs(self, blocks: Iterable[Block], stackers: Sequence[Stacker], among: Among) -> dict[str, BlockJob]:
         reads_sets = any(stacker.reads_sets for stacker in stackers)

@@ -1,6 +1,7 @@
 """What a finished run says about its results, whose paths start with `results`."""
 
 import csv
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,20 @@ def ablation_lines(results: str) -> list[str]:
     """The F1 of each step of the ablation."""
     with Path(f"{results}_ablation.csv").open(encoding="utf-8") as file:
         return ["Out-of-fold F1", *(f"  {row['oof_f1']}  {row['step']}" for row in csv.DictReader(file))]
+
+
+def stage1_lines(results: str) -> list[str]:
+    """Each embedding's own F1 and AUC."""
+    with Path(f"{results}_stage1.csv").open(encoding="utf-8") as file:
+        rows = [f"  {float(row['f1']):.4f}  {float(row['auc']):.4f}  {row['model']}" for row in csv.DictReader(file)]
+    return ["Validation F1 and AUC", *rows]
+
+
+def comparison_lines(results: str) -> list[str]:
+    """The table of the target `compare`."""
+    warnings = load_record(f"{results}_comparison.json")["warnings"]
+    table = Path(f"{results}_comparison.md").read_text(encoding="utf-8")
+    return [*table.splitlines(), *(f"warning: {line}" for line in warnings)]
 
 
 def list_lines(results: str) -> list[str]:
@@ -43,15 +58,21 @@ def draft_lines(results: str) -> list[str]:
     return lines + [f"warning: {line}" for line in [*found["warnings"], *found["notes"]]]
 
 
-def submission_lines(results: str, data: str, estimates_ratio: bool) -> list[str]:
-    """The validation F1 for the data of this name, and the share of links if that was estimated."""
+def submission_lines(results: str, data: str, ratios: Collection[float | str]) -> list[str]:
+    """The validation F1 for the data of this name, and what those of `ratios` that are no numbers came to."""
     metrics = load_record(f"{results}_metrics.json")
     unseen = "" if metrics["oof_f1_unseen"] is None else f" ({metrics['oof_f1_unseen']:.4f} on unseen pairs)"
     columns = "1 column" if metrics["columns"] == 1 else f"{metrics['columns']} columns"
     lines = [f"Validation F1 {metrics['oof_f1']:.4f}{unseen}, from {columns}, for {data}."]
     if metrics.get("held_out") == "works":
         lines.append("It holds out whole works, each with all the links that it accounts for.")
-    if estimates_ratio:
+    if "threshold" in ratios:
+        cut = load_record(f"{results}_threshold.json")
+        lines.append(
+            f"The threshold {cut['threshold']:.4f} labels {cut['ratio']:.4f} of the test rows, and "
+            f"{cut['validation_share']:.4f} of the validation pairs: a drift of {cut['drift']:+.4f}."
+        )
+    if "auto" in ratios:
         lines.append(
             f"Estimated share of links among the test rows: {load_record(f'{results}_auto.json')['ratio']:.4f}"
         )

@@ -15,12 +15,15 @@ from linkstack.core.workflow.plans import COMPANIONS, Plan, require_readable
 from linkstack.papers.data.conventions import conventional_settings
 from linkstack.papers.data.files import Files
 from linkstack.papers.planning.catalogue import OPTIONAL_INPUTS, Catalogue
+from linkstack.papers.planning.contest import Contest
 from linkstack.papers.planning.lineup import Lineup
 from linkstack.papers.planning.messages import (
     ablation_lines,
+    comparison_lines,
     draft_lines,
     given_link_lines,
     list_lines,
+    stage1_lines,
     submission_lines,
 )
 from linkstack.papers.planning.presets import RUN_KEYS
@@ -61,7 +64,7 @@ class PapersPlan(Plan[Settings]):
         links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= roles)
         self.learns_in_time = links_have_dates and self.settings.split.unit in ("auto", "time")
         absent = [role for role in OPTIONAL_INPUTS if role not in roles]
-        self.lineup = Lineup(self.catalogue, absent, self.learns_in_time)
+        self.lineup, self._absent = Lineup(self.catalogue, absent, self.learns_in_time), absent
         # Few data sets say who wrote what, or when, so that absence is news only if a component needs it.
         wanted = {need for component in self.catalogue.own for need in component.needs}
         self.missing_inputs = [role for role in absent if role not in ("wrote", "dates") or role in wanted]
@@ -124,6 +127,10 @@ class PapersPlan(Plan[Settings]):
         require_readable([path := Path(self.settings.drafts).expanduser()])
         return path
 
+    def contest(self) -> Contest:
+        """The models that the target `compare` measures."""
+        return Contest(self.catalogue, self._absent)
+
     @property
     def home(self) -> str:
         return f"cached_scores/{self.name}"
@@ -150,8 +157,18 @@ class PapersPlan(Plan[Settings]):
     @property
     def submissions(self) -> list[str]:
         """One path for each of `ratios`."""
-        cutoffs = (ratio if ratio == "auto" else f"r{ratio:.6f}" for ratio in self.settings.ratios)
+        cutoffs = (ratio if isinstance(ratio, str) else f"r{ratio:.6f}" for ratio in self.settings.ratios)
         return [f"{self.results}_{cutoff}.csv" for cutoff in dict.fromkeys(cutoffs)]
+
+    @property
+    def shares(self) -> list[float]:
+        """Those of `ratios` that are numbers."""
+        return [ratio for ratio in self.settings.ratios if not isinstance(ratio, str)]
+
+    @property
+    def lightgcn_submissions(self) -> list[str]:
+        """One path for each of `shares`, or for a half."""
+        return list(dict.fromkeys(f"{self.results}_lightgcn_r{share:.6f}.csv" for share in self.shares or [0.5]))
 
     @property
     def masks(self) -> list[str]:
@@ -223,12 +240,12 @@ class PapersPlan(Plan[Settings]):
     def settings_in_use(self) -> dict[str, Any]:
         """The settings behind the scores and the authors' lists, with every default filled in, for the report."""
         used = {component.name for component in self.lineup.in_use}
-        keys = (set(Settings.model_fields) | used) - {"data", "files", "ratios", "drafts", "suggest"}
+        keys = (set(Settings.model_fields) | used) - {"data", "files", "ratios", "drafts", "suggest", "compare"}
         settings = self.settings.model_dump(mode="json", include=keys)
         return settings | {"recommend": settings["recommend"] | self.lineup.listers["authors"].method.plain()}
 
     def is_among(self, rules: Collection[str]) -> bool:
-        return "read_data" in rules
+        return "read_data" in rules or "compare" in rules
 
     def notices(self) -> list[str]:
         lines, folder = [], self.run.data
@@ -251,6 +268,12 @@ class PapersPlan(Plan[Settings]):
             lines += ["", self.result_line("Snapshots to train on", "_snapshots")]
         if "ablation" in rules:
             lines += ["", *ablation_lines(self.results), self.result_line("Ablation", "_ablation.csv")]
+        if "stage1" in rules:
+            lines += ["", *stage1_lines(self.results), self.result_line("Stage 1", "_stage1.csv")]
+        if "lightgcn_submission" in rules:
+            lines += ["", *(f"LightGCN alone: {Path(path).absolute()}" for path in self.lightgcn_submissions)]
+        if "compare" in rules:
+            lines += ["", *comparison_lines(self.results), self.result_line("Comparison", "_comparison.csv")]
         if "report" in rules:
             lines += ["", self.result_line("Report", "_report.html")]
         if "recommend" in rules:
@@ -260,7 +283,7 @@ class PapersPlan(Plan[Settings]):
             lines += ["", *draft_lines(self.results), self.result_line("Suggestions", "_suggestions.csv")]
         if "submission" in rules:
             data = "the generated demo graph" if self.is_demo else self.name
-            lines += ["", *submission_lines(self.results, data, "auto" in self.settings.ratios)]
+            lines += ["", *submission_lines(self.results, data, self.settings.ratios)]
             lines += [f"Submission: {Path(path).absolute()}" for path in self.submissions]
         return lines
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
 from linkstack.core.settings import OneOrMore, RunSettings, Section, TextSettings
 from linkstack.core.workflow.components import NAME
+from linkstack.papers.compare.settings import CompareSettings
 from linkstack.papers.data.files import Files
 from linkstack.papers.embeddings.elsewhere import ElsewhereSettings
 from linkstack.papers.graph.ranks import Among
@@ -18,12 +19,12 @@ from linkstack.stackers.folds import FoldSettings
 
 def _ratio(given: Any) -> float | str:
     with suppress(TypeError, ValueError):
-        if given == "auto" or 0 <= float(given) <= 1:
-            return given if given == "auto" else float(given)
-    raise ValueError(f"a ratio is a number from 0 to 1, or auto, not {given!r}")
+        if given in ("auto", "threshold") or 0 <= float(given) <= 1:
+            return given if given in ("auto", "threshold") else float(given)
+    raise ValueError(f"a ratio is a number from 0 to 1, auto or threshold, not {given!r}")
 
 
-Ratio = Annotated[float | Literal["auto"], BeforeValidator(_ratio)]
+Ratio = Annotated[float | Literal["auto", "threshold"], BeforeValidator(_ratio)]
 
 
 class OwnComponents(Section):
@@ -50,6 +51,7 @@ class Settings(RunSettings, OwnComponents):
     stacker: str = "neural"
     recommend: RecommendSettings = RecommendSettings()
     drafts: str | None = None
+    compare: CompareSettings = CompareSettings()
     suggest: SuggestSettings = SuggestSettings()
 
     @field_validator("ratios", mode="before")

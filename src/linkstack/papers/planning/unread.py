@@ -7,6 +7,7 @@ from pathlib import Path
 
 OUR_OWN = ("README.md", "linkstack.yaml", "config.yaml", "wanted.csv")
 LIBRARIES, EXPORTS = (".bib", ".ris"), (".json", ".jsonl", ".ndjson", ".ciw")
+FIELD_EXTRAS, FIELD_ENDINGS = ("user_list.txt", "item_list.txt"), (".user", ".item", ".valid.inter")
 MOST_NAMES = 8
 
 
@@ -21,6 +22,8 @@ def unread_files(folder: Path, read: Collection[Path], targets: Mapping[Path, st
 
 def _kind_of(path: Path) -> str:
     name = path.name.lower().removesuffix(".gz")
+    if name in FIELD_EXTRAS or name.endswith(FIELD_ENDINGS):
+        return "field"
     if name.endswith(LIBRARIES):
         return "library"
     return "export" if name.endswith(EXPORTS) or name.startswith(("savedrecs", "scopus", "part_")) else "other"
@@ -32,6 +35,7 @@ def _advice(kind: str, path: Path) -> str:
     return {
         "library": f"`linkstack suggest DATA --library {named}` reads a library. {importing} an export.",
         "export": f"{importing} exports and records of works.",
+        "field": "Of LightGCN's and RecBole's files, only the training and the test links are used.",
         "other": f"Give an input's name under `files` in config.yaml. {importing} a table of works.",
     }.get(kind, f"The target `{kind}` reads such files.")
 

@@ -26,3 +26,12 @@ blocks:
 split: {masks: 6}
 stacker: blend
 neural: {final_networks: 3}
+
+recommend:
+  without_dates:
+    candidates: 200
+    examples: 20000
+    retrievers:
+      [ridge, peers, citations, co_citations, own_works, team, content, popular, item_knn, item_ridge, low_pass, contrastive]
+    blocks:
+      [metapath, peers, diffusion, spectral, communities, context, authorship, content, similar_papers, low_pass, polynomial, contrastive]

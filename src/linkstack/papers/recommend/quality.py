@@ -55,18 +55,21 @@ def list_quality(listed: np.ndarray, links: np.ndarray, k: int) -> dict[str, flo
 
     `listed` are the recommended pairs, by author and then best first.
     """
+    authors, recalls, gains = quality_by_author(listed, links, k)
+    error = recalls.std() / max(len(authors) - 1, 1) ** 0.5
+    return {"recall": float(recalls.mean()), "recall_error": float(error), "ndcg": float(gains.mean())}
+
+
+def quality_by_author(listed: np.ndarray, links: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The authors of `links`, and each one's recall and NDCG."""
     authors, wanted = np.unique(links[:, 0], return_counts=True)
     places = places_in_list(listed[:, 0])
     hits = is_among(listed, links) & (places <= k)
     row = np.searchsorted(authors, listed[hits, 0])
     gains = 1 / np.log2(np.arange(k) + 2)
     ideal = np.cumsum(gains)[np.minimum(wanted, k) - 1]
-    recalls = np.bincount(row, minlength=len(authors)) / wanted
-    return {
-        "recall": float(recalls.mean()),
-        "recall_error": float(recalls.std() / max(len(authors) - 1, 1) ** 0.5),
-        "ndcg": float(np.mean(np.bincount(row, gains[places[hits] - 1], len(authors)) / ideal)),
-    }
+    found, gained = (np.bincount(row, weights, len(authors)) for weights in (None, gains[places[hits] - 1]))
+    return authors, found / wanted, gained / ideal
 
 
 def _in_depth(

@@ -1,6 +1,6 @@
 """Retrieval, the feature blocks and a reranker, put together on one graph."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from linkstack.core.matrices import Sparse
 from linkstack.core.store.arrays import Columns, as_table, chunks_of
+from linkstack.core.store.files import FilePath, load_record
 from linkstack.core.workflow.components import Component, build
 from linkstack.core.workflow.progress import progress
-from linkstack.papers.features.describe import BlockJob, Describer, block_jobs, block_records
+from linkstack.papers.features.describe import BlockJob, Describer, block_jobs, block_records, embeddings_of
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.recommend.dislikes import discounts
@@ -34,6 +35,17 @@ class Recipe(NamedTuple):
     retrievers: list[Retriever]
     candidates: int  # for each query
     blocks: dict[str, BlockJob]
+    arrays: dict[str, str]  # for each embedding model that a retriever reads, the name of its array
+    weights: dict[str, float]  # the retrievers' votes, if they were learned
+
+    def with_fusion(self, paths: Sequence[FilePath]) -> Self:
+        """The recipe with the weights that the rule `fusion` wrote, if it has run."""
+        return self._replace(weights=load_record(paths[0])["weights"]) if paths else self
+
+    @property
+    def embeddings(self) -> list[str]:
+        """The names of all the arrays that the retrievers and the blocks get."""
+        return sorted({*self.arrays.values(), *embeddings_of(self.blocks.values())})
 
     @property
     def components(self) -> list[Component]:
@@ -43,20 +55,27 @@ class Recipe(NamedTuple):
     def to_record(self) -> dict[str, Any]:
         """Plain JSON values, which `from_record` reads."""
         retrievers = [retriever.reference() for retriever in self.retrievers]
-        return {"retrievers": retrievers, "candidates": self.candidates, "blocks": block_records(self.blocks)}
+        return self._asdict() | {"retrievers": retrievers, "blocks": block_records(self.blocks)}
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], run_folder: Path = Path()) -> Self:
         """The reverse of `to_record`. Components of the user's own are imported from `run_folder`."""
         retrievers = [build(reference, run_folder) for reference in record["retrievers"]]
-        return cls(retrievers, record["candidates"], block_jobs(record["blocks"], run_folder))
+        blocks = block_jobs(record["blocks"], run_folder)
+        return cls(retrievers, record["candidates"], blocks, record.get("arrays", {}), record.get("weights", {}))
 
 
 class Recommender:
     """Makes lists from one graph. Its methods take a chunk of queries at a time: see `in_chunks`."""
 
     def __init__(self, graph: Graph, recipe: Recipe, embeddings: Mapping[str, np.ndarray]) -> None:
-        self.graph, self.retrievers, self.count = graph, recipe.retrievers, recipe.candidates
+        self.graph, self.count = graph, recipe.candidates
+        self.retrievers = [
+            retriever.reading({model: embeddings[recipe.arrays[model]] for model in retriever.reads})
+            for retriever in recipe.retrievers
+        ]
+        for retriever in self.retrievers:
+            retriever.weight = recipe.weights.get(retriever.name, retriever.weight)
         self.describer = Describer(graph, recipe.blocks, embeddings)
 
     def candidates(self, queries: Queries, at_least: int = 0) -> Candidates:

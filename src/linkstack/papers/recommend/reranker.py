@@ -19,7 +19,7 @@ class Reranker(NamedTuple):
 
     origin: Origin
     recipe: Recipe
-    runs: dict[str, Embedding]  # those behind the recipe's embeddings, to fit again for a new reader
+    runs: dict[str, Embedding]  # those behind the recipe's embeddings that are fitted again on a changed graph
     seed: int
     stacker: Fitted
     encoder: TextSettings | None = None  # the sentence model behind the papers' vectors, which a draft needs too

@@ -1,7 +1,8 @@
 """Candidates for a list: the best papers of several retrievers, merged by their places."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -25,6 +26,14 @@ class Retriever(Component):
     kind = "retriever"
     outputs = ("place", "share_of_best")
     weight: float = 1.0  # of its vote, when the retrievers' places are merged
+    reads: tuple[str, ...] = ()  # the names of the embedding models whose arrays it finds in `embeddings`
+    embeddings: dict[str, np.ndarray]  # a run fills this in
+
+    def reading(self, embeddings: Mapping[str, np.ndarray]) -> Self:
+        """A copy that has these arrays, by the names of their models."""
+        ready = copy(self)
+        ready.embeddings = dict(embeddings)
+        return ready
 
     def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse | np.ndarray:
         """A matrix, sparse or dense, with a row for each of `authors` and a column for each paper.
@@ -86,9 +95,12 @@ class Candidates(NamedTuple):
         return Candidates(self.pairs[rows], {name: values[rows] for name, values in self.columns.items()})
 
 
-def retrieve(graph: Graph, retrievers: Sequence[Retriever], queries: Queries, count: int) -> Candidates:
-    """Up to `count` papers for each query, among those that it allows and does not exclude."""
-    found, weights, depth = [], [retriever.weight for retriever in retrievers], DEPTH * count
+def retrieve(graph: Graph, retrievers: Sequence[Retriever], queries: Queries, count: int, depth: int = 0) -> Candidates:
+    """Up to `count` papers for each query, among those that it allows and does not exclude.
+
+    Each retriever proposes `depth` of them, or by default DEPTH times the count.
+    """
+    found, weights, depth = [], [retriever.weight for retriever in retrievers], depth or DEPTH * count
     enough = min(depth + int(degrees(queries.excluded).max()), graph.n_papers)
     scores = [retriever.checked_scores(graph, queries, enough) for retriever in retrievers]
     is_open = np.ones(graph.n_papers, bool) if queries.allowed is None else queries.allowed.copy()

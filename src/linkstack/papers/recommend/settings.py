@@ -1,12 +1,13 @@
 """The sections `recommend` and `suggest` of the config."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt
 
 from linkstack.core.settings import Date, NonEmptySet, Section
 
 Names = Annotated[list[str], *NonEmptySet]
+Fusion = Literal["fixed", "learned"]  # the retrievers' own weights, or weights fitted to held-out links
 Ids = list[str] | str  # the ids themselves, or the path of a table of them
 
 
@@ -28,6 +29,7 @@ class Method(Section):
     negatives: PositiveInt = 50
     examples: PositiveInt | None = 4000  # the most lists to learn from in each snapshot
     retrievers: Names = Field(default=["cited_lately", "new_nearby", "at_hand", "on_topic", "rising"])
+    fusion: Fusion = "fixed"
     blocks: Names = Field(default=["trails", "momentum", "field", "topic"])
     stacker: str = "ranker"
 
@@ -35,33 +37,49 @@ class Method(Section):
 WITHOUT_DATES = Method(
     candidates=150,
     negatives=30,
-    examples=None,
-    retrievers=["ridge", "peers", "citations", "co_citations", "own_works", "team", "content", "popular"],
-    blocks=["metapath", "peers", "diffusion", "spectral", "communities", "context", "authorship", "content"],
-    stacker="neural",
+    examples=10_000,
+    retrievers=[
+        *("ridge", "peers", "citations", "co_citations", "own_works", "team", "content", "popular"),
+        *("item_knn", "item_ridge", "low_pass"),
+    ],
+    fusion="learned",
+    blocks=[
+        *("metapath", "peers", "diffusion", "spectral", "communities", "context", "authorship", "content"),
+        *("similar_papers", "low_pass"),
+    ],
 )
+
+
+class MethodChanges(Section):
+    """Any keys of `Method`. One that is left out stays as it is."""
+
+    candidates: PositiveInt | None = None
+    negatives: PositiveInt | None = None
+    examples: PositiveInt | None = None
+    retrievers: Names | None = None
+    fusion: Fusion | None = None
+    blocks: Names | None = None
+    stacker: str | None = None
+
+    def laid_over(self, method: Method) -> Method:
+        """The method with the keys that are given here."""
+        return method.model_copy(update=self.model_dump(include=set(Method.model_fields), exclude_none=True))
 
 
 class SuggestSettings(Wishes, Method):
     """The section `suggest`. Its method also serves a new reader."""
 
 
-class RecommendSettings(Wishes):
+class RecommendSettings(Wishes, MethodChanges):
     """The section `recommend`. The keys of `Method` have defaults that depend on whether the data has dates."""
 
     authors: Ids = Field(default=[])  # none: everyone
     shards: PositiveInt | None = None  # None: by the size of the data
-    candidates: PositiveInt | None = None
-    negatives: PositiveInt | None = None
-    examples: PositiveInt | None = None
-    retrievers: Names | None = None
-    blocks: Names | None = None
-    stacker: str | None = None
+    without_dates: MethodChanges = MethodChanges()  # for a preset, which cannot know whether there are any
 
     def method(self, dated: bool) -> Method:
         """The keys that are given, laid over the defaults."""
-        given = self.model_dump(include=set(Method.model_fields), exclude_none=True)
-        return (Method() if dated else WITHOUT_DATES).model_copy(update=given)
+        return self.laid_over(Method() if dated else self.without_dates.laid_over(WITHOUT_DATES))
 
 
 def wishes_in(section: Wishes) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linkstack.core.matrices import degrees
+from linkstack.core.seeds import named_rng
 from linkstack.papers.graph import Graph
 from linkstack.papers.recommend import questions as ask
 from linkstack.papers.recommend.questions import Questions
@@ -27,6 +28,13 @@ class HeldOut(NamedTuple):
             return self.authors().at_most(most, rng)
         disguised = ask.as_libraries if task == "readers" else ask.readers_as_drafts
         return disguised(self.graph, self.authors().repeated(most, rng), rng)
+
+    def to_measure_on(self, most: int | None, seed: int) -> Questions:
+        """Up to `most` of the authors whose answers the measured reranker never sees."""
+        asked = self.authors()
+        return asked.only(np.flatnonzero(self.checked(asked, seed, first=True))).at_most(
+            most, named_rng(seed, "checked")
+        )
 
     def draft_forms(
         self, most: int | None, own_vectors: bool, seed: int, rng: np.random.Generator

@@ -1,5 +1,7 @@
 """A run's rerankers, opened on the latest data: what they learned from, or what an update has made of that."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from linkstack.core.store.files import load_record, save_record
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import Queries
+from linkstack.papers.recommend.carrying import carried_over
 from linkstack.papers.recommend.collection import Collection
 from linkstack.papers.recommend.recommender import Recommender
 from linkstack.papers.recommend.reranker import Reranker
@@ -22,6 +25,7 @@ RERANKERS = {"authors": "reranker.json", "readers": "reader_reranker.json", "dra
 TARGETS = {"authors": "recommend", "readers": "suggest", "drafts": "suggest"}
 UPDATED = "updated"  # beside the dataset, and laid out like a cache of its own
 TITLES = "data/titles.json"
+Reopen = Callable[[], tuple[Graph, dict[str, np.ndarray]]]
 
 
 class ListMaker(NamedTuple):
@@ -32,12 +36,18 @@ class ListMaker(NamedTuple):
     reranker: Reranker
 
     @classmethod
-    def on_new_graph(cls, collection: Collection, reranker: Reranker) -> "ListMaker":
-        """For a graph that the reranker has not seen. Any embeddings that it reads are fitted again."""
+    def on_new_graph(cls, collection: Collection, reranker: Reranker, reopen: Reopen) -> "ListMaker":
+        """For a graph that the reranker has not seen. Quick embeddings are fitted again, and trained ones carried over.
+
+        `reopen` gives the graph that it has seen, and the embeddings of that.
+        """
         embeddings: dict[str, np.ndarray] = {}
         for name, run in reranker.runs.items():
             fitted = run.checked_fit(collection.graph, Fitting(reranker.seed))
             embeddings |= dict(zip(run.given_by(name), fitted, strict=True))
+        if trained := set(reranker.recipe.embeddings) - set(embeddings):
+            old, arrays = reopen()
+            embeddings |= {name: carried_over(arrays[name], old, collection.graph) for name in trained}
         return cls(collection, Recommender(collection.graph, reranker.recipe, embeddings), reranker)
 
     def table(self, queries: Queries, wishes: Wishes, owners: pd.Series | None = None) -> pd.DataFrame:
@@ -68,6 +78,10 @@ class TrainedLists:
             self._rerankers[task] = Reranker.load(path)
         return self._rerankers[task]
 
+    def on_graph(self, collection: Collection, reranker: Reranker) -> ListMaker:
+        """One of this run's rerankers, ready to make lists from a changed graph."""
+        return ListMaker.on_new_graph(collection, reranker, partial(reranker.origin.reopen, self.work, self._graphs))
+
     def maker(self, task: str) -> ListMaker:
         """The same, ready to make lists."""
         if task not in self._makers:
@@ -78,7 +92,7 @@ class TrainedLists:
                 self._updated = self._updated or Collection.open(
                     CachedSnapshot.of_files(updated).load(), updated / TITLES
                 )
-                self._makers[task] = ListMaker.on_new_graph(self._updated, reranker)
+                self._makers[task] = self.on_graph(self._updated, reranker)
             else:
                 graph, embeddings = reranker.origin.reopen(self.work, self._graphs)
                 recommender = Recommender(graph, reranker.recipe, embeddings)

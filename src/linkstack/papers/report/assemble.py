@@ -22,6 +22,7 @@ from linkstack.papers.report.backtest import backtest_cards
 from linkstack.papers.report.columns import drift_cards, importance_card, read_rows, sample_of
 from linkstack.papers.report.data import TestRows, data_cards
 from linkstack.papers.report.lists import list_cards
+from linkstack.papers.report.models import model_cards
 from linkstack.papers.scoring.scorer import Scorer
 from linkstack.papers.scoring.validation import Validation
 from linkstack.papers.snapshots.cache import CachedSnapshot
@@ -44,9 +45,12 @@ def write_report(
         f"recall@{quality['k']}": quality.get("recall"),
         f"NDCG@{quality['k']}": quality.get("ndcg"),
     }
+    for tested in map(load_record, files["test_links"]):
+        headline |= {f"test recall@{tested['k']}": tested["recall"], f"test NDCG@{tested['k']}": tested["ndcg"]}
     sections = {
         "Data": data_cards(graph, test, metrics),
         "Accuracy": accuracy_cards(validation, scores, pd.read_csv(files["ablation"]), ratios),
+        "Models": model_cards(pd.read_csv(files["stage1"]), _comparison(files)),
         "Where it fails": degree_cards(validation, scores, _node_degrees(validation, files)),
         "Blocks and drift": _column_cards(validation, scores, test, files),
         "Reading lists": list_cards(collection, reranker, whole.embeddings(files["list_embeddings"]), quality),
@@ -62,6 +66,12 @@ def write_report(
             {"Backtest": backtest_cards(quality), **sections},
         )
     write_page(path, title, headline, sections)
+
+
+def _comparison(files: Mapping[str, Any]) -> dict[str, Any] | None:
+    """What the target `compare` last wrote, unless that was of other data."""
+    found = [load_record(path) for path in files["comparison"]]
+    return found[0] if found and found[0]["dataset"] == load_record(files["dataset"])["fingerprint"] else None
 
 
 def _about_cards(about: Mapping[str, Any]) -> list[Markup]:

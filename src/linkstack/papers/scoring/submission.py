@@ -1,11 +1,17 @@
 """The competition's answer file."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
 from linkstack.core.decisions import estimate_share, top_share
+from linkstack.core.metrics import best_f1
 from linkstack.core.store.files import FilePath, atomic_write
+
+if TYPE_CHECKING:
+    from linkstack.papers.scoring.validation import Validation
 
 
 def decide(scores: np.ndarray, known: np.ndarray, ratio: float) -> np.ndarray:
@@ -16,6 +22,16 @@ def decide(scores: np.ndarray, known: np.ndarray, ratio: float) -> np.ndarray:
 def estimate_ratio(scores: np.ndarray, known: np.ndarray, validation_share: float) -> float:
     """The share of test rows that are links. `validation_share` is that of the validation pairs unseen in the graph."""
     return float(known.mean() + (~known).mean() * estimate_share(scores[~known], validation_share))
+
+
+def by_threshold(
+    validation: "Validation", out_of_fold: np.ndarray, scores: np.ndarray, known: np.ndarray
+) -> tuple[np.ndarray, dict[str, float]]:
+    """The test rows that reach validation's best threshold or are training links, and how far their share drifts."""
+    threshold = best_f1(validation.labels, out_of_fold).threshold
+    predicted = (scores >= threshold) | known
+    expected, found = float(((out_of_fold >= threshold) | validation.known).mean()), float(predicted.mean())
+    return predicted, {"threshold": threshold, "validation_share": expected, "ratio": found, "drift": found - expected}
 
 
 def write_submission(path: FilePath, predicted: np.ndarray) -> None:

@@ -1,0 +1,170 @@
+"""Lists for a published split, by our presets, by single models and by two peers. It needs the extra `benchmarks`.
+
+    python benchmarks/leaderboard.py DATA_FOLDER NEW_FOLDER [--models lightgcn filter fast full als bpr]
+
+Each model's lists go to NEW_FOLDER/MODEL.csv. A single model's settings are chosen on a tenth of the training links,
+and it is then fitted to them all. If the folder has a test.txt, the finished lists are scored on it.
+"""
+
+import argparse
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from lightgcn_step import median_seconds, pyg_step
+from linkstack.core.matrices import degrees
+from linkstack.core.store.files import load_record
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.papers.compare.models import Contestant, fit_alone
+from linkstack.papers.data.inputs import read_dataset
+from linkstack.papers.data.links import read_links
+from linkstack.papers.embeddings.lightgcn import Contrastive
+from linkstack.papers.embeddings.low_pass import LowPass
+from linkstack.papers.embeddings.spectral import Spectral
+from linkstack.papers.graph import Graph
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.recommend.collaborative import GraphFilter
+from linkstack.papers.recommend.given_links import score_lists
+from linkstack.papers.recommend.quality import list_quality
+from linkstack.papers.recommend.questions import is_checked
+from linkstack.papers.recommend.recommender import in_chunks, places_in_list
+from linkstack.papers.snapshots.split import Mask, findable_links, take_snapshot
+from measure import measure
+from reading_lists import fit_als
+
+K, SEED, CORES, CORE = 20, 202, 2, 10
+
+
+def lightgcn(graph: Graph, **settings: Any) -> Contestant:
+    model = Contrastive({"dims": [64], "layers": 3, **settings})
+    return Contestant(graph, model, {"own": fit_alone(model, graph, Fitting())})
+
+
+def graph_filter(graph: Graph, **settings: Any) -> Contestant:
+    return Contestant(graph, GraphFilter(settings), {"low_pass": fit_alone(LowPass(), graph, Fitting())})
+
+
+def als(graph: Graph, **settings: Any) -> Contestant:
+    model = fit_als(graph, CORES, **settings)
+    return by_factors(graph, model.user_factors, model.item_factors)
+
+
+def bpr(graph: Graph, **settings: Any) -> Contestant:
+    from cornac.data import Dataset
+    from cornac.models import BPR
+
+    links = sp.coo_array(graph.history)
+    numbers = ({number: number for number in range(size)} for size in links.shape)
+    model = BPR(k=128, max_iter=200, learning_rate=0.05, **settings)
+    model.fit(Dataset(*links.shape, *numbers, (links.row, links.col, links.data)))
+    authors = np.column_stack([model.u_factors, np.ones(graph.n_authors)])
+    return by_factors(graph, authors, np.column_stack([model.i_factors, model.i_biases])[:-1])
+
+
+def by_factors(graph: Graph, authors: np.ndarray, papers: np.ndarray) -> Contestant:
+    """A peer's factors are ranked by the same code as ours, for which any embedding model may stand."""
+    return Contestant(graph, Spectral(), {"own": np.vstack([authors, papers, 0 * papers[:1]]).astype(np.float32)})
+
+
+SINGLES: dict[str, tuple[Callable[..., Contestant], list[dict[str, Any]]]] = {
+    "lightgcn": (lightgcn, [{"epochs": 30}, {"epochs": 90}]),
+    "filter": (graph_filter, [{"order": 1}, {"order": 3, "ridge": 0.3}]),
+    "als": (als, [{"alpha": 10, "regularization": 30}, {"alpha": 30, "regularization": 100}]),
+    "bpr": (bpr, [{"lambda_reg": 0.01}, {"lambda_reg": 0.003}]),
+}
+
+
+def lists_of(model: Contestant, authors: np.ndarray) -> np.ndarray:
+    parts = []
+    for chunk in in_chunks(len(authors)):
+        rows, papers = model.lists(Queries.of_authors(model.graph, authors[chunk]), K).T
+        parts.append(np.column_stack([authors[chunk][rows], papers]))
+    return np.vstack(parts).astype(np.int32)
+
+
+def run_single(name: str, graph: Graph, path: Path) -> dict[str, Any]:
+    (fit, grid), snapshot = SINGLES[name], take_snapshot(graph, Mask(seed=SEED))
+    links = findable_links(snapshot.known, snapshot.held_out)
+    links = links[is_checked(links[:, 0], SEED)]  # those on which a preset reports its own recall
+    lists = (lists_of(fit(snapshot.known, **settings), np.unique(links[:, 0])) for settings in grid)
+    recalls, started = [list_quality(listed, links, K)["recall"] for listed in lists], time.perf_counter()
+    settings = grid[np.argmax(recalls)]
+    authors, papers = lists_of(fit(graph.changed(), **settings), graph.named_authors).T
+    row = {"settings": settings, "held-out recall": max(recalls), "seconds": time.perf_counter() - started}
+    listed = {"author": graph.author_ids[authors], "rank": places_in_list(authors), "paper": graph.paper_ids[papers]}
+    pd.DataFrame(listed).to_csv(path, index=False)
+    return row | (pygs_seconds(graph, settings["epochs"]) if name == "lightgcn" else {})
+
+
+def pygs_seconds(graph: Graph, epochs: int) -> dict[str, float]:
+    """Projected from a few steps on batches of the same size, with PyG's own loss of one negative for each link."""
+    settings = Contrastive().settings
+    batches = max(-(-graph.history.nnz // settings.batch), settings.min_batches)
+    steps = {"edge_index": pyg_step(graph, 64, False, layers=3), "CSR": pyg_step(graph, 64, True, layers=3)}
+    size = graph.history.nnz // batches
+    return {
+        f"PyG's seconds, {kind}": epochs * batches * median_seconds(step, graph, 3, size)
+        for kind, step in steps.items()
+    }
+
+
+def run_preset(name: str, data: Path, path: Path) -> dict[str, Any]:
+    run = measure(data, name, path.with_suffix(""), CORES, target="recommend")
+    results = path.with_suffix("") / "submissions" / data.name / f"{name}_recommendations"
+    shutil.copy(results.with_suffix(".csv"), path)
+    print(run.rules.to_markdown(), flush=True)
+    return {
+        "held-out recall": load_record(results.with_suffix(".json"))["recall"],
+        "seconds": run.seconds,
+        "peak MB": run.peak_mb,
+    }
+
+
+def on_test_links(plan: PapersPlan, graph: Graph, lists: Path) -> dict[str, float]:
+    """A split whose papers all have CORE links or more betrays that one with fewer training links has test links."""
+    source = plan.inputs["test_links"][0]
+    links = read_links(source, plan.settings.files.test_links, plan.settings.ids == "integer")
+    is_plain = links.iloc[:, 1].isin(graph.paper_ids[degrees(graph.readers)[:-1] >= CORE])
+    whole, plain, betrayed = (
+        score_lists(lists, some, source, K) for some in (links, links[is_plain], links[~is_plain])
+    )
+    by_degree = {f"recall, {CORE} readers or more": plain["recall"], "recall, fewer": betrayed["recall"]}
+    return {"test recall": whole["recall"], "test NDCG": whole["ndcg"], **by_degree}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--models", nargs="+", choices=[*SINGLES, "fast", "full"], default=[*SINGLES, "fast", "full"])
+    args = parser.parse_args()
+    plan = PapersPlan({"data": str(args.data)})
+    data = read_dataset(
+        {"train": plan.inputs["train"][0]}, plan.settings.files, plan.settings.ids == "integer", plan.settings.text
+    )
+    ids = {"author": data.author_ids, "paper": data.paper_ids}
+    shape = len(data.author_ids) + 1, len(data.paper_ids) + 1
+    graph = Graph(*shape, data.links, data.coauthors, data.citations, lambda: data.vectors, load_ids=ids.__getitem__)
+
+    args.folder.mkdir(parents=True, exist_ok=True)
+    rows = {}
+    for name in args.models:
+        path = args.folder / f"{name}.csv"
+        rows[name] = run_single(name, graph, path) if name in SINGLES else run_preset(name, args.data, path)
+        rows[name] |= on_test_links(plan, graph, path) if plan.inputs["test_links"] else {}
+        print(name, rows[name], flush=True)
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    if "als" in rows:
+        table["time / ALS"] = table["seconds"] / rows["als"]["seconds"]
+    print(table.round(4).to_markdown())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,15 @@
+from typing import TYPE_CHECKING
+
+from linkstack.core.workflow.components import build
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.compare.models import fit_alone
+from linkstack.papers.snapshots.cache import CachedSnapshot
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    snapshot, params = CachedSnapshot.open(snakemake.input.snapshots[0]), snakemake.params.model
+    array = fit_alone(build(params["component"]), snapshot.load(), Fitting(**params["fitting"]))
+    snapshot.save(snakemake.output.array, array)

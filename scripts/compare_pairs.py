@@ -1,0 +1,23 @@
+import time
+from typing import TYPE_CHECKING
+
+from linkstack.core.workflow.components import build
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.compare.judging import judge_pairs, logged_seconds, save_figures
+from linkstack.papers.compare.models import Contestant
+from linkstack.papers.scoring.validation import Validation
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    inputs, entry, started = snakemake.input, snakemake.params.entry, time.perf_counter()
+    validation = Validation(inputs, known_first=False)
+    snapshot = validation.snapshots[0]
+    if entry["model"]:
+        model = Contestant(snapshot.load(), build(entry["model"]), snapshot.embeddings(inputs.embeddings))
+        scores = model.scores(validation.pairs)
+    else:
+        scores = validation.load_scores(inputs.scores)[: len(snapshot.stored(inputs.pairs[0]))]
+    seconds = logged_seconds(entry["logs"]) + time.perf_counter() - started
+    save_figures(snakemake.output[0], judge_pairs(validation, scores), seconds, snapshot)

@@ -1,0 +1,23 @@
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.graph.similarity import pair_dots
+from linkstack.papers.scoring.submission import decide, write_submission
+from linkstack.papers.snapshots.cache import CachedSnapshot
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    inputs = snakemake.input
+    snapshot, dataset = CachedSnapshot.open(inputs.snapshots[0]), CachedDataset(inputs.dataset)
+    pairs = dataset.stored(inputs.pairs)
+    rows = dataset.stored(inputs.rows, pairs=pairs.fingerprint)
+    known = dataset.stored(inputs.known, rows=rows.fingerprint).values
+    (embedding,) = snapshot.embeddings(inputs.embeddings).values()
+    scores = pair_dots(snapshot.load(), embedding, pairs.values)[rows.values]
+    scores = np.where(known & snakemake.params.known_first, np.inf, scores)
+    write_submission(snakemake.output[0], decide(scores, known, float(snakemake.wildcards.ratio)))

@@ -1,0 +1,31 @@
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from linkstack.core.store.spreadsheets import write_for_spreadsheets
+from linkstack.core.workflow.components import build
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.compare.models import Contestant
+from linkstack.papers.scoring.validation import Validation
+from linkstack.papers.snapshots.cache import per_view
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    inputs, models = snakemake.input, snakemake.params.models
+    validation, parts = Validation(inputs, known_first=False), defaultdict(list)
+    arrays = per_view(inputs.embeddings, len(validation.snapshots))
+    for snapshot, pairs, paths in zip(validation.snapshots, inputs.pairs, arrays, strict=True):
+        graph = snapshot.load()
+        for (name, model), path in zip(models.items(), paths, strict=True):
+            contestant = Contestant(graph, build(model), snapshot.embeddings([path]))
+            parts[name].append(contestant.scores(snapshot.pairs(pairs).values))
+    scores = {name: np.concatenate(each) for name, each in parts.items()} | {
+        "stack": validation.load_scores(inputs.scores)
+    }
+    table = pd.DataFrame([{"model": name, **validation.measure(each)} for name, each in scores.items()])
+    table = table.rename(columns=lambda name: name.removeprefix("oof_"))
+    write_for_spreadsheets(snakemake.output[0], table.drop(columns=["threshold", "threshold_unseen"]))

@@ -1,0 +1,57 @@
+"""An embedding model or a retriever on its own: fitted to one snapshot, and asked about pairs or for lists."""
+
+import numpy as np
+
+from linkstack.core.workflow.fitting import Fitting
+from linkstack.papers.data.pairs import distinct_pairs
+from linkstack.papers.embeddings.elsewhere import ImportedScores
+from linkstack.papers.embeddings.interface import Embedding, joined
+from linkstack.papers.features.listed_score import ListedScore
+from linkstack.papers.graph import Graph
+from linkstack.papers.graph.paths import Batch
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.graph.similarity import pair_dots
+from linkstack.papers.recommend.recommender import in_chunks
+from linkstack.papers.recommend.retrieval import Retriever, retrieve
+
+
+def fit_alone(model: Embedding, graph: Graph, fitting: Fitting) -> np.ndarray:
+    """The array that a block would get of this model. No run sees the held-out links, not even to choose an epoch."""
+    runs = list(model.runs().values())
+    arrays = [run.checked_fit(graph, fitting)[0] for run in (runs if model.ensemble else runs[:1])]
+    return joined(arrays) if model.ensemble else arrays[0]
+
+
+class Contestant:
+    """A model on one graph. `arrays` holds an embedding model's own array, or those that a retriever reads."""
+
+    def __init__(self, graph: Graph, model: Embedding | Retriever, arrays: dict[str, np.ndarray]) -> None:
+        self.graph, self.model = graph, model.reading(arrays) if isinstance(model, Retriever) else model
+        self.array = next(iter(arrays.values()), np.empty(0))
+
+    def scores(self, pairs: np.ndarray) -> np.ndarray:
+        """A score for each (author, paper). A retriever gives 0 to a paper that it does not reach."""
+        graph, (distinct, rows) = self.graph, distinct_pairs(pairs)
+        if isinstance(self.model, ImportedScores):
+            block = ListedScore({"default": self.model.settings.default})
+            block.name, block.embeddings = self.model.name, {"scores": self.array}
+            return block.columns(graph, distinct)["score"][rows]
+        if isinstance(self.model, Embedding):
+            return pair_dots(graph, self.array, pairs)
+        (authors, owners), parts = np.unique(distinct[:, 0], return_inverse=True), []
+        for chunk in in_chunks(len(authors)):
+            own, queries = (owners >= chunk.start) & (owners < chunk.stop), Queries.of_authors(graph, authors[chunk])
+            batch = Batch.of_rows(len(queries), np.column_stack([owners[own] - chunk.start, distinct[own, 1]]))
+            parts.append(batch.at(self.model.checked_scores(graph, queries, graph.n_papers)))
+        return np.concatenate(parts)[rows]
+
+    def lists(self, queries: Queries, k: int) -> np.ndarray:
+        """Up to `k` new papers for each query, as rows of its number and a paper, best first."""
+        if isinstance(self.model, Retriever):
+            return retrieve(self.graph, [self.model], queries, k).pairs
+        scores = self.array[queries.author] @ self.array[self.graph.n_authors : -1].T
+        scores[queries.excluded.nonzero()] = -np.inf
+        best = np.argpartition(-scores, min(k, scores.shape[1]) - 1, axis=1)[:, :k]
+        rows, papers = np.repeat(np.arange(len(best)), best.shape[1]), best.ravel()
+        pairs = np.column_stack([rows, papers])[np.lexsort([papers, -scores[rows, papers], rows])]
+        return pairs[scores[tuple(pairs.T)] > -np.inf]

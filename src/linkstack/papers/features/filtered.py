@@ -1,0 +1,54 @@
+"""What graph filters make of the author's history, at the paper."""
+
+import numpy as np
+
+from linkstack.core.matrices import inverse
+from linkstack.core.store.arrays import Columns, chunks_of
+from linkstack.papers.features.interface import Block
+from linkstack.papers.graph import Graph, once_per_graph
+from linkstack.papers.graph.filters import LANES, chebyshev_terms
+from linkstack.papers.graph.kernels import row_dots
+
+BANDS, ORDER = 4, 4
+
+
+@once_per_graph
+def _bands(graph: Graph, embedding: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each band's dimensions, and the nodes' squared lengths in it. A band is as wide as all the lower ones."""
+    edges = [embedding.shape[1] >> shift for shift in range(BANDS - 1, 0, -1)]
+    bands = map(np.ascontiguousarray, np.split(embedding, edges, axis=1))
+    return [(band, np.einsum("ij,ij->i", band, band)) for band in bands]
+
+
+class LowPassBands(Block):
+    """Does the history reach the paper through a low-pass filter? With 1/8, 1/4, 1/2 and all of its frequencies."""
+
+    name, reads = "low_pass", ("low_pass",)
+    outputs = ("{dot,cosine}{1,2,3,4}",)
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        authors, papers = pairs[:, 0].copy(), pairs[:, 1] + np.int32(graph.n_authors)
+        found: Columns = {}
+        totals = np.zeros((3, len(pairs)), np.float32)
+        for number, (band, squares) in enumerate(_bands(graph, self.embeddings["low_pass"]), 1):
+            totals = totals + np.array([row_dots(band, authors, band, papers), squares[authors], squares[papers]])
+            found |= {f"dot{number}": totals[0], f"cosine{number}": totals[0] / np.sqrt(totals[1] * totals[2] + 1e-12)}
+        return found
+
+
+class Polynomial(Block):
+    """The first four Chebyshev terms of any polynomial filter on the links. Its cost grows with authors times links."""
+
+    name = "polynomial"
+    outputs = ("term{1,2,3,4}", "term{2,3,4}_relative")
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        authors, owners = np.unique(pairs[:, 0], return_inverse=True)
+        terms = np.empty((ORDER + 1, len(pairs)), np.float32)
+        for lanes in chunks_of(len(authors), LANES):
+            own = slice(*np.searchsorted(owners, [lanes.start, lanes.stop]))
+            for k, term in enumerate(chebyshev_terms(graph, authors[lanes], ORDER)):
+                terms[k, own] = term[pairs[own, 1], owners[own] - lanes.start]
+        found = {f"term{k}": terms[k] for k in range(1, ORDER + 1)}
+        # Five steps may reach a paper that three do not, so the first term alone is no measure.
+        return found | {f"term{k}_relative": terms[k] * inverse(np.abs(terms).sum(axis=0)) for k in range(2, ORDER + 1)}

@@ -1,0 +1,123 @@
+"""The comparison's figures, statistics and tables, against SciPy, scikit-learn and resampling."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import f1_score, precision_recall_curve, roc_auc_score
+
+from helpers import all_pairs, dense
+from linkstack.core.errors import InputError
+from linkstack.papers.compare.figures import Figure, pair_figures
+from linkstack.papers.compare.models import Contestant
+from linkstack.papers.compare.statistics import summarise
+from linkstack.papers.compare.table import as_latex, as_markdown, caption, long_table, short_table
+from linkstack.papers.embeddings.spectral import Spectral
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.recommend.retrievers import Popular
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_users_data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def mean_of(values):
+    return Figure(values.mean(), np.arange(len(values)), (values - values.mean()) / len(values))
+
+
+def test_intervals_and_tests_of_means_are_students_with_holms_correction():
+    rng = np.random.default_rng(0)
+    ease = rng.random(40)
+    values = {name: ease + rng.normal(lead, 0.1, 40) for name, lead in (("a", 0.06), ("b", 0.1), ("c", 0))}
+    found = summarise({name: [mean_of(each)] for name, each in values.items()})
+    for name, each in values.items():
+        assert found.loc[name, ["low", "high"]].tolist() == pytest.approx(
+            stats.ttest_1samp(each, 0).confidence_interval()
+        )
+    a, c = (stats.ttest_rel(values["b"], values[name]).pvalue for name in "ac")
+    assert 2 * c < a and found["p"].tolist() == pytest.approx([a, np.nan, 2 * c], nan_ok=True)
+
+
+def test_seeds_that_repeat_one_snapshot_do_not_narrow_the_interval_and_a_twin_is_no_worse():
+    figure = mean_of(np.random.default_rng(0).random(30))
+    once, often = (summarise({"a": [figure] * seeds, "twin": [figure] * seeds}) for seeds in (1, 4))
+    pd.testing.assert_frame_equal(once.drop(columns="seed_sd"), often.drop(columns="seed_sd"))
+    assert often["seed_sd"].tolist() == [0, 0] and often.loc["twin", "p"] == 1
+
+
+def test_f1_and_auc_are_scikit_learns_and_their_errors_are_the_jackknifes_over_authors():
+    rng = np.random.default_rng(0)
+    authors, labels = rng.integers(60, size=3000), rng.integers(2, size=3000)
+    scores = (labels * rng.uniform(0, 3, 60)[authors] + rng.standard_normal(3000)).round(1)
+    figures, (precision, recall, cuts) = pair_figures(authors, labels, scores), precision_recall_curve(labels, scores)
+    cut = cuts[np.argmax(2 * precision * recall / (precision + recall + 1e-12))]
+    metrics = {
+        "F1": lambda rows: f1_score(labels[rows], scores[rows] >= cut),
+        "AUC": lambda rows: roc_auc_score(labels[rows], scores[rows]),
+    }
+    for name, metric in metrics.items():
+        assert figures[name].value == pytest.approx(metric(authors >= 0))
+        falls = np.array([figures[name].value - metric(authors != author) for author in range(60)])
+        np.testing.assert_allclose(figures[name].influence, falls, atol=0.05 * np.abs(falls).max())
+
+
+def test_an_embedding_lists_its_highest_new_papers_even_below_zero_and_a_retriever_scores_pairs(small):
+    array = np.random.default_rng(0).standard_normal((34, 4), dtype=np.float32)
+    model, links = Contestant(small, Spectral(), {"any": array}), dense(small)[0]
+    scores, pairs = array[:13] @ array[13:].T, all_pairs(small)[::-1]
+    np.testing.assert_allclose(model.scores(pairs), scores.ravel()[::-1], atol=1e-5)
+    for k in (3, 50):
+        ordered = [[p for p in np.argsort(-scores[a, :20]) if not links[a, p]][:k] for a in range(12)]
+        expected = [[author, paper] for author, papers in enumerate(ordered) for paper in papers]
+        assert model.lists(Queries.of_authors(small, np.arange(12)), k).tolist() == expected
+    popularity = links.sum(axis=0) + dense(small)[2].sum(axis=0)
+    assert Contestant(small, Popular(), {}).scores(pairs).tolist() == popularity[pairs[:, 1]].tolist()
+
+
+def test_the_short_table_in_markdown_and_latex_leaves_blank_what_a_model_did_not_enter():
+    def records(name, *values):
+        return [{"figures": {name: mean_of(np.array(each)).to_record()}, "seconds": 1234} for each in values]
+
+    pairs = {"my_model": records("F1", [0.5, 0.7], [0.5, 0.7]), "stack": records("F1", [0.8, 1], [0.6, 0.8])}
+    table = long_table({"pairs": pairs, "lists": {"stack": records("recall@5", [0, 1], [1, 1])}}, [7, 8])
+    assert table[["mean", "seed7", "seed8"]].round(6).to_numpy().tolist() == [
+        [0.6] * 3,
+        [0.8, 0.9, 0.7],
+        [0.75, 0.5, 1],
+    ]
+    short = short_table(table)
+    assert list(short) == ["model", "F1", "p", "seconds", "recall@5", "p", "seconds"]
+    assert short.iloc[0].tolist() == ["my_model", "0.6000 ± 1.2706", "<0.001", "1,234.0", "", "", ""]
+    assert "| stack    | 0.8000 ± 1.2706 |   best |" in as_markdown(short, "")
+    latex = as_latex(short, caption([7, 8]))
+    assert r"my\_model & 0.6000 $\pm$ 1.2706 & $<$0.001 & 1,234.0 &  &  &  \\" in latex and r"95\% interval" in latex
+
+
+def contest(**config):
+    return PapersPlan(config).contest()
+
+
+def test_by_default_the_usual_models_meet_variants_and_the_users_own_but_scores_make_no_lists():
+    found = contest(
+        compare={"variants": {"deep": {"of": "lightgcn", "layers": 4}}}, elsewhere={"mine": {"scores": "s.csv"}}
+    )
+    usual = ["popular", "item_knn", "graph_filter", "mf", "lightgcn"]
+    assert found.entries == {"pairs": [*usual, "deep", "mine", "stack"], "lists": [*usual, "deep", "stack"]}
+    deep, plain = (found.models[name].settings.plain() for name in ("deep", "lightgcn"))
+    assert deep == plain | {"layers": 4} != plain
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"models": ["lightgnc"]}, "compare.models: no model is called lightgnc. There are: .*lightgcn"),
+        ({"variants": {"mf": {"of": "lightgcn"}}}, "already a model called mf"),
+        ({"variants": {"a": {"of": "mf", "layer": 1}}}, "compare.variants.a: .*did you mean layers"),
+        ({"seeds": [1, 1]}, "holds a value twice"),
+    ],
+)
+def test_a_mistake_in_the_section_is_named(settings, message):
+    with pytest.raises(InputError, match=message):
+        contest(compare=settings)
