@@ -18,9 +18,12 @@ COMPARISON = {
 }
 # Each further seed adds a copy of most rules, which would slow every run down. Snakemake tells a Snakefile no targets,
 # so look for them, or for a cluster job of theirs, on the command line.
-IS_COMPARING = "compare" in config or any(
-    re.fullmatch(r"compar(e|ison)(_\w+)?(:.*)?|seed\d+_\w+:.*|.*_comparison\.\w+", word) for word in sys.argv
+ASKS_TO_COMPARE = any(
+    re.fullmatch(r"compar(e|ison)(_\w+)?(:.*)?|seed\d+_\w+:.*|.*_comparison\.\w+", word)
+    for before, word in zip(sys.argv, sys.argv[1:])
+    if before not in ("-d", "--directory")
 )
+IS_COMPARING = ASKS_TO_COMPARE or "compare" in config
 
 
 wildcard_constraints:

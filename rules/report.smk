@@ -5,7 +5,7 @@ from importlib.metadata import version
 from linkstack.papers.planning.tables import declarations
 
 # A comparison is costly, so a report shows one only if it is there already or is asked for too.
-SHOWN_COMPARISON = [COMPARISON["record"]] if "compare" in sys.argv or Path(COMPARISON["record"]).exists() else []
+SHOWN_COMPARISON = [COMPARISON["record"]] if ASKS_TO_COMPARE or Path(COMPARISON["record"]).exists() else []
 
 
 rule write_report:

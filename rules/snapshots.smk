@@ -50,12 +50,16 @@ rule export_snapshots:
     """Write each snapshot under the user's ids, for a model that is trained elsewhere."""
     input:
         **cached(
-            **snapshot_files(plan.views),
+            **snapshot_files(plan.exported_views),
             pairs=VALIDATION["pairs"],
             test=[TEST_PAIRS] if HAS_TEST else [],
         ),
     output:
-        [f"{RESULTS}_snapshots/{plan.snapshot_name(view)}/{table}.csv" for view in plan.views for table in EXPORTED],
+        [
+            f"{RESULTS}_snapshots/{plan.snapshot_name(view)}/{table}.csv"
+            for view in plan.exported_views
+            for table in EXPORTED
+        ],
     log:
         f"{WORK}/logs/export_snapshots.log",
     benchmark:

@@ -36,8 +36,15 @@ def test_intervals_and_tests_of_means_are_students_with_holms_correction():
         assert found.loc[name, ["low", "high"]].tolist() == pytest.approx(
             stats.ttest_1samp(each, 0).confidence_interval()
         )
-    a, c = (stats.ttest_rel(values["b"], values[name]).pvalue for name in "ac")
-    assert 2 * c < a and found["p"].tolist() == pytest.approx([a, np.nan, 2 * c], nan_ok=True)
+    ab, bc, ac = (stats.ttest_rel(values[one], values[other]).pvalue for one, other in ("ab", "bc", "ac"))
+    assert 3 * bc < 2 * ac < ab and found["p"].tolist() == pytest.approx([ab, np.nan, 3 * bc], nan_ok=True)
+
+
+def test_among_equal_models_few_tables_call_any_worse_than_the_best_and_one_model_needs_no_test():
+    tables = np.random.default_rng(0).random((150, 6, 30))
+    lowest = [summarise({str(n): [mean_of(row)] for n, row in enumerate(table)})["p"].min() for table in tables]
+    assert 0.08 < np.mean(np.array(lowest) < 0.2) <= 0.2
+    assert summarise({"stack": [mean_of(tables[0, 0])]})["p"].isna().all()
 
 
 def test_seeds_that_repeat_one_snapshot_do_not_narrow_the_interval_and_a_twin_is_no_worse():
@@ -107,6 +114,29 @@ def test_by_default_the_usual_models_meet_variants_and_the_users_own_but_scores_
     assert found.entries == {"pairs": [*usual, "deep", "mine", "stack"], "lists": [*usual, "deep", "stack"]}
     deep, plain = (found.models[name].settings.plain() for name in ("deep", "lightgcn"))
     assert deep == plain | {"layers": 4} != plain
+
+
+def test_each_seed_trains_a_grid_anew():
+    one, other = (contest(seed=seed).embeddings["mf"].settings.seeds for seed in (201, 202))
+    assert one != other
+
+
+def test_a_users_retriever_keeps_its_name_and_may_read_a_trained_embedding(tmp_path):
+    (tmp_path / "twin_name.py").write_text(
+        "from linkstack import components\n"
+        "class Mine(components.QueryRetriever):\n    name, reads = 'spectral', ('lightgcn',)\n"
+    )
+    plan = PapersPlan({"components": ["twin_name"]})
+    assert type(plan.contest().models["spectral"]).__name__ == "Mine"
+    assert ["lightgcn" in plan.lineup.listers[task].recipe.arrays for task in ("authors", "drafts")] == [True, False]
+
+
+def test_a_file_of_scores_cannot_serve_lists_and_every_snapshot_that_lists_need_is_exported(tmp_path):
+    with pytest.raises(InputError, match=r"recommend\.blocks: mine reads a file of scores"):
+        PapersPlan({"elsewhere": {"mine": {"scores": "s.csv"}}, "recommend": {"blocks": ["mine"]}})
+    (tmp_path / "bipartite_train_ann.txt").write_text("author,paper,year\n1,2,2020\n")
+    plan = PapersPlan({"data": str(tmp_path), "preset": "reference", "time": {"snapshots": 2}})
+    assert plan.exported_views == ["mask0", "all", "past0", "past1"]
 
 
 @pytest.mark.parametrize(

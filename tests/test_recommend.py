@@ -89,8 +89,7 @@ def test_learned_fusion_silences_a_retriever_that_guesses(world):
         return count_matrix(found, *unseen.answers.shape).multiply(unseen.answers).sum() / unseen.answers.sum()
 
     before, weights = recall(), learn_weights(recommender, asked.only(np.arange(0, len(asked.owners), 2)))
-    for retriever, weight in zip(recommender.retrievers, weights, strict=True):
-        retriever.weight = weight
+    recommender.weights = {one.name: weight for one, weight in zip(recommender.retrievers, weights, strict=True)}
     assert weights[-1] < 0.2 * sum(weights) and recall() > 2 * before
 
 

@@ -15,6 +15,10 @@ set-resources:
     runtime: attempt * (15 + int(input.size_mb))
   embedding:
     runtime: attempt * (30 + int(input.size_mb))
+  embedding_contrastive:
+    runtime: attempt * (30 + int(input.size_mb))
+  compare_fit:
+    runtime: attempt * (30 + int(input.size_mb))
   walks:
     runtime: attempt * (30 + int(input.size_mb))
   examples:

@@ -1,6 +1,7 @@
 """From each seed's figures to means, intervals and paired tests."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -22,9 +23,16 @@ def summarise(figures: Mapping[str, Sequence[Figure]]) -> pd.DataFrame:
     influences = pd.DataFrame({name: _mean_influence(each, authors) for name, each in figures.items()})
     means, student = values.mean(), stats.t(len(authors) - 1)
     margins, best = student.ppf((1 + CONFIDENCE) / 2) * _standard_errors(influences), means.idxmax()
-    gaps, errors = means[best] - means, _standard_errors(influences.sub(influences[best], axis=0))
-    tested = (gaps / errors).mask(gaps == 0, 0).drop(best)
-    p_values = pd.Series(_holm(2 * student.sf(tested)), tested.index, float)
+    # The data picks the best, so the correction must cover every pair of models, and not only those that are shown.
+    pairs = list(combinations(figures, 2))
+    gaps = pd.Series([abs(means[one] - means[other]) for one, other in pairs], dtype=float)
+    errors = _standard_errors(
+        pd.DataFrame({n: influences[one] - influences[other] for n, (one, other) in enumerate(pairs)})
+    )
+    adjusted = zip(pairs, _holm(2 * student.sf((gaps / errors).mask(gaps == 0, 0))), strict=True)
+    p_values = pd.Series(
+        {other if one == best else one: p for (one, other), p in adjusted if best in (one, other)}, dtype=float
+    )
     columns = {"mean": means, "low": means - margins, "high": means + margins, "seed_sd": values.std(), "p": p_values}
     return pd.DataFrame(columns, index=list(figures))
 

@@ -53,7 +53,8 @@ def caption(seeds: Sequence[int]) -> str:
     )
     return (
         f"{over}, ± the half-width of a 95% interval over authors. Each p is from a paired t-test of the metric before "
-        "it against the best model, with Holm's correction. Seconds are for one seed's training and scoring."
+        "it against the best model, with Holm's correction for all pairs of models. "
+        "Seconds are for one seed's training and scoring."
     )
 
 

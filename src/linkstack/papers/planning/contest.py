@@ -7,6 +7,7 @@ from linkstack.core.settings import overlay
 from linkstack.papers.compare.settings import STACK, USUAL_MODELS
 from linkstack.papers.embeddings.elsewhere import ImportedScores
 from linkstack.papers.embeddings.interface import Embedding
+from linkstack.papers.embeddings.lightgcn import LightGCNGrid
 from linkstack.papers.planning.catalogue import Catalogue
 from linkstack.papers.recommend.retrieval import Retriever
 
@@ -16,9 +17,9 @@ class Contest:
 
     def __init__(self, catalogue: Catalogue, missing_inputs: Collection[str]) -> None:
         self._catalogue, self.settings = catalogue, catalogue.settings.compare
-        # An embedding model wins over the retriever of the same name, which only reads it.
-        singles: list[Embedding | Retriever] = [*catalogue.all(Retriever), *catalogue.all(Embedding)]
-        self._singles = {one.name: one for one in singles}
+        # Of two with one name, the user's own wins, and otherwise the embedding model, which the retriever only reads.
+        singles = [*catalogue.all(Retriever), *catalogue.all(Embedding), *catalogue.own]
+        self._singles = {one.name: one for one in singles if isinstance(one, Embedding | Retriever)}
         if taken := [name for name in self.settings.variants if name in {*self._singles, STACK}]:
             raise InputError(f"config key compare.variants: there is already a model called {taken[0]}")
         own = [one.name for one in catalogue.own if isinstance(one, Embedding | Retriever)]
@@ -41,8 +42,16 @@ class Contest:
     def fitted_for(self, name: str) -> dict[str, Embedding]:
         """What is fitted before this model can be asked: itself, or the embedding models that a retriever reads."""
         if isinstance(model := self.models[name], Embedding):
-            return {name: model}
-        return {read: self._catalogue.get(Embedding, read, f"the retriever {name}") for read in model.reads}
+            return {name: self._reseeded(model)}
+        read = (self._catalogue.get(Embedding, read, f"the retriever {name}") for read in model.reads)
+        return {embedding.name: self._reseeded(embedding) for embedding in read}
+
+    def _reseeded(self, model: Embedding) -> Embedding:
+        """A grid has seeds of its own, and would be trained alike under every seed of the comparison."""
+        if not isinstance(model, LightGCNGrid):
+            return model
+        seeds = [(seed + self._catalogue.settings.seed) % 2**31 for seed in model.settings.seeds]
+        return type(model)(model.settings.plain() | {"seeds": seeds})
 
     def _model(self, name: str) -> Embedding | Retriever:
         variant = self.settings.variants.get(name)

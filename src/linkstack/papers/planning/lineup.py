@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from linkstack.core.errors import InputError
 from linkstack.core.workflow.components import Component
+from linkstack.papers.embeddings.elsewhere import ImportedScores
 from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.features.describe import BlockJob, embeddings_of
 from linkstack.papers.features.interface import Block, QueryBlock
@@ -133,9 +134,16 @@ class Lineup:
         stacker = self._single(method.stacker, f"{section}.stacker")
         blocks = (block for block in own if isinstance(block, Block) and self._closed_form(block))
         listed = self._listed(method.blocks, blocks, f"{section}.blocks")
-        names = dict.fromkeys([*method.retrievers, *(one.name for one in own if isinstance(one, Retriever))])
+        able = (one for one in own if isinstance(one, Retriever) and (section != "suggest" or self._closed_form(one)))
+        names = dict.fromkeys([*method.retrievers, *(one.name for one in able)])
         retrievers = [self._catalogue.get(Retriever, name, f"config key {section}.retrievers") for name in names]
         readers: list[Block | Retriever] = [*listed, *retrievers]
+        for reader in readers:
+            if any(isinstance(model, ImportedScores) for model in self._read_by(reader)):
+                raise InputError(
+                    f"config key {section}.{reader.kind}s: {reader.name} reads a file of scores. "
+                    "That lists the held-out links among few other pairs, and would give them away."
+                )
         if section == "suggest" and (trained := [one for one in readers if not self._closed_form(one)]):
             raise InputError(
                 f"config key suggest.{trained[0].kind}s: {trained[0].name} needs a trained embedding, "

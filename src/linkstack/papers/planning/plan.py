@@ -206,6 +206,14 @@ class PapersPlan(Plan[Settings]):
         """The views from which `submission` describes pairs."""
         return list(dict.fromkeys([*self.masks, self.test_view]))
 
+    @property
+    def exported_views(self) -> list[str]:
+        """Those on which a model from elsewhere may be asked for, by pairs or by lists. Two may be one snapshot."""
+        named: dict[str, str] = {}
+        for view in [*self.views, "all", *self.list_views("authors")]:
+            named.setdefault(self.snapshot_name(view), view)
+        return list(named.values())
+
     def snapshot_name(self, view: str) -> str:
         """What users call the snapshot of a view, in files that they make for it."""
         return view if view == "all" else self.mask(view).name

@@ -69,18 +69,16 @@ class Recommender:
     """Makes lists from one graph. Its methods take a chunk of queries at a time: see `in_chunks`."""
 
     def __init__(self, graph: Graph, recipe: Recipe, embeddings: Mapping[str, np.ndarray]) -> None:
-        self.graph, self.count = graph, recipe.candidates
+        self.graph, self.count, self.weights = graph, recipe.candidates, recipe.weights
         self.retrievers = [
             retriever.reading({model: embeddings[recipe.arrays[model]] for model in retriever.reads})
             for retriever in recipe.retrievers
         ]
-        for retriever in self.retrievers:
-            retriever.weight = recipe.weights.get(retriever.name, retriever.weight)
         self.describer = Describer(graph, recipe.blocks, embeddings)
 
     def candidates(self, queries: Queries, at_least: int = 0) -> Candidates:
         """The recipe's number of candidates for each query, or `at_least` if that is more."""
-        return retrieve(self.graph, self.retrievers, queries, max(self.count, at_least))
+        return retrieve(self.graph, self.retrievers, queries, max(self.count, at_least), learned=self.weights)
 
     def describe(self, queries: Queries, candidates: Candidates) -> Columns:
         """The columns that the reranker reads: what the retrievers said, and then the blocks'."""

@@ -95,12 +95,20 @@ class Candidates(NamedTuple):
         return Candidates(self.pairs[rows], {name: values[rows] for name, values in self.columns.items()})
 
 
-def retrieve(graph: Graph, retrievers: Sequence[Retriever], queries: Queries, count: int, depth: int = 0) -> Candidates:
+def retrieve(
+    graph: Graph,
+    retrievers: Sequence[Retriever],
+    queries: Queries,
+    count: int,
+    depth: int = 0,
+    learned: Mapping[str, float] | None = None,
+) -> Candidates:
     """Up to `count` papers for each query, among those that it allows and does not exclude.
 
-    Each retriever proposes `depth` of them, or by default DEPTH times the count.
+    Each retriever proposes `depth` of them, or by default DEPTH times the count. `learned` replaces their weights.
     """
-    found, weights, depth = [], [retriever.weight for retriever in retrievers], depth or DEPTH * count
+    found, depth = [], depth or DEPTH * count
+    weights = [learned[retriever.name] if learned else retriever.weight for retriever in retrievers]
     enough = min(depth + int(degrees(queries.excluded).max()), graph.n_papers)
     scores = [retriever.checked_scores(graph, queries, enough) for retriever in retrievers]
     is_open = np.ones(graph.n_papers, bool) if queries.allowed is None else queries.allowed.copy()
