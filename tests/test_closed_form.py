@@ -9,7 +9,7 @@ from helpers import all_pairs, assert_matches, columns_of, dense, make_graph, sp
 from linkstack.core.matrices import unit_rows
 from linkstack.core.metrics import auc
 from linkstack.papers.embeddings import spectral
-from linkstack.papers.features import authorship, communities, content, diffusion, peers, witnesses
+from linkstack.papers.features import authorship, communities, content, diffusion, peers, reach, witnesses
 from linkstack.papers.graph.paths import hop
 from linkstack.papers.graph.peers import RIDGE_PENALTY, find_peers
 from linkstack.papers.graph.profile import profile
@@ -65,6 +65,26 @@ def test_diffusion_is_a_power_of_the_normalised_graph(small):
         assert_matches(found[f"steps{length}"], reached @ np.vstack([r, n]))
 
 
+def test_reach_is_a_walks_chance_over_its_stationary_chance(small, monkeypatch):
+    monkeypatch.setattr(reach, "LANES", 5)  # so that the buffers are used again, and the last authors leave lanes empty
+    r, s, c = dense(small)
+    weights, n = link_weights(small), np.sign(c + c.T)
+    edges = np.block([[5 * s, weights], [weights.T, 2 * n]])
+    volumes = np.maximum(edges.sum(axis=1), 1e-30)
+    found = columns_of(reach.Reach, small, all_pairs(small))
+    for length in range(2, 7):
+        lifts = matrix_power(edges / volumes[:, None], length)[: small.n_authors] / (volumes / volumes.sum())
+        at_authors, at_papers = np.split(lifts, [small.n_authors], axis=1)
+        expected = {"paper": np.log(at_papers + 1e-7)}
+        for side, values, ties in (("readers", at_authors, r), ("neighbours", at_papers, n)):
+            shares = ties / np.maximum(ties.sum(axis=0), 1)
+            expected[f"{side}_mean"] = np.log(values @ shares + 1e-7)
+            expected[f"{side}_best"] = np.log((values[:, :, None] * ties).max(axis=1) + 1e-7)
+            expected[f"{side}_typical"] = np.log(values + 1e-7) @ shares
+        for name, table in expected.items():
+            np.testing.assert_allclose(found[f"steps{length}_{name}"], table.ravel(), atol=1e-4)
+
+
 def test_recency_solves_its_least_squares_problem(small):
     c = dense(small)[2]
     springs = np.array([np.eye(len(c))[new] - np.eye(len(c))[old] for new, old in np.argwhere(c)])
@@ -110,6 +130,25 @@ def test_witnesses_are_the_closest_papers_with_their_own_traits(small):
         for slot, other in enumerate(neighbours[:6]):
             traits = [found[f"neighbours[{slot}].{trait}"][row] for trait in ("read", "cited_by_the_paper")]
             assert traits == [r[author, other], c[paper, other]]
+
+
+def test_witnesses_count_their_short_paths_to_the_paper(small):
+    r, _, c = dense(small)
+    pairs, embedding, n = all_pairs(small), random_embedding(small), np.sign(c + c.T)
+    authors, papers = np.split(unit_rows(embedding), [small.n_authors])
+    found = columns_of(witnesses.Witnesses, small, pairs, {"spectral": embedding, "low_pass": embedding})
+    of_papers = {"shared_readers": r.T @ r, "shared_neighbours": n @ n, "co_cited": c.T @ c, "is_neighbour": n}
+    of_readers = {"neighbours_read": r @ n, "in_own_work": infer_works(small).written @ c}
+    for row, (author, paper) in enumerate(pairs):
+        history = sorted(set(np.flatnonzero(r[author])) - {paper}, key=lambda q: -papers[q] @ papers[paper])
+        readers = sorted(set(np.flatnonzero(r[:, paper])) - {author}, key=lambda b: -authors[b] @ authors[author])
+        for name, nodes, tables in (
+            ("history", history[:10], of_papers | {"low_pass_to_paper": papers @ papers.T}),
+            ("readers", readers[:6], of_readers),
+        ):
+            for slot, node in enumerate(nodes):
+                traits = [found[f"{name}[{slot}].{trait}"][row] for trait in tables]
+                assert traits == pytest.approx([table[node, paper] for table in tables.values()], abs=1e-5)
 
 
 def test_ranks_against_the_fixed_reference(small):

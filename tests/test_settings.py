@@ -50,6 +50,24 @@ def test_faults_are_refused_by_name(config, message):
         load_settings(config)
 
 
+@pytest.mark.parametrize(
+    ("links", "config", "for_pairs", "for_lists"),
+    [
+        (10, {}, 10, 6),
+        (10**6, {}, 6, 6),
+        (10, {"split": {"held_out": 0.15}}, 6, 6),
+        (10, {"split": {"held_out": 0.25}}, 4, 4),
+        (10, {"split": {"masks": 8}}, 8, 8),
+        (10, {"elsewhere": {"mine": {"scores": "{snapshot}.csv"}}}, 6, 6),
+        (10, {"elsewhere": {"mine": {"papers": "texts.npy"}}}, 10, 6),
+    ],
+)
+def test_full_takes_ten_masks_where_they_are_cheap_and_fit(tmp_path, links, config, for_pairs, for_lists):
+    (tmp_path / "bipartite_train_ann.txt").write_text("1 2\n" * links)
+    plan = PapersPlan({"data": str(tmp_path), **config})
+    assert (len(plan.masks), len(plan.list_views("authors"))) == (for_pairs, for_lists)
+
+
 def test_nested_command_line_values_arrive_as_text():
     settings = load_settings({"preset": "reference", "lightgcn": {"dims": ["8"]}, "walks": {"deepwalk": "null"}})
     assert (settings.lightgcn.dims, settings.lightgcn.seeds, len(settings.walks.root)) == ([8], [41, 141], 6)

@@ -14,6 +14,7 @@ from linkstack.papers.scoring.scorer import load_fitted
 from linkstack.stackers.blend.weights import Blend
 from linkstack.stackers.folds import assign_folds, out_of_fold
 from linkstack.stackers.interface import Fitted, Stacker
+from linkstack.stackers.thinning import thin
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 NEURAL = [("neural", "cpu"), pytest.param("neural", "cuda", marks=needs_cuda)]
@@ -110,3 +111,40 @@ def test_the_estimated_share_is_ems_fixed_point_and_near_the_truth(share):
         by_em = expit(logit(probabilities) + logit(by_em) - logit(0.3)).mean()
     assert estimate_share(probabilities, 0.3) == pytest.approx(by_em, abs=1e-6)
     assert by_em == pytest.approx(share, abs=0.01)
+
+
+@pytest.fixture(scope="module")
+def mostly_plain():
+    """Rows whose true probability is known, and nearly always close to 0 or 1."""
+    rng = np.random.default_rng(0)
+    table = rng.standard_normal((60_000, 4)).astype(np.float32)
+    truth = expit(12 * table[:, 0] + 2 * table[:, 1] * table[:, 2] - 6)
+    return table, (rng.random(len(table)) < truth).astype(np.int8), truth
+
+
+def test_thinned_rows_are_few_hold_every_surprise_and_weigh_as_much_as_all(mostly_plain):
+    table, labels, truth = mostly_plain
+    rows, weights = thin(table, [0, 1, 2, 3], labels, 0.05, seed=0)
+    assert len(rows) < len(table) / 3 and weights.max() == pytest.approx(20)
+    assert set(np.flatnonzero(labels != (table[:, 0] > 0.5))) <= set(rows)
+    losses = -np.log(np.where(labels, truth, 1 - truth))
+    assert weights @ losses[rows] == pytest.approx(losses.sum(), rel=0.02)
+    assert weights @ labels[rows] == pytest.approx(labels.sum(), rel=0.05)
+
+
+@pytest.mark.parametrize(("count", "easy_share"), [(60_000, 1), (30_000, 0.05)])
+def test_a_small_table_or_a_share_of_1_keeps_every_row(mostly_plain, count, easy_share):
+    table, labels, _ = mostly_plain
+    rows, weights = thin(table[:count], [0, 1], labels[:count], easy_share, seed=0)
+    assert rows.tolist() == list(range(count)) and set(weights) == {1}
+
+
+@pytest.mark.parametrize("kind", ["lightgbm", "neural"])
+def test_a_stacker_that_learns_from_thinned_rows_still_gives_true_probabilities(kind, mostly_plain):
+    table, labels, truth = mostly_plain
+    config = {"lightgbm": {"column_sampling": 1, "easy_share": 0.05}, "neural": {"easy_share": 0.05}}
+    stacker = Catalogue(config).get(Stacker, kind, "the test")
+    scores = Fitted.fit(stacker, table, labels, Fitting(0, "cpu", final=False, columns=COLUMNS)).predict(table)
+    assert np.abs(scores - truth).mean() < 0.015
+    unlikely = truth < 0.02  # where most rows were dropped, so that a fit without the weights would be far too high
+    assert scores[unlikely].mean() < 3 * truth[unlikely].mean()

@@ -54,7 +54,7 @@ def test_full_is_the_default_and_blends_two_stackers(flow, demo):
     metrics = json.loads((flow.results / "full_metrics.json").read_text())
     assert f1_score(demo.test_labels, submission) > 0.93
     assert metrics["validation_pairs"] == 2 * 3200
-    assert {"lightgcn", "mf", "walk_deepwalk", "high_order", "witnesses"} <= set(metrics["blocks"])
+    assert {"lightgcn", "mf", "walk_deepwalk", "high_order", "reach", "witnesses"} <= set(metrics["blocks"])
     assert list(metrics["stackers"]) == ["lightgbm", "neural"]
     assert metrics["oof_auc"] > min(member["oof_auc"] for member in metrics["stackers"].values())
 
@@ -124,7 +124,9 @@ def test_lightgcn_alone_labels_the_pairs_that_the_mean_of_its_runs_scores_highes
 
 def test_each_stage_1_model_has_its_own_figures(flow):
     table = pd.read_csv(flow.results / "full_stage1.csv", index_col="model")
-    assert {"spectral", "lightgcn_seed41_dim8", "lightgcn_ensemble", "stack"} <= set(table.index)
+    assert {"spectral", "lightgcn_seed41_dim8", "lightgcn_seed141_dim8", "lightgcn_ensemble", "stack"} <= set(
+        table.index
+    )
     labels, scores = [], []
     for view, split in (("mask0", "seed202"), ("mask1", "seed202_mask1")):
         pairs, nodes = (

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 Sparse: TypeAlias = sp.csr_array
+CACHE_LINE = 64  # bytes
 
 
 def count_matrix(edges: np.ndarray, rows: int, columns: int) -> Sparse:
@@ -59,10 +60,17 @@ def inverse(values: np.ndarray) -> np.ndarray:
     return np.divide(1, values, out=np.zeros(values.shape, np.float32), where=values > 0)
 
 
+def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    """A float32 array that starts on a cache line. NumPy's own do not, so fetching a row would touch one line more."""
+    memory = np.zeros(rows * columns + CACHE_LINE, np.float32)
+    start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
+    return memory[start : start + rows * columns].reshape(rows, columns)
+
+
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """Scale each row of a dense array to length 1, as float32. An all-zero row stays zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
-    return vectors.astype(np.float32, copy=False) * inverse(lengths)[:, None]
+    return np.multiply(vectors, inverse(lengths)[:, None], out=aligned_zeros(*vectors.shape), dtype=np.float32)
 
 
 def whitening(basis: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -40,10 +41,12 @@ def save_columns(path: FilePath, chunks: Iterable[Columns], rows: int, **aligned
 
 def as_table(columns: Columns) -> np.ndarray:
     """Join named columns into one float32 array of rows x columns. NaN or infinity raises a `FloatingPointError`."""
-    table = np.array(list(columns.values()), dtype="<f4")
-    if broken := [name for name, values in zip(columns, table, strict=True) if not np.isfinite(values).all()]:
+    table = np.empty((max(map(len, columns.values()), default=0), len(columns)), "<f4")
+    for rows in chunks_of(len(table), 2000):  # so few that they stay in a core's cache while they are transposed
+        table[rows] = np.array([values[rows] for values in columns.values()], dtype="<f4").T
+    if broken := list(compress(columns, ~np.isfinite(table).all(axis=0))):
         raise FloatingPointError(f"these columns hold NaN or infinity: {', '.join(broken)}")
-    return np.ascontiguousarray(table.T)
+    return table
 
 
 def _save_sidecar(path: FilePath, columns: Sequence[str], aligned_to: dict[str, str]) -> str:

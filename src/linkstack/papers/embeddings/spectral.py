@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkstack.core.matrices import scaled, whitening
+from linkstack.core.matrices import aligned_zeros, scaled, whitening
 from linkstack.core.seeds import named_rng
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.embeddings.interface import Embedding
@@ -34,8 +34,9 @@ def embed(graph: Graph) -> np.ndarray:
     scale = (graph.weighted.sum(axis=1) + EXTRA_DEGREE) ** -0.5
     adjacency = scaled(graph.weighted, scale, scale)
     nodes = len(scale)
-    basis = named_rng("spectral").standard_normal((nodes, min(DIM, nodes // 2)), dtype=np.float32)
-    spare, stay = np.empty_like(basis), np.full(nodes, STAY, np.float32)
+    basis, spare = (aligned_zeros(nodes, min(DIM, nodes // 2)) for _ in range(2))
+    named_rng("spectral").standard_normal(dtype=np.float32, out=basis)
+    stay = np.full(nodes, STAY, np.float32)
     for _ in range(ROUNDS):
         for _ in range(STEPS_PER_ROUND):
             basis, spare = multiply_add(adjacency, basis, 1, basis, stay, spare), basis

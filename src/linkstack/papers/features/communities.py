@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.matrices import Sparse, row_normalised, unit_rows
+from linkstack.core.matrices import Sparse, aligned_zeros, row_normalised, unit_rows
 from linkstack.core.seeds import named_rng
 from linkstack.core.store.arrays import Columns, chunks_of
 from linkstack.papers.features.interface import Block
@@ -44,7 +44,7 @@ def _walks(graph: Graph, spectral: np.ndarray) -> _Walks:
     volumes = graph.weighted.sum(axis=1)
     community = _cluster(unit_rows(spectral), volumes)
     root_share = np.sqrt((np.bincount(community, volumes) + 1) / volumes.sum()).astype(np.float32)
-    start = np.zeros((len(community), len(root_share)), np.float32)
+    start, spare, two = (aligned_zeros(len(community), len(root_share)) for _ in range(3))
     start[np.arange(len(community)), community] = 1 / root_share[community]
 
     step, stay = row_normalised(graph.weighted), np.full(len(community), STAY, np.float32)
@@ -53,8 +53,7 @@ def _walks(graph: Graph, spectral: np.ndarray) -> _Walks:
         multiply_add(step, source, 1 - STAY, source, stay, spare)
         return multiply_add(step, spare, 1 - STAY, spare, stay, out)
 
-    spare = np.empty_like(start)
-    two = two_steps(start, spare, np.empty_like(start))
+    two = two_steps(start, spare, two)
     four = two_steps(two, spare, start)
     log_lift = np.divide(two, root_share, out=spare)
     log_lift += 1e-3

@@ -35,3 +35,15 @@ class ContrastiveProfile(EmbeddingProfile):
     """The same as `spectral`, in the contrastive LightGCN."""
 
     name, reads = "contrastive", ("contrastive",)
+
+
+class LightGCNProfile(EmbeddingProfile):
+    """The same as `spectral`, in the LightGCN ensemble."""
+
+    name, family, reads = "lightgcn_profile", "LightGCN", ("lightgcn",)
+
+
+class LowPassProfile(EmbeddingProfile):
+    """The same as `spectral`, in the lowest frequencies of the links alone."""
+
+    name, family, reads = "low_pass_profile", "low_pass", ("low_pass",)

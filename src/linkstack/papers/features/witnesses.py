@@ -26,6 +26,8 @@ from linkstack.papers.graph.works import infer_works
 
 SLOTS = {"history": 10, "readers": 6, "neighbours": 6}
 PEERS_PAPERS = 2000
+SHARED = ("lightgcn", "low_pass")
+ONE_END = ("low_pass", "smoothed")  # in these, a witness is compared only with the end that it is not linked to
 
 
 class Witnesses(Block):
@@ -37,8 +39,8 @@ class Witnesses(Block):
     outputs = ("{history,readers,neighbours}[*].*",)
 
     def jobs(self, models: Models) -> dict[str, list[str]]:
-        """It also reads LightGCN and the first walk, if other blocks have them trained anyway."""
-        shared = [model.main for name, model in models.items() if name in ("lightgcn", "walks") and model.runs()]
+        """It also reads LightGCN and `low_pass`, if other blocks have them fitted anyway."""
+        shared = [model.main for name, model in models.items() if name in SHARED and model.runs()]
         return {self.name: [models["spectral"].main, *shared]}
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
@@ -57,11 +59,12 @@ class Witnesses(Block):
         }
 
         if graph.has("vectors"):
-            embeddings = embeddings | {"content": content_embeddings(graph)["own"]}
+            content = content_embeddings(graph)
+            embeddings = embeddings | {"content": content["own"], "smoothed": content["smoothed"]}
         traits = _path_traits(graph, pairs, nodes)
         for name, found in nodes.items():
-            traits[name] |= _own_traits(graph, name, found)
-            traits[name] |= _cosines(graph, embeddings, pairs, found + (0 if name == "readers" else graph.n_authors))
+            traits[name] |= _own_traits(graph, name, found) | _ties_to_the_paper(graph, name, pairs[:, 1], found)
+            traits[name] |= _cosines(graph, name, embeddings, pairs, found)
         return {
             f"{name}[{slot}].{trait}": values[:, slot]
             for name, slots in SLOTS.items()
@@ -81,14 +84,35 @@ def _own_traits(graph: Graph, name: str, nodes: np.ndarray) -> Columns:
     }
 
 
-def _cosines(graph: Graph, embeddings: dict[str, np.ndarray], pairs: np.ndarray, nodes: np.ndarray) -> Columns:
+def _ties_to_the_paper(graph: Graph, name: str, papers: np.ndarray, nodes: np.ndarray) -> Columns:
+    """Counts of the paths of two steps between each witness and the pair's paper."""
+    slots = Batch.of_rows(len(papers), np.column_stack([np.arange(nodes.size) // nodes.shape[1], nodes.ravel()]))
+    if name == "readers":
+        found = {
+            "neighbours_read": slots.through(graph.neighbours[papers], graph.history),
+            "in_own_work": slots.through(graph.cited_by[papers], infer_works(graph).written),
+        }
+    else:
+        neighbours = graph.neighbours[papers]
+        found = {
+            "shared_readers": slots.through(graph.readers[papers], graph.readers),
+            "shared_neighbours": slots.through(neighbours, graph.neighbours),
+            "co_cited": slots.through(graph.cited_by[papers], graph.cited_by),
+        } | ({"is_neighbour": slots.at(neighbours)} if name == "history" else {})
+    return {trait: values.reshape(nodes.shape) for trait, values in found.items()}
+
+
+def _cosines(
+    graph: Graph, name: str, embeddings: dict[str, np.ndarray], pairs: np.ndarray, nodes: np.ndarray
+) -> Columns:
+    nodes, far_end = nodes + (0 if name == "readers" else graph.n_authors), "paper" if name == "history" else "author"
     ends = {"author": pairs[:, 0], "paper": pairs[:, 1] + graph.n_authors}
     found = {}
-    for name, embedding in embeddings.items():
+    for model, embedding in embeddings.items():
         unit = directions(graph, embedding)
-        for end, others in ends.items():
-            dots = row_dots(unit, np.repeat(others, nodes.shape[1]), unit, nodes.ravel())
-            found[f"{name}_to_{end}"] = dots.reshape(nodes.shape)
+        for end in [far_end] if model in ONE_END else ends:
+            dots = row_dots(unit, np.repeat(ends[end], nodes.shape[1]), unit, nodes.ravel())
+            found[f"{model}_to_{end}"] = dots.reshape(nodes.shape)
     return found
 
 

@@ -42,6 +42,7 @@ def _main_components(vectors: np.ndarray) -> np.ndarray:
     sample = unit_rows(vectors[:: max(1, len(vectors) // SAMPLE)])
     sample = sample[sample.any(axis=1)]
     mean = sample.sum(axis=0) / max(len(sample), 1)
-    axes = np.linalg.eigh((sample - mean).T @ (sample - mean))[1][:, -DIM:]
+    sample -= mean
+    axes = np.linalg.eigh(sample.T @ sample)[1][:, -DIM:]
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     return vectors @ axes - lengths[:, None] * (mean @ axes)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.matrices import Sparse, inverse, scaled, transposed
+from linkstack.core.matrices import Sparse, aligned_zeros, inverse, scaled, transposed
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.kernels import multiply_add
 
@@ -41,9 +41,9 @@ def chebyshev_terms(graph: Graph, authors: np.ndarray, order: int) -> Iterator[n
     They are exact, so each costs a pass over all the links. A term holds only until the one after next is asked for.
     """
     links, own = link_operators(graph), link_operators(graph).signals[authors].tocoo()
-    term, earlier = np.zeros((2, graph.n_papers, LANES), np.float32)
+    term, earlier = (aligned_zeros(graph.n_papers, LANES) for _ in range(2))
     term[own.col, own.row] = own.data
-    reached = np.zeros((graph.n_authors, LANES), np.float32)
+    reached = aligned_zeros(graph.n_authors, LANES)
     nothing, minus_one = np.zeros(graph.n_authors, np.float32), np.full(graph.n_papers, -1, np.float32)
     yield term
     for k in range(order):

@@ -56,7 +56,7 @@ class Batch:
         """The entries of `rows` at each pair's paper, or at each of the pair's `nodes`."""
         nodes = self.papers if nodes is None else nodes
         first_node = self.first_pair * (nodes.size // max(len(nodes), 1))
-        return _read(_parts(rows), _zeros(rows.shape[1]), first_node, nodes.ravel(), None)[0].reshape(nodes.shape)
+        return _read(parts_of(rows), _zeros(rows.shape[1]), first_node, nodes.ravel(), None)[0].reshape(nodes.shape)
 
     def through(self, rows: Sparse, arrivals: Sparse) -> np.ndarray:
         """The entries of rows @ arrivals.T at the pairs. `arrivals` has one row per paper."""
@@ -64,7 +64,7 @@ class Batch:
 
     def terms(self, rows: Sparse, arrivals: Sparse) -> Terms:
         """For each pair, return the entry of rows @ arrivals.T, as `through` does, and its two largest terms."""
-        return Terms(*_read(_parts(rows), _zeros(rows.shape[1]), self.first_pair, self.papers, _parts(arrivals)))
+        return Terms(*_read(parts_of(rows), _zeros(rows.shape[1]), self.first_pair, self.papers, parts_of(arrivals)))
 
 
 def by_author(pairs: np.ndarray, describe: Callable[[Batch], Columns]) -> Columns:
@@ -83,13 +83,13 @@ def by_author(pairs: np.ndarray, describe: Callable[[Batch], Columns]) -> Column
 def hop(rows: Sparse, edges: Sparse, keep: int | None = None) -> Sparse:
     """rows @ edges, with no negative entries in either. `keep` prunes each row to that many of its largest."""
     width = edges.shape[1]
-    product = _hop(_parts(rows), _parts(edges), _zeros(width), min(keep or width, width))
+    product = _hop(parts_of(rows), parts_of(edges), _zeros(width), min(keep or width, width))
     return Sparse(product, shape=(rows.shape[0], width))
 
 
 def strongest(rows: Sparse, keep: int) -> Sparse:
     """Prune each row to `keep` of its largest entries, none of which may be negative."""
-    return Sparse(_strongest(_parts(rows), keep), shape=rows.shape)
+    return Sparse(_strongest(parts_of(rows), keep), shape=rows.shape)
 
 
 Parts = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -103,7 +103,7 @@ def _zeros(width: int) -> np.ndarray:
     return _scratch.row[:width]
 
 
-def _parts(matrix: Sparse) -> Parts:
+def parts_of(matrix: Sparse) -> Parts:
     """One set of types, so each kernel compiles once. Unsigned, which spares numba a test at every index."""
     starts, columns = (part.astype(np.int32, copy=False).view(np.uint32) for part in (matrix.indptr, matrix.indices))
     return starts, columns, matrix.data.astype(np.float32, copy=False)
@@ -117,9 +117,9 @@ def _hop(rows: Parts, edges: Parts, sums: np.ndarray, keep: int) -> Parts:
     bits = values.view(np.uint32)
     out_starts = np.zeros(len(starts), np.int32)
     out_nodes, out_amounts = np.empty(len(starts) * keep, np.int32), np.empty(len(starts) * keep, np.float32)
-    size = 0
+    size = np.uint64(0)
     for row in range(len(starts) - 1):
-        count = 0
+        count = np.uint64(0)
         for entry in range(starts[row], starts[row + 1]):
             node, amount = nodes[entry], amounts[entry]
             for edge in range(first_edge[node], first_edge[node + 1]):
@@ -127,14 +127,14 @@ def _hop(rows: Parts, edges: Parts, sums: np.ndarray, keep: int) -> Parts:
                 before = sums[target]
                 sums[target] = after = before + amount * weights[edge]
                 reached[count] = target
-                count += (before == 0) & (after != 0)
+                count += np.uint64((before == 0) & (after != 0))
         for i in range(count):
             values[i], sums[reached[i]] = sums[reached[i]], 0
         lowest_bin, room_in_it = _cutoff(bits[:count], keep)
         for i in range(count):
             on_the_edge = (bits[i] >> BIN_SHIFT == lowest_bin) & (room_in_it > 0)
             out_nodes[size], out_amounts[size] = reached[i], values[i]
-            size += (bits[i] >> BIN_SHIFT > lowest_bin) | on_the_edge
+            size += np.uint64((bits[i] >> BIN_SHIFT > lowest_bin) | on_the_edge)
             room_in_it -= on_the_edge
         out_starts[row + 1] = size
     return out_amounts[:size], out_nodes[:size], out_starts

@@ -16,7 +16,7 @@ from linkstack.core.matrices import (
     with_entries,
 )
 from linkstack.papers.graph import Graph, once_per_graph
-from linkstack.papers.graph.paths import hop, strongest
+from linkstack.papers.graph.paths import Parts, hop, parts_of, strongest
 
 KNOWN_COSINES, NEAREST = 400, 150
 KNOWN_PAPERS, NEAREST_PAPERS = 200, 64
@@ -69,7 +69,7 @@ def _compare_rows(rows: Sparse, column_degrees: np.ndarray, n_known: int, n_near
     columns, everyone = transposed(rows), np.arange(rows.shape[0])
     cosines = hop(rows, columns, n_known)
     known, nearest = (without_self(kept, everyone) for kept in (cosines, strongest(cosines, n_nearest)))
-    ridge = _local_ridge(nearest.indptr, nearest.indices, nearest.data, known.indptr, known.indices, known.data)
+    ridge = _local_ridge(parts_of(nearest), parts_of(known), n_nearest)
     return rows, columns, known, nearest, with_entries(nearest, ridge)
 
 
@@ -81,30 +81,27 @@ def without_self(rows: Sparse, authors: np.ndarray) -> Sparse:
 
 
 @numba.njit(fastmath=True, cache=True)
-def _local_ridge(
-    starts: np.ndarray,
-    peers: np.ndarray,
-    cosines: np.ndarray,
-    known_starts: np.ndarray,
-    known_peers: np.ndarray,
-    known_cosines: np.ndarray,
-) -> np.ndarray:
+def _local_ridge(nearest: Parts, known: Parts, most: int) -> np.ndarray:
     """For each author, solve (K + penalty) w = k over the nearest others, by Gauss-Seidel.
 
     This is EASE on the author side, without the dense Gram matrix. Two peers who resemble each
     other share their weight, so a team that cites as one counts as one.
     """
-    weights, slot = np.zeros(len(peers), np.float32), np.full(len(starts) - 1, -1, np.int32)
+    (starts, peers, cosines), (known_starts, known_peers, known_cosines) = nearest, known
+    # Anyone who is not near is written to a spare column, which is quicker than a test.
+    weights, slot = np.zeros(len(peers), np.float32), np.full(len(starts) - 1, most, np.uint32)
     for author in range(len(starts) - 1):
-        first, count = starts[author], starts[author + 1] - starts[author]
-        near, gram = peers[first : first + count], np.zeros((count, count), np.float32)
+        near, first = peers[starts[author] : starts[author + 1]], np.int64(starts[author])
+        count, gram = len(near), np.zeros((len(near), most + 1), np.float32)
         for i in range(count):
-            slot[near[i]], gram[i, i] = i, 1 + RIDGE_PENALTY
+            slot[near[i]] = i
         for i in range(count):
             for entry in range(known_starts[near[i]], known_starts[near[i] + 1]):
-                other = slot[known_peers[entry]]
-                if other >= 0:
-                    gram[i, other], gram[other, i] = known_cosines[entry], known_cosines[entry]
+                gram[i, slot[known_peers[entry]]] = known_cosines[entry]
+        for i in range(count):
+            gram[i, i] = 1 + RIDGE_PENALTY
+            for j in range(i):  # only one of the two may know the other
+                gram[i, j] = gram[j, i] = max(gram[i, j], gram[j, i])
         residual = cosines[first : first + count].copy()
         for _ in range(RIDGE_SWEEPS):
             for i in range(count):
@@ -113,5 +110,5 @@ def _local_ridge(
                 for j in range(count):
                     residual[j] -= change * gram[i, j]
         for i in range(count):
-            slot[near[i]] = -1
+            slot[near[i]] = most
     return weights

@@ -11,6 +11,7 @@ from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.kernels import row_dots
 
 TOP = 10
+PART = 1024  # pairs that share a thread's buffers
 
 
 def pair_dots(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -104,29 +105,63 @@ def _summarise(
     skipped: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     highest, closest = np.zeros((len(sets), TOP), np.float32), np.full((len(sets), TOP), -1, np.int32)
-    moments = np.zeros((len(sets), 6), np.float32)
-    for i in numba.prange(len(sets)):
-        subject, count, lowest = subjects[i], 0, np.float32(1e30)
-        total = squares = density = sharp_density = np.float64(0)
-        for entry in range(starts[sets[i]], starts[sets[i] + 1]):
-            member = members[entry]
-            if member == skipped[i]:
-                continue
-            dot = np.float32(0)
-            for d in range(member_vectors.shape[1]):
-                dot += subject_vectors[subject, d] * member_vectors[member, d]
-            if count < TOP or dot > highest[i, TOP - 1]:
-                place = min(count, TOP - 1)
-                while place and highest[i, place - 1] < dot:
-                    highest[i, place], closest[i, place] = highest[i, place - 1], closest[i, place - 1]
-                    place -= 1
-                highest[i, place], closest[i, place] = dot, member
-            count, total, squares, lowest = count + 1, total + dot, squares + dot * dot, np.minimum(lowest, dot)
-            fourth = np.maximum(np.float64(dot), 0) ** 4
-            density = density + member_weights[member] * fourth
-            sharp_density = sharp_density + member_weights[member] * fourth**4
-        if count:
-            moments[i, 0], moments[i, 1], moments[i, 3] = count, total / count, lowest
-            moments[i, 2] = np.sqrt(max(squares / count - (total / count) ** 2, 0.0))
-            moments[i, 4], moments[i, 5] = density, sharp_density
+    moments, largest = np.zeros((len(sets), 6), np.float32), np.max(starts[1:] - starts[:-1])
+    for part in numba.prange(-(-len(sets) // PART)):
+        others, (dots, weights) = np.empty(largest + 3, np.uint32), np.empty((2, largest + 3), np.float32)
+        for i in range(part * PART, min((part + 1) * PART, len(sets))):
+            count = 0
+            for member in members[starts[sets[i]] : starts[sets[i] + 1]]:
+                others[count], weights[count] = member, member_weights[member]
+                count += member != skipped[i]
+            if count:
+                _dots_with(subject_vectors, subjects[i], member_vectors, others, count, dots)
+                _keep_highest(dots, others, count, highest, closest, i)
+                _moments(dots, weights, count, moments, i)
     return highest, closest, moments
+
+
+@numba.njit(fastmath=True, cache=True, inline="always")
+def _dots_with(
+    subjects: np.ndarray, subject: int, vectors: np.ndarray, rows: np.ndarray, count: int, dots: np.ndarray
+) -> None:
+    """Four at a time, since one sum alone waits on its own last step. It may write three values too many."""
+    rows[count] = rows[count + 1] = rows[count + 2] = rows[0]
+    for j in range(0, count, 4):
+        a, b, c, e = rows[j], rows[j + 1], rows[j + 2], rows[j + 3]
+        dot_a = dot_b = dot_c = dot_e = np.float32(0)
+        for d in range(vectors.shape[1]):
+            value = subjects[subject, d]
+            dot_a, dot_b = dot_a + value * vectors[a, d], dot_b + value * vectors[b, d]
+            dot_c, dot_e = dot_c + value * vectors[c, d], dot_e + value * vectors[e, d]
+        dots[j], dots[j + 1], dots[j + 2], dots[j + 3] = dot_a, dot_b, dot_c, dot_e
+
+
+@numba.njit(fastmath=True, cache=True, inline="always")
+def _keep_highest(
+    dots: np.ndarray, members: np.ndarray, count: int, highest: np.ndarray, closest: np.ndarray, row: int
+) -> None:
+    for j in range(count):
+        dot = dots[j]
+        if j < TOP or dot > highest[row, TOP - 1]:
+            place = min(j, TOP - 1)
+            while place and highest[row, place - 1] < dot:
+                highest[row, place], closest[row, place] = highest[row, place - 1], closest[row, place - 1]
+                place -= 1
+            highest[row, place], closest[row, place] = dot, members[j]
+
+
+@numba.njit(fastmath=True, cache=True, inline="always")
+def _moments(dots: np.ndarray, weights: np.ndarray, count: int, moments: np.ndarray, row: int) -> None:
+    total = squares = density = sharp_density = np.float64(0)
+    lowest = dots[0]
+    for j in range(count):
+        dot = np.float64(dots[j])
+        fourth = (dot * dot) * (dot * dot) * (dot > 0)
+        total, squares = total + dot, squares + dot * dot
+        density = density + weights[j] * fourth
+        sharp_density = sharp_density + weights[j] * (fourth * fourth) * (fourth * fourth)
+    for j in range(count):
+        lowest = min(lowest, dots[j])
+    moments[row, 0], moments[row, 1], moments[row, 3] = count, total / count, lowest
+    moments[row, 2] = np.sqrt(max(squares / count - (total / count) ** 2, 0.0))
+    moments[row, 4], moments[row, 5] = density, sharp_density

@@ -35,6 +35,7 @@ from linkstack.papers.snapshots.split import ONLY_LINKS_DIFFER, Mask
 VECTOR_FILES = ("feature.pkl", "feature.npy")
 PUBLISHED_SEED = 202
 READER_SNAPSHOTS = 2
+FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a mask costs little, and the stacker is short of rows
 SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew, so there are few
 
 
@@ -173,12 +174,16 @@ class PapersPlan(Plan[Settings]):
     @property
     def masks(self) -> list[str]:
         """The views that hold links out: mask0, mask1 and so on."""
-        return [f"mask{number}" for number in range(self.settings.split.masks)]
+        split = self.settings.split
+        user_trains_each = any(run.files("all") != run.files("mask0") for run in self.lineup.runs.values())
+        costly = user_trains_each or split.unit == "time" or self._links_bytes > FEW_LINKS_BYTES
+        return [f"mask{number}" for number in range(split.count(costly))]
 
     def list_views(self, task: str) -> list[str]:
         """The views from which a kind of list is learned: past0, past1 and so on, the latest first, or the masks."""
         in_time = [f"past{number}" for number in range(self.settings.time.snapshots)]
-        return (in_time if self.learns_in_time else self.masks)[: READER_SNAPSHOTS if task == "readers" else None]
+        masks = self.masks[: self.settings.split.count(costly=True)]
+        return (in_time if self.learns_in_time else masks)[: READER_SNAPSHOTS if task == "readers" else None]
 
     def mask(self, view: str) -> Mask:
         """What a view holds out. It does not depend on how many there are, so presets share theirs."""
@@ -192,7 +197,7 @@ class PapersPlan(Plan[Settings]):
     @property
     def shards(self) -> int:
         """Among how many jobs the authors' lists are shared."""
-        size = sum(path.stat().st_size for path in self.inputs["train"] if path.is_file())
+        size = self._links_bytes
         few = self.is_demo or size < SHARD_BYTES / 200 or bool(self.settings.recommend.authors)
         return self.settings.recommend.shards or (1 if few else min(2 * -(-size // (2 * SHARD_BYTES)), MOST_SHARDS))
 
@@ -223,6 +228,11 @@ class PapersPlan(Plan[Settings]):
         has_works = self.inputs["wrote"] and self.inputs["citations"]
         only_links = unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works)
         return ["links", "link_dates"] if only_links else [*PARTS, *NUMBERING]
+
+    @property
+    def _links_bytes(self) -> int:
+        """All that is known of the data's size before it is read."""
+        return sum(path.stat().st_size for path in self.inputs["train"] if path.is_file())
 
     @cached_property
     def _data_mark(self) -> str:

@@ -14,6 +14,7 @@ ranks: reference
 known_first: true
 folds: {count: 3, group: author}
 stacker: neural
+neural: {easy_share: 0.05, epochs: 9}
 
 # The rest serves preset full, and any block or stacker that a config adds.
 lightgbm:
@@ -23,6 +24,7 @@ lightgbm:
   row_sampling: 1
   column_sampling: 0.2
   bins: 63
+  easy_share: 0.05
   out_of_fold: {trees: 350, learning_rate: 0.06}
   final: {trees: 450, learning_rate: 0.05}
 

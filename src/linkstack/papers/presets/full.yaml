@@ -1,4 +1,4 @@
-# The most accurate preset: the closed-form blocks, the published families sized for a CPU, and two stackers.
+# The most accurate preset: the closed forms, exact walks, the published families sized for a CPU, and two stackers.
 extends: fast
 
 blocks:
@@ -7,7 +7,10 @@ blocks:
   - top_similarity
   - peers
   - diffusion
+  - reach
   - spectral
+  - low_pass
+  - low_pass_profile
   - communities
   - context
   - authorship
@@ -15,6 +18,7 @@ blocks:
   - high_order
   - high_order_directed
   - lightgcn
+  - lightgcn_profile
   - variants
   - content_mean
   - mf
@@ -23,9 +27,32 @@ blocks:
   - walk_agreement
   - witnesses
 
-split: {masks: 6}
+split: {masks: auto}
 stacker: blend
-neural: {final_networks: 3}
+
+lightgbm:
+  out_of_fold: {trees: 220, learning_rate: 0.08}
+  final: {trees: 280, learning_rate: 0.07}
+
+lightgcn:
+  seeds: [41, 141]
+  dims: [32, 64]
+  normalisation: symmetric
+  masked: true
+  paper_input: free
+  negatives: 1
+  popular_negatives: 0
+  coauthor_negatives: 0
+  epochs: 5
+  batch: 131072
+  min_batches: 5
+  learning_rate: 0.05
+
+# Beside the other blocks, these two add next to nothing at any size, so they are small.
+mf: {epochs: 5, negatives: 1, learning_rate: 0.06}
+walks:
+  deepwalk: {dim: 32, length: 8, walks_per_node: 1, window: 2, negatives: 2}
+  node2vec_local: {dim: 32, length: 8, walks_per_node: 1, window: 2, negatives: 2}
 
 recommend:
   without_dates:

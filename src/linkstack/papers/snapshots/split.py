@@ -42,16 +42,20 @@ class SplitSettings(Section):
 
     unit: Literal["auto", "row", "pair", "work", "time"] = "auto"
     held_out: float = Field(default=0.1, gt=0, le=0.5)
-    masks: PositiveInt = 1
+    masks: PositiveInt | Literal["auto"] = 1
     test_graph: Literal["split", "all"] = "split"
 
     @model_validator(mode="after")
     def _masks_fit(self) -> Self:
-        if self.masks * self.held_out > 1 + 1e-9:
+        if self.masks != "auto" and self.masks * self.held_out > 1 + 1e-9:
             raise ValueError(f"{self.masks} disjoint masks cannot each hold out {self.held_out} of the links")
         if self.unit == "time" and self.test_graph == "split":
             raise ValueError("a snapshot in time lacks the later authors and papers, so set `test_graph: all`")
         return self
+
+    def count(self, costly: bool) -> int:
+        """How many masks there are. `auto` is 10, or 6 where each is `costly`, but no more than fit."""
+        return min(6 if costly else 10, int(1 / self.held_out + 1e-9)) if self.masks == "auto" else self.masks
 
 
 class TimeSettings(Section):

@@ -6,6 +6,7 @@ from pydantic import PositiveInt
 from linkstack.core.settings import MinibatchSettings
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.stackers.interface import Predict, Record, Stacker
+from linkstack.stackers.thinning import EasyShare
 
 
 class NeuralSettings(MinibatchSettings):
@@ -14,6 +15,7 @@ class NeuralSettings(MinibatchSettings):
     width: PositiveInt = 128
     item_width: PositiveInt = 32
     final_networks: PositiveInt = 2
+    easy_share: EasyShare = 1
 
 
 class NeuralStacker(Stacker):

@@ -16,6 +16,7 @@ from linkstack.core.store.arrays import chunks_of
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.stackers.neural import NeuralSettings
 from linkstack.stackers.neural.network import Layout, Network
+from linkstack.stackers.thinning import thin
 
 SAMPLE_ROWS = 30_000
 FURTHEST = 8  # standard deviations
@@ -50,10 +51,12 @@ class Neural:
         """Train on a table whose columns `fitting` names: one network for a fold, or `final_networks` of them."""
         layout, device = Layout.of(list(fitting.columns)), choose_device(fitting.device)
         scaler = _fit_scaler(table, layout)
-        rows = torch.empty(table.shape, dtype=torch.float16, device=device)
-        for chunk in chunks_of(len(table), CHUNK_ROWS):
-            rows[chunk] = _scaled(table[chunk], layout, scaler)
-        targets = torch.tensor(labels, dtype=torch.float32, device=device)
+        kept, weights = thin(table, layout.plain, labels, settings.easy_share, fitting.seed)
+        rows = torch.empty((len(kept), table.shape[1]), dtype=torch.float16, device=device)
+        for chunk in chunks_of(len(kept), CHUNK_ROWS):
+            rows[chunk] = _scaled(table[kept[chunk]], layout, scaler)
+        targets = torch.tensor(labels[kept], dtype=torch.float32, device=device)
+        shares = torch.tensor(weights / weights.mean(), device=device)
 
         def trained(number: int) -> Network:
             torch.manual_seed(fitting.seed + number)
@@ -61,7 +64,8 @@ class Neural:
 
             def loss_of(batch: Tensor) -> Tensor:
                 batch = batch.to(device)
-                return binary_cross_entropy_with_logits(network(rows.index_select(0, batch).float()), targets[batch])
+                log_odds = network(rows.index_select(0, batch).float())
+                return binary_cross_entropy_with_logits(log_odds, targets[batch], shares[batch])
 
             fit_minibatches(network, loss_of, len(rows), settings)
             return network.cpu()

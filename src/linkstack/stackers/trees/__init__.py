@@ -7,6 +7,7 @@ from linkstack.core.settings import Section
 from linkstack.core.workflow.components import MANY_THREADS
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.stackers.interface import Predict, Record, Stacker
+from linkstack.stackers.thinning import EasyShare, thin
 
 
 class Schedule(Section):
@@ -36,11 +37,12 @@ class TreeSettings(TreeShape):
 
     out_of_fold: Schedule = Schedule()
     final: Schedule = Schedule()
+    easy_share: EasyShare = 1
 
     def booster(self, final: bool) -> BoosterSettings:
         """The settings of the final fit, or of a fold's."""
         schedule = self.final if final else self.out_of_fold
-        return BoosterSettings(**self.model_dump(exclude={"out_of_fold", "final"}), **schedule.plain())
+        return BoosterSettings(**self.model_dump(exclude={"out_of_fold", "final", "easy_share"}), **schedule.plain())
 
 
 class TreeStacker(Stacker):
@@ -53,7 +55,11 @@ class TreeStacker(Stacker):
     def fit(self, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Record:
         from linkstack.stackers.trees.boosting import Trees, boost
 
-        return Trees(boost(table, labels, self.settings.booster(fitting.final), fitting.seed)).to_record()
+        kept, weights = thin(table, list(range(table.shape[1])), labels, self.settings.easy_share, fitting.seed)
+        booster = self.settings.booster(fitting.final)
+        if len(kept) == len(table):
+            return Trees(boost(table, labels, booster, fitting.seed)).to_record()
+        return Trees(boost(table[kept], labels[kept], booster, fitting.seed, weights)).to_record()
 
     def load(self, record: Record) -> Predict:
         from linkstack.stackers.trees.boosting import Trees

@@ -1,7 +1,7 @@
 """LightGCN and matrix factorisation as embedding models, and their settings."""
 
 from itertools import product
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
@@ -14,6 +14,7 @@ from linkstack.papers.graph import Graph
 
 Normalisation = Literal["mean", "symmetric"]
 Loss = Literal["bpr", "hinge", "bce", "softmax"]
+NARROW = 64  # up to this dim, a run gains little from more threads, so several seeds run side by side instead
 
 
 class TrainingSettings(Section):
@@ -64,6 +65,11 @@ class LightGCNGrid(Embedding):
     outputs: tuple[str, ...] = ("RUN", "RUN_other")
     rule, threads, gpu, memory = "embedding", MANY_THREADS, True, (3500, 8)
     ensemble = True
+
+    def __init__(self, settings: Any = None) -> None:
+        super().__init__(settings)
+        if len(self.settings.seeds) > 1 and max(self.settings.dims) <= NARROW:
+            self.threads = 1
 
     @property
     def watches_validation(self) -> bool:
