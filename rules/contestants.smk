@@ -17,7 +17,7 @@ rule compare_fit:
         f"{WORK}/logs/compare_fit/{{mask}}/{{fitted}}.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: contest.embeddings[wildcards.fitted].threads
+    threads: lambda wildcards: max(run.threads for run in contest.embeddings[wildcards.fitted].runs().values())
     resources:
         mem_mb=memory(3500, 25),
         gpu=lambda wildcards: gpus(contest.embeddings[wildcards.fitted].gpu),

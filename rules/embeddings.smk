@@ -1,6 +1,7 @@
 # Stage 1: a vector for each author and paper. Each job fits its model to every snapshot in turn.
 
 ENSEMBLES = one_of(name for name, model in lineup.models.items() if model.ensemble)
+RUN_THREADS = {run: model.threads for model in lineup.models.values() for run in model.runs()}
 
 
 for name, models in embedding_rules().items():
@@ -27,7 +28,7 @@ for name, models in embedding_rules().items():
             run=one_of(run for each in models for run in each.runs()),
         conda:
             ENVIRONMENT
-        threads: model.threads
+        threads: lambda wildcards: RUN_THREADS[wildcards.run]
         resources:
             mem_mb=memory(*model.memory),
             gpu=gpus(model.gpu),

@@ -163,8 +163,10 @@ rule ablation_table:
         **cached(
             **VALIDATION,
             steps=[
-                *expand(rules.ablation_step.output.scores, step=range(len(lineup.ablation) - 1)),
-                *out_of_fold_files(lineup.ablated, lineup.stacker),
+                *expand(
+                    rules.ablation_step.output.scores, step=range(len(lineup.ablation) - lineup.run_ends_ablation)
+                ),
+                *out_of_fold_files(*[lineup.ablated] * lineup.run_ends_ablation, *[lineup.stacker] * lineup.is_blend),
             ],
         ),
     output:

@@ -37,6 +37,7 @@ def test_presets_are_valid(preset):
         ({"ratios": [1.5]}, r"ratios\.0"),
         ({"ratios": []}, "ratios"),
         ({"split": {"masks": 11}}, "split: 11 disjoint masks"),
+        ({"skipped_by": {"neural": ["walks"]}}, "skipped_by.neural: no block is called walks"),
         ({"seed": -1}, "seed"),
         ({"preset": "best"}, "preset: choose one of"),
         ({"blocks": ["metapaths"]}, "blocks: no block is called metapaths"),
@@ -59,6 +60,7 @@ def test_faults_are_refused_by_name(config, message):
         (10, {"split": {"held_out": 0.25}}, 4, 4),
         (10, {"split": {"masks": 8}}, 8, 8),
         (10, {"elsewhere": {"mine": {"scores": "{snapshot}.csv"}}}, 6, 6),
+        (10, {"elsewhere": {"mine": {"scores": "all_masks.csv"}}}, 6, 6),
         (10, {"elsewhere": {"mine": {"papers": "texts.npy"}}}, 10, 6),
     ],
 )
@@ -66,6 +68,18 @@ def test_full_takes_ten_masks_where_they_are_cheap_and_fit(tmp_path, links, conf
     (tmp_path / "bipartite_train_ann.txt").write_text("1 2\n" * links)
     plan = PapersPlan({"data": str(tmp_path), **config})
     assert (len(plan.masks), len(plan.list_views("authors"))) == (for_pairs, for_lists)
+
+
+def test_a_stacker_skips_the_blocks_named_for_it_unless_there_are_no_others():
+    def read(**config):
+        lineup = PapersPlan(config).lineup
+        assert lineup.ablated.name == "neural"
+        return [set(lineup.blocks_for(member)) for member in lineup.members]
+
+    trees, network = read()
+    assert network - trees == {"witnesses"} and {"mf", "walk_deepwalk", "high_order"} <= trees - network
+    assert read(skipped_by={"neural": []}) == [trees, trees | network]
+    assert read(blocks=["mf", "witnesses"]) == [{"mf"}, {"mf", "witnesses"}]
 
 
 def test_nested_command_line_values_arrive_as_text():

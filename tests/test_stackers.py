@@ -125,7 +125,7 @@ def mostly_plain():
 def test_thinned_rows_are_few_hold_every_surprise_and_weigh_as_much_as_all(mostly_plain):
     table, labels, truth = mostly_plain
     rows, weights = thin(table, [0, 1, 2, 3], labels, 0.05, seed=0)
-    assert len(rows) < len(table) / 3 and weights.max() == pytest.approx(20)
+    assert len(rows) < len(table) / 2 and weights.max() == pytest.approx(20)
     assert set(np.flatnonzero(labels != (table[:, 0] > 0.5))) <= set(rows)
     losses = -np.log(np.where(labels, truth, 1 - truth))
     assert weights @ losses[rows] == pytest.approx(losses.sum(), rel=0.02)

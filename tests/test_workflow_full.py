@@ -144,6 +144,11 @@ def test_picking_one_stacker_reuses_it(flow):
     assert flow.pending(stacker="neural") == {"scorer", "predict", "metrics", *decisions}
 
 
+def test_the_ablation_has_a_last_step_of_its_own_if_the_network_skips_blocks(flow):
+    skipping, reading_all = flow.pending("ablation"), flow.pending("ablation", skipped_by={"neural": []})
+    assert len([job for job in skipping - reading_all if job.startswith("ablation_step")]) == 1
+
+
 def test_fast_trains_no_embedding_and_shares_the_splits(flow):
     jobs = {job.split("/")[0] for job in flow.pending(preset="fast")}
     assert jobs == {"embedding", "block", "out_of_fold", "final_fit", "scorer", "predict", "metrics", "decide"}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +43,7 @@ def as_table(columns: Columns) -> np.ndarray:
     table = np.empty((max(map(len, columns.values()), default=0), len(columns)), "<f4")
     for rows in chunks_of(len(table), 2000):  # so few that they stay in a core's cache while they are transposed
         table[rows] = np.array([values[rows] for values in columns.values()], dtype="<f4").T
-    if broken := list(compress(columns, ~np.isfinite(table).all(axis=0))):
+    if broken := [list(columns)[place] for place in np.flatnonzero(~np.isfinite(table).all(axis=0))]:
         raise FloatingPointError(f"these columns hold NaN or infinity: {', '.join(broken)}")
     return table
 

@@ -59,6 +59,9 @@ class Lineup:
         listed = self._listed(settings.blocks, own, "blocks")
         self.blocks_left_out = [block.name for block in listed if not self._computable(block)]
         self.blocks = self._jobs(listed, self.members, settings.ranks)
+        for name, skipped in settings.skipped_by.items():
+            self._single(name, "skipped_by")
+            self._listed(skipped, [], f"skipped_by.{name}")
 
         by_authors = self._lister(settings.recommend.method(dated), "recommend", catalogue.own)
         able = [component for component in catalogue.own if isinstance(component, QueryBlock | QueryRetriever)]
@@ -72,7 +75,9 @@ class Lineup:
 
     def blocks_for(self, stacker: Stacker) -> list[str]:
         """The blocks that a stacker reads. Sorted: the order sways it, and Snakemake would not notice a change."""
-        return sorted(name for name, job in self.blocks.items() if stacker.reads_sets or not job.block.sets)
+        readable, skipped = self._readable_by(stacker), self._catalogue.settings.skipped_by.get(stacker.name, [])
+        wanted = [name for name in readable if self.blocks[name].block.name not in skipped]
+        return wanted if any(not self.blocks[name].block.sets for name in wanted) else readable
 
     def runs_behind(self, arrays: Collection[str]) -> dict[str, Embedding]:
         """The runs that give the embeddings of these names, or that are joined into them."""
@@ -108,7 +113,12 @@ class Lineup:
     @property
     def ablated(self) -> Stacker:
         """The member that the ablation refits: the last, or the last that reads every block."""
-        return max(reversed(self.members), key=lambda member: len(self.blocks_for(member)))
+        return max(reversed(self.members), key=lambda member: len(self._readable_by(member)))
+
+    @property
+    def run_ends_ablation(self) -> bool:
+        """Whether that member's own scores serve as the last step. They do unless it skips a block."""
+        return self.blocks_for(self.ablated) == self._readable_by(self.ablated)
 
     @property
     def ablation(self) -> list[Step]:
@@ -129,6 +139,9 @@ class Lineup:
         """Those of the steps, and of the blend if there is one."""
         others = " and ".join(member.title or member.name for member in self.members if member is not self.ablated)
         return [step.label for step in self.ablation] + [f"+ {self.stacker.name} with {others}"] * self.is_blend
+
+    def _readable_by(self, stacker: Stacker) -> list[str]:
+        return sorted(name for name, job in self.blocks.items() if stacker.reads_sets or not job.block.sets)
 
     def _lister(self, method: Method, section: str, own: Sequence[Component]) -> Lister:
         stacker = self._single(method.stacker, f"{section}.stacker")

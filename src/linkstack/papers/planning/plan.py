@@ -176,7 +176,8 @@ class PapersPlan(Plan[Settings]):
         """The views that hold links out: mask0, mask1 and so on."""
         split = self.settings.split
         user_trains_each = any(run.files("all") != run.files("mask0") for run in self.lineup.runs.values())
-        costly = user_trains_each or split.unit == "time" or self._links_bytes > FEW_LINKS_BYTES
+        user_scores_each = any(model.scores for model in self.settings.elsewhere.values())
+        costly = user_trains_each or user_scores_each or split.unit == "time" or self._links_bytes > FEW_LINKS_BYTES
         return [f"mask{number}" for number in range(split.count(costly))]
 
     def list_views(self, task: str) -> list[str]:

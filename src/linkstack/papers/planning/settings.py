@@ -49,6 +49,7 @@ class Settings(RunSettings, OwnComponents):
     known_first: bool = True
     folds: FoldSettings = FoldSettings()
     stacker: str = "neural"
+    skipped_by: dict[str, list[str]] = Field(default={})  # by stacker: the blocks that it does not read
     recommend: RecommendSettings = RecommendSettings()
     drafts: str | None = None
     compare: CompareSettings = CompareSettings()

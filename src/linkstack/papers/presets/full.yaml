@@ -30,6 +30,12 @@ blocks:
 split: {masks: auto}
 stacker: blend
 
+# The network overfits on columns that repeat others. The trees gain from them.
+skipped_by:
+  neural:
+    [negative_evidence, top_similarity, high_order, high_order_directed, variants, content_mean, mf, content_profile, walk, walk_agreement]
+neural: {final_networks: 3, epochs: 10}
+
 lightgbm:
   out_of_fold: {trees: 220, learning_rate: 0.08}
   final: {trees: 280, learning_rate: 0.07}
