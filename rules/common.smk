@@ -11,12 +11,13 @@ from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import checksum
 from linkstack.core.workflow.components import MANY_THREADS
-from linkstack.core.workflow.interpreter import make_python_safe_for_shells
+from linkstack.core.workflow.interpreter import let_jobs_reuse_memory, make_python_safe_for_shells
 from linkstack.core.workflow.plans import require_readable, say
 from linkstack.core.workflow.sources import source_hash
 from linkstack.papers.planning.plan import PapersPlan
 
 make_python_safe_for_shells()
+let_jobs_reuse_memory()
 
 
 def or_exit(function, *arguments):

@@ -41,3 +41,4 @@ use rule validation_block as test_block with:
         f"{WORK}/logs/block/{{block}}_test.log",
     benchmark:
         f"{WORK}/logs/block/{{block}}_test.tsv"
+    priority: -1  # the stackers wait for the validation pairs alone, so these fill the cores that they leave

@@ -144,3 +144,9 @@ VALIDATION = {
     "pairs": split_files("val_pairs"),
     "labels": split_files("val_labels"),
 }
+
+
+def stacker_threads(wildcards):
+    """A blend's members share the cores, which uses them better than taking turns does."""
+    cores = workflow.resource_settings.cores or MANY_THREADS
+    return min(lineup.stackers[wildcards.stacker].threads, max(1, cores // len(lineup.members)))

@@ -18,7 +18,7 @@ rule out_of_fold:
         f"{WORK}/logs/out_of_fold/{{stacker}}.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: lineup.stackers[wildcards.stacker].threads
+    threads: stacker_threads
     resources:
         mem_mb=memory(1000, 3),
         gpu=lambda wildcards: gpus(lineup.stackers[wildcards.stacker].gpu),
@@ -92,7 +92,7 @@ rule final_fit:
         f"{WORK}/logs/final_fit/{{stacker}}.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: lineup.stackers[wildcards.stacker].threads
+    threads: stacker_threads
     resources:
         mem_mb=memory(1000, 2),
         gpu=lambda wildcards: gpus(lineup.stackers[wildcards.stacker].gpu),

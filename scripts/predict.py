@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.store.arrays import Table, chunks_of, save_array
+from linkstack.core.store.arrays import CACHED_ROWS, Table, chunks_of, save_array
 from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.workflow.jobs import job
+from linkstack.core.workflow.jobs import job, one_thread_each
 from linkstack.core.workflow.progress import progress
 from linkstack.papers.scoring.scorer import Scorer
 from linkstack.papers.snapshots.cache import CachedSnapshot
@@ -22,7 +22,11 @@ with job(snakemake):
     wanted, scores = np.ones(len(table), dtype=bool), np.ones(len(table))
     if scorer.known_first:
         wanted[rows.values[dataset.stored(inputs.known, rows=rows.fingerprint).values]] = False
-    for chunk in progress(chunks_of(len(table), 50_000), "chunks of pairs"):
-        if wanted[chunk].any():
-            scores[chunk][wanted[chunk]] = scorer.stage.predict(table.rows(chunk)[wanted[chunk]], table.columns)
+    unknown = np.flatnonzero(wanted)
+    chunks = [unknown[chunk] for chunk in chunks_of(len(unknown), CACHED_ROWS)]
+    thread_safe = all(member.stacker.is_built_in for member in scorer.stage.members)
+    each = one_thread_each(snakemake.threads).map if thread_safe else map
+    predicted = each(lambda chunk: scorer.stage.predict(table.rows(chunk), table.columns), chunks)
+    for chunk, found in zip(progress(chunks, "chunks of pairs"), predicted, strict=True):
+        scores[chunk] = found
     save_array(snakemake.output.scores, scores[rows.values], ["score"], rows=rows.fingerprint)

@@ -10,6 +10,7 @@ from linkstack.core.matrices import unit_rows
 from linkstack.core.metrics import auc
 from linkstack.papers.embeddings import spectral
 from linkstack.papers.features import authorship, communities, content, diffusion, peers, reach, witnesses
+from linkstack.papers.graph import filters
 from linkstack.papers.graph.paths import hop
 from linkstack.papers.graph.peers import RIDGE_PENALTY, find_peers
 from linkstack.papers.graph.profile import profile
@@ -66,7 +67,8 @@ def test_diffusion_is_a_power_of_the_normalised_graph(small):
 
 
 def test_reach_is_a_walks_chance_over_its_stationary_chance(small, monkeypatch):
-    monkeypatch.setattr(reach, "LANES", 5)  # so that the buffers are used again, and the last authors leave lanes empty
+    for module in (reach, filters):  # so that the buffers are used again, and the last authors leave lanes empty
+        monkeypatch.setattr(module, "LANES", 5)
     r, s, c = dense(small)
     weights, n = link_weights(small), np.sign(c + c.T)
     edges = np.block([[5 * s, weights], [weights.T, 2 * n]])

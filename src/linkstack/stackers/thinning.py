@@ -11,6 +11,7 @@ from linkstack.core.store.arrays import chunks_of
 
 EasyShare = Annotated[float, Field(gt=0, le=1)]
 PILOT_ROWS, NEWTON_STEPS, PENALTY = 20_000, 8, 10
+FURTHEST = 8  # standard deviations
 HARD = 0.1  # a row is always kept if the pilot's probability misses its label by this much
 
 
@@ -31,7 +32,7 @@ def thin(table: np.ndarray, columns: list[int], labels: np.ndarray, easy_share: 
     rng = named_rng(seed, "thinning")
     drawn = np.sort(rng.choice(len(table), PILOT_ROWS, replace=False))
     sample = table[drawn].take(columns, axis=1)
-    scaler = Scaler.by_magnitude(len(columns), (([place], values) for place, values in enumerate(sample.T)), 8)
+    scaler = Scaler.by_magnitude(len(columns), (([place], values) for place, values in enumerate(sample.T)), FURTHEST)
     slopes, bias = _logistic_regression(scaler.apply(sample), labels[drawn])
     chunks = (scaler.apply(table[chunk].take(columns, axis=1)) for chunk in chunks_of(len(table), 1024))
     errors = np.abs(labels - _sigmoid(np.concatenate([chunk @ slopes for chunk in chunks]) + bias))

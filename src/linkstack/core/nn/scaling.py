@@ -9,6 +9,7 @@ import numpy as np
 SAMPLE_ROWS = 50_000
 SHARES = (np.arange(64) + 0.5) / 64
 NORMAL_SCORES = np.array([NormalDist().inv_cdf(share) for share in SHARES])
+LARGEST_ROOT = 1e19  # whose square is a float32
 SMALLEST_UNIT = 1e-20  # A column may be mostly rounding noise, and dividing by that would overflow float32.
 
 
@@ -52,10 +53,19 @@ class Scaler(NamedTuple):
     def apply(self, table: np.ndarray) -> np.ndarray:
         """A scaled copy of the table, with 0 where a value is missing."""
         squashed = table if self.knots is None else _normal_scores(table, self.knots)
-        scaled = (squashed if self.unit is None else np.arcsinh(squashed / self.unit)) - self.mean
+        scaled = (squashed if self.unit is None else _asinh(squashed / self.unit)) - self.mean
         scaled /= self.spread
         scaled[np.isnan(table)] = 0
         return scaled.clip(-self.furthest, self.furthest, out=scaled)
+
+
+def _asinh(values: np.ndarray) -> np.ndarray:
+    """In place. Without AVX-512, `np.arcsinh` takes three times as long."""
+    sizes = np.abs(values).clip(max=LARGEST_ROOT)
+    roots = sizes * sizes
+    roots += 1
+    sizes += np.sqrt(roots, out=roots)
+    return np.copysign(np.log(sizes, out=sizes), values, out=values)
 
 
 def _normal_scores(table: np.ndarray, knots_by_column: np.ndarray) -> np.ndarray:

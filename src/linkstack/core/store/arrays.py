@@ -11,6 +11,7 @@ from linkstack.core.store.files import FilePath, atomic_write, checksum, load_re
 
 Columns = dict[str, np.ndarray]
 CHUNK_ROWS = 250_000
+CACHED_ROWS = 4096  # so few of a wide table's that they stay in the processor's cache from one step to the next
 
 
 def save_array(path: FilePath, values: np.ndarray, columns: Sequence[str] = (), **aligned_to: str) -> str:
@@ -73,9 +74,9 @@ class Stored:
         """The whole array, mapped from its file. Writing to it leaves the file as it is."""
         return np.asarray(self._mapped())
 
-    def rows(self, wanted: slice) -> np.ndarray:
-        """A copy of some rows. The mapping is dropped again, so a pass over a large table stays small in memory."""
-        return np.array(self._mapped()[wanted])
+    def rows(self, wanted: slice | np.ndarray) -> np.ndarray:
+        """Some rows, in a mapping of their own that goes with them, so a pass over a table stays small in memory."""
+        return np.asarray(self._mapped()[wanted])
 
     def __len__(self) -> int:
         return len(self._mapped())
@@ -103,7 +104,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.blocks[0])
 
-    def rows(self, wanted: slice = slice(None)) -> np.ndarray:
+    def rows(self, wanted: slice | np.ndarray = slice(None)) -> np.ndarray:
         """Copy some rows, or by default all, into one array with the columns of every block."""
         return np.hstack([block.rows(wanted) for block in self.blocks])
 

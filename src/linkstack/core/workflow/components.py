@@ -51,6 +51,11 @@ class Component:
         """The first paragraph of the class's docstring, on one line."""
         return " ".join((type(self).__doc__ or "").strip().partition("\n\n")[0].split())
 
+    @property
+    def is_built_in(self) -> bool:
+        """Whether linkstack defines it, and not the user."""
+        return type(self).__module__.startswith("linkstack.")
+
     def reference(self) -> dict[str, Any]:
         """What `build` needs to make this component again in another process."""
         module = type(self).__module__
@@ -65,8 +70,7 @@ class Component:
     def named_files(self) -> list[Path]:
         """The files that the settings of a user's component name, which count as part of its code."""
         texts = (value for value in self.settings.model_dump(mode="json").values() if isinstance(value, str))
-        is_ours = type(self).__module__.startswith("linkstack.")
-        return [] if is_ours else [Path(text) for text in texts if len(text) < 255 and Path(text).is_file()]
+        return [] if self.is_built_in else [Path(text) for text in texts if len(text) < 255 and Path(text).is_file()]
 
     def check_outputs(self, given: Iterable[str]) -> None:
         """Refuse names that `outputs` does not declare, and declared ones that are not among these."""

@@ -6,6 +6,7 @@ import resource
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,12 @@ def limit_threads(count: int) -> None:
         threadpool_limits(count, "openmp")
     else:
         os.environ["NUMBA_NUM_THREADS"] = str(count)
+
+
+def one_thread_each(count: int) -> ThreadPoolExecutor:
+    """`count` workers, in which torch and LightGBM start no threads of their own. Call it before torch is imported."""
+    os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    return ThreadPoolExecutor(count, initializer=threadpool_limits, initargs=(1, "openmp"))
 
 
 def _peak_megabytes() -> int:

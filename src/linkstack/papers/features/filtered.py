@@ -3,10 +3,10 @@
 import numpy as np
 
 from linkstack.core.matrices import inverse
-from linkstack.core.store.arrays import Columns, chunks_of
+from linkstack.core.store.arrays import Columns
 from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph, once_per_graph
-from linkstack.papers.graph.filters import LANES, chebyshev_terms
+from linkstack.papers.graph.filters import chebyshev_terms, in_lanes
 from linkstack.papers.graph.kernels import row_dots
 
 BANDS, ORDER = 4, 4
@@ -43,12 +43,10 @@ class Polynomial(Block):
     outputs = ("term{1,2,3,4}", "term{2,3,4}_relative")
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
-        authors, owners = np.unique(pairs[:, 0], return_inverse=True)
         terms = np.empty((ORDER + 1, len(pairs)), np.float32)
-        for lanes in chunks_of(len(authors), LANES):
-            own = slice(*np.searchsorted(owners, [lanes.start, lanes.stop]))
-            for k, term in enumerate(chebyshev_terms(graph, authors[lanes], ORDER)):
-                terms[k, own] = term[pairs[own, 1], owners[own] - lanes.start]
+        for authors, own, lanes in in_lanes(pairs):
+            for k, term in enumerate(chebyshev_terms(graph, authors, ORDER)):
+                terms[k, own] = term[pairs[own, 1], lanes]
         found = {f"term{k}": terms[k] for k in range(1, ORDER + 1)}
         # Five steps may reach a paper that three do not, so the first term alone is no measure.
         return found | {f"term{k}_relative": terms[k] * inverse(np.abs(terms).sum(axis=0)) for k in range(2, ORDER + 1)}

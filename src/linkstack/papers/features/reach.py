@@ -4,10 +4,10 @@ import numba
 import numpy as np
 
 from linkstack.core.matrices import Sparse, aligned_zeros, inverse, row_normalised, scaled
-from linkstack.core.store.arrays import Columns, chunks_of
+from linkstack.core.store.arrays import Columns
 from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph, once_per_graph
-from linkstack.papers.graph.filters import LANES
+from linkstack.papers.graph.filters import LANES, in_lanes
 from linkstack.papers.graph.kernels import multiply_add
 from linkstack.papers.graph.paths import hop
 
@@ -19,7 +19,7 @@ FLOOR = np.float32(1e-7)  # added to a lift before its logarithm is taken
 @once_per_graph
 def _operators(graph: Graph) -> tuple[Sparse, Sparse]:
     """One step, and one that ends in lifts: a node's chance, over its chance after a very long walk."""
-    volumes, step = graph.weighted.sum(axis=1), row_normalised(graph.weighted)
+    volumes, step = graph.weighted.sum(axis=1), row_normalised(graph.weighted).sorted_indices()
     return step, scaled(step, columns=volumes.sum() * inverse(volumes))
 
 
@@ -31,20 +31,18 @@ class Reach(Block):
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
         step, last_step = _operators(graph)
-        authors, owners = np.unique(pairs[:, 0], return_inverse=True)
         papers, nothing = pairs[:, 1] + np.int32(graph.n_authors), np.zeros(step.shape[0], np.float32)
         names = ["paper", *(f"{side}_{summary}" for side in SIDES for summary in SUMMARIES)]
         found = np.empty((len(LENGTHS), len(pairs), len(names)), np.float32)
         lifts, spare = (aligned_zeros(step.shape[0], LANES) for _ in range(2))
-        for lanes in chunks_of(len(authors), LANES):
-            own = slice(*np.searchsorted(owners, [lanes.start, lanes.stop]))
-            start, own_lanes = hop(step[authors[lanes]], last_step).tocoo(), owners[own] - lanes.start
+        for authors, own, lanes in in_lanes(pairs):
+            start = hop(step[authors], last_step).tocoo()
             lifts[:] = 0
             lifts[start.col, start.row] = start.data
             for place in range(len(LENGTHS)):
                 if place:  # on undirected edges, a node's next lift is the weighted mean of its neighbours'
                     lifts, spare = multiply_add(step, lifts, 1, lifts, nothing, spare), lifts
-                _read(step.indptr, step.indices, graph.n_authors, lifts, papers[own], own_lanes, found[place, own])
+                _read(step.indptr, step.indices, graph.n_authors, lifts, papers[own], lanes, found[place, own])
         return {
             f"steps{length}_{name}": values
             for length, table in zip(LENGTHS, found, strict=True)
@@ -63,18 +61,18 @@ def _read(
     out: np.ndarray,
 ) -> None:
     """Logarithms of the paper's lift, and of the mean, the highest and the geometric mean on each side of it."""
-    sums = np.empty((2, 4))
     for i in range(len(papers)):
-        sums[:] = 0
-        for other in others[starts[papers[i]] : starts[papers[i] + 1]]:
-            side, lift = int(other >= n_authors), lifts[other, lanes[i]]
-            sums[side, 0] += 1
-            sums[side, 1] += lift
-            sums[side, 2] = max(sums[side, 2], lift)
-            sums[side, 3] += np.log(lift + FLOOR)
+        first, end = np.int64(starts[papers[i]]), np.int64(starts[papers[i] + 1])
+        middle = first + np.searchsorted(others[first:end], n_authors)
         out[i, 0] = np.log(lifts[papers[i], lanes[i]] + FLOOR)
-        for side in range(2):
-            count = max(sums[side, 0], 1)
-            out[i, 1 + 3 * side] = np.log(sums[side, 1] / count + FLOOR)
-            out[i, 2 + 3 * side] = np.log(sums[side, 2] + FLOOR)
-            out[i, 3 + 3 * side] = sums[side, 3] / count
+        for side, (start, stop) in enumerate(((first, middle), (middle, end))):
+            total, best, logs, product = 0.0, 0.0, 0.0, 1.0
+            for edge in range(start, stop):
+                lift = lifts[others[edge], lanes[i]]
+                total, best, product = total + lift, max(best, lift), product * (lift + FLOOR)
+                if not 1e-200 < product < 1e200:  # a logarithm for each lift would cost most of the time
+                    logs, product = logs + np.log(product), 1.0
+            count = max(int(stop - start), 1)
+            out[i, 1 + 3 * side] = np.log(np.float32(total / count) + FLOOR)
+            out[i, 2 + 3 * side] = np.log(np.float32(best) + FLOOR)
+            out[i, 3 + 3 * side] = (logs + np.log(product)) / count

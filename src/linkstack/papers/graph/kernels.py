@@ -4,6 +4,7 @@ import numba
 import numpy as np
 
 from linkstack.core.matrices import Sparse
+from linkstack.papers.graph.registers import sum_in_registers
 
 ROW_OVERHEAD = 3  # writing a row costs about as much as reading this many
 
@@ -11,13 +12,13 @@ ROW_OVERHEAD = 3  # writing a row costs about as much as reading this many
 def multiply(matrix: Sparse, source: np.ndarray) -> np.ndarray:
     """matrix @ source, in threads."""
     out = np.zeros((matrix.shape[0], source.shape[1]), np.float32)
-    return multiply_add(matrix, source, 1, out, np.zeros(len(out), np.float32), out)
+    return multiply_add(matrix, np.ascontiguousarray(source, np.float32), 1, out, np.zeros(len(out), np.float32), out)
 
 
 def multiply_add(
     matrix: Sparse, source: np.ndarray, factor: float, own: np.ndarray, own_factors: np.ndarray, out: np.ndarray
 ) -> np.ndarray:
-    """out = factor * matrix @ source + own_factors[:, None] * own, in one pass and with no allocation."""
+    """out = factor * matrix @ source + own_factors[:, None] * own, with no allocation. All are float32, in C order."""
     # Authors have far more edges than papers, so the threads share out the work, not the rows.
     work = matrix.indptr + ROW_OVERHEAD * np.arange(len(matrix.indptr))
     bounds = np.searchsorted(work, np.linspace(0, work[-1], numba.get_num_threads() + 1))
@@ -40,22 +41,15 @@ def _multiply_add(
     dim = out.shape[1]
     for part in numba.prange(len(bounds) - 1):
         for row in range(bounds[part], bounds[part + 1]):
-            own_factor = own_factors[row]
-            for d in range(dim):
-                out[row, d] = own_factor * own[row, d]
-            edge, end = starts[row], starts[row + 1]
-            # Four neighbours at a time: the loop waits on memory, and four fetches overlap.
-            while edge + 4 <= end:
-                a, b, c, e = columns[edge], columns[edge + 1], columns[edge + 2], columns[edge + 3]
-                wa, wb, wc, we = weights[edge], weights[edge + 1], weights[edge + 2], weights[edge + 3]
-                for d in range(dim):
-                    four = wa * source[a, d] + wb * source[b, d] + wc * source[c, d] + we * source[e, d]
-                    out[row, d] += factor * four
-                edge += 4
-            for rest in range(edge, end):
-                a, wa = columns[rest], factor * weights[rest]
-                for d in range(dim):
-                    out[row, d] += wa * source[a, d]
+            first, end, own_factor = starts[row], starts[row + 1], own_factors[row]
+            for d in range(0, dim - 63, 64):
+                sum_in_registers(64, first, end, columns, weights, source, factor, own, own_factor, out, row, d)
+            for d in range(dim - dim % 64, dim - 31, 32):
+                sum_in_registers(32, first, end, columns, weights, source, factor, own, own_factor, out, row, d)
+            for d in range(dim - dim % 32, dim - 7, 8):
+                sum_in_registers(8, first, end, columns, weights, source, factor, own, own_factor, out, row, d)
+            for d in range(dim - dim % 8, dim):
+                sum_in_registers(1, first, end, columns, weights, source, factor, own, own_factor, out, row, d)
 
 
 @numba.njit(parallel=True, fastmath=True, cache=True)

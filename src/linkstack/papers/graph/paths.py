@@ -18,6 +18,7 @@ from linkstack.core.matrices import Sparse
 from linkstack.core.store.arrays import Columns, chunks_of, join_chunks
 
 BATCH_AUTHORS = 128
+FEW_STEPS, SAMPLE_EVERY = 20_000, 31
 BIN_SHIFT = 19  # when pruning, values within about 6% of each other count as equal
 
 
@@ -119,17 +120,28 @@ def _hop(rows: Parts, edges: Parts, sums: np.ndarray, keep: int) -> Parts:
     out_nodes, out_amounts = np.empty(len(starts) * keep, np.int32), np.empty(len(starts) * keep, np.float32)
     size = np.uint64(0)
     for row in range(len(starts) - 1):
-        count = np.uint64(0)
+        count, steps = np.uint64(0), np.int64(0)
+        for entry in range(starts[row], starts[row + 1]):
+            steps += np.int64(first_edge[nodes[entry] + 1] - first_edge[nodes[entry]])
+        wide = steps > max(len(sums) // 3, FEW_STEPS)  # then a pass over all nodes is cheaper than noting each arrival
         for entry in range(starts[row], starts[row + 1]):
             node, amount = nodes[entry], amounts[entry]
+            if wide:
+                for edge in range(first_edge[node], first_edge[node + 1]):
+                    sums[targets[edge]] += amount * weights[edge]
+                continue
             for edge in range(first_edge[node], first_edge[node + 1]):
                 target = targets[edge]
                 before = sums[target]
                 sums[target] = after = before + amount * weights[edge]
                 reached[count] = target
                 count += np.uint64((before == 0) & (after != 0))
+        if wide:
+            count = _list_contenders(sums.view(np.uint32), keep, reached)
         for i in range(count):
             values[i], sums[reached[i]] = sums[reached[i]], 0
+        if wide:
+            sums[:] = 0
         lowest_bin, room_in_it = _cutoff(bits[:count], keep)
         for i in range(count):
             on_the_edge = (bits[i] >> BIN_SHIFT == lowest_bin) & (room_in_it > 0)
@@ -138,6 +150,20 @@ def _hop(rows: Parts, edges: Parts, sums: np.ndarray, keep: int) -> Parts:
             room_in_it -= on_the_edge
         out_starts[row + 1] = size
     return out_amounts[:size], out_nodes[:size], out_starts
+
+
+@numba.njit(nogil=True, cache=True)
+def _list_contenders(bits: np.ndarray, keep: int, places: np.ndarray) -> np.uint64:
+    """List places that include the `keep` highest, and count them. A sample guesses how high those are."""
+    guess = _cutoff(bits[::SAMPLE_EVERY].copy(), keep * 3 // 2 // SAMPLE_EVERY + 8)[0] << BIN_SHIFT
+    for lowest in (np.uint32(max(guess, 1)), np.uint32(1)):
+        count = np.uint64(0)
+        for place in range(len(bits)):
+            places[count] = place
+            count += np.uint64(bits[place] >= lowest)
+        if count >= keep or lowest == 1:
+            break
+    return count
 
 
 @numba.njit(nogil=True, cache=True)

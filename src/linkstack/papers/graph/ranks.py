@@ -43,7 +43,9 @@ def reference_pairs(graph: Graph) -> np.ndarray:
 def unit_rank(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The share of the others that score lower, with ties counting half."""
     others = np.sort(others)
-    twice_lower = np.searchsorted(others, scores, "left") + np.searchsorted(others, scores, "right")
+    lower, past_its_ties = np.searchsorted(others, scores), np.searchsorted(others, others, "right")
+    next_up = np.minimum(lower, len(others) - 1)
+    twice_lower = lower + np.where(others[next_up] == scores, past_its_ties[next_up], lower)
     return twice_lower.astype(np.float32) / 2 / len(others)
 
 

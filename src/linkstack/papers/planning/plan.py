@@ -171,7 +171,7 @@ class PapersPlan(Plan[Settings]):
         """One path for each of `shares`, or for a half."""
         return list(dict.fromkeys(f"{self.results}_lightgcn_r{share:.6f}.csv" for share in self.shares or [0.5]))
 
-    @property
+    @cached_property
     def masks(self) -> list[str]:
         """The views that hold links out: mask0, mask1 and so on."""
         split = self.settings.split

@@ -54,7 +54,7 @@ lightgcn:
   min_batches: 5
   learning_rate: 0.05
 
-# Beside the other blocks, these two add next to nothing at any size, so they are small.
+# Beside the other blocks, these two add next to nothing, so they are small.
 mf: {epochs: 5, negatives: 1, learning_rate: 0.06}
 walks:
   deepwalk: {dim: 32, length: 8, walks_per_node: 1, window: 2, negatives: 2}

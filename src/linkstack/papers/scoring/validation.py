@@ -7,7 +7,7 @@ import numpy as np
 
 from linkstack.core.errors import InputError
 from linkstack.core.metrics import auc, best_f1
-from linkstack.core.store.arrays import Stored, Table, chunks_of, save_array
+from linkstack.core.store.arrays import CACHED_ROWS, Stored, Table, chunks_of, save_array
 from linkstack.core.store.files import FilePath
 from linkstack.papers.data.pairs import is_among, keys_of
 from linkstack.papers.snapshots.cache import CachedSnapshot, per_view
@@ -49,9 +49,9 @@ class Validation:
         used = [name.startswith(only) for name in tables[0].columns]
         values, read, filled = np.empty((self.learned.sum(), sum(used)), np.float32), 0, 0
         for table in tables:
-            for chunk in chunks_of(len(table), 50_000):
-                rows = table.rows(chunk)[self.learned[read:][chunk]].compress(used, axis=1)
-                values[filled : filled + len(rows)] = rows
+            for chunk in chunks_of(len(table), CACHED_ROWS):
+                rows = table.rows(chunk)[self.learned[read:][chunk]]
+                values[filled : filled + len(rows)] = rows if all(used) else rows.compress(used, axis=1)
                 filled += len(rows)
             read += len(table)
         return values, self.labels[self.learned], [name for name in tables[0].columns if name.startswith(only)]

@@ -47,7 +47,7 @@ class SplitSettings(Section):
 
     @model_validator(mode="after")
     def _masks_fit(self) -> Self:
-        if self.masks != "auto" and self.masks * self.held_out > 1 + 1e-9:
+        if self.masks != "auto" and self.masks > _masks_that_fit(self.held_out):
             raise ValueError(f"{self.masks} disjoint masks cannot each hold out {self.held_out} of the links")
         if self.unit == "time" and self.test_graph == "split":
             raise ValueError("a snapshot in time lacks the later authors and papers, so set `test_graph: all`")
@@ -55,7 +55,7 @@ class SplitSettings(Section):
 
     def count(self, costly: bool) -> int:
         """How many masks there are. `auto` is 10, or 6 where each is `costly`, but no more than fit."""
-        return min(6 if costly else 10, int(1 / self.held_out + 1e-9)) if self.masks == "auto" else self.masks
+        return min(6 if costly else 10, _masks_that_fit(self.held_out)) if self.masks == "auto" else self.masks
 
 
 class TimeSettings(Section):
@@ -119,6 +119,10 @@ def findable_links(graph: Graph, links: np.ndarray) -> np.ndarray:
     return links[~is_among(links, np.vstack([graph.link_rows, graph.wrote_rows]))]
 
 
+def _masks_that_fit(share: float) -> int:
+    return int(1 / share + 1e-9)
+
+
 def _by_row(whole: Graph, mask: Mask, _: VectorsWithout | None) -> Snapshot:
     return Snapshot(*_without_units(whole, np.arange(len(whole.link_rows)), mask), "row")
 
@@ -138,7 +142,7 @@ def _by_time(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -
 
     last_from = start_of(mask.backtest_from, "config key time.backtest_from") if mask.backtest_from else None
     periods = periods_of(whole, mask.period, last_from, mask.number + 1)
-    random = mask._replace(unit="auto", number=mask.number % int(1 / mask.share + 1e-9))
+    random = mask._replace(unit="auto", number=mask.number % _masks_that_fit(mask.share))
     while periods:
         known, numbering = as_of(whole, periods[-1].known_until, vectors_without)
         if len(known.link_rows) >= FEWEST_LINKS:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from linkstack.core.matrices import Sparse, transposed
+from linkstack.core.matrices import Sparse, aligned_zeros, transposed
 from linkstack.papers.graph.kernels import multiply_add, row_dots, symmetric_entries
 
 Passed = tuple[Tensor, Tensor, Tensor]  # some pairs' dot products, every node's squared length, and all the outputs
@@ -52,7 +52,7 @@ class CompiledPropagation:
         self.layer, self.layer_transposed = layer.copy(), transposed(layer)
         self.transposed_order = np.argsort(layer.indices, kind="stable")
         self.nodes = np.arange(layer.shape[0], dtype=np.int32)
-        self.buffers = [np.zeros((layer.shape[0], dim), np.float32) for _ in range(3)]
+        self.buffers = [aligned_zeros(layer.shape[0], dim) for _ in range(3)]
 
     def reweigh(self, entries: np.ndarray) -> None:
         """Give the layer's entries these values."""
