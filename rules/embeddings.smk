@@ -1,7 +1,12 @@
 # Stage 1: a vector for each author and paper. Each job fits its model to every snapshot in turn.
 
 ENSEMBLES = one_of(name for name, model in lineup.models.items() if model.ensemble)
-RUN_THREADS = {run: model.threads for model in lineup.models.values() for run in model.runs()}
+BEHIND_SCORES = lineup.runs_behind(embeddings_of(lineup.blocks.values()))
+RUN_THREADS = {
+    run: threads_behind_scores(model) if run in BEHIND_SCORES else model.threads
+    for model in lineup.models.values()
+    for run in model.runs()
+}
 
 
 for name, models in embedding_rules().items():

@@ -146,7 +146,11 @@ VALIDATION = {
 }
 
 
-def stacker_threads(wildcards):
-    """A blend's members share the cores, which uses them better than taking turns does."""
+def threads_behind_scores(component):
+    """The jobs behind a blend's members share the cores. One that wanted them all would wait for a gap."""
     cores = workflow.resource_settings.cores or MANY_THREADS
-    return min(lineup.stackers[wildcards.stacker].threads, max(1, cores // len(lineup.members)))
+    return min(component.threads, max(1, cores // len(lineup.members)))
+
+
+def stacker_threads(wildcards):
+    return threads_behind_scores(lineup.stackers[wildcards.stacker])

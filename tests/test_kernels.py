@@ -1,14 +1,24 @@
 """The compiled loops, and the arithmetic that was rewritten for speed, against SciPy and NumPy."""
 
+from dataclasses import replace
+
+import lightgbm as lgb
 import numpy as np
 import pytest
 import scipy.sparse as sp
+import torch
+from scipy.special import logit
 from scipy.stats import percentileofscore
 
+from linkstack.core.nn.adam import AdamW
 from linkstack.core.nn.scaling import Scaler
+from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.graph.kernels import multiply_add
 from linkstack.papers.graph.paths import FEW_STEPS, SAMPLE_EVERY, hop
 from linkstack.papers.graph.ranks import unit_rank
+from linkstack.stackers.neural import NeuralSettings
+from linkstack.stackers.neural.model import Neural
+from linkstack.stackers.trees.descent import Forest
 
 
 @pytest.mark.parametrize("dim", [1, 7, 8, 31, 32, 64, 107, 171])
@@ -43,3 +53,39 @@ def test_ranks_count_ties_half_and_reach_both_ends():
 def test_the_scaler_squashes_by_arcsinh():
     values = np.float32([[0, 1e-4, -0.3, 2, -1e6, 1e18]])
     np.testing.assert_allclose(Scaler(unit=np.float32([2])).apply(values), np.arcsinh(values / 2), 1e-6, 2e-7)
+
+
+@pytest.mark.parametrize("min_child_samples", [5, 10_000])
+def test_the_descent_gives_lightgbms_own_probabilities(min_child_samples):
+    rng = np.random.default_rng(0)
+    table = rng.standard_normal((700, 6), np.float32).round(1)
+    labels = table[:, 0] * table[:, 1] + rng.standard_normal(700) > 0.3
+    booster = lgb.train({"objective": "binary", "min_child_samples": min_child_samples}, lgb.Dataset(table, labels), 20)
+    forest, table[:9, 0] = Forest.of(booster.model_to_string()), np.nan
+    np.testing.assert_allclose(forest.predict(table), booster.predict(table), rtol=1e-12)
+    assert Forest.of(lgb.train({"objective": "binary"}, lgb.Dataset(table, labels), 20).model_to_string()) is None
+
+
+def test_adamw_takes_the_steps_of_torchs_class():
+    ours, theirs = (torch.nn.Parameter(torch.arange(4.0)) for _ in range(2))
+    unused = torch.nn.Parameter(torch.ones(1))
+    optimiser, peer = AdamW([ours, unused], 0.1), torch.optim.AdamW([theirs], 0.05, weight_decay=0.1)
+    for _ in range(5):
+        (ours.sin().sum() + theirs.sin().sum()).backward()
+        optimiser.step(0.05)
+        peer.step()
+        peer.zero_grad()
+    torch.testing.assert_close(ours, theirs)
+    assert unused.item() == 1
+
+
+def test_further_networks_are_asked_only_where_the_first_is_unsure():
+    rng = np.random.default_rng(0)
+    table = rng.standard_normal((600, 2), np.float32)
+    settings, fitting = NeuralSettings(final_networks=3, epochs=2), Fitting(columns=["a", "b"])
+    model = Neural.fit(table, table[:, 0] > 0, settings, fitting)
+    first, everyone = replace(model, networks=model.networks[:1]).predict(table), model.predict(table)
+    unsure = np.abs(logit(first)) < 2
+    found = replace(model, settings=settings.model_copy(update={"sure": 2})).predict(table)
+    assert 0 < unsure.mean() < 1
+    np.testing.assert_allclose(found, np.where(unsure, everyone, first), atol=1e-6)

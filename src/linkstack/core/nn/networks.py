@@ -54,5 +54,9 @@ def in_full_chunks(outputs_of: Callable[[np.ndarray], Tensor], rows: np.ndarray)
 
 def probabilities(log_odds_of: Callable[[np.ndarray], Tensor], table: np.ndarray) -> np.ndarray:
     """Give each row of the table a float64 probability, from a function that gives a chunk of rows its log-odds."""
-    log_odds = in_full_chunks(log_odds_of, table.astype(np.float32, copy=False)).astype(np.float64)
-    return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+    return as_probabilities(in_full_chunks(log_odds_of, table.astype(np.float32, copy=False)))
+
+
+def as_probabilities(log_odds: np.ndarray) -> np.ndarray:
+    """In float64, and never quite 0 or 1."""
+    return 1 / (1 + np.exp(-log_odds.astype(np.float64).clip(-30, 30)))

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from linkstack.core.errors import InputError
+from linkstack.core.nn.adam import AdamW
 from linkstack.core.settings import MinibatchSettings
 from linkstack.core.workflow.progress import progress
 
@@ -32,19 +33,16 @@ def fit_minibatches(
     """
     batches = min(max(rows // settings.batch, settings.min_batches), rows)
     steps = settings.epochs * batches
-    optimiser = torch.optim.AdamW(
-        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(10 * (step + 1) / steps, 1 - step / steps))
+    optimiser = AdamW(network.parameters(), settings.weight_decay)
+    rates = (settings.learning_rate * min(10 * (step + 1) / steps, 1 - step / steps) for step in range(steps))
+    network.zero_grad()
     best_score, best_epoch, best_weights = -float("inf"), 0, None
     for epoch in progress(range(1, settings.epochs + 1), "epochs"):
         network.train()
         for batch in torch.randperm(rows).tensor_split(batches):
             loss = loss_of(batch)
-            optimiser.zero_grad()
             loss.backward()
-            optimiser.step()
-            schedule.step()
+            optimiser.step(next(rates))
         if not loss.isfinite():
             raise InputError(f"training diverged in epoch {epoch}. Lower its learning_rate.")
         network.eval()

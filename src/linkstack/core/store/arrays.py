@@ -11,7 +11,7 @@ from linkstack.core.store.files import FilePath, atomic_write, checksum, load_re
 
 Columns = dict[str, np.ndarray]
 CHUNK_ROWS = 250_000
-CACHED_ROWS = 4096  # so few of a wide table's that they stay in the processor's cache from one step to the next
+CACHED_ROWS = 8192  # so few of a wide table's that they stay in the processor's cache from one step to the next
 
 
 def save_array(path: FilePath, values: np.ndarray, columns: Sequence[str] = (), **aligned_to: str) -> str:

@@ -1,7 +1,7 @@
 """A small network as a stacker."""
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
 from linkstack.core.settings import MinibatchSettings
 from linkstack.core.workflow.fitting import Fitting
@@ -16,6 +16,7 @@ class NeuralSettings(MinibatchSettings):
     item_width: PositiveInt = 32
     final_networks: PositiveInt = 2
     easy_share: EasyShare = 1
+    sure: PositiveFloat | None = None  # log-odds of the first network beyond which the others are not asked
 
 
 class NeuralStacker(Stacker):

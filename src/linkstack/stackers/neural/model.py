@@ -1,6 +1,7 @@
 """The neural stacker."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,14 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from linkstack.core.nn.devices import choose_device
-from linkstack.core.nn.networks import CHUNK_ROWS, load_weights, probabilities, weights_record
+from linkstack.core.nn.networks import (
+    CHUNK_ROWS,
+    as_probabilities,
+    in_full_chunks,
+    load_weights,
+    probabilities,
+    weights_record,
+)
 from linkstack.core.nn.scaling import Scaler
 from linkstack.core.nn.training import fit_minibatches
 from linkstack.core.store.arrays import chunks_of
@@ -77,11 +85,18 @@ class Neural:
     def predict(self, table: np.ndarray) -> np.ndarray:
         """Give each row its probability of label 1, from the mean of the networks' log-odds."""
 
-        def log_odds_of(chunk: np.ndarray) -> Tensor:
+        def log_odds_of(networks: list[Network], chunk: np.ndarray) -> Tensor:
             rows = _scaled(chunk, self.layout, self.scaler)
-            return torch.stack([network(rows) for network in self.networks]).mean(dim=0)
+            return torch.stack([network(rows) for network in networks]).mean(dim=0)
 
-        return probabilities(log_odds_of, table)
+        if self.settings.sure is None or len(self.networks) == 1:
+            return probabilities(partial(log_odds_of, self.networks), table)
+        first, *others = self.networks
+        log_odds = in_full_chunks(partial(log_odds_of, [first]), table.astype(np.float32, copy=False))
+        unsure = np.abs(log_odds) < self.settings.sure
+        theirs = in_full_chunks(partial(log_odds_of, others), table[unsure].astype(np.float32, copy=False))
+        log_odds[unsure] = (log_odds[unsure] + len(others) * theirs) / len(self.networks)
+        return as_probabilities(log_odds)
 
     def to_record(self) -> dict[str, Any]:
         """Return the model as plain JSON values, which `from_record` reads."""

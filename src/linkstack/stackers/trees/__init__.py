@@ -1,5 +1,7 @@
 """LightGBM as a stacker, and the settings of any boosted trees."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
@@ -8,6 +10,8 @@ from linkstack.core.workflow.components import MANY_THREADS
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.stackers.interface import Predict, Record, Stacker
 from linkstack.stackers.thinning import EasyShare, thin
+
+FEW_FOR_BINS: dict[str, Any] = {"bin_construct_sample_cnt": 20_000}  # rows, which place some dozens of bins well enough
 
 
 class Schedule(Section):
@@ -59,9 +63,13 @@ class TreeStacker(Stacker):
         booster = self.settings.booster(fitting.final)
         if len(kept) == len(table):
             return Trees(boost(table, labels, booster, fitting.seed)).to_record()
-        return Trees(boost(table[kept], labels[kept], booster, fitting.seed, weights)).to_record()
+        return Trees(boost(table[kept], labels[kept], booster, fitting.seed, weights, **FEW_FOR_BINS)).to_record()
 
     def load(self, record: Record) -> Predict:
+        from linkstack.stackers.trees.descent import Forest
+
+        if forest := Forest.of(record["trees"]):
+            return forest.predict
         from linkstack.stackers.trees.boosting import Trees
 
         return Trees.from_record(record).predict

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from linkstack.core.errors import InputError
+from linkstack.core.nn.adam import AdamW
 from linkstack.core.seeds import named_rng
 from linkstack.core.workflow.progress import progress
 from linkstack.papers.embeddings.lightgcn import TrainingSettings
@@ -32,18 +33,17 @@ class Trainer:
 
     def __init__(self, model: LightGCN) -> None:
         self.model = model
-        self.optimiser = torch.optim.Adam(model.parameters(), lr=model.settings.learning_rate, fused=True)
+        self.optimiser, self.learning_rate = AdamW(model.parameters()), model.settings.learning_rate
 
     def slow_to(self, share: float) -> None:
         """Set the learning rate to this share of the settings'."""
-        self.optimiser.param_groups[0]["lr"] = share * self.model.settings.learning_rate
+        self.learning_rate = share * self.model.settings.learning_rate
 
     def step(self, authors: np.ndarray, papers: np.ndarray, negatives: np.ndarray) -> float:
         """Take one optimiser step on a batch, given as `LightGCN.loss` takes it, and return the loss before it."""
         loss = self.model.loss(authors, papers, negatives)
         loss.backward()
-        self.optimiser.step()
-        self.optimiser.zero_grad()
+        self.optimiser.step(self.learning_rate)
         return loss.item()
 
 
