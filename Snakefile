@@ -107,6 +107,9 @@ rule ablation:
 
 
 onstart:
+    if workflow.local_exec:
+        # The limiter starts one more endless timer with each job, and each tick looks at every waiting job's files.
+        workflow.scheduler.job_rate_limiter = None
     used = {job.rule.name for job in workflow.dag.jobs}
     say(line for each in PLANS if each.is_among(used) for line in each.notices())
     say(f"warning: {line}" for line in plan.unread(PLANS[1:]) if plan.is_among(used))
