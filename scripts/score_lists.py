@@ -6,6 +6,7 @@ from linkstack.core.store.files import save_record
 from linkstack.core.workflow.jobs import job
 from linkstack.papers.data.files import LinkFile
 from linkstack.papers.data.links import read_links
+from linkstack.papers.data.sides import refuse_swapped_pairs
 from linkstack.papers.recommend.given_links import out_of_reach, score_lists
 
 if TYPE_CHECKING:
@@ -13,8 +14,9 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     params, source = snakemake.params, Path(snakemake.input.test_links[0])
-    links = read_links(source, LinkFile(**params.file), params.ids == "integer")
+    links = read_links(source, LinkFile(**params.file), params.ids == "integer", "test_links")
     dataset = CachedDataset(snakemake.input.dataset)
+    refuse_swapped_pairs(source, links, dataset.part("author_ids"), dataset.part("paper_ids"))
     figures = score_lists(Path(snakemake.input.lists), links, source, params.k)
     figures["warnings"] += out_of_reach(links, *map(dataset.part, ("author_ids", "paper_ids", "links")))
     save_record(snakemake.output[0], figures)

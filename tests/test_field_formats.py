@@ -103,7 +103,7 @@ def test_text_ids_keep_their_commas_and_their_lines(tmp_path):
         ({"train.txt": "3 10 11\n5 10 x 4\n"}, "train.txt, line 2: the paper must be a whole number.*not 'x'"),
         ({"train.txt": "3 10 11\nu5 10 4\n"}, "train.txt, line 2: the author must be a whole number.*not 'u5'"),
         ({"train.txt": "3 10 5\n3 11 4\n"}, "train.txt, line 2: author 3 has a second line"),
-        ({"a.inter": "user_id:token\titem_id:token\tlabel:float\n3\t10\t0\n"}, "line 2: column 3 holds '0'"),
+        ({"a.inter": "user_id:token\titem_id:token\tkind:float\n3\t10\t0\n"}, "line 2: column 3 holds '0'"),
         ({"train.txt": "".join(f"{n} {n + 7} {n % 5}\n" for n in range(60))}, "line 1: column 3 looks like a rating"),
         ({"a.inter": INTER, "b.inter": INTER}, "holds a.inter and b.inter. Choose"),
     ],

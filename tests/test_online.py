@@ -61,7 +61,7 @@ def test_a_bad_table_is_refused_by_line_and_cause(tmp_path, text, message):
 
 def test_numbers_can_be_declared_categories_in_any_spelling(tmp_path):
     history = read(
-        tmp_path, "zip,id,y\n12,1,0\n12.0,2,1\nNA,3,0\n,4,1\n", label="y", categorical=["zip"], ignore=["id"]
+        tmp_path, "zip,id,y\n12,1,0\n12.0,2,1\nnan,3,0\n,4,1\n", label="y", categorical=["zip"], ignore=["id"]
     )
     assert history.schema.categories["zip"].values == ["12", ""] and history.table[:, -1].tolist() == [0, 0, 1, 1]
     with pytest.raises(InputError, match=r"columns\.ignore: .* has no column ID"):
@@ -133,6 +133,6 @@ def test_ids_are_left_out_and_a_category_keeps_its_code_through_pandas(tmp_path)
     assert list(history.schema.categories) == ["zip", "paid"]
     again = history.schema.encode(path, pd.read_csv(path).astype("string"))[0]
     assert again[:, -2:].tolist() == history.table[:, -2:].tolist()
-    path.write_text('price,label\n"1,234.50",1\n"2,000.00",0\n')
+    path.write_text('price,label\n"1,234",1\n"2,000",0\n')
     with pytest.raises(InputError, match="line 2: price must be a number, with no thousands separator"):
         History.read(path, ColumnSettings())

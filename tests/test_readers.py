@@ -1,6 +1,7 @@
 import gzip
 import os
 import pickle
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -61,19 +62,19 @@ def test_ordinary_forms_give_the_same_rows(tmp_path, text):
     ("text", "message"),
     [
         ("0 1 1\n2 3 0\n", "line 1: column 3"),
-        ("author,paper,label\n0,1,1\n2,3,0\n", "line 2: column 3"),
+        ("author,paper,kind\n0,1,1\n2,3,0\n", "line 2: column 3"),
         ("0 1\n" * 300 + "2 3 0\n", "line 301"),
         ("0 1\n\n2\n", "line 3: the paper is missing"),
         ("0 1\n2 x\n", "line 2: the paper must be a whole number .* not 'x'"),
         ("0 x\n2 3\n", "line 1: the paper must be"),
         ("0 1\n-2 3\n", "line 2: the author must be"),
         ("0 1\n2 3.5\n", "line 2: the paper must be"),
-        ("paper,user\n0,1\n", "line 1: the header"),
-        ("Paper_id,Author_id\n0,1\n", "line 1: the header"),
+        ("paper,who\n0,1\n", "line 1: the header"),
+        ("PaperNumber,AuthorNumber\n0,1\n", "line 1: the header"),
         ("#N/A,7\n2,3\n", "line 1: the author must be"),
         ("src,dst\n#REF!,#REF!\n2,3\n", "line 2: the author must be"),
         ("NA,NA\n2,3\n", "line 1: the author must be"),
-        ("Links 2024\nsource target\n2 3\n", "line 1: .* If this line is a title"),
+        ("Links 2024\nleft right\n2 3\n", "line 1: .* If this line is a title"),
         ("0 1\n".encode("utf-16"), "line 1: this is not UTF-8"),
         ("0 1\n2 3\né".encode("latin-1"), "line 3: this is not UTF-8"),
         ("x 1\n2 3\n", "line 1: the author must be"),
@@ -84,8 +85,7 @@ def test_ordinary_forms_give_the_same_rows(tmp_path, text):
         ("0;1\n2;3.000\n", "line 2: the paper must be"),
         ("0,1.23457E+11\n", "line 1: the paper must be"),
         ("A title\n\nauthor,paper\n0,1\n2,x\n", "line 5: the paper must be"),
-        ("author,paper\n0,1\nauthor,paper\n2,3\n", "line 3: the header is repeated"),
-        ("0,1\nauthor,paper\n2,3\n", "line 2: the header is repeated"),
+        ("0,1\npaper,author\n2,3\n", "line 2: a second header"),
         ("author,paper,paper\n0,1,2\n", "line 1: two columns are called paper"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n", "Git LFS pointer"),
     ],
@@ -159,8 +159,8 @@ def test_a_paper_table_may_hold_prose_and_other_columns(tmp_path):
     assert found == [[7, "One, two;\nthree", ""], [8, 'This paper, a 5" disk', ""], [9, "", ""]]
     for text, message in (
         (prose + "2001\t7\tAnother\n", "line 6: paper 7 is listed twice"),
-        ('paper\ttitle\n1\t"Big data\n2\tplain\n3\tA 5" disk\n', "line 2: a cell starts with a quote"),
-        ('paper\ttitle\n1\tplain\n2\t"Big data" in rocks\n', "line 3: a cell starts with a quote"),
+        ('paper,title\n1,"Big data\n2,plain\n3,A 5" disk\n', "line 2: a cell starts with a quote"),
+        ('paper,title\n1,plain\n2,"Big data" in rocks\n', "line 3: a cell starts with a quote"),
         ("paper,title\n7,One, two\n", "line 2: more cells than the header"),
         ("paper,name\n7,One\n", "line 1: the header must name paper and title"),
     ):
@@ -192,10 +192,12 @@ def test_what_may_be_the_default_header_of_pandas_is_pointed_out(tmp_path, caplo
     assert "line 1 is read as the pair 0, 1" in caplog.text
 
 
-def test_a_header_that_hints_at_reversed_citations_is_refused(tmp_path):
+def test_reversed_citations_are_read_by_name_or_refused(tmp_path):
     (tmp_path / "links.txt").write_text("source,cited_paper\n1,2\n")
     assert read_ids(tmp_path / "links.txt", ["paper", "cited"], True).to_numpy().tolist() == [[1, 2]]
     (tmp_path / "links.txt").write_text("cited_paper,citing_paper\n1,2\n")
+    assert read_ids(tmp_path / "links.txt", ["paper", "cited"], True).to_numpy().tolist() == [[2, 1]]
+    (tmp_path / "links.txt").write_text("paper_id,cited_by\n1,2\n")
     with pytest.raises(InputError, match="line 1: the header"):
         read_ids(tmp_path / "links.txt", ["paper", "cited"], True)
 
@@ -235,6 +237,39 @@ def test_npy_and_torch_save_load(tmp_path):
     torch.save(torch.tensor(VECTORS), tmp_path / "feature.pkl")
     for name in ("feature.npy", "feature.pkl"):
         np.testing.assert_array_equal(read_vectors(tmp_path / name), VECTORS)
+
+
+@pytest.mark.parametrize("protocol", [2, 4, 5])
+@pytest.mark.parametrize("zipped", [True, False])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        VECTORS,
+        torch.tensor(VECTORS).bfloat16(),
+        torch.tensor(VECTORS.T.copy()).half().T,
+        torch.arange(-3, 12).view(5, 3)[1:],
+        torch.nn.Parameter(torch.tensor(VECTORS)),
+    ],
+)
+def test_whatever_torch_save_wrote_loads(tmp_path, saved, zipped, protocol):
+    torch.save(saved, tmp_path / "feature.pkl", pickle_protocol=protocol, _use_new_zipfile_serialization=zipped)
+    np.testing.assert_array_equal(read_vectors(tmp_path / "feature.pkl"), VECTORS)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_cut_or_altered_pickle_is_refused_by_name_or_read_as_an_array(tmp_path, seed):
+    rng, path = np.random.default_rng(seed), tmp_path / "feature.pkl"
+    torch.save([VECTORS, torch.tensor(VECTORS)][seed % 2], path, _use_new_zipfile_serialization=seed % 4 > 1)
+    whole = path.read_bytes()
+    path.write_bytes(whole[: rng.integers(len(whole))])
+    with pytest.raises(InputError, match=r"feature\.pkl"):
+        read_vectors(path)
+    for _ in range(20):
+        altered = bytearray(whole)
+        altered[rng.integers(len(whole))] ^= 1
+        path.write_bytes(altered)
+        with suppress(InputError):
+            assert read_vectors(path).size <= 2 * VECTORS.size
 
 
 class Call:

@@ -5,19 +5,25 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from numbers import Real
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from linkstack.core.errors import InputError
+from linkstack.core.errors import InputError, require_type
+from linkstack.core.read.cells import cells_of
+from linkstack.core.read.faults import DATAFRAME
+from linkstack.core.read.ids import IdIndex, as_text, whole_numbers
+from linkstack.core.read.names import Wanted
+from linkstack.core.read.tables import in_given_order, pick
 from linkstack.core.settings import validate
 from linkstack.core.store.arrays import as_table, chunks_of
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import load_record
-from linkstack.papers.data.dataset import positions
-from linkstack.papers.data.pairs import is_among
+from linkstack.papers.data.pairs import PAIR_COLUMNS, is_among
 from linkstack.papers.features.describe import Describer
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import Queries, as_rows
@@ -38,6 +44,8 @@ def load(name: str, preset: str = "full", seed: int = 202, folder: str | Path = 
     `preset` is a built-in one, or the name of the user's preset file without its ending. A run that has
     components of the user's own imports their modules.
     """
+    for argument, given in {"name": name, "preset": preset, "folder": folder}.items():
+        require_type(argument, given, str | PathLike, "text")
     return Run(Path(folder, "cached_scores", name, f"seed{seed}", preset).absolute())
 
 
@@ -53,12 +61,12 @@ class Run:
         if not any((work / name).exists() for name in ("scorer.json", *RERANKERS.values())):
             raise InputError(f"{work} holds no finished run. Run the target `model` first.")
         data = CachedDataset(work.parent / "data/dataset.json")
-        self._authors, self._papers = (pd.Index(data.part(ids)) for ids in ("author_ids", "paper_ids"))
+        self._authors, self._papers = (IdIndex(data.part(ids)) for ids in ("author_ids", "paper_ids"))
         self._links, titles = data.part("links"), load_record(data.folder / "titles.json")["titles"]
         self._graphs: dict[str, Graph] = {}
         self._lists = TrainedLists(work, self._graphs)
         # The first list prepares what all lists share, so make it now. A missing or stale reranker is no fault yet.
-        author, paper = self._authors[self._links[0, 0]], self._papers[self._links[0, 1]]
+        author, paper = self._authors.known[self._links[0, 0]], self._papers.known[self._links[0, 1]]
         with suppress(InputError):
             self.recommend(author)
         with suppress(InputError):
@@ -70,16 +78,12 @@ class Run:
     def score(self, pairs: Iterable[tuple[Id, Id]] | pd.DataFrame | np.ndarray) -> np.ndarray:
         """The score, from 0 to 1, that each (author, paper) would get as a row of the test file.
 
-        Ids are the user's own, and an unknown one is a node with no edges. In a DataFrame, columns called `author`
-        and `paper` are found by name.
+        Ids are the user's own, and an unknown one is a node with no edges. A DataFrame's columns are found as a file's
+        are: by name, or else by their order.
         """
-        if isinstance(pairs, pd.DataFrame) and {"author", "paper"} <= set(pairs):
-            pairs = pairs[["author", "paper"]]
-        listed = pairs.to_numpy(object) if isinstance(pairs, pd.DataFrame) else np.array(list(pairs), object)
+        listed = _as_pairs(pairs)
         if not len(listed):
             return np.empty(0)
-        if listed.ndim != 2 or listed.shape[1] != 2:
-            raise InputError("each pair must be an author and a paper")
         wanted = np.column_stack([_positions(listed[:, 0], self._authors), _positions(listed[:, 1], self._papers)])
         scorer, describer = self._scorer
         # Ranks within the list need the whole list.
@@ -148,7 +152,22 @@ def _with_reader_in_graph(lists: TrainedLists, cited: np.ndarray, wishes: Wishes
     return maker.table(Queries.of_authors(graph, np.array([reader])), wishes)
 
 
+def _as_pairs(pairs: Any) -> np.ndarray:
+    require_type("pairs", pairs, Iterable, "a list, an array or a DataFrame")
+    if isinstance(pairs, pd.DataFrame) and len(pairs):
+        wanted = Wanted.of_edges(PAIR_COLUMNS)
+        cells = cells_of(pairs.astype(object), wanted)
+        if len(cells.header) == 2 and not set(PAIR_COLUMNS) <= set(cells.header):
+            cells = in_given_order(DATAFRAME, cells, wanted)
+        return pick(DATAFRAME, cells, wanted).to_numpy(object)
+    listed = pairs.to_numpy(object) if isinstance(pairs, pd.DataFrame) else np.array(list(pairs), object)
+    if len(listed) and (listed.ndim != 2 or listed.shape[1] != 2):
+        raise InputError("each pair must be an author and a paper")
+    return listed
+
+
 def _checked(k: int, wishes: dict[str, Any]) -> Wishes:
+    require_type("k", k, Real, "a whole number")
     if k < 1:
         raise InputError(f"k must be at least 1, not {k}")
     ids = {key: list(map(str, _listed(wishes.get(key)))) for key in ("exclude", "fewer_like")}
@@ -162,20 +181,20 @@ def _listed(ids: Any) -> list[Any]:
     return [] if ids is None else [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else list(ids)
 
 
-def _positions(wanted: Iterable[Id], ids: pd.Index) -> np.ndarray:
+def _positions(wanted: Iterable[Id], ids: IdIndex) -> np.ndarray:
     """Past the end for an unknown id. 7 and "7" are the same id, as they are in a file."""
-    spelled = pd.Series(list(wanted), dtype=object).astype("string").fillna("")
-    try:
-        # Arrow refuses 1.7 and 10**30, where NumPy would round or overflow.
-        found = spelled.str.removesuffix(".0").astype("int64[pyarrow]") if ids.dtype.kind == "i" else spelled
-    except ValueError as error:
-        raise InputError(f"this run's ids are whole numbers: {error}") from None
-    return positions(found, ids)
+    given = pd.Series(list(wanted), dtype=object)
+    spelled = as_text(given)
+    found = ids.find(spelled)
+    if ids.known.dtype.kind == "i":
+        broken = whole_numbers(spelled[found < 0].str.removeprefix("-")) < 0
+        if broken.any():
+            raise InputError(f"this run's ids are whole numbers, and {given[broken.idxmax()]!r} is none")
+    return np.where(found < 0, len(ids.known), found).astype(np.int32)
 
 
 def _known(wanted: Sequence[Id], collection: Collection, kind: str) -> np.ndarray:
-    ids = collection.ids(kind)
-    found = _positions(wanted, ids)
-    if unknown := [name for name, position in zip(wanted, found, strict=True) if position == len(ids)]:
+    found = collection.find(kind, wanted)
+    if unknown := [name for name, position in zip(wanted, found, strict=True) if position < 0]:
         raise InputError(f"the data has no {kind} {unknown[0]!r}")
     return found

@@ -9,7 +9,7 @@ from pathlib import Path
 import bibtexparser
 from bibtexparser.middlewares import RemoveEnclosingMiddleware
 from bibtexparser.middlewares.names import split_multiple_persons_names
-from bibtexparser.model import Entry, Field
+from bibtexparser.model import Entry, Field, ImplicitComment
 from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
 from linkstack.bibliography import lists
@@ -62,6 +62,10 @@ def read_bibtex(path: Path) -> Iterator[Work]:
             raise InputError(f"{path}, line {(failed.start_line or 0) + 1}: this entry cannot be read: {cause}")
     if not entries:
         raise OtherFormatError(f"{path} holds no BibTeX entry")
+    for comment in library.comments:
+        if isinstance(comment, ImplicitComment) and (found := re.search(r"(?m)^[ \t]*@", comment.comment)):
+            line = (comment.start_line or 0) + 1 + comment.comment.count("\n", 0, found.start())
+            raise InputError(f"{path}, line {line}: an entry must start with its type and a brace, as in @article{{")
     for entry in sorted(entries, key=lambda entry: entry.start_line or 0):
         yield _work({field.key.casefold(): str(field.value) for field in entry.fields})
 

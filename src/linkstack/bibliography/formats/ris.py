@@ -1,6 +1,7 @@
 """RIS, from reference managers, Scopus and Web of Science."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,15 @@ def read_ris(path: Path) -> Iterator[Work]:
                 (marks[place - 1][1], "`ER  -` at its end") if tag == "TY" else (number, "`TY  -` at its start")
             )
             raise InputError(f"{path}, line {line}: this record has no {fault}. Is the file cut short?")
+    filled = [(number, line) for number, line in enumerate(lines, start=1) if line.strip()]
+    for (_, before), (number, text) in pairwise(filled):  # rispy would join it to the last record's last field
+        if before.startswith("TY  -") and text[2:5] != "  -":
+            raise InputError(f"{path}, line {number}: a field must start with its tag, as in `TI  - `")
+    if "TY  -".startswith(filled[-1][1].rstrip()):
+        raise InputError(f"{path}, line {filled[-1][0]}: this record has no `ER  -` at its end. Is the file cut short?")
     tags = {tag: tag for tag in (*SINGLE, *LISTS, "RF")}
     parser = _Parser(mapping=tags, list_tags=LISTS, delimiter_tags_mapping={}, skip_unknown_tags=True)
-    yield from map(_work, parser.parse_lines(iter(lines)))
+    yield from map(_work, parser.parse_lines(line for _, line in filled))
 
 
 def as_ris(entries: Iterable[Entry]) -> str:

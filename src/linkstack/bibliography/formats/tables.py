@@ -16,7 +16,8 @@ from linkstack.bibliography.names import with_comma
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import iso_dates
-from linkstack.core.read.headers import Start, find_start
+from linkstack.core.read.headers import Start, find_start, quotes_are_text
+from linkstack.core.read.names import Wanted
 
 csv.field_size_limit(2**31 - 1)  # a review's references are longer than the default allows
 HEADER_LINES, HEADER_LENGTH = 20, 5000
@@ -65,7 +66,11 @@ def rows_of(
     top = list(islice(lines, HEADER_LINES))
     delimiter, header, above, _ = _start(path, top, keys)
     names = [name.casefold() for name in header]
-    reader = csv.reader(chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    as_written = quotes_are_text(islice(lines_of(path), above, None), delimiter, len(header))
+    quoting: Any = csv.QUOTE_NONE if as_written else csv.QUOTE_MINIMAL
+    reader = csv.reader(
+        chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting
+    )
     line = above + 1
     try:
         for cells in reader:
@@ -73,7 +78,7 @@ def rows_of(
                 raise InputError(
                     f"{path}, line {line}: more cells than the header has. Quote text that holds a separator."
                 )
-            if cells != header:  # joined exports repeat it
+            if [cell.casefold() for cell in cells] != names:  # joined exports repeat it
                 yield line, dict(zip(names, cells, strict=False))
             line = above + reader.line_num + 1
     except csv.Error as error:
@@ -104,7 +109,7 @@ def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:
     sample = {number: line[:HEADER_LENGTH].rstrip("\n") for number, line in enumerate(top, 1) if line.strip(" \t\n,;")}
     known = [name for names in NAMES.values() for name in names]
     for needed in keys if sample else ():
-        start = find_start(sample, [needed], known)
+        start = find_start(sample, Wanted([needed], known, usual={}))
         if needed in map(str.casefold, start.header):
             return start._replace(delimiter=start.delimiter.replace(" ", "\t"))  # one column, whose text has spaces
     raise OtherFormatError(f"{path} has no header with a column `title`, `doi` or `paper`")

@@ -24,11 +24,14 @@ def read_wos(path: Path) -> Iterator[Work]:
         yield from (from_wos_tags(row) for row in rows if row["PT"] != "PT" and any(row.values()))
     elif first.startswith("FN "):
         # wosfile stops at the first batch's end, and fails on a tag with no value. Blank lines keep its count right.
-        body = ("\n" if line[:2] in ("FN", "VR", "EF") or _is_bare_tag(line) else line for line in lines)
+        body: Iterator[str] = ("\n" if line[:2] in ("FN", "VR", "EF") or _is_bare_tag(line) else line for line in lines)
+        body = _with_closed_records(path, body)
         next(body, "")
         reader = wosfile.PlainTextReader(chain([first, "VR 1.0"], body, ["EF"]))
         try:
             yield from map(from_wos_tags, reader)
+        except InputError:
+            raise
         except (wosfile.ReadError, ValueError, NotImplementedError):
             raise InputError(f"{path}, line {reader.current_line - 1}: this record is damaged or cut short") from None
     else:
@@ -56,5 +59,15 @@ def from_wos_tags(record: Mapping[str, str | None]) -> Work:
     )
 
 
+def _with_closed_records(path: Path, lines: Iterator[str]) -> Iterator[str]:
+    """wosfile would let the next record's fields replace those of one that lacks its end."""
+    started = 0
+    for number, line in enumerate(lines, start=2):
+        if line.startswith("PT ") and started:
+            raise InputError(f"{path}, line {started}: this record has no `ER` at its end. Is the file cut short?")
+        started = 0 if line.startswith("ER") else started or number * bool(line.strip())
+        yield line
+
+
 def _is_bare_tag(line: str) -> bool:
-    return len(line.rstrip()) <= 2 and line[:2] != "ER"
+    return len(line.rstrip()) in (0, 2) and line[:2] not in ("ER", "PT")

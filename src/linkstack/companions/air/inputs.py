@@ -14,7 +14,8 @@ from linkstack.companions.air.settings import POLLUTANTS, STEPS, Backtest, Colum
 from linkstack.companions.air.times import DAY, WEEK, as_text, read_times
 from linkstack.core.errors import InputError
 from linkstack.core.read.columns import read_columns
-from linkstack.core.read.tables import require
+from linkstack.core.read.faults import require
+from linkstack.core.read.names import Wanted
 
 log = logging.getLogger(__name__)
 STALEST_DAYS = 21
@@ -74,7 +75,7 @@ def _check_origins(source: str, origins: np.ndarray, measured: np.ndarray) -> No
 
 
 def _read_origins(path: Path, time_format: str, clock: float | None) -> np.ndarray:
-    cells = read_columns(path, ["origin"])["origin"]
+    cells = read_columns(path, Wanted(["origin"]))["origin"]
     if cells.empty:
         raise InputError(f"{path} has no rows")
     hours = read_times(path, cells, "ISO8601" if cells.str.match(r"\d{4}-\d\d-\d\d").all() else time_format, clock)

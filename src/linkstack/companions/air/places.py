@@ -7,8 +7,8 @@ import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.columns import as_numbers, read_in_order
-from linkstack.core.read.tables import as_ids, require
-from linkstack.core.store.spreadsheets import from_text_cells
+from linkstack.core.read.faults import require
+from linkstack.core.read.ids import IdIndex, as_ids, one_spelling
 
 AXES, LIMITS = ["longitude", "latitude"], [360, 90]
 EARTH_KM = 6371
@@ -16,15 +16,15 @@ EARTH_KM = 6371
 
 def read_coordinates(path: Path, wanted: pd.Index) -> np.ndarray:
     """Longitude and latitude of each wanted place, or NaN where the file has none."""
-    cells = read_in_order(path, ["place", *AXES], by_name=AXES).drop_duplicates()
-    places, values = from_text_cells(as_ids(path, cells["place"], integer=False)), as_numbers(path, cells[AXES])
+    cells = read_in_order(path, ["station_id", *AXES], by_name=AXES).drop_duplicates()
+    places, values = one_spelling(as_ids(path, cells["station_id"], integer=False)), as_numbers(path, cells[AXES])
     require(path, places, ~places.duplicated(), "a place may have only one row")
     for axis, limit, own in zip(AXES, LIMITS, values.T, strict=True):
         inside = pd.Series(~(np.abs(own) > limit), cells.index)
         require(
             path, cells[axis], inside, f"a {axis} lies within {limit} degrees", "With no header, longitude is first."
         )
-    found = pd.DataFrame(values, places).reindex(wanted).to_numpy()
+    found = pd.DataFrame(values).reindex(IdIndex(pd.Index(places)).find(wanted)).to_numpy()
     if np.isnan(found).any(axis=1).all():
         raise InputError(f"{path} has coordinates for none of the places that have measurements, such as {wanted[0]}")
     return found

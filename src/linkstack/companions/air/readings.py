@@ -11,7 +11,8 @@ from linkstack.companions.air.settings import POLLUTANTS, ColumnSettings
 from linkstack.companions.air.times import WEEK, clock_of, read_times
 from linkstack.core.errors import InputError
 from linkstack.core.read.columns import as_numbers, is_missing, mostly_numbers, read_columns
-from linkstack.core.read.tables import as_ids
+from linkstack.core.read.ids import as_ids, one_spelling
+from linkstack.core.read.names import Wanted
 from linkstack.core.store.spreadsheets import from_text_cells
 
 log = logging.getLogger(__name__)
@@ -31,12 +32,14 @@ def read_measurements(path: Path, columns: ColumnSettings, readings: Measurement
     """Read the stations' readings, with the pollutants first. Or, given those, the weather that goes with them."""
     pollutants = readings is None
     own_names = [name for name, usual in zip(columns.pollutants, POLLUTANTS, strict=True) if name != usual]
-    cells = read_columns(path, [columns.station, columns.time, *own_names * pollutants], columns.pollutants)
+    needed = [columns.station, columns.time, *own_names * pollutants]
+    optional = [*columns.ignore, *columns.pollutants, *columns.wind_direction]
+    cells = read_columns(path, Wanted(needed, optional, key="air.columns"))
     if cells.empty:
         raise InputError(f"{path} has no rows")
     clock = readings.clock if readings else clock_of(cells[columns.time])
     hours = read_times(path, cells.pop(columns.time), columns.time_format, clock).floordiv(1).astype(np.int64)
-    places = from_text_cells(as_ids(path, cells.pop(columns.station), integer=False))
+    places = one_spelling(from_text_cells(as_ids(path, cells.pop(columns.station), integer=False)))
     cells = cells.drop(columns=columns.ignore, errors="ignore")
     table = _pollutants(path, cells, columns) if pollutants else pd.DataFrame(index=cells.index)
     others = cells.drop(columns=columns.pollutants, errors="ignore")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.tables import require
+from linkstack.core.read.faults import require
 
 DAY, WEEK, YEAR = 24, 168, 8766
 OFFSET = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?)$"

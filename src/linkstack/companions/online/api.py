@@ -1,14 +1,17 @@
 """A saved online model, from Python. `linkstack.online.api` makes these names public."""
 
+from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.online.schema import Schema, Source
-from linkstack.core.errors import InputError
+from linkstack.companions.online.schema import Schema
+from linkstack.core.errors import InputError, require_type
 from linkstack.core.read.columns import read_columns
+from linkstack.core.read.faults import DATAFRAME, Source
+from linkstack.core.read.names import Wanted
 from linkstack.core.store.files import load_record, save_record
 from linkstack.stackers.deepgbm.model import DeepGBM
 
@@ -19,6 +22,7 @@ Rows: TypeAlias = pd.DataFrame | str | Path
 
 def load(path: str | Path) -> "OnlineModel":
     """Open submissions/NAME/online_model.json, or a file that `save` wrote."""
+    require_type("path", path, str | PathLike, "a path")
     record = load_record(path)
     if not {"schema", "deepgbm"} <= record.keys():
         raise InputError(f"{path} is not an online model")
@@ -47,16 +51,13 @@ class OnlineModel:
 
     def save(self, path: str | Path) -> None:
         """Write the model, with all that it has learned so far, to a JSON file that `load` opens."""
+        require_type("path", path, str | PathLike, "a path")
         save_record(path, {"schema": self._schema.to_record(), "deepgbm": self._deepgbm.to_record()})
 
 
 def _as_cells(rows: Rows, columns: list[str]) -> tuple[Source, pd.DataFrame]:
-    if not isinstance(rows, pd.DataFrame):
-        return Path(rows), read_columns(Path(rows), columns)
-    names = list(map(str, rows.columns))
-    if unclear := [name for name in columns if names.count(name) != 1]:
-        raise InputError(f"the DataFrame needs one column called {unclear[0]}")
-    table = rows.set_axis(names, axis=1).set_axis(pd.RangeIndex(len(rows), name="row"))[columns]
-    return "the DataFrame", pd.DataFrame(
-        {name: table[name].astype("string").fillna("").str.strip() for name in columns}
-    )
+    require_type("rows", rows, pd.DataFrame | str | PathLike, "a DataFrame or the path of a table")
+    wanted = Wanted(columns, usual={})
+    if isinstance(rows, pd.DataFrame):
+        return DATAFRAME, read_columns(rows, wanted)
+    return Path(rows), read_columns(Path(rows), wanted)

@@ -9,6 +9,7 @@ from linkstack.companions.online.schema import Schema
 from linkstack.companions.online.settings import ColumnSettings
 from linkstack.core.errors import InputError
 from linkstack.core.read.columns import read_columns
+from linkstack.core.read.names import Wanted
 from linkstack.core.store.datasets import CachedDataset, save_parts
 from linkstack.core.store.files import FilePath
 
@@ -23,7 +24,8 @@ class History(NamedTuple):
     @classmethod
     def read(cls, path: Path, settings: ColumnSettings) -> Self:
         """Read and encode a training table, and work out its schema. It is refused unless it has both labels."""
-        cells = read_columns(path, [settings.label])
+        wanted = Wanted([settings.label], [*settings.categorical, *settings.ignore], {}, "online.columns.label")
+        cells = read_columns(path, wanted)
         table, schema = Schema.of(path, cells, settings).encode(path, cells)
         history = cls(schema, table, schema.labels(path, cells))
         if not history.has_both_labels():

@@ -10,14 +10,14 @@ import pandas as pd
 from linkstack.companions.online.memory import Memory
 from linkstack.companions.online.settings import ColumnSettings
 from linkstack.core.errors import InputError
-from linkstack.core.read.columns import as_numbers, is_missing, mostly_numbers
-from linkstack.core.read.tables import require
+from linkstack.core.read.columns import MOSTLY, as_labels, as_numbers, is_missing, mostly_numbers
+from linkstack.core.read.faults import Source
 
 log = logging.getLogger(__name__)
 FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, FEW_VALUES = 2, 10, 100
 ADVICE = "If the column holds categories, list it under config key online.columns.categorical."
-POSITIVE, NEGATIVE = r"1([.,]0+)?|true|yes", r"0([.,]0+)?|false|no"
-Source = Path | str  # for messages
+NUMBER_WITH_TEXT = "[-+(]?[0-9\uff10-\uff19][0-9.,\uff0e\uff10-\uff19]* ?[^0-9]{0,8}"
+GAP = "(?:|nan|<NA>|#N/A)"  # what programs write for one. NA and None may be a region and a grade
 
 
 class Schema(NamedTuple):
@@ -31,6 +31,7 @@ class Schema(NamedTuple):
     categories: dict[str, Memory]
     followed: list[str]  # the categories whose lags include that row's numbers
     left_out: list[str]
+    words_are_gaps: bool = False  # whether NA and None are gaps in a category, as in models of format 1
 
     @classmethod
     def of(cls, path: Path, table: pd.DataFrame, settings: ColumnSettings) -> Self:
@@ -49,6 +50,11 @@ class Schema(NamedTuple):
                     f"warning: {path}: {name} is left out, since its text seldom repeats, as with an id or a time"
                 )
                 names.remove(name)
+            elif table[name][table[name] != ""].str.fullmatch(NUMBER_WITH_TEXT).mean() > MOSTLY:
+                log.warning(
+                    f"warning: {path}: {name} is read as categories, such as '{table[name].max()}'. If these are "
+                    "numbers, remove their units. If not, list it under config key online.columns.categorical."
+                )
         if not names:
             raise InputError(f"{path} has no column to learn from, beside {settings.label}")
         categories = {name: Memory([], []) for name in names if name not in numeric}
@@ -63,6 +69,7 @@ class Schema(NamedTuple):
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
         """Rebuild the schema from what `to_record` returned."""
+        record = {"words_are_gaps": True, **record}
         return cls(**record)._replace(categories={name: Memory(**kept) for name, kept in record["categories"].items()})
 
     @property
@@ -100,7 +107,9 @@ class Schema(NamedTuple):
         numbers, codes, after = [own], [], {}
         for name, memory in self.categories.items():
             followed = own[:, : self._followed_by(name)]
-            after[name], own_codes, rows_since, previous = memory.advanced(_spelled(table[name]), followed)
+            after[name], own_codes, rows_since, previous = memory.advanced(
+                _spelled(table[name], self.words_are_gaps), followed
+            )
             numbers += rows_since, previous, followed - previous
             codes.append(own_codes)
         kept = np.column_stack(numbers).compress(
@@ -110,16 +119,14 @@ class Schema(NamedTuple):
 
     def labels(self, source: Source, table: pd.DataFrame) -> np.ndarray:
         """Read the label column as 0 or 1. It may also say true, false, yes or no; anything else is refused."""
-        cells = table[self.label]
-        positive, negative = (cells.str.fullmatch(pattern, case=False) for pattern in (POSITIVE, NEGATIVE))
-        require(source, cells, positive | negative, f"{self.label} must be 0 or 1")
-        return positive.to_numpy(np.int8)
+        return as_labels(source, table[self.label])
 
     def _followed_by(self, category: str) -> int:
         return FOLLOWED_NUMBERS if category in self.followed else 0
 
 
-def _spelled(cells: pd.Series) -> pd.Series:
+def _spelled(cells: pd.Series, words_are_gaps: bool) -> pd.Series:
     """On the way through pandas or a spreadsheet, 012 becomes 12 or 12.0, TRUE becomes True, and a gap gets a name."""
     cells = cells.mask(cells.str.fullmatch("true|false", case=False), cells.str.lower())
-    return cells.str.replace(r"^0*([0-9]+)(?:\.0)?$", r"\1", regex=True).mask(is_missing(cells), "")
+    gaps = is_missing(cells) if words_are_gaps else cells.str.fullmatch(GAP, case=False)
+    return cells.str.replace(r"^0*([0-9]+)(?:\.0)?$", r"\1", regex=True).mask(gaps, "")

@@ -8,17 +8,20 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.columns import as_numbers, read_columns
-from linkstack.core.read.tables import as_ids, require
-from linkstack.core.read.vectors import read_vectors
+from linkstack.core.read.columns import as_numbers, is_missing, read_columns
+from linkstack.core.read.faults import require
+from linkstack.core.read.ids import IdIndex, as_ids
+from linkstack.core.read.names import USUAL, Wanted
+from linkstack.core.read.vectors import read_vectors, require_one_each
 
 log = logging.getLogger(__name__)
-KEY = "EntryID"
+KEY, TAXON = "EntryID", "taxonomyID"
+TAXON_NUMBER = r"(?i)^(?:(?:ncbi)?tax(?:on|id)[:_])?([0-9]+)(?:[.,]0+)?$"
 
 
 def read_feature_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
     """Read a table of numeric features, indexed by protein. For a test table, give the training table's `columns`."""
-    cells = read_columns(path, [KEY, *(columns or [])])
+    cells = read_columns(path, Wanted([KEY, *(columns or [])], usual={KEY: USUAL[KEY]}))
     ids = _protein_ids(path, cells.pop(KEY))
     cells = cells if columns is None else cells[list(columns)]
     numbers = as_numbers(path, cells)
@@ -35,8 +38,7 @@ def read_embeddings(vector_files: Sequence[Path], id_files: Sequence[Path]) -> p
     parts: list[pd.DataFrame] = []
     for number, (vector_file, id_file) in enumerate(zip(vector_files, id_files, strict=True)):
         vectors, ids = read_vectors(vector_file), pd.Index(_protein_ids(id_file, _read_id_list(id_file)))
-        if len(ids) != len(vectors):
-            raise InputError(f"{id_file} lists {len(ids)} proteins, but {vector_file} holds {len(vectors)} vectors")
+        require_one_each(vector_file, vectors, id_file, len(ids), "proteins")
         if parts and len(odd := ids.symmetric_difference(parts[0].index)):
             lacking = id_files[0] if odd[0] in ids else id_file
             raise InputError(f"protein {odd[0]} has no features in one embedding: {lacking} does not list it")
@@ -48,11 +50,13 @@ def one_hot_taxa(paths: Sequence[Path], proteins: pd.Index, training: int, min_c
     """A column for each taxon with enough training proteins, and one for all other and unknown taxa."""
     if not paths:
         return np.empty((len(proteins), 0), np.float32)
-    table = read_columns(paths[0], [KEY, "taxonomyID"])[[KEY, "taxonomyID"]].drop_duplicates()
-    taxa = table["taxonomyID"].set_axis(_protein_ids(paths[0], table[KEY])).reindex(proteins)
-    if taxa[training:].isna().all():
+    table = read_columns(paths[0], Wanted([KEY, TAXON]))[[KEY, TAXON]]
+    table = table.assign(**{TAXON: table[TAXON].str.replace(TAXON_NUMBER, r"\1", regex=True)}).drop_duplicates()
+    places = IdIndex(pd.Index(_protein_ids(paths[0], table[KEY]))).find(proteins)
+    taxa = table[TAXON].mask(is_missing(table[TAXON])).reset_index(drop=True).reindex(places)
+    if taxa.iloc[training:].isna().all():
         log.warning(f"warning: {paths[0]} lists none of the test proteins, so they all count as of a rare taxon")
-    counts = taxa[:training].value_counts()
+    counts = taxa.iloc[:training].value_counts()
     common = counts.index[counts >= min_count].sort_values()
     return np.eye(len(common) + 1, dtype=np.float32)[common.get_indexer(taxa)]
 
@@ -65,7 +69,8 @@ def _read_id_list(path: Path) -> pd.Series:
     except (ValueError, EOFError) as error:
         raise InputError(f"{path} must be text with one id a line, or a .npy array of strings: {error}") from None
     ids = pd.Series(listed, range(1, len(listed) + 1), "string", KEY).str.strip()
-    return ids[(ids != "") & (ids != KEY)]
+    has_header = len(ids) > 0 and Wanted([KEY]).may_be(KEY, ids.iloc[0])
+    return ids[(ids != "") & (ids != (ids.iloc[0] if has_header else KEY))]
 
 
 def _protein_ids(path: Path, cells: pd.Series) -> pd.Series:

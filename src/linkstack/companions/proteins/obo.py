@@ -1,5 +1,6 @@
 """Read an OBO file."""
 
+import io
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import obonet
 
 from linkstack.companions.proteins.ontology import Ontology
 from linkstack.core.errors import InputError
-from linkstack.core.store.files import refuse_lfs_pointer
+from linkstack.core.read.cells import read_lines
 
 RELATIONS = ("is_a", "part_of")
 OBSOLETE = -1
@@ -28,12 +29,17 @@ def read_obo(path: Path) -> Obo:
 
     Only is_a and part_of edges within one aspect are kept. A cycle or an undefined parent is refused.
     """
-    refuse_lfs_pointer(path)
+    lines = read_lines(path)
+    # obonet fails on a comment above a stanza, and goes by blank lines, which the format does not.
+    text = "\n".join(lines[~lines.str.startswith("!")]).replace("\n[", "\n\n[")
     try:
-        graph = obonet.read_obo(path, ignore_obsolete=False, encoding="utf-8-sig")
+        graph = obonet.read_obo(io.StringIO(text), ignore_obsolete=False)
     except (OSError, ValueError, KeyError, EOFError) as error:
         cause = f"a term has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
-        raise InputError(f"{path} cannot be read as an ontology: {cause}") from None
+        quoted = lines.index[lines.isin(str(error).splitlines())]
+        raise InputError(
+            f"{path}{f', line {quoted[0]},' if len(quoted) else ''} cannot be read as an ontology: {cause}"
+        ) from None
     live = {term: tags for term, tags in graph.nodes(data=True) if tags and tags.get("is_obsolete") != "true"}
     if not live:
         raise InputError(f"{path} holds no [Term] that is in use")

@@ -10,7 +10,8 @@ from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse, count_matrix
 from linkstack.core.read.cells import read_lines
 from linkstack.core.read.columns import as_numbers, read_in_order
-from linkstack.core.read.tables import WHOLE_NUMBER, as_ids, require
+from linkstack.core.read.faults import require
+from linkstack.core.read.ids import as_ids, whole_numbers
 from linkstack.core.store.datasets import CachedDataset, save_parts
 from linkstack.core.store.files import FilePath
 
@@ -61,14 +62,15 @@ def _read_attributes(path: Path) -> tuple[np.ndarray, np.ndarray]:
     table = read_in_order(path, ["link", *ATTRIBUTES]).drop_duplicates()
     if table.empty:
         raise InputError(f"{path} has no rows")
-    require(path, table["link"], table["link"].str.fullmatch(WHOLE_NUMBER), "the link must be a whole number from 0")
+    require(path, table["link"], whole_numbers(table["link"]) >= 0, "the link must be a whole number from 0")
     links = as_ids(path, table["link"], integer=True)
     require(path, table["link"], ~links.duplicated(), "a link may have only one row")
     return links.to_numpy(), as_numbers(path, table[ATTRIBUTES])
 
 
 def _read_topology(path: Path) -> np.ndarray:
-    lines = read_lines(path)
+    lines = read_lines(path).str.replace(r"\.0\b", "", regex=True).str.lstrip('"')
+    lines = lines[lines.str.strip(",;\t") != ""]
     complaint = "a line must hold a link, a tab, and its downstream links with commas"
     require(path, lines.str.slice(0, 60), lines.str.fullmatch(TOPOLOGY_LINE), complaint)
     links = lines.str.replace(r"\D+", " ", regex=True).str.split().explode().astype(np.int64)

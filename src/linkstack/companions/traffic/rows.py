@@ -15,7 +15,7 @@ from linkstack.companions.traffic.settings import Clock
 from linkstack.core.errors import InputError
 from linkstack.core.read.cells import read_lines
 from linkstack.core.read.columns import DECIMAL
-from linkstack.core.read.tables import require
+from linkstack.core.read.faults import require
 from linkstack.core.store.datasets import CachedDataset, save_parts
 from linkstack.core.store.files import FilePath
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate, islice
 from pathlib import Path
@@ -14,10 +14,12 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.headers import SAMPLE_LINES, SPACES, find_start, split_line
+from linkstack.core.read.headers import SAMPLE_LINES, SPACES, find_start, quotes_are_text, split_line
+from linkstack.core.read.names import UNNAMED, Wanted, squashed
 from linkstack.core.store.files import refuse_lfs_pointer
 
 MOST_BYTES, MOST_ROWS = 10**9, 10**8
+PUNCTUATION = ":token|[ -/:-@_\ufeff]"  # Arrow's \W would take in all letters but ASCII's
 
 
 class Cells(NamedTuple):
@@ -27,27 +29,83 @@ class Cells(NamedTuple):
     header_line: int
     rows: pd.DataFrame  # indexed by line number, without the blank ones
 
+    def without_header(self) -> "Cells":
+        """For a first row that was taken for the header."""
+        first = pd.DataFrame([self.header], [self.header_line])
+        return Cells([], 0, pd.concat([first, self.rows]).fillna(""))
 
-def read_cells(path: Path, names: Sequence[str], optional: Sequence[str] = ()) -> Cells:
+
+def read_cells(path: Path, wanted: Wanted, has_header: bool | None = None) -> Cells:
     """Read a text or Parquet table, gzipped or not, and return its header and its cells as text.
 
-    In text, the header is the line that holds all of `names`, in any case. Failing that, the rows start at the first
-    number. `optional` names further columns that the header may hold. An unreadable file raises `InputError`.
+    The wanted columns get their wanted names. A saved index is left out, and so are the further headers of joined
+    exports. An unreadable file raises `InputError`.
     """
     with _faults_named(path):
         data = _read_bytes(path)
-        is_parquet = ".parquet" in path.suffixes
-        header, line, rows = _from_parquet(data, names) if is_parquet else _from_text(path, data, names, optional)
-    spelling = {name.casefold(): name for name in (*names, *optional) if name not in header}
-    return Cells([spelling.get(name.casefold(), name) for name in header], line, rows[(rows != "").any(axis=1)])
+        cells = (
+            _from_parquet(data, wanted) if ".parquet" in path.suffixes else _from_text(path, data, wanted, has_header)
+        )
+    cells = _without_index(cells._replace(rows=cells.rows[(cells.rows != "").any(axis=1)]), wanted)
+    cells = cells._replace(header=wanted.named(cells.header))
+    return _without_further_headers(path, cells, wanted)
+
+
+def cells_of(table: pd.DataFrame, wanted: Wanted) -> Cells:
+    """The same for a DataFrame. Its rows are numbered from 0, and all are kept."""
+    unlisted = [name for name in table.index.names if name is not None and name not in table.columns]
+    if not set(wanted.needed) <= set(wanted.named(list(map(str, table.columns)))) and unlisted:
+        table = table.reset_index(unlisted) if set(wanted.named(unlisted)) & set(wanted.needed) else table
+    rows = table.astype("string").fillna("").set_axis(range(table.shape[1]), axis=1)
+    cells = Cells(list(map(str, table.columns)), 0, rows.set_axis(pd.RangeIndex(len(rows), name="row")))
+    cells = _without_index(cells, wanted)
+    return cells._replace(header=wanted.named(cells.header))
 
 
 def read_lines(path: Path) -> pd.Series:
     """Return a text file's stripped lines, indexed by line number. Blank lines and # comments are left out."""
     with _faults_named(path):
-        lines = pd.Series(_read_bytes(path).decode("utf-8-sig").splitlines(), dtype="string[pyarrow]").str.strip()
+        text = io.TextIOWrapper(io.BytesIO(_read_bytes(path)), "utf-8-sig").read()
+        lines = pd.Series(text.split("\n"), dtype="string[pyarrow]").str.strip().str.lstrip("\ufeff")
     lines.index += 1
     return lines[(lines != "") & ~lines.str.startswith("#")]
+
+
+def _without_index(cells: Cells, wanted: Wanted) -> Cells:
+    """An unnamed first column stays if it must be the ids."""
+    header, line, rows = cells
+    numbered = ["", *map(str, range(rows.shape[1] - 1))]
+    if not header and len(rows) > 1 and len(numbered) > 2 and rows.iloc[0].tolist() == numbered and rows.iloc[1, 0]:
+        return Cells([], 0, rows.iloc[1:, 1:].set_axis(range(rows.shape[1] - 1), axis=1))
+    named, unneeded = wanted.named(header), 0
+    for name in named[: max(len(header) - (wanted.width or len(wanted.needed)), 0)]:
+        if not UNNAMED.fullmatch(name) or name in (*wanted.needed, *wanted.optional):
+            break
+        if wanted.width and wanted.optional[0] not in named and not rows.iloc[:, unneeded].str.isdigit().all():
+            break
+        unneeded += 1
+    rows = rows.iloc[:, unneeded:]
+    return Cells(header[unneeded:], line, rows.set_axis(range(rows.shape[1]), axis=1))
+
+
+def _without_further_headers(path: Path, cells: Cells, wanted: Wanted) -> Cells:
+    header, rows = cells.header or list(wanted.optional if wanted.width else wanted.needed), cells.rows
+    if not (places := [place for place, name in enumerate(header[: rows.shape[1]]) if name in wanted.needed]):
+        return cells
+    names = {squashed(name) for needed in wanted.needed for name in (needed, *wanted.usual.get(needed, ()))}
+    spelled = rows[places[0]][rows[places[0]].str.contains(r"[^0-9]")].str.lower()
+    spelled = spelled.str.replace(PUNCTUATION, "", regex=True)
+    suspects = rows.loc[spelled.index[spelled.isin([f"{name}{end}" for name in names for end in ("", "id")])]]
+    again = []
+    for _, same in suspects.groupby(places[:2], sort=False):
+        named = wanted.named([cell.strip('\ufeff" ') for cell in same.iloc[0]])
+        theirs, ours = ([squashed(name) for name in names] for names in (named, header))
+        shared = set(theirs) & set(ours) - {""}
+        if set(wanted.needed) <= set(named) and len(shared) >= min(2, len(header)):
+            if any(theirs.index(name) != ours.index(name) for name in shared):
+                raise InputError(f"{path}, line {same.index[0]}: a second header, with its columns in another order")
+            again += list(same.index)
+    return cells._replace(rows=rows.drop(again))
 
 
 @contextmanager
@@ -74,32 +132,33 @@ def _read_bytes(path: Path) -> bytes:
         return stream.read()
 
 
-def _from_parquet(data: bytes, names: Sequence[str]) -> Cells:
+def _from_parquet(data: bytes, wanted: Wanted) -> Cells:
     if parquet.read_metadata(io.BytesIO(data)).num_rows > MOST_ROWS:
         raise ValueError(f"a table may hold up to {MOST_ROWS:,} rows")
     table = pd.read_parquet(io.BytesIO(data), dtype_backend="pyarrow")
-    nested = [str(name) for name, kind in table.dtypes.items() if pa.types.is_nested(kind.pyarrow_dtype)]
-    if wanted := {name.casefold() for name in nested} & {name.casefold() for name in names}:
-        raise ValueError(f"column {min(wanted)} holds lists or records. Give each pair a row of its own.")
+    kinds = zip(wanted.named(list(map(str, table))), table.dtypes, strict=True)
+    if nested := [name for name, kind in kinds if name in wanted.needed and pa.types.is_nested(kind.pyarrow_dtype)]:
+        raise ValueError(f"column {nested[0]} holds lists or records. Give each pair a row of its own.")
     table = table.reset_index(drop=table.index.names == [None])
     rows = table.astype("string").fillna("").set_axis(range(table.shape[1]), axis=1)
     return Cells([str(name) for name in table], 0, rows.set_axis(range(1, len(rows) + 1)))
 
 
-def _from_text(path: Path, data: bytes, names: Sequence[str], optional: Sequence[str]) -> Cells:
+def _from_text(path: Path, data: bytes, wanted: Wanted, has_header: bool | None) -> Cells:
     text = io.StringIO(data.decode("utf-8-sig"), newline=None)
     lines = ((number, line.rstrip("\n")) for number, line in enumerate(text, start=1) if line.strip(" \t\n,;"))
     sample = dict(islice(lines, SAMPLE_LINES))
     if not sample:
         return Cells([], 0, pd.DataFrame())
-    delimiter, header, header_line, first_row = find_start(sample, names, optional)
+    delimiter, header, header_line, first_row = find_start(sample, wanted, has_header)
     width = max([len(header), *(len(split_line(line, delimiter)) for at, line in sample.items() if at >= first_row)])
     # Blank lines stand in for what is above the rows, so that pandas counts lines as an editor does.
     text.seek(0)
     for _ in range(first_row - 1):
         text.readline()
     body = ("\n" * (first_row - 1) + text.read()).encode()
-    starts = np.fromiter(_row_starts(path, body, delimiter, width), np.int64) if b'"' in body else None
+    quoted = b'"' in body and not quotes_are_text(io.TextIOWrapper(io.BytesIO(body), "utf-8"), delimiter, width)
+    starts = np.fromiter(_row_starts(path, body, delimiter, width), np.int64) if quoted else None
     rows = pd.read_csv(
         io.BytesIO(body),
         sep=r"\s+" if delimiter == SPACES else delimiter,
@@ -108,6 +167,7 @@ def _from_text(path: Path, data: bytes, names: Sequence[str], optional: Sequence
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )
     rows.index = rows.index + 1 if starts is None else starts
     return Cells(header, header_line, rows)

@@ -7,26 +7,32 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.cells import Cells, read_cells
+from linkstack.core.read.cells import cells_of, read_cells
+from linkstack.core.read.faults import DATAFRAME, Source, require
 from linkstack.core.read.headers import NO_NUMBER, NUMBER
-from linkstack.core.read.tables import pick, refuse_cells_past_header, require
+from linkstack.core.read.names import UNNAMED, Wanted
+from linkstack.core.read.tables import pick, refuse_cells_past_header
 
 DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 DECIMAL_COMMA = r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?"
 MAYBE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2},[0-9]{3}"
 GROUPED = r"[-+]?[0-9]{1,3}(?:[,.][0-9]{3})+[,.][0-9]+"
+COMMA_GROUPS = r"[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+"
+CURRENCY = "[$€£¥₹₩₽]|USD|EUR|GBP"
+SPACE = "[ \xa0\u202f']"
+SIGNS = f"{SPACE}*(?:{CURRENCY}|%$){SPACE}*"
+POSITIVE, NEGATIVE = r"(?:1(?:[.,]0+)?|true|yes)", r"(?:0(?:[.,]0+)?|false|no)"
 MOSTLY = 0.9
 
 
-def read_columns(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
-    """Read every named column of a table as stripped text, indexed by line number.
-
-    The header must name all of `needed`. Those and the `optional` names match in any case.
-    """
-    cells = read_cells(path, needed, optional)
-    pick(path, cells, needed)
+def read_columns(source: Path | pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
+    """Read every named column of a file or a DataFrame as stripped text, indexed by line or row."""
+    cells = read_cells(source, wanted) if isinstance(source, Path) else cells_of(source, wanted)
+    path = source if isinstance(source, Path) else DATAFRAME
+    pick(path, cells, wanted)
     refuse_cells_past_header(path, cells)
-    table = pick(path, cells, [name for name in cells.header if name])
+    named = [name for name in cells.header if name in (*wanted.needed, *wanted.optional) or not UNNAMED.fullmatch(name)]
+    table = pick(path, cells, Wanted(named if isinstance(source, Path) else wanted.needed))
     return pd.DataFrame({name: values.str.strip() for name, values in table.items()})
 
 
@@ -36,19 +42,21 @@ def read_in_order(path: Path, names: Sequence[str], by_name: Sequence[str] = ())
     The file needs no header. If it has one, the columns that it names are found by name. With `by_name`, a header
     must hold those names, and further columns are then allowed.
     """
-    cells = read_cells(path, by_name or names)
-    if any(map(NUMBER.fullmatch, cells.header)):  # a first row that starts with text was taken for the header
-        cells = Cells([], 0, pd.concat([pd.DataFrame([cells.header], [cells.header_line]), cells.rows]))
+    wanted = Wanted(by_name or names, names)
+    cells = read_cells(path, wanted._replace(width=len(names)))
+    if any(map(NUMBER.fullmatch, cells.header)):
+        cells = cells.without_header()
     if cells.header and by_name:
-        pick(path, cells, by_name)
+        pick(path, cells, wanted)
     elif len(beyond := cells.rows.index[(cells.rows.iloc[:, len(names) :] != "").any(axis=1)]) or (
         0 < cells.rows.shape[1] < len(names)
     ):
         line = beyond[0] if len(beyond) else cells.rows.index[0]
         raise InputError(f"{path}, line {line}: a row must have {len(names)} cells: {', '.join(names)}")
     positions = [cells.header.index(name) if name in cells.header else at for at, name in enumerate(names)]
-    if len(set(positions)) < len(names):
-        raise InputError(f"{path}, line {cells.header_line}: the first column must be the {names[0]}")
+    if clashing := [name for name, at in zip(names, positions, strict=True) if positions.count(at) > 1]:
+        unnamed = next(name for name in clashing if name not in cells.header)
+        raise InputError(f"{path}, line {cells.header_line}: no column is called {unnamed}. Rename the column.")
     table = cells.rows.reindex(columns=positions).set_axis(names, axis=1).astype("string").fillna("")
     return table.apply(lambda values: values.str.strip())
 
@@ -63,33 +71,62 @@ def mostly_numbers(cells: pd.Series) -> bool:
 
     A few words are allowed, so that `as_numbers` reports a typo and the column is not taken for text.
     """
-    present = cells[~is_missing(cells)]
+    present = _without_signs(cells[~is_missing(cells)])
     return present.str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}|{GROUPED}").sum() >= MOSTLY * len(present)
 
 
-def as_numbers(path: Path | str, table: pd.DataFrame, advice: str = "") -> np.ndarray:
+def as_numbers(path: Source, table: pd.DataFrame, advice: str = "") -> np.ndarray:
     """Turn a table of text cells into a float32 array, with NaN for gaps.
 
-    Commas are decimal marks if no cell holds a point and some comma cannot be a thousands separator. A cell that is
-    no number raises an `InputError` that names `path` and the line, and ends with `advice`.
+    Commas are decimal marks if no cell holds a point and some comma cannot be a thousands separator. A column may have
+    one currency's sign, and 12% is 0.12. A cell that is no number raises an `InputError` that names `path` and the
+    line, and ends with `advice`.
     """
     numbers = np.full(table.shape, np.nan, np.float32)
     decimal_commas = _has_decimal_commas(table)
     for position, (name, cells) in enumerate(table.items()):
         present = ~is_missing(cells)
-        filled = cells[present].str.replace(",", ".") if decimal_commas else cells[present]
+        filled = _without_signs(cells[present])
+        if (marked := cells.str.contains(CURRENCY)).any():
+            signs = cells[marked].str.extract(f"({CURRENCY})")[0]
+            require(path, cells, signs == signs.iloc[0], f"{name} must be in one currency, {signs.iloc[0]}", advice)
+        filled = _without_grouping(filled)
+        filled = filled.str.replace(",", ".") if decimal_commas else filled
         complaint = f"{name} must be a number, with no thousands separator"
         require(path, cells, filled.str.fullmatch(DECIMAL), complaint, advice)
-        values = filled.astype(np.float64)
+        values = filled.astype(np.float64) / np.where(cells[present].str.endswith("%"), 100, 1)
         require(path, cells, values.abs() < np.finfo(np.float32).max, f"{name} must be below 3e38")
         numbers[present.to_numpy(bool), position] = values
     return numbers
 
 
+def as_labels(path: Source, cells: pd.Series) -> np.ndarray:
+    """Read a column as 0 or 1. It may also say true, false, yes or no; anything else is refused."""
+    positive, negative = (cells.str.fullmatch(pattern, case=False) for pattern in (POSITIVE, NEGATIVE))
+    require(path, cells, positive | negative, f"{cells.name} must be 0 or 1")
+    return positive.to_numpy(np.int8)
+
+
+def _without_signs(cells: pd.Series) -> pd.Series:
+    """Currencies and percent signs go, and so do the spaces or apostrophes between thousands."""
+    if not cells.str.contains(f"{CURRENCY}|%|{SPACE}").any():
+        return cells
+    cells = cells.str.replace(SIGNS, "", regex=True)
+    spaced = cells.str.fullmatch(rf"[-+]?[1-9][0-9]{{0,2}}(?:{SPACE}[0-9]{{3}})+(?:[.,][0-9]+)?")
+    return cells.mask(spaced, cells.str.replace(SPACE, "", regex=True))
+
+
+def _without_grouping(cells: pd.Series) -> pd.Series:
+    """One cell such as 1,234.50 settles what the commas of its column are."""
+    if not (cells.str.contains(",", regex=False).any() and cells.str.fullmatch(rf"{COMMA_GROUPS}\.[0-9]+").any()):
+        return cells
+    return cells.mask(cells.str.fullmatch(rf"{COMMA_GROUPS}(?:\.[0-9]+)?"), cells.str.replace(",", ""))
+
+
 def _has_decimal_commas(table: pd.DataFrame) -> bool:
     commas, points = False, False
     for _, cells in table.items():
-        marked = cells[cells.str.contains(",", regex=False)]
+        marked = _without_signs(cells[cells.str.contains(",", regex=False)])
         commas |= (marked.str.fullmatch(DECIMAL_COMMA) & ~marked.str.fullmatch(MAYBE_THOUSANDS)).any()
         points |= cells.str.contains(".", regex=False).any()
     return commas and not points

@@ -11,7 +11,7 @@ from dateutil import parser
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.columns import is_missing
-from linkstack.core.read.tables import require
+from linkstack.core.read.faults import require
 
 MIDDLE, START = datetime(2000, 7, 15), datetime(2000, 1, 1)  # where the parts come from that a date leaves out
 TIME_OF_DAY = r"(?:T|,? +)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? *(?:[AaPp][Mm])? *(?:Z|[A-Z]{3,4})? *(?:[+-]\d\d:?\d*)?"
@@ -36,6 +36,9 @@ def read_dates(path: Path, cells: pd.Series, default: datetime = MIDDLE) -> np.n
 
     A year or a month alone stands for its middle. Whether 03/04/2021 starts with the day is settled by the other cells.
     """
+    if not cells.index.is_unique:  # a weight repeats its line
+        first = ~cells.index.duplicated()
+        return read_dates(path, cells[first], default)[first.cumsum() - 1]
     cells = cells.astype("string").str.strip()
     days = cells[~is_missing(cells) & ~cells.str.lower().isin(NO_DATE)].str.replace(TIME_OF_DAY, "", regex=True)
     distinct = days.drop_duplicates()

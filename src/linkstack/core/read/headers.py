@@ -2,8 +2,10 @@
 
 import csv
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
+
+from linkstack.core.read.names import Wanted, squashed
 
 SPACES = " "
 SAMPLE_LINES = 200
@@ -11,6 +13,7 @@ NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 # What R, pandas, databases and spreadsheets write in place of a number.
 NO_NUMBER = re.compile(r"(?i)#?N/?A|NaN|null|None|#[A-Z/0]+[!?]")
 STARTS_WITH_NUMBER = re.compile(r"""[\s"',;]*[-+]?\d""")
+QUOTED = re.compile(r'"(?:[^"]|"")*"')
 TWO_NUMBERS = re.compile(r"\d[\s\"',;]+\d")
 
 Lines = Mapping[int, str]  # by line number, without the blank ones
@@ -25,13 +28,31 @@ class Start(NamedTuple):
     first_row: int
 
 
-def find_start(lines: Lines, names: Sequence[str], optional: Sequence[str]) -> Start:
+def find_start(lines: Lines, wanted: Wanted, has_header: bool | None = None) -> Start:
     """Find a table's delimiter, header and first row, given the file's first non-blank lines by number.
 
-    The header is the line that holds all of `names` and the most of `optional`. Failing that, the rows start at the
-    first number, and the line above them is the header if it is as wide.
+    The header is the line that names all the needed columns and most of the optional ones. Failing that, the rows start
+    at the first number, and the line above them is the header if it is as wide. If `has_header` is given, the first
+    line that is no comment is the header, or the first row.
     """
-    return _named_header(lines, names, optional) or _around_numbers(lines)
+    if has_header is not False and (start := _named_header(lines, wanted)):
+        return start
+    if has_header is None:
+        return _around_numbers(lines)
+    first = next((number for number, line in lines.items() if not line.startswith("#")), max(lines))
+    delimiter = _sniff(lines[first])
+    header = split_line(lines[first], delimiter) if has_header else []
+    return Start(delimiter, header, first * has_header, first + has_header)
+
+
+def quotes_are_text(lines: Iterable[str], delimiter: str, width: int) -> bool:
+    """Whether rows have tabs and no quoting: each line has `width` cells, which quoting would break or join."""
+    broken = False
+    for line in (line.rstrip("\n") for line in lines if line.strip()) if delimiter == "\t" else ():
+        if len(cells := line.split("\t")) != width:
+            return False
+        broken = broken or any(cell[:1] == '"' and not QUOTED.fullmatch(cell) for cell in cells)
+    return broken
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
@@ -40,20 +61,24 @@ def split_line(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
 
 
-def _named_header(lines: Lines, names: Sequence[str], optional: Sequence[str]) -> Start | None:
+def _named_header(lines: Lines, wanted: Wanted) -> Start | None:
     """The line that holds the names. A title or a comment may hold them too, so the best fit wins."""
-    needed, known = ({name.casefold() for name in some} for some in (names, [*names, *optional]))
-    found = []
+    names, known, found = wanted.needed, {*wanted.needed, *wanted.optional}, []
     for number, line in lines.items():
-        if all(name in line.casefold() for name in needed):
+        if wanted.may_be_in(line):
             delimiter = _sniff(line, otherwise=SPACES if len(line.split()) > 1 else ",")
             header = split_line(line.lstrip("#"), delimiter)
-            if needed <= (cells := {cell.casefold() for cell in header}):
-                misfit = -len(cells & known), line.startswith("#"), delimiter == SPACES, len(header), number
+            if set(names) <= (cells := set(wanted.named(header))):
+                by_own_names = set(names) <= set(wanted._replace(usual={}).named(header))
+                if not by_own_names and _is_prose(lines, number, header, delimiter):
+                    continue
+                exact = len(set(map(squashed, header)) & set(map(squashed, known)))
+                misfit = -len(cells & known), line.startswith("#"), delimiter == SPACES, -exact, len(header), number
                 found.append((misfit, Start(delimiter, header, number, number + 1)))
     if not found:
         return None
     start = min(found)[1]
+    start = next((one for _, one in found if _is_earlier_export(one, start, lines)), start)
     above = (split_line(line, start.delimiter) for number, line in lines.items() if number < start.header_line)
     if any(len(cells) >= len(names) and all(map(NUMBER.fullmatch, cells)) for cells in above):
         return None  # rows, not a title
@@ -61,6 +86,21 @@ def _named_header(lines: Lines, names: Sequence[str], optional: Sequence[str]) -
     if lines[start.header_line].startswith("#") and start.delimiter not in row:  # a comment has its own punctuation
         return start._replace(delimiter=_sniff(row, otherwise=SPACES if len(names) > 1 else start.delimiter))
     return start
+
+
+def _is_prose(lines: Lines, number: int, words: list[str], delimiter: str) -> bool:
+    """A title or a comment may say `from` and `to`, but seldom has as many words as a row has cells."""
+    if delimiter != SPACES and not lines[number].startswith("#"):
+        return False
+    row = next((line for later, line in lines.items() if later > number and not line.startswith("#")), lines[number])
+    return len(words) != len(split_line(row, _sniff(row)))
+
+
+def _is_earlier_export(one: Start, best: Start, lines: Lines) -> bool:
+    """Where two exports are joined, the second may have the better header, and the first must not pass for a title."""
+    between = (line for number, line in lines.items() if one.header_line < number < best.header_line)
+    is_alike = one.delimiter == best.delimiter != SPACES and len(one.header) > 1 and lines[one.header_line][0] != "#"
+    return is_alike and any(len(split_line(line, one.delimiter)) == len(one.header) for line in between)
 
 
 def _around_numbers(lines: Lines) -> Start:
@@ -78,7 +118,7 @@ def _around_numbers(lines: Lines) -> Start:
         is_comment = cells[0].startswith("#") and not NO_NUMBER.fullmatch(cells[0])
         if is_comment:
             cells = split_line(lines[number].lstrip("#"), delimiter)
-        as_wide = sum(map(bool, cells)) == width
+        as_wide = sum(map(bool, cells)) == width or (len(cells) == width > 2 and all(cells[1:]))  # with an index
         like_a_row = any(NUMBER.fullmatch(cell) or NO_NUMBER.fullmatch(cell) for cell in cells)
         if as_wide and like_a_row and not is_comment:  # a damaged row must not pass for a title
             return start._replace(first_row=number)

@@ -1,23 +1,23 @@
 """Look at a table's header alone, quickly and without pandas, as a plan must."""
 
 import gzip
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
 from linkstack.core.read.headers import SAMPLE_LINES, find_start
+from linkstack.core.read.names import Wanted
 
 
-def has_any_column(path: Path, names: Sequence[str], wanted: Sequence[str]) -> bool:
-    """Whether the header that holds `names` also holds one of `wanted`, in any case.
+def columns_in(path: Path, wanted: Wanted, has_header: bool | None = None) -> list[str]:
+    """A table's header, with the wanted columns under their wanted names.
 
     A file that cannot be read has none. The job that reads it says what is wrong.
     """
     try:
-        header = _parquet_header(path) if ".parquet" in path.suffixes else _text_header(path, names, wanted)
+        header = _parquet_header(path) if ".parquet" in path.suffixes else _text_header(path, wanted, has_header)
     except Exception:  # gzip, csv and Arrow each have errors of their own
-        return False
-    return bool({name.casefold() for name in header} & {name.casefold() for name in wanted})
+        return []
+    return wanted.named(header)
 
 
 def _parquet_header(path: Path) -> list[str]:
@@ -29,8 +29,8 @@ def _parquet_header(path: Path) -> list[str]:
     ).names
 
 
-def _text_header(path: Path, names: Sequence[str], wanted: Sequence[str]) -> list[str]:
+def _text_header(path: Path, wanted: Wanted, has_header: bool | None) -> list[str]:
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
         lines = islice(iter(lambda: file.readline(100_000), ""), SAMPLE_LINES)
         sample = {number: line.rstrip("\n") for number, line in enumerate(lines) if line.strip(" \t\n,;")}
-    return find_start(sample, names, wanted).header
+    return find_start(sample, wanted, has_header).header

@@ -1,6 +1,7 @@
 """Read tables of ids and of text, and name the line when one is wrong."""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,68 +10,88 @@ import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.cells import Cells, read_cells
+from linkstack.core.read.faults import Source
+from linkstack.core.read.ids import as_ids, one_spelling, whole_numbers
+from linkstack.core.read.names import COUNTERS, Wanted
 from linkstack.core.store.spreadsheets import from_text_cells
 
 log = logging.getLogger(__name__)
-# 12.0 and 12,0 are 12, but 12.000 may be twelve thousand.
-ZERO_DECIMALS = r"[.,](?:0{0,2}|0{4,})"
-WHOLE_NUMBER = rf"[0-9]{{1,18}}(?:{ZERO_DECIMALS})?"
-AS_NUMPY_SAVES = r"\d\.\d{18}e\+(?:0\d|1[0-4])"
-LONGEST_ID = 300  # every id is stored at the width of the longest
 
 
 def read_ids(
-    path: Path, columns: Sequence[str], integer: bool, ignore: Sequence[str] = (), extra: Sequence[str] = ()
+    path: Path,
+    columns: Sequence[str],
+    integer: bool,
+    ignore: Sequence[str] = (),
+    extra: Sequence[str] = (),
+    *,
+    header: bool | None = None,
+    third: str | None = None,
+    key: str = "",
 ) -> pd.DataFrame:
     """Read the id `columns` of a table, indexed by line number. They are int64 if `integer`, or else text.
 
-    Integer ids need no header. Any further column is refused unless `ignore` names it: it might
-    be a label, and a row labelled 0 is no link. `attrs["by_name"]` says whether a header named the columns.
-    Those of `extra` that the header has are read too, as text.
+    Integer ids need no header, and `header` can say whether there is one. `attrs["by_name"]` says whether it named the
+    columns. Those of `extra` that it has are read too, as text, and so is the first further column under the name
+    `third`. Any other column is refused unless `ignore` names it. `key` is the file's key in the config.
     """
-    cells = read_cells(path, columns, [*ignore, *extra])
+    wanted = Wanted.of_edges(columns, [*ignore, *extra], key and f"{key}.columns")
+    cells = read_cells(path, wanted, header)
     if not cells.header and cells.rows.empty:
         return pd.DataFrame({name: np.array([], dtype=np.int64 if integer else str) for name in columns})
-    header = _by_position(path, cells, columns) if integer and not set(columns) <= set(cells.header) else cells.header
-    table = pick(path, cells._replace(header=header), columns)
+    by_name = set(columns) <= set(cells.header)
+    if not by_name and (integer or header is not None):
+        cells = _by_position(path, cells, wanted, key if header is None else None)
+    table, names = pick(path, cells, wanted), cells.header + [""] * (cells.rows.shape[1] - len(cells.header))
+    if by_name and names[0].casefold() in COUNTERS and names[0] not in (*columns, *extra):
+        names[0], ignore = COUNTERS[0], [*ignore, COUNTERS[0]]
+    others = [place for place, name in enumerate(names) if name not in (*columns, *extra, COUNTERS[0])]
+    if third and third not in names and others:
+        names[min(others, key=lambda place: names[place] in ignore)] = third
+    further = [name for name in dict.fromkeys([*extra, third]) if name and name in names]
+    further = [name for name in further if name not in ignore or name == third]
     for position, values in cells.rows.items():
-        name = header[position] if position < len(header) else ""
-        if name not in (*columns, *ignore, *extra) and len(filled := values[values != ""]):
+        if names[position] not in (*columns, *ignore, *further) and len(filled := values[values != ""]):
+            advice = f"If it is a weight, a date or a label, say which in its header or in config key {key}.third. "
             raise InputError(
                 f"{path}, line {filled.index[0]}: column {position + 1} holds '{filled.iloc[0]}', but only "
-                f"{' and '.join(columns)} are read. If it is a label, keep the rows that are links. Then remove "
-                "the column, or list its header under this file's `ignore` in the config."
+                f"{' and '.join(columns)} are read. "
+                + (f"{advice}To pass over it, list its header under {key}.ignore." if key else "Remove the column.")
             )
     ids = pd.DataFrame({name: as_ids(path, table[name], integer) for name in columns})
-    if further := [name for name in extra if name in header and name not in ignore]:
-        ids[further] = pick(path, cells._replace(header=header), further)
-    ids.attrs["by_name"] = header is cells.header
+    if further:
+        ids[further] = pick(path, cells._replace(header=names), Wanted(further))
+    ids.attrs["by_name"] = by_name
     return ids
 
 
 def read_described(
-    path: Path, key: str, texts: Sequence[str], integer: bool, extra: Sequence[str] = ()
+    path: Path, column: str, texts: Sequence[str], integer: bool, extra: Sequence[str] = (), key: str = ""
 ) -> pd.DataFrame:
-    """Read a table that describes each id in column `key` by the columns `texts`, such as a paper by its title.
+    """Read a table that describes each id in `column` by the columns `texts`, such as a paper by its title.
 
     The result has one row per id, indexed by line number. Those of `texts` that the file lacks are empty, and those of
     `extra` are left out, but it must hold one of either. An id that is listed twice with other text is refused.
     """
-    cells = read_cells(path, [key], [*texts, *extra])
+    wanted = Wanted.of_subjects(column, [*texts, *extra], key and f"{key}.columns")
+    cells = read_cells(path, wanted)
     present, further = ([name for name in names if name in cells.header] for names in (texts, extra))
-    if (absent := set(texts) - set(present)) and (unread := set(cells.header) - {key, *texts, *extra, ""}):
+    if (absent := set(texts) - set(present)) and (unread := set(cells.header) - {column, *texts, *extra, ""}):
         log.warning(f"warning: {path} has no column {min(absent)}, and these are not read: {', '.join(sorted(unread))}")
-    table = pick(path, cells, [key, *(present + further or texts[:1])])
-    table = table.reindex(columns=[key, *texts, *further], fill_value="")
+    table = pick(path, cells, wanted._replace(needed=[column, *(present + further or texts[:1])]))
+    table = table.reindex(columns=[column, *texts, *further], fill_value="").astype("string")
     refuse_cells_past_header(path, cells)
-    table[key] = as_ids(path, table[key], integer)
-    table = table.assign(**{name: from_text_cells(table[name]) for name in texts}).drop_duplicates()
-    if len(repeated := table[key][table[key].duplicated()]):
-        raise InputError(f"{path}, line {repeated.index[0]}: {key} {repeated.iloc[0]} is listed twice, with other text")
+    ids = as_ids(path, table[column], integer)
+    table[column] = ids if integer else one_spelling(ids)
+    table = table.assign(
+        **{name: from_text_cells(table[name]).str.strip().str.normalize("NFC") for name in texts}
+    ).drop_duplicates()
+    if len(twice := table[column][table[column].duplicated()]):
+        raise InputError(f"{path}, line {twice.index[0]}: {column} {twice.iloc[0]} is listed twice, with other text")
     return table
 
 
-def refuse_cells_past_header(path: Path, cells: Cells) -> None:
+def refuse_cells_past_header(path: Source, cells: Cells) -> None:
     """Raise an `InputError` that names the first line with a filled cell to the right of the header's last column."""
     if len(beyond := cells.rows.index[(cells.rows.iloc[:, len(cells.header) :] != "").any(axis=1)]):
         raise InputError(
@@ -78,76 +99,64 @@ def refuse_cells_past_header(path: Path, cells: Cells) -> None:
         )
 
 
-def pick(path: Path, cells: Cells, columns: Sequence[str]) -> pd.DataFrame:
-    """Return the named `columns` of a table as text, indexed by line number.
-
-    It raises `InputError` if the header lacks one of them or names one twice, or if a row repeats the header.
-    """
-    where = f"{path}, line {cells.header_line or 1}"
+def pick(path: Source, cells: Cells, wanted: Wanted) -> pd.DataFrame:
+    """Return a table's needed columns as text, indexed by line number. The header must name each of them once."""
+    columns, where = list(wanted.needed), _header_of(path, cells)
     if not set(columns) <= set(cells.header):
-        raise InputError(
-            f"{where}: the header must name {' and '.join(columns)}, but "
-            + (f"it holds {cells.header}" if cells.header else "there is none")
-            + ". Other names go under this file's `columns` in the config."
-        )
+        named = columns if len(columns) < 4 else [name for name in columns if name not in cells.header][:3]
+        found = f"it holds {cells.header[:20]}. {wanted.advice()}" if cells.header else "there is none. Add one."
+        raise InputError(f"{where}: the header must name {' and '.join(named)}, but {found}")
     if twice := [name for name in columns if cells.header.count(name) > 1]:
-        raise InputError(f"{where}: two columns are called {twice[0]}")
+        raise InputError(f"{where}: two columns are called {twice[0]}, or may mean it. {wanted.advice()}")
     table = cells.rows.reindex(columns=[cells.header.index(name) for name in columns], fill_value="")
-    table = table.set_axis(columns, axis=1).astype("string")
-    if len(again := table.index[(table == list(columns)).all(axis=1)]):
-        raise InputError(f"{path}, line {again[0]}: the header is repeated")
-    return table
+    return table.set_axis(columns, axis=1).astype("string")
 
 
-def _by_position(path: Path, cells: Cells, columns: Sequence[str]) -> list[str]:
+def in_given_order(path: Source, cells: Cells, wanted: Wanted) -> Cells:
+    """Name the first columns as the needed ones, unless the header suggests another order."""
+    columns, header = list(wanted.needed), cells.header
+
     def hints(order: Sequence[str]) -> int:
-        return sum(name.casefold() in cell.casefold() for name, cell in zip(order, cells.header, strict=False))
+        return sum(
+            name.casefold() in cell.casefold() or any(wanted.may_be(name, word) for word in _words(cell))
+            for name, cell in zip(order, header, strict=False)
+        )
 
-    misplaced = any(name in columns and columns.index(name) != position for position, name in enumerate(cells.header))
-    if misplaced or hints(columns[::-1]) > hints(columns):
+    def misplaced(names: Sequence[str]) -> bool:
+        cells = zip(columns, header, strict=False)
+        return any(
+            wanted.may_be(other, cell) and not wanted.may_be(name, cell) for name, cell in cells for other in names
+        )
+
+    swapped = "coauthor" not in columns and (misplaced(columns) or hints(columns[::-1]) > hints(columns))
+    if swapped or misplaced(wanted.optional) or set(header[len(columns) :]) & set(columns):
         raise InputError(
-            f"{path}, line {cells.header_line}: the header {cells.header} does not fit the order "
-            f"{', '.join(columns)}. Give both names under this file's `columns` in the config."
+            f"{_header_of(path, cells)}: the header {header} does not fit the order {', '.join(columns)}. "
+            + wanted.advice()
         )
+    return cells._replace(header=[*columns, *header[len(columns) :]])
+
+
+def _by_position(path: Path, cells: Cells, wanted: Wanted, key: str | None) -> Cells:
+    """`key` is None if the config has said whether there is a header."""
+    if key is not None and cells.header_line and (whole_numbers(pd.Series(cells.header, dtype="string")) >= 0).any():
+        cells = cells.without_header()
     if cells.header:
-        log.info(f"{path}, line {cells.header_line}: the columns {cells.header} are read as {' and '.join(columns)}")
-    elif cells.rows.iloc[0].tolist() == ["0", "1"]:
+        log.info(f"{_header_of(path, cells)}: the columns {cells.header} are read as {' and '.join(wanted.needed)}")
+    elif (
+        key is not None and len(cells.rows) and (first := cells.rows.iloc[0].tolist()) in (["0", "1"], ["0", "1", "2"])
+    ):
+        advice = f"set config key {key}.header to true, and otherwise to false" if key else "remove it"
         log.warning(
-            f"warning: {path}, line {cells.rows.index[0]} is read as the pair 0, 1. "
-            "If it is the header that pandas writes by default, remove it."
+            f"warning: {path}, line {cells.rows.index[0]} is read as the pair {', '.join(first[:2])}. "
+            f"If it is the header that pandas writes by default, {advice}."
         )
-    return [*columns, *cells.header[len(columns) :]]
+    return in_given_order(path, cells, wanted)
 
 
-def as_ids(path: Path, ids: pd.Series, integer: bool) -> pd.Series:
-    """Turn a column of text cells into ids: int64 if `integer`, or else text without the spaces around it.
-
-    The first id that is missing or malformed raises an `InputError` that names `path` and its line.
-    """
-    ids = ids.str.strip()  # a stray space must not make a second author of one
-    require(path, ids, ids != "", f"the {ids.name} is missing")
-    if not integer:
-        require(path, ids.str.slice(0, 40), ~ids.str.contains("\n"), f"the {ids.name} must close its quote")
-        require(path, ids.str.slice(0, 40), ids.str.len() <= LONGEST_ID, f"an id has at most {LONGEST_ID} characters")
-        return ids
-    if len(ids) and ids.iloc[:1].str.fullmatch(AS_NUMPY_SAVES).all() and ids.str.fullmatch(AS_NUMPY_SAVES).all():
-        ids = ids.astype(float).astype("string")
-    advice = f"the {ids.name} must be a whole number from 0, of up to 18 digits (for other ids, set `ids: text`)"
-    require(path, ids, ids.str.fullmatch(WHOLE_NUMBER), advice)
-    return ids.str.replace(rf"{ZERO_DECIMALS}$", "", regex=True).astype("int64[pyarrow]").astype(np.int64)
+def _words(cell: str) -> list[str]:
+    return [word for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", cell) if word.casefold() != "id"]
 
 
-def require(path: Path | str, cells: pd.Series, holds: pd.Series, complaint: str, advice: str = "") -> None:
-    """Raise an `InputError` for the first row where `holds` is false.
-
-    `cells` and `holds` are indexed by line number. The message gives `path`, the line, `complaint`, the cell's text
-    and `advice`.
-    """
-    if not holds.all():
-        line = holds.idxmin()
-        cell = cells.loc[[line]].iloc[holds.loc[[line]].argmin()]  # a line may hold several
-        found = f", not '{cell}'" if cell else ""
-        if line == 1 and isinstance(path, Path):
-            advice = "If this line is a title, start it with #."
-        where = f"{path}, {holds.index.name or 'line'} {line}"
-        raise InputError(f"{where}: {complaint}{found}" + (f". {advice}" if advice else ""))
+def _header_of(path: Source, cells: Cells) -> str:
+    return f"{path}, line {cells.header_line or 1}" if isinstance(path, Path) else path

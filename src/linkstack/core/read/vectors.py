@@ -1,16 +1,12 @@
 """Read a matrix of vectors from `.npy`, or from a pickle that is not allowed to run code."""
 
-import codecs
-import io
-import pickle
-import zipfile
-from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from linkstack.core.errors import InputError
+from linkstack.core.read.pickles import load_array
 from linkstack.core.store.files import refuse_lfs_pointer
 
 MOST_BYTES = 16 * 10**9
@@ -28,8 +24,6 @@ def read_vectors(path: Path) -> np.ndarray:
         loaded = _load(path)
     except Exception as error:  # a damaged pickle can raise nearly anything
         raise InputError(f"{path} cannot be read as an array: {error}") from None
-    if type(loaded).__module__.startswith("torch"):
-        loaded = loaded.detach().float().numpy()
     if not isinstance(loaded, np.ndarray) or loaded.dtype.kind not in "biuf":
         raise InputError(f"{path} must hold a tensor or an array of numbers, not {type(loaded).__name__}")
     if loaded.ndim != 2 or not loaded.size:
@@ -41,49 +35,26 @@ def read_vectors(path: Path) -> np.ndarray:
     return vectors
 
 
+def refuse_transposed(path: Path, vectors: np.ndarray, count: int, counted: str) -> None:
+    """Raise an `InputError` if it is the columns that number `count`. `counted` says who has that many, and of what."""
+    if vectors.shape[1] == count != len(vectors):
+        raise InputError(
+            f"{path} has {len(vectors)} rows and {count} columns, but {counted}. Transpose it: a row is a vector."
+        )
+
+
+def require_one_each(path: Path, vectors: np.ndarray, listing: Path, count: int, what: str) -> None:
+    """Raise an `InputError` unless there are as many vectors as `listing` has ids."""
+    refuse_transposed(path, vectors, count, f"{listing} lists {count} {what}")
+    if len(vectors) != count:
+        raise InputError(f"{listing} lists {count} {what}, but {path} holds {len(vectors)} vectors")
+
+
 def _load(path: Path) -> Any:
     if path.suffix == ".npy":
         return np.load(path, allow_pickle=False)
-    if zipfile.is_zipfile(path):  # what torch.save writes
-        return _load_with_torch(path.read_bytes())
     with path.open("rb") as file:
-        return _ArrayUnpickler(file).load()
-
-
-def _load_with_torch(data: bytes) -> Any:
-    import torch
-
-    return torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
-
-
-def _numeric_dtype(code: str, *flags: bool) -> np.dtype:
-    dtype = np.dtype(code, copy=True)
-    if dtype.kind not in "biuf":
-        raise pickle.UnpicklingError(f"it holds values of type {dtype}, not numbers")
-    return dtype
-
-
-# Stand-ins where the real thing could do more: `ndarray` can wrap raw pointers, and torch's
-# `_load_from_bytes` unpickles its argument again with no restriction.
-_ALLOWED = {
-    "numpy.ndarray": None,
-    "numpy.dtype": _numeric_dtype,
-    "numpy._core.multiarray._reconstruct": lambda *_: np.empty(0),
-    "numpy._core.numeric._frombuffer": lambda data, dtype, shape, order: np.frombuffer(data, dtype).reshape(
-        shape, order=order
-    ),
-    "_codecs.encode": lambda text, _: codecs.encode(text, "latin1"),
-    "collections.OrderedDict": OrderedDict,
-    "torch.storage._load_from_bytes": _load_with_torch,
-}
-_TENSOR_BUILDERS = {"torch._utils._rebuild_tensor_v2", "torch._utils._rebuild_parameter"}
-
-
-class _ArrayUnpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        wanted = f"{module}.{name}".replace("numpy.core.", "numpy._core.")  # NumPy 1 wrote the former
-        if wanted in _ALLOWED:
-            return _ALLOWED[wanted]
-        if wanted in _TENSOR_BUILDERS:
-            return super().find_class(module, name)
-        raise pickle.UnpicklingError(f"it asks for {wanted}, and only plain arrays and tensors are allowed")
+        loaded = load_array(file, MOST_BYTES)
+    if isinstance(loaded, np.ndarray) and loaded.nbytes > MOST_BYTES:  # a tensor may repeat its storage
+        raise ValueError(f"it holds more than {MOST_BYTES / 1e9:g} GB")
+    return np.require(loaded, requirements="W") if isinstance(loaded, np.ndarray) else loaded

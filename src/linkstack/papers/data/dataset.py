@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from linkstack.core.read.ids import IdIndex, one_spelling
 from linkstack.core.store.datasets import CachedDataset, save_parts
 from linkstack.core.store.files import FilePath, save_record
 
@@ -63,7 +64,7 @@ def save_dataset(path: FilePath, dataset: Dataset) -> None:
 
 def positions(wanted: pd.Series, ids: np.ndarray | pd.Index) -> np.ndarray:
     """The place of each wanted id among `ids`. An unknown one gets the place past the last."""
-    found = pd.Index(ids).get_indexer(wanted)
+    found = IdIndex(ids).find(wanted)
     return np.where(found < 0, len(ids), found).astype(np.int32)
 
 
@@ -73,8 +74,9 @@ def as_positions(edges: pd.DataFrame, left_ids: np.ndarray, right_ids: np.ndarra
 
 
 def all_ids(mentions: list[pd.Series], integer: bool) -> np.ndarray:
-    """The distinct ids in these columns, sorted. Their places are the numbers of the nodes."""
-    ids = np.unique(np.concatenate([np.asarray(ids.unique(), np.int64 if integer else str) for ids in mentions]))
+    """The distinct ids in these columns, sorted and each as it is first spelled. Their places number the nodes."""
+    ids = np.concatenate([np.asarray(ids.unique(), np.int64 if integer else str) for ids in mentions])
+    ids = np.unique(ids if integer else one_spelling(pd.Series(ids)).to_numpy(str))
     # A few gaps in 0..n are nodes with no edge yet. Validation needs such nodes among its negatives,
     # or every edgeless node that it saw would be one whose only link was held out.
     if integer and len(ids) >= DENSE_RANGE * (ids[-1] + 1):

@@ -7,22 +7,39 @@ from pydantic import AfterValidator, Field
 from linkstack.core.settings import OneOrMore, Section, distinct
 
 DATE_HEADERS = ["date", "year"]  # a row takes its date from the first of these that it fills
+RECBOLE_OTHERS = ("rating:float", "timestamp:float")
 TEST_ROLES = {"test", "test_links"}  # nothing is learned from these
 
 
 class TableFile(Section):
-    """A table of edges: its name, the headers of its two ends, and headers to pass over."""
+    """A table of edges: its name, the headers of its two ends, and what its other columns are."""
 
     name: str
     columns: Annotated[list[str], Field(min_length=2, max_length=2), AfterValidator(distinct)]
     ignore: list[str] = Field(default_factory=list)
+    header: bool | None = None  # whether its first line is one. None: if it looks like one
+    third: Literal["weight", "date", "label"] | None = None  # None: what the column's header says
+
+    @property
+    def dates(self) -> list[str]:
+        """The headers that may date a row."""
+        return DATE_HEADERS
+
+    @property
+    def passed_over(self) -> list[str]:
+        """The headers of the columns that are not read."""
+        return [*self.ignore, *(name for name in RECBOLE_OTHERS if name not in self.dates)]
 
 
 class LinkFile(TableFile):
-    """The table of links, which may also say when each was made."""
+    """The table of links, whose dates are used."""
 
     date: OneOrMore = Field(default=DATE_HEADERS)
     layout: Literal["pairs", "lists"] = "pairs"  # lists: an author and then all their papers on each line
+
+    @property
+    def dates(self) -> list[str]:
+        return self.date
 
 
 class PaperFile(Section):

@@ -8,9 +8,10 @@ import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.columns import as_numbers, read_columns
-from linkstack.core.read.tables import as_ids, read_ids
-from linkstack.core.read.vectors import read_vectors
-from linkstack.core.store.spreadsheets import from_text_cells
+from linkstack.core.read.ids import as_ids
+from linkstack.core.read.names import Wanted
+from linkstack.core.read.tables import read_ids
+from linkstack.core.read.vectors import read_vectors, refuse_transposed, require_one_each
 from linkstack.papers.data.dataset import positions
 from linkstack.papers.data.pairs import keys_of
 
@@ -29,14 +30,16 @@ def read_node_vectors(path: Path, listing: Path | None, side: str, ids: np.ndarr
         if not (listing or integer):
             raise InputError(f"{path} does not say whose vectors it holds. Name a list of them, as `{side}_ids`.")
         listed = read_ids(listing, [side], integer)[side] if listing else pd.Series(range(len(vectors)))
-        if len(listed) != len(vectors):
-            raise InputError(f"{listing} lists {len(listed)} {side}s, but {path} holds {len(vectors)} vectors")
+        if listing:
+            require_one_each(path, vectors, listing, len(listed), f"{side}s")
+        else:
+            refuse_transposed(path, vectors, ids[-1] + 1, f"the data numbers {ids[-1] + 1} {side}s")
     else:
-        table, listing = read_columns(path, [side]), path
+        table, listing = read_columns(path, Wanted([side])), path
         listed, vectors = as_ids(path, table.pop(side), integer), _complete_numbers(path, table)
     if len(repeated := listed[listed.duplicated()]):
         raise InputError(f"{listing}, line {repeated.index[0]}: {side} {repeated.iloc[0]} is listed twice")
-    rows = _positions(listed, ids)
+    rows = positions(listed, ids)
     _report_unknown(listing or path, rows == len(ids), f"{side}s")
     if (lacking := len(ids) - (rows < len(ids)).sum()) > 0:
         log.warning(f"warning: {lacking:,} of the data's {len(ids):,} {side}s have no vector in {path}")
@@ -48,9 +51,9 @@ def read_node_vectors(path: Path, listing: Path | None, side: str, ids: np.ndarr
 
 def read_pair_scores(path: Path, author_ids: np.ndarray, paper_ids: np.ndarray) -> np.ndarray:
     """Rows of author, paper and score, by author and then by paper, from a table with those three columns."""
-    table, integer = read_columns(path, ["author", "paper", "score"]), author_ids.dtype.kind == "i"
+    table, integer = read_columns(path, Wanted(["author", "paper", "score"])), author_ids.dtype.kind == "i"
     sides = {"author": author_ids, "paper": paper_ids}
-    pairs = np.column_stack([_positions(as_ids(path, table[side], integer), ids) for side, ids in sides.items()])
+    pairs = np.column_stack([positions(as_ids(path, table[side], integer), ids) for side, ids in sides.items()])
     unknown = (pairs == [len(author_ids), len(paper_ids)]).any(axis=1)
     _report_unknown(path, unknown, "pairs")
     listed = pd.DataFrame({"key": keys_of(pairs), "score": _complete_numbers(path, table[["score"]])[:, 0]})
@@ -59,14 +62,6 @@ def read_pair_scores(path: Path, author_ids: np.ndarray, paper_ids: np.ndarray) 
         raise InputError(f"{path}, line {table.index[repeated[0]]}: this pair is listed twice, with another score")
     listed = listed.sort_values("key")
     return np.column_stack([pairs[listed.index], listed["score"]]).astype(np.float64)
-
-
-def _positions(listed: pd.Series, ids: np.ndarray) -> np.ndarray:
-    """An id may come back with the apostrophe that kept it from being a formula in an exported snapshot."""
-    found = positions(listed, ids)
-    return (
-        found if ids.dtype.kind == "i" else np.where(found < len(ids), found, positions(from_text_cells(listed), ids))
-    )
 
 
 def _complete_numbers(path: Path, table: pd.DataFrame) -> np.ndarray:

@@ -9,13 +9,16 @@ import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import read_dates
-from linkstack.core.read.tables import read_described, read_ids, require
+from linkstack.core.read.faults import require
+from linkstack.core.read.ids import IdIndex, one_spelling
+from linkstack.core.read.tables import read_described, read_ids
 from linkstack.core.read.text import text_vectors, word_counts
-from linkstack.core.read.vectors import read_vectors
+from linkstack.core.read.vectors import read_vectors, refuse_transposed, require_one_each
 from linkstack.core.settings import Device, TextSettings
 from linkstack.papers.data.dataset import Dataset, all_ids, as_positions, positions
 from linkstack.papers.data.files import Files, PaperFile, TableFile
-from linkstack.papers.data.links import read_links
+from linkstack.papers.data.links import read_edges, read_links, read_rows
+from linkstack.papers.data.sides import refuse_swapped_links, refuse_swapped_pairs
 
 log = logging.getLogger(__name__)
 FEWEST_LINKS = 100
@@ -30,17 +33,23 @@ def read_dataset(
     links = read_links(inputs["train"], files.train, integer)
     link_dates, links = _dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
     coauthors, citations, wrote = (
-        _read_edges(inputs.get(role), getattr(files, role), integer) for role in EDGE_FILES[1:]
+        _read_edges(inputs.get(role), getattr(files, role), integer, role) for role in EDGE_FILES[1:]
     )
     edges = links, coauthors, citations, wrote
     if (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
     listed, titles, texts, dates, retracted = _read_papers(inputs.get("papers"), files.papers, integer)
     vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
-    described = _described_papers(inputs, len(vectors), integer) if len(vectors) else listed[:0]
+    described = _described_papers(inputs, vectors, integer) if len(vectors) else listed[:0]
 
     named_authors, named_papers = _columns(coauthors), [*_columns(citations), described, listed]
-    _refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
+    if len(vectors) and "vector_ids" not in inputs:
+        count = 1 + max(ids.max() for ids in (links.iloc[:, 1], *_columns(citations)) if len(ids))
+        refuse_transposed(inputs["vectors"], vectors, count, f"the other files number {count} papers")
+    refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
+    if len(wrote):
+        others = [links.iloc[:, 0], *named_authors], [links.iloc[:, 1], *named_papers]
+        refuse_swapped_pairs(inputs["wrote"], wrote, *(all_ids(mentions, integer) for mentions in others))
     if len(vectors) and "vector_ids" not in inputs:
         for role, table in zip(EDGE_FILES, edges, strict=True):
             if role != "coauthors" and len(table):
@@ -52,9 +61,10 @@ def read_dataset(
 
     author_ids = all_ids([links.iloc[:, 0], wrote.iloc[:, 0], *named_authors], integer)
     paper_ids = all_ids([links.iloc[:, 1], wrote.iloc[:, 1], *named_papers], integer)
+    listed, described = (pd.Series(paper_ids[positions(ids, paper_ids)], ids.index) for ids in (listed, described))
     all_vectors = np.zeros((len(paper_ids) + 1, vectors.shape[1]), np.float32)
     all_vectors[positions(described, paper_ids)] = vectors
-    if len(described) and not links.iloc[:, 1].isin(described).any():
+    if len(described) and (IdIndex(described).find(links.iloc[:, 1].drop_duplicates()) < 0).all():
         log.warning("warning: no linked paper has a vector or a text. Do the files spell their ids alike?")
     paper_dates = np.full(len(paper_ids) + 1 if len(dates) else 0, np.nan)
     paper_dates[positions(listed[: len(dates)], paper_ids)] = dates
@@ -69,7 +79,7 @@ def read_dataset(
         wrote=as_positions(wrote, author_ids, paper_ids),
         vectors=all_vectors,
         titles=titles.set_axis(listed).reindex(paper_ids, fill_value="").tolist() if len(listed) else [],
-        names=_read_names(inputs.get("authors"), files.authors, integer),
+        names=_read_names(inputs.get("authors"), files.authors, author_ids),
         retracted=positions(retracted, paper_ids).tolist(),
         texts=texts.set_axis(described).reindex(paper_ids, fill_value="").tolist() if fits_texts else [],
         words=np.column_stack(words).astype(np.int32, copy=False),
@@ -82,14 +92,12 @@ def read_test_pairs(
     path: Path, file: TableFile, integer: bool, author_ids: np.ndarray, paper_ids: np.ndarray
 ) -> np.ndarray:
     """The test file's rows as the numbers of an author and a paper, in file order."""
-    listed = _read_edges(path, file, integer)
+    listed = read_rows(path, file, integer, "test")  # all of them, whatever a label says
     if listed.empty:
         raise InputError(f"{path} holds no pairs")
     pairs, unknown = as_positions(listed, author_ids, paper_ids), [len(author_ids), len(paper_ids)]
     unseen = listed.index[(pairs == unknown).any(axis=1)]
-    suspect = len(unseen) > len(listed) / 4 and not listed.attrs["by_name"]
-    if suspect and (as_positions(listed.iloc[:, ::-1], author_ids, paper_ids) != unknown).all(axis=1).mean() > 0.95:
-        raise _swapped(path, unseen[0], listed)
+    refuse_swapped_pairs(path, listed, author_ids, paper_ids)
     if len(unseen):
         log.warning(
             f"warning: {len(unseen):,} test rows name an author or a paper that no other file does, the first on "
@@ -98,10 +106,10 @@ def read_test_pairs(
     return pairs
 
 
-def _read_edges(path: Path | None, file: TableFile, integer: bool) -> pd.DataFrame:
+def _read_edges(path: Path | None, file: TableFile, integer: bool, role: str) -> pd.DataFrame:
     if path is None:
         return pd.DataFrame(np.empty((0, 2), np.int64 if integer else str))
-    return read_ids(path, file.columns, integer, file.ignore)
+    return read_edges(path, file, integer, role).iloc[:, :2]
 
 
 def _columns(edges: pd.DataFrame) -> list[pd.Series]:
@@ -116,7 +124,7 @@ def _read_papers(
         nothing = pd.Series(dtype=str)
         return pd.Series(np.empty(0, np.int64 if integer else str)), nothing, nothing, np.empty(0), nothing
     key, title, *abstract = file.columns
-    table = read_described(path, key, [title, *abstract], integer, [*file.date, RETRACTED])
+    table = read_described(path, key, [title, *abstract], integer, [*file.date, RETRACTED], "files.papers")
     marks = table.pop(RETRACTED).str.strip().str.lower() if RETRACTED in table else pd.Series("", table.index)
     require(path, marks, marks.isin([*YES, *NO]), f"{RETRACTED} must be yes or no")
     texts = table[title].str.cat(table[abstract], sep=" ").str.strip() if abstract else table[title].str.strip()
@@ -124,14 +132,20 @@ def _read_papers(
     return table[key], table[title], texts[texts != ""], dates, table[key][marks.isin(YES)]
 
 
-def _read_names(path: Path | None, file: TableFile, integer: bool) -> dict[str, str]:
+def _read_names(path: Path | None, file: TableFile, author_ids: np.ndarray) -> dict[str, str]:
     """Names serve only the reasons, so a file that holds something else does not stop a run."""
+    if path is None:
+        return {}
     try:
-        table = read_described(path, file.columns[0], file.columns[1:], integer).astype(str) if path else pd.DataFrame()
+        table = read_described(
+            path, file.columns[0], file.columns[1:], author_ids.dtype.kind == "i", key="files.authors"
+        )
     except InputError as error:
         log.warning(f"warning: reasons call authors by their ids, since {error}")
         return {}
-    return {id: name for id, name in table.itertuples(index=False) if name not in ("", id)}
+    places = IdIndex(author_ids).find(table.iloc[:, 0])
+    ids = np.where(places < 0, table.iloc[:, 0].to_numpy(str), author_ids[places].astype(str)).tolist()
+    return {id: name for id, name in zip(ids, table.iloc[:, 1], strict=True) if name not in ("", id)}
 
 
 def _dates_in(path: Path, columns: pd.DataFrame, role: str) -> np.ndarray:
@@ -148,33 +162,13 @@ def _dates_in(path: Path, columns: pd.DataFrame, role: str) -> np.ndarray:
     return dates[:0] if np.isnan(dates).all() else dates
 
 
-def _refuse_swapped_links(path: Path, links: pd.DataFrame, authors: list[pd.Series], papers: list[pd.Series]) -> None:
-    """They are swapped if each column shares far more ids with what the other files call the other side."""
-    sides = [pd.Index(pd.concat(mentions).unique()) for mentions in (authors, papers)]
-    columns = [pd.Index(column.unique()) for column in _columns(links)]
-
-    def fit(order: list[pd.Index]) -> float:
-        both = zip(order, sides, strict=True)
-        return sum(len(one.intersection(side)) / len(one.union(side)) for one, side in both)
-
-    if not links.attrs["by_name"] and fit(columns[::-1]) > max(0.7, 4 * fit(columns)):
-        raise _swapped(path, links.index[0], links)
-
-
-def _swapped(path: Path, line: int, table: pd.DataFrame) -> InputError:
-    return InputError(
-        f"{path}, line {line}: judging by the other files' ids, the columns are swapped: the {table.columns[0]} must "
-        f"come first. A header that names {' and '.join(table.columns)} settles their order."
-    )
-
-
-def _described_papers(inputs: Mapping[str, Path], count: int, integer: bool) -> pd.Series:
+def _described_papers(inputs: Mapping[str, Path], vectors: np.ndarray, integer: bool) -> pd.Series:
     if "vector_ids" not in inputs:
-        return pd.Series(np.arange(count))
+        return pd.Series(np.arange(len(vectors)))
     path = inputs["vector_ids"]
     ids = read_ids(path, ["paper"], integer)["paper"]
-    if len(ids) != count:
-        raise InputError(f"{path} lists {len(ids)} papers, but {inputs['vectors']} holds {count} vectors")
+    require_one_each(inputs["vectors"], vectors, path, len(ids), "papers")
+    ids = ids if integer else one_spelling(ids)
     if len(repeated := ids[ids.duplicated()]):
         raise InputError(f"{path}, line {repeated.index[0]}: paper {repeated.iloc[0]} is listed twice")
     return ids

@@ -1,26 +1,48 @@
-"""Read a file of links, which has either a pair or an author's whole list on each line."""
+"""Read a file of edges. One of links has either a pair or an author's whole list on each line."""
 
+import logging
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.cells import read_lines
-from linkstack.core.read.peek import has_any_column
-from linkstack.core.read.tables import as_ids, read_ids
+from linkstack.core.read.columns import as_labels, as_numbers
+from linkstack.core.read.faults import require
+from linkstack.core.read.ids import as_ids
+from linkstack.core.read.tables import read_ids
 from linkstack.papers.data.conventions import LIGHTGCN
-from linkstack.papers.data.files import Files, LinkFile
+from linkstack.papers.data.files import LinkFile, TableFile
 
-RECBOLE_IDS, RECBOLE_OTHERS = ["user_id:token", "item_id:token"], ["rating:float", "timestamp:float"]
+log = logging.getLogger(__name__)
 MOST_RATINGS, ENOUGH_LINES = 10, 50
+MOST_REPEATS = 100
 
 
-def read_links(path: Path, file: LinkFile, integer: bool) -> pd.DataFrame:
+def read_rows(path: Path, file: TableFile, integer: bool, role: str) -> pd.DataFrame:
+    """Every row's two ends, and then any date, weight or label as text, indexed by line number."""
+    extra, options = [*file.dates, "weight", "label"], file.model_dump(include={"header", "third"})
+    return read_ids(path, file.columns, integer, file.passed_over, extra, **options, key=f"files.{role}")
+
+
+def read_edges(path: Path, file: TableFile, integer: bool, role: str) -> pd.DataFrame:
+    """The two ends, and then any dates. A row with label or weight 0 is left out, and a weight repeats its row."""
+    rows, repeats = read_rows(path, file, integer, role), 1
+    further = [name for name in ("label", "weight") if name in rows.columns[2:]]
+    for name in further:
+        repeats = repeats * (as_labels if name == "label" else _repeats)(path, rows.pop(name).str.strip())
+    if further and (dropped := np.count_nonzero(repeats == 0)):
+        log.info(f"{path}: {dropped:,} rows with {' or '.join(further)} 0 are left out")
+    return rows.iloc[np.repeat(np.arange(len(rows)), repeats)] if further else rows
+
+
+def read_links(path: Path, file: LinkFile, integer: bool, role: str = "train") -> pd.DataFrame:
     """Each link's author and paper, and then any dates as text, indexed by line number."""
     if file.layout == "lists":
-        return _read_lists(path, file, integer)
+        return _read_lists(path, file, integer, role)
     try:
-        return _read_pairs(path, file, integer)
+        return read_edges(path, file, integer, role)
     except InputError as error:
         if path.name.removesuffix(".gz") not in LIGHTGCN.values():
             raise
@@ -28,20 +50,25 @@ def read_links(path: Path, file: LinkFile, integer: bool) -> pd.DataFrame:
         raise InputError(f"{str(error).rstrip('.')}. {advice}") from None
 
 
-def _read_pairs(path: Path, file: LinkFile, integer: bool) -> pd.DataFrame:
-    columns, ignore = file.columns, file.ignore
-    if has_any_column(path, RECBOLE_IDS, RECBOLE_IDS[1:]):
-        columns = RECBOLE_IDS if columns == Files().train.columns else columns
-        ignore = [*ignore, *(name for name in RECBOLE_OTHERS if name not in file.date)]
-    return read_ids(path, columns, integer, ignore, file.date)
+def _repeats(path: Path, cells: pd.Series) -> np.ndarray:
+    weights = as_numbers(path, cells.to_frame())[:, 0]
+    require(path, cells, pd.Series(weights >= 0, cells.index), "the weight must be a number from 0")
+    counts = weights / np.median(weights[weights > 0]) if (weights % 1).any() else weights
+    repeats = np.where(weights > 0, counts.round().clip(1, MOST_REPEATS), 0).astype(np.int64)
+    if len(changed := cells.index[repeats != weights]):
+        log.warning(
+            f"warning: {path}, line {changed[0]}: a weight counts as that many rows, so {len(changed):,} weights are "
+            f"brought to whole numbers from 1 to {MOST_REPEATS}"
+        )
+    return repeats
 
 
-def _read_lists(path: Path, file: LinkFile, integer: bool) -> pd.DataFrame:
+def _read_lists(path: Path, file: LinkFile, integer: bool, role: str) -> pd.DataFrame:
     cells = read_lines(path).str.findall(r'[^\s,;"]+' if integer else r"\S+")
     authors, lengths = cells.str[0].dropna().astype("string"), cells.str.len()
     repeated = authors[authors.duplicated()]
     if len(repeated) and lengths.max() <= 2:
-        return _read_pairs(path, file, integer)
+        return read_edges(path, file, integer, role)
     # In a table with a third column, a rating would pass for one more paper.
     advice = "but each line should hold one whole list. If this is a table, set this file's `layout` to pairs."
     if len(repeated):

@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml
-from linkstack.core.read.peek import has_any_column
+from linkstack.core.read.names import Wanted
+from linkstack.core.read.peek import columns_in
 from linkstack.core.settings import DEFAULT_DATA, overlay
 from linkstack.core.store.files import FORMAT, checksum
 from linkstack.core.workflow.plans import COMPANIONS, Plan, require_readable
@@ -244,17 +245,16 @@ class PapersPlan(Plan[Settings]):
 
     def _tables_with_dates(self) -> set[str]:
         files = self.settings.files
-        tables = (
-            ("papers", files.papers.columns[:1], files.papers.date),
-            ("train", files.train.columns, files.train.date),
-        )
-        unread = set(files.train.ignore)
-        return {
-            role
-            for role, names, dates in tables
-            for path in self.inputs[role]
-            if has_any_column(path, names, [name for name in dates if role == "papers" or name not in unread])
+        papers, train = files.papers, files.train
+        asked = {
+            "papers": (Wanted.of_subjects(papers.columns[0], papers.date), None),
+            "train": (Wanted.of_edges(train.columns, [*train.passed_over, *train.date]), train.header),
         }
+        dates = {"papers": set(papers.date), "train": set(train.date) - set(train.ignore)}
+        named = {
+            role for role in asked for path in self.inputs[role] if dates[role] & {*columns_in(path, *asked[role])}
+        }
+        return named | {"train"} if train.third == "date" else named
 
     def settings_in_use(self) -> dict[str, Any]:
         """The settings behind the scores and the authors' lists, with every default filled in, for the report."""

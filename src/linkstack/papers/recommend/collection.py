@@ -1,6 +1,5 @@
 """The graph as a user speaks of it: by ids, titles and dates."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +10,7 @@ import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import start_of
+from linkstack.core.read.ids import IdIndex
 from linkstack.core.store.files import FilePath, load_record
 from linkstack.papers.graph import Graph
 
@@ -25,7 +25,7 @@ class Collection:
     titles: list[str]  # one for each paper, or none at all
     names: Mapping[str, str] = field(default_factory=dict)  # by the author's id
     retracted: list[int] = field(default_factory=list)
-    _indexes: dict[str, pd.Index] = field(default_factory=dict, init=False)
+    _indexes: dict[str, IdIndex] = field(default_factory=dict, init=False)
 
     @classmethod
     def open(cls, graph: Graph, titles: FilePath) -> Self:
@@ -34,20 +34,11 @@ class Collection:
 
     def ids(self, side: str) -> pd.Index:
         """The ids of the `author`s or `paper`s, in the order of their numbers."""
-        if f"{side}s" not in self._indexes:
-            self._indexes[f"{side}s"] = pd.Index(getattr(self.graph, f"{side}_ids"))
-        return self._indexes[f"{side}s"]
+        return self._index(side).known
 
     def find(self, side: str, ids: Iterable[Any]) -> np.ndarray:
         """The number of each `author` or `paper`, and -1 for one that is unknown. 7, 7.0 and "7" are the same id."""
-        known = getattr(self.graph, f"{side}_ids")
-        if side not in self._indexes:
-            self._indexes[side] = pd.Index(known.astype(str), dtype=object)
-        spelled = [str(one).strip() for one in ids]
-        # The second spelling is as a spreadsheet or our own CSV files give it back.
-        other = [re.sub(r"^(\d+)\.0$" if known.dtype.kind == "i" else "^'(.*)", r"\1", one) for one in spelled]
-        first, second = (self._indexes[side].get_indexer(pd.Index(some, dtype=object)) for some in (spelled, other))
-        return np.where(first < 0, second, first)
+        return self._index(side).find(ids)
 
     def allowed(self, since: Any, before: Any, titled: bool) -> np.ndarray | None:
         """A mask of the papers that fit these wishes and are not retracted. None stands for all."""
@@ -71,6 +62,11 @@ class Collection:
             return f"“{title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1].rstrip() + '…'}”"
         id = str(getattr(self.graph, f"{side}_ids")[number])
         return self.names.get(id, id) if side == "author" else id
+
+    def _index(self, side: str) -> IdIndex:
+        if side not in self._indexes:
+            self._indexes[side] = IdIndex(getattr(self.graph, f"{side}_ids"))
+        return self._indexes[side]
 
     @cached_property
     def _has_title(self) -> np.ndarray:

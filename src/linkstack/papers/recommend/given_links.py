@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
+from linkstack.core.read.ids import one_spelling
 from linkstack.core.store.spreadsheets import from_text_cells
 from linkstack.papers.data.dataset import as_positions
 from linkstack.papers.data.pairs import is_among
@@ -24,6 +25,8 @@ def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int) -> dict[
     if wanted.empty:
         raise InputError(f"{source} holds no links")
     listed = pd.read_csv(lists, usecols=ENDS, dtype=str, na_filter=False).apply(from_text_cells)
+    both = pd.concat([listed, wanted], ignore_index=True).apply(one_spelling)
+    listed, wanted = both[: len(listed)], both[len(listed) :].drop_duplicates()
     both = pd.concat([listed, wanted])
     pairs = np.column_stack([pd.factorize(both[end])[0] for end in ENDS])
     authors = wanted["author"].drop_duplicates()

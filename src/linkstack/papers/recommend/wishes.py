@@ -9,7 +9,8 @@ import pandas as pd
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
 from linkstack.core.read.columns import read_columns
-from linkstack.core.store.spreadsheets import from_text_cells
+from linkstack.core.read.ids import IdIndex
+from linkstack.core.read.names import Wanted
 from linkstack.papers.graph.queries import Queries, as_rows
 from linkstack.papers.recommend.collection import Collection
 from linkstack.papers.recommend.settings import Ids, Wishes
@@ -46,7 +47,7 @@ def chosen_authors(collection: Collection, given: Ids) -> np.ndarray:
 
 def _table(given: Ids, column: str, optional: list[str]) -> pd.DataFrame:
     if isinstance(given, str):
-        return read_columns(Path(given).expanduser(), [column], optional)
+        return read_columns(Path(given).expanduser(), Wanted([column], optional))
     return pd.DataFrame({column: given}, dtype=object)
 
 
@@ -58,8 +59,8 @@ def _papers(collection: Collection, given: Ids, key: str, owners: pd.Series) -> 
         log.warning(f"warning: {(papers < 0).sum():,} of the {len(papers):,} papers in `{key}` are not in the data")
     rows, shared = np.full(len(table), -1), np.ones(len(table), bool)
     if owners.name in table:
-        named = from_text_cells(table[owners.name]).str.replace(r"^(\d+)\.0$", r"\1", regex=True)
-        rows, shared = pd.Index(owners.astype(str)).get_indexer(named), (named == "").to_numpy(bool)
+        named = table[owners.name]
+        rows, shared = IdIndex(pd.Index(owners)).find(named), (named == "").to_numpy(bool)
         # The other authors' rows are for other shards.
         strangers = named[~shared & ((collection.find("author", named) if owners.name == "author" else rows) < 0)]
         if len(strangers):
