@@ -1,12 +1,15 @@
 PYTHON ?= python3
 CORES ?= all
 EXTRAS ?= dev
+TORCH ?= $(shell [ $$(uname) = Linux ] && ! command -v nvidia-smi >/dev/null && echo cpu || echo default)
+PIP = .venv/bin/pip install $(PIP_OPTIONS) --constraint envs/pins.txt
+TORCH_PIN = $(shell grep ^torch== envs/pins.txt)
 PYTEST = .venv/bin/pytest --numprocesses 2 --dist loadfile --durations 10
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: submission test test-all lint setup
 
-submission: setup
+submission: .venv/runnable
 	.venv/bin/snakemake --cores $(CORES) submission
 
 test: setup
@@ -24,7 +27,21 @@ lint: setup
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml envs/pins.txt
+.venv/installed: .venv/has-torch pyproject.toml
+	$(PIP) --editable '.[$(EXTRAS)]'
+	touch $@ .venv/runnable
+
+.venv/runnable: .venv/has-torch pyproject.toml
+	$(PIP) --editable .
+	touch $@
+
+# On Linux, pip's usual torch brings several GB of CUDA. If pip's own sources have no CPU build, uv knows where one is.
+.venv/has-torch: envs/pins.txt
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("linkstack needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install $(PIP_OPTIONS) --constraint envs/pins.txt --editable '.[$(EXTRAS)]'
+ifeq ($(TORCH), cpu)
+	$(PIP) $(TORCH_PIN)+cpu 2>/dev/null \
+	|| { $(PIP) uv && .venv/bin/uv pip install --python .venv --torch-backend cpu $(TORCH_PIN); } \
+	|| echo "No CPU build of torch can be had, so the usual one follows."
+endif
 	touch $@

@@ -2,7 +2,10 @@
 
 from snakemake.utils import min_version
 
-min_version("9.0")
+from linkstack.core.machine import require_posix
+
+min_version("9.27")
+require_posix()
 
 
 configfile: f"{workflow.basedir}/config.yaml"
@@ -110,6 +113,8 @@ onstart:
     if workflow.local_exec:
         # The limiter starts one more endless timer with each job, and each tick looks at every waiting job's files.
         workflow.scheduler.job_rate_limiter = None
+    if this_run and workflow.non_local_exec:
+        this_run.has_remote_jobs()
     used = {job.rule.name for job in workflow.dag.jobs}
     say(line for each in PLANS if each.is_among(used) for line in each.notices())
     say(f"warning: {line}" for line in plan.unread(PLANS[1:]) if plan.is_among(used))
@@ -117,4 +122,5 @@ onstart:
 
 onsuccess:
     used = {job.rule.name for job in workflow.dag.jobs}
+    say(warnings_in(log for job in workflow.dag.jobs if "read" in job.rule.name.split("_") for log in job.log))
     say(line for each in PLANS if each is plan or each.target in used for line in each.summary(used))

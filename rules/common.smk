@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 from linkstack.companions.air.plan import AirPlan
@@ -9,10 +10,14 @@ from linkstack.companions.online.plan import OnlinePlan
 from linkstack.companions.proteins.plan import ProteinsPlan
 from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.core.errors import InputError
+from linkstack.core.read.configs import read_yaml
 from linkstack.core.store.files import checksum
+from linkstack.core.workflow.braces import without_braces
 from linkstack.core.workflow.components import MANY_THREADS
+from linkstack.core.workflow.defaults import apply_defaults
 from linkstack.core.workflow.interpreter import let_jobs_reuse_memory, make_python_safe_for_shells
-from linkstack.core.workflow.plans import require_readable, say
+from linkstack.core.workflow.plans import require_readable, say, warnings_in
+from linkstack.core.workflow.runs import ThisRun
 from linkstack.core.workflow.sources import source_hash
 from linkstack.papers.planning.plan import PapersPlan
 
@@ -26,6 +31,12 @@ def or_exit(function, *arguments):
     except InputError as error:
         sys.exit(f"error: {error}")
 
+
+this_run = ThisRun() if workflow.is_main_process and not workflow.output_settings.dryrun else None
+if workflow.is_main_process:
+    for path in map(Path, workflow.configfiles):
+        if path.suffix != ".json":
+            or_exit(read_yaml, path)  # Snakemake has read it, but let a repeated key pass
 
 plan = or_exit(PapersPlan, config, [Path(path).parent for path in reversed(workflow.configfiles)])
 companions = {kind.target: or_exit(kind, config) for kind in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)}
@@ -62,11 +73,19 @@ def one_of(names):
 
 def watched(plan, path):
     """Input files are watched by content, in `checksums`, since a replaced file can have an older date."""
-    return str(path) if plan.is_demo else ancient(str(path))
+    return str(path) if plan.is_demo else ancient(without_braces(path))
+
+
+@cache
+def settle_snakemake():
+    """Snakemake has its DAG settings only once the rules are read, so the inputs of each first rule call this."""
+    if workflow.is_main_process:
+        say(apply_defaults(workflow.dag_settings))
 
 
 def files_of(plan, *roles):
     def files(wildcards):
+        settle_snakemake()
         or_exit(plan.check)
         return {role: [watched(plan, path) for path in plan.inputs[role]] for role in roles}
 

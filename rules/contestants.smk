@@ -8,7 +8,7 @@ rule compare_fit:
     """Fit one compared embedding model to one snapshot."""
     input:
         unpack(lambda wildcards: cached(**snapshot_files([wildcards.mask]))),
-        files=lambda wildcards: [ancient(str(path)) for path in files_for_fit(wildcards)],
+        files=lambda wildcards: [ancient(without_braces(path)) for path in files_for_fit(wildcards)],
     output:
         **cached(array=f"{WORK}/compare/{{mask}}/{{fitted}}.npy"),
     log:

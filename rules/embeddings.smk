@@ -22,7 +22,9 @@ for name, models in embedding_rules().items():
                 pairs=judged_by("val_pairs"),
                 labels=judged_by("val_labels"),
             ),
-            files=lambda wildcards: [ancient(str(path)) for path in files_read_by(lineup.runs[wildcards.run])],
+            files=lambda wildcards: [
+                ancient(without_braces(path)) for path in files_read_by(lineup.runs[wildcards.run])
+            ],
         output:
             **cached(arrays=embedding_files(model.given_by("{run}"), views)),
         log:

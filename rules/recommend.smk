@@ -137,7 +137,7 @@ rule list_shard:
     """Write the best new papers for one share of the authors, each with its reason."""
     input:
         **listing_files("authors"),
-        wished=lambda wildcards: [ancient(str(path)) for path in wished_files(settings.recommend)],
+        wished=lambda wildcards: [ancient(without_braces(path)) for path in wished_files(settings.recommend)],
     output:
         f"{WORK}/lists/shard{{shard}}.csv",
     log:
@@ -212,8 +212,8 @@ rule suggestions:
     """Write what else each draft should cite."""
     input:
         **listing_files("drafts"),
-        drafts=lambda wildcards: ancient(str(or_exit(plan.drafts_file))),
-        wished=lambda wildcards: [ancient(str(path)) for path in wished_files(settings.suggest)],
+        drafts=lambda wildcards: ancient(without_braces(or_exit(plan.drafts_file))),
+        wished=lambda wildcards: [ancient(without_braces(path)) for path in wished_files(settings.suggest)],
         metrics=rules.draft_metrics.output[0],
     output:
         lists=f"{RESULTS}_suggestions.csv",

@@ -21,7 +21,7 @@ MAY_IMPORT = {
     "online": {"companions.online"},
     "companions": set(),
     "recovery": {"core"},
-    "__init__": set(),
+    "__init__": {"core"},
     "cli": {"core"},
     "__main__": {"cli"},
 }

@@ -17,6 +17,7 @@ import pytest
 import yaml
 
 from linkstack import api
+from linkstack.papers.demo import write_world
 from workflow import LINKSTACK, linkstack, outputs_of
 
 pytestmark = pytest.mark.slow
@@ -67,7 +68,7 @@ def test_with_no_data_the_demo_runs_and_says_so(undisturbed):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("LINKSTACK_KILLS", 4))))
-def test_a_killed_run_is_recovered_and_no_finished_job_is_redone(undisturbed, tmp_path, seed):
+def test_a_killed_run_is_finished_by_the_same_command_and_no_finished_job_is_redone(undisturbed, tmp_path, seed):
     folder, log = new_folder(tmp_path), tmp_path / "killed.log"
     with log.open("w") as file:
         run = subprocess.Popen(
@@ -79,7 +80,7 @@ def test_a_killed_run_is_recovered_and_no_finished_job_is_redone(undisturbed, tm
         run.wait()
     if (folder / SUBMISSION).exists():
         assert (folder / SUBMISSION).read_bytes() == (undisturbed[0] / SUBMISSION).read_bytes()
-    assert not finished_jobs(log.read_text()) & set(jobs(linkstack(folder, "recover", "--verbose")))
+    assert not finished_jobs(log.read_text()) & set(jobs(linkstack(folder, "run", "--verbose")))
     assert_as_undisturbed(folder, undisturbed)
 
 
@@ -120,6 +121,25 @@ def test_bad_input_stops_the_first_job(tmp_path):
     output = linkstack(folder, "run", "--verbose", fails=True)
     assert "bipartite_train_ann.txt, line 2: the paper must be" in output and "Traceback" not in output
     assert jobs(output) == ["read_data"]
+
+
+def test_a_folder_with_braces_is_read_and_a_doubt_about_its_files_is_repeated_at_the_end(world, tmp_path):
+    folder, data = new_folder(tmp_path), tmp_path / "{lab}/links"
+    write_world(world._replace(test=np.vstack([[0, 1], world.test])), data)
+    command = "run", "--config", f"data={data}", "folds.count=2"
+    last_lines = linkstack(folder, *command).partition(" jobs ")[2]
+    assert "line 1 is read as the pair 0, 1" in last_lines and "files.test.header" in last_lines
+    assert "0, 1" not in linkstack(folder, *command, "files.test.header=true")
+    assert len((folder / "submissions/links/fast_r0.500000.csv").read_text().splitlines()) == 1 + len(world.test)
+
+
+def test_a_users_own_default_profile_keeps_the_rerun_triggers(finished):
+    (finished / "profiles/default").mkdir()
+    (finished / "profiles/default/config.yaml").write_text("keep-going: true\n")
+    for path in filter(os.path.isfile, [*finished.glob("cached_scores/**/*"), *finished.glob("submissions/**/*")]):
+        os.utime(path, (0, 0))  # older than the scripts, as after a fresh checkout
+    assert not jobs(linkstack(finished, "run", "--dry-run"))
+    assert "out_of_fold/lightgbm" in jobs(linkstack(finished, "run", "--dry-run", "--config", "folds.count=2"))
 
 
 def test_a_file_past_the_size_limit_is_refused_under_a_memory_cap(tmp_path):

@@ -1,32 +1,12 @@
-"""Clear up after a run that was killed, or whose cache was damaged."""
+"""Find the damaged files of a cache, and rebuild them without redoing what was made from them."""
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-
-import psutil
 
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import checksum, load_record
-
-
-def clear_leftovers(folder: Path) -> None:
-    """Kill the jobs that still run in a run's folder, and delete its partial files.
-
-    Jobs outlive a Snakemake that is killed, and a killed job leaves its partial file.
-    """
-    scripts = str(folder.resolve() / ".snakemake/scripts") + os.sep
-    jobs = [
-        job for job in psutil.process_iter(["cmdline"]) if any(scripts in word for word in job.info["cmdline"] or [])
-    ]
-    for job in jobs:
-        with suppress(psutil.NoSuchProcess):
-            job.kill()
-    psutil.wait_procs(jobs, timeout=2)
-    for outputs in ("cached_scores", "submissions"):
-        for partial in (folder / outputs).rglob(".*.part"):
-            partial.unlink()
 
 
 def damaged_files(outputs: list[Path]) -> Iterator[Path]:
@@ -65,4 +45,4 @@ def _as_written(path: Path) -> tuple[str | None, int]:
         content = load_record(record) if record.suffix == ".json" else {}
     except InputError:
         return None, 0
-    return content["fingerprint"] if path.suffix == ".npy" else checksum(path), record.stat().st_mtime_ns
+    return content.get("fingerprint") if path.suffix == ".npy" else checksum(path), record.stat().st_mtime_ns

@@ -1,17 +1,23 @@
 """`linkstack run` and `linkstack recover`: start Snakemake with our workflow and the current folder's config."""
 
 import argparse
+import json
 import os
 import re
 import runpy
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
+import yaml
+
 from linkstack.commands.console import quiet_console
+from linkstack.core.errors import InputError
+from linkstack.core.machine import require_posix
 from linkstack.core.read.configs import read_yaml
-from linkstack.recovery import clear_leftovers, damaged_files, keeping_dates
+from linkstack.recovery import damaged_files, keeping_dates
 
 PACKAGE = Path(__file__).parent.parent
 # A wheel carries the workflow inside the package. In a checkout, it is at the top.
@@ -42,11 +48,12 @@ def recover(arguments: list[str]) -> None:
         return done.stdout
 
     folder, _ = _take_option(arguments, "-d", "--directory", type=Path, default=Path())
-    arguments = [*arguments, "--rerun-incomplete"]
     if any(map(CHANGES_NOTHING.fullmatch, arguments)):
         run(arguments)
-    clear_leftovers(folder)
     ask("--unlock")
+    from linkstack.core.workflow.runs import clear_leftovers  # which Windows cannot import
+
+    clear_leftovers(folder)
     listed = (line.partition("\t")[0] for line in ask("--summary").splitlines())
     outputs = [folder / name for name in listed if name.startswith(("cached_scores/", "submissions/"))]
     for path in damaged_files(outputs):  # one by one, or the jobs between two of them would run too
@@ -58,7 +65,9 @@ def recover(arguments: list[str]) -> None:
 
 
 def _snakemake(arguments: list[str]) -> list[str]:
+    require_posix()
     command, arguments = [sys.executable, "-m", "snakemake"], [word for word in arguments if word != "--verbose"]
+    arguments = list(_with_nested_keys(arguments))
     # In one list, since a second --configfile would replace the first.
     given, arguments = _take_option(arguments, "--configfile", "--configfiles", type=Path, nargs="+", default=[])
     # Snakemake refuses a file of comments alone, and does not say where a broken one is wrong.
@@ -67,6 +76,35 @@ def _snakemake(arguments: list[str]) -> list[str]:
     if not any(map(SETS_THE_CORES.fullmatch, arguments)):
         command += ["--cores", "all"]
     return [*command, "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+
+
+def _with_nested_keys(arguments: list[str]) -> Iterator[str]:
+    """Snakemake takes no dots in a key, so recommend.k=7 becomes recommend={"k": "7"}."""
+    is_config = False
+    for word in arguments:
+        if word.startswith("--config="):
+            yield "--config"
+            is_config, word = True, word.removeprefix("--config=")
+        elif word.startswith("-"):
+            is_config = word in ("--config", "-C")
+        key, equals, text = word.partition("=")
+        if is_config and equals:
+            top, *inner = key.split(".")
+            if not re.fullmatch(r"[a-zA-Z_][\w-]*\w", top):
+                raise InputError(f"--config: there is no key {top!r}. Write a key within a section as recommend.k=7.")
+            if inner:
+                value = _as_snakemake_reads(text)
+                for name in reversed(inner):
+                    value = {name: value}
+                word = f"{top}={json.dumps(value, ensure_ascii=False)}"
+        yield word
+
+
+def _as_snakemake_reads(text: str) -> Any:
+    try:
+        return yaml.load(text, yaml.BaseLoader) if text.startswith(("[", "{")) else text
+    except yaml.YAMLError:
+        return text
 
 
 def _take_option(arguments: list[str], *flags: str, **details: Any) -> tuple[Any, list[str]]:

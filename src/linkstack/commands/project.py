@@ -52,7 +52,7 @@ class Project:
             print(f"Learning from {self.plan.name}. Later questions will take seconds.", file=sys.stderr, flush=True)
             with TemporaryDirectory() as folder:
                 Path(folder, "config.json").write_text(json.dumps(self.given))
-                arguments = ["rerankers", "--rerun-incomplete", "--configfile", f"{folder}/config.json"]
+                arguments = ["rerankers", "--configfile", f"{folder}/config.json"]
                 if code := subprocess.run([sys.executable, "-m", "linkstack", "run", *arguments]).returncode:
                     sys.exit(code)
             self.mark_as_current(self.work)

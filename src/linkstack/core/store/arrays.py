@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from linkstack.core.errors import InputError
-from linkstack.core.store.files import FilePath, atomic_write, checksum, load_record, save_record
+from linkstack.core.store.files import RECOVER, FilePath, atomic_write, checksum, load_record, save_record
 
 Columns = dict[str, np.ndarray]
 CHUNK_ROWS = 250_000
@@ -62,6 +62,8 @@ class Stored:
     def __init__(self, path: FilePath, **aligned_to: str) -> None:
         self.path = Path(path)
         sidecar = load_record(self.path.with_suffix(".json"))
+        if not {"columns", "fingerprint", "aligned_to"} <= sidecar.keys():
+            raise InputError(f"{self.path.with_suffix('.json')} is damaged. {RECOVER}")
         self.columns: list[str] = sidecar["columns"]
         self.fingerprint: str = sidecar["fingerprint"]
         self.aligned_to: dict[str, str] = sidecar["aligned_to"]
@@ -91,7 +93,7 @@ class Stored:
         return checksum(self.path) == self.fingerprint
 
     def _refusal(self, reason: str) -> InputError:
-        return InputError(f"{self.path} {reason}. Delete it and run again, or use `linkstack recover`.")
+        return InputError(f"{self.path} {reason}. {RECOVER}")
 
 
 class Table:

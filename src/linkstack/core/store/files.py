@@ -13,6 +13,7 @@ import xxhash
 from linkstack.core.errors import InputError
 
 FilePath = str | Path
+RECOVER = "Delete it and run again, or use `linkstack recover`."
 FORMAT = 2  # of everything that a run stores; see docs/cache.md
 
 
@@ -60,12 +61,13 @@ def load_record(path: FilePath) -> dict[str, Any]:
 
 def load_versioned(path: FilePath) -> tuple[int, dict[str, Any]]:
     """Return the format's version and the object that `save_record` stored, for records whose layout has changed."""
+    advice = f". {RECOVER}" if {"cached_scores", "submissions"} & set(Path(path).parts) else ""
     try:
         record = json.loads(Path(path).read_bytes())
     except (OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read: {error}") from None
+        raise InputError(f"{path} cannot be read: {error}{advice}") from None
     if not isinstance(record, dict) or "format" not in record:
-        raise InputError(f"{path} was not written by linkstack: it states no format")
+        raise InputError(f"{path} was not written by linkstack: it states no format{advice}")
     if (version := record.pop("format")) not in range(1, FORMAT + 1):
         raise InputError(f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack.")
     return version, record

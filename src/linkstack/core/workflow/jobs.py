@@ -14,6 +14,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from linkstack.core.errors import InputError
+from linkstack.core.workflow.braces import as_given
 
 log = logging.getLogger("linkstack")
 
@@ -50,7 +51,8 @@ def job(snakemake: Any) -> Iterator[None]:
 def input_paths(snakemake: Any) -> dict[str, list[Path]]:
     """Each named input as a list, however many files it has."""
     return {
-        role: list(map(Path, [paths] if isinstance(paths, str) else paths)) for role, paths in snakemake.input.items()
+        role: list(map(as_given, [paths] if isinstance(paths, str) else paths))
+        for role, paths in snakemake.input.items()
     }
 
 

@@ -142,6 +142,12 @@ def require_readable(paths: Iterable[Path], advice: str = "") -> None:
             raise InputError(f"{path} must be one file, and readable")
 
 
+def warnings_in(logs: Iterable[str]) -> list[str]:
+    """The warnings in jobs' logs, each once. They have scrolled away by the end of a run, or came in an earlier one."""
+    texts = (path.read_text("utf-8", "replace") for path in map(Path, sorted(logs)) if path.is_file())
+    return list(dict.fromkeys(line for text in texts for line in re.findall(r" WARNING (warning: .*)", text)))
+
+
 def say(lines: Iterable[str]) -> None:
     """Print lines where Snakemake prints its own."""
     sys.stderr.writelines(f"{OUR_MARK * (QUIET in os.environ)}{line}\n" for line in lines)

@@ -1,0 +1,94 @@
+"""What stands between a command and its jobs: arguments, profiles, awkward folders, and runs that died."""
+
+import fcntl
+import os
+import socket
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from snakemake.cli import parse_config
+from snakemake.settings.enums import RerunTrigger
+
+from linkstack import api
+from linkstack.commands.launch import _with_nested_keys
+from linkstack.core.errors import InputError
+from linkstack.core.machine import find_room_for_caches
+from linkstack.core.store.arrays import Stored
+from linkstack.core.workflow.defaults import apply_defaults
+from linkstack.core.workflow.runs import LOCKS, RUNS, ThisRun
+from linkstack.online import api as online
+
+
+def test_dotted_keys_reach_their_sections():
+    given = ["recommend.k=7", "recommend.exclude=a, b: c.csv", "files.train.columns=[x, y]", "seed=3"]
+    flag, *words = _with_nested_keys(["--config", *given])
+    assert flag == "--config" and parse_config(words) == {
+        "recommend": {"k": "7", "exclude": "a, b: c.csv"},
+        "files": {"train": {"columns": ["x", "y"]}},
+        "seed": 3,
+    }
+    assert list(_with_nested_keys(["--set-threads", "a.b=2"])) == ["--set-threads", "a.b=2"]
+    with pytest.raises(InputError, match=r"as recommend\.k=7"):
+        list(_with_nested_keys(["--config", "k=7"]))
+
+
+def test_the_rerun_triggers_hold_under_any_profile_and_fewer_get_a_warning():
+    settings = SimpleNamespace(rerun_triggers=RerunTrigger.all())
+    assert apply_defaults(settings) == [] and settings.rerun_triggers == {
+        RerunTrigger.MTIME,
+        RerunTrigger.PARAMS,
+        RerunTrigger.INPUT,
+    }
+    assert "lacks input and params" in apply_defaults(SimpleNamespace(rerun_triggers={RerunTrigger.MTIME}))[0]
+
+
+@pytest.mark.parametrize(
+    ("mark", "alive", "unlocked"),
+    [("{}\n", False, True), ("{}\n", True, False), ("other-{}\n", False, False), ("{}\nand others\n", False, False)],
+)
+def test_only_a_run_that_is_certainly_dead_loses_its_lock(tmp_path, monkeypatch, mark, alive, unlocked):
+    monkeypatch.chdir(tmp_path)
+    for folder in (RUNS, LOCKS):
+        folder.mkdir(parents=True)
+    (LOCKS / "0.output.lock").touch()
+    with (RUNS / "earlier").open("w", buffering=1) as earlier:
+        earlier.write(mark.format(socket.gethostname()))
+        if alive:
+            fcntl.flock(earlier, fcntl.LOCK_EX)
+        ThisRun()
+    assert (LOCKS / "0.output.lock").exists() != unlocked
+
+
+def test_caches_go_to_the_working_folder_if_the_home_folder_cannot_hold_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", {"HOME": str(tmp_path)})
+    find_room_for_caches()
+    assert "XDG_CACHE_HOME" not in os.environ
+    os.environ["HOME"] = os.devnull
+    find_room_for_caches()
+    assert Path(os.environ["XDG_CACHE_HOME"]) == tmp_path / ".snakemake/cache"
+
+
+@pytest.mark.parametrize("text", ['{"format": 2, "col', "[]", '{"format": 2}'])
+def test_a_damaged_record_points_to_recover(tmp_path, text):
+    (tmp_path / "cached_scores").mkdir()
+    (tmp_path / "cached_scores/links.json").write_text(text)
+    with pytest.raises(InputError, match=r"links\.json.*linkstack recover"):
+        Stored(tmp_path / "cached_scores/links.npy")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: api.load(None),
+        lambda: api.load("demo", folder=3),
+        lambda: api._as_pairs(7),
+        lambda: api._checked("5", {}),
+        lambda: online.load(None),
+        lambda: online.OnlineModel(None, None).save(4),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(call):
+    with pytest.raises(InputError, match=r"`\w+` must be .*, not \w+"):
+        call()
