@@ -67,7 +67,7 @@ def test_a_saved_model_learns_an_unseen_category_and_is_saved_again(flow, model,
 def test_a_refused_batch_leaves_the_model_as_it_was(flow, model, tmp_path):
     with pytest.raises(api.InputError, match="the DataFrame, row 3: label must be 0 or 1, not '7'"):
         model.update(TEST[:4].assign(courier="new", label=[0, 1, 0, 7]))
-    with pytest.raises(api.InputError, match="needs one column called hour"):
+    with pytest.raises(api.InputError, match="the DataFrame: the header must name hour"):
         model.predict(TEST.drop(columns="hour"))
     model.save(tmp_path / "model.json")
     assert (tmp_path / "model.json").read_bytes() == (flow.results / "online_model.json").read_bytes()
