@@ -10,6 +10,7 @@ from linkstack.companions.online.plan import OnlinePlan
 from linkstack.companions.proteins.plan import ProteinsPlan
 from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.core.errors import InputError
+from linkstack.core.machine import one_openmp_prefix
 from linkstack.core.read.configs import read_yaml
 from linkstack.core.store.files import checksum
 from linkstack.core.workflow.braces import without_braces
@@ -23,6 +24,8 @@ from linkstack.papers.planning.plan import PapersPlan
 
 make_python_safe_for_shells()
 let_jobs_reuse_memory()
+if OPENMP_PREFIX := one_openmp_prefix():
+    shell.prefix("{OPENMP_PREFIX}")
 
 
 def or_exit(function, *arguments):

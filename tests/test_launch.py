@@ -3,6 +3,7 @@
 import fcntl
 import os
 import socket
+import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,7 +14,7 @@ from snakemake.settings.enums import RerunTrigger
 from linkstack import api
 from linkstack.commands.launch import _with_nested_keys
 from linkstack.core.errors import InputError
-from linkstack.core.machine import find_room_for_caches
+from linkstack.core.machine import find_room_for_caches, one_openmp_prefix
 from linkstack.core.store.arrays import Stored
 from linkstack.core.workflow.defaults import apply_defaults
 from linkstack.core.workflow.runs import LOCKS, RUNS, ThisRun
@@ -58,6 +59,18 @@ def test_only_a_run_that_is_certainly_dead_loses_its_lock(tmp_path, monkeypatch,
             fcntl.flock(earlier, fcntl.LOCK_EX)
         ThisRun()
     assert (LOCKS / "0.output.lock").exists() != unlocked
+
+
+def test_on_macos_a_jobs_shell_points_every_library_to_torchs_openmp(tmp_path, monkeypatch):
+    libraries = tmp_path / "Jo's $HOME/torch/lib"
+    libraries.mkdir(parents=True)
+    monkeypatch.setattr("linkstack.core.machine.find_spec", lambda name: SimpleNamespace(origin=libraries))
+    monkeypatch.setattr("linkstack.core.machine.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setenv("DYLD_LIBRARY_PATH", "/own")
+    assert one_openmp_prefix() == ""  # conda-forge's torch brings none
+    (libraries / "libomp.dylib").touch()
+    command = f'{one_openmp_prefix()} echo "$DYLD_LIBRARY_PATH"'
+    assert subprocess.check_output(command, shell=True, env={}, text=True) == f"{libraries}:/own\n"
 
 
 def test_caches_go_to_the_working_folder_if_the_home_folder_cannot_hold_them(tmp_path, monkeypatch):
