@@ -70,7 +70,7 @@ def test_the_lists_find_links_that_the_run_never_saw(flow, lists, world):
 
 def test_authors_with_no_history_get_their_coauthors_papers_or_popular_ones(flow, lists):
     cited, readers = sets(flow.tables["links"]), sets(flow.tables["links"], key=1)
-    assert lists[lists["author"] == NEWCOMER]["paper"][:5].isin(cited[author(0)]).sum() >= 4
+    assert lists[lists["author"] == NEWCOMER]["paper"][:5].isin(cited[author(0)]).all()
     popularity = [len(readers[paper]) for paper in lists[lists["author"] == LONER]["paper"]]
     assert np.mean(popularity) > 2 * np.mean([len(some) for some in readers.values()])
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from linkstack.core.matrices import Sparse
+from linkstack.core.matrices import Sparse, degrees
 from linkstack.core.store.arrays import Columns, as_table, chunks_of
 from linkstack.core.store.files import FilePath, load_record
 from linkstack.core.workflow.components import Component, build
@@ -97,6 +97,10 @@ class Recommender:
             return Lists(candidates.pairs, np.empty(0, int), np.empty(0))
         columns = self.describe(queries, candidates)
         scores, rows = reranker.predict(as_table(columns), list(columns)), candidates.pairs[:, 0]
+        if queries.are_authors and (is_blank := degrees(self.graph.own_papers[queries.author]) == 0).any():
+            # The reranker has hardly seen an author with no paper, and would order their list at random.
+            votes = sum(each.weight * candidates.columns[f"{each.name}_place"] for each in self.retrievers)
+            scores = np.where(is_blank[rows], votes, scores)
         if disliked is not None and disliked.nnz:
             scores = scores * discounts(self.graph, disliked, candidates.pairs)
         ranks = places_in_list(rows)
