@@ -6,18 +6,19 @@ dependencies:
   - faiss-cpu >=1.9
   - gensim >=4.4
   - lightgbm >=4.6
+  - llvmlite >=0.44
   - markupsafe >=2.1
   - matplotlib-base >=3.10
   - networkx >=3
   - numba >=0.61
   - numpy >=2.0
-  - pandas >=2.2
+  - pandas >=2.2.2
   - pip
   - psutil >=5.9
   - pyarrow >=17
-  - pydantic >=2.9
+  - pydantic >=2.11
   - python-dateutil >=2.8.2
-  - python-xxhash >=3.4
+  - python-xxhash >=3.4.1
   - pytorch >=2.6
   - pytorch_geometric >=2.6
   - pyyaml >=6
