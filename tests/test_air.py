@@ -140,6 +140,12 @@ def test_other_names_and_layouts_give_the_same_grid(air, tmp_path):
         np.testing.assert_array_equal(own, clean)
 
 
+@pytest.mark.parametrize("layout", ["%d.%m.%Y %H:%M", "%m/%d/%Y %I:%M %p", "%Y/%m/%d %I:%M %p", "%d %b %Y %H:%M"])
+def test_times_as_a_spreadsheet_shows_them_need_no_setting(air, tmp_path, layout):
+    readings = TOWN["readings"].assign(time=pd.to_datetime(TOWN["readings"]["time"]).dt.strftime(layout))
+    np.testing.assert_array_equal(read(tmp_path, readings=readings).values, air.values)
+
+
 def test_a_station_takes_the_weather_of_the_nearest_point(tmp_path):
     weather = TOWN["weather"].assign(pressure=TOWN["weather"]["station_id"].map({"west": 1, "east": 2}))
     air = read(tmp_path, weather=weather, stations=TOWN["stations"].drop(index=1))

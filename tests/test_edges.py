@@ -25,6 +25,7 @@ def links_in(folder, text, **settings):
     ("text", "settings", "expected"),
     [
         ("author,paper,Weight\n1,5,2\n2,6,0\n3,7,1\n", {}, [[1, 5], [1, 5], [3, 7]]),
+        ("author,paper,Notes\n1,5,read it\n3,7,\n", {}, [[1, 5], [3, 7]]),
         ("user,item,rating\n1,5,2\n3,7,1\n", {"third": "weight"}, [[1, 5], [1, 5], [3, 7]]),
         ("1 5 0.4\n2 6 0.2\n3 7 0.001\n", {"third": "weight"}, [[1, 5], [1, 5], [2, 6], [3, 7]]),
         ("label,author,paper\n1,1,5\n0,2,6\nTrue,3,7\n", {}, [[1, 5], [3, 7]]),

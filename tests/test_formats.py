@@ -13,7 +13,7 @@ from browser import opened
 from linkstack.bibliography.cleaning import date_of, doi_in, plain
 from linkstack.bibliography.lists import Entry, ReadingList
 from linkstack.bibliography.names import parts_of
-from linkstack.bibliography.reading import Reading
+from linkstack.bibliography.reading import Reading, read_file
 from linkstack.bibliography.works import Person, Work
 from linkstack.bibliography.writing import write_list
 from linkstack.core.errors import InputError
@@ -309,3 +309,8 @@ def test_the_page_filters_unfolds_and_downloads_and_text_stays_text(tmp_path):
             page.click("#download")
         chosen = rispy.load(download.value.path(), encoding="utf-8")
         assert [record["title"] for record in chosen] == [AWKWARD[0], *AWKWARD[2:]]
+
+
+def test_a_table_copied_from_markdown_gains_no_work(tmp_path):
+    (tmp_path / "works.csv").write_text("```csv\ntitle,year\nSea ice,2011\n```\n")
+    assert [work.title for work in read_file(tmp_path / "works.csv")] == ["Sea ice"]

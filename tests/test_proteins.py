@@ -184,6 +184,7 @@ def test_embeddings_are_joined_by_id_and_rare_taxa_are_pooled(folder):
         ("test_features.tsv", "Q1" + "\tNA" * 16, "line 152: protein Q1 has no features"),
         ("test_features.tsv", "P0500" + "\t1" * 16, "line 152: protein P0500 is listed twice"),
         ("test_features.tsv", "=cmd()" + "\t1" * 16, "line 152: an EntryID holds no space"),
+        ("test_features.tsv", "Total" + "\t1" * 16, "line 152: this row holds totals"),
         ("train_features.tsv", "Q1" + "\thigh" * 16, "line 502: x0 must be a number"),
         ("taxonomy.tsv", "P0001\t9606", "line 652: protein P0001 is listed twice"),
     ],

@@ -5,13 +5,12 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from linkstack.core.nn.scaling import Scaler
+from linkstack.core.nn.scaling import FURTHEST, Scaler
 from linkstack.core.seeds import named_rng
 from linkstack.core.store.arrays import chunks_of
 
 EasyShare = Annotated[float, Field(gt=0, le=1)]
 PILOT_ROWS, NEWTON_STEPS, PENALTY = 20_000, 8, 10
-FURTHEST = 8  # standard deviations
 HARD = 0.1  # a row is always kept if the pilot's probability misses its label by this much
 
 

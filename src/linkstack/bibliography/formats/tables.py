@@ -22,12 +22,14 @@ from linkstack.core.read.names import Wanted
 csv.field_size_limit(2**31 - 1)  # a review's references are longer than the default allows
 HEADER_LINES, HEADER_LENGTH = 20, 5000
 Row = tuple[int, dict[str, Any]]  # its line, and its fields by plain names
+CLOSING_FENCE = "```"  # below a table that was copied from Markdown
 
 
 def read_table(path: Path) -> Iterator[Work]:
     """The works of a table, whose header must name a title, a DOI or a paper."""
     rows = ((line, by_plain_names(row)) for line, row in rows_of(path))
-    yield from from_rows(path, (row for row in rows if row[1]))
+    filled = ((line, fields) for line, fields in rows if fields and list(fields.values()) != [CLOSING_FENCE])
+    yield from from_rows(path, filled)
 
 
 def from_rows(path: Path, rows: Iterable[Row]) -> list[Work]:

@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
+from linkstack.core.read.dates import TIME_OF_DAY, YEAR_LAST, day_comes_first
 from linkstack.core.read.faults import require
 
 DAY, WEEK, YEAR = 24, 168, 8766
 OFFSET = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?)$"
+WHOLE_DATE = r"(?i)^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|.*\d\b.*\b\d{4}|\d\d?\D+\d{4})$"  # with a day, and the year in full
+ADVICE = "For another layout, set config key air.columns.time_format, as in '%d/%m/%Y %H:%M'."
 FURTHEST_YEARS = 30  # from the middle one. Every hour between takes memory
 
 
@@ -28,14 +31,31 @@ def read_times(path: Path, cells: pd.Series, time_format: str, clock: float | No
         times = pd.to_datetime(plain, format=time_format.removesuffix("%z").strip(), errors="coerce", utc=True)
     except ValueError as error:
         raise InputError(f"config key air.columns.time_format: {error}") from None
+    if time_format == "ISO8601" and times.isna().any():
+        times = times.fillna(_in_other_layouts(path, plain[times.isna()]))
     shape = "2018-05-01 13:00" if time_format == "ISO8601" else time_format
-    advice = "For another layout, set config key air.columns.time_format, as in '%d/%m/%Y %H:%M'."
-    require(path, cells, times.notna() & plain.str.contains(r"\d"), f"{cells.name} must be a time like {shape}", advice)
+    require(path, cells, times.notna() & plain.str.contains(r"\d"), f"{cells.name} must be a time like {shape}", ADVICE)
     require(path, cells, offsets.isna() | (clock is not None), "a time may have an offset only if the readings' do")
     hours = (times - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(hours=1) + ((clock or 0) - offsets).fillna(0)
     near = (hours - hours.median()).abs() < FURTHEST_YEARS * YEAR
     require(path, cells, near, f"{cells.name} must be within {FURTHEST_YEARS} years of the other times")
     return hours
+
+
+def _in_other_layouts(path: Path, cells: pd.Series) -> pd.Series:
+    """Times as a spreadsheet shows them, such as 31.01.2018 13:00. Those that remain unclear are NaT."""
+    distinct = cells.drop_duplicates()
+    days = distinct.str.replace(TIME_OF_DAY, "", regex=True)
+    clear, year_last = days.str.match(WHOLE_DATE) & ~distinct.str.contains(r"[A-Z]{3,4}$"), days.str.match(YEAR_LAST)
+    try:
+        day_first = day_comes_first(path, days)
+    except InputError:
+        day_first, clear = False, clear & ~year_last
+    times = pd.concat(
+        pd.to_datetime(distinct[clear & part], format="mixed", dayfirst=first, errors="coerce", utc=True)
+        for part, first in ((year_last, day_first), (~year_last, False))
+    )
+    return times.set_axis(distinct[times.index]).reindex(cells).set_axis(cells.index)
 
 
 def _offsets(cells: pd.Series) -> pd.Series:

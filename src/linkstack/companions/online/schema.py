@@ -128,5 +128,6 @@ class Schema(NamedTuple):
 def _spelled(cells: pd.Series, words_are_gaps: bool) -> pd.Series:
     """On the way through pandas or a spreadsheet, 012 becomes 12 or 12.0, TRUE becomes True, and a gap gets a name."""
     cells = cells.mask(cells.str.fullmatch("true|false", case=False), cells.str.lower())
+    cells = cells if words_are_gaps else cells.str.replace("\xa0", " ")
     gaps = is_missing(cells) if words_are_gaps else cells.str.fullmatch(GAP, case=False)
     return cells.str.replace(r"^0*([0-9]+)(?:\.0)?$", r"\1", regex=True).mask(gaps, "")

@@ -12,7 +12,7 @@ from linkstack.core.errors import InputError
 from linkstack.core.read.columns import read_columns
 from linkstack.core.read.faults import require
 from linkstack.core.read.ids import IdIndex, as_ids
-from linkstack.core.read.names import Wanted
+from linkstack.core.read.names import REMARKS, Wanted
 
 log = logging.getLogger(__name__)
 AS_IN_A_LINK = r"^(?:https?://.*/)?([A-Za-z]+)[_.:]([0-9]+)$"  # and as R names a column
@@ -22,7 +22,9 @@ HARMLESS_COLUMNS = ["aspect", "evidence"]
 def read_annotations(path: Path, obo: Obo, proteins: pd.Index, must_be_in: Path | None = None) -> np.ndarray:
     """Distinct pairs of protein and term numbers. Other proteins are skipped, unless `must_be_in` should list them."""
     table = read_columns(path, Wanted([KEY, "term"], HARMLESS_COLUMNS))
-    if unread := [name for name in table if name not in (KEY, "term", *HARMLESS_COLUMNS)]:
+    if unread := [
+        name for name in table if name not in (KEY, "term", *HARMLESS_COLUMNS) and not REMARKS.fullmatch(name)
+    ]:
         raise InputError(
             f"{path}: the column {unread[0]} is not read, and it might say NOT or hold a score. "
             "Keep the rows that are true, and remove the column."

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.columns import as_numbers, is_missing, read_columns
+from linkstack.core.read.columns import as_numbers, is_missing, mostly_numbers, read_columns
 from linkstack.core.read.faults import require
 from linkstack.core.read.ids import IdIndex, as_ids
-from linkstack.core.read.names import USUAL, Wanted
+from linkstack.core.read.names import REMARKS, USUAL, Wanted
 from linkstack.core.read.vectors import read_vectors, require_one_each
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,11 @@ def read_feature_table(path: Path, columns: Sequence[str] | None = None) -> pd.D
     """Read a table of numeric features, indexed by protein. For a test table, give the training table's `columns`."""
     cells = read_columns(path, Wanted([KEY, *(columns or [])], usual={KEY: USUAL[KEY]}))
     ids = _protein_ids(path, cells.pop(KEY))
-    cells = cells if columns is None else cells[list(columns)]
+    if ids.iloc[-1].casefold() in ("total", "sum"):
+        raise InputError(f"{path}, line {ids.index[-1]}: this row holds totals, and is no protein. Remove it.")
+    if columns is None:
+        columns = [name for name in cells if not REMARKS.fullmatch(name) or mostly_numbers(cells[name])]
+    cells = cells[list(columns)]
     numbers = as_numbers(path, cells)
     if len(bare := ids[np.isnan(numbers).all(axis=1)]):
         raise InputError(f"{path}, line {bare.index[0]}: protein {bare.iloc[0]} has no features")

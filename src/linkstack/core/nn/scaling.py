@@ -9,6 +9,7 @@ import numpy as np
 SAMPLE_ROWS = 50_000
 SHARES = (np.arange(64) + 0.5) / 64
 NORMAL_SCORES = np.array([NormalDist().inv_cdf(share) for share in SHARES])
+FURTHEST = 8  # standard deviations, at which the stackers clip a column
 LARGEST_ROOT = 1e19  # whose square is a float32
 SMALLEST_UNIT = 1e-20  # A column may be mostly rounding noise, and dividing by that would overflow float32.
 

@@ -42,7 +42,7 @@ def read_dates(path: Path, cells: pd.Series, default: datetime = MIDDLE) -> np.n
     cells = cells.astype("string").str.strip()
     days = cells[~is_missing(cells) & ~cells.str.lower().isin(NO_DATE)].str.replace(TIME_OF_DAY, "", regex=True)
     distinct = days.drop_duplicates()
-    day_first = _day_comes_first(path, distinct)
+    day_first = day_comes_first(path, distinct)
     years = distinct.astype(object).map(lambda text: _parsed(text, default, day_first)).astype(float)
     require(path, cells, years.notna(), f"{cells.name} must be a date with a four-digit year, such as 2021-03-14")
     return days.map(years.set_axis(distinct)).reindex(cells.index).to_numpy(float, na_value=np.nan)
@@ -71,7 +71,8 @@ def _year_month_day(years: float) -> tuple[int, int, int]:
     return months // 12, months % 12 + 1, day + 1
 
 
-def _day_comes_first(path: Path, dates: pd.Series) -> bool:
+def day_comes_first(path: Path, dates: pd.Series) -> bool:
+    """Tell whether dates such as 03/04/2021 start with the day. If none settles it, raise an `InputError`."""
     numbers = dates.str.extract(YEAR_LAST).dropna().astype(int)
     day_first, month_first = (numbers.index[numbers[place] > 12] for place in (0, 1))
     if len(day_first) and len(month_first):

@@ -37,6 +37,7 @@ MEASURED = ("longitude", "latitude", "time", "PM2.5", "PM10", "O3", "wind_direct
 UNIT, RECBOLE_TYPE = re.compile(r"(?:\(.*\)|\[.*\])$"), re.compile(r":(?:token|float)$")
 WITH_TYPE, WITH_UNIT = 0.125, 0.25
 UNNAMED = re.compile(r"|Unnamed: \d+(?:\.\d+)?|__index_level_\d+__|\.\.\.1")  # as pandas, Arrow and R save an index
+REMARKS = re.compile(r"(?i)(?:remark|note|comment|description)s?")  # columns that no reader needs to ask about
 COUNTERS = ("index", "id", "row")  # what a first column of row numbers is called, beside the two ends of an edge
 
 
@@ -49,6 +50,7 @@ class Wanted(NamedTuple):
     key: str = ""
     width: int = 0  # how many columns are read, if some may go by their place
     ranks_others: bool = True  # if not, a header with two of a column's other names is refused
+    in_any_order: bool = False  # whether the needed columns mean the same if they are swapped
 
     @classmethod
     def of_edges(cls, ends: Sequence[str], optional: Sequence[str] = (), key: str = "") -> Self:
@@ -57,7 +59,7 @@ class Wanted(NamedTuple):
         for name, others in zip(ends, ENDS if len(ends) == 2 else (), strict=False):
             citing = CITING if (name, ends[1]) == ("paper", "cited") else ()
             usual[name] = (*USUAL.get(name, ()), *citing, *others)
-        return cls(ends, optional, usual, key)
+        return cls(ends, optional, usual, key, in_any_order="coauthor" in ends)
 
     @classmethod
     def of_subjects(cls, subject: str, optional: Sequence[str], key: str = "") -> Self:

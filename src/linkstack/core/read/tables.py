@@ -12,7 +12,7 @@ from linkstack.core.errors import InputError
 from linkstack.core.read.cells import Cells, read_cells
 from linkstack.core.read.faults import Source
 from linkstack.core.read.ids import as_ids, one_spelling, whole_numbers
-from linkstack.core.read.names import COUNTERS, Wanted
+from linkstack.core.read.names import COUNTERS, REMARKS, Wanted
 from linkstack.core.store.spreadsheets import from_text_cells
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def read_ids(
 
     Integer ids need no header, and `header` can say whether there is one. `attrs["by_name"]` says whether it named the
     columns. Those of `extra` that it has are read too, as text, and so is the first further column under the name
-    `third`. Any other column is refused unless `ignore` names it. `key` is the file's key in the config.
+    `third`. Any other is refused, unless it holds remarks or `ignore` names it. `key` is the file's key in the config.
     """
     wanted = Wanted.of_edges(columns, [*ignore, *extra], key and f"{key}.columns")
     cells = read_cells(path, wanted, header)
@@ -41,17 +41,18 @@ def read_ids(
         return pd.DataFrame({name: np.array([], dtype=np.int64 if integer else str) for name in columns})
     by_name = set(columns) <= set(cells.header)
     if not by_name and (integer or header is not None):
-        cells = _by_position(path, cells, wanted, key if header is None else None)
+        cells = _by_position(path, _with_header_checked(path, cells, key) if header is None else cells, wanted)
     table, names = pick(path, cells, wanted), cells.header + [""] * (cells.rows.shape[1] - len(cells.header))
     if by_name and names[0].casefold() in COUNTERS and names[0] not in (*columns, *extra):
         names[0], ignore = COUNTERS[0], [*ignore, COUNTERS[0]]
     others = [place for place, name in enumerate(names) if name not in (*columns, *extra, COUNTERS[0])]
     if third and third not in names and others:
         names[min(others, key=lambda place: names[place] in ignore)] = third
-    further = [name for name in dict.fromkeys([*extra, third]) if name and name in names]
-    further = [name for name in further if name not in ignore or name == third]
+    asked_for = dict.fromkeys([*(name for name in extra if name not in ignore or name == third), third])
+    further = [name for name in asked_for if name and name in names]
+    understood = {*columns, *ignore, *further, *filter(REMARKS.fullmatch, names)}
     for position, values in cells.rows.items():
-        if names[position] not in (*columns, *ignore, *further) and len(filled := values[values != ""]):
+        if names[position] not in understood and len(filled := values[values != ""]):
             advice = f"If it is a weight, a date or a label, say which in its header or in config key {key}.third. "
             raise InputError(
                 f"{path}, line {filled.index[0]}: column {position + 1} holds '{filled.iloc[0]}', but only "
@@ -128,7 +129,7 @@ def in_given_order(path: Source, cells: Cells, wanted: Wanted) -> Cells:
             wanted.may_be(other, cell) and not wanted.may_be(name, cell) for name, cell in cells for other in names
         )
 
-    swapped = "coauthor" not in columns and (misplaced(columns) or hints(columns[::-1]) > hints(columns))
+    swapped = not wanted.in_any_order and (misplaced(columns) or hints(columns[::-1]) > hints(columns))
     if swapped or misplaced(wanted.optional) or set(header[len(columns) :]) & set(columns):
         raise InputError(
             f"{_header_of(path, cells)}: the header {header} does not fit the order {', '.join(columns)}. "
@@ -137,20 +138,22 @@ def in_given_order(path: Source, cells: Cells, wanted: Wanted) -> Cells:
     return cells._replace(header=[*columns, *header[len(columns) :]])
 
 
-def _by_position(path: Path, cells: Cells, wanted: Wanted, key: str | None) -> Cells:
-    """`key` is None if the config has said whether there is a header."""
-    if key is not None and cells.header_line and (whole_numbers(pd.Series(cells.header, dtype="string")) >= 0).any():
+def _with_header_checked(path: Path, cells: Cells, key: str) -> Cells:
+    """A header with a number in it is a row. And a first row that counts the columns may be a header."""
+    if cells.header_line and (whole_numbers(pd.Series(cells.header, dtype="string")) >= 0).any():
         cells = cells.without_header()
-    if cells.header:
-        log.info(f"{_header_of(path, cells)}: the columns {cells.header} are read as {' and '.join(wanted.needed)}")
-    elif (
-        key is not None and len(cells.rows) and (first := cells.rows.iloc[0].tolist()) in (["0", "1"], ["0", "1", "2"])
-    ):
+    if not cells.header and len(cells.rows) and cells.rows.iloc[0].tolist() in (["0", "1"], ["0", "1", "2"]):
         advice = f"set config key {key}.header to true, and otherwise to false" if key else "remove it"
         log.warning(
-            f"warning: {path}, line {cells.rows.index[0]} is read as the pair {', '.join(first[:2])}. "
+            f"warning: {path}, line {cells.rows.index[0]} is read as the pair 0, 1. "
             f"If it is the header that pandas writes by default, {advice}."
         )
+    return cells
+
+
+def _by_position(path: Path, cells: Cells, wanted: Wanted) -> Cells:
+    if cells.header:
+        log.info(f"{_header_of(path, cells)}: the columns {cells.header} are read as {' and '.join(wanted.needed)}")
     return in_given_order(path, cells, wanted)
 
 

@@ -18,7 +18,7 @@ from linkstack.core.nn.networks import (
     probabilities,
     weights_record,
 )
-from linkstack.core.nn.scaling import Scaler
+from linkstack.core.nn.scaling import FURTHEST, Scaler
 from linkstack.core.nn.training import fit_minibatches
 from linkstack.core.store.arrays import chunks_of
 from linkstack.core.workflow.fitting import Fitting
@@ -27,7 +27,6 @@ from linkstack.stackers.neural.network import Layout, Network
 from linkstack.stackers.thinning import thin
 
 SAMPLE_ROWS = 30_000
-FURTHEST = 8  # standard deviations
 
 
 def _fit_scaler(table: np.ndarray, layout: Layout) -> Scaler:

@@ -4,10 +4,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from linkstack.core.nn.scaling import Scaler
+from linkstack.core.nn.scaling import FURTHEST, Scaler
 from linkstack.core.store.arrays import chunks_of
 
-FURTHEST = 8  # standard deviations
 Layer = tuple[np.ndarray, np.ndarray]  # weights, inputs by outputs, and biases
 
 

@@ -6,12 +6,12 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from linkstack.core.nn.devices import choose_device
-from linkstack.core.nn.scaling import SAMPLE_ROWS, Scaler
+from linkstack.core.nn.scaling import FURTHEST, SAMPLE_ROWS, Scaler
 from linkstack.core.nn.training import fit_minibatches
 from linkstack.core.store.arrays import chunks_of
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.stackers.ranker import RankerSettings
-from linkstack.stackers.ranker.model import FURTHEST, Layer, Ranker
+from linkstack.stackers.ranker.model import Layer, Ranker
 
 ROWS_WITHOUT_LISTS = 16
 ENOUGH_ROWS = 1_500_000  # for all networks together. Those that learn from so many agree, and a mean gains little
