@@ -119,13 +119,14 @@ def memory(base_mb, times_inputs):
     return lambda wildcards, input, attempt: int(attempt * (base_mb + times_inputs * input.size_mb))
 
 
-def reading_memory(base_mb):
-    """The same for the user's files. A table takes 25 times its text's size, and text packs about fivefold."""
-    times = {".npy": 4, ".pkl": 4, ".gz": 125, ".parquet": 125}
+def reading_memory(base_mb, in_batches=False):
+    """The same for the user's files. A whole table takes 25 times its text's size, and text packs about fivefold."""
+    text = 6 if in_batches else 25
+    times = {".npy": 4, ".pkl": 4, ".gz": 5 * text, ".parquet": 5 * text}
 
     def megabytes(wildcards, input, attempt):
         files = filter(Path.exists, map(Path, input))  # a demo's are not there yet
-        return int(attempt * (base_mb + sum(times.get(file.suffix, 25) * file.stat().st_size / 1e6 for file in files)))
+        return int(attempt * (base_mb + sum(times.get(one.suffix, text) * one.stat().st_size / 1e6 for one in files)))
 
     return megabytes
 

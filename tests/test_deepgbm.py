@@ -6,10 +6,11 @@ import torch
 from scipy.stats import norm, rankdata
 
 from linkstack.core.metrics import auc
+from linkstack.core.nn.adam import AdamW
 from linkstack.core.nn.scaling import Scaler
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.stackers.deepgbm import DeepGBMSettings
-from linkstack.stackers.deepgbm.catnn import CatNN
+from linkstack.stackers.deepgbm.catnn import MOST_DENSE_CODES, CatNN
 from linkstack.stackers.deepgbm.gbdt2nn import GBDT2NN, Forest
 from linkstack.stackers.deepgbm.model import DeepGBM
 from linkstack.stackers.trees.boosting import boost
@@ -88,3 +89,43 @@ def test_quantiles_give_normal_scores_and_keep_a_rare_flag():
     expected = norm.ppf((rankdata(table[:, 0]) - 0.5) / 5000)
     np.testing.assert_allclose(scaled[abs(expected) < 1.8, 0], expected[abs(expected) < 1.8], atol=0.05)
     assert scaled[7, 1] - scaled[0, 1] > 2 and not scaled[:, 2].any()
+
+
+def test_a_step_on_a_large_table_touches_only_its_own_codes_and_its_penalty_is_unbiased():
+    torch.manual_seed(0)
+    network, codes = CatNN([MOST_DENSE_CODES, 3], dim=4, width=5), torch.randint(3, (60, 2))
+    network.table.data[:-1].normal_()
+    used, shares, before = network.rows_of(codes).unique(), network.shares_of(codes), network.table.detach().clone()
+    estimates = torch.stack([network.summed_squares(batch, shares) for batch in codes.split(10)])
+    torch.testing.assert_close(estimates.mean(), before[used].square().sum())
+
+    optimiser = AdamW(network.parameters(), weight_decay=0.1)
+    network(codes).sum().backward()
+    peer = torch.optim.AdamW([rows := before[used].requires_grad_()], 0.01, betas=(0.0, 0.999), weight_decay=0.1)
+    assert network.table.grad.is_sparse
+    rows.grad = network.table.grad.to_dense()[used]
+    optimiser.step(0.01)
+    peer.step()
+    torch.testing.assert_close(network.table[used], rows)
+    assert (network.table != before).any(dim=1).nonzero().flatten().tolist() == used.tolist()
+
+
+def test_sparse_steps_learn_as_much_as_dense_ones_among_rare_codes(monkeypatch):
+    rng = np.random.default_rng(0)
+    codes = np.column_stack([rng.integers(20, size=12_000), rng.integers(6000, size=12_000)])
+    labels = (rng.logistic(size=12_000) < rng.normal(0, 1, 20)[codes[:, 0]]).astype(np.int8)
+    table, found = codes.astype(np.float32), []
+    for most in (10**6, 0):
+        monkeypatch.setattr("linkstack.stackers.deepgbm.catnn.MOST_DENSE_CODES", most)
+        model = fit(table[:7000], labels[:7000], categories=(0, 1)).updated(table[7000:8000], labels[7000:8000])
+        found.append(auc(labels[8000:], model.predict(table[8000:])))
+    assert found[1] > found[0] - 0.01 > 0.65
+
+
+def test_a_regression_predicts_in_the_labels_own_unit_and_follows_a_shift(rows):
+    table, settings = rows[0], DeepGBMSettings(teacher={"trees": 30}, update={"epochs": 10})
+    labels = 5000 + 300 * table[:, 1] * (table[:, 3] > 0)
+    model = DeepGBM.from_record(DeepGBM.fit(table[:2000], labels[:2000], settings, Fitting(), True).to_record())
+    assert np.sqrt(np.mean((model.predict(table[2000:]) - labels[2000:]) ** 2)) < 0.35 * labels.std()
+    later = model.updated(table[:2000], labels[:2000] + 200).predict(table[2000:])
+    assert later.mean() == pytest.approx(labels[2000:].mean() + 200, abs=25)

@@ -34,7 +34,10 @@ def read(tmp_path, text, **columns):
 )
 def test_a_table_as_people_save_it(tmp_path, text):
     history = read(tmp_path, text, lags=False)
-    assert history.schema.columns == ["size", "shop"] and history.schema.categories["shop"].values == ["a", "b"]
+    assert history.schema.columns == ["size", "shop"] and history.schema.categories["shop"].values.tolist() == [
+        "a",
+        "b",
+    ]
     np.testing.assert_array_equal(history.table, [[1.5, 0], [np.nan, 1], [-20, 0]])
     assert history.labels.tolist() == [0, 1, 1]
 
@@ -63,7 +66,12 @@ def test_numbers_can_be_declared_categories_in_any_spelling(tmp_path):
     history = read(
         tmp_path, "zip,id,y\n12,1,0\n12.0,2,1\nnan,3,0\n,4,1\n", label="y", categorical=["zip"], ignore=["id"]
     )
-    assert history.schema.categories["zip"].values == ["12", ""] and history.table[:, -1].tolist() == [0, 0, 1, 1]
+    assert history.schema.categories["zip"].values.tolist() == ["12", ""] and history.table[:, -1].tolist() == [
+        0,
+        0,
+        1,
+        1,
+    ]
     with pytest.raises(InputError, match=r"columns\.ignore: .* has no column ID"):
         read(tmp_path, CLEAN, ignore=["ID"])
 
@@ -76,7 +84,7 @@ def test_lags_look_back_to_the_last_row_with_the_same_value_however_the_stream_i
         last = max(np.flatnonzero(shops[:row] == shops[row]), default=None)
         lags = [np.nan] * 3 if last is None else [row - last, sizes[last], sizes[row] - sizes[last]]
         expected.append([sizes[row], *lags, code])
-    schema, parts = Schema("label", ["size"], {"shop": Memory([], [])}, ["shop"], []), []
+    schema, parts = Schema("label", ["size"], {"shop": Memory.empty()}, ["shop"], []), []
     for part in (table[:5], table[:0], table[5:6], table[6:]):
         encoded, schema = schema.encode("rows", part)
         schema = Schema.from_record(json.loads(json.dumps(schema.to_record(), allow_nan=False)))
@@ -136,3 +144,22 @@ def test_ids_are_left_out_and_a_category_keeps_its_code_through_pandas(tmp_path)
     path.write_text('price,label\n"1,234",1\n"2,000",0\n')
     with pytest.raises(InputError, match="line 2: price must be a number, with no thousands separator"):
         History.read(path, ColumnSettings())
+
+
+def test_a_table_in_batches_gives_the_rows_and_lags_of_the_whole(tmp_path, monkeypatch):
+    text = generate(3000).to_csv(index=False)
+    whole = read(tmp_path, text)
+    monkeypatch.setattr("linkstack.core.read.batches.BATCH_BYTES", 9000)
+    batched = read(tmp_path, text)
+    np.testing.assert_array_equal(batched.table, whole.table)
+    assert batched.schema.to_record() == whole.schema.to_record() and batched.labels.tolist() == whole.labels.tolist()
+
+
+def test_a_regression_reads_any_number_as_a_label_but_no_gap(tmp_path):
+    (path := tmp_path / "train.csv").write_text("size,label\n1,-2.5\n2,$40\n")
+    assert History.read(path, ColumnSettings(), "regression").labels.tolist() == [-2.5, 40]
+    with pytest.raises(InputError, match=r"line 2: label must be 0 or 1, .*online\.task"):
+        History.read(path, ColumnSettings())
+    path.write_text("size,label\n1,-2.5\n2,NA\n")
+    with pytest.raises(InputError, match="line 3: label must be a number, not 'NA'"):
+        History.read(path, ColumnSettings(), "regression")

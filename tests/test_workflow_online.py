@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import roc_auc_score, root_mean_squared_error
 
 from browser import visible_text
 from linkstack.companions.online.demo import generate
@@ -86,6 +86,23 @@ def test_a_folder_for_one_workflow_tells_the_others_what_they_miss(flow):
     for target, missing in (("submission", "bipartite_train_ann.txt"), ("proteins", "go-basic.obo")):
         output = flow.run(target, data=str(flow.data), fails=True)
         assert f"error: {flow.data / missing} is missing" in output and "Traceback" not in output
+
+
+def test_a_regression_runs_to_its_predictions_and_its_report(tmp_path):
+    settings = {"task": "regression", "columns": {"label": "minutes"}, "replay": {"rows": 4000, "batches": 2}}
+    flow = Workflow(tmp_path, None, {"online": settings | {"deepgbm": {"teacher": {"trees": 30}, "epochs": 2}}})
+    table = DEMO.assign(minutes=20 + 9 * np.log(DEMO["kilometres"]) + 15 * (DEMO["depot"] == "west"))
+    flow.data.mkdir()
+    table[:6000].to_csv(flow.data / "train.csv", index=False)
+    table[6000:].drop(columns="minutes").to_csv(flow.data / "test.csv", index=False)
+    output, truth = flow.run("online"), table["minutes"].to_numpy()
+    assert (
+        root_mean_squared_error(truth[6000:], pd.read_csv(flow.results / "online.csv")["Prediction"])
+        < 0.3 * truth.std()
+    )
+    updated = np.load(flow.run_folder / "cached_scores/tiny/online/replay/deepgbm.npy")[:, 1]
+    expected = f"{root_mean_squared_error(truth[5000:6000], updated):.4f}"
+    assert f"RMSE: DeepGBM {expected}" in output and expected in visible_text(flow.results / "online_report.html")
 
 
 @pytest.mark.slow

@@ -25,11 +25,12 @@ rule online_read:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=reading_memory(1000),
+        mem_mb=reading_memory(2000, in_batches=True),
     params:
         code=code("companions/online/read"),
         checksums=checksums_of(ONLINE, "train"),
         columns=ONLINE.settings.columns.plain(),
+        task=ONLINE.settings.task,
     script:
         "../../scripts/companions/online/read.py"
 
@@ -49,7 +50,7 @@ rule online_fit:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(1500, 30),
+        mem_mb=memory(1500, 8),
         gpu=gpus(True),
     params:
         code=code("companions/online/fit"),
@@ -75,10 +76,11 @@ rule online_predict:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=reading_memory(1500),
+        mem_mb=reading_memory(2500, in_batches=True),
     params:
         code=code("companions/online/predict"),
         checksums=checksums_of(ONLINE, "batches", "test"),
+        task=ONLINE.settings.task,
     script:
         "../../scripts/companions/online/predict.py"
 
@@ -98,7 +100,7 @@ rule online_replay:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(1500, 30),
+        mem_mb=memory(1500, 8),
         gpu=lambda wildcards: gpus(wildcards.learner != "lightgbm"),
     params:
         code=code("companions/online/replay"),

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from linkstack.companions.online.api import load
+from linkstack.companions.online.tasks import TASKS
 from linkstack.core.store.spreadsheets import write_for_spreadsheets
 from linkstack.core.workflow.jobs import job
 
@@ -13,6 +14,6 @@ with job(snakemake):
     model = load(snakemake.input.model[0])
     for batch in snakemake.input.batches:
         model.update(batch)
-    probabilities = pd.DataFrame({"Probability": model.predict(snakemake.input.test[0])})
-    write_for_spreadsheets(snakemake.output.predictions, probabilities.reset_index(names="Index"))
+    predictions = pd.DataFrame({TASKS[snakemake.params.task].column: model.predict(snakemake.input.test[0])})
+    write_for_spreadsheets(snakemake.output.predictions, predictions.reset_index(names="Index"))
     model.save(snakemake.output.model)

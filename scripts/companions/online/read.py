@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    history = History.read(input_paths(snakemake)["train"][0], ColumnSettings(**snakemake.params.columns))
+    columns = ColumnSettings(**snakemake.params.columns)
+    history = History.read(input_paths(snakemake)["train"][0], columns, snakemake.params.task)
     history.save(snakemake.output.dataset)
     log.info(f"{len(history.labels):,} rows. Categories: {', '.join(history.schema.categories) or 'none'}")

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     recipe, history = Recipe.of(snakemake.params.model), History.load(snakemake.input.dataset)
-    batches = batches_of(history, ReplaySettings(**snakemake.params.replay))
+    settings = ReplaySettings(**snakemake.params.replay)
+    history = history.rows(slice(-settings.rows, None))
+    batches = batches_of(history, settings)
     history = history.without(recipe.left_out(history.rows(slice(batches[0].start))))
     scores, seconds = replay(recipe.learner(snakemake.wildcards.learner), history, batches)
     CachedDataset(snakemake.input.dataset).save(snakemake.output.scores, scores, ["frozen", "updated"])

@@ -23,4 +23,4 @@ with job(snakemake):
     used = Schema.from_record(load_record(inputs.model[0])["schema"]).numbers
     left_out, measured = [name for name in history.schema.numeric if name not in used], measure(history, replays)
     metrics = {"replay": measured, "columns_left_out": left_out, "numbers_used": used}
-    write_companion_report(snakemake, metrics, headline(measured), sections(history, replays, used))
+    write_companion_report(snakemake, metrics, headline(history.task, measured), sections(history, replays, used))

@@ -1,5 +1,6 @@
 """A saved online model, from Python. `linkstack.online.api` makes these names public."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -7,8 +8,10 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from linkstack.companions.online.history import History
 from linkstack.companions.online.schema import Schema
 from linkstack.core.errors import InputError, require_type
+from linkstack.core.read.batches import column_batches
 from linkstack.core.read.columns import read_columns
 from linkstack.core.read.faults import DATAFRAME, Source
 from linkstack.core.read.names import Wanted
@@ -30,7 +33,7 @@ def load(path: str | Path) -> "OnlineModel":
 
 
 class OnlineModel:
-    """A classifier for rows in time order, which can go on learning. Get one from `load`.
+    """A classifier or regression for rows in time order, which can go on learning. Get one from `load`.
 
     Rows are a DataFrame, or the path of a table; columns are found by name.
     """
@@ -39,15 +42,18 @@ class OnlineModel:
         self._schema, self._deepgbm = schema, deepgbm
 
     def predict(self, rows: Rows) -> np.ndarray:
-        """Each row's probability of label 1. The rows are taken to follow those learned, in their order."""
-        return self._deepgbm.predict(self._schema.encode(*_as_cells(rows, self._schema.read))[0])
+        """Each row's probability of label 1, or its expected label. The rows follow those learned, in their order."""
+        (source, batches), schema, predictions = _as_cells(rows, self._schema.read), self._schema, []
+        for cells in batches:
+            table, schema = schema.encode(source, cells)
+            predictions.append(self._deepgbm.predict(table))
+        return np.concatenate(predictions)
 
     def update(self, rows: Rows) -> None:
         """Learn from labelled rows. If they are refused, the model stays as it was."""
-        source, cells = _as_cells(rows, [*self._schema.read, self._schema.label])
-        if len(cells):
-            table, schema = self._schema.encode(source, cells)
-            self._deepgbm, self._schema = self._deepgbm.updated(table, schema.labels(source, cells)), schema
+        schema, table, labels = History.of(*_as_cells(rows, [*self._schema.read, self._schema.label]), self._schema)
+        if len(labels):
+            self._deepgbm, self._schema = self._deepgbm.updated(table, labels), schema
 
     def save(self, path: str | Path) -> None:
         """Write the model, with all that it has learned so far, to a JSON file that `load` opens."""
@@ -55,9 +61,9 @@ class OnlineModel:
         save_record(path, {"schema": self._schema.to_record(), "deepgbm": self._deepgbm.to_record()})
 
 
-def _as_cells(rows: Rows, columns: list[str]) -> tuple[Source, pd.DataFrame]:
+def _as_cells(rows: Rows, columns: list[str]) -> tuple[Source, Iterable[pd.DataFrame]]:
     require_type("rows", rows, pd.DataFrame | str | PathLike, "a DataFrame or the path of a table")
     wanted = Wanted(columns, usual={})
     if isinstance(rows, pd.DataFrame):
-        return DATAFRAME, read_columns(rows, wanted)
-    return Path(rows), read_columns(Path(rows), wanted)
+        return DATAFRAME, [read_columns(rows, wanted)]
+    return Path(rows), column_batches(Path(rows), wanted)

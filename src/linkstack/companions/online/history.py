@@ -1,36 +1,52 @@
 """The training table, in time order."""
 
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from linkstack.companions.online.schema import Schema
 from linkstack.companions.online.settings import ColumnSettings
+from linkstack.companions.online.tasks import TASKS, Task
 from linkstack.core.errors import InputError
-from linkstack.core.read.columns import read_columns
+from linkstack.core.read.batches import column_batches
+from linkstack.core.read.faults import Source
 from linkstack.core.read.names import Wanted
 from linkstack.core.store.datasets import CachedDataset, save_parts
 from linkstack.core.store.files import FilePath
 
 
 class History(NamedTuple):
-    """The labelled rows in time order, as a float32 table with the columns of `schema`, and their labels, 0 or 1."""
+    """The labelled rows in time order, as a float32 table with the columns of `schema`, and their labels."""
 
     schema: Schema
     table: np.ndarray
     labels: np.ndarray
 
     @classmethod
-    def read(cls, path: Path, settings: ColumnSettings) -> Self:
-        """Read and encode a training table, and work out its schema. It is refused unless it has both labels."""
+    def read(cls, path: Path, settings: ColumnSettings, task: str = "binary") -> Self:
+        """Read and encode a training table, and work out its schema. It is refused unless its labels vary."""
         wanted = Wanted([settings.label], [*settings.categorical, *settings.ignore], {}, "online.columns.label")
-        cells = read_columns(path, wanted)
-        table, schema = Schema.of(path, cells, settings).encode(path, cells)
-        history = cls(schema, table, schema.labels(path, cells))
-        if not history.has_both_labels():
-            raise InputError(f"{path} needs rows with {settings.label} 0 and rows with {settings.label} 1")
+        batches = column_batches(path, wanted)
+        first = next(batches)
+        history = cls.of(path, chain([first], batches), Schema.of(path, first, settings, task))
+        if not history.has_varied_labels():
+            some, others = ("0", "1") if task == "binary" else ("of one value", "of another")
+            raise InputError(f"{path} needs rows with {settings.label} {some} and rows with {settings.label} {others}")
         return history
+
+    @classmethod
+    def of(cls, source: Source, batches: Iterable[pd.DataFrame], schema: Schema) -> Self:
+        """Encode batches of text cells, which follow the rows that `schema` has seen."""
+        tables, labels = [], []
+        for cells in batches:
+            table, schema = schema.encode(source, cells)
+            tables.append(table)
+            labels.append(schema.labels(source, cells))
+        return cls(schema, np.vstack(tables), np.concatenate(labels))
 
     def save(self, path: FilePath) -> None:
         """Store the schema at `path` in the cache, and the table and the labels beside it."""
@@ -47,9 +63,14 @@ class History(NamedTuple):
         """The positions of the table's columns that hold category codes. They follow the numbers."""
         return tuple(range(len(self.schema.numbers), self.table.shape[1]))
 
-    def has_both_labels(self) -> bool:
-        """Say whether some row has label 0 and some row label 1, as a fit and an AUC need."""
-        return bool(self.labels.any() and not self.labels.all())
+    @property
+    def task(self) -> Task:
+        """How predictions of these labels are judged."""
+        return TASKS[self.schema.task]
+
+    def has_varied_labels(self) -> bool:
+        """Say whether two rows have different labels, as a fit and an AUC need."""
+        return bool((self.labels != self.labels[:1]).any())
 
     def rows(self, wanted: slice) -> Self:
         """Return a history of only these rows, with the same schema."""

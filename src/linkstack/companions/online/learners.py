@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, Self
 
 from linkstack.companions.online.history import History
 from linkstack.companions.online.replay import Learner
-from linkstack.companions.online.screening import misleading_columns
+from linkstack.companions.online.screening import fit_trees, misleading_columns
 from linkstack.core.settings import Device
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.stackers.deepgbm import DeepGBMSettings
 from linkstack.stackers.deepgbm.model import DeepGBM
-from linkstack.stackers.trees.boosting import Trees, boost
+from linkstack.stackers.trees.boosting import Trees
 
 
 class Recipe(NamedTuple):
@@ -33,12 +33,12 @@ class Recipe(NamedTuple):
     def deepgbm_for(self, history: History, **changes: str) -> DeepGBM:
         """Fit DeepGBM to all of `history`. `changes` replace some of its settings, as `parts="catnn"` does."""
         fitting = Fitting(self.seed, self.device, columns=history.schema.columns, categories=history.categories)
-        return DeepGBM.fit(history.table, history.labels, self.deepgbm.model_copy(update=changes), fitting)
+        settings = self.deepgbm.model_copy(update=changes)
+        return DeepGBM.fit(history.table, history.labels, settings, fitting, history.schema.task == "regression")
 
     def trees_for(self, history: History) -> Trees:
         """Fit LightGBM to all of `history`, with the settings of DeepGBM's own trees. It reads the categories too."""
-        table, labels = history.table, history.labels
-        return Trees(boost(table, labels, self.deepgbm.teacher, self.seed, categories=history.categories))
+        return fit_trees(history, self.deepgbm.teacher, self.seed)
 
     def learner(self, kind: str) -> Learner:
         """Return how a replay fits and updates one kind of model: lightgbm, deepgbm, catnn or gbdt2nn."""

@@ -1,16 +1,32 @@
 """What the stream has shown of one categorical column: each value, and the last row that had it."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+
+from linkstack.core.store.packing import packed, unpacked
 
 
 class Memory(NamedTuple):
     """The values that one categorical column has had so far, each with the last row that had it."""
 
-    values: list[str]  # a value's code is its place here, so the list only ever grows
-    last: list[list[float | None]]  # for each: that row's position, where the next row's is 0, and then its numbers
+    values: pd.Series  # a value's code is its place here, so it only ever grows
+    last: np.ndarray  # for each: that row's position, where the next row's is 0, and then its numbers
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        """The reverse of `to_record`."""
+        return cls(pd.Series(record["values"], dtype="string[pyarrow]"), unpacked(record["last"]))
+
+    @classmethod
+    def empty(cls) -> Self:
+        """The memory before the first row."""
+        return cls.from_record({"values": [], "last": []})
+
+    def to_record(self) -> dict[str, Any]:
+        """Return plain JSON values."""
+        return {"values": self.values.tolist(), "last": packed(self.last)}
 
     def advanced(self, values: pd.Series, numbers: np.ndarray) -> tuple[Self, np.ndarray, np.ndarray, np.ndarray]:
         """Read the next rows, and return the memory after them and three arrays with an entry for each row.
@@ -18,12 +34,14 @@ class Memory(NamedTuple):
         These are its code, the rows since its value last occurred, and that row's numbers. The last two are NaN for a
         new value.
         """
-        known, positions = len(self.values), np.arange(len(values))
-        codes, distinct = pd.factorize(pd.concat([pd.Series(self.values, dtype="string"), values]))
-        earlier = np.array(self.last, float).reshape(known, 1 + numbers.shape[1])
-        stream = pd.DataFrame(np.vstack([earlier, np.column_stack([positions, numbers])]), index=codes)
-        previous = stream.groupby(level=0).shift().to_numpy()[known:]
-        last = stream.groupby(level=0).tail(1).sort_index().to_numpy(copy=True)
+        known, positions = len(self.values), pd.Series(np.arange(len(values)))
+        codes, distinct = pd.factorize(pd.concat([self.values, values.astype("string[pyarrow]")]))
+        codes, rows = codes[known:], np.column_stack([positions, numbers])
+        last = np.full((len(distinct), rows.shape[1]), np.nan)
+        last[:known] = self.last.reshape(known, rows.shape[1])
+        before = positions.groupby(codes).shift(fill_value=-1).to_numpy()
+        previous = np.where(before[:, None] < 0, last[codes], rows[before])
+        is_final = ~pd.Index(codes).duplicated(keep="last")
+        last[codes[is_final]] = rows[is_final]
         last[:, 0] -= len(values)
-        after = type(self)(distinct.tolist(), pd.DataFrame(last).to_numpy(object, na_value=None).tolist())
-        return after, codes[known:], positions - previous[:, 0], previous[:, 1:]
+        return type(self)(pd.Series(distinct), last), codes, rows[:, 0] - previous[:, 0], previous[:, 1:]

@@ -27,10 +27,11 @@ class OnlinePlan(Plan[Settings]):
     def summary(self, rules: Collection[str]) -> list[str]:
         found = load_record(f"{self.results}_metrics.json")["replay"]
         trees, network = found["LightGBM"], found["DeepGBM"]
+        metric = "auc" if self.settings.task == "binary" else "rmse"
         return [
             "",
-            f"Replay AUC: DeepGBM {network['auc_updated']:.4f} when updated; "
-            f"LightGBM {trees['auc_frozen']:.4f} frozen and {trees['auc_updated']:.4f} refitted.",
+            f"Replay {metric.upper()}: DeepGBM {network[f'{metric}_updated']:.4f} when updated; "
+            f"LightGBM {trees[f'{metric}_frozen']:.4f} frozen and {trees[f'{metric}_updated']:.4f} refitted.",
             self.result_line("Predictions", ".csv"),
             self.result_line("Report", "_report.html"),
         ]

@@ -28,13 +28,13 @@ class Replayed(NamedTuple):
 
 
 def batches_of(history: History, settings: ReplaySettings) -> list[slice]:
-    """Cut the last `settings.share` of the rows into batches. That part and the rest must each hold both labels."""
+    """Cut the last `settings.share` of the rows into batches. That part and the rest must each hold varied labels."""
     rows = len(history.labels)
     start = rows - round(settings.share * rows)
-    if not (history.rows(slice(start)).has_both_labels() and history.rows(slice(start, None)).has_both_labels()):
+    if not (history.rows(slice(start)).has_varied_labels() and history.rows(slice(start, None)).has_varied_labels()):
         raise InputError(
-            f"config key online.replay.share: the first {start:,} training rows and the last {rows - start:,} must "
-            "each hold both labels. The rows must be in time order, not sorted by label."
+            f"config key online.replay.share: the first {start:,} rows of the replay and the last {rows - start:,} "
+            "must each hold different labels. The rows must be in time order, not sorted by label."
         )
     edges = np.unique(np.linspace(start, rows, settings.batches + 1).round().astype(int)).tolist()
     return list(map(slice, edges, edges[1:]))

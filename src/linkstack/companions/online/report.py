@@ -9,35 +9,32 @@ from markupsafe import Markup
 
 from linkstack.companions.online.history import History
 from linkstack.companions.online.replay import Replayed
-from linkstack.core.metrics import auc
+from linkstack.companions.online.tasks import Task
 from linkstack.core.report import plots
 from linkstack.core.report.cards import calibration, precision_recall
 from linkstack.core.report.page import card, table
 
 STRETCHES = 10
-HEADINGS = {
-    "auc_frozen": "AUC, frozen",
-    "auc_updated": "AUC, updated",
-    "fit_seconds": "seconds to fit",
-    "update_seconds": "seconds per update",
-}
+SECONDS = {"fit_seconds": "seconds to fit", "update_seconds": "seconds per update"}
+STATES = ("frozen", "updated")
 
 
 def measure(history: History, replays: Mapping[str, Replayed]) -> dict[str, Any]:
-    """Give each model's AUC on the replayed rows, frozen and updated, and its seconds to fit and to update."""
-    labels = history.labels[-len(replays["DeepGBM"].scores) :]
+    """Give each model's AUC or RMSE on the replayed rows, frozen and updated, and its seconds to fit and to update."""
+    labels, task = history.labels[-len(replays["DeepGBM"].scores) :], history.task
     return {
-        name: {"auc_frozen": auc(labels, scores[:, 0]), "auc_updated": auc(labels, scores[:, 1]), **seconds}
+        name: {_key(task, state): task.measure(labels, own) for state, own in zip(STATES, scores.T, strict=True)}
+        | seconds
         for name, (scores, seconds) in replays.items()
     }
 
 
-def headline(measured: Mapping[str, Any]) -> dict[str, float]:
-    """Pick the three AUCs that head the report from what `measure` returned."""
+def headline(task: Task, measured: Mapping[str, Any]) -> dict[str, float]:
+    """Pick the three figures that head the report from what `measure` returned."""
     return {
-        "replay AUC, DeepGBM updated": measured["DeepGBM"]["auc_updated"],
-        "LightGBM frozen": measured["LightGBM"]["auc_frozen"],
-        "LightGBM refitted": measured["LightGBM"]["auc_updated"],
+        f"replay {task.metric}, DeepGBM updated": measured["DeepGBM"][_key(task, "updated")],
+        "LightGBM frozen": measured["LightGBM"][_key(task, "frozen")],
+        "LightGBM refitted": measured["LightGBM"][_key(task, "updated")],
     }
 
 
@@ -47,15 +44,15 @@ def sections(history: History, replays: Mapping[str, Replayed], used: list[str])
     scores = {"DeepGBM, updated": updated, "LightGBM, frozen": frozen, "LightGBM, refitted": refitted}
     labels = history.labels[-len(updated) :]
     scored = {name: (labels, values) for name, values in scores.items()}
-    models = pd.DataFrame(measure(history, replays)).T.rename(columns=HEADINGS).reset_index(names="model")
+    headings = {_key(history.task, state): f"{history.task.metric}, {state}" for state in STATES} | SECONDS
+    models = pd.DataFrame(measure(history, replays)).T.rename(columns=headings).reset_index(names="model")
     note = f"On the last {len(labels):,} training rows. For LightGBM, an update is a refit on all the rows so far."
     return {
         "Data": _data_cards(history, used),
         "Replay": [
             card("The models", table(models), note, wide=True),
-            _auc_over_time(labels, scores),
-            precision_recall(scored),
-            calibration(scored),
+            _over_time(history.task, labels, scores),
+            *([precision_recall(scored), calibration(scored)] if history.schema.task == "binary" else []),
         ],
     }
 
@@ -70,12 +67,18 @@ def _data_cards(history: History, used: list[str]) -> list[Markup]:
     shares = [part.mean() for part in stretches], [history.labels[part].mean() for part in stretches]
     return [
         card("Columns", table(pd.DataFrame(columns)), "A column is left out if it misleads about later rows."),
-        card("The label over time", plots.lines({"": shares}, "training row", "share of label 1")),
+        card("The label over time", plots.lines({"": shares}, "training row", "mean label")),
     ]
 
 
-def _auc_over_time(labels: np.ndarray, scores: Mapping[str, np.ndarray]) -> Markup:
-    stretches = [part for part in np.array_split(np.arange(len(labels)), STRETCHES) if len(set(labels[part])) == 2]
+def _over_time(task: Task, labels: np.ndarray, scores: Mapping[str, np.ndarray]) -> Markup:
+    stretches = [part for part in np.array_split(np.arange(len(labels)), STRETCHES) if len(set(labels[part])) > 1]
     middles = [part.mean() for part in stretches]
-    curves = {name: (middles, [auc(labels[part], own[part]) for part in stretches]) for name, own in scores.items()}
-    return card("AUC along the replay", plots.lines(curves, "replayed row", "AUC"))
+    curves = {
+        name: (middles, [task.measure(labels[part], own[part]) for part in stretches]) for name, own in scores.items()
+    }
+    return card(f"{task.metric} along the replay", plots.lines(curves, "replayed row", task.metric))
+
+
+def _key(task: Task, state: str) -> str:
+    return f"{task.metric.lower()}_{state}"

@@ -11,7 +11,7 @@ from linkstack.companions.online.memory import Memory
 from linkstack.companions.online.settings import ColumnSettings
 from linkstack.core.errors import InputError
 from linkstack.core.read.columns import MOSTLY, as_labels, as_numbers, is_missing, mostly_numbers
-from linkstack.core.read.faults import Source
+from linkstack.core.read.faults import Source, require
 
 log = logging.getLogger(__name__)
 FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, FEW_VALUES = 2, 10, 100
@@ -32,10 +32,11 @@ class Schema(NamedTuple):
     followed: list[str]  # the categories whose lags include that row's numbers
     left_out: list[str]
     words_are_gaps: bool = False  # whether NA and None are gaps in a category, as in models of format 1
+    task: str = "binary"
 
     @classmethod
-    def of(cls, path: Path, table: pd.DataFrame, settings: ColumnSettings) -> Self:
-        """Work out from a table's text cells which columns are numbers and which categories. `path` is for messages.
+    def of(cls, path: Path, table: pd.DataFrame, settings: ColumnSettings, task: str) -> Self:
+        """Work out from a table's first text cells which columns are numbers and which categories.
 
         Text that seldom repeats, such as an id, is left out with a warning.
         """
@@ -57,20 +58,21 @@ class Schema(NamedTuple):
                 )
         if not names:
             raise InputError(f"{path} has no column to learn from, beside {settings.label}")
-        categories = {name: Memory([], []) for name in names if name not in numeric}
+        categories = {name: Memory.empty() for name in names if name not in numeric}
         followed = sorted(categories, key=lambda name: -table[name].nunique())[:FOLLOWED_CATEGORIES]
-        schema = cls(settings.label, numeric, categories, followed if settings.lags else [], [])
+        schema = cls(settings.label, numeric, categories, followed if settings.lags else [], [], task=task)
         return schema if settings.lags else schema.without(schema.lags)
 
     def to_record(self) -> dict[str, Any]:
         """Return the schema, with what it remembers of each category, as plain JSON values for `from_record`."""
-        return self._asdict() | {"categories": {name: memory._asdict() for name, memory in self.categories.items()}}
+        return self._asdict() | {"categories": {name: memory.to_record() for name, memory in self.categories.items()}}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
         """Rebuild the schema from what `to_record` returned."""
         record = {"words_are_gaps": True, **record}
-        return cls(**record)._replace(categories={name: Memory(**kept) for name, kept in record["categories"].items()})
+        categories = {name: Memory.from_record(kept) for name, kept in record["categories"].items()}
+        return cls(**record)._replace(categories=categories)
 
     @property
     def read(self) -> list[str]:
@@ -118,8 +120,13 @@ class Schema(NamedTuple):
         return np.column_stack([kept, *codes]).astype(np.float32), self._replace(categories=after)
 
     def labels(self, source: Source, table: pd.DataFrame) -> np.ndarray:
-        """Read the label column as 0 or 1. It may also say true, false, yes or no; anything else is refused."""
-        return as_labels(source, table[self.label])
+        """Read the label column: as numbers, or else as 0 or 1, for which it may also say true, false, yes or no."""
+        cells = table[self.label]
+        if self.task == "binary":
+            return as_labels(source, cells, "To predict a number, set config key online.task to regression.")
+        numbers = as_numbers(source, cells.to_frame())[:, 0]
+        require(source, cells, pd.Series(~np.isnan(numbers), cells.index), f"{self.label} must be a number")
+        return numbers
 
     def _followed_by(self, category: str) -> int:
         return FOLLOWED_NUMBERS if category in self.followed else 0
@@ -127,7 +134,9 @@ class Schema(NamedTuple):
 
 def _spelled(cells: pd.Series, words_are_gaps: bool) -> pd.Series:
     """On the way through pandas or a spreadsheet, 012 becomes 12 or 12.0, TRUE becomes True, and a gap gets a name."""
+    codes, distinct = pd.factorize(cells)
+    cells = pd.Series(distinct, dtype="string")
     cells = cells.mask(cells.str.fullmatch("true|false", case=False), cells.str.lower())
     cells = cells if words_are_gaps else cells.str.replace("\xa0", " ")
     gaps = is_missing(cells) if words_are_gaps else cells.str.fullmatch(GAP, case=False)
-    return cells.str.replace(r"^0*([0-9]+)(?:\.0)?$", r"\1", regex=True).mask(gaps, "")
+    return cells.str.replace(r"^0*([0-9]+)(?:\.0)?$", r"\1", regex=True).mask(gaps, "").take(codes)

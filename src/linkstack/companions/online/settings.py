@@ -1,5 +1,7 @@
 """The section `online` of the config."""
 
+from typing import Literal
+
 from pydantic import Field, PositiveInt
 
 from linkstack.core.settings import Section
@@ -24,8 +26,9 @@ class ColumnSettings(Section):
 
 
 class ReplaySettings(Section):
-    """What share of the training rows, from their end, is replayed, and in how many batches."""
+    """How many of the latest training rows a replay uses, what share of them it replays, and in how many batches."""
 
+    rows: PositiveInt = 500_000
     share: float = Field(default=0.25, gt=0, le=0.9)
     batches: PositiveInt = 100
 
@@ -33,6 +36,7 @@ class ReplaySettings(Section):
 class Settings(Section):
     """All that the section `online` of the config can set."""
 
+    task: Literal["binary", "regression"] = "binary"
     files: Files = Files()
     columns: ColumnSettings = ColumnSettings()
     screen: bool = True

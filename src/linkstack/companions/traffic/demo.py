@@ -25,6 +25,7 @@ class City(NamedTuple):
     observed: int = 36  # the first of the links, which the rows ask about
     rows: int = 4000  # a day
     clock: Clock = Clock()
+    unknown_one_in: tuple[int, int] = 50, 9  # statuses, on a training day and on the test day
 
     def speed(self, links: np.ndarray, times: np.ndarray) -> np.ndarray:
         """Return each link's speed at the matching time, which is in slices since the calendar began."""
@@ -63,13 +64,13 @@ class City(NamedTuple):
                 parts = [_joined(" ", [links, labels[chunk], current, future])]
                 for back, first in [(0, current - CELLS + 1), *((back, future) for back in self.clock.history_days)]:
                     midnight = (day.toordinal() - back) * length
-                    cells = [self._cell(links, midnight, first + at, 50 if labelled else 9) for at in range(CELLS)]
+                    cells = [self._cell(links, midnight, first + at, labelled) for at in range(CELLS)]
                     parts.append(_joined(" ", cells))
                 file.write("\n".join([*_joined(";", parts).to_pylist(), ""]).encode())
 
-    def _cell(self, links: np.ndarray, midnight: int, slices: np.ndarray, unknown_one_in: int) -> pa.Array:
+    def _cell(self, links: np.ndarray, midnight: int, slices: np.ndarray, labelled: bool) -> pa.Array:
         speed, status = self.speed(links, midnight + slices), self.status(links, midnight + slices)
-        status[(slices * 31 + links * 17) % unknown_one_in == 0] = UNKNOWN
+        status[(slices * 31 + links * 17) % self.unknown_one_in[not labelled] == 0] = UNKNOWN
         return _joined(":", [slices, _joined(",", [speed, (0.9 * speed + 3).round(2), status, 1 + links % 5])])
 
     def write_roads(self, attributes: Path, topology: Path) -> None:

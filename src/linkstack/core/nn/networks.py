@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from linkstack.core.store.arrays import chunks_of
+from linkstack.core.store.packing import packed, unpacked
 
 CHUNK_ROWS = 1024
 AnyNetwork = TypeVar("AnyNetwork", bound=nn.Module)
@@ -28,13 +29,13 @@ def bi_interaction(fields: Tensor) -> Tensor:
 
 
 def weights_record(network: nn.Module) -> dict[str, Any]:
-    """Return a network's weights by name as nested lists, which JSON can hold and `load_weights` reads."""
-    return {name: values.tolist() for name, values in network.state_dict().items()}
+    """Return a network's weights by name as plain JSON values, which `load_weights` reads."""
+    return {name: packed(values.cpu().numpy()) for name, values in network.state_dict().items()}
 
 
 def load_weights(network: AnyNetwork, record: dict[str, Any]) -> AnyNetwork:
     """Put the weights from `weights_record` into `network`, and return it in evaluation mode."""
-    network.load_state_dict({name: torch.tensor(values) for name, values in record.items()})
+    network.load_state_dict({name: torch.from_numpy(unpacked(values)) for name, values in record.items()})
     return network.eval()
 
 

@@ -26,14 +26,18 @@ def fit_minibatches(
     rows: int,
     settings: MinibatchSettings,
     stopping: EarlyStopping | None = None,
+    row_precision: float = 0,
 ) -> None:
     """Train `network` in place by AdamW, with a rate that warms up and then decays.
 
-    `loss_of` gets a batch's row numbers, each below `rows`. Seed torch beforehand.
+    `loss_of` gets a batch's row numbers, each below `rows`. Seed torch beforehand. One example moves a row of a
+    sparse table by at most its gradient / `row_precision`, as it would under a Gaussian prior of that precision.
     """
     batches = min(max(rows // settings.batch, settings.min_batches), rows)
     steps = settings.epochs * batches
-    optimiser = AdamW(network.parameters(), settings.weight_decay)
+    optimiser = AdamW(
+        network.parameters(), settings.weight_decay, settings.learning_rate * row_precision * batches / rows
+    )
     rates = (settings.learning_rate * min(10 * (step + 1) / steps, 1 - step / steps) for step in range(steps))
     network.zero_grad()
     best_score, best_epoch, best_weights = -float("inf"), 0, None

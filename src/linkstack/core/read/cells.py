@@ -4,18 +4,17 @@ import csv
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import accumulate, islice
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.headers import SAMPLE_LINES, SPACES, find_start, quotes_are_text, split_line
 from linkstack.core.read.names import UNNAMED, Wanted, squashed
+from linkstack.core.read.parsing import Layout
 from linkstack.core.store.files import refuse_lfs_pointer
 
 MOST_BYTES, MOST_ROWS = 10**9, 10**8
@@ -41,11 +40,16 @@ def read_cells(path: Path, wanted: Wanted, has_header: bool | None = None) -> Ce
     The wanted columns get their wanted names. A saved index is left out, and so are the further headers of joined
     exports. An unreadable file raises `InputError`.
     """
-    with _faults_named(path):
+    with faults_named(path):
         data = _read_bytes(path)
         cells = (
             _from_parquet(data, wanted) if ".parquet" in path.suffixes else _from_text(path, data, wanted, has_header)
         )
+    return tidied(path, cells, wanted)
+
+
+def tidied(path: Path, cells: Cells, wanted: Wanted) -> Cells:
+    """The cells without blank rows, a saved index and further headers, and with the wanted columns' wanted names."""
     cells = _without_index(cells._replace(rows=cells.rows[(cells.rows != "").any(axis=1)]), wanted)
     cells = cells._replace(header=wanted.named(cells.header))
     return _without_further_headers(path, cells, wanted)
@@ -64,11 +68,24 @@ def cells_of(table: pd.DataFrame, wanted: Wanted) -> Cells:
 
 def read_lines(path: Path) -> pd.Series:
     """Return a text file's stripped lines, indexed by line number. Blank lines and # comments are left out."""
-    with _faults_named(path):
-        text = io.TextIOWrapper(io.BytesIO(_read_bytes(path)), "utf-8-sig").read()
-        lines = pd.Series(text.split("\n"), dtype="string[pyarrow]").str.strip().str.lstrip("\ufeff")
-    lines.index += 1
+    with faults_named(path):
+        return filled_lines(decoded(path, _read_bytes(path)))
+
+
+def filled_lines(text: str, first_line: int = 1) -> pd.Series:
+    """The same for some text, which starts at this line."""
+    lines = pd.Series(text.split("\n"), dtype="string[pyarrow]").str.strip().str.lstrip("\ufeff")
+    lines.index += first_line
     return lines[(lines != "") & ~lines.str.startswith("#")]
+
+
+def decoded(path: Path, data: bytes, first_line: int = 1) -> str:
+    """UTF-8 text with Python's line ends, or an `InputError` that names the line."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        line = first_line + error.object.count(b"\n", 0, error.start)
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file again as UTF-8.") from None
 
 
 def _without_index(cells: Cells, wanted: Wanted) -> Cells:
@@ -109,15 +126,13 @@ def _without_further_headers(path: Path, cells: Cells, wanted: Wanted) -> Cells:
 
 
 @contextmanager
-def _faults_named(path: Path) -> Iterator[None]:
+def faults_named(path: Path) -> Iterator[None]:
+    """Turn what the libraries raise about a file into an `InputError` that names it."""
     refuse_lfs_pointer(path)
     try:
         yield
     except InputError:
         raise
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file again as UTF-8.") from None
     except (OSError, ValueError, csv.Error, pa.ArrowException) as error:
         raise InputError(f"{path}: {str(error).split('C error: ')[-1].strip()}") from None
 
@@ -135,60 +150,21 @@ def _read_bytes(path: Path) -> bytes:
 def _from_parquet(data: bytes, wanted: Wanted) -> Cells:
     if parquet.read_metadata(io.BytesIO(data)).num_rows > MOST_ROWS:
         raise ValueError(f"a table may hold up to {MOST_ROWS:,} rows")
-    table = pd.read_parquet(io.BytesIO(data), dtype_backend="pyarrow")
+    return parquet_cells(pd.read_parquet(io.BytesIO(data), dtype_backend="pyarrow"), wanted)
+
+
+def parquet_cells(table: pd.DataFrame, wanted: Wanted, first_row: int = 1) -> Cells:
+    """The cells of a table with Arrow's types, with its rows numbered from `first_row`."""
     kinds = zip(wanted.named(list(map(str, table))), table.dtypes, strict=True)
     if nested := [name for name, kind in kinds if name in wanted.needed and pa.types.is_nested(kind.pyarrow_dtype)]:
         raise ValueError(f"column {nested[0]} holds lists or records. Give each pair a row of its own.")
     table = table.reset_index(drop=table.index.names == [None])
     rows = table.astype("string").fillna("").set_axis(range(table.shape[1]), axis=1)
-    return Cells([str(name) for name in table], 0, rows.set_axis(range(1, len(rows) + 1)))
+    return Cells([str(name) for name in table], 0, rows.set_axis(range(first_row, first_row + len(rows))))
 
 
 def _from_text(path: Path, data: bytes, wanted: Wanted, has_header: bool | None) -> Cells:
-    text = io.StringIO(data.decode("utf-8-sig"), newline=None)
-    lines = ((number, line.rstrip("\n")) for number, line in enumerate(text, start=1) if line.strip(" \t\n,;"))
-    sample = dict(islice(lines, SAMPLE_LINES))
-    if not sample:
+    text = io.StringIO(decoded(path, data))
+    if not (layout := Layout.of(text, wanted, has_header)):
         return Cells([], 0, pd.DataFrame())
-    delimiter, header, header_line, first_row = find_start(sample, wanted, has_header)
-    width = max([len(header), *(len(split_line(line, delimiter)) for at, line in sample.items() if at >= first_row)])
-    # Blank lines stand in for what is above the rows, so that pandas counts lines as an editor does.
-    text.seek(0)
-    for _ in range(first_row - 1):
-        text.readline()
-    body = ("\n" * (first_row - 1) + text.read()).encode()
-    quoted = b'"' in body and not quotes_are_text(io.TextIOWrapper(io.BytesIO(body), "utf-8"), delimiter, width)
-    starts = np.fromiter(_row_starts(path, body, delimiter, width), np.int64) if quoted else None
-    rows = pd.read_csv(
-        io.BytesIO(body),
-        sep=r"\s+" if delimiter == SPACES else delimiter,
-        names=range(width),
-        dtype=str,
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )
-    rows.index = rows.index + 1 if starts is None else starts
-    return Cells(header, header_line, rows)
-
-
-def _row_starts(path: Path, body: bytes, delimiter: str, width: int) -> Iterator[int]:
-    """Yield each row's first line. pandas is faster, but drops stray quotes and counts a multi-line cell as one."""
-    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(body), "utf-8")
-    if delimiter == SPACES:  # csv must split where pandas does
-        lines = (line.replace("\t", " ").strip(" \n") for line in lines)
-    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
-    try:
-        for cells in reader:
-            if len(cells) > width:
-                raise InputError(
-                    f"{path}, line {line}: more cells than the lines above have. Quote text that holds a separator."
-                )
-            yield line
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {line}: a cell starts with a quote, but does not end with one ({error}). "
-            "Put the whole cell in quotes, and double those inside it."
-        ) from None
+    return Cells(*layout.start[1:3], layout.rows(path, text.read(), layout.start.first_row))

@@ -1,19 +1,22 @@
 """Read a table whose header names its columns, turn its cells into numbers, and name the line at fault."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.cells import cells_of, read_cells
+from linkstack.core.read.cells import Cells, cells_of, read_cells
 from linkstack.core.read.faults import DATAFRAME, Source, require
 from linkstack.core.read.headers import NO_NUMBER, NUMBER
 from linkstack.core.read.names import UNNAMED, Wanted
 from linkstack.core.read.tables import pick, refuse_cells_past_header
 
 DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+PLAIN = r"-?[0-9]{1,30}(?:\.[0-9]+)?(?:[eE]-[0-9]{1,2})?"  # most numbers, which need no further look
 DECIMAL_COMMA = r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?"
 MAYBE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2},[0-9]{3}"
 GROUPED = r"[-+]?[0-9]{1,3}(?:[,.][0-9]{3})+[,.][0-9]+"
@@ -27,12 +30,17 @@ MOSTLY = 0.9
 
 def read_columns(source: Path | pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
     """Read every named column of a file or a DataFrame as stripped text, indexed by line or row."""
-    cells = read_cells(source, wanted) if isinstance(source, Path) else cells_of(source, wanted)
-    path = source if isinstance(source, Path) else DATAFRAME
+    if isinstance(source, Path):
+        return named_columns(source, read_cells(source, wanted), wanted)
+    return named_columns(DATAFRAME, cells_of(source, wanted), wanted)
+
+
+def named_columns(path: Source, cells: Cells, wanted: Wanted) -> pd.DataFrame:
+    """The same from cells that are already read."""
     pick(path, cells, wanted)
     refuse_cells_past_header(path, cells)
     named = [name for name in cells.header if name in (*wanted.needed, *wanted.optional) or not UNNAMED.fullmatch(name)]
-    table = pick(path, cells, Wanted(named if isinstance(source, Path) else wanted.needed))
+    table = pick(path, cells, Wanted(named if isinstance(path, Path) else wanted.needed))
     return pd.DataFrame({name: values.str.strip() for name, values in table.items()})
 
 
@@ -83,27 +91,30 @@ def as_numbers(path: Source, table: pd.DataFrame, advice: str = "") -> np.ndarra
     line, and ends with `advice`.
     """
     numbers = np.full(table.shape, np.nan, np.float32)
-    decimal_commas = _has_decimal_commas(table)
-    for position, (name, cells) in enumerate(table.items()):
-        present = ~is_missing(cells)
+    has_decimal_commas = cache(lambda: _has_decimal_commas(table))
+    for position, (name, column) in enumerate(table.items()):
+        plain = column.str.fullmatch(PLAIN).to_numpy(bool)
+        numbers[plain, position] = pa.array(column[plain], pa.string()).cast(pa.float64())
+        if plain.all() or not (present := ~is_missing(cells := column[~plain])).any():
+            continue
         filled = _without_signs(cells[present])
         if (marked := cells.str.contains(CURRENCY)).any():
             signs = cells[marked].str.extract(f"({CURRENCY})")[0]
             require(path, cells, signs == signs.iloc[0], f"{name} must be in one currency, {signs.iloc[0]}", advice)
         filled = _without_grouping(filled)
-        filled = filled.str.replace(",", ".") if decimal_commas else filled
+        filled = filled.str.replace(",", ".") if has_decimal_commas() else filled
         complaint = f"{name} must be a number, with no thousands separator"
         require(path, cells, filled.str.fullmatch(DECIMAL), complaint, advice)
         values = filled.astype(np.float64) / np.where(cells[present].str.endswith("%"), 100, 1)
         require(path, cells, values.abs() < np.finfo(np.float32).max, f"{name} must be below 3e38")
-        numbers[present.to_numpy(bool), position] = values
+        numbers[np.flatnonzero(~plain)[present.to_numpy(bool)], position] = values
     return numbers
 
 
-def as_labels(path: Source, cells: pd.Series) -> np.ndarray:
+def as_labels(path: Source, cells: pd.Series, advice: str = "") -> np.ndarray:
     """Read a column as 0 or 1. It may also say true, false, yes or no; anything else is refused."""
     positive, negative = (cells.str.fullmatch(pattern, case=False) for pattern in (POSITIVE, NEGATIVE))
-    require(path, cells, positive | negative, f"{cells.name} must be 0 or 1")
+    require(path, cells, positive | negative, f"{cells.name} must be 0 or 1", advice)
     return positive.to_numpy(np.int8)
 
 

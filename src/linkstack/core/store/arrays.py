@@ -21,6 +21,21 @@ def save_array(path: FilePath, values: np.ndarray, columns: Sequence[str] = (), 
     return _save_sidecar(path, columns, aligned_to)
 
 
+def save_rows(path: FilePath, chunks: Iterable[np.ndarray], rows: int, **aligned_to: str) -> None:
+    """Store consecutive chunks of one array that has `rows` rows, holding one chunk at a time."""
+    written = 0
+    with atomic_write(path) as file:
+        for chunk in chunks:
+            if not file.tell():
+                header = np.lib.format.header_data_from_array_1_0(np.empty(0, chunk.dtype))
+                np.lib.format.write_array_header_1_0(file, header | {"shape": (rows, *chunk.shape[1:])})
+            file.write(chunk.tobytes())
+            written += len(chunk)
+        if written != rows:
+            raise ValueError(f"{written} rows were computed, not {rows}")
+    _save_sidecar(path, (), aligned_to)
+
+
 def save_columns(path: FilePath, chunks: Iterable[Columns], rows: int, **aligned_to: str) -> None:
     """Store consecutive chunks of named columns as one float32 table, holding one chunk at a time."""
     names: list[str] = []

@@ -6,6 +6,8 @@ from torch.nn.functional import embedding, pad
 
 from linkstack.core.nn.networks import bi_interaction, mlp
 
+MOST_DENSE_CODES = 20_000  # up to here, moving the whole table costs a step next to nothing
+
 
 class CatNN(nn.Module):
     """A network that turns rows of category codes into log-odds. `sizes` has the number of codes in each field.
@@ -20,11 +22,30 @@ class CatNN(nn.Module):
         self.table = nn.Parameter(torch.zeros(sum(sizes) + 1, 1 + dim))
         self.deep = mlp(len(sizes) * dim, width, 1)
 
+    @property
+    def is_sparse(self) -> bool:
+        """Whether a training step touches only the codes of its batch."""
+        return len(self.table) > MOST_DENSE_CODES
+
+    def rows_of(self, codes: Tensor) -> Tensor:
+        """Turn rows x fields of codes into rows of the table."""
+        sizes = codes.new_tensor(self.sizes)
+        return torch.where(codes < sizes, codes + sizes.cumsum(0) - sizes, len(self.table) - 1)
+
     def embed(self, codes: Tensor) -> Tensor:
         """Look up rows x fields of codes, as rows x fields x (1 + dim): each code's own weight, then its vector."""
-        sizes, unseen = codes.new_tensor(self.sizes), len(self.table) - 1
-        rows = torch.where(codes < sizes, codes + sizes.cumsum(0) - sizes, unseen)
-        return embedding(rows, self.table, padding_idx=unseen)
+        return embedding(self.rows_of(codes), self.table, padding_idx=len(self.table) - 1, sparse=self.is_sparse)
+
+    def shares_of(self, codes: Tensor) -> Tensor:
+        """For each row of the table: the number of training rows, over the number of those that have its code."""
+        counts = torch.cat([field.bincount(minlength=size) for field, size in zip(codes.T, self.sizes, strict=True)])
+        return len(codes) / counts.clamp(min=1)
+
+    def summed_squares(self, codes: Tensor, shares: Tensor) -> Tensor:
+        """The table's sum of squares. A sparse one's is estimated from a batch's codes, without bias."""
+        if not self.is_sparse:
+            return self.table.square().sum()
+        return (self.embed(codes).square().sum(dim=2) * shares[self.rows_of(codes)]).sum() / len(codes)
 
     def forward(self, codes: Tensor) -> Tensor:
         embedded = self.embed(codes)

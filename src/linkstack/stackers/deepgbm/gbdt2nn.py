@@ -10,6 +10,7 @@ from torch.nn.functional import embedding_bag, mse_loss, silu
 
 from linkstack.core.nn.training import fit_minibatches
 from linkstack.core.settings import MinibatchSettings
+from linkstack.core.store.arrays import chunks_of
 
 LEAF_TRAINING = MinibatchSettings(epochs=1, batch=256, min_batches=200, learning_rate=0.01, weight_decay=0)
 LEAF_TRAINING_ROWS = 50_000
@@ -19,7 +20,8 @@ STEPS = 128
 class Forest(NamedTuple):
     """A booster's trees, put at random into groups."""
 
-    leaves: Tensor  # rows x trees, with each group's trees together. A leaf's number counts through all the trees
+    leaves: Tensor  # rows x trees, with each group's trees together
+    offsets: Tensor  # added to a tree's leaves, they count through all the trees
     values: Tensor  # by leaf
     starts: Tensor  # each group's first tree
     gains: np.ndarray  # groups x columns
@@ -39,17 +41,21 @@ class Forest(NamedTuple):
                     gains[number, node["split_feature"]] += node["split_gain"]
                     nodes += node["left_child"], node["right_child"]
         order = np.concatenate(grouped).astype(np.int32)
-        leaves = np.reshape(booster.predict(table, pred_leaf=True), (len(table), -1)).take(order, axis=1)
+        leaves = np.empty((len(table), len(trees)), np.uint8 if most_leaves <= 256 else np.int32)
+        for chunk in chunks_of(len(table)):
+            leaves[chunk] = np.reshape(booster.predict(table[chunk], pred_leaf=True), leaves[chunk].shape)[:, order]
         starts = np.cumsum([0, *map(len, grouped[:-1])], dtype=np.int32)
-        parts = leaves + order * most_leaves, values.reshape(-1, 1), starts
-        leaf_numbers, leaf_values, first_trees = (torch.as_tensor(part, device=device) for part in parts)
-        return cls(leaf_numbers, leaf_values, first_trees, np.array([gains[group].sum(axis=0) for group in grouped]))
+        parts = [
+            torch.as_tensor(part, device=device)
+            for part in (leaves, order * most_leaves, values.reshape(-1, 1), starts)
+        ]
+        return cls(parts[0], parts[1], parts[2], parts[3], np.array([gains[group].sum(axis=0) for group in grouped]))
 
     def summed(self, by_leaf: Tensor, rows: Tensor) -> Tensor:
         """For each row and group, the sum of `by_leaf` over the leaves that the row reaches."""
         first = torch.arange(len(rows), dtype=torch.int32, device=self.starts.device) * self.leaves.shape[1]
-        sums = embedding_bag(self.leaves[rows].flatten(), by_leaf, (first[:, None] + self.starts).flatten(), mode="sum")
-        return sums.unflatten(0, (len(rows), -1))
+        reached, bags = self.leaves[rows] + self.offsets, first[:, None] + self.starts
+        return embedding_bag(reached.flatten(), by_leaf, bags.flatten(), mode="sum").unflatten(0, (len(rows), -1))
 
 
 class GroupLinear(nn.Module):

@@ -1,0 +1,32 @@
+"""What differs between predicting a yes or no and predicting a number."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from linkstack.core.metrics import auc
+
+
+class Task(NamedTuple):
+    """A kind of label, and how its predictions are written and judged."""
+
+    column: str  # of the predictions
+    metric: str
+    measure: Callable[[np.ndarray, np.ndarray], float]  # from labels and predictions
+    merit: Callable[[np.ndarray, np.ndarray], float]  # the same on a scale up to 1, where more is better
+
+
+def rmse(labels: np.ndarray, predictions: np.ndarray) -> float:
+    """Return the root of the mean squared error."""
+    return float(np.sqrt(np.mean((predictions.astype(np.float64) - labels) ** 2)))
+
+
+def _explained_share(labels: np.ndarray, predictions: np.ndarray) -> float:
+    return 1 - rmse(labels, predictions) ** 2 / float(labels.var(dtype=np.float64))
+
+
+TASKS = {  # by LightGBM's names for them
+    "binary": Task("Probability", "AUC", auc, auc),
+    "regression": Task("Prediction", "RMSE", rmse, _explained_share),
+}
