@@ -1,6 +1,7 @@
 """The parts of `traffic`, against plain loops, NetworkX and scikit-learn."""
 
 import gzip
+import re
 from datetime import date
 from pathlib import Path
 
@@ -19,9 +20,10 @@ from linkstack.companions.traffic.neighbourhoods import Neighbourhoods
 from linkstack.companions.traffic.network import GCN
 from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.companions.traffic.roads import Roads
-from linkstack.companions.traffic.rows import LABEL, LINK, SPEED, STATUS, Day
-from linkstack.companions.traffic.sampling import Rows, matching_weights, resampled, settled_before, systematic_sample
+from linkstack.companions.traffic.rows import EMPTY, LABEL, LINK, NO_STATUS, SPEED, STATUS, Day
+from linkstack.companions.traffic.sampling import Draw, matching_weights, strata_of, systematic_sample
 from linkstack.companions.traffic.settings import Clock, Settings
+from linkstack.companions.traffic.table import Rows
 from linkstack.core.errors import InputError
 from linkstack.core.workflow.fitting import Fitting
 
@@ -52,7 +54,7 @@ def days(folder):
 
 
 def described(days, roads):
-    table, columns = describe(days[-1], roads, map(tally, days), window=30)
+    table, columns = describe(days[-1], days[-1], roads, map(tally, days), window=30)
     return Rows(columns, table, days[-1].heads)
 
 
@@ -201,8 +203,12 @@ def test_the_encodings_count_earlier_days_only(days, roads):
         overall = smoothed(earlier & ((times // 96 - 1) % 7 < 5), 1 / 3)
         by_link = smoothed(earlier & same, overall)
         by_hour = smoothed(earlier & same & (times % 96 // 4 == day.future[row] % 96 // 4), by_link)
-        found = [rows.column(f"encodings.{name}, congested")[row] for name in ("link", "link x hour")]
-        np.testing.assert_allclose(found, [by_link, by_hour], rtol=1e-5)
+        then = earlier & same & (times % 96 // 4 == day.future[row] % 96 // 4)
+        by_kind = smoothed(then & ((times // 96 - 1) % 7 < 5), by_hour)
+        by_weekday = smoothed(then & ((day.ordinal - times // 96) % 7 == 0), by_kind)
+        names = "link", "link x hour", "link x hour x weekend", "link x hour x weekday"
+        found = [rows.column(f"encodings.{name}, congested")[row] for name in names]
+        np.testing.assert_allclose(found, [by_link, by_hour, by_kind, by_weekday], rtol=1e-5)
 
 
 def test_block_statistics_skip_what_is_unknown(tmp_path, roads):
@@ -249,11 +255,54 @@ def test_no_forecast_changes_with_a_reading_after_its_current_slice(days, roads,
         assert (old[~early] != new[~early]).any(axis=1).mean() > 0.9
 
 
-def test_no_label_from_after_a_test_rows_current_slice_is_drawn(days, roads):
-    training, test = [described(days[:1], roads), described(days[:2], roads)], described(days, roads)
-    training[1].table[:, -1], training[0].table[:, -1] = days[1].heads[:, 3] - 96, -1000
-    drawn = resampled(training, settled_before(days[:2], days[2]), test, 10**6, seed=0)
-    assert drawn.table[:, -1].max() <= test.heads[:, 2].min() < training[1].table[:, -1].max()
+def test_no_label_from_after_a_test_rows_current_slice_is_drawn(days):
+    drawn = Draw.of(days[:2], days[2], 10**6, seed=0).from_day(days[1])
+    assert drawn.future.max() <= days[2].now.min() < days[1].future.max()
+
+
+def test_rows_with_label_0_are_counted_and_never_drawn(folder, days, tmp_path):
+    lines = (folder / DAYS[0]).read_text().splitlines()
+    lines[::9] = [re.sub(r" \d ", " 0 ", line, count=1) for line in lines[::9]]
+    (tmp_path / DAYS[0]).write_text("\n".join(lines))
+    day = Day.read(tmp_path / DAYS[0], CLOCK, labelled=True)
+    draw = Draw.of([day], days[2], 10**6, seed=0)
+    assert draw.unlabelled == 100 and len(draw.rows) > 700 and (draw.rows % 9 > 0).all()
+
+
+@pytest.mark.parametrize("unknown_one_in", [(1429, 9), (5, 47)])
+def test_the_draw_has_the_test_rows_share_of_unknown_statuses_and_no_row_twice(tmp_path, unknown_one_in):
+    city = City(observed=60, rows=6000, unknown_one_in=unknown_one_in)
+    for name in DAYS[::2]:
+        city.write_day(tmp_path / name, labelled="test" not in name)
+    day, test = (Day.read(tmp_path / name, Clock(), "test" not in name) for name in DAYS[::2])
+    draw = Draw.of([day], test, 3000, seed=0)
+    assert len(set(draw.rows)) == len(draw.rows) == 3000
+    assert strata_of(draw.from_day(day))[:, -1].mean() == pytest.approx(1 / unknown_one_in[1], abs=0.012)
+
+
+def test_a_drawn_row_has_the_features_of_the_whole_day_and_a_masked_one_shows_nothing_that_is_hidden(days, roads):
+    def features(day, asked):
+        return describe(day, asked, roads, map(tally, days), 30)[0]
+
+    day, rows = days[1], np.flatnonzero(days[1].heads[:, LINK] == 3)[:1]
+    np.testing.assert_array_equal(features(day, day.rows(slice(0, 900, 7))), features(day, day)[::7])
+    assert features(day, day.rows(slice(0))).shape == (0, features(day, day).shape[1])
+    gaps, cells = np.array([[0, 0, 0, NO_STATUS, EMPTY]]), day.cells.copy()
+    ages = np.where(day.heads[:, LINK, None, None] == 3, day.now[rows] - day.times(), -1)
+    cells[ages == 0, SPEED:], cells[ages == 1, STATUS] = [99, 98, 3, 7], cells[ages == 1, STATUS] % 3 + 1
+    other = day._replace(cells=cells)
+    assert day.rows(rows).with_gaps(gaps).gaps()[0, 3:].tolist() == [NO_STATUS, EMPTY]
+    np.testing.assert_array_equal(*(features(each, each.rows(rows).with_gaps(gaps)) for each in (day, other)))
+    assert not np.array_equal(*(features(each, each.rows(rows)) for each in (day, other)), equal_nan=True)
+
+
+def test_copies_of_a_row_are_scored_by_a_model_that_saw_none_of_them(days, roads):
+    rows = described(days[:2], roads)
+    rows = rows._replace(heads=rows.heads.copy())
+    rows.heads[:, LABEL] = np.random.default_rng(0).integers(1, 4, 900)
+    copies, settings = rows.rows(np.repeat(np.arange(900), 5)), Settings(lightgbm={"trees": 20, "min_child_samples": 2})
+    scores = FoldModels.fit("lightgbm", copies, roads, 2, settings.lightgbm, Fitting())[1]
+    assert (scores[::5] == scores[4::5]).all() and (1 + scores.argmax(axis=1) == copies.labels).mean() < 0.4
 
 
 def test_saved_models_score_as_before(days, roads, models, tmp_path):
@@ -298,10 +347,14 @@ def test_resampling_matches_the_test_rows_shares():
         [rng.integers(6, 20, size=50_000), 1 + rng.binomial(29, 0.4, 50_000), rng.random(50_000) < 0.11]
     )
     weights = matching_weights(train, test)
-    drawn = systematic_sample(weights, 30_000, rng)
-    assert np.abs(np.bincount(drawn, minlength=50_000) - 30_000 * weights).max() < 1
-    for own, wanted in zip(train[drawn].T, test.T, strict=True):
-        np.testing.assert_allclose(*(np.bincount(each, minlength=31) / len(each) for each in (own, wanted)), atol=0.006)
+    for own, wanted in zip(train.T, test.T, strict=True):
+        np.testing.assert_allclose(
+            np.bincount(own, weights, 31), np.bincount(wanted, minlength=31) / 50_000, atol=0.006
+        )
+    chances = np.tile([0, 0.1, 0.65, 1], 5000)
+    drawn = systematic_sample(chances, rng)
+    assert len(set(drawn)) == len(drawn) == 8750
+    np.testing.assert_allclose(np.bincount(drawn % 4) / 5000, chances[:4], atol=0.015)
 
 
 def test_the_decision_leans_to_the_better_model_and_the_best_class_weights():

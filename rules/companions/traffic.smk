@@ -6,6 +6,7 @@ TRAFFIC = companions["traffic"]
 *TRAINING_DAYS, TEST_DAY = TRAFFIC.days
 TRAFFIC_ROADS = dataset_files(TRAFFIC, "links", "attributes", "edges", folder="roads")
 TRAFFIC_DAY = dataset_files(TRAFFIC, "heads", "cells", "tally", folder="days/{day}")
+TRAFFIC_DRAW = dataset_files(TRAFFIC, "days", "rows", "masks", folder="draw")
 TRAFFIC_SAMPLE = dataset_files(TRAFFIC, "table", "heads", folder="sample")
 TRAFFIC_THREADS = {"lightgbm": MANY_THREADS, "network": 1}
 
@@ -60,11 +61,36 @@ rule traffic_read:
         "../../scripts/companions/traffic/read.py"
 
 
+rule traffic_draw:
+    """Choose the training rows, and mask some, to be like the test rows."""
+    input:
+        **cached(rows=expand(TRAFFIC_DAY.values(), day=TRAFFIC.days)),
+        days=expand(TRAFFIC_DAY["dataset"], day=TRAINING_DAYS),
+        test=TRAFFIC_DAY["dataset"].replace("{day}", TEST_DAY),
+    output:
+        **cached(**TRAFFIC_DRAW),
+    log:
+        f"{TRAFFIC.work}/logs/draw.log",
+    benchmark:
+        f"{TRAFFIC.work}/logs/draw.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(1500, 0.3),
+    params:
+        code=code("companions/traffic/draw"),
+        sampling={"most": TRAFFIC.settings.rows, "seed": TRAFFIC.run.seed},
+    script:
+        "../../scripts/companions/traffic/draw.py"
+
+
 rule traffic_features:
-    """Describe one day's rows, from its own file and from the counts of earlier ones."""
+    """Describe one day's drawn rows, or all test rows, from their own file and from the counts of earlier ones."""
     input:
         **cached(
             day=lambda wildcards: expand(TRAFFIC_DAY.values(), day=wildcards.day),
+            draw=lambda wildcards: [] if wildcards.day == TEST_DAY else list(TRAFFIC_DRAW.values()),
             roads=TRAFFIC_ROADS.values(),
             counted=lambda wildcards: expand(
                 TRAFFIC_DAY["tally"], day=[day for day in TRAFFIC.days if day <= wildcards.day]
@@ -80,7 +106,7 @@ rule traffic_features:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(1000, 8),
+        mem_mb=memory(2000, 1),
     params:
         code=code("companions/traffic/features"),
         window=TRAFFIC.settings.window,
@@ -89,12 +115,12 @@ rule traffic_features:
 
 
 rule traffic_sample:
-    """Resample the training rows to be like the test rows."""
+    """Join the days' drawn rows into one table."""
     input:
         **cached(
             days=TRAFFIC.described(TRAINING_DAYS),
-            test=TRAFFIC.described([TEST_DAY]),
-            rows=expand(TRAFFIC_DAY.values(), day=TRAFFIC.days),
+            draw=TRAFFIC_DRAW.values(),
+            heads=expand(TRAFFIC_DAY["heads"], day=TRAINING_DAYS),
         ),
     output:
         **cached(**TRAFFIC_SAMPLE),
@@ -106,10 +132,9 @@ rule traffic_sample:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(3000, 0.3),
+        mem_mb=memory(1000, 2),
     params:
         code=code("companions/traffic/sample"),
-        sampling={"most": TRAFFIC.settings.rows, "seed": TRAFFIC.run.seed},
     script:
         "../../scripts/companions/traffic/sample.py"
 
@@ -224,6 +249,7 @@ rule traffic_report:
             scores=expand(rules.traffic_fit.output.scores, kind=TRAFFIC_MODELS),
         ),
         decision=rules.traffic_decide.output,
+        draw=TRAFFIC_DRAW["dataset"],
     output:
         **report_files(TRAFFIC),
     log:

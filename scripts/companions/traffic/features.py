@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 from linkstack.companions.traffic.features import describe
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import Day
+from linkstack.companions.traffic.sampling import Draw
 from linkstack.core.store.arrays import Stored
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.workflow.jobs import job
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     inputs = snakemake.input
-    tallies = (Stored(path).values for path in inputs.counted)
-    table, columns = describe(Day.load(inputs.day[0]), Roads.load(inputs.roads[0]), tallies, snakemake.params.window)
-    CachedDataset(inputs.day[0]).save(snakemake.output[0], table, columns)
+    day, tallies = Day.load(inputs.day[0]), (Stored(path).values for path in inputs.counted)
+    asked = Draw.load(inputs.draw[0]).from_day(day) if inputs.draw else day
+    table, columns = describe(day, asked, Roads.load(inputs.roads[0]), tallies, snakemake.params.window)
+    aligned_to = {"draw": CachedDataset(inputs.draw[0]).summary["fingerprint"]} if inputs.draw else {}
+    CachedDataset(inputs.day[0]).save(snakemake.output[0], table, columns, **aligned_to)

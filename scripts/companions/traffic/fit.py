@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING
 
 from linkstack.companions.traffic.models import FoldModels
 from linkstack.companions.traffic.roads import Roads
-from linkstack.companions.traffic.sampling import Rows
 from linkstack.companions.traffic.settings import Settings
+from linkstack.companions.traffic.table import Rows
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.core.workflow.jobs import job

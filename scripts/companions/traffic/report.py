@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 from linkstack.companions.traffic.decision import Decision
 from linkstack.companions.traffic.report import measure, sections, statuses_by_model
-from linkstack.companions.traffic.sampling import Rows
+from linkstack.companions.traffic.table import Rows
 from linkstack.core.report.cards import write_companion_report
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.workflow.jobs import job
@@ -18,4 +18,5 @@ with job(snakemake):
     measured = measure(rows.labels, statuses)
     headline = {f"weighted F1, {name}": measured[name]["weighted_f1"] for name in ("blend", "current status")}
     cards = sections(rows, Rows.of_day(*inputs.test), members, decision, statuses)
-    write_companion_report(snakemake, {"out_of_fold": measured, **decision.to_record()}, headline, cards)
+    counts = {"rows": len(rows.heads), "unlabelled_rows": CachedDataset(inputs.draw).summary["unlabelled"]}
+    write_companion_report(snakemake, {"out_of_fold": measured, **counts, **decision.to_record()}, headline, cards)

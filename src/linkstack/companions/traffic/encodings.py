@@ -49,18 +49,7 @@ def encoding_columns(day: Day, tallies: Iterable[np.ndarray]) -> Columns:
     """
     length, (ids, links) = day.clock.slices_per_day, np.unique(day.heads[:, LINK], return_inverse=True)
     todays, today = np.unique(day.now // length, return_inverse=True)
-    # For each of `todays`, over: all days, those that are weekdays or weekends as the file's is, and its weekday.
-    by_hour, by_slice = np.zeros((len(todays), 3, len(ids), HOURS, 3)), np.zeros((len(todays), length, 3))
-    for counts in tallies:
-        days, link, time = counts[:, 0], pd.Index(ids).get_indexer(counts[:, 1]), counts[:, 2]
-        kinds = True, is_weekend(days) == is_weekend(np.array(day.ordinal)), (day.ordinal - days) % 7 == 0
-        for number, limit in enumerate(todays):
-            for kind, alike in enumerate(kinds):
-                used = (days < limit) & alike & (link >= 0)
-                _add(by_hour[number, kind].reshape(-1, 3), link[used] * HOURS + time[used], counts[used, 3:])
-            used = (days < limit) & kinds[1] & (counts[:, 1] == ANY_LINK)
-            _add(by_slice[number], time[used], counts[used, 3:])
-
+    by_hour, by_slice = _totals(day, ids, todays, tallies)
     hour, overall = day.future * HOURS // length % HOURS, _smoothed(by_slice.sum(axis=1), np.full(3, 1 / 3))[today]
     found = {"slice": _smoothed(by_slice[today, day.future % length], overall)}
     found["link"] = _smoothed(by_hour[:, 0].sum(axis=2)[today, links], overall)
@@ -71,8 +60,28 @@ def encoding_columns(day: Day, tallies: Iterable[np.ndarray]) -> Columns:
     return {f"encodings.{name}, {status}": own[:, at] for name, own in found.items() for status, at in wanted.items()}
 
 
-def _add(totals: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> None:
-    totals += np.column_stack([np.bincount(rows, own, len(totals)) for own in counts.T])
+def _totals(
+    day: Day, ids: np.ndarray, todays: np.ndarray, tallies: Iterable[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The counts before each of `todays`: by kind of day, link and hour, and by slice on days of the second kind.
+
+    The kinds are all days, those that are weekdays or weekends as the file's is, and those on its weekday. Each
+    count is added once, for the first of `todays` after it and its narrowest kind, and then passed on.
+    """
+    by_hour = np.zeros((len(todays), 3, len(ids), HOURS, 3), np.int64)
+    by_slice, index = np.zeros((len(todays), day.clock.slices_per_day, 3), np.int64), pd.Index(ids)
+    for counts in tallies:
+        days, links, times = counts[:, :3].T
+        first, link = np.searchsorted(todays, days, side="right"), index.get_indexer(links)
+        kind = 1 * (is_weekend(days) == is_weekend(np.array(day.ordinal))) + ((day.ordinal - days) % 7 == 0)
+        for totals, keys, used in (
+            (by_hour, (first, kind, link, times), link >= 0),
+            (by_slice, (first, times), (links == ANY_LINK) & (kind > 0)),
+        ):
+            rows = np.flatnonzero(used & (first < len(todays)))
+            cells = np.asarray(np.ravel_multi_index([key[rows] for key in keys], totals.shape[:-1]))
+            np.add.at(totals.reshape(-1), (3 * cells[:, None] + np.arange(3)).ravel(), counts[rows, 3:].ravel())
+    return by_hour.cumsum(axis=0)[:, ::-1].cumsum(axis=1)[:, ::-1], by_slice.cumsum(axis=0)
 
 
 def _smoothed(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:

@@ -19,21 +19,26 @@ CELL_COLUMNS = [f"cells.{name} {block} {cell}" for block in range(BLOCKS) for ce
 HOUR, HORIZON, CURRENT_STATUS = "time.hour", "time.horizon", "recent.status, lag 0"
 
 
-def describe(day: Day, roads: Roads, tallies: Iterable[np.ndarray], window: int) -> tuple[np.ndarray, list[str]]:
-    """Return a day's table of features, with NaN for what is unknown, and its columns' names.
+def describe(
+    day: Day, asked: Day, roads: Roads, tallies: Iterable[np.ndarray], window: int
+) -> tuple[np.ndarray, list[str]]:
+    """Return the features of `asked`, which are some or all of a day's rows, and the columns' names.
 
-    The part of a name before the dot is the family.
+    What is unknown is NaN. The part of a name before the dot is the family.
     """
-    encodings, surroundings = encoding_columns(day, tallies), Surroundings(day, roads, window)
+    if not len(asked.heads):
+        table, names = describe(day, day.rows(slice(1)), roads, [], window)
+        return table[:0], names
+    encodings, surroundings = encoding_columns(asked, tallies), Surroundings(day, roads, window)
     if (strangers := np.mean(roads.positions(day.heads[:, LINK]) == len(roads.links))) > 0.5:
         log.warning(f"warning: {strangers:.0%} of the rows are about links that have no attributes and no topology")
-    table, order = np.empty(0), np.lexsort([day.now, day.heads[:, LINK]])  # sorted lookups stay in the CPU's cache
+    table, order = np.empty(0), np.lexsort([asked.now, asked.heads[:, LINK]])  # sorted lookups stay in the CPU's cache
     for chunk in progress([order[part] for part in chunks_of(len(order), CHUNK_ROWS)], "chunks of rows"):
-        rows = day.rows(chunk)
+        rows = asked.rows(chunk)
         columns = _time_and_road(rows, roads) | block_columns(rows) | surroundings.columns(rows)
         columns |= {name: values[chunk] for name, values in encodings.items()}
         if not len(table):
-            table = np.empty((len(day.heads), len(columns) + len(CELL_COLUMNS)), np.float32)
+            table = np.empty((len(order), len(columns) + len(CELL_COLUMNS)), np.float32)
         table[chunk, : len(columns)] = np.array(list(columns.values()), np.float32).T
         table[chunk, len(columns) :] = most_alike_first(rows)[..., SPEED:].reshape(len(rows.heads), -1)
     return table, [*columns, *CELL_COLUMNS]

@@ -7,7 +7,7 @@ import numpy as np
 
 from linkstack.companions.traffic.plan import MODULES
 from linkstack.companions.traffic.roads import Roads
-from linkstack.companions.traffic.sampling import Rows
+from linkstack.companions.traffic.table import Rows
 from linkstack.core.errors import InputError
 from linkstack.core.settings import Section
 from linkstack.core.store.files import FilePath, load_record, save_record

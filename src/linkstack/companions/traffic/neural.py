@@ -16,8 +16,8 @@ from linkstack.companions.traffic.neighbourhoods import Neighbourhoods
 from linkstack.companions.traffic.network import UNSEEN, Network
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import BLOCKS, CELLS, FREE
-from linkstack.companions.traffic.sampling import Rows
 from linkstack.companions.traffic.settings import NetworkSettings
+from linkstack.companions.traffic.table import Rows
 from linkstack.core.nn.devices import choose_device
 from linkstack.core.nn.networks import in_full_chunks, load_weights, weights_record
 from linkstack.core.nn.scaling import Scaler

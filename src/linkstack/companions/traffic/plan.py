@@ -73,9 +73,11 @@ class TrafficPlan(Plan[Settings]):
                 raise InputError(f"{path} and {twin} are for the same day")
 
     def summary(self, rules: Collection[str]) -> list[str]:
-        found = load_record(f"{self.results}_metrics.json")["out_of_fold"]
+        metrics = load_record(f"{self.results}_metrics.json")
+        found, unlabelled = metrics["out_of_fold"], metrics["unlabelled_rows"]
         return [
             "",
+            *([f"Training rows with label 0, which are left out: {unlabelled:,}."] if unlabelled else []),
             f"Out-of-fold weighted F1: {found['blend']['weighted_f1']:.4f}, "
             f"where the current status gives {found['current status']['weighted_f1']:.4f}.",
             self.result_line("Predictions", ".csv"),

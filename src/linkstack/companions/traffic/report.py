@@ -12,7 +12,7 @@ from linkstack.companions.traffic.decision import Decision, class_f1, confusion,
 from linkstack.companions.traffic.features import CURRENT_STATUS, HORIZON, HOUR
 from linkstack.companions.traffic.plan import MODELS
 from linkstack.companions.traffic.rows import FREE, UNKNOWN
-from linkstack.companions.traffic.sampling import Rows
+from linkstack.companions.traffic.table import Rows
 from linkstack.core.report import plots
 from linkstack.core.report.cards import calibration, precision_recall
 from linkstack.core.report.page import card, table
@@ -54,7 +54,7 @@ def sections(
     scored = {name: (rows.labels == FREE + at, blended[:, at]) for at, name in enumerate(STATUSES[FREE:])}
     scored = {name: (truth, scores) for name, (truth, scores) in scored.items() if truth.any()}
     return {
-        "Data": [_likeness({"training, resampled": rows, "test": test}), _statuses_by_hour(rows)],
+        "Data": [_likeness({"training, as drawn": rows, "test": test}), _statuses_by_hour(rows)],
         "Accuracy": [
             card("The models", table(models), note, wide=True),
             card("By horizon", _f1_by(rows.column(HORIZON), "slices ahead", rows.labels, statuses)),

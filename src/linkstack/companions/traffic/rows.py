@@ -24,6 +24,7 @@ BLOCKS = CELLS = 5
 SLICE, SPEED, ETA_SPEED, STATUS, CARS = range(5)  # what a cell holds
 LINK, LABEL, CURRENT, FUTURE = range(4)  # what a row starts with
 UNKNOWN, FREE, SLOW, CONGESTED = range(4)
+NO_STATUS, EMPTY = 1, 2  # what a cell may lack
 HEAD = r"[0-9]{1,18}[ \t]+-?[0-9]{1,2}[ \t]+-?[0-9]{1,6}[ \t]+-?[0-9]{1,6}"
 CELL = rf"-?[0-9]{{1,6}}:{DECIMAL},{DECIMAL},[0-4],{DECIMAL}"
 BLOCK = rf"{CELL}(?:[ \t]+{CELL}){{{CELLS - 1}}}"
@@ -42,7 +43,7 @@ class Day(NamedTuple):
     def read(cls, path: Path, clock: Clock, labelled: bool) -> Self:
         """Read and check a day's file. Status 4 becomes CONGESTED, and an empty cell's speed NaN.
 
-        Unless `labelled`, every label is UNKNOWN.
+        Unless `labelled`, every label is UNKNOWN. A row with that label stays, for its readings.
         """
         lines = read_lines(path)
         if lines.empty:
@@ -73,6 +74,20 @@ class Day(NamedTuple):
     def rows(self, wanted: slice | np.ndarray) -> Self:
         """Return the same day with only these rows."""
         return self._replace(heads=self.heads[wanted], cells=self.cells[wanted])
+
+    def gaps(self) -> np.ndarray:
+        """Return rows x recent cells: EMPTY, NO_STATUS if only that is unknown, or else 0."""
+        recent = self.cells[:, 0]
+        return np.select([np.isnan(recent[..., SPEED]), recent[..., STATUS] == UNKNOWN], [EMPTY, NO_STATUS]).astype(
+            np.int8
+        )
+
+    def with_gaps(self, gaps: np.ndarray) -> Self:
+        """Return the same rows with these further gaps in their recent blocks."""
+        cells = self.cells.copy()
+        cells[:, 0, :, STATUS][gaps > 0] = UNKNOWN
+        cells[:, 0, :, SPEED:][gaps == EMPTY] = np.nan, np.nan, UNKNOWN, 0
+        return self._replace(cells=cells)
 
     @property
     def horizon(self) -> np.ndarray:
@@ -110,7 +125,9 @@ class Day(NamedTuple):
             require(path, pd.Series("", lines), pd.Series(holds.reshape(len(lines), -1).all(axis=1), lines), complaint)
 
         if labelled:
-            each_row(np.isin(self.heads[:, LABEL], [1, 2, 3, 4]), "the label of a training row must be 1, 2, 3 or 4")
+            each_row(
+                np.isin(self.heads[:, LABEL], range(5)), "the label of a training row must be 1 to 4, or 0 for none"
+            )
         each_row(np.abs(self.cells[..., SPEED:]) < LARGEST, f"speeds and counts of cars must be below {LARGEST:,}")
         each_row(self.times() <= self.now[:, None, None], "a cell lies after the row's current slice")
         last, length = self.heads[:, FUTURE].max(), self.clock.slices_per_day

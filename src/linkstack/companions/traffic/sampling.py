@@ -1,87 +1,73 @@
-"""Resample the training rows, so that they are like the test rows in time of day, horizon and unknown status."""
+"""Draw training rows that are like the test rows in time of day, horizon and unknown status. None is drawn twice."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkstack.companions.traffic.features import CURRENT_STATUS, HORIZON, HOUR
-from linkstack.companions.traffic.rows import LABEL, LINK, UNKNOWN, Day
+from linkstack.companions.traffic.rows import CELLS, LABEL, UNKNOWN, Day
+from linkstack.core.errors import InputError
 from linkstack.core.store.datasets import CachedDataset, save_parts
 from linkstack.core.store.files import FilePath
 
-ROUNDS, PRIOR_ROWS = 10, 200
+log = logging.getLogger(__name__)
+ROUNDS, PRIOR_ROWS, HOURS = 10, 200, 24
 
 
-class Rows(NamedTuple):
-    """Rows as the models read them: a table of named features, and each row's link, label and two slices."""
+class Draw(NamedTuple):
+    """The rows that the models learn from, in the files' order, and what is hidden in each."""
 
-    columns: list[str]
-    table: np.ndarray
-    heads: np.ndarray
+    days: np.ndarray  # each one's ordinal
+    rows: np.ndarray  # within its day
+    masks: np.ndarray  # rows x cells of the recent block, as `Day.gaps` gives them
+    unlabelled: int  # how many training rows are left out for their label of 0
 
     @classmethod
-    def of_day(cls, dataset: FilePath, features: FilePath) -> Self:
-        """Open all of one day's rows, from the paths of its cached dataset and of its features."""
-        cached = CachedDataset(dataset)
-        stored = cached.stored(features)
-        return cls(stored.columns, stored.values, cached.part("heads"))
+    def of(cls, days: Iterable[Day], test: Day, most: int, seed: int) -> Self:
+        """Draw up to `most` labelled rows, whose labels are known by the earliest test row's current slice.
+
+        Where too few have an unknown current status, others take over the gaps of such a test row.
+        """
+        rng, earliest, parts, unlabelled = np.random.default_rng(seed), test.now.min(), [], 0
+        for day in days:
+            labelled = day.heads[:, LABEL] != UNKNOWN
+            rows, unlabelled = np.flatnonzero(labelled & (day.future <= earliest)), unlabelled + int((~labelled).sum())
+            parts.append(
+                np.column_stack([np.full(len(rows), day.ordinal), rows, strata_of(day)[rows]]).astype(np.int32)
+            )
+        if not len(usable := np.vstack(parts)):
+            raise InputError("no training row has a label from before the test rows")
+        strata, wanted = usable[:, 2:], strata_of(test)
+        unknown = (wanted[:, -1].sum() + PRIOR_ROWS * strata[:, -1].mean()) / (len(wanted) + PRIOR_ROWS)
+        matched = slice(None) if strata[:, -1].mean() > unknown else slice(-1)
+        weights = matching_weights(strata[:, matched], wanted[:, matched])
+        drawn = usable[systematic_sample(np.minimum(weights * min(most, len(weights)), 1), rng)]
+        masks = _masks(drawn[:, -1] == 1, unknown, test.gaps()[wanted[:, -1] == 1], rng)
+        log.info(f"{len(drawn):,} of {len(usable):,} rows are drawn, and {masks.any(axis=1).sum():,} of them masked")
+        return cls(drawn[:, 0], drawn[:, 1], masks, unlabelled)
 
     def save(self, path: FilePath) -> None:
-        """Store the columns' names at `path` in the cache, and the arrays beside it."""
-        save_parts(path, {"columns": self.columns}, {"table": self.table, "heads": self.heads})
+        """Store the count at `path` in the cache, and the arrays beside it."""
+        parts = self._asdict()
+        save_parts(path, {"unlabelled": parts.pop("unlabelled")}, parts)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        """Open the rows that `save` stored at `path`."""
+        """Open what `save` stored at `path`."""
         cached = CachedDataset(path)
-        return cls(cached.summary["columns"], cached.part("table"), cached.part("heads"))
+        return cls(cached.part("days"), cached.part("rows"), cached.part("masks"), cached.summary["unlabelled"])
 
-    def rows(self, wanted: np.ndarray) -> Self:
-        """Return a copy with only the rows that `wanted` numbers or marks."""
-        return self._replace(table=self.table[wanted], heads=self.heads[wanted])
-
-    def column(self, name: str) -> np.ndarray:
-        """Return every row's value of the feature with this name."""
-        return self.table[:, self.columns.index(name)]
-
-    @property
-    def links(self) -> np.ndarray:
-        """The id of the link that each row asks about, as the files give it."""
-        return self.heads[:, LINK]
-
-    @property
-    def labels(self) -> np.ndarray:
-        """Each row's true status: FREE, SLOW or CONGESTED, or UNKNOWN on the test day."""
-        return self.heads[:, LABEL]
-
-    def strata(self) -> np.ndarray:
-        """Return what resampling matches, as rows x 3 integers: hour, horizon, and 1 if the status now is unknown."""
-        traits = self.column(HOUR), self.column(HORIZON), self.column(CURRENT_STATUS) == UNKNOWN
-        return np.column_stack(traits).astype(np.int32)
+    def from_day(self, day: Day) -> Day:
+        """Return the day with only its drawn rows, masked."""
+        own = self.days == day.ordinal
+        return day.rows(self.rows[own]).with_gaps(self.masks[own])
 
 
-def settled_before(days: Iterable[Day], test: Day) -> np.ndarray:
-    """Mark, through all the days, the rows whose label is known to every test row.
-
-    The earliest test row may still be on the last training day.
-    """
-    return np.concatenate([day.future <= test.now.min() for day in days])
-
-
-def resampled(days: Sequence[Rows], usable: np.ndarray, test: Rows, most: int, seed: int) -> Rows:
-    """Draw up to `most` training rows, with repeats, so that their `strata` are like those of the test rows.
-
-    `usable` marks, through all the days, the rows that may be drawn.
-    """
-    weights = matching_weights(np.vstack([day.strata() for day in days])[usable], test.strata())
-    drawn = np.flatnonzero(usable)[systematic_sample(weights, min(most, len(weights)), np.random.default_rng(seed))]
-    starts = np.cumsum([0, *(len(day.heads) for day in days)])
-    parts = [
-        day.rows(drawn[(start <= drawn) & (drawn < start + len(day.heads))] - start)
-        for day, start in zip(days, starts, strict=False)
-    ]
-    return Rows(test.columns, np.vstack([part.table for part in parts]), np.vstack([part.heads for part in parts]))
+def strata_of(day: Day) -> np.ndarray:
+    """Return what a draw matches, as rows x 3 integers: hour, horizon, and 1 if the current status is unknown."""
+    hours = day.future * HOURS // day.clock.slices_per_day % HOURS
+    return np.column_stack([hours, day.horizon, day.gaps()[:, -1] > 0])
 
 
 def matching_weights(strata: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -98,11 +84,16 @@ def matching_weights(strata: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
-def systematic_sample(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Draw `count` sorted row numbers, by weights that sum to 1.
+def systematic_sample(chances: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Draw sorted row numbers, each with its own chance of up to 1. They are as many as the chances add up to."""
+    order = rng.permutation(len(chances))
+    passed = np.floor(chances[order].cumsum() + 0.5)
+    return np.sort(order[np.diff(passed, prepend=0) > 0])
 
-    Each row is drawn as often as its weight asks, give or take less than one.
-    """
-    order = rng.permutation(len(weights))
-    drawn = np.searchsorted(weights[order].cumsum(), (np.arange(count) + 0.5) / count)
-    return np.sort(order[drawn])
+
+def _masks(is_unknown: np.ndarray, share: float, examples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Give enough rows the gaps of one of the `examples`, for `share` of all to have an unknown status."""
+    masks, lacking = np.zeros((len(is_unknown), CELLS), np.int8), round(share * len(is_unknown)) - is_unknown.sum()
+    if lacking > 0 and len(examples):
+        masks[rng.choice(np.flatnonzero(~is_unknown), lacking, replace=False)] = rng.choice(examples, lacking)
+    return masks

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkstack.companions.traffic.roads import Roads
-from linkstack.companions.traffic.rows import LINK, Day
+from linkstack.companions.traffic.rows import LINK, SPEED, Day
 from linkstack.companions.traffic.timeline import Timeline, shares
 from linkstack.core.matrices import transposed
 from linkstack.core.store.arrays import Columns
@@ -23,8 +23,8 @@ class Surroundings:
     def columns(self, day: Day) -> Columns:
         """Describe each row by its link's and its neighbours' readings. `day` holds some or all of the file's rows."""
         links, now = day.heads[:, LINK], day.now
-        columns = {f"past.{name}": values for name, values in shares(self.today.sums(links, now, self.window)).items()}
-        speed = self.today.speed_at(links, now, LATELY)
+        columns = {f"past.{name}": values for name, values in shares(self.today.own_sums(day, self.window)).items()}
+        speed = day.cells[:, 0, -1, SPEED]
         columns |= {f"past.change over {lag}": speed - self.today.speed_at(links, now - lag, LATELY) for lag in (8, 15)}
         for number, back in enumerate(self.slices_back, start=1):
             then = self.earlier.speed_at(links, now - back, LATELY)

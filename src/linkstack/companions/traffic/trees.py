@@ -8,7 +8,7 @@ import numpy as np
 from linkstack.companions.traffic.features import CELL_COLUMNS, from_earlier_days
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import FREE
-from linkstack.companions.traffic.sampling import Rows
+from linkstack.companions.traffic.table import Rows
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.stackers.trees import BoosterSettings
 from linkstack.stackers.trees.boosting import Trees, boost
