@@ -12,4 +12,5 @@ air:
     pm10: PM10_Concentration
     o3: O3_Concentration
     ignore: [id]
+  short_ids: true
   backtest: {first: 2018-05-01, last: 2018-05-29}

@@ -12,10 +12,11 @@ from linkstack.companions.air.demo import generate
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.features import history_features, usual_levels
 from linkstack.companions.air.inputs import read_air
-from linkstack.companions.air.metric import concentrations, smape
+from linkstack.companions.air.metric import concentrations, cup_smapes, smape
 from linkstack.companions.air.places import kilometres
 from linkstack.companions.air.plan import AirPlan
 from linkstack.companions.air.settings import POLLUTANTS, Settings
+from linkstack.companions.air.submission import forecast_table
 from linkstack.companions.air.times import as_text
 from linkstack.core.errors import InputError
 from linkstack.core.nn.devices import choose_device
@@ -33,7 +34,7 @@ def read(folder, settings=None, **tables):
             (folder / f"{role}.csv").write_text(table if isinstance(table, str) else table.to_csv(index=False))
     plan = AirPlan({"data": str(folder), "air": settings})
     plan.check()
-    return read_air(plan.inputs, plan.settings.columns, plan.settings.backtest)
+    return read_air(plan.inputs, plan.settings.columns, plan.settings.backtest, plan.settings.points)
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +62,7 @@ def forecast(air):
     return combination.forecast(members["final"]).reshape(len(air.origins), -1, 48, 3)
 
 
-def test_no_forecast_changes_with_a_reading_at_or_after_its_origin(air, tmp_path):
+def test_no_forecast_changes_with_a_reading_or_an_issue_at_or_after_its_origin(air, tmp_path):
     before, rng = forecast(air), np.random.default_rng(0)
     assert np.isfinite(before).all()
     for number, origin in enumerate(as_text(air.start + air.origins[:2])):
@@ -69,6 +70,12 @@ def test_no_forecast_changes_with_a_reading_at_or_after_its_origin(air, tmp_path
         for table in tables.values():
             later = table["time"] >= origin
             table.loc[later, table.columns[2:]] = rng.choice([np.nan, -5, 0, 3, 77, 350], size=(later.sum(), 3))
+        tables["forecasts"] = TOWN["forecasts"].copy()
+        at_origin = (
+            tables["forecasts"].query("time >= @origin").drop_duplicates(["time", "station_id"]).assign(issued=origin)
+        )
+        tables["forecasts"] = pd.concat([tables["forecasts"], at_origin], ignore_index=True)
+        tables["forecasts"].loc[tables["forecasts"]["issued"] >= origin, "wind_speed"] = 99
         newcomer = pd.DataFrame({"time": [origin], "station_id": "zoo", "PM10": 5})
         after = forecast(read(tmp_path, **tables))
         np.testing.assert_array_equal(after[: number + 1], before[: number + 1])
@@ -133,6 +140,9 @@ def test_other_names_and_layouts_give_the_same_grid(air, tmp_path):
         {"columns": {"pm25": "fine", "time": "when", "ignore": ["id"], "time_format": "%d.%m.%Y %H:%M"}},
         readings=as_exported(TOWN["readings"]),
         weather=as_exported(TOWN["weather"]),
+        forecasts=as_exported(
+            TOWN["forecasts"].assign(issued=pd.to_datetime(TOWN["forecasts"]["issued"]).dt.strftime("%d.%m.%Y %H:%M"))
+        ),
         stations=TOWN["stations"].to_csv(index=False, header=False, sep="\t"),
         grid=",kind,Latitude,Longitude,,\nwest,a,50.05,10.0,,\neast,b,50.05,10.25,,\n",
     )
@@ -148,10 +158,77 @@ def test_times_as_a_spreadsheet_shows_them_need_no_setting(air, tmp_path, layout
 
 def test_a_station_takes_the_weather_of_the_nearest_point(tmp_path):
     weather = TOWN["weather"].assign(pressure=TOWN["weather"]["station_id"].map({"west": 1, "east": 2}))
-    air = read(tmp_path, weather=weather, stations=TOWN["stations"].drop(index=1))
+    air = read(tmp_path, {"points": 1}, weather=weather, stations=TOWN["stations"].drop(index=1))
     assert air.values[5, :, air.variables.index("grid pressure")].tolist() == [1, 2, 2, 2]
     places = np.random.default_rng(0).uniform(-80, 80, (6, 2))
     np.testing.assert_allclose(kilometres(places, places), 6371 * haversine_distances(np.deg2rad(places[:, ::-1])))
+
+
+@pytest.mark.parametrize("order", ["time", "station_id"])
+def test_a_station_weighs_the_points_around_it_and_the_others_are_never_parsed(tmp_path, monkeypatch, order):
+    monkeypatch.setattr("linkstack.core.read.batches.BATCH_BYTES", 3000)
+    rng, times = np.random.default_rng(0), pd.date_range("2024-01-01", periods=20, freq="h").astype(str)
+    grid = pd.DataFrame({"station_id": [f"g{n:02}" for n in range(40)]})
+    grid[["longitude", "latitude"]] = np.vstack([rng.uniform([9.8, 49.8], [10.5, 50.2], (39, 2)), [[20, 60]]])
+    values = np.where(rng.random((20, 40)) < 0.1, np.nan, rng.uniform(0, 30, (20, 40)).round(1))
+    weather = pd.DataFrame(
+        {"time": times.repeat(40), "station_id": np.tile(grid["station_id"], 20), "heat": values.ravel()}
+    )
+    weather["heat"] = weather["heat"].astype(object).mask(weather["station_id"] == "g39", "broken")
+    air = read(tmp_path, {"points": 3}, grid=grid, weather=weather.sort_values(order, kind="stable"), forecasts=None)
+    distances = haversine_distances(*(np.deg2rad(each[["latitude", "longitude"]]) for each in (TOWN["stations"], grid)))
+    for station, own in enumerate(distances):
+        near = np.argsort(own)[:3]
+        expected = np.ma.average(np.ma.masked_invalid(values[:, near]), axis=1, weights=1 / own[near]).filled(np.nan)
+        np.testing.assert_allclose(air.values[:20, station, -1], expected, rtol=1e-3)
+
+
+def test_an_origin_gets_the_latest_forecast_from_before_it_for_each_hour(tmp_path, caplog):
+    issues = {
+        "19 12:00": {"20 00": 1, "20 03": 4, "20 06": 7, "20 13": 9},
+        "19 23:59": {"20 01": 50},
+        "20 00:00": {"20 02": 70},
+    }
+    rows = (
+        f"west,2024-01-{issued},2024-01-{hour}:00,{wind}"
+        for issued, own in issues.items()
+        for hour, wind in own.items()
+    )
+    air = read(tmp_path, forecasts="\n".join(["station_id,Issue time,forecast_time,wind", *rows]))
+    found = air.outlook.at(19 * 24 + np.array([[-12], [-11], [0], [1]]), np.array(2), np.arange(14))[..., 0]
+    assert np.isnan(found[0]).all() and found[1, 11:].tolist() == [1, 2, 3]
+    np.testing.assert_array_equal(found[2], [1, 50, 3, 4, 5, 6, 7, *[np.nan] * 6, 9])
+    assert found[3, :3].tolist() == [50, 70, 4] and "has no forecast for 3 of the origins" in caplog.text
+
+
+def test_weather_forecasts_improve_the_second_day(air):
+    def second_day(own):
+        period, settings = (
+            Period.final(own)._replace(origins=np.arange(27 * 24, 32 * 24, 6)),
+            {"trees": 60, "rows": 8000},
+        )
+        found = trees.forecast(known_of(own), period, Settings(lightgbm=settings).lightgbm, 0)[0]
+        return smape(period.answers(own)[:, 24:], concentrations(found)[:, 24:])
+
+    assert second_day(air) < second_day(air._replace(expected=air.expected[..., :0])) - 0.05
+
+
+def test_the_cups_smape_is_per_day_and_skips_an_hour_that_lacks_a_pollutant():
+    nan = np.nan  # the third is measured nowhere, as London's O3
+    actual = np.array([[[10, 30, nan], [10, nan, nan]], [[10, 10, nan], [10, 0, nan]], [[nan, 5, nan], [nan] * 3]])
+    assert cup_smapes(actual, np.full(actual.shape, 10)) == [0.5, 0.5, None]
+
+
+def test_the_cups_shortened_ids_are_the_same_stations(air, tmp_path):
+    whole, short = {"park": "wanshouxigong_aq"}, {"park": "wanshouxig_aq"}
+    readings = pd.concat([TOWN["readings"][:900].replace(whole), TOWN["readings"][900:].replace(short)])
+    found = read(tmp_path, readings=readings, stations=TOWN["stations"].replace(short))
+    assert found.stations[-1] == "wanshouxigong_aq"
+    np.testing.assert_allclose(found.values[:, [0, 1, 3, 2]], air.values, rtol=1e-6)
+    written = [
+        forecast_table(found, np.zeros((12, 48, 3)), short_ids)["test_id"].iloc[-1] for short_ids in (False, True)
+    ]
+    assert written == ["wanshouxigong_aq#47", "wanshouxig_aq#47"]
 
 
 def test_origins_come_from_the_settings_or_follow_the_last_reading(tmp_path):

@@ -11,8 +11,9 @@ from linkstack.companions.air.settings import ColumnSettings as AirColumns
 from linkstack.companions.online.history import History
 from linkstack.companions.online.schema import Schema
 from linkstack.companions.online.settings import ColumnSettings as OnlineColumns
-from linkstack.companions.proteins.features import one_hot_taxa, read_feature_table
+from linkstack.companions.proteins.features import read_feature_table
 from linkstack.companions.proteins.obo import read_obo
+from linkstack.companions.proteins.taxa import one_hot_taxa
 from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml
 from linkstack.core.read.ids import IdIndex, whole_numbers

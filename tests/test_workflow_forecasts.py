@@ -61,6 +61,9 @@ def test_air_reports_the_smape_of_the_file_that_it_wrote(flow):
     errors = 2 * abs(found[pollutants] - actual) / (found[pollutants] + actual)
     scores = {name: own["smape"] for name, own in metrics_of(flow, "air")["backtest"].items()}
     assert scores["blend"] == pytest.approx(np.nanmean(errors), abs=1e-5) and (found[pollutants] > 0).all(axis=None)
+    daily = errors.dropna().mean(axis=1).groupby(found["origin"]).mean()
+    assert metrics_of(flow, "air")["cup_smape_by_origin"] == pytest.approx(daily.to_dict(), abs=1e-5)
+    assert metrics_of(flow, "air")["backtest"]["blend"]["cup_smape"] == pytest.approx(daily.mean(), abs=1e-5)
     assert max(scores[name] for name in ("LightGBM", "gated DNN", "sequence model")) < scores["21-day median"] - 0.03
     page = visible_text(flow.results / "air_report.html")
     assert all(f"{score:.4f}" in page for score in scores.values()) and f"{scores['blend']:.4f}" in flow.output

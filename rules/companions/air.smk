@@ -1,7 +1,7 @@
 # 48-hour forecasts of air quality. See docs/air.md.
 
 AIR = companions["air"]
-AIR_DATA = dataset_files(AIR, "values", "coordinates", "origins")
+AIR_DATA = dataset_files(AIR, "values", "coordinates", "origins", "usable_from", "expected")
 AIR_KNOWN = [AIR_DATA["dataset"], f"{AIR.work}/features/history.npy", f"{AIR.work}/features/usual.npy"]
 AIR_FITTING = {"holdout": AIR.settings.holdout, "seed": AIR.run.seed}
 
@@ -24,11 +24,11 @@ rule air_read:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=reading_memory(1000),
+        mem_mb=reading_memory(2000, in_batches=True),
     params:
         code=code("companions/air/read"),
         checksums=checksums_of(AIR, *AIR.inputs),
-        reading={key: AIR.settings.plain()[key] for key in ("columns", "backtest")},
+        reading={key: AIR.settings.plain()[key] for key in ("columns", "backtest", "points")},
     script:
         "../../scripts/companions/air/read.py"
 
@@ -141,6 +141,7 @@ rule air_submit:
         mem_mb=memory(1000, 2),
     params:
         code=code("companions/air/submit"),
+        short_ids=AIR.settings.short_ids,
     script:
         "../../scripts/companions/air/submit.py"
 

@@ -9,6 +9,6 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     settings = Settings(**snakemake.params.reading)
-    air = read_air(input_paths(snakemake), settings.columns, settings.backtest)
+    air = read_air(input_paths(snakemake), settings.columns, settings.backtest, settings.points)
     air.save(snakemake.output.dataset)
     log.info(f"{len(air.stations)} stations and {len(air.origins)} origins. Variables: {'; '.join(air.variables)}")

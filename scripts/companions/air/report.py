@@ -6,6 +6,7 @@ from linkstack.companions.air.combination import Combination
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.plan import BLEND, MEDIAN
 from linkstack.companions.air.report import Outcome, sections
+from linkstack.companions.air.times import as_text
 from linkstack.core.report.cards import write_companion_report
 from linkstack.core.workflow.jobs import job
 
@@ -17,8 +18,10 @@ with job(snakemake):
     known, combination = Known.load(*inputs.known), Combination.load(inputs.combination[0])
     for name, heading in (("holdout", "holdout"), ("final", "backtest")):
         period = Period.named(name, known.air, snakemake.params.holdout)
-        outcomes[heading] = Outcome.of(period.answers(known.air), known.members(period, inputs[name]), combination)
+        members = known.members(period, inputs[name])
+        outcomes[heading] = Outcome.of(period.answers(known.air), members, combination, len(known.air.stations))
     latest = outcomes["backtest"].forecasts[BLEND][-len(known.air.stations) :]
+    daily = outcomes["backtest"].by_origin(BLEND).set_axis(as_text(known.air.start + known.air.origins).tolist())
     outcomes = {name: outcome for name, outcome in outcomes.items() if outcome.smape(BLEND) is not None}
     metrics = {name: outcome.measure() for name, outcome in outcomes.items()}
     headline = {
@@ -26,4 +29,5 @@ with job(snakemake):
     }
     gains = known.cached.stored(inputs.gains)
     cards = sections(known.air, outcomes, latest, combination, pd.Series(gains.values, gains.columns))
-    write_companion_report(snakemake, metrics | combination.to_record(), headline, cards)
+    by_origin = {"cup_smape_by_origin": daily.dropna().to_dict()}
+    write_companion_report(snakemake, metrics | combination.to_record() | by_origin, headline, cards)

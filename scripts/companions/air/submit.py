@@ -13,4 +13,4 @@ with job(snakemake):
     known = Known.load(*snakemake.input.known)
     members = known.members(Period.final(known.air), snakemake.input.final)
     forecasts = Combination.load(snakemake.input.combination[0]).forecast(members)
-    write_for_spreadsheets(snakemake.output[0], forecast_table(known.air, forecasts))
+    write_for_spreadsheets(snakemake.output[0], forecast_table(known.air, forecasts, snakemake.params.short_ids))

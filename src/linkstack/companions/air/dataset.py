@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from linkstack.companions.air.outlook import Outlook
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.core.store.datasets import CachedDataset, save_parts
 from linkstack.core.store.files import FilePath
@@ -21,6 +22,8 @@ class Air(NamedTuple):
     values: np.ndarray  # hours x stations x variables, with NaN in the gaps
     coordinates: np.ndarray
     origins: np.ndarray
+    usable_from: np.ndarray  # these two are the `Outlook`
+    expected: np.ndarray
 
     def save(self, path: FilePath) -> None:
         """Store the start and the names at `path` in the cache, and the arrays beside it."""
@@ -33,6 +36,11 @@ class Air(NamedTuple):
         cached = CachedDataset(path)
         start, stations, variables = (cached.summary[name] for name in cls._fields[:3])
         return cls(start, stations, variables, *map(cached.part, cls._fields[3:]))
+
+    @property
+    def outlook(self) -> Outlook:
+        """The weather forecasts."""
+        return Outlook(self.usable_from, self.expected)
 
     @property
     def pollutants(self) -> np.ndarray:

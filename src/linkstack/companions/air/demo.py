@@ -17,11 +17,11 @@ STATIONS = pd.DataFrame(
     }
 )
 GRID = pd.DataFrame({"station_id": ["west", "east"], "longitude": [10.0, 10.25], "latitude": 50.05})
-DAYS, BACKTEST_DAYS, WARNING_HOURS = 120, 20, 12
+DAYS, BACKTEST_DAYS, WARNING_HOURS, LEADS = 120, 20, 12, 60
 
 
 def generate(seed: int = 0) -> dict[str, pd.DataFrame]:
-    """Make up a town's input tables, by role: readings, origins, stations, grid and weather."""
+    """Make up a town's input tables, by role: readings, origins, stations, grid, weather and forecasts."""
     rng, times = np.random.default_rng(seed), pd.date_range("2024-01-01", periods=DAYS * DAY, freq="h")
 
     def spells(memory: float, *shape: int) -> np.ndarray:
@@ -41,7 +41,11 @@ def generate(seed: int = 0) -> dict[str, pd.DataFrame]:
         return pd.DataFrame(flat, rows).round(1).reset_index()
 
     measured = long(STATIONS, readings).sample(frac=0.98, random_state=seed).sort_index()
+    issued, leads = (own.ravel() for own in np.mgrid[DAY - 6 : len(times) - LEADS : DAY, 0:LEADS:3])
+    guess = weather["wind_speed"][issued + leads, 0] * np.exp(rng.normal(0, 0.1 + leads / 300))
+    forecasts = pd.DataFrame({"issued": times[issued].astype(str), "time": times[issued + leads].astype(str)})
     return {
+        "forecasts": forecasts.assign(wind_speed=guess.round(1)).merge(GRID["station_id"], how="cross"),
         "readings": pd.concat([measured, measured[::500]]),
         "origins": pd.DataFrame({"origin": times[-(BACKTEST_DAYS + 1) * DAY : -DAY : DAY].astype(str)}),
         "stations": STATIONS,

@@ -90,13 +90,15 @@ class Known(NamedTuple):
     def at_step(self, origins: np.ndarray, stations: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """Return the features of steps after an origin. The three arguments are broadcast together.
 
-        They lie along a new last axis: the usual levels at that hour, the clock, and what the latest readings suggest.
+        They lie along a new last axis: the usual levels at that hour, the clock, what the latest readings suggest,
+        and any weather forecast.
         """
         usual, hours = self.usual[origins + steps % DAY, stations], self.air.start + origins + steps
         clock = np.stack(np.broadcast_arrays(steps, hours % DAY, weekday(hours) >= 5), axis=-1, dtype=np.float32)
         latest, fading = self._latest(origins, stations), _fading(steps)
         suggested = [fading**3 * (latest - usual[..., 0]), fading * self._unusual(origins, stations)]
-        return np.concatenate([usual.reshape(*hours.shape, -1), clock, *suggested], axis=-1)
+        weather = self.air.outlook.features(origins, stations, steps)
+        return np.concatenate([usual.reshape(*hours.shape, -1), clock, *suggested, *weather], axis=-1)
 
     def first_guess(self, origins: np.ndarray, stations: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """What the models correct: the median, plus how unusual the latest readings were, which fades."""

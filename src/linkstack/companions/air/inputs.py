@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from linkstack.companions.air.dataset import Air
-from linkstack.companions.air.places import nearest_points, read_coordinates
+from linkstack.companions.air.outlook import Outlook
+from linkstack.companions.air.places import read_coordinates
 from linkstack.companions.air.readings import read_measurements
 from linkstack.companions.air.settings import POLLUTANTS, STEPS, Backtest, ColumnSettings
 from linkstack.companions.air.times import DAY, WEEK, as_text, read_times
+from linkstack.companions.air.weather import Grid
 from linkstack.core.errors import InputError
 from linkstack.core.read.columns import read_columns
 from linkstack.core.read.faults import require
@@ -21,12 +23,12 @@ log = logging.getLogger(__name__)
 STALEST_DAYS = 21
 
 
-def read_air(files: Mapping[str, list[Path]], columns: ColumnSettings, backtest: Backtest | None) -> Air:
+def read_air(files: Mapping[str, list[Path]], columns: ColumnSettings, backtest: Backtest | None, points: int) -> Air:
     """Read and check the input files, which are listed by role, and put them on one grid of hours and stations.
 
     The origins are those of `backtest`, or else of the origins file, or else the hour after the last reading.
     """
-    readings, clock = measurements = read_measurements(files["readings"][0], columns)
+    readings, clock = read_measurements(files["readings"][0], columns)
     measured = readings[POLLUTANTS].dropna(how="all").index.unique("hour").to_numpy()
     source, origins = "the readings", measured[-1:] + 1
     if backtest:
@@ -43,16 +45,30 @@ def read_air(files: Mapping[str, list[Path]], columns: ColumnSettings, backtest:
         coordinates = read_coordinates(path, stations)
         if len(unplaced := stations[np.isnan(coordinates).any(axis=1)]):
             log.warning(f"warning: {path} has no coordinates for {', '.join(unplaced)}")
-    for path in files["weather"]:
-        weather = read_measurements(path, columns, measurements).table
-        if not weather.index.unique("hour").isin(hours[hours < origins[0]]).any():
-            log.warning(f"warning: {path} has nothing from the training period, so the models cannot learn from it")
-        points = weather.index.unique("place").sort_values()
-        nearest = nearest_points(coordinates, read_coordinates(files["grid"][0], points))
-        used, position = np.unique(nearest, return_inverse=True)
-        values = np.concatenate([values, _on_grid(weather, hours, points[used])[:, position]], axis=2)
-        variables += [f"grid {name}" for name in weather]
-    return Air(start, stations.tolist(), variables, values, coordinates, origins - start)
+    outlook = Outlook.none(len(stations))
+    for role in ("weather", "forecasts"):
+        for path in files[role]:
+            found = Grid(files["grid"][0], coordinates, points, columns, clock).read(path, role == "forecasts")
+            times = found.hours - start
+            if not times.iloc[:, 0].between(0, origins[0] - start, inclusive="left").any():
+                log.warning(f"warning: {path} has nothing from the training period, so the models cannot learn from it")
+            if role == "forecasts":
+                outlook = Outlook.of(times["issued"].to_numpy(), times["hour"].to_numpy(), found.values)
+                _warn_if_stale(path, outlook, origins - start, start)
+            else:
+                rows = pd.Index(times["hour"]).get_indexer(hours - start)
+                values = np.concatenate([values, np.where(rows[:, None, None] < 0, np.nan, found.values[rows])], axis=2)
+                variables += [f"grid {name}" for name in found.variables]
+    return Air(start, stations.tolist(), variables, values, coordinates, origins - start, *outlook)
+
+
+def _warn_if_stale(path: Path, outlook: Outlook, origins: np.ndarray, start: int) -> None:
+    first_day = outlook.at(origins[:, None], np.array(0), np.arange(DAY))
+    if len(bare := origins[np.isnan(first_day).all(axis=(1, 2))]):
+        log.warning(
+            f"warning: {path} has no forecast for {len(bare)} of the origins, such as {as_text(start + bare[0])}. "
+            "One counts only if it was issued before the origin."
+        )
 
 
 def _on_grid(table: pd.DataFrame, hours: np.ndarray, places: pd.Index) -> np.ndarray:

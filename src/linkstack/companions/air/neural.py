@@ -1,6 +1,7 @@
 """Feed a network, train it on SMAPE itself, and forecast with it."""
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor, nn
 
@@ -22,8 +23,10 @@ class Feed:
         self.known, self.period, self.selected, self.hours, self.device = known, period, selected, hours, device
         origins, stations = known.draw(period, SAMPLE_ROWS, np.random.default_rng(0))
         self.scale = Scaler.by_rank(known.at_origin(period, origins, stations)[:, selected])
-        steps = known.at_step(origins, stations, np.arange(len(origins)) % STEPS)
-        self.step_scale = Scaler(np.nan_to_num(steps).mean(axis=0), np.nan_to_num(steps).std(axis=0) + 0.1)
+        steps = pd.DataFrame(known.at_step(origins, stations, np.arange(len(origins)) % STEPS), dtype=float)
+        # What no example has was not learned from, and must stay 0 when it turns up.
+        mean, spread = steps.mean().fillna(0), steps.std(ddof=0).fillna(np.inf) + 0.1
+        self.step_scale = Scaler(mean.to_numpy(np.float32), spread.to_numpy(np.float32))
         self.past = (
             np.pad(_scaled_series(known.air, (origins, stations)), [(hours, 0), (0, 0), (0, 0)]) if hours else None
         )

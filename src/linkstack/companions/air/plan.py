@@ -11,7 +11,7 @@ from linkstack.core.workflow.plans import Plan
 
 MODELS = {"lightgbm": "LightGBM", "gated": "gated DNN", "sequence": "sequence model"}
 MEDIAN, BLEND = "21-day median", "blend"
-OPTIONAL = ("origins", "stations", "grid", "weather")
+OPTIONAL = ("origins", "stations", "grid", "weather", "forecasts")
 
 
 class AirPlan(Plan[Settings]):
@@ -32,9 +32,10 @@ class AirPlan(Plan[Settings]):
 
     def check(self) -> None:
         super().check()
-        if self.inputs["weather"] and not (self.inputs["grid"] and self.inputs["stations"]):
+        on_grid = self.inputs["weather"] + self.inputs["forecasts"]
+        if on_grid and not (self.inputs["grid"] and self.inputs["stations"]):
             raise InputError(
-                f"{self.inputs['weather'][0]} needs the coordinates of its points and of the stations: "
+                f"{on_grid[0]} needs the coordinates of its points and of the stations: "
                 "config keys air.files.grid and air.files.stations"
             )
 
@@ -45,6 +46,7 @@ class AirPlan(Plan[Settings]):
         return [
             "",
             f"SMAPE in the {period}: {blend:.4f}, where the {MEDIAN} gives {median:.4f}.",
+            *([f"As the KDD Cup scored it: {cup:.4f}."] if (cup := metrics[period][BLEND]["cup_smape"]) else []),
             self.result_line("Forecasts", ".csv"),
             self.result_line("Report", "_report.html"),
         ]

@@ -1,4 +1,4 @@
-"""Read a table of measurements by place and time: the stations' readings, or the grid's weather."""
+"""Read measurements by place and time: the stations' readings, and the cells that the weather's files share with them."""
 
 import logging
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from linkstack.companions.air.places import one_name_each
 from linkstack.companions.air.settings import POLLUTANTS, ColumnSettings
 from linkstack.companions.air.times import WEEK, clock_of, read_times
 from linkstack.core.errors import InputError
@@ -28,34 +29,57 @@ class Measurements(NamedTuple):
     clock: float | None
 
 
-def read_measurements(path: Path, columns: ColumnSettings, readings: Measurements | None = None) -> Measurements:
-    """Read the stations' readings, with the pollutants first. Or, given those, the weather that goes with them."""
-    pollutants = readings is None
+def read_measurements(path: Path, columns: ColumnSettings) -> Measurements:
+    """Read the stations' readings, with the pollutants first."""
     own_names = [name for name, usual in zip(columns.pollutants, POLLUTANTS, strict=True) if name != usual]
-    needed = [columns.station, columns.time, *own_names * pollutants]
-    optional = [*columns.ignore, *columns.pollutants, *columns.wind_direction]
-    cells = read_columns(path, Wanted(needed, optional, key="air.columns"))
+    cells = read_columns(path, wanted_columns(columns, *own_names))
     if cells.empty:
         raise InputError(f"{path} has no rows")
-    clock = readings.clock if readings else clock_of(cells[columns.time])
-    hours = read_times(path, cells.pop(columns.time), columns.time_format, clock).floordiv(1).astype(np.int64)
-    places = one_spelling(from_text_cells(as_ids(path, cells.pop(columns.station), integer=False)))
-    cells = cells.drop(columns=columns.ignore, errors="ignore")
-    table = _pollutants(path, cells, columns) if pollutants else pd.DataFrame(index=cells.index)
-    others = cells.drop(columns=columns.pollutants, errors="ignore")
-    for name in columns.wind_direction:
-        if name in others:
-            table = table.join(_wind(path, others.pop(name)))
-    first_week = others[hours < hours.min() + WEEK]  # which is before any origin
-    if words := [name for name in others if not mostly_numbers(first_week[name])]:
-        log.info(f"{path}: these columns hold text, and are not used: {', '.join(words)}")
-    others = others.drop(columns=[*words, *table], errors="ignore").sort_index(axis=1)
-    table = table.join(pd.DataFrame(as_numbers(path, others, ADVICE), others.index, others.columns))
+    clock = clock_of(cells[columns.time])
+    hours = read_hours(path, cells[columns.time], columns, clock)
+    places = one_name_each(one_spelling(place_ids(path, cells[columns.station])))
+    others = other_numbers(path, cells, numeric_columns(path, cells, hours, columns), columns)
+    table = _pollutants(path, cells, columns).join(others.drop(columns=POLLUTANTS, errors="ignore"))
     return Measurements(table.groupby([hours.rename("hour"), places.rename("place")]).mean(), clock)
+
+
+def wanted_columns(columns: ColumnSettings, *more: str) -> Wanted:
+    """The columns of a table by place and time, which also needs these."""
+    optional = [*columns.ignore, *columns.pollutants, *columns.wind_direction]
+    return Wanted([columns.station, columns.time, *more], optional, key="air.columns")
+
+
+def read_hours(path: Path, cells: pd.Series, columns: ColumnSettings, clock: float | None) -> pd.Series:
+    """The hour since 1970 in which each time lies."""
+    return read_times(path, cells, columns.time_format, clock).floordiv(1).astype(np.int64)
+
+
+def place_ids(path: Path, cells: pd.Series) -> pd.Series:
+    """The id in each cell, of a station or of a grid point."""
+    return from_text_cells(as_ids(path, cells, integer=False))
+
+
+def numeric_columns(path: Path, cells: pd.DataFrame, hours: pd.Series, columns: ColumnSettings) -> list[str]:
+    """Name the further columns that hold numbers. The first week decides, which is before any origin."""
+    read_apart = [columns.station, columns.time, *columns.ignore, *columns.pollutants, *columns.wind_direction]
+    first_week = cells[hours < hours.min() + WEEK].drop(columns=read_apart, errors="ignore")
+    if words := [name for name in first_week if not mostly_numbers(first_week[name])]:
+        log.info(f"{path}: these columns hold text, and are not used: {', '.join(words)}")
+    return sorted(set(first_week) - set(words))
+
+
+def other_numbers(path: Path, cells: pd.DataFrame, numeric: list[str], columns: ColumnSettings) -> pd.DataFrame:
+    """Any wind directions, and then the `numeric` columns."""
+    winds = [
+        _wind(path, cells[name]) for name in columns.wind_direction if name in cells and name not in columns.ignore
+    ]
+    table = pd.concat([*winds, pd.DataFrame(as_numbers(path, cells[numeric], ADVICE), cells.index, numeric)], axis=1)
+    return table.loc[:, ~table.columns.duplicated()]
 
 
 def _pollutants(path: Path, cells: pd.DataFrame, columns: ColumnSettings) -> pd.DataFrame:
     """A negative concentration is an instrument's fault, or a code for a gap."""
+    cells = cells.drop(columns=columns.ignore, errors="ignore")
     values = as_numbers(path, cells.reindex(columns=columns.pollutants, fill_value=""))
     if not (values >= 0).any():
         raise InputError(

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from linkstack.companions.air.combination import Combination
 from linkstack.companions.air.dataset import Air
-from linkstack.companions.air.metric import concentrations, smape
+from linkstack.companions.air.metric import concentrations, cup_smapes, smape
 from linkstack.companions.air.plan import BLEND, MEDIAN, MODELS
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.companions.air.times import as_text
@@ -25,22 +25,32 @@ class Outcome(NamedTuple):
 
     answers: np.ndarray
     forecasts: dict[str, np.ndarray]
+    stations: int
 
     @classmethod
-    def of(cls, answers: np.ndarray, members: np.ndarray, combination: Combination) -> Self:
+    def of(cls, answers: np.ndarray, members: np.ndarray, combination: Combination, stations: int) -> Self:
         """Make an outcome from the members' log-scale forecasts, with their blend as one more model."""
         each = {name: concentrations(members[..., at]) for at, name in enumerate(MEMBERS)}
-        return cls(answers, each | {BLEND: combination.forecast(members)})
+        return cls(answers, each | {BLEND: combination.forecast(members)}, stations)
 
     def smape(self, model: str, *part: Any) -> float | None:
         """Return one model's SMAPE, over everything or over what `part` indexes. None if nothing can be compared."""
         return smape(self.answers[part], self.forecasts[model][part])
 
+    def by_origin(self, model: str) -> pd.Series:
+        """Return one model's SMAPE from each origin, as the KDD Cup scored a day. NaN if nothing can be compared."""
+        shape = -1, self.stations, *self.answers.shape[1:]
+        return pd.Series(cup_smapes(self.answers.reshape(shape), self.forecasts[model].reshape(shape)), dtype=float)
+
+    def cup_smape(self, model: str) -> float | None:
+        """Return the mean of `by_origin`."""
+        return float(daily.mean()) if len(daily := self.by_origin(model).dropna()) else None
+
     def measure(self) -> dict[str, Any]:
-        """Give each model's SMAPE overall, for each range of steps, and for each pollutant."""
+        """Give each model's SMAPE overall, as the Cup's, for each range of steps, and for each pollutant."""
         every = slice(None)
         return {
-            model: {"smape": self.smape(model)}
+            model: {"smape": self.smape(model), "cup_smape": self.cup_smape(model)}
             | {f"steps {first}-{end - 1}": self.smape(model, every, slice(first, end)) for first, end in HORIZONS}
             | {name: self.smape(model, ..., at) for at, name in enumerate(POLLUTANTS)}
             for model in self.forecasts
@@ -76,7 +86,9 @@ def sections(
 
 
 def _accuracy(stations: Sequence[str], outcome: Outcome, note: str) -> list[Markup]:
-    models = pd.DataFrame(outcome.measure(), dtype=float).T.rename(columns={"smape": "SMAPE"})
+    models = pd.DataFrame(outcome.measure(), dtype=float).T.rename(
+        columns={"smape": "SMAPE", "cup_smape": "as the Cup's"}
+    )
     by_step = {
         model: (range(STEPS), np.array([outcome.smape(model, slice(None), step) for step in range(STEPS)], float))
         for model in outcome.forecasts

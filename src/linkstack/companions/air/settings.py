@@ -20,6 +20,7 @@ class Files(Section):
     stations: str = "stations.csv"
     grid: str = "grid.csv"
     weather: str = "weather.csv"
+    forecasts: str = "forecasts.csv"
 
 
 class ColumnSettings(Section):
@@ -27,6 +28,7 @@ class ColumnSettings(Section):
 
     station: str = "station_id"
     time: str = "time"
+    issued: str = "issued"
     pm25: str = "PM2.5"
     pm10: str = "PM10"
     o3: str = "O3"
@@ -91,6 +93,8 @@ class Settings(Section):
     files: Files = Files()
     columns: ColumnSettings = ColumnSettings()
     backtest: Backtest | None = None
+    points: PositiveInt = 4  # of the grid, around a station
+    short_ids: bool = False
     holdout: float = Field(default=0.2, gt=0, le=0.5)
     lightgbm: TreeSettings = TreeSettings(
         trees=200,

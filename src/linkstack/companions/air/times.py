@@ -18,7 +18,7 @@ FURTHEST_YEARS = 30  # from the middle one. Every hour between takes memory
 
 def clock_of(cells: pd.Series) -> float | None:
     """Hours ahead of UTC, if the times say so. Of two offsets, the smaller is standard time."""
-    return None if (offsets := _offsets(cells)).isna().all() else float(offsets.min())
+    return None if (offsets := _offsets(cells.drop_duplicates())).isna().all() else float(offsets.min())
 
 
 def read_times(path: Path, cells: pd.Series, time_format: str, clock: float | None) -> pd.Series:
@@ -26,6 +26,8 @@ def read_times(path: Path, cells: pd.Series, time_format: str, clock: float | No
 
     A time with an offset is converted to `clock`. One without is on it already.
     """
+    if len(distinct := cells.drop_duplicates()) < len(cells):
+        return cells.map(read_times(path, distinct, time_format, clock).set_axis(distinct)).astype(float)
     offsets, plain = _offsets(cells), cells.str.replace(OFFSET, r"\1", regex=True)
     try:
         times = pd.to_datetime(plain, format=time_format.removesuffix("%z").strip(), errors="coerce", utc=True)

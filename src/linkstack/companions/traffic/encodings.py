@@ -79,8 +79,8 @@ def _totals(
             (by_slice, (first, times), (links == ANY_LINK) & (kind > 0)),
         ):
             rows = np.flatnonzero(used & (first < len(todays)))
-            cells = np.asarray(np.ravel_multi_index([key[rows] for key in keys], totals.shape[:-1]))
-            np.add.at(totals.reshape(-1), (3 * cells[:, None] + np.arange(3)).ravel(), counts[rows, 3:].ravel())
+            cells = 3 * np.ravel_multi_index([np.take(key, rows) for key in keys], totals.shape[:-1])
+            np.add.at(totals.reshape(-1), np.add.outer(cells, np.arange(3)).ravel(), counts[rows, 3:].ravel())
     return by_hour.cumsum(axis=0)[:, ::-1].cumsum(axis=1)[:, ::-1], by_slice.cumsum(axis=0)
 
 

@@ -83,14 +83,14 @@ def mostly_numbers(cells: pd.Series) -> bool:
     return present.str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}|{GROUPED}").sum() >= MOSTLY * len(present)
 
 
-def as_numbers(path: Source, table: pd.DataFrame, advice: str = "") -> np.ndarray:
-    """Turn a table of text cells into a float32 array, with NaN for gaps.
+def as_numbers(path: Source, table: pd.DataFrame, advice: str = "", dtype: type = np.float32) -> np.ndarray:
+    """Turn a table of text cells into an array, with NaN for gaps.
 
     Commas are decimal marks if no cell holds a point and some comma cannot be a thousands separator. A column may have
     one currency's sign, and 12% is 0.12. A cell that is no number raises an `InputError` that names `path` and the
     line, and ends with `advice`.
     """
-    numbers = np.full(table.shape, np.nan, np.float32)
+    numbers = np.full(table.shape, np.nan, dtype)
     has_decimal_commas = cache(lambda: _has_decimal_commas(table))
     for position, (name, column) in enumerate(table.items()):
         plain = column.str.fullmatch(PLAIN).to_numpy(bool)

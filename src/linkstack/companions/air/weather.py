@@ -1,0 +1,72 @@
+"""Read a grid's weather or its forecasts in batches, and keep only what lies around the stations."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from linkstack.companions.air.places import AXES, read_places, weights_around
+from linkstack.companions.air.readings import numeric_columns, other_numbers, place_ids, read_hours, wanted_columns
+from linkstack.companions.air.settings import ColumnSettings
+from linkstack.core.errors import InputError
+from linkstack.core.read.batches import column_batches
+from linkstack.core.read.ids import IdIndex
+
+
+class AtStations(NamedTuple):
+    """Weather as the stations have it."""
+
+    hours: pd.DataFrame  # each row's `hour`, and for forecasts the hour in which it was `issued`
+    variables: list[str]
+    values: np.ndarray  # rows x stations x variables, with NaN where no point around has one
+
+
+class Grid(NamedTuple):
+    """All that it takes to read a grid's files. `points` is how many around a station count."""
+
+    path: Path  # of its coordinates
+    stations: np.ndarray
+    points: int
+    columns: ColumnSettings
+    clock: float | None
+
+    def read(self, path: Path, forecasts: bool = False) -> AtStations:
+        """Give each station the mean of the nearest points that the file has, weighted by 1 / distance."""
+        places, columns, parts, numeric = read_places(self.path).dropna(), self.columns, list[pd.DataFrame](), None
+        times = {"issued": columns.issued, "hour": columns.time} if forecasts else {"hour": columns.time}
+        index, seen = IdIndex(places.index), np.zeros(len(places), bool)
+        for cells in column_batches(path, wanted_columns(columns, *[columns.issued] * forecasts)):
+            if cells.empty:
+                continue
+            codes, ids = pd.factorize(place_ids(path, cells[columns.station]))
+            points = index.find(pd.Series(ids))[codes]
+            seen[points[points >= 0]] = True
+            # A point that is among the nearest in the end is so whenever it occurs, so one pass is enough.
+            weights = np.zeros((len(self.stations), len(places)))
+            weights[:, seen] = weights_around(self.stations, places.to_numpy()[seen], self.points)
+            near = np.flatnonzero(weights.any(axis=0))
+            parts = [part[part.index.isin(near, level="point")] for part in parts]
+            if (kept := np.isin(points, near)).any():
+                cells = cells[kept].drop(columns=AXES, errors="ignore")
+                keys = [read_hours(path, cells[name], columns, self.clock).rename(key) for key, name in times.items()]
+                if numeric is None:
+                    numeric = numeric_columns(path, cells.drop(columns=list(times.values())), keys[-1], columns)
+                rows = pd.MultiIndex.from_arrays([*keys, points[kept]], names=[*times, "point"])
+                parts.append(other_numbers(path, cells, numeric, columns).set_axis(rows))
+        if not parts:
+            raise InputError(f"{self.path} has coordinates for none of the places in {path}, or that file has no rows")
+        return _averaged(pd.concat(parts), weights)
+
+
+def _averaged(table: pd.DataFrame, weights: np.ndarray) -> AtStations:
+    table = table.groupby(level=table.index.names).mean()
+    starts = ~table.index.droplevel("point").duplicated()
+    rows, (used, points) = starts.cumsum() - 1, np.unique(table.index.get_level_values("point"), return_inverse=True)
+    values, shares = np.empty((starts.sum(), len(weights), table.shape[1]), np.float32), weights[:, used].T
+    for variable, own in enumerate(table.to_numpy().T):
+        by_point = np.full((len(values), len(used)), np.nan)
+        by_point[rows, points] = own
+        with np.errstate(invalid="ignore"):
+            values[..., variable] = np.nan_to_num(by_point) @ shares / (~np.isnan(by_point) @ shares)
+    return AtStations(table.index[starts].to_frame(index=False).drop(columns="point"), list(table), values)
