@@ -11,6 +11,8 @@ from linkstack.bibliography.reading import read_file
 from linkstack.companions.air.places import read_coordinates
 from linkstack.companions.air.readings import read_measurements
 from linkstack.companions.air.settings import ColumnSettings as AirColumns
+from linkstack.companions.proteins.annotations import _gaf_batches
+from linkstack.companions.proteins.fasta import read_fasta
 from linkstack.companions.proteins.features import read_feature_table
 from linkstack.companions.traffic.roads import _read_attributes, _read_topology
 from linkstack.companions.traffic.rows import Day
@@ -61,6 +63,12 @@ FORMATS = {  # the first lines, a record, and what reads them
         lambda path: list(map(repr, read_drafts(path))),
     ),
     "features.tsv": ("EntryID\ta\tb\n", lambda n: f"Q{n}\t{n}.5\t2", lambda path: rows(read_feature_table(path))),
+    "sequences.fasta": ("", lambda n: f">Q{n} OX={n}\nMKVLA", lambda path: rows(read_fasta(path))),
+    "annotations.gaf": (
+        "!gaf-version: 2.2\n",
+        lambda n: f"DB\tQ{n}\tg\tenables\tGO:1\tr\tIDA\t\tF\t\t\tp\tt\t2020\tDB",
+        lambda path: rows(pd.concat(_gaf_batches(path))),
+    ),
     "readings.csv": (
         "station_id,time,PM2.5,PM10,O3\n",
         lambda n: f"s{n},2020-03-{n} 05:00,{n},2,3",

@@ -4,6 +4,7 @@ import pytest
 from cafaeval.evaluation import cafa_eval
 from sklearn.metrics import average_precision_score
 
+from linkstack.companions.proteins.information import accretion, read_information, write_information
 from linkstack.companions.proteins.metrics import measure
 from linkstack.companions.proteins.obo import OBSOLETE, read_obo
 from linkstack.companions.proteins.ontology import most_frequent
@@ -57,7 +58,27 @@ def test_conditional_scores_follow_the_recursion(dag):
     np.testing.assert_allclose(ontology.from_conditional(given), np.column_stack([chance(n) for n in range(30)]))
     truth = given > 0.5
     expected = [truth[:, list(graph[n])].any(axis=1) | (not graph[n]) for n in range(30)]
-    np.testing.assert_array_equal(ontology.has_true_parent(truth), np.column_stack(expected))
+    np.testing.assert_array_equal(ontology.has_true_parent(Sparse(1.0 * truth)), np.column_stack(expected))
+
+
+def test_given_the_rarest_parent_the_chain_rule_is_exact_and_given_any_parent_it_is_too_high(dag):
+    ontology, _, noise = dag
+    truth = 1.0 * ontology.raised(noise > 0.8)
+
+    def shares_by(own):
+        given = truth.sum(axis=0) / own.has_true_parent(Sparse(truth)).sum(axis=0).clip(1)
+        return own.from_conditional(given[None])[0]
+
+    np.testing.assert_allclose(shares_by(ontology.by_rarest_parents(truth.sum(axis=0))), truth.mean(axis=0))
+    assert (shares_by(ontology) - truth.mean(axis=0)).max() > 0.02
+
+
+def test_a_terms_information_is_its_surprise_given_all_its_parents(dag):
+    ontology, graph, noise = dag
+    truth = ontology.raised(noise > 0.9)
+    padded = np.vstack([truth, np.ones(30, bool)])
+    expected = [-np.log2(padded[padded[:, list(graph[n])].all(axis=1), n].mean()) * bool(graph[n]) for n in range(30)]
+    np.testing.assert_allclose(accretion(ontology, Sparse(1.0 * truth)), expected, atol=1e-12)
 
 
 def test_the_most_frequent_terms_keep_all_their_parents(dag):
@@ -76,9 +97,13 @@ def test_fmax_is_cafaevals_and_average_precision_is_scikit_learns(dag, tmp_path)
     for name, values in (("truth.tsv", truth), ("predictions/ours.tsv", scores)):
         lines = (f"p{row}\t{ontology.terms[n]}\t{values[row, n]}\n" for row, n in np.argwhere(values))
         (tmp_path / name).write_text("".join(lines))
-    ours = measure(ontology, Sparse(1.0 * truth), Sparse(scores))
-    best = cafa_eval(*(str(tmp_path / name) for name in ("go.obo", "predictions", "truth.tsv")))[1]["f"]
-    assert [ours["fmax_a"], ours["fmax_b"]] == pytest.approx(best["f"].tolist(), abs=1e-12)
+    weights = noise[0] * (noise[1] > 0.3)
+    write_information(tmp_path / "IA.txt", ontology, weights)
+    chunks = [(Sparse(1.0 * truth[rows]), Sparse(scores[rows])) for rows in (slice(1), slice(1, 25), slice(25, None))]
+    ours = measure(ontology, chunks, read_information(tmp_path / "IA.txt", ontology))
+    best = cafa_eval(*(str(tmp_path / name) for name in ("go.obo", "predictions", "truth.tsv", "IA.txt")))[1]
+    assert [ours["fmax_a"], ours["fmax_b"]] == pytest.approx(best["f"]["f"].tolist(), abs=1e-12)
+    assert [ours["weighted_fmax_a"], ours["weighted_fmax_b"]] == pytest.approx(best["f_w"]["f_w"].tolist(), abs=1e-12)
     annotated = np.column_stack([truth[:, ontology.aspects == aspect].any(axis=1) for aspect in ontology.aspects])
     counted = annotated & (ontology.depths > 0)
     assert not annotated.all()

@@ -6,6 +6,7 @@ import pytest
 import torch
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import normalize
 
@@ -15,13 +16,17 @@ from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.demo import write_demo
 from linkstack.companions.proteins.gcn import Convolution, GCNStacker
 from linkstack.companions.proteins.inputs import prepare
+from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.networks import Averaged, Landmarks
 from linkstack.companions.proteins.ontology import Ontology
 from linkstack.companions.proteins.plan import ProteinsPlan
-from linkstack.companions.proteins.scores import Listing
 from linkstack.companions.proteins.settings import GCNSettings, LogisticSettings, NetworkSettings, TreeSettings
+from linkstack.companions.proteins.stages import base_scores, stacked_scores
+from linkstack.companions.proteins.targets import Targets
 from linkstack.core.errors import InputError
+from linkstack.core.matrices import Sparse
 from linkstack.core.metrics import auc
+from linkstack.core.workflow.fitting import Fitting
 
 CPU = torch.device("cpu")
 DEVICES = [
@@ -63,7 +68,7 @@ def test_every_base_model_learns_each_term_from_its_known_targets(kind, device):
     torch.manual_seed(0)
     features, targets = planted()
     settings, how = {
-        "trees": (TreeSettings(trees=60, learning_rate=0.15), np.random.default_rng(0)),
+        "trees": (TreeSettings(trees=60, learning_rate=0.15, rows=300), np.random.default_rng(0)),
         "logistic": (LogisticSettings(landmarks=100), torch.device(device)),
         "mlps": (NetworkSettings(epochs=15, width=64, networks=2, learning_rate=0.01), torch.device(device)),
     }[kind]
@@ -107,7 +112,8 @@ def test_a_conditional_model_sees_a_term_only_below_a_true_parent_and_rare_terms
             return np.full((len(features), 2), 0.5)
 
     targets = np.tile(np.float32([[1, 1, 1], [1, 1, 0], [1, 0, 0], [0, 0, 0]]), (500, 1))
-    model = BaseModel.fit(targets, targets, Recipe(Half, terms=2, conditional=True), CHAIN)
+    given = Targets(Sparse(targets), CHAIN, {"a": np.ones(len(targets), bool)})
+    model = BaseModel.fit(targets, given, Recipe(Half, terms=2, condition="any_parent"))
     np.testing.assert_array_equal(model.model.targets[:4], [[1, 1], [1, 1], [1, 0], [0, np.nan]])
     np.testing.assert_allclose(model.predict(targets[:1]), [[0.5, 0.25, 0.25 * 0.5]], atol=1e-3)
 
@@ -148,8 +154,10 @@ def test_targets_are_propagated_and_unknown_in_an_aspect_with_no_annotation(fold
     append(folder / "go-basic.obo", "alt_id: GO:alias\n\n[Term]\nid: GO:old\nis_obsolete: true\n")
     (folder / "train_terms.tsv").write_text("EntryID\tterm\nP0007\tGO:alias\nP0007\tGO:old\nP0002\tGO:0000001\n")
     data = prepared(folder)
-    targets = pd.DataFrame(data.targets, data.ids[:2], data.ontology.terms)
-    assert {"GO:0000003", "GO:0000120"} < set(targets) and "1 rows with obsolete terms" in caplog.text
+    targets = pd.DataFrame(data.targets[:], data.ids[:2], data.ontology.terms)
+    assert {"GO:0000003", "GO:0000120"} < set(
+        targets
+    ) and "1 rows are left out, since they have obsolete terms" in caplog.text
     assert targets.loc["P0002"].dropna().to_dict() == {"GO:0000001": 1}
     assert targets.loc["P0007"].dropna().to_dict() == dict.fromkeys(targets.columns.drop("GO:0000001"), 1)
 
@@ -196,6 +204,48 @@ def test_bad_rows_are_refused_by_file_line_and_cause(folder, name, line, message
 
 
 def test_a_column_that_might_deny_an_annotation_is_refused(folder):
-    (folder / "train_terms.tsv").write_text("EntryID\tterm\taspect\tqualifier\nP0001\tGO:0000001\tMFO\tNOT\n")
-    with pytest.raises(InputError, match="the column qualifier is not read"):
+    (folder / "train_terms.tsv").write_text("EntryID\tterm\taspect\tscore\nP0001\tGO:0000001\tMFO\t0\n")
+    with pytest.raises(InputError, match="the column score is not read"):
         prepared(folder)
+
+
+def test_stored_scores_keep_each_proteins_highest_and_give_no_other_more_than_those(folder, monkeypatch):
+    monkeypatch.setattr("linkstack.companions.proteins.dataset.CHUNK_ROWS", 70)
+    data = prepared(folder)
+    scores = np.random.default_rng(0).integers(1, 50, (len(data.ids), len(data.scored))).astype(np.float32) / 50
+    data.save_scores(folder / "scores.npy", lambda rows: scores[rows], kept=20)
+    found, best = (
+        data.load_scores(folder / "scores.npy")(slice(None)),
+        np.argsort(-scores, axis=1, kind="stable")[:, :20],
+    )
+    expected = np.minimum(np.nanmean(data.targets[:], axis=0), np.sort(scores)[:, [-20]])
+    np.put_along_axis(expected, best, np.take_along_axis(scores, best, axis=1), axis=1)
+    np.testing.assert_allclose(found, expected, rtol=1e-6)
+    assert (folder / "scores.npy").stat().st_size < scores.nbytes / 3
+
+
+def test_chunks_and_sparse_targets_change_no_score(folder, monkeypatch):
+    def scores():
+        data, settings = prepared(folder), LogisticSettings(landmarks=0, epochs=2, terms=50).plain()
+        scores_of = base_scores(data, "conditional_logistic", settings, "rarest_parent", 2, Fitting())
+        return np.vstack(list(map(scores_of, data.chunks())))
+
+    whole = scores()
+    monkeypatch.setattr("linkstack.companions.proteins.dataset.CHUNK_ROWS", 70)
+    monkeypatch.setattr("linkstack.companions.proteins.networks.MOST_DENSE", 0)
+    np.testing.assert_allclose(scores(), whole, atol=1e-5)
+
+
+def test_where_a_term_is_its_parents_and_one_more_rule_the_hierarchy_pays(folder):
+    (folder / "electronic_terms.tsv").unlink()
+    data, found = prepared(folder), {}
+    settings, counted = LogisticSettings(landmarks=0).plain(), ~np.isnan(data.targets[:]) & (data.ontology.depths > 0)
+    for name, condition in (("logistic", None), ("conditional_logistic", "rarest_parent")):
+        data.save_scores(folder / f"{name}.npy", base_scores(data, name, settings, condition, 5, Fitting()), 1500)
+        found[name] = data.load_scores(folder / f"{name}.npy")
+    found["gcn"] = stacked_scores(data, [found["logistic"]], GCNSettings(), 2, Fitting())
+    precision = {
+        name: average_precision_score(data.targets[:][counted], scores(slice(0, data.training))[counted])
+        for name, scores in found.items()
+    }
+    assert min(precision["conditional_logistic"], precision["gcn"]) > precision["logistic"] + 0.01, precision

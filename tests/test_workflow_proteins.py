@@ -30,10 +30,17 @@ def flow(tmp_path_factory):
 
 def test_cafaeval_reads_the_file_and_finds_our_fmax(flow, tmp_path):
     shutil.copy(flow.results / "proteins.tsv", tmp_path)
-    best = cafa_eval(str(flow.inputs / "go-basic.obo"), str(tmp_path), str(flow.inputs / "test_terms.tsv"))[1]["f"]
-    assert len(best) == 3 and best["f"].min() > 0.7
-    for (_, aspect, _), fmax in best["f"].items():
-        assert flow.metrics["test"][f"fmax_{aspect}"] == pytest.approx(fmax, abs=1e-12)
+    paths = flow.inputs / "go-basic.obo", tmp_path, flow.inputs / "test_terms.tsv", flow.results / "proteins_IA.txt"
+    best = cafa_eval(*map(str, paths))[1]
+    assert len(best["f"]) == len(best["f_w"]) == 3 and best["f"]["f"].min() > 0.7
+    for ours, theirs in (("fmax", "f"), ("weighted_fmax", "f_w")):
+        for (_, aspect, _), fmax in best[theirs][theirs].items():
+            assert flow.metrics["test"][f"{ours}_{aspect}"] == pytest.approx(fmax, abs=1e-12)
+
+
+def test_each_proteins_best_terms_come_first(flow):
+    listed = pd.read_csv(flow.results / "proteins.tsv", sep="\t", names=["id", "term", "score"])
+    assert listed["id"].is_monotonic_increasing and listed.groupby("id")["score"].is_monotonic_decreasing.all()
 
 
 def test_no_term_scores_above_its_parent_and_known_terms_score_1(flow):

@@ -1,18 +1,48 @@
 # Gene Ontology terms from a vector per protein. See docs/proteins.md.
 
-from linkstack.companions.proteins.plan import LEARNED_FROM
+from linkstack.companions.proteins.plan import LEARNED_FROM, SIDES
+from linkstack.companions.proteins.settings import FEWEST_KEPT
 
 PROTEINS = companions["proteins"]
 PROTEINS_DATA = dataset_files(PROTEINS, "terms", "aspects", "edges", "proteins", "features", "annotated", "electronic")
 PROTEINS_SCOPE = PROTEINS.settings.model_dump(include={"terms", "folds"})
+PROTEINS_SCOPE["kept"] = max(FEWEST_KEPT, PROTEINS.settings.max_terms)
+PROTEINS_EMBEDDED = dataset_files(PROTEINS, "ids", "vectors", folder="embedded/{side}")
+EMBEDDED_SIDES = SIDES if PROTEINS.settings.language_model.name else ()
 PROTEINS_LISTING = PROTEINS.settings.model_dump(include={"terms", "min_score", "max_terms"})
 PROTEINS_BASES = [f"{PROTEINS.work}/base/{name}.npy" for name in PROTEINS.models]
+
+
+rule proteins_embed:
+    """Turn the training or the test sequences into vectors, with a protein language model."""
+    input:
+        unpack(lambda wildcards: files_of(PROTEINS, f"{wildcards.side}_sequences")(wildcards)),
+    output:
+        **cached(**PROTEINS_EMBEDDED),
+    log:
+        f"{PROTEINS.work}/logs/embed/{{side}}.log",
+    benchmark:
+        f"{PROTEINS.work}/logs/embed/{{side}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: MANY_THREADS
+    resources:
+        mem_mb=reading_memory(6000),
+        gpu=gpus(True),
+    params:
+        code=code("companions/proteins/embed"),
+        checksums=lambda wildcards: checksums_of(PROTEINS, f"{wildcards.side}_sequences")(wildcards),
+        settings=PROTEINS.settings.language_model.plain(),
+        device=PROTEINS.run.device,
+    script:
+        "../../scripts/companions/proteins/embed.py"
 
 
 rule proteins_read:
     """Read and check the ontology, the features and the annotations."""
     input:
         unpack(files_of(PROTEINS, *LEARNED_FROM)),
+        **cached(**{f"{side}_embedded": expand(PROTEINS_EMBEDDED.values(), side=side) for side in EMBEDDED_SIDES}),
     output:
         **cached(**PROTEINS_DATA),
     log:
@@ -23,7 +53,7 @@ rule proteins_read:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=reading_memory(1000),
+        mem_mb=reading_memory(2000, in_batches=True),
     params:
         code=code("companions/proteins/read"),
         checksums=checksums_of(PROTEINS, *LEARNED_FROM),
@@ -44,13 +74,14 @@ rule proteins_base:
         f"{PROTEINS.work}/logs/base/{{base}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: MANY_THREADS if len(PROTEINS.models) == 1 else 1
     resources:
-        mem_mb=memory(2000, 40),
+        mem_mb=memory(2000, 6),
         gpu=lambda wildcards: gpus("trees" not in wildcards.base),
     params:
         code=code("companions/proteins/base"),
         settings=lambda wildcards: getattr(PROTEINS.settings, wildcards.base.removeprefix("conditional_")).plain(),
+        condition=lambda wildcards: PROTEINS.settings.condition if "conditional" in wildcards.base else None,
         scope=PROTEINS_SCOPE,
         fitting=fitting_of(PROTEINS),
     script:
@@ -58,7 +89,7 @@ rule proteins_base:
 
 
 rule proteins_stack:
-    """Refine the base models' scores with a GCN for each aspect."""
+    """Refine the base models' scores with a GCN for each aspect, or average them."""
     input:
         **cached(**PROTEINS_DATA, bases=PROTEINS_BASES),
     output:
@@ -71,11 +102,11 @@ rule proteins_stack:
         ENVIRONMENT
     threads: MANY_THREADS
     resources:
-        mem_mb=memory(1500, 2),
-        gpu=gpus(True),
+        mem_mb=memory(2000, 0.7),
+        gpu=gpus(PROTEINS.has_gcn),
     params:
         code=code("companions/proteins/stack"),
-        settings=PROTEINS.settings.gcn.plain(),
+        settings=PROTEINS.has_gcn and PROTEINS.settings.gcn.plain(),
         scope=PROTEINS_SCOPE,
         fitting=fitting_of(PROTEINS),
     script:
@@ -97,7 +128,7 @@ rule proteins_submit:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(1000, 3),
+        mem_mb=memory(2000, 0.2),
     params:
         code=code("companions/proteins/submit"),
         checksums=checksums_of(PROTEINS, "ontology", "known"),
@@ -109,15 +140,15 @@ rule proteins_submit:
 rule proteins_report:
     """Measure every stage, and draw the report."""
     input:
-        unpack(files_of(PROTEINS, "ontology", "test_terms")),
+        unpack(files_of(PROTEINS, "ontology", "known", "test_terms", "information")),
         **cached(
             **PROTEINS_DATA,
             bases=PROTEINS_BASES,
             scores=[rules.proteins_stack.output.scores],
         ),
-        predictions=rules.proteins_submit.output,
     output:
         **report_files(PROTEINS),
+        information=f"{PROTEINS.results}_IA.txt",
     log:
         f"{PROTEINS.work}/logs/report.log",
     benchmark:
@@ -126,11 +157,12 @@ rule proteins_report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(1500, 2),
+        mem_mb=memory(2000, 0.1),
     params:
         code=code("companions/proteins/report"),
-        checksums=checksums_of(PROTEINS, "ontology", "test_terms"),
+        checksums=checksums_of(PROTEINS, "ontology", "known", "test_terms", "information"),
         listing=PROTEINS_LISTING,
+        has_gcn=PROTEINS.has_gcn,
         title=PROTEINS.title,
     script:
         "../../scripts/companions/proteins/report.py"

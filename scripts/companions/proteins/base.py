@@ -9,9 +9,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    scope, fitting = snakemake.params.scope, Fitting(**snakemake.params.fitting)
-    data = Proteins(snakemake.input.dataset, scope["terms"])
-    data.save_scores(
-        snakemake.output[0],
-        base_scores(data, snakemake.wildcards.base, snakemake.params.settings, scope["folds"], fitting),
-    )
+    params, scope = snakemake.params, snakemake.params.scope
+    data, name = Proteins(snakemake.input.dataset, scope["terms"]), snakemake.wildcards.base
+    scores_of = base_scores(data, name, params.settings, params.condition, scope["folds"], Fitting(**params.fitting))
+    data.save_scores(snakemake.output[0], scores_of, scope["kept"])

@@ -1,46 +1,47 @@
-"""A base model with what all of them share: scaled features, priors for rare terms, and the conditional variant."""
+"""A base model with what all of them share: priors for rare terms, and the conditional variant."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkstack.companions.proteins.ontology import Ontology, most_frequent
-from linkstack.companions.proteins.targets import priors
-from linkstack.core.nn.scaling import Scaler
-from linkstack.stackers.folds import Fit, Model
+from linkstack.companions.proteins.ontology import most_frequent
+from linkstack.companions.proteins.settings import Condition
+from linkstack.companions.proteins.targets import Targets, priors
+from linkstack.stackers.folds import Model
 
 
 class Recipe(NamedTuple):
-    """How a base model is fitted, and to how many terms. A `conditional` one learns each term given a true parent."""
+    """How a base model is fitted, and to how many terms. With a `condition`, it learns a term only where that holds."""
 
-    fit: Fit
+    fit: Callable[[np.ndarray, Targets], Model]
     terms: int  # the most frequent ones are trained
-    conditional: bool
+    condition: Condition | None
 
 
 class BaseModel(NamedTuple):
     """A fitted first-stage model. It predicts the most frequent terms, and gives each of the others its prior."""
 
-    scaling: Scaler
     model: Model
     trained: np.ndarray
     priors: np.ndarray
     finish: Callable[[np.ndarray], np.ndarray]
 
     @classmethod
-    def fit(cls, features: np.ndarray, targets: np.ndarray, recipe: Recipe, ontology: Ontology) -> Self:
-        """Scale the features and fit the recipe's model. `targets` is proteins x terms, with NaN for unknown."""
-        trained = most_frequent(np.nansum(targets, axis=0), recipe.terms)
-        if recipe.conditional:
-            targets = np.where(ontology.has_true_parent(np.nan_to_num(targets)), targets, np.nan)
-        scaling = Scaler.by_rank(features)
-        model = recipe.fit(scaling.apply(features), targets.take(trained, axis=1))
-        finish = ontology.from_conditional if recipe.conditional else np.asarray
-        return cls(scaling, model, trained, priors(targets), finish)
+    def fit(cls, features: np.ndarray, targets: Targets, recipe: Recipe) -> Self:
+        """Fit the recipe's model to scaled features."""
+        trained = most_frequent(targets.counts, recipe.terms)
+        if recipe.condition == "rarest_parent":
+            targets = replace(targets, ontology=targets.ontology.by_rarest_parents(targets.counts))
+        targets = replace(targets, conditional=bool(recipe.condition))
+        finish = targets.ontology.from_conditional if recipe.condition else np.asarray
+        return cls(recipe.fit(features, targets.of_terms(trained)), trained, priors(targets), finish)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        """Give each row of unscaled features a probability for every term, as proteins x terms."""
-        scores = np.tile(self.priors, (len(features), 1))
-        scores[:, self.trained] = self.model.predict(self.scaling.apply(features))
+        """Give each row of scaled features a probability for every term, as proteins x terms."""
+        scores = self.model.predict(features)
+        if len(self.trained) < len(self.priors):
+            scores, trained_scores = np.tile(self.priors, (len(features), 1)), scores
+            scores[:, self.trained] = trained_scores
         return self.finish(scores)

@@ -1,13 +1,18 @@
 """The cached inputs, as the models see them."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from linkstack.companions.proteins.ontology import Ontology, most_frequent
+from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores, shortened
+from linkstack.companions.proteins.targets import Targets
 from linkstack.core.matrices import Sparse, count_matrix
+from linkstack.core.store.arrays import save_rows
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import FilePath
+from linkstack.core.workflow.progress import progress
 from linkstack.stackers.folds import assign_folds
 
 
@@ -31,16 +36,21 @@ class Proteins(CachedDataset):
         return count_matrix(pairs, proteins, len(self.whole.terms))
 
     @cached_property
-    def targets(self) -> np.ndarray:
-        """The truth as training proteins x scored terms: 1, 0 or NaN.
+    def targets(self) -> Targets:
+        """The truth as training proteins x scored terms."""
+        annotated = {name: self.truth @ (self.whole.aspects == name) > 0 for name in np.unique(self.ontology.aspects)}
+        return Targets(self.truth[:, self.scored], self.ontology, annotated)
 
-        It is NaN throughout an aspect in which a protein has no annotation: nobody has looked yet.
-        """
-        targets = self.truth[:, self.scored].toarray()
-        for aspect in np.unique(self.ontology.aspects):
-            unknown = self.truth @ (self.whole.aspects == aspect) == 0
-            targets[np.ix_(unknown, self.ontology.aspects == aspect)] = np.nan
-        return targets
+    @cached_property
+    def priors(self) -> np.ndarray:
+        """Each scored term's share among the training proteins that are annotated in its aspect."""
+        proteins = {name: mask.sum() for name, mask in self.targets.annotated.items()}
+        return (self.targets.counts / [proteins[name] for name in self.ontology.aspects]).astype(np.float32)
+
+    def chunks(self) -> list[slice]:
+        """All rows in order, in chunks that each hold only training proteins or only test proteins."""
+        edges = [*range(0, self.training, CHUNK_ROWS), *range(self.training, len(self.ids), CHUNK_ROWS), len(self.ids)]
+        return list(map(slice, edges, edges[1:]))
 
     def electronic(self) -> list[Sparse]:
         """Return the electronic annotations twice, as proteins x scored terms: as given, and with their ancestors.
@@ -54,10 +64,11 @@ class Proteins(CachedDataset):
         """Give each training protein a fold at random, as a number below `count`."""
         return assign_folds(np.zeros(self.training), count, seed)
 
-    def save_scores(self, path: FilePath, scores: np.ndarray) -> None:
-        """Store a model's scores, marked as made for this dataset and this number of scored terms."""
-        self.save(path, scores, terms=str(len(self.scored)))
+    def save_scores(self, path: FilePath, scores_of: Callable[[slice], np.ndarray], kept: int) -> None:
+        """Store a model's scores a chunk at a time, with at least each protein's `kept` highest."""
+        chunks = (shortened(scores_of(rows), kept) for rows in progress(self.chunks(), "chunks of proteins"))
+        save_rows(path, chunks, len(self.ids), dataset=self.summary["fingerprint"], terms=str(len(self.scored)))
 
-    def load_scores(self, path: FilePath) -> np.ndarray:
+    def load_scores(self, path: FilePath) -> Scores:
         """Open what `save_scores` stored. It is refused if the data or the number of scored terms differs."""
-        return self.stored(path, terms=str(len(self.scored))).values
+        return Scores(self.stored(path, terms=str(len(self.scored))), self.priors)

@@ -1,6 +1,5 @@
-"""A vector for each protein: from a table, or from embeddings side by side, and then its taxon."""
+"""A vector for each protein: from a table, or from embeddings side by side."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,61 +7,47 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.columns import as_numbers, is_missing, mostly_numbers, read_columns
+from linkstack.core.read.batches import column_batches
+from linkstack.core.read.columns import as_numbers, mostly_numbers
 from linkstack.core.read.faults import require
-from linkstack.core.read.ids import IdIndex, as_ids
+from linkstack.core.read.ids import as_ids
 from linkstack.core.read.names import REMARKS, USUAL, Wanted
 from linkstack.core.read.vectors import read_vectors, require_one_each
 
-log = logging.getLogger(__name__)
 KEY, TAXON = "EntryID", "taxonomyID"
-TAXON_NUMBER = r"(?i)^(?:(?:ncbi)?tax(?:on|id)[:_])?([0-9]+)(?:[.,]0+)?$"
 
 
 def read_feature_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
     """Read a table of numeric features, indexed by protein. For a test table, give the training table's `columns`."""
-    cells = read_columns(path, Wanted([KEY, *(columns or [])], usual={KEY: USUAL[KEY]}))
-    ids = _protein_ids(path, cells.pop(KEY))
+    listed, parts = [], []
+    for cells in column_batches(path, Wanted([KEY, *(columns or [])], usual={KEY: USUAL[KEY]})):
+        listed.append(cells.pop(KEY))
+        if columns is None:
+            columns = [name for name in cells if not REMARKS.fullmatch(name) or mostly_numbers(cells[name])]
+        parts.append(as_numbers(path, cells[list(columns)]))
+    ids, numbers = protein_ids(path, pd.concat(listed)), np.vstack(parts)
     if ids.iloc[-1].casefold() in ("total", "sum"):
         raise InputError(f"{path}, line {ids.index[-1]}: this row holds totals, and is no protein. Remove it.")
-    if columns is None:
-        columns = [name for name in cells if not REMARKS.fullmatch(name) or mostly_numbers(cells[name])]
-    cells = cells[list(columns)]
-    numbers = as_numbers(path, cells)
     if len(bare := ids[np.isnan(numbers).all(axis=1)]):
         raise InputError(f"{path}, line {bare.index[0]}: protein {bare.iloc[0]} has no features")
-    return pd.DataFrame(numbers, pd.Index(ids), cells.columns)
+    return pd.DataFrame(numbers, pd.Index(ids), columns)
 
 
-def read_embeddings(vector_files: Sequence[Path], id_files: Sequence[Path]) -> pd.DataFrame:
-    """Read files of vectors, each with its list of ids, and join them side by side into one table.
+def read_embedding(vector_file: Path, id_file: Path) -> pd.DataFrame:
+    """Read a file of vectors and its list of ids, as a table that is indexed by protein."""
+    vectors, ids = read_vectors(vector_file), pd.Index(protein_ids(id_file, _read_id_list(id_file)))
+    require_one_each(vector_file, vectors, id_file, len(ids), "proteins")
+    return pd.DataFrame(vectors, ids, copy=False)
 
-    It is indexed by protein, in the first list's order. Every list must hold the same proteins.
-    """
-    parts: list[pd.DataFrame] = []
-    for number, (vector_file, id_file) in enumerate(zip(vector_files, id_files, strict=True)):
-        vectors, ids = read_vectors(vector_file), pd.Index(_protein_ids(id_file, _read_id_list(id_file)))
-        require_one_each(vector_file, vectors, id_file, len(ids), "proteins")
-        if parts and len(odd := ids.symmetric_difference(parts[0].index)):
-            lacking = id_files[0] if odd[0] in ids else id_file
+
+def side_by_side(embeddings: Sequence[tuple[Path, pd.DataFrame]]) -> pd.DataFrame:
+    """Join tables of the same proteins' vectors, each given after its file of ids, in the first's order."""
+    (first_file, first), *others = embeddings
+    for id_file, table in others:
+        if len(odd := table.index.symmetric_difference(first.index)):
+            lacking = first_file if odd[0] in table.index else id_file
             raise InputError(f"protein {odd[0]} has no features in one embedding: {lacking} does not list it")
-        parts.append(pd.DataFrame(vectors, ids).add_prefix(f"embedding{number}_"))
-    return pd.concat(parts, axis=1)
-
-
-def one_hot_taxa(paths: Sequence[Path], proteins: pd.Index, training: int, min_count: int) -> np.ndarray:
-    """A column for each taxon with enough training proteins, and one for all other and unknown taxa."""
-    if not paths:
-        return np.empty((len(proteins), 0), np.float32)
-    table = read_columns(paths[0], Wanted([KEY, TAXON]))[[KEY, TAXON]]
-    table = table.assign(**{TAXON: table[TAXON].str.replace(TAXON_NUMBER, r"\1", regex=True)}).drop_duplicates()
-    places = IdIndex(pd.Index(_protein_ids(paths[0], table[KEY]))).find(proteins)
-    taxa = table[TAXON].mask(is_missing(table[TAXON])).reset_index(drop=True).reindex(places)
-    if taxa.iloc[training:].isna().all():
-        log.warning(f"warning: {paths[0]} lists none of the test proteins, so they all count as of a rare taxon")
-    counts = taxa.iloc[:training].value_counts()
-    common = counts.index[counts >= min_count].sort_values()
-    return np.eye(len(common) + 1, dtype=np.float32)[common.get_indexer(taxa)]
+    return pd.concat([table for _, table in embeddings], axis=1)
 
 
 def _read_id_list(path: Path) -> pd.Series:
@@ -77,7 +62,8 @@ def _read_id_list(path: Path) -> pd.Series:
     return ids[(ids != "") & (ids != (ids.iloc[0] if has_header else KEY))]
 
 
-def _protein_ids(path: Path, cells: pd.Series) -> pd.Series:
+def protein_ids(path: Path, cells: pd.Series) -> pd.Series:
+    """Check a file's ids. There must be some, and each must be distinct and fit to be written."""
     ids = as_ids(path, cells, integer=False)
     if ids.empty:
         raise InputError(f"{path} lists no protein")

@@ -2,21 +2,25 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.proteins.annotations import read_annotations
-from linkstack.companions.proteins.features import one_hot_taxa, read_embeddings, read_feature_table
+from linkstack.companions.proteins.annotations import has_evidence_codes, read_annotations
+from linkstack.companions.proteins.features import read_embedding, read_feature_table, side_by_side
 from linkstack.companions.proteins.obo import read_obo
+from linkstack.companions.proteins.ontology import Ontology
+from linkstack.companions.proteins.taxa import one_hot_taxa
 from linkstack.core.errors import InputError
-from linkstack.core.matrices import count_matrix
-from linkstack.core.store.datasets import save_parts
+from linkstack.core.matrices import Sparse, count_matrix, degrees
+from linkstack.core.store.datasets import CachedDataset, save_parts
 from linkstack.core.store.files import FilePath
 
 log = logging.getLogger(__name__)
 Inputs = Mapping[str, Sequence[Path]]
+FEWEST_COMPARED, LEAK = 50, 0.95
 
 
 def prepare(files: Inputs, min_taxon: int, path: FilePath) -> None:
@@ -25,22 +29,29 @@ def prepare(files: Inputs, min_taxon: int, path: FilePath) -> None:
     Rows are the annotated training proteins, and then the test proteins. One protein may be both.
     """
     obo, (train, test) = read_obo(files["ontology"][0]), _read_features(files)
-    listing = (files["train_ids"] or files["train_features"])[0]
+    listing = (files["train_ids"] or files["train_features"] or files["train_sequences"])[0]
     annotated = read_annotations(files["train_terms"][0], obo, train.index, must_be_in=listing)
     kept, annotated[:, 0] = np.unique(annotated[:, 0], return_inverse=True)
     if not len(kept):
         raise InputError(f"{files['train_terms'][0]} holds no annotation")
     proteins = train.index[kept].append(test.index)
-    taxa = one_hot_taxa(files["taxa"], proteins, len(kept), min_taxon)
+    sequences = [*files["train_sequences"], *files["test_sequences"]]
+    taxa = one_hot_taxa([*files["taxa"], *files["test_taxa"]], proteins, len(kept), min_taxon, sequences)
     electronic = np.empty((0, 2), np.int32)
     for listed in files["electronic"]:
         distinct = proteins.unique()
-        by_protein = count_matrix(read_annotations(listed, obo, distinct), len(distinct), len(obo.names))
-        electronic = np.column_stack(by_protein[distinct.get_indexer(proteins)].nonzero())
+        pairs = read_annotations(listed, obo, distinct, electronic=True)
+        by_protein = count_matrix(pairs, len(distinct), len(obo.names))[distinct.get_indexer(proteins)]
+        if not has_evidence_codes(listed):
+            _refuse_labels(listed, obo.ontology, by_protein[: len(kept)], annotated)
+        electronic = np.column_stack(by_protein.nonzero())
+    features = np.empty((len(proteins), train.shape[1] + taxa.shape[1]), np.float32)
+    own, features[:, train.shape[1] :] = features[:, : train.shape[1]], taxa
+    own[: len(kept)], own[len(kept) :] = train.to_numpy()[kept], test.to_numpy()
     parts = {
-        **vars(obo.ontology),
+        **asdict(obo.ontology),
         "proteins": proteins.to_numpy(str),
-        "features": np.hstack([np.vstack([train.to_numpy()[kept], test.to_numpy()]), taxa]),
+        "features": features,
         "annotated": annotated,
         "electronic": electronic,
     }
@@ -49,10 +60,33 @@ def prepare(files: Inputs, min_taxon: int, path: FilePath) -> None:
 
 
 def _read_features(files: Inputs) -> tuple[pd.DataFrame, pd.DataFrame]:
-    if not files["train_ids"]:
+    embeddings = [_embeddings(files, side) for side in ("train", "test")]
+    if not embeddings[0]:
         train = read_feature_table(files["train_features"][0])
         return train, read_feature_table(files["test_features"][0], list(train))
-    train, test = (read_embeddings(files[f"{side}_features"], files[f"{side}_ids"]) for side in ("train", "test"))
+    train, test = map(side_by_side, embeddings)
     if list(train) != list(test):
         raise InputError("config key proteins.files: train_embeddings and test_embeddings differ in width or order")
     return train, test
+
+
+def _embeddings(files: Inputs, side: str) -> list[tuple[Path, pd.DataFrame]]:
+    given = zip(files[f"{side}_features"], files[f"{side}_ids"], strict=False)
+    found = [(ids, read_embedding(vectors, ids)) for vectors, ids in given]
+    for cached in map(CachedDataset, files.get(f"{side}_embedded", [])[:1]):
+        table = pd.DataFrame(cached.part("vectors"), pd.Index(cached.part("ids"), dtype="string"))
+        found.append((files[f"{side}_sequences"][0], table))
+    return found
+
+
+def _refuse_labels(path: Path, ontology: Ontology, electronic: Sparse, annotated: np.ndarray) -> None:
+    """With no evidence codes, only their overlap with the labels can show that annotations are not electronic."""
+    covered = annotated[(degrees(electronic) > 0)[annotated[:, 0]] & (ontology.depths > 0)[annotated[:, 1]]]
+    if (
+        len(covered) >= FEWEST_COMPARED
+        and (share := ontology.with_ancestors(electronic)[tuple(covered.T)].mean()) > LEAK
+    ):
+        raise InputError(
+            f"{path} holds {share:.0%} of its proteins' training annotations, so the stacker would learn to copy them. "
+            "Remove the rows with experimental evidence, or add a column `evidence` with each row's GO evidence code."
+        )

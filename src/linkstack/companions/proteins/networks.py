@@ -9,10 +9,12 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from linkstack.companions.proteins.settings import LogisticSettings, NetworkSettings
-from linkstack.companions.proteins.targets import prior_log_odds
-from linkstack.core.nn.networks import in_full_chunks, mlp
+from linkstack.companions.proteins.targets import AnyTargets, prior_log_odds
+from linkstack.core.nn.networks import mlp
 from linkstack.core.nn.training import fit_minibatches
 from linkstack.core.settings import MinibatchSettings
+
+MOST_DENSE = 50_000_000  # targets. More are made dense a batch at a time, which is slower
 
 
 def masked_loss(log_odds: Tensor, targets: Tensor) -> Tensor:
@@ -48,53 +50,56 @@ class Averaged(NamedTuple):
 
     @classmethod
     def logistic(
-        cls, features: np.ndarray, targets: np.ndarray, settings: LogisticSettings, device: torch.device
+        cls, features: np.ndarray, targets: AnyTargets, settings: LogisticSettings, device: torch.device
     ) -> Self:
         """Fit an L2-penalised logistic regression for each term, on `Landmarks` features unless `landmarks` is 0."""
         rows = torch.as_tensor(features, device=device)
         expansion = Landmarks(rows, settings) if settings.landmarks else nn.Identity()
         rows = expansion(rows)
-        linear = _starting_at_priors(nn.Linear(rows.shape[1], targets.shape[1]), targets).to(device)
+        linear = _starting_at(nn.Linear(rows.shape[1], targets.shape[1]), prior_log_odds(targets)).to(device)
         # Scaled by the rows' length, one `l2` suits any number of features.
         strength = settings.l2 * rows.square().sum(dim=1).mean() / (2 * len(rows))
         _train(linear, rows, targets, settings, lambda: strength * linear.weight.square().sum())
         return cls([nn.Sequential(expansion, linear)], device)
 
     @classmethod
-    def mlps(cls, features: np.ndarray, targets: np.ndarray, settings: NetworkSettings, device: torch.device) -> Self:
+    def mlps(cls, features: np.ndarray, targets: AnyTargets, settings: NetworkSettings, device: torch.device) -> Self:
         """Fit `settings.networks` MLPs, each with two hidden layers and an output for every term."""
-        model, rows = cls([], device), torch.as_tensor(features, device=device)
+        model, rows, start = cls([], device), torch.as_tensor(features, device=device), prior_log_odds(targets)
         for _ in range(settings.networks):
             layers = mlp(rows.shape[1], settings.width, settings.width, targets.shape[1], dropout=settings.dropout)
-            _starting_at_priors(layers[-1], targets)
+            _starting_at(layers[-1], start)
             model.networks.append(nn.Sequential(nn.Dropout(settings.input_dropout), layers).to(device))
             _train(model.networks[-1], rows, targets, settings)
         return model
 
+    @torch.no_grad()
     def predict(self, features: np.ndarray) -> np.ndarray:
         """Return the networks' mean probabilities, as proteins x terms."""
-
-        def scores_of(chunk: np.ndarray) -> Tensor:
-            rows = torch.as_tensor(chunk, device=self.device)
-            return torch.stack([network(rows).sigmoid() for network in self.networks]).mean(dim=0)
-
-        return in_full_chunks(scores_of, features)
+        rows = torch.as_tensor(features, device=self.device)
+        first, *others = (network(rows).sigmoid_() for network in self.networks)
+        return sum(others, first).div_(len(self.networks)).cpu().numpy()
 
 
-def _starting_at_priors(layer: Any, targets: np.ndarray) -> nn.Linear:
+def _starting_at(layer: Any, log_odds: np.ndarray) -> nn.Linear:
     layer.weight.data.zero_()
-    layer.bias.data.copy_(torch.from_numpy(prior_log_odds(targets)))
+    layer.bias.data.copy_(torch.from_numpy(log_odds))
     return layer
 
 
 def _train(
     network: nn.Module,
     rows: Tensor,
-    targets: np.ndarray,
+    targets: AnyTargets,
     settings: MinibatchSettings,
     penalty: Callable[[], Tensor | int] = lambda: 0,
 ) -> None:
-    wanted = torch.as_tensor(targets, device=rows.device)
-    fit_minibatches(
-        network, lambda batch: masked_loss(network(rows[batch]), wanted[batch]) + penalty(), len(rows), settings
-    )
+    if np.prod(targets.shape) <= MOST_DENSE:
+        targets = targets[:]
+
+    def loss_of(batch: Tensor) -> Tensor:
+        return (
+            masked_loss(network(rows[batch]), torch.as_tensor(targets[batch.numpy()], device=rows.device)) + penalty()
+        )
+
+    fit_minibatches(network, loss_of, len(rows), settings)

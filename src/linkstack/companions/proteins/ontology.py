@@ -1,22 +1,14 @@
 """The Gene Ontology as a DAG whose terms are numbered from the roots down, and what can be passed along its edges."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Self
+from functools import cached_property, reduce
+from itertools import groupby
+from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
 
-from linkstack.core.matrices import Sparse, count_matrix
-
-
-class Level(NamedTuple):
-    """The terms at one depth. Each has a run of `parents`, which begins at its entry in `starts`."""
-
-    terms: np.ndarray
-    parents: np.ndarray
-    starts: np.ndarray
+from linkstack.core.matrices import Sparse, count_matrix, transposed
 
 
 @dataclass(frozen=True)
@@ -38,10 +30,20 @@ class Ontology:
         edges = self.edges[np.isin(self.edges[:, 0], kept)]
         return type(self)(self.terms[kept], self.aspects[kept], np.searchsorted(kept, edges))
 
+    def by_rarest_parents(self, counts: np.ndarray) -> Self:
+        """Return the same terms, each with only its edge to the parent that has the lowest count."""
+        edges = self.edges[np.lexsort([-self.edges[:, 1], counts[self.edges[:, 1]], self.edges[:, 0]])]
+        return type(self)(self.terms, self.aspects, edges[np.unique(edges[:, 0], return_index=True)[1]])
+
     @cached_property
     def parents(self) -> Sparse:
         """A matrix of terms x terms, with 1 where the second is a parent of the first."""
         return count_matrix(self.edges, len(self.terms), len(self.terms))
+
+    @cached_property
+    def children(self) -> Sparse:
+        """The same, with 1 where the second is a child of the first."""
+        return transposed(self.parents)
 
     @cached_property
     def depths(self) -> np.ndarray:
@@ -58,27 +60,27 @@ class Ontology:
             reached = (reached + reached @ self.parents).sign()
         return (annotations @ reached).sign().sorted_indices()
 
-    def has_true_parent(self, truth: np.ndarray) -> np.ndarray:
+    def has_true_parent(self, truth: Sparse) -> np.ndarray:
         """Mark, for each protein, the terms with a parent that is true of it. A root counts as having one."""
-        return (truth @ self.parents.T > 0) | (self.depths == 0)
+        return (truth @ self.children).astype(bool).toarray() | (self.depths == 0)
 
     def from_conditional(self, given_a_parent: np.ndarray) -> np.ndarray:
         """Turn each term's probability given a true parent into a plain probability, from the roots down.
 
         p(term) = p(term, given a parent) * p(any parent), taking the parents as independent.
         """
-        scores = given_a_parent.copy()
-        for level in self._levels():
-            scores[:, level.terms] *= 1 - np.multiply.reduceat(1 - scores[:, level.parents], level.starts, axis=1)
-        return scores
+        by_term = given_a_parent.T.copy()
+        for child, edges in groupby(self.edges.tolist(), key=lambda edge: edge[0]):
+            chances = [by_term[parent] for _, parent in edges]
+            by_term[child] *= reduce(lambda some, other: some + other * (1 - some), chances)
+        return by_term.T
 
     def lowered(self, scores: np.ndarray) -> np.ndarray:
         """Return a copy of the scores, lowered so that no term is above any of its ancestors."""
-        scores = scores.copy()
-        for level in self._levels():
-            lowest = np.minimum.reduceat(scores[:, level.parents], level.starts, axis=1)
-            scores[:, level.terms] = np.minimum(scores[:, level.terms], lowest)
-        return scores
+        by_term = scores.T.copy()
+        for child, parent in self.edges.tolist():
+            np.minimum(by_term[child], by_term[parent], out=by_term[child])
+        return by_term.T
 
     def raised(self, scores: np.ndarray) -> np.ndarray:
         """Return a copy of the scores, raised so that no term is below any of its descendants."""
@@ -92,13 +94,8 @@ class Ontology:
 
         That mean can leave a child above its parent, so it is lowered once more.
         """
+        scores = np.asfortranarray(scores)  # each step then finds a term's scores side by side
         return self.lowered((scores + self.raised(scores) + self.lowered(scores)) / 3)
-
-    def _levels(self) -> Iterator[Level]:
-        for depth in range(1, self.depths.max() + 1):
-            children, parents = self.edges[self.depths[self.edges[:, 0]] == depth].T
-            terms, starts = np.unique(children, return_index=True)
-            yield Level(terms, parents, starts)
 
 
 def most_frequent(counts: np.ndarray, limit: int) -> np.ndarray:

@@ -6,10 +6,22 @@ from typing import ClassVar
 
 from linkstack.companions.proteins.settings import MODELS, Files, Settings
 from linkstack.core.store.files import load_record
-from linkstack.core.workflow.plans import Plan
+from linkstack.core.workflow.plans import Plan, require_readable
 
-OPTIONAL = ("taxa", "electronic", "known", "test_terms")
-LEARNED_FROM = ("ontology", "train_terms", "train_features", "train_ids", "test_features", "test_ids", *OPTIONAL[:2])
+SIDES = ("train", "test")
+OPTIONAL = (
+    "taxa",
+    "test_taxa",
+    "electronic",
+    "known",
+    "test_terms",
+    "information",
+    "train_sequences",
+    "test_sequences",
+)
+FEATURES = tuple(f"{side}_{part}" for side in SIDES for part in ("features", "ids", "sequences"))
+LEARNED_FROM = ("ontology", "train_terms", *FEATURES, "taxa", "test_taxa", "electronic")
+IN_DEMO = ("ontology", "train_terms", "train_features", "test_features", "taxa", "electronic", "known", "test_terms")
 FINAL = "post-processed"
 
 
@@ -18,29 +30,52 @@ class ProteinsPlan(Plan[Settings]):
 
     target, section = "proteins", Settings
     demo_module = "linkstack.companions.proteins.demo"
-    demo_files: ClassVar = {role: [name] for role, name in Files() if isinstance(name, str)}
+    demo_files: ClassVar = {role: [getattr(Files(), role)] for role in IN_DEMO}
 
     @property
     def models(self) -> list[str]:
         """The names of the chosen base models, always in one order, since Snakemake would not notice it change."""
         return [name for name in MODELS if name in self.settings.models]
 
+    @property
+    def has_gcn(self) -> bool:
+        """Whether a GCN stacks the base models. By default it does if it has more than one thing to weigh."""
+        has_choice = len(self.models) > 1 or bool(self.inputs["electronic"])
+        return self.settings.stacker == "gcn" or (self.settings.stacker == "auto" and has_choice)
+
     def find_inputs(self) -> dict[str, list[Path]]:
-        files = self.settings.files
-        inputs = {"ontology": self.needed(files.ontology), "train_terms": self.needed(files.train_terms)}
-        for side in ("train", "test"):
-            embeddings = getattr(files, f"{side}_embeddings")
-            names = [embedding.vectors for embedding in embeddings] or [getattr(files, f"{side}_features")]
+        files, embeds = self.settings.files, bool(self.settings.language_model.name)
+        inputs = {role: self.optional(getattr(files, role), getattr(Files(), role)) for role in OPTIONAL}
+        for side in SIDES:
+            embeddings, table = getattr(files, f"{side}_embeddings"), getattr(files, f"{side}_features")
+            names = [embedding.vectors for embedding in embeddings] or ([] if embeds else [table])
             inputs[f"{side}_features"] = self.needed(*names)
             inputs[f"{side}_ids"] = self.needed(*(embedding.ids for embedding in embeddings))
-        return inputs | {role: self.optional(getattr(files, role), getattr(Files(), role)) for role in OPTIONAL}
+            if embeds:
+                inputs[f"{side}_sequences"] = self.needed(getattr(files, f"{side}_sequences"))
+        return {"ontology": self.needed(files.ontology), "train_terms": self.needed(files.train_terms)} | inputs
+
+    def names_own_files(self) -> bool:
+        return super().names_own_files() or bool(self.settings.language_model.name)
+
+    def check(self) -> None:
+        if self.inputs["train_sequences"]:
+            advice = "To start from the sequences, set config key proteins.language_model.name."
+            require_readable(self.inputs["train_features"], advice)
+        super().check()
 
     def summary(self, rules: Collection[str]) -> list[str]:
         found = load_record(f"{self.results}_metrics.json")["out_of_fold"][FINAL]
-        fmax = ", ".join(f"{name[5:]} {value:.4f}" for name, value in found.items() if name.startswith("fmax_"))
+        fmax = {
+            kind: ", ".join(
+                f"{name.removeprefix(kind)} {own:.4f}" for name, own in found.items() if name.startswith(kind)
+            )
+            for kind in ("fmax_", "weighted_fmax_")
+        }
         return [
             "",
-            f"Out-of-fold average precision {found['average_precision']:.4f}. Fmax: {fmax}.",
+            f"Out-of-fold average precision {found['average_precision']:.4f}. Fmax: {fmax['fmax_']}.",
+            f"Weighted by information: {fmax['weighted_fmax_']}.",
             self.result_line("Predictions", ".tsv"),
             self.result_line("Report", "_report.html"),
         ]

@@ -1,6 +1,6 @@
 """How well each stage scores the training proteins out of fold, as metrics and as a page."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,32 +8,57 @@ import pandas as pd
 from markupsafe import Markup
 
 from linkstack.companions.proteins.dataset import Proteins
+from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.metrics import measure
 from linkstack.companions.proteins.plan import FINAL
-from linkstack.companions.proteins.scores import Listing, mean_of
-from linkstack.companions.proteins.targets import priors
+from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores, mean_of
+from linkstack.companions.proteins.submission import Predictions
+from linkstack.core.matrices import Sparse, degrees
 from linkstack.core.report import plots
 from linkstack.core.report.cards import calibration, precision_recall
 from linkstack.core.report.page import card, table
+from linkstack.core.store.arrays import chunks_of
 
-PLOTTED_PROTEINS = 1000
+MEASURED_PROTEINS, PLOTTED_PAIRS = 10_000, 4_000_000
 
 
 def measure_stages(
-    data: Proteins, bases: Mapping[str, np.ndarray], stacked: np.ndarray, listing: Listing
+    data: Proteins,
+    bases: Mapping[str, Scores],
+    stacked: Scores,
+    has_gcn: bool,
+    listing: Listing,
+    information: np.ndarray,
 ) -> dict[str, Any]:
-    """Give each stage's metrics on the training proteins, from label frequency to the post-processed stacker."""
-    stages = {
-        "label frequency": np.broadcast_to(priors(data.targets), stacked.shape),
+    """Give each stage's metrics on the training proteins, from label frequency to the post-processed scores."""
+    stages: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+        "label frequency": lambda rows: np.tile(data.priors, (len(rows), 1)),
         **bases,
-        "mean of the base models": mean_of(list(bases.values())),
-        "GCN stacker": stacked,
-        FINAL: stacked,
     }
+    if len(bases) > 1:
+        stages["mean of the base models"] = lambda rows: mean_of(base(rows) for base in bases.values())
+    stages |= {"GCN stacker": stacked, FINAL: stacked} if has_gcn else {FINAL: stacked}
+    parts = _in_chunks(_spread_over(data.training, MEASURED_PROTEINS))
     return {
-        name: measure(data.whole, data.truth, listing.of(data, scores, post_process=name == FINAL))
-        for name, scores in stages.items()
+        name: measure(
+            data.whole, ((data.truth[rows], listing.of(data, of(rows), name == FINAL)) for rows in parts), information
+        )
+        for name, of in stages.items()
     }
+
+
+def measure_test(predictions: Predictions, truth: Sparse, information: np.ndarray) -> dict[str, float]:
+    """Give the metrics of what is listed for all those test proteins that `truth` annotates."""
+    chunks = ((truth[rows], predictions.of(rows)) for rows in _in_chunks(np.flatnonzero(degrees(truth))))
+    return measure(predictions.data.whole, chunks, information)
+
+
+def _spread_over(rows: int, most: int) -> np.ndarray:
+    return np.linspace(0, rows, min(rows, most), endpoint=False).astype(int)
+
+
+def _in_chunks(rows: np.ndarray) -> list[np.ndarray]:
+    return [rows[chunk] for chunk in chunks_of(len(rows), CHUNK_ROWS)]
 
 
 def heading(metric: str) -> str:
@@ -41,23 +66,24 @@ def heading(metric: str) -> str:
     return metric.replace("fmax_", "Fmax, ").replace("_", " ")
 
 
-def sections(data: Proteins, metrics: Mapping[str, Any], stacked: np.ndarray) -> dict[str, list[Markup]]:
-    """Make the report's cards, by section. `stacked` has the stacker's scores for the training proteins."""
+def sections(data: Proteins, metrics: Mapping[str, Any], stacked: Scores) -> dict[str, list[Markup]]:
+    """Make the report's cards, by section."""
     test = {"test proteins": metrics["test"]} if "test" in metrics else {}
     stages = pd.DataFrame(metrics["out_of_fold"] | test).T.rename(columns=heading)
-    shown = slice(None, None, 1 + data.training // PLOTTED_PROTEINS)
-    targets, scores = data.targets[shown], data.ontology.consistent(stacked[shown])
+    shown = _spread_over(data.training, PLOTTED_PAIRS // len(data.scored))
+    targets, scores = data.targets[shown], data.ontology.consistent(stacked(shown))
     scored, aspects = {}, []
     for aspect in np.unique(data.ontology.aspects):
         inside, name = data.ontology.aspects == aspect, heading(aspect)
         counted = ~np.isnan(targets) & inside & (data.ontology.depths > 0)
         if targets[counted].any():
             scored[name] = targets[counted].astype(np.int8), scores[counted]
-        annotated = int(np.nansum(data.targets[:, inside], axis=1).astype(bool).sum())
+        annotated = int(data.targets.annotated[aspect].sum())
         aspects.append((name, int((data.whole.aspects == aspect).sum()), int(inside.sum()), annotated))
     sizes = table(pd.DataFrame(aspects, columns=["aspect", "terms", "scored", "proteins"]))
     counts = f"{data.training:,} annotated training proteins, and {len(data.ids) - data.training:,} test proteins."
-    note = "Out of fold, on the training proteins." + " The last row scores the written file." * bool(test)
+    note = f"Out of fold, on {min(data.training, MEASURED_PROTEINS):,} training proteins."
+    note += " The last row scores the written file." * bool(test)
     return {
         "Data": [card("The aspects", sizes, counts)],
         "Accuracy": [

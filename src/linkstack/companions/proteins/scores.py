@@ -1,48 +1,59 @@
-"""From an array of scores to the pairs of protein and term that are listed."""
+"""Scores of proteins x terms in the cache. Where the terms are many, only each protein's highest are kept."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
-from linkstack.companions.proteins.dataset import Proteins
-from linkstack.core.matrices import Sparse
-from linkstack.core.store.arrays import chunks_of
+from linkstack.core.store.arrays import Stored
 
-CHUNK_ROWS, DIGITS = 2000, 3
+CHUNK_ROWS = 2000
 
 
-def mean_of(scores: Sequence[np.ndarray]) -> np.ndarray:
-    """Average arrays of one shape entry by entry, without stacking them in memory."""
-    return sum(scores[1:], scores[0]) / len(scores)
+@dataclass(frozen=True)
+class Scores:
+    """A stored array that `shortened` made, and each term's prior."""
+
+    stored: Stored
+    priors: np.ndarray
+
+    def __call__(self, rows: slice | np.ndarray) -> np.ndarray:
+        """These proteins' scores for all terms. One that was not kept gets its prior, or else the lowest kept score."""
+        kept = self.stored.rows(rows)
+        if not kept.dtype.names:
+            return kept
+        scores = np.minimum(self.priors, kept["score"].min(axis=1, keepdims=True))
+        np.put_along_axis(scores, kept["term"], kept["score"], axis=1)
+        return scores
 
 
-class Listing(NamedTuple):
-    """Which scores are listed: of the `terms` scored, each protein's best `max_terms` that reach `min_score`."""
-
-    terms: int
-    min_score: float
-    max_terms: int
-
-    def of(self, data: Proteins, scores: np.ndarray, post_process: bool = False) -> Sparse:
-        """Round the scores and keep those to be listed, as a sparse matrix of proteins x all terms.
-
-        `post_process` first makes them consistent with the ontology. Neither the rounding nor the cuts can lift a child
-        above its parent.
-        """
-        parts = []
-        for chunk in chunks_of(len(scores), CHUNK_ROWS):
-            kept = _rounded(data.ontology.consistent(scores[chunk]) if post_process else scores[chunk])
-            # The sort is stable and parents come first, so a tie at the limit goes to the parent.
-            np.put_along_axis(kept, np.argsort(-kept, axis=1, kind="stable")[:, self.max_terms :], 0, axis=1)
-            found = Sparse(kept * (kept >= self.min_score))
-            shape = len(kept), len(data.whole.terms)
-            parts.append(Sparse((found.data, data.scored[found.indices], found.indptr), shape))
-        return sp.vstack(parts, format="csr")
+def shortened(scores: np.ndarray, count: int) -> np.ndarray:
+    """The scores as they are, or if that is smaller, each row's `count` highest as records of `term` and `score`."""
+    record = np.dtype([("term", np.min_scalar_type(scores.shape[1])), ("score", np.float32)])
+    if count * record.itemsize >= scores.shape[1] * scores.itemsize:
+        return scores
+    kept = np.empty((len(scores), count), record)
+    kept["term"], kept["score"] = highest(scores, count)
+    return kept
 
 
-def _rounded(scores: np.ndarray) -> np.ndarray:
-    """To the significant digits that CAFA takes, as the doubles that a reader of the file gets."""
-    scale = 10.0 ** (DIGITS - 1 - np.floor(np.log10(scores.clip(1e-9), dtype=np.float64)))
-    return np.round(scores * scale) / scale
+def highest(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's `count` highest scores: their columns, ascending, and their values. A tie goes to the lower column."""
+    scores, count = np.ascontiguousarray(scores), min(count, scores.shape[1])
+    lowest = np.partition(scores, -count, axis=1)[:, [-count]]
+    chosen = scores >= lowest
+    excess = np.count_nonzero(chosen, axis=1) - count
+    for row in np.flatnonzero(excess):
+        chosen[row, np.flatnonzero(scores[row] == lowest[row])[-excess[row] :]] = False
+    places = np.flatnonzero(chosen).reshape(-1, count)
+    return places % scores.shape[1], scores.take(places)
+
+
+def mean_of(scores: Iterable[np.ndarray]) -> np.ndarray:
+    """Average arrays of one shape entry by entry, holding two at a time."""
+    arrays = iter(scores)
+    total, count = next(arrays).copy(), 1
+    for each in arrays:
+        total += each
+        count += 1
+    return total / count if count > 1 else total

@@ -8,6 +8,8 @@ from linkstack.core.settings import MinibatchSettings, NonEmptySet, Section
 
 BaseName = Literal["trees", "logistic", "network", "conditional_trees", "conditional_logistic"]
 MODELS = get_args(BaseName)
+FEWEST_KEPT = 1500  # of a protein's scores in the cache, however few are listed
+Condition = Literal["rarest_parent", "any_parent"]
 
 
 class Embedding(Section):
@@ -26,7 +28,11 @@ class Files(Section):
     test_features: str = "test_features.tsv"
     train_embeddings: list[Embedding] = Field(default_factory=list)
     test_embeddings: list[Embedding] = Field(default_factory=list)
+    train_sequences: str = "train_sequences.fasta"
+    test_sequences: str = "testsuperset.fasta"
     taxa: str = "taxonomy.tsv"
+    test_taxa: str = "test_taxonomy.tsv"
+    information: str = "IA.txt"
     electronic: str = "electronic_terms.tsv"
     known: str = "known_terms.tsv"
     test_terms: str = "test_terms.tsv"
@@ -38,11 +44,20 @@ class Files(Section):
         return self
 
 
+class LanguageModelSettings(Section):
+    """The model that embeds the sequences, by its name on Hugging Face or its folder, and how much it reads at once."""
+
+    name: str | None = None
+    max_residues: PositiveInt = 1022
+    batch_residues: PositiveInt = 4000
+
+
 class TreeSettings(Section):
     """The sketched trees' settings. `sketch` is the number of random projections that a tree is grown on."""
 
     terms: PositiveInt = 600
     trees: PositiveInt = 300
+    rows: PositiveInt = 20_000  # the most proteins that one tree learns from
     learning_rate: PositiveFloat = 0.04
     depth: PositiveInt = 6
     min_leaf: PositiveInt = 10
@@ -96,10 +111,13 @@ class Settings(Section):
     """All that the section `proteins` of the config can set."""
 
     files: Files = Files()
+    language_model: LanguageModelSettings = LanguageModelSettings()
     terms: PositiveInt = 4000
     min_taxon: PositiveInt = 30
     folds: int = Field(default=5, ge=2)
     models: Annotated[list[BaseName], *NonEmptySet] = Field(default=list(MODELS))
+    condition: Condition = "rarest_parent"
+    stacker: Literal["auto", "gcn", "mean"] = "auto"
     trees: TreeSettings = TreeSettings()
     logistic: LogisticSettings = LogisticSettings()
     network: NetworkSettings = NetworkSettings()

@@ -1,6 +1,6 @@
 """The two stages. Each scores the training proteins out of fold, and the test proteins by the folds' mean."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,16 +13,29 @@ from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.gcn import GCNStacker
 from linkstack.companions.proteins.networks import Averaged
 from linkstack.companions.proteins.ontology import most_frequent
-from linkstack.companions.proteins.scores import mean_of
-from linkstack.companions.proteins.settings import GCNSettings, LogisticSettings, NetworkSettings, TreeSettings
+from linkstack.companions.proteins.scores import Scores, mean_of
+from linkstack.companions.proteins.settings import (
+    Condition,
+    GCNSettings,
+    LogisticSettings,
+    NetworkSettings,
+    TreeSettings,
+)
 from linkstack.core.nn.devices import choose_device
+from linkstack.core.nn.scaling import Scaler
 from linkstack.core.seeds import named_rng
+from linkstack.core.store.arrays import CACHED_ROWS, chunks_of
 from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.progress import progress
 from linkstack.stackers.folds import out_of_fold
 
+ScoresOf = Callable[[slice], np.ndarray]  # for one of the dataset's chunks
 
-def base_scores(data: Proteins, name: str, settings: dict[str, Any], folds: int, fitting: Fitting) -> np.ndarray:
-    """Fit the base model `name` to each fold, and return its scores as all proteins x scored terms."""
+
+def base_scores(
+    data: Proteins, name: str, settings: dict[str, Any], condition: Condition | None, folds: int, fitting: Fitting
+) -> ScoresOf:
+    """Fit the base model `name` to each fold, and return what scores a chunk of proteins."""
     kind, rng, device = name.removeprefix("conditional_"), named_rng(fitting.seed, name), choose_device(fitting.device)
     torch.manual_seed(rng.integers(2**31))
     if kind == "trees":
@@ -31,25 +44,61 @@ def base_scores(data: Proteins, name: str, settings: dict[str, Any], folds: int,
         fit = partial(Averaged.logistic, settings=LogisticSettings(**settings), device=device)
     else:
         fit = partial(Averaged.mlps, settings=NetworkSettings(**settings), device=device)
-    recipe = Recipe(fit, settings["terms"], conditional=kind != name)
-    fit_base = partial(BaseModel.fit, recipe=recipe, ontology=data.ontology)
-    return out_of_fold(fit_base, data.part("features"), data.targets, data.folds(folds, fitting.seed))
+    recipe, features, assigned = (
+        Recipe(fit, settings["terms"], condition),
+        _scaled(data),
+        data.folds(folds, fitting.seed),
+    )
+    others = (np.flatnonzero(assigned != fold) for fold in progress(range(folds), "folds"))
+    models = [BaseModel.fit(features[rows], data.targets.of_proteins(rows), recipe) for rows in others]
+
+    def scores_of(chunk: slice) -> np.ndarray:
+        if chunk.start >= data.training:
+            return mean_of(model.predict(features[chunk]) for model in models)
+        scores = np.empty((chunk.stop - chunk.start, len(data.scored)), np.float32)
+        for fold in np.unique(assigned[chunk]):
+            held_out = assigned[chunk] == fold
+            scores[held_out] = models[fold].predict(features[chunk][held_out])
+        return scores
+
+    return scores_of
 
 
 def stacked_scores(
-    data: Proteins, bases: Sequence[np.ndarray], settings: GCNSettings, folds: int, fitting: Fitting
-) -> np.ndarray:
-    """Join the base models' scores into one array of all proteins x scored terms.
+    data: Proteins, bases: Sequence[Scores], settings: GCNSettings, folds: int, fitting: Fitting
+) -> ScoresOf:
+    """Return what joins the base models' scores for a chunk of proteins.
 
-    One stacker is fitted for each aspect's frequent terms. The other terms get the base models' mean.
+    One GCN is fitted for each aspect's frequent terms. The other terms get the base models' mean.
     """
-    scores, counts, electronic = mean_of(bases), np.nansum(data.targets, axis=0), data.electronic()
-    assigned, device = data.folds(folds, fitting.seed), choose_device(fitting.device)
+    assigned, device, refined = data.folds(folds, fitting.seed), choose_device(fitting.device), []
     torch.manual_seed(fitting.seed)
     for aspect in np.unique(data.ontology.aspects):
-        terms = most_frequent(counts * (data.ontology.aspects == aspect), settings.terms)
-        inputs = [*(base[:, terms] for base in bases), *(found[:, terms].toarray() for found in electronic)]
-        ontology = data.ontology.subset(terms)
-        fit = partial(GCNStacker.fit, ontology=ontology, models=len(bases), settings=settings, device=device)
-        scores[:, terms] = out_of_fold(fit, np.stack(inputs, axis=2), data.targets[:, terms], assigned)
-    return scores
+        terms = most_frequent(data.targets.counts * (data.ontology.aspects == aspect), settings.terms)
+        targets = data.targets.of_terms(terms)
+        fit = partial(GCNStacker.fit, ontology=targets.ontology, models=len(bases), settings=settings, device=device)
+        refined.append((terms, out_of_fold(fit, _inputs(data, bases, terms), targets[:], assigned)))
+
+    def scores_of(chunk: slice) -> np.ndarray:
+        scores = mean_of(base(chunk) for base in bases)
+        for terms, found in refined:
+            scores[:, terms] = found[chunk]
+        return scores
+
+    return scores_of
+
+
+def _scaled(data: Proteins) -> np.ndarray:
+    stored = data.stored(data.folder / "features.npy")
+    scaler = Scaler.by_rank(stored.rows(slice(data.training)))
+    return np.vstack([scaler.apply(stored.rows(chunk)) for chunk in chunks_of(len(data.ids), CACHED_ROWS)])
+
+
+def _inputs(data: Proteins, bases: Sequence[Scores], terms: np.ndarray) -> np.ndarray:
+    """What a GCN reads, as proteins x terms x the base models and then any electronic annotations."""
+    electronic = [found[:, terms] for found in data.electronic()]
+    inputs = np.empty((len(data.ids), len(terms), len(bases) + len(electronic)), np.float32)
+    for rows in data.chunks():
+        parts = [*(base(rows)[:, terms] for base in bases), *(found[rows].toarray() for found in electronic)]
+        inputs[rows] = np.stack(parts, axis=2)
+    return inputs

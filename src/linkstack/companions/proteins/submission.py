@@ -1,38 +1,54 @@
 """CAFA's file of predictions, and the annotations of the test proteins. Matrices are test proteins x all terms."""
 
-import csv
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from linkstack.companions.proteins.annotations import read_annotations
 from linkstack.companions.proteins.dataset import Proteins
+from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.obo import read_obo
+from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores
 from linkstack.core.errors import InputError
-from linkstack.core.matrices import Sparse
+from linkstack.core.matrices import Sparse, degrees
 from linkstack.core.store.arrays import chunks_of
 from linkstack.core.store.files import FilePath, atomic_write
-
-CHUNK_ROWS = 2000
-
-
-def write_predictions(path: FilePath, data: Proteins, scores: Sparse) -> None:
-    """Write the test proteins' listed scores as CAFA's lines of protein, term and score, with tabs and no header."""
-    proteins = data.ids[data.training :]
-    with atomic_write(path) as file:
-        for chunk in chunks_of(len(proteins), CHUNK_ROWS):
-            found = scores[chunk].sorted_indices().tocoo()
-            table = {"id": proteins[chunk][found.row], "term": data.whole.terms[found.col], "score": found.data}
-            pd.DataFrame(table).to_csv(file, sep="\t", header=False, index=False, quoting=csv.QUOTE_NONE)
+from linkstack.core.workflow.progress import progress
 
 
-def read_predictions(path: FilePath, data: Proteins) -> Sparse:
-    """Read what `write_predictions` wrote, as a sparse matrix of test proteins x all terms."""
-    proteins, terms = (pd.CategoricalDtype(ids) for ids in (data.ids[data.training :], data.whole.terms))
-    kinds = {"id": proteins, "term": terms, "score": float}
-    table = pd.read_csv(path, sep="\t", names=list(kinds), dtype=kinds, na_filter=False, float_precision="round_trip")
-    shape = len(proteins.categories), len(terms.categories)
-    return Sparse((table["score"], (table["id"].cat.codes, table["term"].cat.codes)), shape)
+class Predictions(NamedTuple):
+    """What is listed for the test proteins."""
+
+    data: Proteins
+    scores: Scores
+    listing: Listing
+    known: Sequence[Sparse]  # annotations, which get the score 1
+
+    def of(self, rows: np.ndarray) -> Sparse:
+        """The listed scores of a chunk of test proteins, which are numbered from 0."""
+        listed = self.listing.of(self.data, self.scores(self.data.training + rows), post_process=True)
+        for annotations in self.known:
+            listed = listed.maximum(annotations[rows])
+        return listed
+
+    def write(self, path: FilePath) -> None:
+        """Write CAFA's lines of protein, term and score. A protein's best come first: `cafaeval` may stop early."""
+        proteins, terms = pa.array(self.data.ids[self.data.training :]), pa.array(self.data.whole.terms)
+        with atomic_write(path) as file:
+            for chunk in progress(chunks_of(len(proteins), CHUNK_ROWS), "chunks of proteins"):
+                listed = self.of(rows := np.arange(chunk.start, chunk.stop)).sorted_indices()
+                owners = np.repeat(rows, degrees(listed).astype(int))
+                places, distinct = pd.factorize(-listed.data, sort=True)
+                order = np.argsort(owners * len(distinct) + places, kind="stable")  # a tie keeps parents first
+                scores = pa.array([f"{score}\n" for score in -distinct], pa.string()).take(places[order])
+                cells = proteins.take(owners), terms.take(listed.indices[order]), scores
+                lines = pc.binary_join_element_wise(*cells, "\t")
+                file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer())
 
 
 def annotations_of_test(path: Path, obo_file: Path, data: Proteins) -> Sparse:
