@@ -163,3 +163,10 @@ def test_a_regression_reads_any_number_as_a_label_but_no_gap(tmp_path):
     path.write_text("size,label\n1,-2.5\n2,NA\n")
     with pytest.raises(InputError, match="line 3: label must be a number, not 'NA'"):
         History.read(path, ColumnSettings(), "regression")
+
+
+def test_an_accent_has_one_spelling_and_lookalikes_and_remarks_get_a_warning(tmp_path, caplog):
+    history = read(tmp_path, "town,Notes,label\nOrl\u00e9ans,late,1\nOrle\u0301ans,,0\nNice,,0\nNICE.,late,1\n")
+    assert history.schema.categories["town"].values.tolist() == ["Orl\u00e9ans", "Nice", "NICE."]
+    assert history.schema.read == ["town"] and "Notes is left out" in caplog.text
+    assert "town has 'Nice' and 'NICE.'" in caplog.text

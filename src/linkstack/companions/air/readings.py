@@ -1,4 +1,4 @@
-"""Read measurements by place and time: the stations' readings, and the cells that the weather's files share with them."""
+"""Read measurements by place and time: the stations' readings, and the parts that weather files share."""
 
 import logging
 from pathlib import Path
@@ -65,7 +65,7 @@ def numeric_columns(path: Path, cells: pd.DataFrame, hours: pd.Series, columns: 
     first_week = cells[hours < hours.min() + WEEK].drop(columns=read_apart, errors="ignore")
     if words := [name for name in first_week if not mostly_numbers(first_week[name])]:
         log.info(f"{path}: these columns hold text, and are not used: {', '.join(words)}")
-    return sorted(set(first_week) - set(words))
+    return sorted(first_week.columns.difference(words), key=str.casefold)
 
 
 def other_numbers(path: Path, cells: pd.DataFrame, numeric: list[str], columns: ColumnSettings) -> pd.DataFrame:

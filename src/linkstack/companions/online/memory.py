@@ -7,6 +7,8 @@ import pandas as pd
 
 from linkstack.core.store.packing import packed, unpacked
 
+MOST_TYPED = 1000  # values. More are codes, in which case may matter
+
 
 class Memory(NamedTuple):
     """The values that one categorical column has had so far, each with the last row that had it."""
@@ -45,3 +47,11 @@ class Memory(NamedTuple):
         last[codes[is_final]] = rows[is_final]
         last[:, 0] -= len(values)
         return type(self)(pd.Series(distinct), last), codes, rows[:, 0] - previous[:, 0], previous[:, 1:]
+
+    def lookalikes(self, first_new: int) -> list[str]:
+        """Two values that differ only in case, width or a full stop, of which one is new, or else an empty list."""
+        if not first_new < len(self.values) <= MOST_TYPED:
+            return []
+        plain = self.values.str.normalize("NFKC").str.casefold().str.rstrip(".")
+        repeats = plain[first_new:][plain.duplicated()[first_new:]]
+        return [self.values[plain == repeats.iloc[0]].iloc[0], self.values[repeats.index[0]]] if len(repeats) else []

@@ -12,6 +12,7 @@ from linkstack.companions.online.settings import ColumnSettings
 from linkstack.core.errors import InputError
 from linkstack.core.read.columns import MOSTLY, as_labels, as_numbers, is_missing, mostly_numbers
 from linkstack.core.read.faults import Source, require
+from linkstack.core.read.names import REMARKS
 
 log = logging.getLogger(__name__)
 FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, FEW_VALUES = 2, 10, 100
@@ -38,7 +39,7 @@ class Schema(NamedTuple):
     def of(cls, path: Path, table: pd.DataFrame, settings: ColumnSettings, task: str) -> Self:
         """Work out from a table's first text cells which columns are numbers and which categories.
 
-        Text that seldom repeats, such as an id, is left out with a warning.
+        Remarks, and text that seldom repeats, such as an id, are left out with a warning.
         """
         for key in ("categorical", "ignore"):
             if unknown := [name for name in getattr(settings, key) if name not in table]:
@@ -46,7 +47,10 @@ class Schema(NamedTuple):
         names = [name for name in table if name not in (settings.label, *settings.ignore)]
         numeric = [name for name in names if name not in settings.categorical and mostly_numbers(table[name])]
         for name in [name for name in names if name not in (*numeric, *settings.categorical)]:
-            if table[name].nunique() > max(len(table) / 2, FEW_VALUES):
+            if REMARKS.fullmatch(name):
+                log.warning(f"warning: {path}: {name} is left out, since it seems to hold remarks. {ADVICE}")
+                names.remove(name)
+            elif table[name].nunique() > max(len(table) / 2, FEW_VALUES):
                 log.warning(
                     f"warning: {path}: {name} is left out, since its text seldom repeats, as with an id or a time"
                 )
@@ -112,6 +116,8 @@ class Schema(NamedTuple):
             after[name], own_codes, rows_since, previous = memory.advanced(
                 _spelled(table[name], self.words_are_gaps), followed
             )
+            if alike := after[name].lookalikes(len(memory.values)):
+                log.warning(f"warning: {source}: {name} has '{alike[0]}' and '{alike[1]}', which count as two values")
             numbers += rows_since, previous, followed - previous
             codes.append(own_codes)
         kept = np.column_stack(numbers).compress(
@@ -137,6 +143,6 @@ def _spelled(cells: pd.Series, words_are_gaps: bool) -> pd.Series:
     codes, distinct = pd.factorize(cells)
     cells = pd.Series(distinct, dtype="string")
     cells = cells.mask(cells.str.fullmatch("true|false", case=False), cells.str.lower())
-    cells = cells if words_are_gaps else cells.str.replace("\xa0", " ")
+    cells = cells if words_are_gaps else cells.str.replace("\xa0", " ").str.normalize("NFC")
     gaps = is_missing(cells) if words_are_gaps else cells.str.fullmatch(GAP, case=False)
     return cells.str.replace(r"^0*([0-9]+)(?:\.0)?$", r"\1", regex=True).mask(gaps, "").take(codes)
