@@ -34,8 +34,9 @@ class ProteinsPlan(Plan[Settings]):
 
     @property
     def models(self) -> list[str]:
-        """The names of the chosen base models, always in one order, since Snakemake would not notice it change."""
-        return [name for name in MODELS if name in self.settings.models]
+        """The chosen base models, or all for the demo. Their order is fixed, as Snakemake would not see it change."""
+        shows_all = self.is_demo and "models" not in self.settings.model_fields_set
+        return [name for name in MODELS if shows_all or name in self.settings.models]
 
     @property
     def has_gcn(self) -> bool:

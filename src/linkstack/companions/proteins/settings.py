@@ -115,7 +115,7 @@ class Settings(Section):
     terms: PositiveInt = 4000
     min_taxon: PositiveInt = 30
     folds: int = Field(default=5, ge=2)
-    models: Annotated[list[BaseName], *NonEmptySet] = Field(default=list(MODELS))
+    models: Annotated[list[BaseName], *NonEmptySet] = Field(default=["network"])
     condition: Condition = "rarest_parent"
     stacker: Literal["auto", "gcn", "mean"] = "auto"
     trees: TreeSettings = TreeSettings()
