@@ -15,4 +15,4 @@ proteins:
   trees: {terms: 4500}
   logistic: {terms: 13000}
   # A large set needs fewer passes than the defaults, which suit a few thousand proteins.
-  network: {networks: 1, epochs: 10}
+  network: {terms: 4500, networks: 1, epochs: 10}

@@ -274,3 +274,16 @@ def with_cell(column, text):
 def test_bad_input_is_named(tmp_path, tables, cause):
     with pytest.raises(InputError, match=cause):
         read(tmp_path, **tables)
+
+
+def test_a_distant_grid_gets_a_warning_and_an_issue_with_no_hour_is_refused(tmp_path, caplog):
+    read(tmp_path, grid=TOWN["grid"].rename(columns={"longitude": "latitude", "latitude": "longitude"}))
+    assert "grid.csv has no point within 5," in caplog.text
+    with pytest.raises(InputError, match=r"forecasts\.csv, line 2: issued must have a time of day"):
+        read(tmp_path, forecasts=TOWN["forecasts"].assign(issued=lambda table: table["issued"].str[:10]))
+
+
+def test_any_batch_of_the_weather_may_show_that_the_day_comes_first(air, tmp_path, monkeypatch):
+    monkeypatch.setattr("linkstack.core.read.batches.BATCH_BYTES", 9000)
+    weather = TOWN["weather"].assign(time=pd.to_datetime(TOWN["weather"]["time"]).dt.strftime("%d/%m/%Y %H:%M"))
+    np.testing.assert_array_equal(read(tmp_path, weather=weather).values, air.values)

@@ -147,8 +147,9 @@ def test_ids_are_left_out_and_a_category_keeps_its_code_through_pandas(tmp_path)
 
 
 def test_a_table_in_batches_gives_the_rows_and_lags_of_the_whole(tmp_path, monkeypatch):
-    text = generate(3000).to_csv(index=False)
-    whole = read(tmp_path, text)
+    table = generate(3000).assign(user=[f"u{n % 1000}" for n in range(3000)], offer=[""] * 2000 + ["A"] * 1000)
+    whole = read(tmp_path, text := table.to_csv(index=False))
+    assert {"user", "offer"} < set(whole.schema.categories)
     monkeypatch.setattr("linkstack.core.read.batches.BATCH_BYTES", 9000)
     batched = read(tmp_path, text)
     np.testing.assert_array_equal(batched.table, whole.table)

@@ -152,10 +152,15 @@ def test_a_gaf_file_gives_its_experimental_rows_as_labels_and_only_the_others_as
     assert "2 rows are left out, since they have an experimental" in caplog.text and "does not define" in caplog.text
 
 
-def test_electronic_annotations_that_are_the_labels_never_reach_the_stacker(folder):
-    labels = pd.read_csv(folder / "train_terms.tsv", sep="\t")
-    labels.assign(evidence="IMP").to_csv(folder / "electronic_terms.tsv", sep="\t", index=False)
-    assert prepared(folder).electronic() == []
-    labels.to_csv(folder / "electronic_terms.tsv", sep="\t", index=False)
-    with pytest.raises(InputError, match=r"electronic_terms\.tsv holds 100% of its proteins' training annotations"):
-        prepared(folder)
+def test_electronic_annotations_that_are_the_labels_never_reach_the_stacker(folder, caplog):
+    labels, path = pd.read_csv(folder / "train_terms.tsv", sep="\t"), folder / "electronic_terms.tsv"
+    labels.assign(evidence="IMP").to_csv(path, sep="\t", index=False)
+    assert prepared(folder).electronic() == [] and "has no electronic annotation" in caplog.text
+    for table, message in (
+        (labels, " holds 100% of its proteins' training annotations"),
+        (labels.assign(evidence="IEA"), " holds 100%"),
+        (labels[::2].assign(evidence="ECO:0000314"), ", line 2: the evidence must be one GO code"),
+    ):
+        table.to_csv(path, sep="\t", index=False)
+        with pytest.raises(InputError, match=rf"electronic_terms\.tsv{message}"):
+            prepared(folder)

@@ -20,8 +20,10 @@ from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.networks import Averaged, Landmarks
 from linkstack.companions.proteins.ontology import Ontology
 from linkstack.companions.proteins.plan import ProteinsPlan
+from linkstack.companions.proteins.scores import pooled
 from linkstack.companions.proteins.settings import GCNSettings, LogisticSettings, NetworkSettings, TreeSettings
 from linkstack.companions.proteins.stages import base_scores, stacked_scores
+from linkstack.companions.proteins.submission import Predictions
 from linkstack.companions.proteins.targets import Targets
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
@@ -252,3 +254,23 @@ def test_where_a_term_is_its_parents_and_one_more_rule_the_hierarchy_pays(folder
     }
     assert precision["conditional_logistic"] > precision["logistic"] + 0.01, precision
     assert precision["gcn"] > precision["logistic"] + 0.005, precision
+
+
+def test_a_term_gets_the_mean_of_only_the_models_that_learned_it(folder):
+    data, models = prepared(folder), []
+    for trained, score in ((10, 0.9), (30, 0.5)):
+        same = np.full((len(data.ids), len(data.scored)), score, np.float32)
+        data.save_scores(folder / f"{trained}.npy", same.__getitem__, 1500)
+        models.append(data.load_scores(folder / f"{trained}.npy", trained))
+    by_frequency = pooled(models, slice(1))[0, np.argsort(-data.targets.counts, kind="stable")]
+    np.testing.assert_allclose(by_frequency, [0.7] * 10 + [0.5] * 20 + [0.7] * 90, rtol=1e-6)
+
+
+def test_known_terms_count_towards_the_most_that_are_listed(folder):
+    data = prepared(folder)
+    data.save_scores(folder / "priors.npy", lambda rows: np.tile(data.priors, (rows.stop - rows.start, 1)), 1500)
+    known = data.as_matrix(np.array([[0, 118], [0, 119]]), 150)
+    found = Predictions(data, data.load_scores(folder / "priors.npy"), Listing(1000, 0.001, 5), [known]).of(
+        np.arange(2)
+    )
+    assert found[[0]].indices.tolist() == [0, 1, 2, 118, 119] and found[[1]].nnz == 5

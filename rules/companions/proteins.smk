@@ -11,6 +11,7 @@ PROTEINS_EMBEDDED = dataset_files(PROTEINS, "ids", "vectors", folder="embedded/{
 EMBEDDED_SIDES = SIDES if PROTEINS.settings.language_model.name else ()
 PROTEINS_LISTING = PROTEINS.settings.model_dump(include={"terms", "min_score", "max_terms"})
 PROTEINS_BASES = [f"{PROTEINS.work}/base/{name}.npy" for name in PROTEINS.models]
+PROTEINS_TRAINED = [PROTEINS.settings.of_model(name).terms for name in PROTEINS.models]
 
 
 rule proteins_embed:
@@ -80,7 +81,7 @@ rule proteins_base:
         gpu=lambda wildcards: gpus("trees" not in wildcards.base),
     params:
         code=code("companions/proteins/base"),
-        settings=lambda wildcards: getattr(PROTEINS.settings, wildcards.base.removeprefix("conditional_")).plain(),
+        settings=lambda wildcards: PROTEINS.settings.of_model(wildcards.base).plain(),
         condition=lambda wildcards: PROTEINS.settings.condition if "conditional" in wildcards.base else None,
         scope=PROTEINS_SCOPE,
         fitting=fitting_of(PROTEINS),
@@ -107,6 +108,7 @@ rule proteins_stack:
     params:
         code=code("companions/proteins/stack"),
         settings=PROTEINS.has_gcn and PROTEINS.settings.gcn.plain(),
+        trained=PROTEINS_TRAINED,
         scope=PROTEINS_SCOPE,
         fitting=fitting_of(PROTEINS),
     script:
@@ -162,6 +164,7 @@ rule proteins_report:
         code=code("companions/proteins/report"),
         checksums=checksums_of(PROTEINS, "ontology", "known", "test_terms", "information"),
         listing=PROTEINS_LISTING,
+        trained=PROTEINS_TRAINED,
         has_gcn=PROTEINS.has_gcn,
         title=PROTEINS.title,
     script:

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    model = load(snakemake.input.model[0])
+    model, task = load(snakemake.input.model[0]), TASKS[snakemake.params.task]
     for batch in snakemake.input.batches:
         model.update(batch)
-    predictions = pd.DataFrame({TASKS[snakemake.params.task].column: model.predict(snakemake.input.test[0])})
-    write_for_spreadsheets(snakemake.output.predictions, predictions.reset_index(names="Index"))
+    predictions = pd.DataFrame({task.column: model.predict(snakemake.input.test[0])})
+    write_for_spreadsheets(snakemake.output.predictions, predictions.reset_index(names="Index"), task.digits)
     model.save(snakemake.output.model)

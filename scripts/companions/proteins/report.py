@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 with job(snakemake):
     files, listing = input_paths(snakemake), Listing(**snakemake.params.listing)
     data = Proteins(snakemake.input.dataset, listing.terms)
-    bases = {path.stem.replace("_", " "): data.load_scores(path) for path in files["bases"]}
+    models = zip(files["bases"], snakemake.params.trained, strict=True)
+    bases = {path.stem.replace("_", " "): data.load_scores(path, trained) for path, trained in models}
     stacked, given = data.load_scores(files["scores"][0]), files["information"]
     information = read_information(given[0], data.whole) if given else accretion(data.whole, data.truth)
     write_information(snakemake.output.information, data.whole, information)

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from linkstack.companions.proteins.dataset import Proteins
-from linkstack.companions.proteins.scores import mean_of
+from linkstack.companions.proteins.scores import pooled
 from linkstack.companions.proteins.settings import GCNSettings
 from linkstack.companions.proteins.stages import stacked_scores
 from linkstack.core.workflow.fitting import Fitting
@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 with job(snakemake):
     scope, fitting = snakemake.params.scope, Fitting(**snakemake.params.fitting)
     data = Proteins(snakemake.input.dataset, scope["terms"])
-    bases = [data.load_scores(path) for path in snakemake.input.bases]
+    bases = list(map(data.load_scores, snakemake.input.bases, snakemake.params.trained))
     if settings := snakemake.params.settings:
         scores_of = stacked_scores(data, bases, GCNSettings(**settings), scope["folds"], fitting)
         data.save_scores(snakemake.output[0], scores_of, scope["kept"])
     else:
-        data.save_scores(snakemake.output[0], lambda rows: mean_of(base(rows) for base in bases), scope["kept"])
+        data.save_scores(snakemake.output[0], lambda rows: pooled(bases, rows), scope["kept"])

@@ -1,5 +1,6 @@
 """Read a grid's weather or its forecasts in batches, and keep only what lies around the stations."""
 
+import logging
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,12 @@ from linkstack.companions.air.readings import numeric_columns, other_numbers, pl
 from linkstack.companions.air.settings import ColumnSettings
 from linkstack.core.errors import InputError
 from linkstack.core.read.batches import column_batches
+from linkstack.core.read.faults import require
 from linkstack.core.read.ids import IdIndex
+from linkstack.core.read.names import Wanted
+
+log = logging.getLogger(__name__)
+FURTHEST_KM, DATE_ALONE = 100, r"\d{8}|\d+[-./]\w+[-./]\d+"
 
 
 class AtStations(NamedTuple):
@@ -33,30 +39,42 @@ class Grid(NamedTuple):
 
     def read(self, path: Path, forecasts: bool = False) -> AtStations:
         """Give each station the mean of the nearest points that the file has, weighted by 1 / distance."""
-        places, columns, parts, numeric = read_places(self.path).dropna(), self.columns, list[pd.DataFrame](), None
+        columns = self.columns
         times = {"issued": columns.issued, "hour": columns.time} if forecasts else {"hour": columns.time}
+        cells, points, weights = self._near_stations(path, wanted_columns(columns, *[columns.issued] * forecasts))
+        if forecasts:
+            has_hour = ~cells[columns.issued].str.fullmatch(DATE_ALONE)
+            advice = "A forecast from the evening must not count in the morning. For midnight, add 00:00."
+            require(path, cells[columns.issued], has_hour, f"{columns.issued} must have a time of day", advice)
+        keys = [read_hours(path, cells[name], columns, self.clock).rename(key) for key, name in times.items()]
+        numeric = numeric_columns(path, cells.drop(columns=list(times.values())), keys[-1], columns)
+        rows = pd.MultiIndex.from_arrays([*keys, points], names=[*times, "point"])
+        return _averaged(other_numbers(path, cells, numeric, columns).set_axis(rows), weights)
+
+    def _near_stations(self, path: Path, wanted: Wanted) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+        """The rows of the points that count, as text. Also each row's point, and weights of stations x points."""
+        places, parts = read_places(self.path).dropna(), list[tuple[pd.DataFrame, np.ndarray]]()
         index, seen = IdIndex(places.index), np.zeros(len(places), bool)
-        for cells in column_batches(path, wanted_columns(columns, *[columns.issued] * forecasts)):
-            if cells.empty:
-                continue
-            codes, ids = pd.factorize(place_ids(path, cells[columns.station]))
+        weights = np.zeros((len(self.stations), len(places)))
+        for cells in column_batches(path, wanted):
+            codes, ids = pd.factorize(place_ids(path, cells[self.columns.station]))
             points = index.find(pd.Series(ids))[codes]
             seen[points[points >= 0]] = True
             # A point that is among the nearest in the end is so whenever it occurs, so one pass is enough.
-            weights = np.zeros((len(self.stations), len(places)))
             weights[:, seen] = weights_around(self.stations, places.to_numpy()[seen], self.points)
             near = np.flatnonzero(weights.any(axis=0))
-            parts = [part[part.index.isin(near, level="point")] for part in parts]
-            if (kept := np.isin(points, near)).any():
-                cells = cells[kept].drop(columns=AXES, errors="ignore")
-                keys = [read_hours(path, cells[name], columns, self.clock).rename(key) for key, name in times.items()]
-                if numeric is None:
-                    numeric = numeric_columns(path, cells.drop(columns=list(times.values())), keys[-1], columns)
-                rows = pd.MultiIndex.from_arrays([*keys, points[kept]], names=[*times, "point"])
-                parts.append(other_numbers(path, cells, numeric, columns).set_axis(rows))
-        if not parts:
+            parts.append((cells.drop(columns=AXES, errors="ignore"), points))
+            parts = [
+                part if (kept := np.isin(part[1], near)).all() else (part[0][kept], part[1][kept]) for part in parts
+            ]
+        if not seen.any():
             raise InputError(f"{self.path} has coordinates for none of the places in {path}, or that file has no rows")
-        return _averaged(pd.concat(parts), weights)
+        if (distance := 1 / weights.max(axis=1).min()) > FURTHEST_KM:
+            log.warning(
+                f"warning: {self.path} has no point within {distance:,.0f} km of one of the stations. "
+                "With no header, longitude is first."
+            )
+        return pd.concat([rows for rows, _ in parts]), np.concatenate([own for _, own in parts]), weights
 
 
 def _averaged(table: pd.DataFrame, weights: np.ndarray) -> AtStations:

@@ -1,7 +1,6 @@
 """The training table, in time order."""
 
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -10,6 +9,7 @@ import pandas as pd
 
 from linkstack.companions.online.schema import Schema
 from linkstack.companions.online.settings import ColumnSettings
+from linkstack.companions.online.survey import Survey
 from linkstack.companions.online.tasks import TASKS, Task
 from linkstack.core.errors import InputError
 from linkstack.core.read.batches import column_batches
@@ -30,9 +30,8 @@ class History(NamedTuple):
     def read(cls, path: Path, settings: ColumnSettings, task: str = "binary") -> Self:
         """Read and encode a training table, and work out its schema. It is refused unless its labels vary."""
         wanted = Wanted([settings.label], [*settings.categorical, *settings.ignore], {}, "online.columns.label")
-        batches = column_batches(path, wanted)
-        first = next(batches)
-        history = cls.of(path, chain([first], batches), Schema.of(path, first, settings, task))
+        schema = Schema.of(path, Survey.of(column_batches(path, wanted), settings), settings, task)
+        history = cls.of(path, column_batches(path, wanted), schema)
         if not history.has_varied_labels():
             some, others = ("0", "1") if task == "binary" else ("of one value", "of another")
             raise InputError(f"{path} needs rows with {settings.label} {some} and rows with {settings.label} {others}")

@@ -9,8 +9,9 @@ import pandas as pd
 
 from linkstack.companions.online.memory import Memory
 from linkstack.companions.online.settings import ColumnSettings
+from linkstack.companions.online.survey import Survey
 from linkstack.core.errors import InputError
-from linkstack.core.read.columns import MOSTLY, as_labels, as_numbers, is_missing, mostly_numbers
+from linkstack.core.read.columns import MOSTLY, as_labels, as_numbers, is_missing
 from linkstack.core.read.faults import Source, require
 from linkstack.core.read.names import REMARKS
 
@@ -36,34 +37,33 @@ class Schema(NamedTuple):
     task: str = "binary"
 
     @classmethod
-    def of(cls, path: Path, table: pd.DataFrame, settings: ColumnSettings, task: str) -> Self:
-        """Work out from a table's first text cells which columns are numbers and which categories.
+    def of(cls, path: Path, survey: Survey, settings: ColumnSettings, task: str) -> Self:
+        """Work out which of a table's columns are numbers and which categories.
 
-        Remarks, and text that seldom repeats, such as an id, are left out with a warning.
+        Text that seldom repeats, such as an id, or a remark that never varies, is left out with a warning.
         """
         for key in ("categorical", "ignore"):
-            if unknown := [name for name in getattr(settings, key) if name not in table]:
+            if unknown := [name for name in getattr(settings, key) if name not in survey.names]:
                 raise InputError(f"config key online.columns.{key}: {path} has no column {unknown[0]}")
-        names = [name for name in table if name not in (settings.label, *settings.ignore)]
-        numeric = [name for name in names if name not in settings.categorical and mostly_numbers(table[name])]
+        names = [name for name in survey.names if name not in (settings.label, *settings.ignore)]
+        numeric = [name for name in names if name not in survey.texts]
         for name in [name for name in names if name not in (*numeric, *settings.categorical)]:
-            if REMARKS.fullmatch(name):
-                log.warning(f"warning: {path}: {name} is left out, since it seems to hold remarks. {ADVICE}")
+            values = survey.texts[name][survey.texts[name] != ""]
+            if REMARKS.fullmatch(name) and len(values) == 1:
+                log.warning(f"warning: {path}: {name} is left out, since it holds only one remark. {ADVICE}")
                 names.remove(name)
-            elif table[name].nunique() > max(len(table) / 2, FEW_VALUES):
-                log.warning(
-                    f"warning: {path}: {name} is left out, since its text seldom repeats, as with an id or a time"
-                )
+            elif len(values) > max(survey.rows / 2, FEW_VALUES):
+                log.warning(f"warning: {path}: {name} is left out, since its text seldom repeats, as an id's. {ADVICE}")
                 names.remove(name)
-            elif table[name][table[name] != ""].str.fullmatch(NUMBER_WITH_TEXT).mean() > MOSTLY:
+            elif values.str.fullmatch(NUMBER_WITH_TEXT).mean() > MOSTLY:
                 log.warning(
-                    f"warning: {path}: {name} is read as categories, such as '{table[name].max()}'. If these are "
+                    f"warning: {path}: {name} is read as categories, such as '{values.max()}'. If these are "
                     "numbers, remove their units. If not, list it under config key online.columns.categorical."
                 )
         if not names:
             raise InputError(f"{path} has no column to learn from, beside {settings.label}")
         categories = {name: Memory.empty() for name in names if name not in numeric}
-        followed = sorted(categories, key=lambda name: -table[name].nunique())[:FOLLOWED_CATEGORIES]
+        followed = sorted(categories, key=lambda name: -len(survey.texts[name]))[:FOLLOWED_CATEGORIES]
         schema = cls(settings.label, numeric, categories, followed if settings.lags else [], [], task=task)
         return schema if settings.lags else schema.without(schema.lags)
 

@@ -12,6 +12,7 @@ class Task(NamedTuple):
     """A kind of label, and how its predictions are written and judged."""
 
     column: str  # of the predictions
+    digits: int  # to which they are written
     metric: str
     measure: Callable[[np.ndarray, np.ndarray], float]  # from labels and predictions
     merit: Callable[[np.ndarray, np.ndarray], float]  # the same on a scale up to 1, where more is better
@@ -27,6 +28,6 @@ def _explained_share(labels: np.ndarray, predictions: np.ndarray) -> float:
 
 
 TASKS = {  # by LightGBM's names for them
-    "binary": Task("Probability", "AUC", auc, auc),
-    "regression": Task("Prediction", "RMSE", rmse, _explained_share),
+    "binary": Task("Probability", 6, "AUC", auc, auc),
+    "regression": Task("Prediction", 12, "RMSE", rmse, _explained_share),
 }

@@ -22,9 +22,9 @@ log = logging.getLogger(__name__)
 AS_IN_A_LINK = r"^(?:https?://.*/)?([A-Za-z]+)[_.:]([0-9]+)$"  # and as R names a column
 COLUMNS = Wanted([KEY, "term"], ["aspect", "evidence", "qualifier"])
 GAF_COLUMNS, GAF_WIDTH = {KEY: 1, "qualifier": 3, "term": 4, "evidence": 6}, 15
-# Those that CAFA counts as the truth, and the others.
+# Those that CAFA counts as the truth.
 EXPERIMENTAL = ["EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP", "TAS", "IC"]
-INFERRED, NO_DATA = ["IEA", "ISS", "ISO", "ISA", "ISM", "IGC", "IBA", "IBD", "IKR", "IRD", "RCA", "NAS"], "ND"
+NO_DATA, CODE = "ND", "[A-Za-z]{2,3}"
 LEFT_OUT = {
     "denied": "say NOT, or have the evidence code ND",
     "experimental": "have an experimental evidence code, and would give the labels away",
@@ -52,6 +52,9 @@ def read_annotations(
         left_out["featureless"] += int((rows < 0).sum()) * bool(must_be_in)
         if from_gaf:
             table, rows = table[rows >= 0], rows[rows >= 0]
+        if electronic and "evidence" in table:
+            is_code = table["evidence"].str.fullmatch(f"{CODE}|")
+            require(path, table["evidence"], is_code, "the evidence must be one GO code, such as IEA or IDA")
         terms = _numbers(table["term"], obo)
         if not from_gaf:  # GAF files come out every month, and are seldom as old as the ontology
             require(path, table["term"], terms.notna(), "the term must be one that the ontology defines")
@@ -69,12 +72,6 @@ def read_annotations(
 def is_gaf(path: Path) -> bool:
     """Whether a file's name says that it is in the GO Consortium's format."""
     return ".gaf" in map(str.lower, path.suffixes) or path.name.startswith("gene_association.")
-
-
-def has_evidence_codes(path: Path) -> bool:
-    """Whether a file's first rows all say what they rest on."""
-    table = next(_gaf_batches(path) if is_gaf(path) else _table_batches(path))
-    return "evidence" in table and table["evidence"].str.upper().isin([*EXPERIMENTAL, *INFERRED, NO_DATA]).all()
 
 
 def _table_batches(path: Path) -> Iterator[pd.DataFrame]:
@@ -99,7 +96,7 @@ def _gaf_batches(path: Path) -> Iterator[pd.DataFrame]:
         )
         columns = {name: pc.utf8_trim(pc.list_element(cells, at), ' "') for name, at in GAF_COLUMNS.items()}
         table = pd.DataFrame({name: pd.array(own, "string[pyarrow]") for name, own in columns.items()}, lines.index)
-        is_code = table["evidence"].str.fullmatch("[A-Z]{2,3}")
+        is_code = table["evidence"].str.fullmatch(CODE)
         require(path, table["evidence"], is_code, "cell 7 must be an evidence code such as IDA")
         yield table
 

@@ -69,6 +69,11 @@ class Proteins(CachedDataset):
         chunks = (shortened(scores_of(rows), kept) for rows in progress(self.chunks(), "chunks of proteins"))
         save_rows(path, chunks, len(self.ids), dataset=self.summary["fingerprint"], terms=str(len(self.scored)))
 
-    def load_scores(self, path: FilePath) -> Scores:
-        """Open what `save_scores` stored. It is refused if the data or the number of scored terms differs."""
-        return Scores(self.stored(path, terms=str(len(self.scored))), self.priors)
+    def load_scores(self, path: FilePath, trained: int | None = None) -> Scores:
+        """Open what `save_scores` stored, from a model of the `trained` most frequent terms.
+
+        It is refused if the data or the number of scored terms differs.
+        """
+        terms = len(self.scored)
+        is_trained = np.isin(range(terms), most_frequent(self.targets.counts, trained or terms))
+        return Scores(self.stored(path, terms=str(terms)), self.priors, is_trained)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.proteins.annotations import has_evidence_codes, read_annotations
+from linkstack.companions.proteins.annotations import read_annotations
 from linkstack.companions.proteins.features import read_embedding, read_feature_table, side_by_side
 from linkstack.companions.proteins.obo import read_obo
 from linkstack.companions.proteins.ontology import Ontology
@@ -42,8 +42,9 @@ def prepare(files: Inputs, min_taxon: int, path: FilePath) -> None:
         distinct = proteins.unique()
         pairs = read_annotations(listed, obo, distinct, electronic=True)
         by_protein = count_matrix(pairs, len(distinct), len(obo.names))[distinct.get_indexer(proteins)]
-        if not has_evidence_codes(listed):
-            _refuse_labels(listed, obo.ontology, by_protein[: len(kept)], annotated)
+        if not len(pairs):
+            log.warning(f"warning: {listed} has no electronic annotation of any of the proteins, such as {distinct[0]}")
+        _refuse_labels(listed, obo.ontology, by_protein[: len(kept)], annotated)
         electronic = np.column_stack(by_protein.nonzero())
     features = np.empty((len(proteins), train.shape[1] + taxa.shape[1]), np.float32)
     own, features[:, train.shape[1] :] = features[:, : train.shape[1]], taxa
@@ -80,7 +81,7 @@ def _embeddings(files: Inputs, side: str) -> list[tuple[Path, pd.DataFrame]]:
 
 
 def _refuse_labels(path: Path, ontology: Ontology, electronic: Sparse, annotated: np.ndarray) -> None:
-    """With no evidence codes, only their overlap with the labels can show that annotations are not electronic."""
+    """Where evidence codes are missing, or the labels are electronic too, only their overlap shows the leak."""
     covered = annotated[(degrees(electronic) > 0)[annotated[:, 0]] & (ontology.depths > 0)[annotated[:, 1]]]
     if (
         len(covered) >= FEWEST_COMPARED
@@ -88,5 +89,5 @@ def _refuse_labels(path: Path, ontology: Ontology, electronic: Sparse, annotated
     ):
         raise InputError(
             f"{path} holds {share:.0%} of its proteins' training annotations, so the stacker would learn to copy them. "
-            "Remove the rows with experimental evidence, or add a column `evidence` with each row's GO evidence code."
+            "Remove the rows that are labels, or add a column `evidence` that gives them their experimental GO codes."
         )

@@ -11,7 +11,7 @@ from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.metrics import measure
 from linkstack.companions.proteins.plan import FINAL
-from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores, mean_of
+from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores, pooled
 from linkstack.companions.proteins.submission import Predictions
 from linkstack.core.matrices import Sparse, degrees
 from linkstack.core.report import plots
@@ -36,7 +36,7 @@ def measure_stages(
         **bases,
     }
     if len(bases) > 1:
-        stages["mean of the base models"] = lambda rows: mean_of(base(rows) for base in bases.values())
+        stages["mean of the base models"] = lambda rows: pooled(bases.values(), rows)
     stages |= {"GCN stacker": stacked, FINAL: stacked} if has_gcn else {FINAL: stacked}
     parts = _in_chunks(_spread_over(data.training, MEASURED_PROTEINS))
     return {

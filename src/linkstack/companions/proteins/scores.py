@@ -1,6 +1,6 @@
 """Scores of proteins x terms in the cache. Where the terms are many, only each protein's highest are kept."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +12,11 @@ CHUNK_ROWS = 2000
 
 @dataclass(frozen=True)
 class Scores:
-    """A stored array that `shortened` made, and each term's prior."""
+    """A stored array that `shortened` made, each term's prior, and a mask of the terms that its model learned."""
 
     stored: Stored
     priors: np.ndarray
+    trained: np.ndarray
 
     def __call__(self, rows: slice | np.ndarray) -> np.ndarray:
         """These proteins' scores for all terms. One that was not kept gets its prior, or else the lowest kept score."""
@@ -57,3 +58,11 @@ def mean_of(scores: Iterable[np.ndarray]) -> np.ndarray:
         total += each
         count += 1
     return total / count if count > 1 else total
+
+
+def pooled(models: Collection[Scores], rows: slice | np.ndarray) -> np.ndarray:
+    """Each term's mean over the models that learned it, or else over all. A prior would hold the others down."""
+    votes = np.array([model.trained for model in models])
+    votes |= ~votes.any(axis=0)
+    weights = (votes / votes.mean(axis=0)).astype(np.float32)
+    return mean_of(model(rows) * own for model, own in zip(models, weights, strict=True))

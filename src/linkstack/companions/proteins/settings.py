@@ -124,3 +124,7 @@ class Settings(Section):
     gcn: GCNSettings = GCNSettings()
     min_score: float = Field(default=0.001, ge=1e-6, le=1)
     max_terms: PositiveInt = 1500
+
+    def of_model(self, name: str) -> TreeSettings | LogisticSettings | NetworkSettings:
+        """A base model's section, which its conditional variant shares."""
+        return getattr(self, name.removeprefix("conditional_"))

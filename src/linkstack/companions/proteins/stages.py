@@ -13,7 +13,7 @@ from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.gcn import GCNStacker
 from linkstack.companions.proteins.networks import Averaged
 from linkstack.companions.proteins.ontology import most_frequent
-from linkstack.companions.proteins.scores import Scores, mean_of
+from linkstack.companions.proteins.scores import Scores, mean_of, pooled
 from linkstack.companions.proteins.settings import (
     Condition,
     GCNSettings,
@@ -69,7 +69,7 @@ def stacked_scores(
 ) -> ScoresOf:
     """Return what joins the base models' scores for a chunk of proteins.
 
-    One GCN is fitted for each aspect's frequent terms. The other terms get the base models' mean.
+    One GCN is fitted for each aspect's frequent terms. The other terms get the mean of the models that learned them.
     """
     assigned, device, refined = data.folds(folds, fitting.seed), choose_device(fitting.device), []
     torch.manual_seed(fitting.seed)
@@ -80,7 +80,7 @@ def stacked_scores(
         refined.append((terms, out_of_fold(fit, _inputs(data, bases, terms), targets[:], assigned)))
 
     def scores_of(chunk: slice) -> np.ndarray:
-        scores = mean_of(base(chunk) for base in bases)
+        scores = pooled(bases, chunk)
         for terms, found in refined:
             scores[:, terms] = found[chunk]
         return scores

@@ -33,7 +33,11 @@ class Predictions(NamedTuple):
         """The listed scores of a chunk of test proteins, which are numbered from 0."""
         listed = self.listing.of(self.data, self.scores(self.data.training + rows), post_process=True)
         for annotations in self.known:
-            listed = listed.maximum(annotations[rows])
+            listed = listed.maximum(annotations[rows]).sorted_indices()
+        for row in np.flatnonzero(degrees(listed) > self.listing.max_terms):
+            scores = listed.data[listed.indptr[row] : listed.indptr[row + 1]]
+            scores[np.argsort(-scores, kind="stable")[self.listing.max_terms :]] = 0
+        listed.eliminate_zeros()
         return listed
 
     def write(self, path: FilePath) -> None:

@@ -1,4 +1,4 @@
-"""Read a table or a text of any size in batches. Each is what the whole file's reader would give for its lines."""
+"""Read a table or a text of any size in batches. The first one settles the header and the separator."""
 
 import io
 from collections.abc import Iterator

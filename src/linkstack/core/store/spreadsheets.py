@@ -24,8 +24,8 @@ def from_text_cells(cells: pd.Series) -> pd.Series:
     return cells.str.replace(rf"^'({STARTS_A_FORMULA})", r"\1", regex=True)
 
 
-def write_for_spreadsheets(path: FilePath, table: pd.DataFrame) -> None:
-    """Write a table as CSV without its index, with floats to 6 digits and no cell that would run as a formula."""
+def write_for_spreadsheets(path: FilePath, table: pd.DataFrame, digits: int = 6) -> None:
+    """Write a table as CSV without its index, with rounded floats and no cell that would run as a formula."""
     texts = {name: cells.map(as_text_cell) for name, cells in table.select_dtypes(exclude="number").items()}
     with atomic_write(path) as file:
-        table.assign(**texts).to_csv(file, index=False, float_format="%.6g")
+        table.assign(**texts).to_csv(file, index=False, float_format=f"%.{digits}g")
