@@ -2,7 +2,8 @@
 
 python benchmarks/companions.py TARGET FOLDER
 
-The files are generated in FOLDER once. Few trees, folds and epochs keep a run short.
+The files are generated in FOLDER once. Few trees, folds and epochs keep a run short. With --whole-training, those are
+the defaults, and a small share gives a projection.
 """
 
 import argparse
@@ -12,32 +13,35 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from measure import measure
+import yaml
+
+from linkstack.core.settings import overlay
+from measure import ROOT, measure
 
 ONE_EPOCH = {"epochs": 1}
+SHORT_TRAINING: dict[str, dict[str, Any]] = {
+    "proteins": {
+        "folds": 2,
+        "trees": {"trees": 10, "learning_rate": 0.3},
+        "logistic": ONE_EPOCH,
+        "network": {"terms": 1000, **ONE_EPOCH},
+        "gcn": {"orders": 1, "terms": 100, **ONE_EPOCH},
+    },
+    "traffic": {"folds": 2, "lightgbm": {"trees": 10}, "network": ONE_EPOCH},
+    "online": {"deepgbm": {"teacher": {"trees": 20}, **ONE_EPOCH}, "replay": {"batches": 5}},
+    "air": {"lightgbm": {"trees": 50}, **{kind: {"networks": 1, "examples": 10_000} for kind in ("gated", "sequence")}},
+}
 
 
 def settings_of(target: str, share: float) -> dict[str, Any]:
     """Each limit on rows grows with the share, or it would hide how the time grows."""
+    cafa = yaml.safe_load((ROOT / "examples/cafa5.yaml").read_text())["proteins"]
+    models = {key: value for key, value in cafa.items() if key not in ("files", "language_model")}
     return {
-        "proteins": {
-            "folds": 2,
-            "terms": 13_000,
-            "models": ["trees", "logistic", "network"],
-            "trees": {"terms": 4500, "trees": 10, "learning_rate": 0.3, "rows": round(share * 20_000)},
-            "logistic": {"terms": 13_000, **ONE_EPOCH},
-            "network": {"networks": 1, **ONE_EPOCH},
-            "gcn": {"orders": 1, "terms": 100, **ONE_EPOCH},
-        },
-        "traffic": {"folds": 2, "rows": round(share * 10**6), "lightgbm": {"trees": 10}, "network": ONE_EPOCH},
-        "online": {
-            "deepgbm": {"teacher": {"trees": 20}, **ONE_EPOCH},
-            "replay": {"rows": round(share * 500_000), "batches": 5},
-        },
-        "air": {
-            "lightgbm": {"trees": 50},
-            **{kind: {"networks": 1, "examples": 10_000} for kind in ("gated", "sequence")},
-        },
+        "proteins": overlay(models, {"trees": {"rows": round(share * 20_000)}}),
+        "traffic": {"rows": round(share * 10**6)},
+        "online": {"replay": {"rows": round(share * 500_000)}},
+        "air": {},
     }[target]
 
 
@@ -56,16 +60,19 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--shares", type=float, nargs="+", default=[0.1, 1], help="of the competition's rows")
     parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--whole-training", action="store_true")
     args = parser.parse_args()
 
     seconds = []
     for share in args.shares:
         data = generated(args.target, args.folder, share)
         shutil.rmtree(folder := args.folder / f"{data.name}-run", ignore_errors=True)
-        config = [f"{args.target}={json.dumps(settings_of(args.target, share))}"]
+        settings = overlay(settings_of(args.target, share), {} if args.whole_training else SHORT_TRAINING[args.target])
+        config = [f"{args.target}={json.dumps(settings)}"]
         run = measure(data, "fast", folder, args.cores, args.target, config)
         seconds.append(run.seconds)
         print(f"\nShare {share:g}: {run.seconds:.0f} s, which is {run.seconds / seconds[0]:.1f} times the first.")
+        print(f"In proportion, all rows would take {run.seconds / share / 60:.0f} minutes.")
         print(f"{run.peak_mb} MB for all jobs at once, and {run.cache_mb} MB of cache.")
         print(f"\n{run.rules.to_markdown()}", flush=True)
 
