@@ -13,7 +13,7 @@ from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.features import history_features, usual_levels
 from linkstack.companions.air.inputs import read_air
 from linkstack.companions.air.metric import concentrations, cup_smapes, smape
-from linkstack.companions.air.places import kilometres
+from linkstack.companions.air.places import kilometres, read_places
 from linkstack.companions.air.plan import AirPlan
 from linkstack.companions.air.settings import POLLUTANTS, Settings
 from linkstack.companions.air.submission import forecast_table
@@ -287,3 +287,11 @@ def test_any_batch_of_the_weather_may_show_that_the_day_comes_first(air, tmp_pat
     monkeypatch.setattr("linkstack.core.read.batches.BATCH_BYTES", 9000)
     weather = TOWN["weather"].assign(time=pd.to_datetime(TOWN["weather"]["time"]).dt.strftime("%d/%m/%Y %H:%M"))
     np.testing.assert_array_equal(read(tmp_path, weather=weather).values, air.values)
+
+
+@pytest.mark.parametrize(("first", "name", "expected"), [("BL0", "SiteName", "BL0"), ("7", "station_id", "Camden")])
+def test_text_in_an_unnamed_first_column_is_the_id_as_in_the_cups_london(tmp_path, first, name, expected):
+    (path := tmp_path / "stations.csv").write_text(
+        f",api_data,Latitude,Longitude,{name}\n{first},TRUE,51.5,-0.25,Camden\n"
+    )
+    assert read_places(path).T.to_dict("list") == {expected: [-0.25, 51.5]}

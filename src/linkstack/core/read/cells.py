@@ -98,7 +98,8 @@ def _without_index(cells: Cells, wanted: Wanted) -> Cells:
     for name in named[: max(len(header) - (wanted.width or len(wanted.needed)), 0)]:
         if not UNNAMED.fullmatch(name) or name in (*wanted.needed, *wanted.optional):
             break
-        if wanted.width and wanted.optional[0] not in named and not rows.iloc[:, unneeded].str.isdigit().all():
+        may_be_ids = wanted.width and squashed(wanted.optional[0]) not in map(squashed, header)
+        if may_be_ids and not rows.iloc[:, unneeded].str.isdigit().all():
             break
         unneeded += 1
     rows = rows.iloc[:, unneeded:]

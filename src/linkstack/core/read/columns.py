@@ -62,6 +62,8 @@ def read_in_order(path: Path, names: Sequence[str], by_name: Sequence[str] = ())
         line = beyond[0] if len(beyond) else cells.rows.index[0]
         raise InputError(f"{path}, line {line}: a row must have {len(names)} cells: {', '.join(names)}")
     positions = [cells.header.index(name) if name in cells.header else at for at, name in enumerate(names)]
+    if cells.header and UNNAMED.fullmatch(cells.header[0]) and not mostly_numbers(cells.rows.iloc[:, 0]):
+        positions[0] = 0  # the ids were saved as the table's index, and a column of names only describes them
     if clashing := [name for name, at in zip(names, positions, strict=True) if positions.count(at) > 1]:
         unnamed = next(name for name in clashing if name not in cells.header)
         raise InputError(f"{path}, line {cells.header_line}: no column is called {unnamed}. Rename the column.")
