@@ -129,3 +129,16 @@ def test_a_regression_predicts_in_the_labels_own_unit_and_follows_a_shift(rows):
     assert np.sqrt(np.mean((model.predict(table[2000:]) - labels[2000:]) ** 2)) < 0.35 * labels.std()
     later = model.updated(table[:2000], labels[:2000] + 200).predict(table[2000:])
     assert later.mean() == pytest.approx(labels[2000:].mean() + 200, abs=25)
+
+
+def test_an_update_does_not_shake_a_regression_that_fits_closely():
+    rng = np.random.default_rng(0)
+    table = np.column_stack([rng.normal(size=1500), rng.integers(6, size=1500)]).astype(np.float32)
+    labels = 10 * table[:, 0] + 3 * table[:, 1] + rng.normal(size=1500)
+    settings = DeepGBMSettings(epochs=4, learning_rate=0.04)
+    model = DeepGBM.fit(table[:1000], labels[:1000], settings, Fitting(categories=(1,)), True)
+    before, after = (
+        np.sqrt(np.mean((each.predict(table[1010:]) - labels[1010:]) ** 2))
+        for each in (model, model.updated(table[1000:1010], labels[1000:1010]))
+    )
+    assert after < 1.03 * before

@@ -11,7 +11,7 @@ from linkstack.companions.online.memory import Memory
 from linkstack.companions.online.plan import OnlinePlan
 from linkstack.companions.online.replay import Learner, batches_of, replay
 from linkstack.companions.online.schema import Schema
-from linkstack.companions.online.screening import misleading_columns
+from linkstack.companions.online.screening import fit_trees, misleading_columns
 from linkstack.companions.online.settings import ColumnSettings, ReplaySettings, Settings
 from linkstack.core.errors import InputError
 
@@ -171,3 +171,9 @@ def test_an_accent_has_one_spelling_and_lookalikes_and_remarks_get_a_warning(tmp
     assert history.schema.categories["town"].values.tolist() == ["Orl\u00e9ans", "Nice", "NICE."]
     assert history.schema.read == ["town"] and "Notes is left out" in caplog.text
     assert "town has 'Nice' and 'NICE.'" in caplog.text
+
+
+def test_the_trees_use_the_categories_of_a_small_table(tmp_path):
+    history = read(tmp_path, "\n".join(["shop,label", *(f"s{n % 6},{n % 2}" for n in range(900))]), lags=False)
+    scores = fit_trees(history, Settings().deepgbm.teacher, 0).predict(history.table)
+    assert ((scores > 0.5) == history.labels).all()

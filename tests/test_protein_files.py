@@ -3,6 +3,7 @@
 import gzip
 import logging
 import os
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -70,6 +71,15 @@ def test_a_vector_is_the_mean_over_all_residues_whatever_shares_its_batch(tiny_m
     found = embed(["MU", "ACDEFGHIKLMN", "WYWYWYW"], settings, torch.device("cpu"))
     expected = [states("MX"), np.vstack([states("ACDEFG"), states("HIKLMN")]), states("WYWYWYW")]
     np.testing.assert_allclose(found, [each.mean(axis=0) for each in expected], atol=1e-5)
+
+
+@pytest.mark.parametrize("tiny_model", ["t5"], indirect=True)
+def test_a_model_that_lacks_a_layer_is_refused(tiny_model, transformers, tmp_path):
+    folder = shutil.copytree(tiny_model[0], tmp_path / "model")
+    (config := transformers.AutoConfig.from_pretrained(folder)).num_hidden_layers = 2
+    config.save_pretrained(folder)
+    with pytest.raises(InputError, match=r"lacks the weights encoder\.block\.1\."):
+        embed(["MA"], LanguageModelSettings(name=str(folder)), torch.device("cpu"))
 
 
 @pytest.mark.parametrize("tiny_model", ["esm"], indirect=True)

@@ -12,3 +12,4 @@ with job(snakemake):
     air = read_air(input_paths(snakemake), settings.columns, settings.backtest, settings.points)
     air.save(snakemake.output.dataset)
     log.info(f"{len(air.stations)} stations and {len(air.origins)} origins. Variables: {'; '.join(air.variables)}")
+    log.info(f"{len(air.expected):,} issues of weather forecasts, with {air.expected.shape[-1]} variables")

@@ -30,7 +30,8 @@ class OnlinePlan(Plan[Settings]):
         metric = "auc" if self.settings.task == "binary" else "rmse"
         return [
             "",
-            f"Replay {metric.upper()}: DeepGBM {network[f'{metric}_updated']:.4f} when updated; "
+            f"Replay {metric.upper()}: DeepGBM {network[f'{metric}_frozen']:.4f} frozen and "
+            f"{network[f'{metric}_updated']:.4f} updated; "
             f"LightGBM {trees[f'{metric}_frozen']:.4f} frozen and {trees[f'{metric}_updated']:.4f} refitted.",
             self.result_line("Predictions", ".csv"),
             self.result_line("Report", "_report.html"),

@@ -13,6 +13,7 @@ from linkstack.core.errors import InputError
 from linkstack.core.workflow.progress import progress
 
 RARE_RESIDUES = re.compile("[UZOBJ]")  # ProtT5 was trained with X in their place
+UNUSED_PARTS = ("pooler.", "contact_head.")  # of ESM
 
 
 @torch.no_grad()
@@ -50,13 +51,20 @@ def _batches(longest_first: list[tuple[int, str]], residues: int) -> Iterator[li
 
 def _load(name: str, device: torch.device) -> tuple[Any, Any]:
     try:
-        from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTokenizer
+        from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTokenizer, logging
     except ImportError:
         raise InputError(
             "config key proteins.language_model needs the extra `proteins`: pip install '.[proteins]'"
         ) from None
+    logging.set_verbosity_error()  # it would warn about the unused parts too
     try:
         loader: Any = AutoModelForTextEncoding if AutoConfig.from_pretrained(name).model_type == "t5" else AutoModel
-        return AutoTokenizer.from_pretrained(name), loader.from_pretrained(name).float().to(device).eval()
+        tokenizer, (model, loaded) = (
+            AutoTokenizer.from_pretrained(name),
+            loader.from_pretrained(name, output_loading_info=True),
+        )
     except (OSError, ValueError) as error:
         raise InputError(f"config key proteins.language_model.name: {name} cannot be loaded. {error}") from None
+    if missing := sorted(key for key in loaded["missing_keys"] if not key.startswith(UNUSED_PARTS)):
+        raise InputError(f"config key proteins.language_model.name: {name} lacks the weights {missing[0]}")
+    return tokenizer, model.float().to(device).eval()

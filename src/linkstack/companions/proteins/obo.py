@@ -30,8 +30,8 @@ def read_obo(path: Path) -> Obo:
     Only is_a and part_of edges within one aspect are kept. A cycle or an undefined parent is refused.
     """
     lines = read_lines(path)
-    # obonet fails on a comment above a stanza, and goes by blank lines, which the format does not.
-    text = "\n".join(lines[~lines.str.startswith("!")]).replace("\n[", "\n\n[")
+    # obonet fails on a comment above a stanza, and goes by blank lines, which the format does not. It wants a name.
+    text = "\n".join(["ontology: unnamed", *lines[~lines.str.startswith("!")]]).replace("\n[", "\n\n[")
     try:
         graph = obonet.read_obo(io.StringIO(text), ignore_obsolete=False)
     except (OSError, ValueError, KeyError, EOFError) as error:

@@ -66,17 +66,22 @@ class ProteinsPlan(Plan[Settings]):
         super().check()
 
     def summary(self, rules: Collection[str]) -> list[str]:
-        found = load_record(f"{self.results}_metrics.json")["out_of_fold"][FINAL]
-        fmax = {
-            kind: ", ".join(
-                f"{name.removeprefix(kind)} {own:.4f}" for name, own in found.items() if name.startswith(kind)
-            )
-            for kind in ("fmax_", "weighted_fmax_")
-        }
+        metrics = load_record(f"{self.results}_metrics.json")
         return [
             "",
-            f"Out-of-fold average precision {found['average_precision']:.4f}. Fmax: {fmax['fmax_']}.",
-            f"Weighted by information: {fmax['weighted_fmax_']}.",
+            *_figures("Out-of-fold", metrics["out_of_fold"][FINAL]),
+            *(_figures("Test", metrics["test"]) if "test" in metrics else []),
             self.result_line("Predictions", ".tsv"),
             self.result_line("Report", "_report.html"),
         ]
+
+
+def _figures(kind: str, found: dict[str, float]) -> list[str]:
+    plain, weighted = (
+        ", ".join(f"{name.removeprefix(start)} {own:.4f}" for name, own in found.items() if name.startswith(start))
+        for start in ("fmax_", "weighted_fmax_")
+    )
+    return [
+        f"{kind} average precision {found['average_precision']:.4f}. Fmax: {plain}.",
+        f"Weighted by information: {weighted}.",
+    ]

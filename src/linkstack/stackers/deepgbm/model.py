@@ -132,7 +132,10 @@ class DeepGBM:
     def updated(self, table: np.ndarray, labels: np.ndarray) -> Self:
         """A copy that has learned from new rows, with the task's loss alone. No tree is involved."""
         (numbers, codes), (targets, task_loss) = self.inputs.of(table), _task(labels, self.regression)
-        network = deepcopy(self.network)
+        network, steps = deepcopy(self.network), self.settings.update
+        if self.regression:  # Adam's steps do not shrink with the errors, and would shake a close fit
+            error = np.sqrt(np.mean((self.predict(table) - labels) ** 2)) / self.regression.spread
+            steps = steps.model_copy(update={"learning_rate": steps.learning_rate * min(1.0, float(error))})
         if network.catnn:
             network.catnn.make_room(codes)
 
@@ -141,9 +144,7 @@ class DeepGBM:
 
         with torch.random.fork_rng([]):  # repeatable, without touching the caller's random state
             torch.manual_seed(len(table))
-            fit_minibatches(
-                network, loss_of, len(table), self.settings.update, row_precision=2 * self.settings.embedding_l2
-            )
+            fit_minibatches(network, loss_of, len(table), steps, row_precision=2 * self.settings.embedding_l2)
         return replace(self, network=network)
 
     def predict(self, table: np.ndarray) -> np.ndarray:

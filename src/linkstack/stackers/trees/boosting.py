@@ -37,8 +37,8 @@ def boost(
         "subsample_freq": 1,  # without it, `subsample` is ignored
         "colsample_bytree": settings.column_sampling,
         "max_bin": settings.bins,
-        # By default, a split may pick 32 rare categories that were lucky.
-        **({"cat_smooth": 200, "max_cat_threshold": 8} if categories else {}),
+        # By default, a split may pick 32 rare categories that were lucky. One with under `cat_smooth` rows is unused.
+        **({"cat_smooth": min(200, len(table) / 100), "max_cat_threshold": 8} if categories else {}),
         "seed": seed,
         "deterministic": True,
         "force_col_wise": True,
