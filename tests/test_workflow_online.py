@@ -102,7 +102,7 @@ def test_a_regression_runs_to_its_predictions_and_its_report(tmp_path):
     )
     updated = np.load(flow.run_folder / "cached_scores/tiny/online/replay/deepgbm.npy")[:, 1]
     expected = f"{root_mean_squared_error(truth[5000:6000], updated):.4f}"
-    assert f"RMSE: DeepGBM {expected}" in output and expected in visible_text(flow.results / "online_report.html")
+    assert f"and {expected} updated;" in output and expected in visible_text(flow.results / "online_report.html")
 
 
 @pytest.mark.slow
