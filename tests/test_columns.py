@@ -103,6 +103,8 @@ def test_text_ids_are_found_in_other_spellings_and_distinct_ones_stay_apart():
     others = ["https://doi.org/10.5555/ABC", "https://openalex.org/W7", 42.0, "007", "Zoe\u0308", "'=x"]
     assert known.find(others).tolist() == list(range(6))
     assert known.find(["7", "w7", "42.5", None]).tolist() == [-1] * 4
+    assert known.find([42.0, "W7", "7", "42", 42.0, "W7", "7"]).tolist() == [2, 1, -1, 2, 2, 1, -1]
+    assert known.find([]).tolist() == []
 
 
 def test_a_tab_separated_title_may_start_with_a_quote(saved):

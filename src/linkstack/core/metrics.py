@@ -1,4 +1,4 @@
-"""How well scores separate two classes."""
+"""How well scores separate two classes, and how close predicted numbers come."""
 
 from typing import NamedTuple
 
@@ -31,3 +31,8 @@ def auc(labels: np.ndarray, scores: np.ndarray) -> float:
     """Return the area under the ROC curve, with ties counting half. `labels` must hold both 0 and 1."""
     _, true, false = counts_above(labels, scores)
     return float(np.trapezoid(np.append(0, true), np.append(0, false)) / true[-1] / false[-1])
+
+
+def rmse(labels: np.ndarray, predictions: np.ndarray) -> float:
+    """Return the root of the mean squared error."""
+    return float(np.sqrt(np.mean((predictions.astype(np.float64) - labels) ** 2)))

@@ -38,7 +38,7 @@ def read_measurements(path: Path, columns: ColumnSettings) -> Measurements:
     clock = clock_of(cells[columns.time])
     hours = read_hours(path, cells[columns.time], columns, clock)
     places = one_name_each(one_spelling(place_ids(path, cells[columns.station])))
-    others = other_numbers(path, cells, numeric_columns(path, cells, hours, columns), columns)
+    others = other_numbers(path, cells, hours, columns)
     table = _pollutants(path, cells, columns).join(others.drop(columns=POLLUTANTS, errors="ignore"))
     return Measurements(table.groupby([hours.rename("hour"), places.rename("place")]).mean(), clock)
 
@@ -59,17 +59,13 @@ def place_ids(path: Path, cells: pd.Series) -> pd.Series:
     return from_text_cells(as_ids(path, cells, integer=False))
 
 
-def numeric_columns(path: Path, cells: pd.DataFrame, hours: pd.Series, columns: ColumnSettings) -> list[str]:
-    """Name the further columns that hold numbers. The first week decides, which is before any origin."""
+def other_numbers(path: Path, cells: pd.DataFrame, hours: pd.Series, columns: ColumnSettings) -> pd.DataFrame:
+    """Any wind directions, then the further columns of numbers. The first week decides, which is before any origin."""
     read_apart = [columns.station, columns.time, *columns.ignore, *columns.pollutants, *columns.wind_direction]
     first_week = cells[hours < hours.min() + WEEK].drop(columns=read_apart, errors="ignore")
     if words := [name for name in first_week if not mostly_numbers(first_week[name])]:
         log.info(f"{path}: these columns hold text, and are not used: {', '.join(words)}")
-    return sorted(first_week.columns.difference(words), key=str.casefold)
-
-
-def other_numbers(path: Path, cells: pd.DataFrame, numeric: list[str], columns: ColumnSettings) -> pd.DataFrame:
-    """Any wind directions, and then the `numeric` columns."""
+    numeric = sorted(first_week.columns.difference(words), key=str.casefold)
     winds = [
         _wind(path, cells[name]) for name in columns.wind_direction if name in cells and name not in columns.ignore
     ]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linkstack.companions.air.places import AXES, read_places, weights_around
-from linkstack.companions.air.readings import numeric_columns, other_numbers, place_ids, read_hours, wanted_columns
+from linkstack.companions.air.readings import other_numbers, place_ids, read_hours, wanted_columns
 from linkstack.companions.air.settings import ColumnSettings
 from linkstack.core.errors import InputError
 from linkstack.core.read.batches import column_batches
@@ -47,9 +47,9 @@ class Grid(NamedTuple):
             advice = "A forecast from the evening must not count in the morning. For midnight, add 00:00."
             require(path, cells[columns.issued], has_hour, f"{columns.issued} must have a time of day", advice)
         keys = [read_hours(path, cells[name], columns, self.clock).rename(key) for key, name in times.items()]
-        numeric = numeric_columns(path, cells.drop(columns=list(times.values())), keys[-1], columns)
+        numbers = other_numbers(path, cells.drop(columns=list(times.values())), keys[-1], columns)
         rows = pd.MultiIndex.from_arrays([*keys, points], names=[*times, "point"])
-        return _averaged(other_numbers(path, cells, numeric, columns).set_axis(rows), weights)
+        return _averaged(numbers.set_axis(rows), weights)
 
     def _near_stations(self, path: Path, wanted: Wanted) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
         """The rows of the points that count, as text. Also each row's point, and weights of stations x points."""
@@ -57,8 +57,7 @@ class Grid(NamedTuple):
         index, seen = IdIndex(places.index), np.zeros(len(places), bool)
         weights = np.zeros((len(self.stations), len(places)))
         for cells in column_batches(path, wanted):
-            codes, ids = pd.factorize(place_ids(path, cells[self.columns.station]))
-            points = index.find(pd.Series(ids))[codes]
+            points = index.find(place_ids(path, cells[self.columns.station]))
             seen[points[points >= 0]] = True
             # A point that is among the nearest in the end is so whenever it occurs, so one pass is enough.
             weights[:, seen] = weights_around(self.stations, places.to_numpy()[seen], self.points)

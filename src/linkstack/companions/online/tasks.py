@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.metrics import auc
+from linkstack.core.metrics import auc, rmse
 
 
 class Task(NamedTuple):
@@ -16,11 +16,6 @@ class Task(NamedTuple):
     metric: str
     measure: Callable[[np.ndarray, np.ndarray], float]  # from labels and predictions
     merit: Callable[[np.ndarray, np.ndarray], float]  # the same on a scale up to 1, where more is better
-
-
-def rmse(labels: np.ndarray, predictions: np.ndarray) -> float:
-    """Return the root of the mean squared error."""
-    return float(np.sqrt(np.mean((predictions.astype(np.float64) - labels) ** 2)))
 
 
 def _explained_share(labels: np.ndarray, predictions: np.ndarray) -> float:

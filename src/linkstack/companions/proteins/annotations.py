@@ -45,8 +45,7 @@ def read_annotations(
     """
     index, from_gaf, left_out, keys = IdIndex(proteins), is_gaf(path), Counter[str](), [np.empty(0, np.int64)]
     for table in _gaf_batches(path) if from_gaf else _table_batches(path):
-        codes, ids = pd.factorize(as_ids(path, table[KEY], integer=False))
-        rows = index.find(pd.Series(ids))[codes]
+        rows = index.find(as_ids(path, table[KEY], integer=False))
         if must_be_in and not from_gaf and len(bare := table[KEY][rows < 0]):
             raise InputError(f"{path}, line {bare.index[0]}: protein {bare.iloc[0]} has no features in {must_be_in}")
         left_out["featureless"] += int((rows < 0).sum()) * bool(must_be_in)

@@ -10,7 +10,7 @@ from torch.nn.functional import silu
 from linkstack.companions.proteins.networks import masked_loss
 from linkstack.companions.proteins.ontology import Ontology
 from linkstack.companions.proteins.settings import GCNSettings
-from linkstack.core.matrices import row_normalised, transposed
+from linkstack.core.matrices import row_normalised
 from linkstack.core.nn.training import fit_minibatches
 from linkstack.core.store.arrays import chunks_of
 
@@ -38,7 +38,7 @@ class Network(nn.Module):
 
     def __init__(self, ontology: Ontology, models: int, inputs: int, settings: GCNSettings) -> None:
         super().__init__()
-        for name, edges in (("above", ontology.parents), ("below", transposed(ontology.parents))):
+        for name, edges in (("above", ontology.parents), ("below", ontology.children)):
             self.register_buffer(name, torch.from_numpy(row_normalised(edges).toarray()).to_sparse())
         self.terms = nn.Parameter(0.1 * torch.randn(len(ontology.terms), 1, settings.width))
         self.shares = nn.Parameter(torch.zeros(models))

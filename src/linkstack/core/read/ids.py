@@ -71,10 +71,11 @@ class IdIndex:
         given = ids if isinstance(ids, pd.Series) else pd.Series(list(ids), dtype=object)
         if self.known.dtype.kind == "i":
             return self.known.get_indexer(given if given.dtype.kind == "i" else whole_numbers(as_text(given)))
-        found = self.known.get_indexer(given := as_text(given))
+        codes, distinct = pd.factorize(as_text(given))  # a long table repeats its ids
+        found = self.known.get_indexer(distinct)
         if (missed := found < 0).any():
-            found[missed] = self._by_plain_spelling.reindex(_plain(given[missed]), fill_value=-1)
-        return found
+            found[missed] = self._by_plain_spelling.reindex(_plain(pd.Series(distinct[missed])), fill_value=-1)
+        return found[codes]
 
     @cached_property
     def _by_plain_spelling(self) -> pd.Series:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 
+from linkstack.core.metrics import rmse
 from linkstack.core.nn.devices import choose_device
 from linkstack.core.nn.networks import as_probabilities, in_full_chunks, load_weights, weights_record
 from linkstack.core.nn.scaling import NORMAL_SCORES, Scaler
@@ -134,8 +135,8 @@ class DeepGBM:
         (numbers, codes), (targets, task_loss) = self.inputs.of(table), _task(labels, self.regression)
         network, steps = deepcopy(self.network), self.settings.update
         if self.regression:  # Adam's steps do not shrink with the errors, and would shake a close fit
-            error = np.sqrt(np.mean((self.predict(table) - labels) ** 2)) / self.regression.spread
-            steps = steps.model_copy(update={"learning_rate": steps.learning_rate * min(1.0, float(error))})
+            error = rmse(labels, self.predict(table)) / self.regression.spread
+            steps = steps.model_copy(update={"learning_rate": steps.learning_rate * min(1.0, error)})
         if network.catnn:
             network.catnn.make_room(codes)
 
