@@ -112,9 +112,10 @@ rule ablation:
 onstart:
     if workflow.local_exec:
         # The limiter starts one more endless timer with each job, and each tick looks at every waiting job's files.
+        # No option turns it off.
         workflow.scheduler.job_rate_limiter = None
-    if this_run and workflow.non_local_exec:
-        this_run.has_remote_jobs()
+    if this_run:
+        this_run.has_started(has_remote_jobs=workflow.non_local_exec)
     used = {job.rule.name for job in workflow.dag.jobs}
     say(line for each in PLANS if each.is_among(used) for line in each.notices())
     say(f"warning: {line}" for line in plan.unread(PLANS[1:]) if plan.is_among(used))
@@ -122,5 +123,7 @@ onstart:
 
 onsuccess:
     used = {job.rule.name for job in workflow.dag.jobs}
-    say(warnings_in(log for job in workflow.dag.jobs if "read" in job.rule.name.split("_") for log in job.log))
+    # Doubts about the input have scrolled away by now, or came in an earlier run.
+    logs = (log for job in workflow.dag.jobs if "read" in job.rule.name.split("_") for log in job.log)
+    say(line for line in messages_in(logs, "WARNING") if line.startswith("warning: "))
     say(line for each in PLANS if each is plan or each.target in used for line in each.summary(used))

@@ -15,8 +15,9 @@ preset: full
 seed: 202
 
 # The share of test rows to label 1. Each ratio gets its own file, in seconds once the scores exist.
-# If you don't know what share of your pairs are links, use [auto] or [threshold].
-ratios: [0.5]
+# null: 0.5 if about half of the test rows seem to be links, and otherwise `auto`, the estimated share. Or give a list,
+# such as [0.498, 0.5], [auto] or [threshold].
+ratios: null
 
 # Where torch models run: auto (CUDA if there is one), cpu or cuda.
 device: auto

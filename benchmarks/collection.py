@@ -71,7 +71,7 @@ def main() -> None:
         rows[f"{works:,} works"] = {
             "lists": pd.read_csv(results / "fast_recommendations.csv", usecols=["author"])["author"].nunique(),
             "seconds": round(run.seconds),
-            "largest job, MB": run.rules["peak_mb"].max(),
+            "largest job, MB": run.largest_mb,
             "all jobs at once, MB": run.peak_mb,
             "cache, MB": run.cache_mb,
             "backtest recall": round(load_record(results / "fast_recommendations.json")["recall"], 3),

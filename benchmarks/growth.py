@@ -40,7 +40,7 @@ def main() -> None:
         predicted = pd.read_csv(folder / "submissions" / data.name / "fast_r0.500000.csv")["Predicted"]
         rows[f"{times}x"] = {
             "seconds": round(run.seconds),
-            "largest job, MB": run.rules["peak_mb"].max(),
+            "largest job, MB": run.largest_mb,
             "all jobs at once, MB": run.peak_mb,
             "cache, MB": run.cache_mb,
             "test F1": round(f1_score(labels, predicted), 4),

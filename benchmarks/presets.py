@@ -28,7 +28,7 @@ def main() -> None:
         metrics = json.loads(next(args.folder.glob(f"{preset}/submissions/*/{preset}_metrics.json")).read_text())
         rows[preset] = {
             "minutes": round(run.seconds / 60, 1),
-            "largest job, MB": run.rules["peak_mb"].max(),
+            "largest job, MB": run.largest_mb,
             "cache, MB": run.cache_mb,
             "validation F1": round(metrics["oof_f1"], 4),
         }

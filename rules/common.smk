@@ -2,8 +2,9 @@
 
 import re
 import sys
-from functools import cache
 from pathlib import Path
+
+from snakemake.logging import logger
 
 from linkstack.companions.air.plan import AirPlan
 from linkstack.companions.online.plan import OnlinePlan
@@ -15,9 +16,9 @@ from linkstack.core.read.configs import read_yaml
 from linkstack.core.store.files import checksum
 from linkstack.core.workflow.braces import without_braces
 from linkstack.core.workflow.components import MANY_THREADS
-from linkstack.core.workflow.defaults import apply_defaults
 from linkstack.core.workflow.interpreter import let_jobs_reuse_memory, make_python_safe_for_shells
-from linkstack.core.workflow.plans import require_readable, say, warnings_in
+from linkstack.core.workflow.logs import messages_in
+from linkstack.core.workflow.plans import require_readable
 from linkstack.core.workflow.runs import ThisRun
 from linkstack.core.workflow.sources import source_hash
 from linkstack.papers.planning.plan import PapersPlan
@@ -28,11 +29,18 @@ if OPENMP_PREFIX := one_openmp_prefix():
     shell.prefix("{OPENMP_PREFIX}")
 
 
+def say(lines, log=logger.info):
+    """Print lines where Snakemake prints its own. The quiet console shows them too."""
+    if text := "\n".join(lines):
+        log(text, extra={"from_linkstack": True})
+
+
 def or_exit(function, *arguments):
     try:
         return function(*arguments)
     except InputError as error:
-        sys.exit(f"error: {error}")
+        say([f"error: {error}"], logger.error)
+        sys.exit(1)
 
 
 this_run = ThisRun() if workflow.is_main_process and not workflow.output_settings.dryrun else None
@@ -41,7 +49,7 @@ if workflow.is_main_process:
         if path.suffix != ".json":
             or_exit(read_yaml, path)  # Snakemake has read it, but let a repeated key pass
 
-plan = or_exit(PapersPlan, config, [Path(path).parent for path in reversed(workflow.configfiles)])
+plan = or_exit(PapersPlan, config, [Path(), *(Path(path).parent for path in reversed(workflow.configfiles))])
 companions = {kind.target: or_exit(kind, config) for kind in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)}
 PLANS = [plan, *companions.values()]
 ENVIRONMENT = f"{workflow.basedir}/envs/linkstack.yaml"
@@ -79,16 +87,8 @@ def watched(plan, path):
     return str(path) if plan.is_demo else ancient(without_braces(path))
 
 
-@cache
-def settle_snakemake():
-    """Snakemake has its DAG settings only once the rules are read, so the inputs of each first rule call this."""
-    if workflow.is_main_process:
-        say(apply_defaults(workflow.dag_settings))
-
-
 def files_of(plan, *roles):
     def files(wildcards):
-        settle_snakemake()
         or_exit(plan.check)
         return {role: [watched(plan, path) for path in plan.inputs[role]] for role in roles}
 

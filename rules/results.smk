@@ -28,7 +28,10 @@ rule decide_auto:
         **cached(
             **VALIDATION,
             scores=rules.predict.output.scores,
+            rows=rules.read_test.output.rows,
             known=rules.read_test.output.known,
+            columns=column_files(lineup.steady_blocks),
+            test_columns=column_files(lineup.steady_blocks, ["test"]),
         ),
     output:
         submission=f"{RESULTS}_auto.csv",
@@ -41,9 +44,10 @@ rule decide_auto:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(500, 8),
+        mem_mb=memory(1000, 1 if lineup.steady_blocks else 8),
     params:
         code=code("decide_auto"),
+        seed=settings.seed,
     script:
         "../scripts/decide_auto.py"
 

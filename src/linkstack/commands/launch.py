@@ -4,7 +4,6 @@ import argparse
 import json
 import os
 import re
-import runpy
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -13,15 +12,16 @@ from typing import Any, NoReturn
 
 import yaml
 
-from linkstack.commands.console import quiet_console
 from linkstack.core.errors import InputError
 from linkstack.core.machine import require_posix
 from linkstack.core.read.configs import read_yaml
+from linkstack.core.workflow.logs import QUIET
 from linkstack.recovery import damaged_files, keeping_dates
 
 PACKAGE = Path(__file__).parent.parent
 # A wheel carries the workflow inside the package. In a checkout, it is at the top.
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parent.parent
+DEFAULT_PROFILE = Path("profiles/default")
 SETS_THE_CORES = re.compile(r"-[cje].*|--(cores|jobs|profile|executor)(=.*)?")
 CHANGES_NOTHING = re.compile(r"-[kpq]*[hn][kpq]*|--(help|dry-?run)")
 ASKS_FOR_OUTPUT = re.compile(r"-[kp]*[pq][kpq]*|--(verbose|quiet|printshellcmds|debug.*|logger)(=.*)?")
@@ -29,20 +29,17 @@ ASKS_FOR_OUTPUT = re.compile(r"-[kp]*[pq][kpq]*|--(verbose|quiet|printshellcmds|
 
 def run(arguments: list[str]) -> NoReturn:
     """Become Snakemake, so that a signal reaches it. `arguments` go on to it, but for `--verbose`."""
-    command = _snakemake(arguments)
-    if any(ASKS_FOR_OUTPUT.fullmatch(argument) or CHANGES_NOTHING.fullmatch(argument) for argument in arguments):
-        os.execv(sys.executable, command)
-    sys.argv = command[2:]
-    with quiet_console():
-        runpy.run_module("snakemake", run_name="__main__")
-    sys.exit()
+    is_quiet = not any(ASKS_FOR_OUTPUT.fullmatch(word) or CHANGES_NOTHING.fullmatch(word) for word in arguments)
+    if is_quiet:
+        os.environ[QUIET] = "1"
+    os.execv(sys.executable, _snakemake(["--logger", "linkstack"] if is_quiet else [], arguments))
 
 
 def recover(arguments: list[str]) -> None:
     """Clear what a crash left, rebuild each damaged file of the cache, and then `run`."""
 
     def ask(*more: str) -> str:
-        done = subprocess.run(_snakemake([*arguments, *more]), capture_output=True, text=True)
+        done = subprocess.run(_snakemake([], [*arguments, *more]), capture_output=True, text=True)
         if done.returncode:
             sys.exit(done.stdout + done.stderr)
         return done.stdout
@@ -64,7 +61,8 @@ def recover(arguments: list[str]) -> None:
     run(arguments)
 
 
-def _snakemake(arguments: list[str]) -> list[str]:
+def _snakemake(options: list[str], arguments: list[str]) -> list[str]:
+    """The whole command. The user's `arguments` come last, so that they win."""
     require_posix()
     command, arguments = [sys.executable, "-m", "snakemake"], [word for word in arguments if word != "--verbose"]
     arguments = list(_with_nested_keys(arguments))
@@ -75,7 +73,17 @@ def _snakemake(arguments: list[str]) -> list[str]:
         command += ["--configfile", *(str(path.absolute()) for path in configs)]
     if not any(map(SETS_THE_CORES.fullmatch, arguments)):
         command += ["--cores", "all"]
-    return [*command, "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+    return [*command, *options, *_default_options(), "--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+
+
+def _default_options() -> Iterator[str]:
+    """Our profile as options, since a default profile of the user's own would take its place."""
+    for name, value in read_yaml(WORKFLOW / DEFAULT_PROFILE / "config.yaml").items():
+        yield f"--{name}"
+        if value is not True:
+            yield from value if isinstance(value, list) else [value]
+    if not any(path.exists() for path in (Path("default"), DEFAULT_PROFILE)) or Path().samefile(WORKFLOW):
+        yield from ("--workflow-profile", "none")  # or Snakemake would announce ours
 
 
 def _with_nested_keys(arguments: list[str]) -> Iterator[str]:

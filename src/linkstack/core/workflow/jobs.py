@@ -5,6 +5,7 @@ import os
 import resource
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,20 +16,22 @@ from threadpoolctl import threadpool_limits
 
 from linkstack.core.errors import InputError
 from linkstack.core.workflow.braces import as_given
+from linkstack.core.workflow.logs import LINE, QUIET
 
 log = logging.getLogger("linkstack")
 
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[None]:
-    """Run a script's body. Messages go to the rule's log and to the terminal, and so does any failure."""
+    """Run a script's body. Messages, warnings and any failure go to the rule's log and to the terminal."""
     label = " ".join(dict.fromkeys([snakemake.rule, *snakemake.wildcards]))
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.INFO)
     terminal.setFormatter(logging.Formatter("[%(job)s] %(message)s", defaults={"job": label}))
     file = logging.FileHandler(snakemake.log[0], "w", encoding="utf-8")
-    file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    log.handlers, log.propagate = [terminal, file], False
+    file.setFormatter(logging.Formatter(LINE))
+    log.handlers, log.propagate = [file] if QUIET in os.environ else [terminal, file], False
+    warnings.showwarning = lambda message, category, *_: log.warning(f"{category.__name__}: {message}")
     log.setLevel(logging.DEBUG)
     limit_threads(snakemake.threads)
 
@@ -42,7 +45,7 @@ def job(snakemake: Any) -> Iterator[None]:
         log.error("error: out of memory. %s", error)
         sys.exit(1)
     except Exception:
-        log.exception("the job failed")
+        log.exception(f"error: the job {label} failed")
         sys.exit(1)
     # Snakemake's benchmark samples memory now and then, and misses short peaks.
     log.debug("finished in %.1f s, peak memory %d MB", time.perf_counter() - started, _peak_megabytes())

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -11,7 +10,6 @@ from typing import Any, ClassVar, Generic
 from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml
 from linkstack.core.settings import DEFAULT_DATA, AnySection, RunSettings, overlay, validate
-from linkstack.core.workflow.progress import OUR_MARK, QUIET
 
 COMPANIONS = ("online", "proteins", "traffic", "air")  # their targets, and their sections of the config
 
@@ -140,14 +138,3 @@ def require_readable(paths: Iterable[Path], advice: str = "") -> None:
             raise InputError(f"{path} is missing" + (advice and f". {advice}"))
         if not (path.is_file() and os.access(path, os.R_OK)):
             raise InputError(f"{path} must be one file, and readable")
-
-
-def warnings_in(logs: Iterable[str]) -> list[str]:
-    """The warnings in jobs' logs, each once. They have scrolled away by the end of a run, or came in an earlier one."""
-    texts = (path.read_text("utf-8", "replace") for path in map(Path, sorted(logs)) if path.is_file())
-    return list(dict.fromkeys(line for text in texts for line in re.findall(r" WARNING (warning: .*)", text)))
-
-
-def say(lines: Iterable[str]) -> None:
-    """Print lines where Snakemake prints its own."""
-    sys.stderr.writelines(f"{OUR_MARK * (QUIET in os.environ)}{line}\n" for line in lines)

@@ -8,8 +8,6 @@ from typing import TypeVar
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
 SECONDS_BETWEEN_LINES = 15
-# Where this variable is set, a filter reads standard error, and shows the lines that start with this mark.
-QUIET, OUR_MARK = "LINKSTACK_QUIET", "linkstack says: "
 
 
 def progress(items: Collection[Item], unit: str) -> Iterator[Item]:

@@ -7,13 +7,15 @@ import atexit
 import fcntl
 import os
 import socket
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import psutil
 
-RUNS, LOCKS = Path(".snakemake/runs"), Path(".snakemake/locks")
+RUNS = Path(".snakemake/runs")
 
 
 class ThisRun:
@@ -22,25 +24,30 @@ class ThisRun:
     def __init__(self) -> None:
         RUNS.mkdir(parents=True, exist_ok=True)
         self._mark = NamedTemporaryFile("w", dir=RUNS, buffering=1)  # noqa: SIM115
+        self._dead: list[Path] = []
         atexit.register(self._mark.close)
         with suppress(OSError):  # a file system without locks tells nothing
             fcntl.flock(self._mark, fcntl.LOCK_EX)
             self._mark.write(_here())
             self._take_over()
 
-    def has_remote_jobs(self) -> None:
-        """Note that its jobs may outlive it on other machines."""
-        self._mark.write("and others\n")
+    def has_started(self, has_remote_jobs: bool) -> None:
+        """Call it once Snakemake has its lock, which shows that no dead run's lock is in the way."""
+        if has_remote_jobs:  # which may outlive it on other machines
+            self._mark.write("and others\n")
+        for path in self._dead:
+            path.unlink(missing_ok=True)
 
     def _take_over(self) -> None:
         others = {path: path.read_text() for path in RUNS.iterdir() if path.name != Path(self._mark.name).name}
         if not others or any(map(_is_held, others)):
             return
+        self._dead = list(others)
         if set(others.values()) <= {_here(), ""}:
             clear_leftovers(Path())
-            for lock in LOCKS.glob("*.lock"):
-                lock.unlink()
-        if not any(LOCKS.glob("*.lock")):
+            with NamedTemporaryFile(suffix=".smk") as no_rules:
+                unlock = "--snakefile", no_rules.name, "--unlock", "--profile", "none", "--workflow-profile", "none"
+                subprocess.run([sys.executable, "-m", "snakemake", *unlock], capture_output=True)
             for path in others:
                 path.unlink()
 

@@ -77,8 +77,7 @@ def all_ids(mentions: list[pd.Series], integer: bool) -> np.ndarray:
     """The distinct ids in these columns, sorted and each as it is first spelled. Their places number the nodes."""
     ids = np.concatenate([np.asarray(ids.unique(), np.int64 if integer else str) for ids in mentions])
     ids = np.unique(ids if integer else one_spelling(pd.Series(ids)).to_numpy(str))
-    # A few gaps in 0..n are nodes with no edge yet. Validation needs such nodes among its negatives,
-    # or every edgeless node that it saw would be one whose only link was held out.
+    # A few gaps in 0..n are nodes with no edge yet.
     if integer and len(ids) >= DENSE_RANGE * (ids[-1] + 1):
         return np.arange(ids[-1] + 1)
     return ids

@@ -25,11 +25,14 @@ def is_among(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:
     return sorted_others[np.searchsorted(sorted_others, keys)] == keys
 
 
-def draw_non_links(links: np.ndarray, shape: tuple[int, int], count: int, rng: np.random.Generator) -> np.ndarray:
-    """`count` pairs that are not among `links`, drawn uniformly from `shape`: the numbers of authors and papers."""
+def draw_non_links(
+    links: np.ndarray, authors: np.ndarray, papers: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """`count` pairs that are not among `links`, drawn uniformly from `authors` and from `papers`."""
     found = np.empty((0, 2), np.int32)
     for _ in range(DRAWING_ROUNDS):
-        drawn = rng.integers(shape, size=(2 * count, 2), dtype=np.int32)
+        places = rng.integers((len(authors), len(papers)), size=(2 * count, 2), dtype=np.int32)
+        drawn = np.column_stack([authors[places[:, 0]], papers[places[:, 1]]]).astype(np.int32)
         found = np.vstack([found, drawn[~is_among(drawn, links)]])
         if len(found) >= count:
             return found[:count]

@@ -38,8 +38,7 @@ Kind = TypeVar("Kind", bound=Component)
 class Catalogue:
     """A config's settings, and the components that it can use. A user's modules and preset are sought in `folders`."""
 
-    def __init__(self, config: Mapping[str, Any], folders: Sequence[Path] = ()) -> None:
-        folders = [Path(), *folders]
+    def __init__(self, config: Mapping[str, Any], folders: Sequence[Path] = (Path(),)) -> None:
         preset = read_preset(config.get("preset", DEFAULT_PRESET), folders)
         given = overlay(preset.settings, {key: value for key, value in config.items() if key not in COMPANIONS})
         if "blocks" not in given:

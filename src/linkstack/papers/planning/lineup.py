@@ -73,6 +73,17 @@ class Lineup:
         """Whether the run's stacker joins others."""
         return self.members != [self.stacker]
 
+    @property
+    def steady_blocks(self) -> list[str]:
+        """If some block ranks a pair within its list, the blocks from which to estimate a test list's share of links.
+
+        Ranks within a list look alike whatever that share is. Without such a block, the scores serve, and this is empty.
+        """
+        plain = {name: job for name, job in sorted(self.blocks.items()) if not job.block.sets}
+        if all(job.among != "list" for job in plain.values()):
+            return []
+        return [name for name, job in plain.items() if job.among != "list"] or list(plain)
+
     def blocks_for(self, stacker: Stacker) -> list[str]:
         """The blocks that a stacker reads. Sorted: the order sways it, and Snakemake would not notice a change."""
         readable, skipped = self._readable_by(stacker), self._catalogue.settings.skipped_by.get(stacker.name, [])

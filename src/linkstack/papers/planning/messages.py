@@ -8,6 +8,7 @@ from typing import Any
 from linkstack.core.store.files import load_record
 
 FEW_AUTHORS = 30
+HALF, NEAR = 0.5, 0.05  # the usual ratio, and how far from a ratio the estimated share may lie
 
 
 def ablation_lines(results: str) -> list[str]:
@@ -58,25 +59,53 @@ def draft_lines(results: str) -> list[str]:
     return lines + [f"warning: {line}" for line in [*found["warnings"], *found["notes"]]]
 
 
-def submission_lines(results: str, data: str, ratios: Collection[float | str]) -> list[str]:
-    """The validation F1 for the data of this name, and what those of `ratios` that are no numbers came to."""
+def submission_lines(results: str, data: str, ratios: Collection[float | str] | None) -> list[str]:
+    """The validation F1 for the data of this name, what the cutoffs came to, and the files to submit."""
     metrics = load_record(f"{results}_metrics.json")
     unseen = "" if metrics["oof_f1_unseen"] is None else f" ({metrics['oof_f1_unseen']:.4f} on unseen pairs)"
     columns = "1 column" if metrics["columns"] == 1 else f"{metrics['columns']} columns"
     lines = [f"Validation F1 {metrics['oof_f1']:.4f}{unseen}, from {columns}, for {data}."]
     if metrics.get("held_out") == "works":
         lines.append("It holds out whole works, each with all the links that it accounts for.")
-    if "threshold" in ratios:
+    if ratios and "threshold" in ratios:
         cut = load_record(f"{results}_threshold.json")
         lines.append(
             f"The threshold {cut['threshold']:.4f} labels {cut['ratio']:.4f} of the test rows, and "
             f"{cut['validation_share']:.4f} of the validation pairs: a drift of {cut['drift']:+.4f}."
         )
-    if "auto" in ratios:
+    lines += [f"warning: {line}" for line in metrics.get("warnings", [])]
+    return lines + _cutoff_lines(results, ratios)
+
+
+def submission_path(results: str, ratio: float | str) -> str:
+    """The file of one of `ratios`."""
+    return f"{results}_{ratio}.csv" if isinstance(ratio, str) else f"{results}_r{ratio:.6f}.csv"
+
+
+def _cutoff_lines(results: str, ratios: Collection[float | str] | None) -> list[str]:
+    def whole_path(ratio: float | str) -> Path:
+        return Path(submission_path(results, ratio)).absolute()
+
+    share = load_record(f"{results}_auto.json")["ratio"]
+    lines = [f"Estimated share of links among the test rows: {share:.4f}"]
+    if share < HALF - NEAR:
+        lines.append("Half of the validation pairs are links, so expect a lower F1 on these rows.")
+    if ratios is None and abs(share - HALF) <= NEAR:
+        ratios = [HALF]
+    elif ratios is None:
+        ratios = ["auto"]
         lines.append(
-            f"Estimated share of links among the test rows: {load_record(f'{results}_auto.json')['ratio']:.4f}"
+            "That is far from a half, so the submission labels the estimated share. If you know that half of the rows "
+            f"are links, take {whole_path(HALF).name} beside it."
         )
-    return lines + [f"warning: {line}" for line in metrics.get("warnings", [])]
+    elif "auto" not in ratios:
+        shares = [ratio for ratio in ratios if not isinstance(ratio, str)]
+        if shares and abs((nearest := min(shares, key=lambda ratio: abs(ratio - share))) - share) > NEAR:
+            lines.append(
+                f"warning: the ratio {nearest:g} is far from that estimate. Unless you know the share, take "
+                f"{whole_path('auto').name}, or set `ratios: null`."
+            )
+    return lines + [f"Submission: {path}" for path in dict.fromkeys(map(whole_path, ratios))]
 
 
 def _figures(found: dict[str, Any]) -> str:

@@ -19,6 +19,7 @@ from linkstack.papers.planning.catalogue import OPTIONAL_INPUTS, Catalogue
 from linkstack.papers.planning.contest import Contest
 from linkstack.papers.planning.lineup import Lineup
 from linkstack.papers.planning.messages import (
+    HALF,
     ablation_lines,
     comparison_lines,
     draft_lines,
@@ -26,6 +27,7 @@ from linkstack.papers.planning.messages import (
     list_lines,
     stage1_lines,
     submission_lines,
+    submission_path,
 )
 from linkstack.papers.planning.presets import RUN_KEYS
 from linkstack.papers.planning.settings import Settings
@@ -41,7 +43,7 @@ SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew
 
 
 class PapersPlan(Plan[Settings]):
-    """A user's modules and preset are looked for in the working folder, and then in `config_folders`."""
+    """A user's modules and preset are looked for in `config_folders`."""
 
     target, section = "submission", Settings
     demo_module = "linkstack.papers.demo"
@@ -50,7 +52,7 @@ class PapersPlan(Plan[Settings]):
         "vectors": ["feature.npy"],
     }
 
-    def __init__(self, config: Mapping[str, Any], config_folders: Sequence[Path] = ()) -> None:
+    def __init__(self, config: Mapping[str, Any], config_folders: Sequence[Path] = (Path(),)) -> None:
         folder = Path(str(config.get("data", DEFAULT_DATA))).expanduser()
         self.folder_settings = _folder_settings(folder)
         # What the ids are is a fact about the files, and every config.yaml states a default for it.
@@ -158,19 +160,19 @@ class PapersPlan(Plan[Settings]):
 
     @property
     def submissions(self) -> list[str]:
-        """One path for each of `ratios`."""
-        cutoffs = (ratio if isinstance(ratio, str) else f"r{ratio:.6f}" for ratio in self.settings.ratios)
-        return [f"{self.results}_{cutoff}.csv" for cutoff in dict.fromkeys(cutoffs)]
+        """One path for each of `ratios`, and that of `auto`, whose estimate every run reports."""
+        ratios = [*(self.settings.ratios or [HALF]), "auto"]
+        return list(dict.fromkeys(submission_path(self.results, ratio) for ratio in ratios))
 
     @property
     def shares(self) -> list[float]:
         """Those of `ratios` that are numbers."""
-        return [ratio for ratio in self.settings.ratios if not isinstance(ratio, str)]
+        return [ratio for ratio in self.settings.ratios or [HALF] if not isinstance(ratio, str)]
 
     @property
     def lightgcn_submissions(self) -> list[str]:
         """One path for each of `shares`, or for a half."""
-        return list(dict.fromkeys(f"{self.results}_lightgcn_r{share:.6f}.csv" for share in self.shares or [0.5]))
+        return list(dict.fromkeys(f"{self.results}_lightgcn_r{share:.6f}.csv" for share in self.shares or [HALF]))
 
     @cached_property
     def masks(self) -> list[str]:
@@ -275,10 +277,6 @@ class PapersPlan(Plan[Settings]):
             lines.append(
                 f"{self.folder} has no file of {' or '.join(self.missing_inputs)}. Blocks left out: {left_out}."
             )
-        if "auto" in self.settings.ratios and self.settings.ranks == "list":
-            lines.append(
-                "warning: with `ranks: list`, scores shift with the test list, so the ratio `auto` may be far off."
-            )
         return lines + [f"warning: {line}" for line in self.lineup.warnings]
 
     def summary(self, rules: Collection[str]) -> list[str]:
@@ -303,7 +301,6 @@ class PapersPlan(Plan[Settings]):
         if "submission" in rules:
             data = "the generated demo graph" if self.is_demo else self.name
             lines += ["", *submission_lines(self.results, data, self.settings.ratios)]
-            lines += [f"Submission: {Path(path).absolute()}" for path in self.submissions]
         return lines
 
 

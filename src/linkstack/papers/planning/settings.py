@@ -37,7 +37,7 @@ class Settings(RunSettings, OwnComponents):
     """The top level of the config."""
 
     preset: str = DEFAULT_PRESET
-    ratios: Annotated[list[Ratio], Field(min_length=1)] = Field(default=[0.5])
+    ratios: Annotated[list[Ratio], Field(min_length=1)] | None = None  # None: a half or `auto`, whichever fits
     ids: Literal["integer", "text"] = "integer"
     files: Files = Files()
     split: SplitSettings = SplitSettings()
@@ -58,4 +58,4 @@ class Settings(RunSettings, OwnComponents):
     @field_validator("ratios", mode="before")
     @classmethod
     def _ratios_without_brackets(cls, ratios: Any) -> Any:
-        return ratios if isinstance(ratios, list) else str(ratios).split(", ")
+        return ratios if ratios is None or isinstance(ratios, list) else str(ratios).split(", ")

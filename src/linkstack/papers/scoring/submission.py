@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from linkstack.core.decisions import estimate_share, top_share
+from linkstack.core.decisions import top_share
 from linkstack.core.metrics import best_f1
 from linkstack.core.store.files import FilePath, atomic_write
 
@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 def decide(scores: np.ndarray, known: np.ndarray, ratio: float) -> np.ndarray:
     """The best-scoring share of the test rows, and every row that is a training link."""
     return top_share(scores, ratio) | known
-
-
-def estimate_ratio(scores: np.ndarray, known: np.ndarray, validation_share: float) -> float:
-    """The share of test rows that are links. `validation_share` is that of the validation pairs unseen in the graph."""
-    return float(known.mean() + (~known).mean() * estimate_share(scores[~known], validation_share))
 
 
 def by_threshold(
