@@ -17,13 +17,13 @@ import pandas as pd
 
 from linkstack import api
 from linkstack.core.store.files import load_record
-from linkstack.papers.recommend.drafts import Draft, read_drafts
+from linkstack.papers.recommend.query import Query, read_drafts
 from measure import measure
 
 CALLS = 100
 
 
-def waits(ask: Callable[[Draft], object], drafts: Sequence[Draft]) -> str:
+def waits(ask: Callable[[Query], object], drafts: Sequence[Query]) -> str:
     seconds = []
     for draft in drafts[:CALLS]:
         with suppress(api.InputError):  # a new reader may not cite an unknown paper
@@ -51,7 +51,7 @@ def main() -> None:
     run = api.load(args.data.name, "fast", folder=args.folder)
     print(f"Loading: {time.perf_counter() - started:.1f} s")
     warnings.filterwarnings("ignore", "skipped unknown")
-    print("A draft:", waits(lambda draft: run.suggest(**draft.model_dump(exclude={"draft"})), drafts))
+    print("A draft:", waits(lambda draft: run.suggest(**draft.model_dump(exclude={"draft", "task"})), drafts))
     print("A new reader:", waits(lambda draft: run.recommend_for_papers(draft.references), drafts))
 
 

@@ -32,9 +32,9 @@ from linkstack.papers.graph.queries import Queries
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.recommend.collaborative import GraphFilter
 from linkstack.papers.recommend.given_links import score_lists
+from linkstack.papers.recommend.labelled import is_checked
 from linkstack.papers.recommend.quality import list_quality
-from linkstack.papers.recommend.questions import is_checked
-from linkstack.papers.recommend.recommender import in_chunks, places_in_list
+from linkstack.papers.recommend.two_stage import in_chunks, places_in_list
 from linkstack.papers.snapshots.split import Mask, findable_links, take_snapshot
 from measure import measure
 from reading_lists import fit_als

@@ -20,8 +20,8 @@ from threadpoolctl import threadpool_limits
 from linkstack import api
 from linkstack.core.store.files import load_record
 from linkstack.papers.graph import Graph
+from linkstack.papers.recommend.labelled import is_checked
 from linkstack.papers.recommend.quality import list_quality
-from linkstack.papers.recommend.questions import is_checked
 from linkstack.papers.snapshots.cache import CachedSnapshot
 from linkstack.papers.snapshots.split import findable_links
 from measure import measure

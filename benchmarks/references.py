@@ -147,7 +147,7 @@ def write_export(folder: Path, style: str, records: Sequence[tuple[int, Paper, s
                 file.write(
                     "".join(f"{tag} {value}\n" for tag, value in zip(tags, values, strict=True) if value) + "ER\n\n"
                 )
-        file.write("EF\n" * (path.suffix == ".txt"))
+        file.write("EF\n" if path.suffix == ".txt" else "")
     return path
 
 

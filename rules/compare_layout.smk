@@ -13,8 +13,8 @@ def fitted_files(wildcards, view):
 
 
 def entry_params(wildcards, view):
-    logs = [f"{WORK}/logs/compare_fit/{view}/{name}.log" for name in contest.fitted_for(wildcards.entry)]
-    return {"model": contest.models[wildcards.entry].reference(), "logs": logs}
+    benchmarks = [f"{WORK}/logs/compare_fit/{view}/{name}.tsv" for name in contest.fitted_for(wildcards.entry)]
+    return {"model": contest.models[wildcards.entry].reference(), "benchmarks": benchmarks}
 
 
 def stack_params(embeddings, *jobs):
@@ -22,7 +22,7 @@ def stack_params(embeddings, *jobs):
     runs = lineup.runs_behind(embeddings)
     return {
         "model": None,
-        "logs": [f"{WORK}/logs/{name}.log" for name in [*(f"embedding/{run}" for run in runs), *jobs]],
+        "benchmarks": [f"{WORK}/logs/{name}.tsv" for name in [*(f"embedding/{run}" for run in runs), *jobs]],
     }
 
 

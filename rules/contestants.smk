@@ -72,7 +72,7 @@ use rule compare_pairs as compare_stack_pairs with:
             embeddings_of(lineup.blocks.values()),
             *(f"block/{name}_val" for name in lineup.blocks),
             *(f"out_of_fold/{member.name}" for member in lineup.members),
-            *["blend"] * lineup.is_blend,
+            *(["blend"] if lineup.is_blend else []),
         ),
 
 
@@ -120,6 +120,6 @@ use rule compare_lists as compare_stack_lists with:
             LISTER.recipe.embeddings,
             *(f"examples/{view}" for view in LIST_VIEWS),
             "checked_reranker",
-            *["fusion"] * (LISTER.method.fusion == "learned"),
+            *(["fusion"] if LISTER.method.fusion == "learned" else []),
         ),
         check={"k": settings.recommend.k, "examples": LISTER.method.examples, "seed": settings.seed},

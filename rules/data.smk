@@ -16,6 +16,7 @@ rule read_data:
             **{part: part_file("all", part) for part in PARTS},
             titles=TITLES,
             texts=TEXTS,
+            source=f"{CACHE}/data/source.json",
             snapshot=f"{CACHE}/snapshots/all/snapshot.json",
         ),
     log:
@@ -31,6 +32,7 @@ rule read_data:
     params:
         code=code("read_data"),
         checksums=checksums_of(plan, *TRAINING_FILES),
+        folder=lambda wildcards: str(plan.folder),  # a function, or braces in it would be wildcards
         files=settings.files.model_dump(exclude=TEST_ROLES),
         text={"settings": settings.text.plain(), "device": settings.device if plan.encodes_text else "cpu"},
         ids=settings.ids,

@@ -53,7 +53,7 @@ def listing_files(task):
     return cached(**described_from("all", embeddings), titles=TITLES, reranker=f"{WORK}/{prefix}reranker.json")
 
 
-def questions(wildcards, view):
+def labelling(wildcards, view):
     task = TASKS[wildcards.task]
     return {
         "task": task,
@@ -65,15 +65,15 @@ def questions(wildcards, view):
 
 def sampling(wildcards):
     method = lister(wildcards).method
-    return questions(wildcards, wildcards.mask) | {"negatives": method.negatives, "examples": method.examples}
+    return labelling(wildcards, wildcards.mask) | {"negatives": method.negatives, "examples": method.examples}
 
 
 def reranker_params(wildcards):
     return {**lister(wildcards).to_record(), "encoder": ENCODER, "stacker": component_params(lister(wildcards).stacker)}
 
 
-def wished_files(section):
-    """The tables that a section's wishes name. Like the inputs, they are watched by content."""
+def filter_files(section):
+    """The tables that a section's filters name. Like the inputs, they are watched by content."""
     given = (getattr(section, key, None) for key in ("exclude", "fewer_like", "authors"))
     paths = [Path(path).expanduser() for path in given if isinstance(path, str)]
     or_exit(require_readable, paths, "To give an id and not a file, put it in a list.")

@@ -1,6 +1,6 @@
 # Lists: retrieve candidates, learn to rerank them from what was held out, and write the best.
 
-from linkstack.papers.recommend.settings import wishes_in
+from linkstack.papers.recommend.settings import filters_in
 
 
 rule fusion:
@@ -21,7 +21,7 @@ rule fusion:
     params:
         code=lambda wildcards: code_now("fusion", *lister(wildcards).recipe.retrievers),
         recipe=lambda wildcards: lister(wildcards).recipe._replace(blocks={}).to_record(),
-        sampling=lambda wildcards: questions(wildcards, fusion_view(wildcards)),
+        sampling=lambda wildcards: labelling(wildcards, fusion_view(wildcards)),
     script:
         "../scripts/fusion.py"
 
@@ -137,7 +137,7 @@ rule list_shard:
     """Write the best new papers for one share of the authors, each with its reason."""
     input:
         **listing_files("authors"),
-        wished=lambda wildcards: [ancient(without_braces(path)) for path in wished_files(settings.recommend)],
+        filter_files=lambda wildcards: [ancient(without_braces(path)) for path in filter_files(settings.recommend)],
     output:
         f"{WORK}/lists/shard{{shard}}.csv",
     log:
@@ -151,9 +151,9 @@ rule list_shard:
         mem_mb=memory(2000, 6),
     params:
         code=code("list_shard", *lineup.listers["authors"].components),
-        wishes=wishes_in(settings.recommend),
+        filters=filters_in(settings.recommend),
         whose={"authors": settings.recommend.authors, "shards": plan.shards},
-        checksums=lambda wildcards: {str(path): checksum(path) for path in wished_files(settings.recommend)},
+        checksums=lambda wildcards: {str(path): checksum(path) for path in filter_files(settings.recommend)},
     script:
         "../scripts/list_shard.py"
 
@@ -164,7 +164,7 @@ rule reading_lists:
         expand(rules.list_shard.output, shard=range(plan.shards)),
     output:
         lists=f"{RESULTS}_recommendations.csv",
-        wishes=f"{WORK}/lists/wishes.json",
+        filters=f"{WORK}/lists/filters.json",
     log:
         f"{WORK}/logs/reading_lists.log",
     benchmark:
@@ -176,7 +176,7 @@ rule reading_lists:
         mem_mb=300,
     params:
         code=code("reading_lists"),
-        asked={"wishes": wishes_in(settings.recommend), "authors": settings.recommend.authors},
+        asked={"filters": filters_in(settings.recommend), "authors": settings.recommend.authors},
     script:
         "../scripts/reading_lists.py"
 
@@ -213,7 +213,7 @@ rule suggestions:
     input:
         **listing_files("drafts"),
         drafts=lambda wildcards: ancient(without_braces(or_exit(plan.drafts_file))),
-        wished=lambda wildcards: [ancient(without_braces(path)) for path in wished_files(settings.suggest)],
+        filter_files=lambda wildcards: [ancient(without_braces(path)) for path in filter_files(settings.suggest)],
         metrics=rules.draft_metrics.output[0],
     output:
         lists=f"{RESULTS}_suggestions.csv",
@@ -229,9 +229,9 @@ rule suggestions:
         mem_mb=memory(2000, 6),
     params:
         code=code("suggestions", *lineup.listers["drafts"].components),
-        wishes=wishes_in(settings.suggest),
+        filters=filters_in(settings.suggest),
         checksums=lambda wildcards: {
-            str(path): checksum(path) for path in [plan.drafts_file(), *wished_files(settings.suggest)]
+            str(path): checksum(path) for path in [plan.drafts_file(), *filter_files(settings.suggest)]
         },
     script:
         "../scripts/suggestions.py"

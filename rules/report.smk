@@ -13,7 +13,6 @@ rule write_report:
     input:
         **cached(
             **VALIDATION | snapshot_files(plan.masks),
-            whole=rules.read_data.output.snapshot,
             whole_parts=snapshot_files(["all"])["parts"],
             titles=TITLES,
             list_embeddings=listing_files("authors")["embeddings"],

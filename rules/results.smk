@@ -170,7 +170,8 @@ rule ablation_table:
                 *expand(
                     rules.ablation_step.output.scores, step=range(len(lineup.ablation) - lineup.run_ends_ablation)
                 ),
-                *out_of_fold_files(*[lineup.ablated] * lineup.run_ends_ablation, *[lineup.stacker] * lineup.is_blend),
+                *(out_of_fold_files(lineup.ablated) if lineup.run_ends_ablation else []),
+                *(out_of_fold_files(lineup.stacker) if lineup.is_blend else []),
             ],
         ),
     output:

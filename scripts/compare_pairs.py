@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 from linkstack.core.workflow.components import build
 from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.judging import judge_pairs, logged_seconds, save_figures
+from linkstack.papers.compare.judging import judge_pairs, measured_seconds, save_figures
 from linkstack.papers.compare.models import Contestant
 from linkstack.papers.scoring.validation import Validation
 
@@ -19,5 +19,5 @@ with job(snakemake):
         scores = model.scores(validation.pairs)
     else:
         scores = validation.load_scores(inputs.scores)[: len(snapshot.stored(inputs.pairs[0]))]
-    seconds = logged_seconds(entry["logs"]) + time.perf_counter() - started
+    seconds = measured_seconds(entry["benchmarks"]) + time.perf_counter() - started
     save_figures(snakemake.output[0], judge_pairs(validation, scores), seconds, snapshot)

@@ -13,8 +13,13 @@ if TYPE_CHECKING:
 with job(snakemake):
     inputs, known = snakemake.input, Stored(snakemake.input.known)
     rows, scores = Stored(inputs.rows), Stored(inputs.scores, rows=known.aligned_to["rows"]).values
-    test, test_columns = ScoredRows(rows.values, scores, known.values), Table(inputs.test_columns, pairs=rows.aligned_to["pairs"])
-    ratio = estimate_ratio(Validation(inputs, known_first=True), test, inputs.columns, test_columns, snakemake.params.seed)
+    test, test_columns = (
+        ScoredRows(rows.values, scores, known.values),
+        Table(inputs.test_columns, pairs=rows.aligned_to["pairs"]),
+    )
+    ratio = estimate_ratio(
+        Validation(inputs, known_first=True), test, inputs.columns, test_columns, snakemake.params.seed
+    )
     write_submission(snakemake.output.submission, decide(scores, known.values, ratio))
     save_record(snakemake.output.estimate, {"ratio": ratio, "known_share": known.values.mean()})
     log.info(f"about {ratio:.4f} of the test rows are links")

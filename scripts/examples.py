@@ -7,8 +7,8 @@ from linkstack.core.store.arrays import save_columns
 from linkstack.core.workflow.jobs import job, log
 from linkstack.papers.data.pairs import PAIR_COLUMNS
 from linkstack.papers.recommend.learning import examples
-from linkstack.papers.recommend.recommender import Recipe, Recommender
 from linkstack.papers.recommend.tasks import HeldOut
+from linkstack.papers.recommend.two_stage import Recipe, TwoStageModel
 from linkstack.papers.snapshots.cache import CachedSnapshot
 
 if TYPE_CHECKING:
@@ -19,14 +19,14 @@ with job(snakemake):
     snapshot, rng = CachedSnapshot.open(inputs.snapshots[0]), named_rng(sampling["seed"], snakemake.wildcards.mask)
     held_out = HeldOut(snapshot, snapshot.load(), inputs)
     recipe = Recipe.from_record(snakemake.params.recipe).with_fusion(inputs.fusion)
-    asked = held_out.to_learn_from(sampling["task"], sampling["examples"], sampling["own_vectors"], rng)
-    recommender = Recommender(held_out.graph, recipe, snapshot.embeddings(inputs.embeddings))
-    found = examples(recommender, asked, sampling["negatives"], rng)
-    (rows, papers), checked = found.pairs.T, held_out.checked(asked, sampling["seed"], sampling["first"])
+    labelled = held_out.to_learn_from(sampling["task"], sampling["examples"], sampling["own_vectors"], rng)
+    model = TwoStageModel(held_out.graph, recipe, snapshot.embeddings(inputs.embeddings))
+    found = examples(model, labelled, sampling["negatives"], rng)
+    (rows, papers), checked = found.pairs.T, held_out.checked(labelled, sampling["seed"], sampling["first"])
     pairs = snapshot.save(
-        outputs.pairs, np.column_stack([asked.queries.author[rows], papers]).astype(np.int32), PAIR_COLUMNS
+        outputs.pairs, np.column_stack([labelled.queries.author[rows], papers]).astype(np.int32), PAIR_COLUMNS
     )
     snapshot.save(outputs.labels, found.labels, ["label"], pairs=pairs)
     snapshot.save(outputs.lists, np.column_stack([rows, checked[rows]]), ["list", "checked"], pairs=pairs)
     save_columns(outputs.columns, found.columns, len(rows), graph=snapshot.fingerprint, pairs=pairs)
-    log.info(f"retrieved {found.labels.sum():,} of {asked.answers.nnz:,} held-out links")
+    log.info(f"retrieved {found.labels.sum():,} of {labelled.answers.nnz:,} held-out links")

@@ -6,8 +6,8 @@ from linkstack.core.seeds import named_rng
 from linkstack.core.store.files import save_record
 from linkstack.core.workflow.jobs import job, log
 from linkstack.papers.recommend.fusion import LISTS, learn_weights
-from linkstack.papers.recommend.recommender import Recipe, Recommender
 from linkstack.papers.recommend.tasks import HeldOut
+from linkstack.papers.recommend.two_stage import Recipe, TwoStageModel
 from linkstack.papers.snapshots.cache import CachedSnapshot
 
 if TYPE_CHECKING:
@@ -17,9 +17,9 @@ with job(snakemake):
     inputs, sampling, recipe = snakemake.input, snakemake.params.sampling, Recipe.from_record(snakemake.params.recipe)
     snapshot, rng = CachedSnapshot.open(inputs.snapshots[0]), named_rng(sampling["seed"], "fusion")
     held_out = HeldOut(snapshot, snapshot.load(), inputs)
-    asked = held_out.to_learn_from(sampling["task"], LISTS, sampling["own_vectors"], rng)
-    asked = asked.only(np.flatnonzero(~held_out.checked(asked, sampling["seed"], sampling["first"])))
-    weights = learn_weights(Recommender(held_out.graph, recipe, snapshot.embeddings(inputs.embeddings)), asked)
+    labelled = held_out.to_learn_from(sampling["task"], LISTS, sampling["own_vectors"], rng)
+    labelled = labelled.only(np.flatnonzero(~held_out.checked(labelled, sampling["seed"], sampling["first"])))
+    weights = learn_weights(TwoStageModel(held_out.graph, recipe, snapshot.embeddings(inputs.embeddings)), labelled)
     named = {retriever.name: weight for retriever, weight in zip(recipe.retrievers, weights, strict=True)}
     save_record(snakemake.output[0], {"weights": named})
     log.info("weights: " + ", ".join(f"{name} {weight:.2f}" for name, weight in named.items()))

@@ -4,9 +4,9 @@ from linkstack.core.seeds import named_rng
 from linkstack.core.store.files import save_record
 from linkstack.core.workflow.jobs import job
 from linkstack.papers.recommend.quality import check_lists
-from linkstack.papers.recommend.recommender import Recommender
 from linkstack.papers.recommend.reranker import Reranker
 from linkstack.papers.recommend.tasks import HeldOut
+from linkstack.papers.recommend.two_stage import TwoStageModel
 from linkstack.papers.snapshots.cache import CachedSnapshot
 
 if TYPE_CHECKING:
@@ -16,18 +16,18 @@ with job(snakemake):
     inputs, k, most = snakemake.input, snakemake.params.check["k"], snakemake.params.check["examples"]
     snapshot, reranker = CachedSnapshot.open(inputs.snapshots[0]), Reranker.load(inputs.reranker)
     held_out, rng = HeldOut(snapshot, snapshot.load(), inputs), named_rng(reranker.seed, "checked")
-    recommender = Recommender(held_out.graph, reranker.recipe, snapshot.embeddings(inputs.embeddings))
+    model = TwoStageModel(held_out.graph, reranker.recipe, snapshot.embeddings(inputs.embeddings))
     if snakemake.params.check["task"] == "drafts":
         forms = held_out.draft_forms(most and most // 4, bool(reranker.encoder), reranker.seed, rng)
         found = {
-            name: {"drafts": len(asked.owners), **check_lists(recommender, reranker.stacker, asked, k, in_depth=True)}
-            for name, asked in forms.items()
-            if len(asked.owners)
+            name: {"drafts": len(labelled.owners), **check_lists(model, reranker.stacker, labelled, k, in_depth=True)}
+            for name, labelled in forms.items()
+            if len(labelled.owners)
         }
         figures: dict[str, Any] = {"forms": found}
     else:
-        asked = held_out.to_measure_on(most, reranker.seed)
-        in_depth, figures = snapshot.holds_out == "future", {"authors": len(asked.owners)}
-        figures |= check_lists(recommender, reranker.stacker, asked, k, in_depth) if len(asked.owners) else {}
+        labelled = held_out.to_measure_on(most, reranker.seed)
+        in_depth, figures = snapshot.holds_out == "future", {"authors": len(labelled.owners)}
+        figures |= check_lists(model, reranker.stacker, labelled, k, in_depth) if len(labelled.owners) else {}
     about = {"held_out": snapshot.holds_out, "known_until": snapshot.known_until, "warnings": snapshot.warnings}
     save_record(snakemake.output[0], {"k": k, **figures, **about})

@@ -1,12 +1,15 @@
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linkstack.core.settings import TextSettings
+from linkstack.core.store.files import save_record
+from linkstack.core.store.transactions import steady
 from linkstack.core.workflow.jobs import input_paths, job, log
 from linkstack.papers.data.dataset import save_dataset
 from linkstack.papers.data.files import Files
 from linkstack.papers.data.inputs import read_dataset
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.papers.snapshots.cache import UPDATED, CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -15,7 +18,11 @@ with job(snakemake):
     params, outputs = snakemake.params, snakemake.output
     inputs = {role: paths[0] for role, paths in input_paths(snakemake).items() if paths}
     text = TextSettings(**params.text["settings"])
-    dataset = read_dataset(inputs, Files(**params.files), params.ids == "integer", text, params.text["device"])
+    cache = Path(outputs.dataset).parents[1]
+    shutil.rmtree(cache / UPDATED, ignore_errors=True)
+    with steady(Path(params.folder)):
+        dataset = read_dataset(inputs, Files(**params.files), params.ids == "integer", text, params.text["device"])
     save_dataset(outputs.dataset, dataset)
-    CachedSnapshot.of_files(Path(outputs.dataset).parents[1]).save_record(outputs.snapshot)
+    save_record(outputs.source, {"folder": params.folder})
+    CachedSnapshot.of_files(cache).save_record(outputs.snapshot)
     log.info(", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in dataset.sizes().items() if count))

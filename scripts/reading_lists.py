@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 with job(snakemake), atomic_write(snakemake.output.lists) as joined:
     # An update makes the same lists again.
-    save_record(snakemake.output.wishes, {"path": snakemake.output.lists, **snakemake.params.asked})
+    save_record(snakemake.output.filters, {"path": snakemake.output.lists, **snakemake.params.asked})
     for number, path in enumerate(snakemake.input):
         with Path(path).open("rb") as shard:
             header = shard.readline()

@@ -5,8 +5,8 @@ from linkstack.core.workflow.components import build
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.core.workflow.jobs import job
 from linkstack.papers.recommend.learning import fit_reranker
-from linkstack.papers.recommend.recommender import Recipe
 from linkstack.papers.recommend.reranker import Reranker
+from linkstack.papers.recommend.two_stage import Recipe
 from linkstack.papers.scoring.origin import Origin
 from linkstack.papers.snapshots.cache import CachedSnapshot
 

@@ -5,9 +5,9 @@ from linkstack.core.store.files import load_record
 from linkstack.core.workflow.jobs import job, log
 from linkstack.papers.data.pairs import PAIR_COLUMNS
 from linkstack.papers.snapshots.cache import CachedSnapshot
-from linkstack.papers.snapshots.validation_pairs import validation_pairs
 from linkstack.papers.snapshots.split import Mask, take_snapshot
 from linkstack.papers.snapshots.texts import refitted_vectors
+from linkstack.papers.snapshots.validation_pairs import validation_pairs
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

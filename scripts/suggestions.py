@@ -1,35 +1,22 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
 from linkstack.core.store.files import load_record, save_record
 from linkstack.core.store.spreadsheets import write_for_spreadsheets
 from linkstack.core.workflow.jobs import job
-from linkstack.papers.recommend.collection import Collection
-from linkstack.papers.recommend.drafts import ask_about, read_drafts
+from linkstack.papers.recommend.query import read_drafts
 from linkstack.papers.recommend.recommender import Recommender
-from linkstack.papers.recommend.reranker import Reranker
-from linkstack.papers.recommend.settings import Wishes
-from linkstack.papers.recommend.table import list_table
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.papers.recommend.settings import Filters
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, outputs, drafts = snakemake.input, snakemake.output, read_drafts(Path(snakemake.input.drafts))
-    snapshot, reranker = CachedSnapshot.open(inputs.snapshots[0]), Reranker.load(inputs.reranker)
-    collection = Collection.open(snapshot.load(), inputs.titles)
-    recommender = Recommender(collection.graph, reranker.recipe, snapshot.embeddings(inputs.embeddings))
-    asked, owners = (
-        ask_about(collection, drafts, reranker.encoder),
-        pd.Series([one.draft for one in drafts], name="draft"),
-    )
-    table = list_table(
-        collection, recommender, reranker.stacker, asked.queries, owners, Wishes(**snakemake.params.wishes)
-    )
+    table = Recommender(Path(inputs.reranker).parent).lists(drafts, Filters(**snakemake.params.filters))
     write_for_spreadsheets(outputs.lists, table)
-    counts = {"unknown_authors": asked.unknown_authors, "unknown_references": asked.unknown_references}
-    backtest = load_record(inputs.metrics)
-    save_record(outputs.summary, {"drafts": len(drafts), **counts, "notes": asked.notes(), **backtest})
+    skipped = table.attrs["skipped"]
+    counts = {"unknown_authors": skipped.unknown_authors, "unknown_references": skipped.unknown_references}
+    save_record(
+        outputs.summary, {"drafts": len(drafts), **counts, "notes": skipped.notes(), **load_record(inputs.metrics)}
+    )

@@ -8,14 +8,14 @@ import pytest
 
 from linkstack import components
 from linkstack.core.errors import InputError
-from linkstack.papers.planning.catalogue import KINDS, Catalogue
+from linkstack.papers.planning.registry import KINDS, Registry
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.planning.tables import markdown_table
 from linkstack.testing import check_component
 from workflow import ROOT
 
 TINY = {"seeds": [1], "dims": [4], "epochs": 2}
-BUILT_IN = Catalogue({"preset": "fast", "lightgcn": TINY, "mf": TINY})
+BUILT_IN = Registry({"preset": "fast", "lightgcn": TINY, "mf": TINY})
 BLOCK = """
 from linkstack.components import Block, Section
 

@@ -21,7 +21,7 @@ from linkstack.core.errors import InputError
 from linkstack.core.read.tables import read_described
 from linkstack.papers.data.files import LinkFile
 from linkstack.papers.data.links import read_links
-from linkstack.papers.recommend.drafts import read_drafts
+from linkstack.papers.recommend.query import read_drafts
 
 RECORDS, TRIALS = range(11, 16), 25
 JUNK = "\"',;{}x -.@\t"

@@ -7,10 +7,10 @@ from helpers import all_pairs, make_graph
 from linkstack.core.store.arrays import as_table, join_chunks
 from linkstack.papers.features import describe
 from linkstack.papers.features.interface import Block
-from linkstack.papers.planning.catalogue import Catalogue
+from linkstack.papers.planning.registry import Registry
 from linkstack.papers.planning.plan import PapersPlan
 
-BLOCKS = [block.name for block in Catalogue({}).all(Block)]
+BLOCKS = [block.name for block in Registry({}).all(Block)]
 
 
 def compute(name, graph, pairs, ranks="reference"):

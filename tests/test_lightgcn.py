@@ -114,9 +114,9 @@ def test_the_softmax_and_its_gradient_match_a_dense_calculation_with_the_batch_m
         model.propagation = TorchPropagation(layer, device)
     batch = np.arange(0, small.history.nnz, 4)
     authors, papers = (nodes[batch] for nodes in small.history.nonzero())
-    rivals = softmax.draw_rivals(len(set(authors)), 20, 8, np.random.default_rng(0))
+    negatives = softmax.draw_shared_negatives(len(set(authors)), 20, 8, np.random.default_rng(0))
     model.propagation.reweigh(LinkMask(small, layer).without(batch))
-    actual = model.loss(authors, papers, rivals)
+    actual = model.loss(authors, papers, negatives)
     actual.backward()
 
     edges, first = small.weighted.toarray().astype(float), small.n_authors
@@ -127,7 +127,7 @@ def test_the_softmax_and_its_gradient_match_a_dense_calculation_with_the_batch_m
     step, free = torch.from_numpy(edges * np.outer(scale, scale)), model.free.detach().cpu().double().requires_grad_()
     out = torch.nn.functional.normalize(sum(torch.linalg.matrix_power(step, k) @ free for k in range(4)))
     scores, groups = out[authors] @ out[first:].T / 0.2, np.unique(authors, return_inverse=True)[1] // 3
-    losses = [row[rivals[group]].logsumexp(0) - row[p] for row, group, p in zip(scores, groups, papers, strict=True)]
+    losses = [row[negatives[group]].logsumexp(0) - row[p] for row, group, p in zip(scores, groups, papers, strict=True)]
     expected = sum(losses) / len(losses)
     expected.backward()
     assert actual.item() == pytest.approx(expected.item(), rel=1e-5)

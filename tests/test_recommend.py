@@ -15,9 +15,9 @@ from linkstack.papers.recommend import retrieval
 from linkstack.papers.recommend.carrying import carried_over
 from linkstack.papers.recommend.fusion import fit_weights, learn_weights
 from linkstack.papers.recommend.quality import list_quality
-from linkstack.papers.recommend.questions import ask_authors
+from linkstack.papers.recommend.labelled import of_authors
 from linkstack.papers.recommend.reasons import reasons
-from linkstack.papers.recommend.recommender import Recommender
+from linkstack.papers.recommend.two_stage import TwoStageModel
 from linkstack.papers.report.accuracy import f1_by_degree
 from linkstack.papers.snapshots.split import findable_links
 
@@ -27,7 +27,7 @@ def recommender_of(graph, count, **config):
     lineup = PapersPlan({"contrastive": {"epochs": 4}, **config}).lineup
     recipe = lineup.listers["authors"].recipe._replace(blocks={}, candidates=count)
     arrays = {array: fit_alone(lineup.models[name], graph, Fitting()) for name, array in recipe.arrays.items()}
-    return Recommender(graph, recipe, arrays)
+    return TwoStageModel(graph, recipe, arrays)
 
 
 def retrieve(graph, authors, count):
@@ -79,7 +79,7 @@ class Noise(retrieval.Retriever):
 
 def test_learned_fusion_silences_a_retriever_that_guesses(world):
     graph, split = split_world(world)
-    asked = ask_authors(graph, split.val_pairs[split.val_labels == 1], np.arange(graph.n_authors))
+    asked = of_authors(graph, split.val_pairs[split.val_labels == 1], np.arange(graph.n_authors))
     recommender = recommender_of(graph, 20, preset="fast")
     recommender.retrievers.append(Noise())
     unseen = asked.only(np.arange(1, len(asked.owners), 2))

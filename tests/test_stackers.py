@@ -9,7 +9,7 @@ from linkstack.core.errors import InputError
 from linkstack.core.metrics import auc
 from linkstack.core.store.files import save_record
 from linkstack.core.workflow.fitting import Fitting
-from linkstack.papers.planning.catalogue import Catalogue
+from linkstack.papers.planning.registry import Registry
 from linkstack.papers.scoring.scorer import load_fitted
 from linkstack.stackers.blend.weights import Blend
 from linkstack.stackers.folds import assign_folds, out_of_fold
@@ -30,7 +30,7 @@ def planted(rows, seed):
 
 
 def fit(kind, device, table, labels, columns=COLUMNS, seed=0):
-    stacker = Catalogue({"lightgbm": {"column_sampling": 1}}).get(Stacker, kind, "the test")
+    stacker = Registry({"lightgbm": {"column_sampling": 1}}).get(Stacker, kind, "the test")
     return Fitted.fit(stacker, table, labels, Fitting(seed, device, columns=columns))
 
 
@@ -143,7 +143,7 @@ def test_a_small_table_or_a_share_of_1_keeps_every_row(mostly_plain, count, easy
 def test_a_stacker_that_learns_from_thinned_rows_still_gives_true_probabilities(kind, mostly_plain):
     table, labels, truth = mostly_plain
     config = {"lightgbm": {"column_sampling": 1, "easy_share": 0.05}, "neural": {"easy_share": 0.05}}
-    stacker = Catalogue(config).get(Stacker, kind, "the test")
+    stacker = Registry(config).get(Stacker, kind, "the test")
     scores = Fitted.fit(stacker, table, labels, Fitting(0, "cpu", final=False, columns=COLUMNS)).predict(table)
     assert np.abs(scores - truth).mean() < 0.015
     unlikely = truth < 0.02  # where most rows were dropped, so that a fit without the weights would be far too high

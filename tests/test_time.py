@@ -19,7 +19,7 @@ from linkstack.papers.graph.ridge import PENALTY, ridge_weights
 from linkstack.papers.graph.timeline import timeline_of
 from linkstack.papers.graph.trails import trails_of
 from linkstack.papers.planning.plan import PapersPlan
-from linkstack.papers.recommend.recommender import Recommender
+from linkstack.papers.recommend.two_stage import TwoStageModel
 from linkstack.papers.snapshots.cache import NUMBERING, PARTS, CachedSnapshot
 from linkstack.papers.snapshots.split import NO_PAST, UNDATED_COAUTHORS, Mask, take_snapshot
 from linkstack.papers.snapshots.texts import refitted_vectors
@@ -42,7 +42,7 @@ def snapshot_of(works, folder, mask):
 
 def everything_from(graph, folder):
     """The snapshot's parts, and every author's candidates with all their columns."""
-    recommender = Recommender(graph, PapersPlan({"data": str(folder), **CONFIG}).lineup.listers["authors"].recipe, {})
+    recommender = TwoStageModel(graph, PapersPlan({"data": str(folder), **CONFIG}).lineup.listers["authors"].recipe, {})
     queries = Queries.of_authors(graph, graph.named_authors)
     candidates = recommender.candidates(queries)
     parts = graph.link_rows, graph.coauthor_rows, graph.citation_rows, graph.wrote_rows, graph.load_words()

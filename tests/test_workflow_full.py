@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.demo import Size, generate
-from linkstack.papers.planning.catalogue import Catalogue
+from linkstack.papers.planning.registry import Registry
 from linkstack.papers.scoring.validation import Validation
 from workflow import Workflow
 
@@ -71,7 +71,7 @@ def test_no_fold_shares_an_author_with_another_in_any_mask_and_none_holds_a_know
     validation = Validation(
         {"snapshots": sorted(flow.cache.glob("snapshots/seed*/snapshot.json")), **files}, known_first=True
     )
-    folds = validation.folds(Catalogue({}).settings.folds, seed=202)
+    folds = validation.folds(Registry({}).settings.folds, seed=202)
     assert set(pd.Series(folds).groupby(validation.pairs[validation.learned, 0]).nunique()) == {1}
     assert set(folds) == {0, 1, 2}
     graphs = [set(map(tuple, np.load(path).tolist())) for path in files["links"]]

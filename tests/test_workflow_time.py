@@ -9,7 +9,7 @@ import pytest
 
 from browser import visible_text
 from linkstack import api
-from linkstack.papers.recommend.drafts import read_drafts
+from linkstack.papers.recommend.query import read_drafts
 from workflow import Workflow
 from works import dated_works, write_works
 
@@ -138,17 +138,17 @@ def test_a_new_reader_gets_their_topic_and_papers_that_nobody_cites_yet(run):
 
 def test_filters_leave_the_list_full(run):
     first = run.recommend(READER)["paper"].tolist()
-    for wishes, holds in (
+    for filters, holds in (
         ({"since": 2018}, lambda paper: KNOWN[paper]["date"] >= "2018"),
         ({"since": "2011-03", "before": "2012"}, lambda paper: "2011-03" <= KNOWN[paper]["date"] < "2012"),
         ({"titled": True}, lambda paper: paper in KNOWN),
         ({"exclude": first}, lambda paper: paper not in first),
     ):
-        for found in (run.recommend(READER, 30, **wishes), run.suggest(references=["w500"], k=30, **wishes)):
+        for found in (run.recommend(READER, 30, **filters), run.suggest(references=["w500"], k=30, **filters)):
             assert len(found) == 30 and found["paper"].map(holds).all()
-    for wishes, message in (({"since": 2050}, "no paper is left"), ({"snice": 1}, "did you mean since")):
+    for filters, message in (({"since": 2050}, "no paper is left"), ({"snice": 1}, "did you mean since")):
         with pytest.raises(api.InputError, match=message):
-            run.recommend(READER, **wishes)
+            run.recommend(READER, **filters)
 
 
 def test_fewer_like_these_turns_a_list_away_from_their_topic(run):
@@ -200,13 +200,13 @@ def test_the_reasons_counts_examples_and_news_are_true(lists):
     assert used == set(meanings)
 
 
-def test_wishes_in_the_config_rerun_only_the_lists(flow, lists, tmp_path):
+def test_filters_in_the_config_rerun_only_the_lists(flow, lists, tmp_path):
     other, authors = flow.copied_to(tmp_path), [READER, PAST[-2]["authors"][0]]
     read = lists[lists["author"] == READER][:5]
     pd.concat([read, read[:1].assign(author="Nobody")]).to_csv(tmp_path / "read.csv", index=False)
-    wishes = {"authors": authors, "exclude": str(tmp_path / "read.csv"), "since": pd.Timestamp("2016-06-01").date()}
-    assert other.pending("recommend", recommend=wishes) == {"list_shard/0", "list_shard/1", "reading_lists"}
-    assert "line 7: there is no author 'Nobody'" in other.run("recommend", recommend=wishes | {"shards": 3})
+    filters = {"authors": authors, "exclude": str(tmp_path / "read.csv"), "since": pd.Timestamp("2016-06-01").date()}
+    assert other.pending("recommend", recommend=filters) == {"list_shard/0", "list_shard/1", "reading_lists"}
+    assert "line 7: there is no author 'Nobody'" in other.run("recommend", recommend=filters | {"shards": 3})
     found = pd.read_csv(other.results / "fast_recommendations.csv")
     assert found["author"].value_counts().to_dict() == dict.fromkeys(authors, 20)
     assert found.merge(read, on=["author", "paper"]).empty

@@ -68,13 +68,12 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, metavar="DATA", help="a data folder that an import wrote")
     add("sources", **sources, help="in any format that an import reads")
 
+    add = command("train", "training.train", "learn from all that a data folder holds, with the config.yaml here")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+
     add = command("init", "starter.init", "write a commented config.yaml and a folder for the data")
     add("folder", type=Path, nargs="?", default=Path())
     command("run", "launch.run", "run the workflow here; targets and options go on to Snakemake")
     command("recover", "launch.recover", "the same, after clearing up what a crash left or damaged")
     command("components", "starter.list_components", "list the blocks, models, retrievers and stackers, yours too")
-    add = command("import-openalex", "importing.import_openalex", "import saved OpenAlex works alone")
-    add("source", type=Path, help="a folder of API pages or snapshot parts, or one such file")
-    add("folder", type=Path, help="the data folder to write")
-    add("--replace", action="store_true", help="write over an earlier import")
     return parser

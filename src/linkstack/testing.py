@@ -17,7 +17,7 @@ from linkstack.papers.features.describe import BlockJob
 from linkstack.papers.features.interface import Block
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import Queries
-from linkstack.papers.planning.catalogue import Catalogue, check_declaration
+from linkstack.papers.planning.registry import Registry, check_declaration
 from linkstack.papers.recommend.retrieval import Retriever
 from linkstack.stackers.interface import Fitted, Stacker
 
@@ -36,7 +36,7 @@ def check_component(component: Component | type[Component], models: Sequence[Emb
     try:
         check_declaration(component if isinstance(component, type) else type(component))
         made = component() if isinstance(component, type) else component
-        # As a job gets it: by its import path, with its settings as JSON.
+        # As a job gets it: by its reference, with its settings as JSON.
         made = build(json.loads(json.dumps(made.reference())))
         if isinstance(made, Stacker):
             _check_stacker(made)
@@ -80,7 +80,7 @@ def _check_on_graph(component: Any, graph: Graph, models: Sequence[Embedding]) -
 
 
 def _check_block(block: Block, graph: Graph, own_models: Sequence[Embedding]) -> None:
-    models = {model.name: model for model in [*Catalogue({}).all(Embedding), *own_models] if model.name in block.reads}
+    models = {model.name: model for model in [*Registry({}).all(Embedding), *own_models] if model.name in block.reads}
     if unknown := set(block.reads) - set(models):
         raise AssertionError(f"the block {block.name} reads {min(unknown)}. Pass that model in `models`.")
     pairs = np.argwhere(np.ones((graph.n_authors, graph.n_papers))).astype(np.int32)

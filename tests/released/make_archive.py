@@ -3,7 +3,7 @@
     git worktree add RELEASE COMMIT
     PYTHONPATH=RELEASE/src python tests/released/make_archive.py RELEASE tests/released/formatN.tar.xz
 
-It imports the release's own modules, so `every_setting` must follow that release's layout.
+It imports the release's own modules, so it follows the latest release's layout. Earlier ones are in git's history.
 If the archive exists, this only adds the release's scores on the present CPU. NumPy rounds a power differently with and
 without AVX-512, and a tree can split between the two values, so run it on one CPU of each kind.
 """
@@ -13,16 +13,19 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import yaml
-from linkstack.papers.settings import load_settings
 
 from linkstack import api
+from linkstack.companions.air.plan import AirPlan
+from linkstack.companions.online.plan import OnlinePlan
+from linkstack.companions.proteins.plan import ProteinsPlan
+from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.online import api as online_api
 from linkstack.papers.demo import Size, generate, write_world
+from linkstack.papers.planning.plan import PapersPlan
 
 TREES = {"trees": 8, "learning_rate": 0.3}
 MODEL = {"seeds": [41], "dims": [4], "epochs": 2}
@@ -34,23 +37,32 @@ CONFIG = {
     "mf": MODEL,
     "lightgbm": {"min_child_samples": 5, "out_of_fold": TREES, "final": TREES},
     "neural": {"width": 4, "item_width": 2, "epochs": 1, "final_networks": 1},
+    "ranker": {"width": 4, "final_networks": 1},
+    "contrastive": MODEL,
     "deepgbm": DEEPGBM,
     "recommend": {"candidates": 20, "negatives": 5},
     "online": {"replay": {"batches": 2}, "deepgbm": DEEPGBM},
 }
 COMPANIONS = "online", "proteins", "traffic", "air"
 WALKS = ("deepwalk", "node2vec_local")
+WITH_POWERS = [
+    *("peers", "diffusion", "reach", "spectral", "low_pass", "low_pass_profile", "communities", "context"),
+    *("authorship", "content", "lightgcn_profile", "high_order", "high_order_directed", "walk", "walk_agreement"),
+]
 RUNS = {
-    "full": {"walks": {name: {"dim": 4} for name in WALKS}},
-    "fast": {"stacker": "deepgbm", "blocks": ["metapath", "peers"], "recommend": {"stacker": "lightgbm"}},
+    "full": {"walks": {name: {"dim": 4} for name in WALKS}, "skipped_by": {"lightgbm": WITH_POWERS}},
+    "fast": {
+        "blocks": ["metapath", "peers"],
+        "elsewhere": {"mine": {"papers": "tiny/feature.npy", "saw_links": False}},
+    },
     "reference": {"blocks": ["lightgcn", "metapath", "variants", "mf"], "recommend": {"blocks": ["metapath"]}},
 }
 
 
 def every_setting(config):
     """A config that spells out every key."""
-    companions = {name: import_module(f"linkstack.{name}.settings").Settings().plain() for name in COMPANIONS}
-    return load_settings(config).plain() | companions
+    companions = {plan.target: plan({}).settings.plain() for plan in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)}
+    return PapersPlan(config).settings.plain() | companions
 
 
 def add_scores_on_this_cpu(archive, folder):

@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
-from linkstack.companions.online.api import OnlineModel
 from linkstack.companions.online.history import History
 from linkstack.companions.online.learners import Recipe
 from linkstack.core.workflow.jobs import job
+from linkstack.online.api import OnlineModel
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -75,7 +75,7 @@ def date_of(*fields: object) -> str:
     for text in (text for text in texts if year[0] in text or not re.search(r"\d{4}", text)):
         if found := re.match(rf"{year[0]}[-/](0?[1-9]|1[0-2])(?:[-/](0?[1-9]|1\d|2[0-8]|(29|3[01])))?(?!\d)", text):
             # A day past the 28th is left out, so that no slip such as 30 February gets through.
-            parts = [found[1], *[found[2]] * bool(found[2] and not found[3])]
+            parts = [found[1], found[2]] if found[2] and not found[3] else [found[1]]
             return "-".join([year[0], *(part.zfill(2) for part in parts)])
         if month := next((MONTHS[word[:3]] for word in words_of(text) if word[:3] in MONTHS), None):
             return f"{year[0]}-{month:02d}"

@@ -1,7 +1,7 @@
-"""The data folder that an import writes, and that an update reads back."""
+"""The tables that an import writes, and how to read works back from them."""
 
 import csv
-import io
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -10,16 +10,17 @@ from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple
 
+from linkstack.bibliography.cleaning import date_of
 from linkstack.bibliography.formats.files import lines_of
 from linkstack.bibliography.formats.tables import rows_of
 from linkstack.bibliography.names import author_ids
 from linkstack.bibliography.resolving import Resolved
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
-from linkstack.core.store.files import FORMAT, atomic_write
 from linkstack.core.store.spreadsheets import as_text_cell, from_text_cell
 
 LARGEST_TEAM = 50  # on a longer list of authors, most have never met
+ISO_DATE = re.compile(r"\d{4}(?:-\d\d){0,2}")
 SETTINGS = "linkstack.yaml"
 TABLES = {
     "bipartite_train_ann.txt": ["author", "paper"],
@@ -53,8 +54,8 @@ def is_imported(folder: Path) -> bool:
     return all((folder / name).is_file() for name in TABLES)
 
 
-def write_folder(folder: Path, works: Sequence[Work], resolved: Resolved) -> Written:
-    """Write all of `FILES`. None replaces an earlier one until the last row is out. Settings that exist are kept."""
+def write_tables(folder: Path, works: Sequence[Work], resolved: Resolved) -> Written:
+    """Write all of `TABLES`."""
     ids = author_ids(person for work in works for person in work.authors)
     names: dict[str, str] = {}
     given_ids = {person.id for person in ids}
@@ -78,11 +79,6 @@ def write_folder(folder: Path, works: Sequence[Work], resolved: Resolved) -> Wri
         people.writerows(map(as_text_cell, row) for row in names.items())
         outside = {as_text_cell(one.paper) for one in resolved.cited}
         wanted.writerows(row for row in cited.most_common() if row[0] in outside)
-    if not (folder / SETTINGS).exists():
-        with atomic_write(folder / SETTINGS) as file:
-            file.write(
-                f"# Settings for this data. They take the keys of config.yaml.\nformat: {FORMAT}\nids: text\n".encode()
-            )
     by_name = len(names.keys() - given_ids)
     matched = sum(count for paper, count in cited.items() if paper not in outside)
     return Written(len(works), len(names), by_name, links, cited.total(), matched, len(outside))
@@ -116,14 +112,19 @@ def as_work(row: dict[str, str]) -> Work:
     return Work(
         ids={"paper": texts["paper"], **others},
         authors=[Person(name) for name in texts["authors"].split("; ") if name],
-        retracted=bool(texts["retracted"]),
-        **{name: texts[name] for name in ("doi", "date", "title", "abstract", "venue", "volume", "page")},
+        retracted=texts["retracted"].strip().casefold() in ("yes", "true", "1", "1.0"),
+        date=_iso_date(texts["date"] or row.get("year", "")),
+        **{name: texts[name] for name in ("doi", "title", "abstract", "venue", "volume", "page")},
     )
 
 
+def _iso_date(cell: str) -> str:
+    """A user may have typed any form."""
+    return cell if not cell or ISO_DATE.fullmatch(cell) else date_of(cell)
+
+
 def _table(stack: ExitStack, path: Path) -> Any:
-    file = stack.enter_context(atomic_write(path))
-    writer = csv.writer(stack.enter_context(io.TextIOWrapper(file, "utf-8", "replace", newline="")))
+    writer = csv.writer(stack.enter_context(path.open("w", encoding="utf-8", errors="replace", newline="")))
     writer.writerow(TABLES[path.name])
     return writer
 
@@ -132,7 +133,7 @@ def _row(paper: str, work: Work, cited_as: str = "") -> list[str]:
     authors = "; ".join(person.name.replace(";", ",") for person in work.authors if person.name)
     others = " ".join(f"{source}={id}" for source, id in work.ids.items() if source != "paper" and " " not in id)
     place = work.venue, work.volume, work.page
-    cells = paper, work.title, work.abstract, work.date, work.doi, authors, *place, "yes" * work.retracted
+    cells = paper, work.title, work.abstract, work.date, work.doi, authors, *place, "yes" if work.retracted else ""
     return list(map(as_text_cell, (*cells, others, cited_as)))
 
 

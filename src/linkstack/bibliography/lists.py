@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from linkstack.bibliography.shelf import link_to
+from linkstack.bibliography.catalogue import link_to
 from linkstack.bibliography.works import Work
 
 MOST_NAMES = 3
@@ -30,7 +30,12 @@ class Entry(NamedTuple):
     def byline(self) -> str:
         """Its first few authors."""
         names = [person.name for person in self.work.authors]
-        return "; ".join(names[:MOST_NAMES]) + " et al." * (len(names) > MOST_NAMES)
+        return shortened(names, MOST_NAMES)
+
+
+def shortened(names: list[str], most: int) -> str:
+    """The first names of a list, and `et al.` for any others."""
+    return "; ".join(names) if len(names) <= most else f"{'; '.join(names[:most])} et al."
 
 
 class ReadingList(NamedTuple):

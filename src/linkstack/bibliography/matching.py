@@ -18,7 +18,7 @@ from linkstack.bibliography.works import Work
 ENOUGH = 7  # points of evidence. Author, year and title give 12, and author, year, volume and page 9
 TELLING_TITLE, UNIQUE_TITLE = 25, 50  # letters
 NEARLY, UNLIKE = 90, 55  # percent of a title's letters
-MOST_RIVALS = 30
+MOST_CANDIDATES = 30
 # Titles that differ only in one of these are of different works.
 MARK = re.compile(r"\d+d?|i{1,3}|i?v|vi{1,3}|errat(?:um|a)|corrigendum|correction|comments?|reply|retraction")
 SMALL_WORDS = {"a", "an", "the", "and", "of", "in", "on", "for", "to"}
@@ -68,7 +68,7 @@ class Index:
             number, work = len(self._works), work._replace(titles=work.titles[:1])
             self._works.append(work)
             for key in map(hash, _keys(work)):
-                self._by_key[key] = (*self._by_key.get(key, ())[-MOST_RIVALS:], number)
+                self._by_key[key] = (*self._by_key.get(key, ())[-MOST_CANDIDATES:], number)
             if work.titles and work.family:
                 titles, numbers = self._by_author[work.family[-4:], work.year]
                 titles.append(work.titles[0])
@@ -83,8 +83,10 @@ class Index:
         """The number of the work that fits, if there is `enough` evidence for it and less for any other."""
         if wanted.doi in self._by_doi:
             return self._by_doi[wanted.doi]
-        for rivals in (self._with_a_key(wanted), self._with_a_like_title(wanted)):
-            ranked = sorted(((evidence(wanted, self._works[number]), number) for number in set(rivals)), reverse=True)
+        for candidates in (self._with_a_key(wanted), self._with_a_like_title(wanted)):
+            ranked = sorted(
+                ((evidence(wanted, self._works[number]), number) for number in set(candidates)), reverse=True
+            )
             if ranked and ranked[0][0] >= enough:
                 return ranked[0][1] if len(ranked) == 1 or ranked[1][0] < ranked[0][0] else None
         return None

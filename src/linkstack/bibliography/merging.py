@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import xxhash
+
 from linkstack.bibliography.matching import Index, Traits, are_unlike
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
@@ -19,7 +21,10 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
     index, by_id, count = Index(), dict[str, int](), 0
     for count, record in enumerate(records, start=1):  # noqa: B007
         traits = Traits.of_work(record)
-        number = next((by_id[id] for id in record.ids.values() if id in by_id), None)
+        ids = list(record.ids.values()) or [
+            xxhash.xxh3_128_hexdigest(ascii(record).encode())
+        ]  # so an exact copy is one
+        number = next((by_id[id] for id in ids if id in by_id), None)
         if number is not None and "paper" in record.ids and _clash(works[number], record):
             titles = f"“{works[number].title}” and “{record.title}”"
             raise InputError(f"the id {record.ids['paper']} is given to two works, {titles}. Give each its own.")
@@ -33,7 +38,7 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
         else:
             index.add(traits, number)
             works[number] = _joined(works[number], record)
-        by_id |= dict.fromkeys(record.ids.values(), number)
+        by_id |= dict.fromkeys(ids, number)
     return works, count
 
 

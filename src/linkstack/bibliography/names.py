@@ -2,12 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from typing import Any
+
+from rapidfuzz import fuzz, process
 
 from linkstack.bibliography.cleaning import squashed, words_of
 from linkstack.bibliography.works import Person
+from linkstack.core.errors import InputError
 
+MOST_LISTED = 15
 SUFFIX = re.compile(r",?\s+(?:Jr|Sr|II|III|IV)\b\.?(?=,|$)|\s+\d{4}$")  # the number tells namesakes apart in dblp
 GROUP = re.compile(
     r"(?i)\b(?:organi[sz]ation|consortium|group|team|collaboration|committee|institute|society|agency)\b"
@@ -82,6 +87,28 @@ def people_called(wanted: str, names: Mapping[str, str]) -> list[str]:
         if set(asked) & set(words)
         and any(_fit(form, own) for form in forms for own in (words, _with_initials_apart(names[id])))
     ]
+
+
+def one_person_called(wanted: str, names: Mapping[str, str], works_by: Callable[[str], list[str]]) -> str:
+    """The id of the one person whose name fits. If several do, or none, the `InputError` lists the candidates.
+
+    `works_by` describes a person's works, the latest first.
+    """
+    if len(fitting := people_called(wanted, names)) == 1:
+        return fitting[0]
+    if not fitting:
+        likeness: dict[str, Any] = {"scorer": fuzz.token_sort_ratio, "processor": lambda name: " ".join(words_of(name))}
+        closest = [name for name, _, _ in process.extract(wanted, names, **likeness, score_cutoff=80, limit=3)]
+        hint = f" Did you mean {' or '.join(closest)}?" if closest else ""
+        raise InputError(f"the data has no author {wanted!r}.{hint}")
+    lines = [f"{len(fitting):,} authors fit {wanted!r}. Give one of them as it is quoted here:"]
+    works = {id: works_by(id) for id in fitting}
+    for id in sorted(fitting, key=lambda id: -len(works[id]))[:MOST_LISTED]:
+        told = [] if names[id] == id else [names[id]]
+        if own := works[id]:
+            told.append(f"{len(own)} works, such as {own[0]}" if len(own) > 1 else f"1 work, {own[0]}")
+        lines.append(f'  "{id}": {", ".join(told)}')
+    raise InputError("\n".join(lines))
 
 
 def _with_initials_apart(name: str) -> list[str]:

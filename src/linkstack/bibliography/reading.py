@@ -9,6 +9,7 @@ from linkstack.bibliography.folder import is_imported, read_folder
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
+from linkstack.core.store.transactions import steady
 
 # By module and name, so that only the libraries that are needed get imported. The first that knows the file reads it.
 WOS, TABLE, OBJECTS = ("wos", "read_wos"), ("tables", "read_table"), ("objects", "read_objects")
@@ -42,7 +43,9 @@ class Reading:
         """The records of these files, and of the files in these folders that hold any."""
         for source in sources:
             if is_imported(source):
-                yield from self._counted(source, read_folder(source))
+                with steady(source):
+                    works = list(read_folder(source))
+                yield from self._counted(source, works)
             elif source.is_dir():
                 yield from self._within(source)
             elif source.is_file():

@@ -28,7 +28,7 @@ class Cited(NamedTuple):
             doi=cited.doi or (doi_in(self.paper) if ONLY_A_DOI.fullmatch(self.paper) else ""),
             date=str(cited.year or ""),
             title=plain(cited.titles[0] if cited.titles else self.reference.partition(", DOI ")[0]),
-            authors=[Person(cited.author)] * bool(cited.author),
+            authors=[Person(cited.author)] if cited.author else [],
             venue=cited.venue,
             volume=cited.volume,
             page=cited.page,

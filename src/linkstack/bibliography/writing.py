@@ -5,22 +5,14 @@ import io
 from collections.abc import Callable
 from pathlib import Path
 
+from linkstack.bibliography.catalogue import link_to
 from linkstack.bibliography.lists import ReadingList
-from linkstack.bibliography.shelf import link_to
 from linkstack.core.errors import InputError
-from linkstack.core.store.files import atomic_write
 from linkstack.core.store.spreadsheets import as_text_cell
 
 
-def write_list(path: Path, listed: ReadingList) -> None:
-    """Write BibTeX, RIS, CSV or HTML. Only the page also holds the works that are known by an id alone."""
-    text = writer_for(path)(listed)
-    with atomic_write(path) as file:
-        file.write(text.encode())
-
-
 def writer_for(path: Path) -> Callable[[ReadingList], str]:
-    """The function that makes this file's text."""
+    """The function that makes this file's text. Only the page also holds the works that are known by an id alone."""
     writers = {".bib": _bibtex, ".ris": _ris, ".csv": _table, ".html": _page, ".htm": _page}
     if path.suffix.lower() not in writers:
         raise InputError(f"--out: {path} must end in .bib, .ris, .csv or .html")
@@ -52,6 +44,6 @@ def _table(listed: ReadingList) -> str:
     for rank, entry in enumerate(listed.entries, start=1):
         work, names = entry.work, "; ".join(person.name for person in entry.work.authors)
         described = entry.paper, work.title, names, work.date[:4], work.venue, work.doi, link_to(work)
-        why = f"{entry.score:.6g}", entry.reason, "yes" * entry.is_new
+        why = f"{entry.score:.6g}", entry.reason, "yes" if entry.is_new else ""
         writer.writerow(map(as_text_cell, [str(rank), *described, *why]))
     return f"\ufeff{text.getvalue()}"  # without this mark, Excel garbles accents and Chinese

@@ -1,14 +1,12 @@
-"""`linkstack import` and `linkstack import-openalex`."""
+"""`linkstack import`, and the account that it and an update give."""
 
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from linkstack.bibliography.folder import FILES, TABLES, Written, write_folder
-from linkstack.bibliography.merging import merged
+from linkstack.bibliography.folder import FILES, Written
 from linkstack.bibliography.reading import Reading
-from linkstack.bibliography.resolving import resolve
-from linkstack.bibliography.works import Work
+from linkstack.collection.records import Change, import_records, require_unused
 from linkstack.core.errors import InputError
 from linkstack.papers.data.inputs import FEWEST_LINKS
 
@@ -25,43 +23,25 @@ def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -
         raise InputError(f"{folder} names a file. The last argument is the data folder to write, such as `library`.")
     if clash := [source for source in sources if source.resolve() in {(folder / name).resolve() for name in FILES}]:
         raise InputError(f"the import would write over {clash[0]}, which it reads. Name another data folder.")
-    if not replace and (present := [name for name in TABLES if (folder / name).exists()]):
-        raise InputError(
-            f"{folder} holds {present[0]} already. Use `linkstack update`, name a new folder, or add --replace."
-        )
+    if not replace:
+        require_unused(folder)
     reading = Reading()
-    works, records = merged(reading.works(sources))
+    records = list(reading.works(sources))
     if clash := [path for path in reading.files if path.is_file() and path.parent == folder and path.name in FILES]:
         raise InputError(f"the import would write over {clash[0]}, which it reads. Name another data folder.")
-    written = write_and_tell(folder, works, records, reading)
-    if written.links >= FEWEST_LINKS:
-        print(f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, or --library FILE")
-    return written
-
-
-def import_openalex(source: Path, folder: Path, replace: bool = False) -> Written:
-    """The same for OpenAlex's works alone. It writes nothing unless they give links."""
-    if not replace and any(path.name != "README.md" for path in folder.glob("*")):
-        raise InputError(f"{folder} is not empty. Name a new folder, or add --replace.")
-    reading = Reading()
-    works, records = merged(work for work in reading.works([source]) if "openalex" in work.ids)
-    if not works and (others := sum(reading.files.values())):
-        raise InputError(f"{source} holds {others:,} records, but none is OpenAlex's. `linkstack import` reads them.")
-    if works and not any(work.authors and work.references for work in works):
-        raise InputError(
-            f"{source} holds no links: none of its {len(works):,} works has both an author with an id and "
-            "`referenced_works`. Add works that do; with the API's `select`, ask for both fields."
-        )
-    return write_and_tell(folder, works, records, reading)
-
-
-def write_and_tell(folder: Path, works: Sequence[Work], records: int, reading: Reading) -> Written:
-    """Resolve the references of `works`, which were merged from so many `records`, and write the folder."""
-    if not works:
+    if not records:
         raise InputError("\n".join(["no works were found.", *reading.skipped[:MOST_FILES]]))
-    resolved = resolve(works)
-    written = write_folder(folder, works, resolved)
-    vague = sum(reference not in resolved.targets for work in works for reference in work.references)
+    change = import_records(folder, records, replace)
+    print(*account_of(change, reading, folder), sep="\n")
+    if change.written.links >= FEWEST_LINKS:
+        print(f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, or --library FILE")
+    return change.written
+
+
+def account_of(change: Change, reading: Reading, folder: Path) -> list[str]:
+    """What was read, merged, matched and skipped."""
+    works, records = change.works, change.earlier_works + sum(reading.files.values())
+    vague = sum(reference not in change.resolved.targets for work in works for reference in work.references)
     counts = {
         "Merged {:,} duplicates, by their ids, their DOIs, or their titles with year and author.": records - len(works),
         "Skipped {:,} records that are placeholders, or have no id, DOI or title.": reading.empty,
@@ -70,21 +50,18 @@ def write_and_tell(folder: Path, works: Sequence[Work], records: int, reading: R
         "Works with no date: {:,}.": sum(not work.date for work in works),
         "Works with no references: {:,}.": sum(not work.references for work in works),
     }
-    lines = [*_file_lines(reading), *(line.format(count) for line, count in counts.items() if count)]
-    print("\n".join([*lines, *_folder_lines(folder, written)]), flush=True)
-    return written
+    lines = [line.format(count) for line, count in counts.items() if count]
+    return [*_file_lines(reading), *lines, *_folder_lines(folder, change.written)]
 
 
 def _file_lines(reading: Reading) -> list[str]:
-    read = [f"Read {count:,} records from {path}." for path, count in reading.files.items()]
-    if len(read) > MOST_FILES:
-        read = [f"Read {sum(reading.files.values()):,} records from {len(read):,} files."]
-    more = len(reading.skipped) - MOST_FILES
-    return [
-        *read,
-        *(f"Skipped: {why}." for why in reading.skipped[:MOST_FILES]),
-        *[f"Skipped {more:,} more files."] * (more > 0),
-    ]
+    lines = [f"Read {count:,} records from {path}." for path, count in reading.files.items()]
+    if len(lines) > MOST_FILES:
+        lines = [f"Read {sum(reading.files.values()):,} records from {len(lines):,} files."]
+    lines += [f"Skipped: {why}." for why in reading.skipped[:MOST_FILES]]
+    if (more := len(reading.skipped) - MOST_FILES) > 0:
+        lines.append(f"Skipped {more:,} more files.")
+    return lines
 
 
 def _folder_lines(folder: Path, written: Written) -> list[str]:

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from linkstack.bibliography.lists import ReadingList
+from linkstack.bibliography.lists import Entry, ReadingList
 
 WIDEST, MARGIN = 110, 16
 
@@ -25,12 +25,17 @@ def show_list(listed: ReadingList) -> None:
     table.add_column("Year")
     table.add_column("Title, authors and reason", overflow="fold")
     for rank, entry in enumerate(listed.entries, start=1):
-        title = Text.assemble(("NEW " * entry.is_new, "bold green"), (entry.label, "bold"))
-        lines = [title, *[Text(entry.byline)] * (not entry.label.startswith(entry.byline)), Text(entry.reason, "dim")]
+        lines = [Text.assemble((_badge(entry), "bold green"), (entry.label, "bold")), Text(entry.reason, "dim")]
+        if not entry.label.startswith(entry.byline):
+            lines.insert(1, Text(entry.byline))
         table.add_row(str(rank), entry.work.date[:4], Text("\n").join(lines))
     with console.capture() as captured:
         console.print(Text(listed.heading, "bold"), "", table, sep="\n")
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
     if listed.untitled:
         print("\nAlso worth a look, but known only by an id:")
-        print("\n".join(f"  {'NEW ' * entry.is_new}{entry.label}" for entry in listed.untitled))
+        print("\n".join(f"  {_badge(entry)}{entry.label}" for entry in listed.untitled))
+
+
+def _badge(entry: Entry) -> str:
+    return "NEW " if entry.is_new else ""

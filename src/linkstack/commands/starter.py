@@ -21,9 +21,9 @@ def init(folder: Path) -> None:
 
 def list_components() -> None:
     """Print what every component declares, as Markdown tables. The current folder's config.yaml adds its own."""
-    from linkstack.papers.planning.catalogue import KINDS, Catalogue  # numba is slow to import
+    from linkstack.papers.planning.registry import KINDS, Registry  # numba is slow to import
     from linkstack.papers.planning.tables import markdown_table
 
     config = Path("config.yaml")
-    catalogue = Catalogue((config.exists() and read_yaml(config)) or {})
-    print("\n\n".join(f"## {kind.kind.capitalize()}s\n\n{markdown_table(catalogue.all(kind))}" for kind in KINDS))
+    registry = Registry((config.exists() and read_yaml(config)) or {})
+    print("\n\n".join(f"## {kind.kind.capitalize()}s\n\n{markdown_table(registry.all(kind))}" for kind in KINDS))

@@ -1,18 +1,24 @@
 """`linkstack suggest`: one person's list, training first if need be."""
 
 import sys
-from functools import cache
 from pathlib import Path
 
+from linkstack.api import Collection
+from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.folder import FILES
-from linkstack.bibliography.shelf import Shelf
 from linkstack.bibliography.writing import writer_for
-from linkstack.commands.history import History, remembered
-from linkstack.commands.project import Project
-from linkstack.commands.question import Question, answer, find_author, read_library
+from linkstack.collection.database import database
+from linkstack.collection.format2 import adopt_earlier_state
+from linkstack.collection.models import Models
+from linkstack.collection.reading_lists import answer
+from linkstack.collection.saved import History, Library, SavedQuery
+from linkstack.collection.settings import Project
 from linkstack.commands.showing import show_list
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import start_of
+from linkstack.core.store.transactions import STATE, steady
+from linkstack.papers.recommend.query import Query, task_of
+from linkstack.papers.recommend.settings import Filters
 
 
 def suggest(
@@ -34,35 +40,63 @@ def suggest(
         raise InputError(
             "say whom the list is for: give --author NAME, --library FILE, or a draft's --title or --abstract"
         )
+    # Training takes minutes, so every slip that can be found before it is.
     if k < 1:
         raise InputError(f"--k must be at least 1, not {k}")
-    project, shelf, read = Project(folder), Shelf(folder), cache(read_library)
-    files = [remembered(path) for path in exclude]
-    ids = [find_author(shelf, name) for name in authors]
-    question = Question(ids, remembered(library) if library else None, title, abstract, since, before, files, k)
-    # Training takes minutes, so every slip that can be found now is.
     for name, limit in (("--since", since), ("--before", before)):
         start_of(limit or 2000, name)
-    for path in filter(None, [question.library, *files]):
-        read(path)
-    for target in out:
-        writer_for(target)
-        inputs = [library, *exclude, *(folder / name for name in FILES), *project.plan.files_read]
-        if target.resolve() in {path.resolve() for path in inputs if path}:
-            raise InputError(f"--out: {target} is one of the inputs, and would be lost. Name another file.")
-        if not replace and target.is_file() and target.stat().st_size and not History.is_a_list(project, target):
-            raise InputError(f"--out: {target} exists, and is no list as linkstack wrote it. Add --replace to lose it.")
+    adopt_earlier_state(folder, Path())
+    models = Models(folder, Path())
+    with steady(folder):
+        ids = list(map(Catalogue(folder).author_id, authors))
+    saved = SavedQuery(
+        query=Query(task=task_of(ids, title, abstract, bool(library)), authors=ids, title=title, abstract=abstract),
+        filters=Filters(k=k, since=since, before=before),
+        library=Library.read(library, folder) if library else None,
+        exclude=[Library.read(path, folder) for path in exclude],
+    )
+    _check_outputs(out, saved, models, replace)
+    if (
+        (here := Project.at(Path())).config
+        and here.config != models.project.config
+        and here.folder != models.project.folder
+    ):
+        print(
+            f"{folder} keeps its own settings. `linkstack train` gives it those of config.yaml here.", file=sys.stderr
+        )
 
-    listed, notes = answer(question, shelf, project.trained(question.task, retrain).maker(question.task), read)
-    history = History(project, question)
-    listed = history.marked(listed)
-    for target in out:
-        history.write(target, listed)
-    print("".join(f"{note}\n" for note in notes), end="\n" * bool(notes))
+    models.train(on_all_the_data=retrain, with_console=True)
+    collection = Collection(models)
+    listed, notes = answer(collection, collection.catalogue, saved)
+    with database(folder) as connection:
+        history = History(connection, folder, collection.data_checksum)
+        listed, has_earlier = history.marked(saved.key, listed), history.earlier(saved.key) is not None
+        for target in out:
+            history.write(saved.key, target, listed)
+        history.save(saved.key, saved, listed)
+    if notes:
+        print(*notes, sep="\n", end="\n\n")
     show_list(listed)
     if len(listed.entries) < k:
         print(f"\nOnly {len(listed.entries)} papers fit.")
-    if history.has_earlier:
+    if has_earlier:
         print(f"\nNew since the data last changed: {sum(entry.is_new for entry in listed.entries)}.")
-    print("".join(f"\nWrote {target}" for target in out), end="\n" * bool(out))
+    if out:
+        print("", *(f"Wrote {target}" for target in out), sep="\n")
     sys.stdout.flush()
+
+
+def _check_outputs(out: list[Path], saved: SavedQuery, models: Models, replace: bool) -> None:
+    folder = models.folder
+    inputs = [*(each.place.file for each in saved.files), *(folder / name for name in FILES), *models.plan.files_read]
+    for target in out:
+        writer_for(target)
+        if target.resolve() in map(Path.resolve, inputs) or target.resolve().is_relative_to((folder / STATE).resolve()):
+            raise InputError(f"--out: {target} is one of the inputs, and would be lost. Name another file.")
+        if not replace and target.is_file() and target.stat().st_size:
+            with database(folder) as connection:
+                ours = History(connection, folder, "").outputs()
+            if not any(output.path == target.resolve() and output.is_as_written for output in ours):
+                raise InputError(
+                    f"--out: {target} exists, and is no list as {folder} gave it. Add --replace to lose it."
+                )

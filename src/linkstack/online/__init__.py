@@ -1,1 +1,1 @@
-"""A released import path. The workflow itself is `linkstack.companions.online`."""
+"""The public API of the companion `online`, whose workflow is in `linkstack.companions.online`."""

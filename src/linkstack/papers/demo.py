@@ -78,7 +78,9 @@ def generate(size: Size, seed: int = 0, link_share: float = 0.5) -> World:
     # Shuffled, so that an id gives nothing away.
     author_id, paper_id = rng.permutation(size.authors), rng.permutation(size.papers)
     links = rng.permutation(np.column_stack([author_id[links[:, 0]], paper_id[links[:, 1]]]))
-    negatives = draw_non_links(links, np.arange(size.authors), np.arange(size.papers), size.test_rows - n_positives, rng)
+    negatives = draw_non_links(
+        links, np.arange(size.authors), np.arange(size.papers), size.test_rows - n_positives, rng
+    )
     order = rng.permutation(size.test_rows)
     return World(
         train=links[: size.train_rows],

@@ -77,7 +77,7 @@ class Fitted:
         return {"stacker": self.stacker.reference(), "columns": self.columns, "model": self.model}
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any], run_folder: Path = Path()) -> Self:
+    def from_record(cls, record: Mapping[str, Any], run_folder: Path | None = Path()) -> Self:
         """The reverse of `to_record`. A stacker of the user's own is imported from `run_folder`."""
         return cls(build(record["stacker"], run_folder), record["columns"], record["model"])
 

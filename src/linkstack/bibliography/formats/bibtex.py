@@ -13,12 +13,12 @@ from bibtexparser.model import Entry, Field, ImplicitComment
 from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
 from linkstack.bibliography import lists
+from linkstack.bibliography.catalogue import link_to
 from linkstack.bibliography.citations import split_references
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, plain, squashed
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.names import parts_of, with_comma
-from linkstack.bibliography.shelf import link_to
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import rispy
 
+from linkstack.bibliography.catalogue import link_to
 from linkstack.bibliography.citations import split_references
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, plain
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.lists import Entry
 from linkstack.bibliography.names import with_comma
-from linkstack.bibliography.shelf import link_to
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
@@ -106,7 +106,7 @@ def _work(record: dict[str, Any]) -> Work:
         return plain(next((record[tag] for tag in tags if record.get(tag)), ""))
 
     links = record.get("UR", [])
-    ids = {"scopus": scopus_id(" ".join(links)), "wos": text("AN") * text("AN").startswith("WOS:")}
+    ids = {"scopus": scopus_id(" ".join(links)), "wos": text("AN") if text("AN").startswith("WOS:") else ""}
     return Work(
         ids={source: id for source, id in ids.items() if id},
         doi=doi_in(record.get("DO")) or doi_in(" ".join(link for link in links if "doi.org/" in link)),

@@ -64,10 +64,18 @@ def rows_of(
 
     It streams, since an export with references can be huge.
     """
+    rows = lines_of_cells(path, keys)
+    names = [name.casefold() for name in next(rows)[1]]
+    return ((line, dict(zip(names, cells, strict=False))) for line, cells in rows)
+
+
+def lines_of_cells(path: Path, keys: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+    """The header, and then each row, with its line."""
     lines = lines_of(path)
     top = list(islice(lines, HEADER_LINES))
     delimiter, header, above, _ = _start(path, top, keys)
     names = [name.casefold() for name in header]
+    yield above, header
     as_written = quotes_are_text(islice(lines_of(path), above, None), delimiter, len(header))
     quoting: Any = csv.QUOTE_NONE if as_written else csv.QUOTE_MINIMAL
     reader = csv.reader(
@@ -81,7 +89,7 @@ def rows_of(
                     f"{path}, line {line}: more cells than the header has. Quote text that holds a separator."
                 )
             if [cell.casefold() for cell in cells] != names:  # joined exports repeat it
-                yield line, dict(zip(names, cells, strict=False))
+                yield line, cells
             line = above + reader.line_num + 1
     except csv.Error as error:
         raise InputError(

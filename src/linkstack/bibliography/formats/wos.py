@@ -65,7 +65,10 @@ def _with_closed_records(path: Path, lines: Iterator[str]) -> Iterator[str]:
     for number, line in enumerate(lines, start=2):
         if line.startswith("PT ") and started:
             raise InputError(f"{path}, line {started}: this record has no `ER` at its end. Is the file cut short?")
-        started = 0 if line.startswith("ER") else started or number * bool(line.strip())
+        if line.startswith("ER"):
+            started = 0
+        elif line.strip() and not started:
+            started = number
         yield line
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from linkstack.bibliography.catalogue import link_to
 from linkstack.bibliography.formats.ris import as_ris
-from linkstack.bibliography.lists import Entry, ReadingList
-from linkstack.bibliography.shelf import link_to
+from linkstack.bibliography.lists import Entry, ReadingList, shortened
 
 MOST_NAMES = 12
 ENTRY = Markup("""<li data-year="{year}" data-ris="{ris}">
@@ -40,16 +40,14 @@ def as_page(listed: ReadingList) -> str:
 
 def _entry(entry: Entry, rank: str) -> Markup:
     work, link = entry.work, link_to(entry.work)
-    names = "; ".join(person.name for person in work.authors[:MOST_NAMES]) + " et al." * (
-        len(work.authors) > MOST_NAMES
-    )
+    names = shortened([person.name for person in work.authors], MOST_NAMES)
     return ENTRY.format(
         year=work.date[:4],
         ris=as_ris([entry]),
         label=entry.label,
         rank=rank,
         title=Markup('<a href="{}" rel="noreferrer">{}</a>').format(link, entry.label) if link else entry.label,
-        badge=Markup(" <mark>new</mark>") * entry.is_new,
+        badge=Markup(" <mark>new</mark>") if entry.is_new else "",
         byline=" · ".join(filter(None, (names, work.venue, work.date[:4]))),
         reason=entry.reason[:1].upper() + entry.reason[1:],
         abstract=work.abstract

@@ -41,7 +41,8 @@ class Grid(NamedTuple):
         """Give each station the mean of the nearest points that the file has, weighted by 1 / distance."""
         columns = self.columns
         times = {"issued": columns.issued, "hour": columns.time} if forecasts else {"hour": columns.time}
-        cells, points, weights = self._near_stations(path, wanted_columns(columns, *[columns.issued] * forecasts))
+        wanted = wanted_columns(columns, columns.issued) if forecasts else wanted_columns(columns)
+        cells, points, weights = self._near_stations(path, wanted)
         if forecasts:
             has_hour = ~cells[columns.issued].str.fullmatch(DATE_ALONE)
             advice = "A forecast from the evening must not count in the morning. For midnight, add 00:00."

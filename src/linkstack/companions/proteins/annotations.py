@@ -48,7 +48,8 @@ def read_annotations(
         rows = index.find(as_ids(path, table[KEY], integer=False))
         if must_be_in and not from_gaf and len(bare := table[KEY][rows < 0]):
             raise InputError(f"{path}, line {bare.index[0]}: protein {bare.iloc[0]} has no features in {must_be_in}")
-        left_out["featureless"] += int((rows < 0).sum()) * bool(must_be_in)
+        if must_be_in:
+            left_out["featureless"] += int((rows < 0).sum())
         if from_gaf:
             table, rows = table[rows >= 0], rows[rows >= 0]
         if electronic and "evidence" in table:

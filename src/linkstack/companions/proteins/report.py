@@ -83,7 +83,8 @@ def sections(data: Proteins, metrics: Mapping[str, Any], stacked: Scores) -> dic
     sizes = table(pd.DataFrame(aspects, columns=["aspect", "terms", "scored", "proteins"]))
     counts = f"{data.training:,} annotated training proteins, and {len(data.ids) - data.training:,} test proteins."
     note = f"Out of fold, on {min(data.training, MEASURED_PROTEINS):,} training proteins."
-    note += " The last row scores the written file." * bool(test)
+    if test:
+        note += " The last row scores the written file."
     return {
         "Data": [card("The aspects", sizes, counts)],
         "Accuracy": [

@@ -42,7 +42,7 @@ def find_start(lines: Lines, wanted: Wanted, has_header: bool | None = None) -> 
     first = next((number for number, line in lines.items() if not line.startswith("#")), max(lines))
     delimiter = _sniff(lines[first])
     header = split_line(lines[first], delimiter) if has_header else []
-    return Start(delimiter, header, first * has_header, first + has_header)
+    return Start(delimiter, header, first if has_header else 0, first + has_header)
 
 
 def quotes_are_text(lines: Iterable[str], delimiter: str, width: int) -> bool:

@@ -38,7 +38,7 @@ def calibration(scored: Scored) -> Markup:
 
 
 def time_per_rule(log_folders: Iterable[Path]) -> list[Markup]:
-    """Make two cards from the jobs' benchmarks: a plot of the slowest rules, and a table of each rule's time and memory."""
+    """Make two cards from the jobs' benchmarks: a plot of the slowest rules, and each rule's time and memory."""
     costs = cost_by_rule(log_folders)
     note = (
         f"{costs['seconds'].sum():,.0f} s in {costs['jobs'].sum()} jobs, each from when it last ran. Jobs may overlap."
@@ -46,7 +46,9 @@ def time_per_rule(log_folders: Iterable[Path]) -> list[Markup]:
     listed = costs.reset_index().rename(columns={"peak_mb": "peak MB"})
     return [
         card("The slowest rules", plots.bars(costs["seconds"][:SLOWEST], "seconds", 0), note),
-        card("Time and memory per rule", table(listed, decimals=1), "Memory is sampled, so a short peak can be missed."),
+        card(
+            "Time and memory per rule", table(listed, decimals=1), "Memory is sampled, so a short peak can be missed."
+        ),
     ]
 
 

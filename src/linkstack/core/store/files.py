@@ -14,7 +14,7 @@ from linkstack.core.errors import InputError
 
 FilePath = str | Path
 RECOVER = "Delete it and run again, or use `linkstack recover`."
-FORMAT = 2  # of everything that a run stores; see docs/cache.md
+FORMAT = 3  # of everything that a run stores; see docs/cache.md
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Parts that describe themselves, and how one is found by its import path. Built-in ones are found the same way."""
+"""Parts that describe themselves, and how one is found: ours by a stable name, and a user's by its import path."""
 
 import inspect
 import os
@@ -25,6 +25,12 @@ from linkstack.core.workflow.sources import module_file, own_folder
 Reference = Mapping[str, Any]  # a component and its settings as plain values, for `params` and for saved models
 NAME = r"[a-z][a-z0-9_]*"
 MANY_THREADS = 8
+BUILT_IN = {  # where each kind of component lives. A saved model names only the kind, so files may move
+    "block": ["linkstack.papers.features"],
+    "embedding model": ["linkstack.papers.embeddings"],
+    "retriever": [f"linkstack.papers.recommend.{name}" for name in ("retrievers", "collaborative", "timely")],
+    "stacker": ["linkstack.stackers"],
+}
 _IMPORTED: dict[str, tuple[Path, str]] = {}  # the user's modules that `find` imported, with their checksums then
 
 
@@ -36,6 +42,7 @@ class Component:
 
     kind: ClassVar[str]
     name: str = ""  # in the config and in file names. A class without one is only a base for others
+    saved_as: ClassVar[str] = ""  # the stable name of a built-in class whose instances the user names
     Settings: ClassVar[type[BaseModel]] = Section  # its section of the config, which goes by `name`
     needs: tuple[str, ...] = ()  # optional inputs, without which it is left out
     outputs: tuple[str, ...] = ("*",)  # names, in which {a,b} is either one and * is anything
@@ -58,19 +65,18 @@ class Component:
 
     def reference(self) -> dict[str, Any]:
         """What `build` needs to make this component again in another process."""
-        module = type(self).__module__
-        folder = own_folder(module)
-        return {
-            "path": f"{module}.{type(self).__qualname__}",
-            "folder": folder and os.path.relpath(folder),  # so that a project can move
-            "name": self.name,
-            "settings": self.settings.model_dump(mode="json"),
-        }
+        declared, given = type(self), {"name": self.name, "settings": self.settings.model_dump(mode="json")}
+        if self.is_built_in:
+            return {"kind": self.kind, "built_in": declared.name or declared.saved_as, **given}
+        folder = own_folder(declared.__module__)
+        path = f"{declared.__module__}.{declared.__qualname__}"
+        return {"path": path, "folder": folder and os.path.relpath(folder), **given}  # so that a project can move
 
     def named_files(self) -> list[Path]:
         """The files that the settings of a user's component name, which count as part of its code."""
         texts = (value for value in self.settings.model_dump(mode="json").values() if isinstance(value, str))
-        return [] if self.is_built_in else [Path(text) for text in texts if len(text) < 255 and Path(text).is_file()]
+        paths = (Path(text) for text in texts if len(text) < 255)
+        return [] if self.is_built_in else list(filter(Path.is_file, paths))
 
     def check_outputs(self, given: Iterable[str]) -> None:
         """Refuse names that `outputs` does not declare, and declared ones that are not among these."""
@@ -82,13 +88,29 @@ class Component:
             raise InputError(f"the {self.kind} {self.name} did not give {missing[0]}, which is among its `outputs`")
 
 
-def build(reference: Reference, run_folder: Path = Path()) -> Any:
-    """The component that `Component.reference` described, for the run that works in `run_folder`."""
-    folders = [run_folder / reference["folder"]] if reference.get("folder") else []
-    (found,) = find(reference["path"], folders)
+def build(reference: Reference, run_folder: Path | None = Path()) -> Any:
+    """The component that `Component.reference` described, for the run that works in `run_folder`.
+
+    With no `run_folder`, a user's module must be imported already, or installed.
+    """
+    if "built_in" in reference:
+        found = _built_in(reference["kind"], reference["built_in"])
+    else:
+        folders = [run_folder / reference["folder"]] if run_folder and reference.get("folder") else []
+        (found,) = find(reference["path"], folders)
     component = found(reference.get("settings"))
     component.name = reference.get("name", component.name)
     return component
+
+
+def _built_in(kind: str, name: str) -> type[Component]:
+    """A job pays for its imports, so the search stops at the first find, and starts at the module of that name."""
+    modules = [module for package in BUILT_IN[kind] for module in _modules_of(import_module(package))]
+    for module in sorted(modules, key=lambda module: not module.endswith(f".{name}")):
+        for declared in _classes_in(import_module(module)):
+            if (declared.name or declared.saved_as) == name:
+                return declared
+    raise InputError(f"this linkstack has no {kind} called {name}. Upgrade linkstack.")
 
 
 def find(path: str, folders: Iterable[Path] = ()) -> list[type[Component]]:
@@ -141,15 +163,18 @@ def _resolve(path: str) -> Any:
     return import_module(path)
 
 
-def _defined_in(package: ModuleType) -> list[type[Component]]:
+def _modules_of(package: ModuleType) -> list[str]:
     inner = (found.name for found in pkgutil.iter_modules(getattr(package, "__path__", [])))
-    modules = [package, *(import_module(f"{package.__name__}.{name}") for name in inner if name[0] != "_")]
-    classes = [
-        value
-        for module in modules
-        for value in vars(module).values()
-        if inspect.isclass(value) and issubclass(value, Component) and value.__module__ == module.__name__
-    ]
+    return [package.__name__, *(f"{package.__name__}.{name}" for name in inner if name[0] != "_")]
+
+
+def _classes_in(module: ModuleType) -> list[type[Component]]:
+    classes = (value for value in vars(module).values() if inspect.isclass(value) and issubclass(value, Component))
+    return [each for each in classes if each.__module__ == module.__name__]
+
+
+def _defined_in(package: ModuleType) -> list[type[Component]]:
+    classes = [each for module in _modules_of(package) for each in _classes_in(import_module(module))]
     for forgotten in (each for each in classes if not each.name and not each.__subclasses__()):
         if not package.__name__.startswith("linkstack."):
             raise ImportError(f"its class {forgotten.__name__} needs a `name`")

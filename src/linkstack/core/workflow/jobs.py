@@ -31,7 +31,7 @@ def job(snakemake: Any) -> Iterator[None]:
     file = logging.FileHandler(snakemake.log[0], "w", encoding="utf-8")
     file.setFormatter(logging.Formatter(LINE))
     log.handlers, log.propagate = [file] if QUIET in os.environ else [terminal, file], False
-    warnings.showwarning = lambda message, category, *_: log.warning(f"{category.__name__}: {message}")
+    warnings.showwarning = lambda message, *_: log.warning(f"warning: {message}")
     log.setLevel(logging.DEBUG)
     limit_threads(snakemake.threads)
 

@@ -1,17 +1,17 @@
 """The questions of a comparison, which are the same for every model, and the record of one model's answers."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import FilePath, load_record, save_record
 from linkstack.papers.compare.figures import Figure, list_figures, pair_figures
 from linkstack.papers.graph.queries import Queries
-from linkstack.papers.recommend.questions import Questions
-from linkstack.papers.recommend.recommender import in_chunks
+from linkstack.papers.recommend.labelled import LabelledQueries
+from linkstack.papers.recommend.two_stage import in_chunks
 from linkstack.papers.scoring.validation import Validation
 from linkstack.papers.snapshots.cache import DATASET, CachedSnapshot
 
@@ -25,19 +25,22 @@ def judge_pairs(validation: Validation, scores: np.ndarray) -> dict[str, Figure]
     return pair_figures(authors[unseen], labels, scores[unseen])
 
 
-def judge_lists(asked: Questions, lists_for: Callable[[Queries, int], np.ndarray], k: int) -> dict[str, Figure]:
+def judge_lists(
+    labelled: LabelledQueries, lists_for: Callable[[Queries, int], np.ndarray], k: int
+) -> dict[str, Figure]:
     """Recall and NDCG of the lists that `lists_for` gives a chunk of queries, as rows of a query and a paper."""
-    if not len(asked.owners):
+    if not len(labelled.owners):
         raise InputError("too few authors have a held-out link to compare lists. Set compare: {tasks: [pairs]}.")
-    parts = [lists_for(asked.queries[chunk], k) + np.array([chunk.start, 0]) for chunk in in_chunks(len(asked.queries))]
-    figures = list_figures(np.vstack(parts).astype(np.int32), np.column_stack(asked.answers.tocoo().coords), k)
-    return {name: figure._replace(authors=asked.owners[figure.authors]) for name, figure in figures.items()}
+    parts = [
+        lists_for(labelled.queries[chunk], k) + np.array([chunk.start, 0]) for chunk in in_chunks(len(labelled.queries))
+    ]
+    figures = list_figures(np.vstack(parts).astype(np.int32), np.column_stack(labelled.answers.tocoo().coords), k)
+    return {name: figure._replace(authors=labelled.owners[figure.authors]) for name, figure in figures.items()}
 
 
-def logged_seconds(logs: Iterable[FilePath]) -> float:
-    """What finished jobs took together, without their start-up. NaN if a log is gone."""
-    texts = (Path(log).read_text(encoding="utf-8") if Path(log).exists() else "" for log in logs)
-    return sum(float(found[1]) if (found := re.search(r"finished in ([\d.]+) s", text)) else np.nan for text in texts)
+def measured_seconds(benchmarks: Iterable[FilePath]) -> float:
+    """What finished jobs took together, by Snakemake's benchmark files. NaN if one is gone."""
+    return sum(pd.read_csv(path, sep="\t")["s"][0] if Path(path).exists() else np.nan for path in benchmarks)
 
 
 def save_figures(path: FilePath, figures: Mapping[str, Figure], seconds: float, snapshot: CachedSnapshot) -> None:

@@ -11,8 +11,8 @@ from linkstack.papers.graph import Graph
 from linkstack.papers.graph.paths import Batch
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.similarity import pair_dots
-from linkstack.papers.recommend.recommender import in_chunks
 from linkstack.papers.recommend.retrieval import Retriever, retrieve
+from linkstack.papers.recommend.two_stage import in_chunks
 
 
 def fit_alone(model: Embedding, graph: Graph, fitting: Fitting) -> np.ndarray:

@@ -29,6 +29,7 @@ class Dataset:
     wrote: np.ndarray
     vectors: np.ndarray  # no columns if there are none
     titles: list[str]  # one per paper, or none at all
+    dois: list[str]  # the same
     names: dict[str, str]  # of the authors whose names are not their ids, by id
     retracted: list[int]  # the papers that no list may hold
     texts: list[str]  # the same, if the vectors are fitted to them: a snapshot that lacks some papers fits its own
@@ -53,7 +54,7 @@ class Dataset:
 def save_dataset(path: FilePath, dataset: Dataset) -> None:
     """Store the dataset's summary at `path`, and each of its parts beside it."""
     arrays = dict(vars(dataset))
-    for parts in (["titles", "names", "retracted"], ["texts"]):
+    for parts in (["titles", "dois", "names", "retracted"], ["texts"]):
         save_record(Path(path).with_name(f"{parts[0]}.json"), {part: arrays.pop(part) for part in parts})
     # These stay out of the dataset's fingerprint, so that a model of format 1 still finds its data unchanged.
     later = {part: arrays.pop(part) for part in ("words", "paper_dates", "link_dates")}

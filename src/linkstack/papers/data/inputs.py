@@ -11,6 +11,8 @@ from linkstack.core.errors import InputError
 from linkstack.core.read.dates import read_dates
 from linkstack.core.read.faults import require
 from linkstack.core.read.ids import IdIndex, one_spelling
+from linkstack.core.read.names import Wanted
+from linkstack.core.read.peek import columns_in
 from linkstack.core.read.tables import read_described, read_ids
 from linkstack.core.read.text import text_vectors, word_counts
 from linkstack.core.read.vectors import read_vectors, refuse_transposed, require_one_each
@@ -23,6 +25,7 @@ from linkstack.papers.data.sides import refuse_swapped_links, refuse_swapped_pai
 log = logging.getLogger(__name__)
 FEWEST_LINKS = 100
 RETRACTED, YES, NO = "retracted", ("yes", "true", "1", "1.0"), ("", "no", "false", "0", "0.0", "na")
+DOI = "doi"
 EDGE_FILES = ("train", "coauthors", "citations", "wrote")
 
 
@@ -38,7 +41,7 @@ def read_dataset(
     edges = links, coauthors, citations, wrote
     if (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
-    listed, titles, texts, dates, retracted = _read_papers(inputs.get("papers"), files.papers, integer)
+    listed, titles, dois, texts, dates, retracted = _read_papers(inputs.get("papers"), files.papers, integer)
     vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
     described = _described_papers(inputs, vectors, integer) if len(vectors) else listed[:0]
 
@@ -79,6 +82,7 @@ def read_dataset(
         wrote=as_positions(wrote, author_ids, paper_ids),
         vectors=all_vectors,
         titles=titles.set_axis(listed).reindex(paper_ids, fill_value="").tolist() if len(listed) else [],
+        dois=dois.set_axis(listed).reindex(paper_ids, fill_value="").tolist() if len(dois) else [],
         names=_read_names(inputs.get("authors"), files.authors, author_ids),
         retracted=positions(retracted, paper_ids).tolist(),
         texts=texts.set_axis(described).reindex(paper_ids, fill_value="").tolist() if fits_texts else [],
@@ -118,18 +122,22 @@ def _columns(edges: pd.DataFrame) -> list[pd.Series]:
 
 def _read_papers(
     path: Path | None, file: PaperFile, integer: bool
-) -> tuple[pd.Series, pd.Series, pd.Series, np.ndarray, pd.Series]:
-    """The papers' ids and titles, the whole text of those that have any, their dates, and the ids of the retracted."""
+) -> tuple[pd.Series, pd.Series, pd.Series, pd.Series, np.ndarray, pd.Series]:
+    """The papers' ids, titles and any DOIs, the text of those that have one, their dates, and the retracted ones."""
     if path is None:
         nothing = pd.Series(dtype=str)
-        return pd.Series(np.empty(0, np.int64 if integer else str)), nothing, nothing, np.empty(0), nothing
+        return pd.Series(np.empty(0, np.int64 if integer else str)), nothing, nothing, nothing, np.empty(0), nothing
     key, title, *abstract = file.columns
-    table = read_described(path, key, [title, *abstract], integer, [*file.date, RETRACTED], "files.papers")
+    named = columns_in(path, Wanted.of_subjects(key, [title, *abstract, *file.date]), None)
+    has_dois = DOI in map(str.casefold, named) and DOI not in map(str.casefold, file.columns)
+    extra = [*file.date, RETRACTED, DOI] if has_dois else [*file.date, RETRACTED]
+    table = read_described(path, key, [title, *abstract], integer, extra, "files.papers")
+    dois = table.pop(DOI) if has_dois else pd.Series(dtype=str)
     marks = table.pop(RETRACTED).str.strip().str.lower() if RETRACTED in table else pd.Series("", table.index)
     require(path, marks, marks.isin([*YES, *NO]), f"{RETRACTED} must be yes or no")
     texts = table[title].str.cat(table[abstract], sep=" ").str.strip() if abstract else table[title].str.strip()
     dates = _dates_in(path, table.iloc[:, len(file.columns) :], "papers")
-    return table[key], table[title], texts[texts != ""], dates, table[key][marks.isin(YES)]
+    return table[key], table[title], dois, texts[texts != ""], dates, table[key][marks.isin(YES)]
 
 
 def _read_names(path: Path | None, file: TableFile, author_ids: np.ndarray) -> dict[str, str]:

@@ -67,6 +67,8 @@ class Imported(Embedding):
 class ImportedVectors(Imported):
     """Vectors that were made elsewhere."""
 
+    saved_as = "imported_vectors"
+
     def fit(self, graph: Graph, fitting: Fitting) -> np.ndarray:
         papers = self._read("paper", graph.paper_ids, graph.name)
         if not self.settings.authors:
@@ -92,6 +94,8 @@ class ImportedScores(Imported):
 
     They are cached and checked like an embedding, but as rows of author, paper and score, in the order of the pairs.
     """
+
+    saved_as = "imported_scores"
 
     def checked_fit(self, graph: Graph, fitting: Fitting) -> list[np.ndarray]:
         from linkstack.papers.data.imports import read_pair_scores

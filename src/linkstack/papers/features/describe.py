@@ -64,7 +64,7 @@ class BlockJob(NamedTuple):
         return self._asdict() | {"block": self.block.reference()}
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any], run_folder: Path = Path()) -> Self:
+    def from_record(cls, record: Mapping[str, Any], run_folder: Path | None = Path()) -> Self:
         """The reverse of `to_record`. A block of the user's own is imported from `run_folder`."""
         return cls(build(record["block"], run_folder), record["embeddings"], record["among"])
 
@@ -95,7 +95,7 @@ def block_records(jobs: Mapping[str, BlockJob]) -> dict[str, dict[str, Any]]:
     return {name: job.to_record() for name, job in jobs.items()}
 
 
-def block_jobs(records: Mapping[str, Mapping[str, Any]], run_folder: Path = Path()) -> dict[str, BlockJob]:
+def block_jobs(records: Mapping[str, Mapping[str, Any]], run_folder: Path | None = Path()) -> dict[str, BlockJob]:
     """Rebuild the named block jobs from what `block_records` returned."""
     return {name: BlockJob.from_record(record, run_folder) for name, record in records.items()}
 

@@ -12,6 +12,7 @@ from linkstack.papers.graph.similarity import decode
 class EmbeddingProfile(Block):
     """The block that an embedding model gets if it has none of its own."""
 
+    saved_as = "embedding_profile"
     outputs = (
         "dot",
         "cosine",

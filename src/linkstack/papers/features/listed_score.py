@@ -20,6 +20,7 @@ def _keys(graph: Graph, listed: np.ndarray) -> np.ndarray:
 class ListedScore(Block):
     """The block that a file of scores gets."""
 
+    saved_as = "listed_score"
     outputs = ("score",)
 
     class Settings(Section):

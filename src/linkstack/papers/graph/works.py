@@ -32,8 +32,8 @@ def infer_works(graph: Graph) -> Works:
     evidence = hop(graph.history, scaled(graph.cited_by, rows=surprise), CANDIDATES)
     papers = evidence.indices
     odds = np.exp(TEMPERING * np.minimum(evidence.data - COST_PER_REFERENCE * degrees(graph.cites)[papers], 30))
-    rivals = np.bincount(papers, odds, graph.n_papers)[papers]
-    written = with_entries(evidence, odds / (ODDS_AGAINST + (rivals + odds) / 2))
+    all_odds = np.bincount(papers, odds, graph.n_papers)[papers]
+    written = with_entries(evidence, odds / (ODDS_AGAINST + (all_odds + odds) / 2))
     return Works(
         with_entries(evidence, odds / (ODDS_AGAINST + odds)), written, transposed(written), written.sum(axis=0)
     )

@@ -8,21 +8,21 @@ from linkstack.papers.compare.settings import STACK, USUAL_MODELS
 from linkstack.papers.embeddings.elsewhere import ImportedScores
 from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.embeddings.lightgcn import LightGCNGrid
-from linkstack.papers.planning.catalogue import Catalogue
+from linkstack.papers.planning.registry import Registry
 from linkstack.papers.recommend.retrieval import Retriever
 
 
 class Contest:
     """The models of a comparison, by their names in its table."""
 
-    def __init__(self, catalogue: Catalogue, missing_inputs: Collection[str]) -> None:
-        self._catalogue, self.settings = catalogue, catalogue.settings.compare
+    def __init__(self, registry: Registry, missing_inputs: Collection[str]) -> None:
+        self._registry, self.settings = registry, registry.settings.compare
         # Of two with one name, the user's own wins, and otherwise the embedding model, which the retriever only reads.
-        singles = [*catalogue.all(Retriever), *catalogue.all(Embedding), *catalogue.own]
+        singles = [*registry.all(Retriever), *registry.all(Embedding), *registry.own]
         self._singles = {one.name: one for one in singles if isinstance(one, Embedding | Retriever)}
         if taken := [name for name in self.settings.variants if name in {*self._singles, STACK}]:
             raise InputError(f"config key compare.variants: there is already a model called {taken[0]}")
-        own = [one.name for one in catalogue.own if isinstance(one, Embedding | Retriever)]
+        own = [one.name for one in registry.own if isinstance(one, Embedding | Retriever)]
         names = dict.fromkeys(self.settings.models or [*USUAL_MODELS, *self.settings.variants, *own, STACK])
         self.models = {name: self._model(name) for name in names if name != STACK}
         self.embeddings = {name: model for entry in self.models for name, model in self.fitted_for(entry).items()}
@@ -43,14 +43,14 @@ class Contest:
         """What is fitted before this model can be asked: itself, or the embedding models that a retriever reads."""
         if isinstance(model := self.models[name], Embedding):
             return {name: self._reseeded(model)}
-        read = (self._catalogue.get(Embedding, read, f"the retriever {name}") for read in model.reads)
+        read = (self._registry.get(Embedding, read, f"the retriever {name}") for read in model.reads)
         return {embedding.name: self._reseeded(embedding) for embedding in read}
 
     def _reseeded(self, model: Embedding) -> Embedding:
         """A grid has seeds of its own, and would be trained alike under every seed of the comparison."""
         if not isinstance(model, LightGCNGrid):
             return model
-        seeds = [(seed + self._catalogue.settings.seed) % 2**31 for seed in model.settings.seeds]
+        seeds = [(seed + self._registry.settings.seed) % 2**31 for seed in model.settings.seeds]
         return type(model)(model.settings.plain() | {"seeds": seeds})
 
     def _model(self, name: str) -> Embedding | Retriever:

@@ -10,10 +10,10 @@ from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.features.describe import BlockJob, embeddings_of
 from linkstack.papers.features.interface import Block, QueryBlock
 from linkstack.papers.graph.ranks import Among
-from linkstack.papers.planning.catalogue import Catalogue
-from linkstack.papers.recommend.recommender import Recipe
+from linkstack.papers.planning.registry import Registry
 from linkstack.papers.recommend.retrieval import QueryRetriever, Retriever
 from linkstack.papers.recommend.settings import Method
+from linkstack.papers.recommend.two_stage import Recipe
 from linkstack.stackers.interface import Stacker
 
 
@@ -47,15 +47,15 @@ class Lister(NamedTuple):
 class Lineup:
     """The blocks, embedding runs, stackers and retrievers of a run. The user's own join those that the preset lists."""
 
-    def __init__(self, catalogue: Catalogue, missing_inputs: Collection[str], dated: bool) -> None:
-        self._catalogue, self._missing, settings = catalogue, set(missing_inputs), catalogue.settings
-        self.models = {model.name: model for model in catalogue.all(Embedding)}
+    def __init__(self, registry: Registry, missing_inputs: Collection[str], dated: bool) -> None:
+        self._registry, self._missing, settings = registry, set(missing_inputs), registry.settings
+        self.models = {model.name: model for model in registry.all(Embedding)}
         self.runs = _runs_of(self.models.values())
-        self.stackers = {stacker.name: stacker for stacker in catalogue.all(Stacker)}
+        self.stackers = {stacker.name: stacker for stacker in registry.all(Stacker)}
 
-        self.stacker = catalogue.get(Stacker, settings.stacker, "config key stacker")
+        self.stacker = registry.get(Stacker, settings.stacker, "config key stacker")
         self.members = [self._single(name, f"{self.stacker.name}.members") for name in self.stacker.members]
-        own = [component for component in catalogue.own if isinstance(component, Block)]
+        own = [component for component in registry.own if isinstance(component, Block)]
         listed = self._listed(settings.blocks, own, "blocks")
         self.blocks_left_out = [block.name for block in listed if not self._computable(block)]
         self.blocks = self._jobs(listed, self.members, settings.ranks)
@@ -63,8 +63,8 @@ class Lineup:
             self._single(name, "skipped_by")
             self._listed(skipped, [], f"skipped_by.{name}")
 
-        by_authors = self._lister(settings.recommend.method(dated), "recommend", catalogue.own)
-        able = [component for component in catalogue.own if isinstance(component, QueryBlock | QueryRetriever)]
+        by_authors = self._lister(settings.recommend.method(dated), "recommend", registry.own)
+        able = [component for component in registry.own if isinstance(component, QueryBlock | QueryRetriever)]
         by_papers = self._lister(settings.suggest, "suggest", able)
         self.listers = {"authors": by_authors, "readers": by_papers, "drafts": by_papers}
 
@@ -77,7 +77,7 @@ class Lineup:
     def steady_blocks(self) -> list[str]:
         """If some block ranks a pair within its list, the blocks from which to estimate a test list's share of links.
 
-        Ranks within a list look alike whatever that share is. Without such a block, the scores serve, and this is empty.
+        Such ranks look alike whatever that share is. Without such a block this is empty, and the scores serve.
         """
         plain = {name: job for name, job in sorted(self.blocks.items()) if not job.block.sets}
         if all(job.among != "list" for job in plain.values()):
@@ -86,7 +86,7 @@ class Lineup:
 
     def blocks_for(self, stacker: Stacker) -> list[str]:
         """The blocks that a stacker reads. Sorted: the order sways it, and Snakemake would not notice a change."""
-        readable, skipped = self._readable_by(stacker), self._catalogue.settings.skipped_by.get(stacker.name, [])
+        readable, skipped = self._readable_by(stacker), self._registry.settings.skipped_by.get(stacker.name, [])
         wanted = [name for name in readable if self.blocks[name].block.name not in skipped]
         return wanted if any(not self.blocks[name].block.sets for name in wanted) else readable
 
@@ -149,7 +149,8 @@ class Lineup:
     def ablation_labels(self) -> list[str]:
         """Those of the steps, and of the blend if there is one."""
         others = " and ".join(member.title or member.name for member in self.members if member is not self.ablated)
-        return [step.label for step in self.ablation] + [f"+ {self.stacker.name} with {others}"] * self.is_blend
+        labels = [step.label for step in self.ablation]
+        return [*labels, f"+ {self.stacker.name} with {others}"] if self.is_blend else labels
 
     def _readable_by(self, stacker: Stacker) -> list[str]:
         return sorted(name for name, job in self.blocks.items() if stacker.reads_sets or not job.block.sets)
@@ -160,7 +161,7 @@ class Lineup:
         listed = self._listed(method.blocks, blocks, f"{section}.blocks")
         able = (one for one in own if isinstance(one, Retriever) and (section != "suggest" or self._closed_form(one)))
         names = dict.fromkeys([*method.retrievers, *(one.name for one in able)])
-        retrievers = [self._catalogue.get(Retriever, name, f"config key {section}.retrievers") for name in names]
+        retrievers = [self._registry.get(Retriever, name, f"config key {section}.retrievers") for name in names]
         readers: list[Block | Retriever] = [*listed, *retrievers]
         for reader in readers:
             if any(isinstance(model, ImportedScores) for model in self._read_by(reader)):
@@ -180,7 +181,7 @@ class Lineup:
         return Lister(method, recipe, self.runs_behind(recipe.embeddings), stacker)
 
     def _single(self, name: str, key: str) -> Stacker:
-        stacker = self._catalogue.get(Stacker, name, f"config key {key}")
+        stacker = self._registry.get(Stacker, name, f"config key {key}")
         if stacker.members != [name]:
             raise InputError(
                 f"config key {key}: {name} joins other stackers, and one that reads columns is needed here"
@@ -188,10 +189,10 @@ class Lineup:
         return stacker
 
     def _listed(self, names: Sequence[str], own: Iterable[Block], key: str) -> list[Block]:
-        return list(dict.fromkeys([*(self._catalogue.get(Block, name, f"config key {key}") for name in names), *own]))
+        return list(dict.fromkeys([*(self._registry.get(Block, name, f"config key {key}") for name in names), *own]))
 
     def _read_by(self, reader: Block | Retriever) -> list[Embedding]:
-        return [self._catalogue.get(Embedding, name, f"the {reader.kind} {reader.name}") for name in reader.reads]
+        return [self._registry.get(Embedding, name, f"the {reader.kind} {reader.name}") for name in reader.reads]
 
     def _has_needs(self, component: Component) -> bool:
         return not self._missing & set(component.needs)

@@ -54,7 +54,7 @@ def given_link_lines(results: str) -> list[str]:
 def draft_lines(results: str) -> list[str]:
     """How well the suggestions find the hidden references of held-out works, and what was skipped."""
     found = load_record(f"{results}_suggestions.json")
-    lines = [f"{_kind(found)} recall@{found['k']} of works as drafts, given:"] * bool(found["forms"])
+    lines = [f"{_kind(found)} recall@{found['k']} of works as drafts, given:"] if found["forms"] else []
     lines += [f"  {each['recall']:.4f}  {form} ({each['drafts']:,} works)" for form, each in found["forms"].items()]
     return lines + [f"warning: {line}" for line in [*found["warnings"], *found["notes"]]]
 

@@ -12,10 +12,10 @@ from linkstack.core.read.names import Wanted
 from linkstack.core.read.peek import columns_in
 from linkstack.core.settings import DEFAULT_DATA, overlay
 from linkstack.core.store.files import FORMAT, checksum
+from linkstack.core.store.transactions import steady
 from linkstack.core.workflow.plans import COMPANIONS, Plan, require_readable
 from linkstack.papers.data.conventions import conventional_settings
-from linkstack.papers.data.files import Files
-from linkstack.papers.planning.catalogue import OPTIONAL_INPUTS, Catalogue
+from linkstack.papers.data.files import TEST_ROLES, Files
 from linkstack.papers.planning.contest import Contest
 from linkstack.papers.planning.lineup import Lineup
 from linkstack.papers.planning.messages import (
@@ -30,6 +30,7 @@ from linkstack.papers.planning.messages import (
     submission_path,
 )
 from linkstack.papers.planning.presets import RUN_KEYS
+from linkstack.papers.planning.registry import OPTIONAL_INPUTS, Registry
 from linkstack.papers.planning.settings import Settings
 from linkstack.papers.planning.unread import unread_files
 from linkstack.papers.snapshots.cache import NUMBERING, PARTS
@@ -54,11 +55,12 @@ class PapersPlan(Plan[Settings]):
 
     def __init__(self, config: Mapping[str, Any], config_folders: Sequence[Path] = (Path(),)) -> None:
         folder = Path(str(config.get("data", DEFAULT_DATA))).expanduser()
-        self.folder_settings = _folder_settings(folder)
+        with steady(folder):  # which finishes an update that was killed
+            self.folder_settings = _folder_settings(folder)
         # What the ids are is a fact about the files, and every config.yaml states a default for it.
         facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
         given = overlay(self.folder_settings, config) | facts
-        self.catalogue = Catalogue(overlay(conventional_settings(folder, given), given), config_folders)
+        self.registry = Registry(overlay(conventional_settings(folder, given), given), config_folders)
         super().__init__(config)
         self.embeds_text = bool(self.inputs["papers"] and not self.inputs["vectors"])
         self.encodes_text = self.embeds_text and self.settings.text.model != "tfidf"
@@ -68,13 +70,13 @@ class PapersPlan(Plan[Settings]):
         links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= roles)
         self.learns_in_time = links_have_dates and self.settings.split.unit in ("auto", "time")
         absent = [role for role in OPTIONAL_INPUTS if role not in roles]
-        self.lineup, self._absent = Lineup(self.catalogue, absent, self.learns_in_time), absent
+        self.lineup, self._absent = Lineup(self.registry, absent, self.learns_in_time), absent
         # Few data sets say who wrote what, or when, so that absence is news only if a component needs it.
-        wanted = {need for component in self.catalogue.own for need in component.needs}
+        wanted = {need for component in self.registry.own for need in component.needs}
         self.missing_inputs = [role for role in absent if role not in ("wrote", "dates") or role in wanted]
 
     def load_settings(self, config: Mapping[str, Any]) -> Settings:
-        return self.catalogue.settings
+        return self.registry.settings
 
     def find_inputs(self) -> dict[str, list[Path]]:
         files = self.settings.files
@@ -131,9 +133,15 @@ class PapersPlan(Plan[Settings]):
         require_readable([path := Path(self.settings.drafts).expanduser()])
         return path
 
+    def inputs_checksum(self) -> str:
+        """It changes whenever a file that is learned from does."""
+        return " ".join(
+            checksum(path) for role, paths in self.inputs.items() if role not in TEST_ROLES for path in paths
+        )
+
     def contest(self) -> Contest:
         """The models that the target `compare` measures."""
-        return Contest(self.catalogue, self._absent)
+        return Contest(self.registry, self._absent)
 
     @property
     def home(self) -> str:

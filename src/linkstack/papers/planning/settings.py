@@ -1,4 +1,4 @@
-"""The main job's own settings. Each component adds its section to them; see `catalogue.py`."""
+"""The main job's own settings. Each component adds its section to them; see `registry.py`."""
 
 from contextlib import suppress
 from typing import Annotated, Any, Literal

@@ -42,4 +42,5 @@ def _advice(kind: str, path: Path) -> str:
 
 def _listed(paths: Iterable[Path]) -> str:
     names = [path.name for path in paths]
-    return ", ".join(names[:MOST_NAMES]) + f" and {len(names) - MOST_NAMES} more" * (len(names) > MOST_NAMES)
+    shown = ", ".join(names[:MOST_NAMES])
+    return f"{shown} and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else shown

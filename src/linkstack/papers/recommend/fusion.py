@@ -5,21 +5,21 @@ from scipy.optimize import minimize
 
 from linkstack.core.matrices import degrees
 from linkstack.papers.graph.paths import Batch
-from linkstack.papers.recommend.questions import Questions
-from linkstack.papers.recommend.recommender import Recommender, in_chunks
+from linkstack.papers.recommend.labelled import LabelledQueries
 from linkstack.papers.recommend.retrieval import DEPTH, retrieve
+from linkstack.papers.recommend.two_stage import TwoStageModel, in_chunks
 
 LISTS = 2000  # enough for a dozen weights
 PRIOR_LISTS = 1.0  # the declared weights count as much as this many lists, which matters only on little data
 
 
-def learn_weights(recommender: Recommender, asked: Questions) -> list[float]:
-    """A weight for each of the recommender's retrievers, with the same sum as those that they declare."""
-    retrievers, depth = recommender.retrievers, DEPTH * recommender.count
+def learn_weights(model: TwoStageModel, labelled: LabelledQueries) -> list[float]:
+    """A weight for each of the model's retrievers, with the same sum as those that they declare."""
+    retrievers, depth = model.retrievers, DEPTH * model.count
     hits, totals, shares = [], [], []
-    for chunk in in_chunks(len(asked.queries)):
-        queries, answers = asked.queries[chunk], asked.answers[chunk]
-        found = retrieve(recommender.graph, retrievers, queries, depth * len(retrievers), depth)
+    for chunk in in_chunks(len(labelled.queries)):
+        queries, answers = labelled.queries[chunk], labelled.answers[chunk]
+        found = retrieve(model.graph, retrievers, queries, depth * len(retrievers), depth)
         votes = np.column_stack([found.columns[f"{retriever.name}_place"] for retriever in retrievers])
         rows, right = found.pairs[:, 0], Batch.of_rows(len(queries), found.pairs).at(answers) > 0
         hits.append(votes[right])

@@ -33,7 +33,8 @@ def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int) -> dict[
     unlisted = int((~authors.isin(listed["author"])).sum())
     warning = f"{unlisted:,} of the {len(authors):,} authors in {source.name} have no list, and count as 0."
     quality = list_quality(pairs[: len(listed)], pairs[len(listed) :], k)
-    return {"k": k, "authors": len(authors), "links": len(wanted), **quality, "warnings": [warning] * bool(unlisted)}
+    warnings = [warning] if unlisted else []
+    return {"k": k, "authors": len(authors), "links": len(wanted), **quality, "warnings": warnings}
 
 
 def out_of_reach(links: pd.DataFrame, author_ids: np.ndarray, paper_ids: np.ndarray, trained: np.ndarray) -> list[str]:

@@ -9,8 +9,8 @@ from linkstack.core.errors import InputError
 from linkstack.core.store.arrays import Columns, chunks_of
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.graph.paths import Batch
-from linkstack.papers.recommend.questions import Questions
-from linkstack.papers.recommend.recommender import Recommender, in_chunks
+from linkstack.papers.recommend.labelled import LabelledQueries
+from linkstack.papers.recommend.two_stage import TwoStageModel, in_chunks
 from linkstack.papers.snapshots.cache import CachedSnapshot
 from linkstack.stackers.interface import Fitted, Stacker
 
@@ -28,18 +28,18 @@ class Examples(NamedTuple):
     columns: list[Columns]
 
 
-def examples(recommender: Recommender, asked: Questions, negatives: int, rng: np.random.Generator) -> Examples:
+def examples(model: TwoStageModel, labelled: LabelledQueries, negatives: int, rng: np.random.Generator) -> Examples:
     """The retrieved candidates that are answers, and about `negatives` others for each question."""
     pairs, labels, columns = [np.empty((0, 2), np.int32)], [np.empty(0, bool)], []
-    for chunk in in_chunks(len(asked.queries)):
-        queries = asked.queries[chunk]
-        found = recommender.candidates(queries)
-        right = Batch.of_rows(len(queries), found.pairs).at(asked.answers[chunk]) > 0
-        chosen = right | (rng.random(len(right)) < negatives / recommender.count)
+    for chunk in in_chunks(len(labelled.queries)):
+        queries = labelled.queries[chunk]
+        found = model.candidates(queries)
+        right = Batch.of_rows(len(queries), found.pairs).at(labelled.answers[chunk]) > 0
+        chosen = right | (rng.random(len(right)) < negatives / model.count)
         if chosen.any():
             pairs.append(found.pairs[chosen] + np.array([chunk.start, 0], np.int32))
             labels.append(right[chosen])
-            columns.append(recommender.describe(queries, found.only(chosen)))
+            columns.append(model.describe(queries, found.only(chosen)))
     return Examples(np.vstack(pairs), np.concatenate(labels).astype(np.int8), columns or [{"none": np.empty(0)}])
 
 

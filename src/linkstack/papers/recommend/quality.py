@@ -10,10 +10,10 @@ from linkstack.papers.graph import Graph
 from linkstack.papers.graph.paths import hop
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.timeline import timeline_of
-from linkstack.papers.recommend.questions import Questions
-from linkstack.papers.recommend.recommender import Recommender, in_chunks, places_in_list
+from linkstack.papers.recommend.labelled import LabelledQueries
 from linkstack.papers.recommend.retrieval import QueryRetriever, retrieve
 from linkstack.papers.recommend.timely import Rising
+from linkstack.papers.recommend.two_stage import TwoStageModel, in_chunks, places_in_list
 from linkstack.stackers.interface import Fitted
 
 AGES = {"under 1 year": (0, 0.99), "1 to 3 years": (0.99, 2.99), "3 to 10 years": (2.99, 9.99), "older": (9.99, np.inf)}
@@ -28,16 +28,18 @@ class PlainCoCitation(QueryRetriever):
         return hop(scaled(hop(cited, time.citer_marks, 5000), columns=time.fast), time.cites, 5000)
 
 
-def check_lists(recommender: Recommender, reranker: Fitted, asked: Questions, k: int, in_depth: bool) -> dict[str, Any]:
+def check_lists(
+    model: TwoStageModel, reranker: Fitted, labelled: LabelledQueries, k: int, in_depth: bool
+) -> dict[str, Any]:
     """Recall and NDCG at `k`, after and before reranking. `in_depth` adds simple methods, and splits the figures."""
-    graph, links = recommender.graph, np.column_stack(asked.answers.tocoo().coords)
+    graph, links = model.graph, np.column_stack(labelled.answers.tocoo().coords)
     simple = {"recent popularity": Rising(), "co-citation": PlainCoCitation()} if in_depth else {}
     found: dict[str, list[np.ndarray]] = {name: [] for name in ("retrieved", "linkstack", *simple)}
-    for chunk in in_chunks(len(asked.queries)):
-        queries, shift = asked.queries[chunk], np.array([chunk.start, 0], np.int32)
-        candidates = recommender.candidates(queries, k)
+    for chunk in in_chunks(len(labelled.queries)):
+        queries, shift = labelled.queries[chunk], np.array([chunk.start, 0], np.int32)
+        candidates = model.candidates(queries)
         found["retrieved"].append(candidates.pairs + shift)
-        found["linkstack"].append(recommender.best(queries, candidates, reranker, k).pairs + shift)
+        found["linkstack"].append(model.lists(queries, reranker, k, found=candidates).pairs + shift)
         for name, method in simple.items():
             found[name].append(retrieve(graph, [method], queries, k).pairs + shift)
     lists = {name: np.vstack(parts) for name, parts in found.items()}
@@ -45,9 +47,9 @@ def check_lists(recommender: Recommender, reranker: Fitted, asked: Questions, k:
     figures = {
         **list_quality(lists["linkstack"], links, k),
         "before_reranking": list_quality(retrieved, links, k),
-        "recall_of_all_candidates": list_quality(retrieved, links, max(k, recommender.count))["recall"],
+        "recall_of_all_candidates": list_quality(retrieved, links, max(k, model.count))["recall"],
     }
-    return figures | (_in_depth(graph, asked, lists, links, k) if in_depth else {})
+    return figures | (_in_depth(graph, labelled, lists, links, k) if in_depth else {})
 
 
 def list_quality(listed: np.ndarray, links: np.ndarray, k: int) -> dict[str, float]:
@@ -73,7 +75,7 @@ def quality_by_author(listed: np.ndarray, links: np.ndarray, k: int) -> tuple[np
 
 
 def _in_depth(
-    graph: Graph, asked: Questions, lists: dict[str, np.ndarray], links: np.ndarray, k: int
+    graph: Graph, labelled: LabelledQueries, lists: dict[str, np.ndarray], links: np.ndarray, k: int
 ) -> dict[str, Any]:
     def split(bands: dict[str, np.ndarray]) -> dict[str, Any]:
         return {name: compared(links[within]) for name, within in bands.items() if within.any()}
@@ -84,7 +86,7 @@ def _in_depth(
 
     time, papers = timeline_of(graph), lists["linkstack"][:, 1]
     ages = np.where(time.is_dated, time.ages, np.nan)
-    cited = (degrees(graph.history)[asked.queries.author] + degrees(asked.queries.references))[links[:, 0]]
+    cited = (degrees(graph.history)[labelled.queries.author] + degrees(labelled.queries.references))[links[:, 0]]
     age, times_listed = ages[links[:, 1]], np.bincount(papers, minlength=1)
     by_age = {name: (age >= low) & (age < high) for name, (low, high) in AGES.items()} | {"no date": np.isnan(age)}
     return {
@@ -94,7 +96,7 @@ def _in_depth(
         "coverage": {
             "papers": int(np.count_nonzero(times_listed)),
             "catalogue": graph.n_papers - 1,
-            "commonest_share": float(times_listed.max() / len(asked.queries)),
+            "commonest_share": float(times_listed.max() / len(labelled.queries)),
             "median_age": float(np.nanmedian(ages[papers])) if time.is_dated[papers].any() else None,
         },
     }

@@ -1,118 +1,174 @@
-"""Retrieval, the feature blocks and a reranker, put together on one graph."""
+"""The one object that makes lists. The API, the commands and the rules' scripts all call it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from linkstack.core.matrices import Sparse, degrees
-from linkstack.core.store.arrays import Columns, as_table, chunks_of
-from linkstack.core.store.files import FilePath, load_record
-from linkstack.core.workflow.components import Component, build
-from linkstack.core.workflow.progress import progress
-from linkstack.papers.features.describe import BlockJob, Describer, block_jobs, block_records, embeddings_of
-from linkstack.papers.graph import Graph
+from linkstack.core.errors import InputError, require_type
+from linkstack.core.settings import validate
 from linkstack.papers.graph.queries import Queries
-from linkstack.papers.recommend.dislikes import discounts
-from linkstack.papers.recommend.retrieval import Candidates, Retriever, retrieve
-from linkstack.stackers.interface import Fitted
+from linkstack.papers.recommend.corpus import Corpus
+from linkstack.papers.recommend.explanations import explain
+from linkstack.papers.recommend.filters import filtered
+from linkstack.papers.recommend.query import Query, Task, as_draft, look_up
+from linkstack.papers.recommend.saved_models import SavedModels
+from linkstack.papers.recommend.settings import Filters
+from linkstack.papers.recommend.two_stage import TwoStageModel, in_chunks
 
-CHUNK_QUERIES = 256
-
-
-class Lists(NamedTuple):
-    """One row per recommendation, by query and then best first."""
-
-    pairs: np.ndarray  # the query's row, and the paper
-    ranks: np.ndarray  # from 1
-    scores: np.ndarray
-
-
-class Recipe(NamedTuple):
-    """How candidates are found and described."""
-
-    retrievers: list[Retriever]
-    candidates: int  # for each query
-    blocks: dict[str, BlockJob]
-    arrays: dict[str, str]  # for each embedding model that a retriever reads, the name of its array
-    weights: dict[str, float]  # the retrievers' votes, if they were learned
-
-    def with_fusion(self, paths: Sequence[FilePath]) -> Self:
-        """The recipe with the weights that the rule `fusion` wrote, if it has run."""
-        return self._replace(weights=load_record(paths[0])["weights"]) if paths else self
-
-    @property
-    def embeddings(self) -> list[str]:
-        """The names of all the arrays that the retrievers and the blocks get."""
-        return sorted({*self.arrays.values(), *embeddings_of(self.blocks.values())})
-
-    @property
-    def components(self) -> list[Component]:
-        """The retrievers and the blocks."""
-        return [*self.retrievers, *(job.block for job in self.blocks.values())]
-
-    def to_record(self) -> dict[str, Any]:
-        """Plain JSON values, which `from_record` reads."""
-        retrievers = [retriever.reference() for retriever in self.retrievers]
-        return self._asdict() | {"retrievers": retrievers, "blocks": block_records(self.blocks)}
-
-    @classmethod
-    def from_record(cls, record: Mapping[str, Any], run_folder: Path = Path()) -> Self:
-        """The reverse of `to_record`. Components of the user's own are imported from `run_folder`."""
-        retrievers = [build(reference, run_folder) for reference in record["retrievers"]]
-        blocks = block_jobs(record["blocks"], run_folder)
-        return cls(retrievers, record["candidates"], blocks, record.get("arrays", {}), record.get("weights", {}))
+Id = int | str
 
 
 class Recommender:
-    """Makes lists from one graph. Its methods take a chunk of queries at a time: see `in_chunks`."""
+    """Makes lists from trained models. It never prints, exits or writes a file.
 
-    def __init__(self, graph: Graph, recipe: Recipe, embeddings: Mapping[str, np.ndarray]) -> None:
-        self.graph, self.count, self.weights = graph, recipe.candidates, recipe.weights
-        self.retrievers = [
-            retriever.reading({model: embeddings[recipe.arrays[model]] for model in retriever.reads})
-            for retriever in recipe.retrievers
-        ]
-        self.describer = Describer(graph, recipe.blocks, embeddings)
+    Every list is a DataFrame with the columns `rank`, `paper`, `score`, `reason` and, if the data has any, `title`.
+    A paper may be given by its id or its DOI, and an author by id or name. Each call takes the same `filters`:
 
-    def candidates(self, queries: Queries, at_least: int = 0) -> Candidates:
-        """The recipe's number of candidates for each query, or `at_least` if that is more."""
-        return retrieve(self.graph, self.retrievers, queries, max(self.count, at_least), learned=self.weights)
+    - `since`, `before`: only papers from the start of this year, month or day, or earlier than it.
+    - `titled`: True for only the papers that have a title.
+    - `exclude`: papers to leave out.
+    - `fewer_like`: papers to leave out, along with their like.
+    """
 
-    def describe(self, queries: Queries, candidates: Candidates) -> Columns:
-        """The columns that the reranker reads: what the retrievers said, and then the blocks'."""
-        retrieval = {f"retrieval.{name}": values for name, values in candidates.columns.items()}
-        return retrieval | self.describer.for_queries(queries, candidates.pairs)
+    def __init__(self, work: Path, updated: Path | None = None, in_a_run: bool = True) -> None:
+        """`work` holds the rerankers. They serve the data that they learned from, or else the dataset in `updated`."""
+        self.models = SavedModels(work, updated, in_a_run)
 
-    def lists(self, queries: Queries, reranker: Fitted, k: int, disliked: Sparse | None = None) -> Lists:
-        """The `k` best papers for each query. Papers fall behind the more they resemble a query's `disliked` ones."""
-        return self.best(queries, self.candidates(queries, k), reranker, k, disliked)
+    def recommend(self, author: Id, k: int = 20, **filters: Any) -> pd.DataFrame:
+        """The best papers that a known author neither cites nor wrote.
 
-    def best(
-        self, queries: Queries, candidates: Candidates, reranker: Fitted, k: int, disliked: Sparse | None = None
-    ) -> Lists:
-        """The same, from candidates that are already retrieved."""
-        if not len(candidates.pairs):  # these authors cite everything
-            return Lists(candidates.pairs, np.empty(0, int), np.empty(0))
-        columns = self.describe(queries, candidates)
-        scores, rows = reranker.predict(as_table(columns), list(columns)), candidates.pairs[:, 0]
-        if queries.are_authors and (is_blank := degrees(self.graph.own_papers[queries.author]) == 0).any():
-            # The reranker has hardly seen an author with no paper, and would order their list at random.
-            votes = sum(each.weight * candidates.columns[f"{each.name}_place"] for each in self.retrievers)
-            scores = np.where(is_blank[rows], votes, scores)
-        if disliked is not None and disliked.nnz:
-            scores = scores * discounts(self.graph, disliked, candidates.pairs)
-        ranks = places_in_list(rows)
-        best = np.lexsort([-scores, rows])[ranks <= k]
-        return Lists(candidates.pairs[best], ranks[ranks <= k], scores[best])
+        Args:
+            author: An id or a name. If several authors fit the name, the `InputError` lists their ids.
+            k: The length of the list.
+            **filters: As the class describes them.
+
+        Example:
+            >>> collection.recommend("Beta Bravo", k=10, since=2020)
+        """
+        query = Query(task="authors", authors=[self.models.corpus("authors").author_id(author)])
+        return self.lists([query], _checked(k, filters)).drop(columns="author")
+
+    def recommend_for_papers(self, papers: Iterable[Id], k: int = 20, **filters: Any) -> pd.DataFrame:
+        """The list of a new reader.
+
+        Args:
+            papers: Those that the reader has. An unknown one raises an `InputError`.
+            k: The length of the list.
+            **filters: As the class describes them.
+
+        Example:
+            >>> collection.recommend_for_papers(["10.5555/example.680", "10.5555/example.692"], titled=True)
+        """
+        task: Task = "readers" if self.models.has("readers") else "authors"
+        corpus, wanted = self.models.corpus(task), _checked(k, filters)
+        cited = np.unique(corpus.require("paper", _listed(papers)))
+        if task == "readers":
+            query = Query(task=task, references=corpus.graph.paper_ids[cited].tolist())
+            return self.lists([query], wanted).drop(columns="draft")
+        # With no reranker for new readers, the reader joins the graph, and all must be derived from it again.
+        reader = np.array([corpus.graph.n_authors - 1])  # the spare node, which has no edges
+        links = np.column_stack([reader.repeat(len(cited)), cited]).astype(np.int32)
+        graph = corpus.graph.changed(link_rows=np.vstack([corpus.graph.link_rows, links]))
+        model, rows = self.models.on_graph(task, graph), Queries.of_authors(graph, reader)
+        table = self._table(task, replace(corpus, graph=graph), model, rows, pd.Series([""], name="draft"), wanted)
+        return table.drop(columns="draft")
+
+    def suggest(
+        self,
+        title: str | None = None,
+        abstract: str | None = None,
+        authors: Iterable[Id] | None = None,
+        references: Iterable[Id] | None = None,
+        k: int = 20,
+        **filters: Any,
+    ) -> pd.DataFrame:
+        """What else a draft should cite. Any of its parts may be missing.
+
+        Unknown authors and references are skipped with a warning, and the table's `attrs` count them.
+
+        Args:
+            title: The draft's title.
+            abstract: Its abstract, or any other text of it.
+            authors: Those who write it.
+            references: The papers that it cites already.
+            k: The length of the list.
+            **filters: As the class describes them.
+
+        Example:
+            >>> collection.suggest(title="Does rewetting stop methane flux from peatlands?", k=5)
+        """
+        parts = {
+            "authors": list(map(self._id_if_known, _listed(authors))),
+            "references": [*map(str, _listed(references))],
+        }
+        draft = as_draft({"draft": "", "title": title, "abstract": abstract, **parts}, "the draft")
+        table = self.lists([draft], _checked(k, filters)).drop(columns="draft")
+        skipped = table.attrs["skipped"]
+        for note in skipped.notes():
+            warnings.warn(note, stacklevel=2)
+        table.attrs = {"unknown_authors": skipped.unknown_authors, "unknown_references": skipped.unknown_references}
+        return table
+
+    def lists(self, queries: Sequence[Query], filters: Filters) -> pd.DataFrame:
+        """The lists of queries of one task, after a column `author` or `draft`. `attrs` has what was `skipped`."""
+        task: Task = queries[0].task if queries else "authors"
+        corpus = self.models.corpus(task)
+        rows, skipped = look_up(corpus, queries, self.models.reranker(task).encoder)
+        if task == "authors":
+            owners = pd.Series(corpus.graph.author_ids[rows.author], name="author")
+        else:
+            owners = pd.Series([query.draft for query in queries], name="draft")
+        table = self._table(task, corpus, self.models.model(task), rows, owners, filters)
+        table.attrs = {} if task == "authors" else {"skipped": skipped}
+        return table
+
+    def _table(
+        self, task: Task, corpus: Corpus, model: TwoStageModel, rows: Queries, owners: pd.Series, filters: Filters
+    ) -> pd.DataFrame:
+        rows, disliked = filtered(corpus, rows, owners, filters)
+        parts, reasons = [(np.empty((0, 2), int), np.empty(0, int), np.empty(0))], []
+        for chunk in in_chunks(len(rows)):
+            some = rows[chunk]
+            lists = model.lists(some, self.models.reranker(task).stacker, filters.k, disliked[chunk])
+            parts.append((lists.pairs + np.array([chunk.start, 0]), lists.ranks, lists.scores))
+            reasons += explain(corpus, some, lists.pairs)
+        pairs, ranks, scores = map(np.concatenate, zip(*parts, strict=True))
+        table = pd.DataFrame(
+            {
+                owners.name: owners.to_numpy()[pairs[:, 0]],
+                "rank": ranks,
+                "paper": corpus.graph.paper_ids[pairs[:, 1]],
+                "score": scores,
+                "reason": pd.array(reasons, dtype="string"),
+            }
+        )
+        return table.assign(title=corpus.titles_or_links(pairs[:, 1])) if corpus.titles else table
+
+    def _id_if_known(self, author: Id) -> str:
+        with suppress(InputError):
+            return self.models.corpus("drafts").author_id(author)
+        return str(author)
 
 
-def in_chunks(count: int) -> Iterator[slice]:
-    """The rows of `count` queries, in chunks that are small enough to work on at once."""
-    return progress(chunks_of(count, CHUNK_QUERIES), "chunks of lists")
+def _checked(k: int, filters: dict[str, Any]) -> Filters:
+    require_type("k", k, Real, "a whole number")
+    if k < 1:
+        raise InputError(f"k must be at least 1, not {k}")
+    ids = {key: list(map(str, _listed(filters.get(key)))) for key in ("exclude", "fewer_like")}
+    try:
+        return validate(Filters, filters | ids | {"k": k})
+    except InputError as error:
+        raise InputError(str(error).replace("config key ", "").replace("config: ", "")) from None
 
 
-def places_in_list(rows: np.ndarray) -> np.ndarray:
-    """Each row's place within its list, from 1. `rows` are the lists' numbers, in order."""
-    return np.arange(1, len(rows) + 1) - np.searchsorted(rows, rows)
+def _listed(ids: Any) -> list[Any]:
+    if ids is None:
+        return []
+    return list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]

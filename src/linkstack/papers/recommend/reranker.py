@@ -7,8 +7,8 @@ from linkstack.core.settings import TextSettings
 from linkstack.core.store.files import FilePath, load_versioned, save_record
 from linkstack.core.workflow.components import build
 from linkstack.papers.embeddings.interface import Embedding
-from linkstack.papers.recommend.recommender import Recipe
-from linkstack.papers.scoring import format1
+from linkstack.papers.recommend.two_stage import Recipe
+from linkstack.papers.scoring import format1, format2
 from linkstack.papers.scoring.origin import Origin
 from linkstack.papers.scoring.scorer import folders_of
 from linkstack.stackers.interface import Fitted
@@ -32,11 +32,14 @@ class Reranker(NamedTuple):
         save_record(path, self._asdict() | parts | {"origin": self.origin._asdict(), "runs": runs})
 
     @classmethod
-    def load(cls, path: FilePath) -> Self:
-        """Read a reranker.json of any format, from its place in the cache."""
-        (version, record), (folder, cache) = load_versioned(path), folders_of(Path(path))
+    def load(cls, path: FilePath, in_a_run: bool = True) -> Self:
+        """Read a reranker.json of any format. Only one `in_a_run`'s cache says where to import a user's components."""
+        version, record = load_versioned(path)
+        folder, cache = folders_of(Path(path)) if in_a_run else (None, Path(path).parents[1])
         if version == 1:
             record = format1.reranker(record, cache)
+        elif version == 2:
+            record = format2.with_stable_names(record)
         return cls(
             Origin(**record["origin"]),
             Recipe.from_record(record["recipe"], folder),

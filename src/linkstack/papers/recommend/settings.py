@@ -11,8 +11,8 @@ Fusion = Literal["fixed", "learned"]  # the retrievers' own weights, or weights 
 Ids = list[str] | str  # the ids themselves, or the path of a table of them
 
 
-class Wishes(Section):
-    """What a reader asks of a list."""
+class Filters(Section):
+    """The length of a list, and which papers it may hold."""
 
     k: PositiveInt = 20
     since: Date | None = None
@@ -66,11 +66,11 @@ class MethodChanges(Section):
         return method.model_copy(update=self.model_dump(include=set(Method.model_fields), exclude_none=True))
 
 
-class SuggestSettings(Wishes, Method):
+class SuggestSettings(Filters, Method):
     """The section `suggest`. Its method also serves a new reader."""
 
 
-class RecommendSettings(Wishes, MethodChanges):
+class RecommendSettings(Filters, MethodChanges):
     """The section `recommend`. The keys of `Method` have defaults that depend on whether the data has dates."""
 
     authors: Ids = Field(default=[])  # none: everyone
@@ -82,6 +82,6 @@ class RecommendSettings(Wishes, MethodChanges):
         return self.laid_over(Method() if dated else self.without_dates.laid_over(WITHOUT_DATES))
 
 
-def wishes_in(section: Wishes) -> dict[str, Any]:
-    """A section's wishes alone, as plain values."""
-    return section.model_dump(mode="json", include=set(Wishes.model_fields))
+def filters_in(section: Filters) -> dict[str, Any]:
+    """A section's filters alone, as plain values."""
+    return section.model_dump(mode="json", include=set(Filters.model_fields))

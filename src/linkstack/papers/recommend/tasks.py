@@ -8,8 +8,8 @@ import numpy as np
 from linkstack.core.matrices import degrees
 from linkstack.core.seeds import named_rng
 from linkstack.papers.graph import Graph
-from linkstack.papers.recommend import questions as ask
-from linkstack.papers.recommend.questions import Questions
+from linkstack.papers.recommend import labelled
+from linkstack.papers.recommend.labelled import LabelledQueries
 from linkstack.papers.snapshots.cache import CachedSnapshot
 
 
@@ -20,50 +20,54 @@ class HeldOut(NamedTuple):
     graph: Graph
     files: Mapping[str, Any]
 
-    def to_learn_from(self, task: str, most: int | None, own_vectors: bool, rng: np.random.Generator) -> Questions:
+    def to_learn_from(
+        self, task: str, most: int | None, own_vectors: bool, rng: np.random.Generator
+    ) -> LabelledQueries:
         """Up to `most` questions of one kind. `own_vectors` says whether a draft's text can be given a vector."""
         if task == "drafts" and len((works := self.works(own_vectors)).owners):
-            return ask.unfinished(works.repeated(most, rng), rng)
+            return labelled.unfinished(works.repeated(most, rng), rng)
         if task == "authors":
             return self.authors().at_most(most, rng)
-        disguised = ask.as_libraries if task == "readers" else ask.readers_as_drafts
+        disguised = labelled.as_libraries if task == "readers" else labelled.readers_as_drafts
         return disguised(self.graph, self.authors().repeated(most, rng), rng)
 
-    def to_measure_on(self, most: int | None, seed: int) -> Questions:
+    def to_measure_on(self, most: int | None, seed: int) -> LabelledQueries:
         """Up to `most` of the authors whose answers the measured reranker never sees."""
-        asked = self.authors()
-        return asked.only(np.flatnonzero(self.checked(asked, seed, first=True))).at_most(
+        examples = self.authors()
+        return examples.only(np.flatnonzero(self.checked(examples, seed, first=True))).at_most(
             most, named_rng(seed, "checked")
         )
 
     def draft_forms(
         self, most: int | None, own_vectors: bool, seed: int, rng: np.random.Generator
-    ) -> dict[str, Questions]:
+    ) -> dict[str, LabelledQueries]:
         """The checked works as drafts that give all that they can, and as drafts that give one thing alone."""
         works = self.works(own_vectors)
         works = works.only(np.flatnonzero(self.checked(works, seed, first=True))).at_most(most, rng)
         every = np.ones(len(works.owners), bool)
-        half = ask.with_references(works, np.ceil(degrees(works.answers) / 2), rng)
-        text = ask.without_parts(works, ~every, every)
+        half = labelled.with_references(works, np.ceil(degrees(works.answers) / 2), rng)
+        text = labelled.without_parts(works, ~every, every)
         return {
             "half of the references, text and authors": half,
-            "half of the references alone": ask.without_parts(half, every, every),
-            "three references alone": ask.without_parts(ask.with_references(works, 3 * every, rng), every, every),
+            "half of the references alone": labelled.without_parts(half, every, every),
+            "three references alone": labelled.without_parts(
+                labelled.with_references(works, 3 * every, rng), every, every
+            ),
             "text alone": text.only(np.flatnonzero(degrees(text.queries.words))),
         }
 
-    def checked(self, asked: Questions, seed: int, first: bool) -> np.ndarray:
+    def checked(self, examples: LabelledQueries, seed: int, first: bool) -> np.ndarray:
         """Which questions the measured reranker must not learn from: all of the last period, or a random quarter."""
         in_time = self.snapshot.holds_out == "future"
-        return np.full(len(asked.owners), first) if in_time else ask.is_checked(asked.owners, seed)
+        return np.full(len(examples.owners), first) if in_time else labelled.is_checked(examples.owners, seed)
 
-    def authors(self) -> Questions:
+    def authors(self) -> LabelledQueries:
         """The authors who have a held-out link that a list could hold."""
         links = self.snapshot.stored(self.files["held_out"]).values
-        return ask.ask_authors(self.graph, links, self.snapshot.numbers("author"))
+        return labelled.of_authors(self.graph, links, self.snapshot.numbers("author"))
 
-    def works(self, own_vectors: bool) -> Questions:
+    def works(self, own_vectors: bool) -> LabelledQueries:
         """The held-out works as drafts. Their text, authors and references come from the whole dataset."""
         works, whole = self.snapshot.stored(self.files["works"]).values, CachedSnapshot.open(self.files["whole"][0])
         numbers = self.snapshot.numbers("author"), self.snapshot.numbers("paper")
-        return ask.ask_works(self.graph, whole.load(), works, numbers, own_vectors)
+        return labelled.of_works(self.graph, whole.load(), works, numbers, own_vectors)

@@ -15,8 +15,7 @@ from linkstack.core.report.page import card, table, write_page
 from linkstack.core.store.arrays import Stored, Table
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import FilePath, load_record
-from linkstack.papers.recommend.collection import Collection
-from linkstack.papers.recommend.reranker import Reranker
+from linkstack.papers.recommend.recommender import Recommender
 from linkstack.papers.report.accuracy import accuracy_cards, degree_cards
 from linkstack.papers.report.backtest import backtest_cards
 from linkstack.papers.report.columns import drift_cards, importance_card, read_rows, sample_of
@@ -25,19 +24,18 @@ from linkstack.papers.report.lists import list_cards
 from linkstack.papers.report.models import model_cards
 from linkstack.papers.scoring.scorer import Scorer
 from linkstack.papers.scoring.validation import Validation
-from linkstack.papers.snapshots.cache import CachedSnapshot
 
 
 def write_report(
     path: FilePath, files: Mapping[str, Any], title: str, ratios: list[float], about: Mapping[str, Any]
 ) -> None:
     """Write the page from the inputs of rule `write_report`. `about` has the components, settings and version."""
-    whole, work = CachedSnapshot.open(files["whole"]), Path(files["scorer"]).parent
-    graph, validation = whole.load(), Validation(files, known_first=False)
+    work = Path(files["scorer"]).parent
+    recommender = Recommender(work)
+    graph, validation = recommender.models.corpus("authors").graph, Validation(files, known_first=False)
     scores = validation.load_scores(files["scores"])
     metrics, quality = load_record(files["metrics"]), load_record(files["list_metrics"])
     test = _test_rows(CachedDataset(files["dataset"]), files) if files["test"] else None
-    collection, reranker = Collection.open(graph, files["titles"]), Reranker.load(files["reranker"])
     headline = {
         f"validation F1, held-out {metrics['held_out']}": metrics["oof_f1"],
         "F1 on unseen pairs": metrics["oof_f1_unseen"],
@@ -53,7 +51,7 @@ def write_report(
         "Models": model_cards(pd.read_csv(files["stage1"]), _comparison(files)),
         "Where it fails": degree_cards(validation, scores, _node_degrees(validation, files)),
         "Blocks and drift": _column_cards(validation, scores, test, files),
-        "Reading lists": list_cards(collection, reranker, whole.embeddings(files["list_embeddings"]), quality),
+        "Reading lists": list_cards(recommender, quality),
         "This run": _about_cards(about),
         "Time": time_per_rule([work.parent / "logs", work / "logs"]),
     }

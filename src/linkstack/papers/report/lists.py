@@ -1,6 +1,5 @@
 """A few reading lists, and how good they are on held-out links."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,23 +8,15 @@ from markupsafe import Markup
 
 from linkstack.core.matrices import degrees
 from linkstack.core.report.page import card, table
-from linkstack.papers.graph.queries import Queries
-from linkstack.papers.recommend.collection import Collection
 from linkstack.papers.recommend.recommender import Recommender
-from linkstack.papers.recommend.reranker import Reranker
-from linkstack.papers.recommend.settings import Wishes
-from linkstack.papers.recommend.table import list_table
 
 SHOWN = 5
 SAMPLED = {"a short history": 0.1, "a middling history": 0.5, "a long history": 0.9}
 
 
-def list_cards(
-    collection: Collection, reranker: Reranker, embeddings: Mapping[str, np.ndarray], quality: dict[str, Any]
-) -> list[Markup]:
+def list_cards(recommender: Recommender, quality: dict[str, Any]) -> list[Markup]:
     """The lists' held-out `quality`, and the start of three authors' lists."""
-    graph, cards = collection.graph, []
-    recommender = Recommender(graph, reranker.recipe, embeddings)
+    graph, cards = recommender.models.corpus("authors").graph, []
     if quality["authors"]:
         stages = {"retrieved": quality["before_reranking"], "reranked": quality}
         rows = [(name, found["recall"], found["ndcg"]) for name, found in stages.items()]
@@ -39,8 +30,7 @@ def list_cards(
     by_history = graph.named_authors[np.argsort(cited[graph.named_authors], kind="stable")]
     for kind, share in SAMPLED.items():
         author = by_history[int(share * len(by_history))]
-        queries, owner = Queries.of_authors(graph, np.array([author])), pd.Series([author], name="author")
-        papers = list_table(collection, recommender, reranker.stacker, queries, owner, Wishes(k=SHOWN))
+        papers = recommender.recommend(graph.author_ids[author], SHOWN)
         names = papers["paper"].astype(str)
         papers["paper"] = papers["title"].mask(papers["title"] == "", names) if "title" in papers else names
         title = f"Author {graph.author_ids[author]}, with {kind}: {cited[author]:,} cited"

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from linkstack.core.store.files import load_record
-from linkstack.core.workflow.components import find
 
 Record = dict[str, Any]
 RETRIEVERS = ("ridge", "peers", "citations", "co_citations", "own_works", "team", "content", "popular")
@@ -26,12 +25,12 @@ def scorer(record: Mapping[str, Any], cache: Path) -> Record:
 
 def reranker(record: Mapping[str, Any], cache: Path) -> Record:
     """From a reranker.json, which lies under the folder `cache`."""
-    retrievers = [_built_in("linkstack.papers.recommend.retrievers", name) for name in RETRIEVERS]
+    retrievers = [_built_in("retriever", name) for name in RETRIEVERS]
     origin = _origin(record, "all", "data/links.npy", cache)
     return {
         "origin": origin,
         "recipe": {"retrievers": retrievers, "candidates": record["candidates"], "blocks": _blocks(record["blocks"])},
-        "runs": {name: _built_in("linkstack.papers.embeddings", name) for name in origin["embeddings"]},
+        "runs": {name: _built_in("embedding model", name) for name in origin["embeddings"]},
         "seed": 0,  # the spectral embedding has its own
         "stacker": fitted(record["stacker"]),
     }
@@ -39,7 +38,7 @@ def reranker(record: Mapping[str, Any], cache: Path) -> Record:
 
 def fitted(record: Mapping[str, Any]) -> Record:
     """From one stacker's record."""
-    stacker = _built_in("linkstack.stackers", record["kind"])
+    stacker = _built_in("stacker", record["kind"])
     return {"stacker": stacker, "columns": record["columns"], "model": record["model"]}
 
 
@@ -53,8 +52,8 @@ def _origin(record: Mapping[str, Any], view: str, links: str, cache: Path) -> Re
 
 
 def _blocks(records: Mapping[str, Record]) -> Record:
-    return {name: job | {"block": _built_in("linkstack.papers.features", job["kind"])} for name, job in records.items()}
+    return {name: job | {"block": _built_in("block", job["kind"])} for name, job in records.items()}
 
 
-def _built_in(package: str, name: str) -> Record:
-    return next(component for component in find(package) if component.name == name)().reference()
+def _built_in(kind: str, name: str) -> Record:
+    return {"kind": kind, "built_in": name, "name": name, "settings": None}

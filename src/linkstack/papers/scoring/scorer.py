@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from linkstack.core.store.files import FilePath, load_versioned, save_record
 from linkstack.papers.features.describe import BlockJob, block_jobs, block_records
-from linkstack.papers.scoring import format1
+from linkstack.papers.scoring import format1, format2
 from linkstack.papers.scoring.origin import Origin
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
@@ -30,6 +30,8 @@ class Scorer(NamedTuple):
         (version, record), (folder, cache) = load_versioned(path), folders_of(Path(path))
         if version == 1:
             record = format1.scorer(record, cache)
+        elif version == 2:
+            record = format2.with_stable_names(record)
         blocks, stage = block_jobs(record["blocks"], folder), FinalStage.from_record(record["stage"], folder)
         return cls(Origin(**record["origin"]), record["known_first"], blocks, stage)
 
@@ -37,7 +39,9 @@ class Scorer(NamedTuple):
 def load_fitted(path: FilePath) -> Fitted:
     """One stacker of any format, as its final fit saved it."""
     version, record = load_versioned(path)
-    return Fitted.from_record(format1.fitted(record) if version == 1 else record)
+    if version < 3:
+        record = format1.fitted(record) if version == 1 else format2.with_stable_names(record)
+    return Fitted.from_record(record)
 
 
 def folders_of(model: Path) -> tuple[Path, Path]:

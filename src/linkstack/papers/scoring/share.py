@@ -30,8 +30,8 @@ def estimate_ratio(
 ) -> float:
     """The training links among the rows, and the likeliest share of the others.
 
-    `validation` must leave known links out. Where the scores shift with the test list, give the files of some blocks for
-    the validation pairs and for the test pairs, and a small model of their other columns stands in for the stacker.
+    `validation` must leave known links out. Where the scores shift with the test list, give some blocks' columns for
+    the validation pairs and for the test pairs. A small model of those that are no ranks then replaces the stacker.
     """
     unknown, labels = np.flatnonzero(~test.known), validation.labels[validation.learned]
     probabilities = test.scores[unknown]

@@ -29,6 +29,7 @@ PARTS = {  # with the names of their columns
 NUMBERING = ("author_numbers", "paper_numbers")  # in the dataset, of the nodes of a snapshot that stores all its parts
 STAMPED = ("links", "words", "paper_dates", "link_dates")  # the dataset's fingerprint vouches for the others
 DATASET = "data/dataset.json"
+UPDATED = "updated"  # a folder beside `data`, with a dataset of its own that is newer than the models
 
 
 class CachedSnapshot:

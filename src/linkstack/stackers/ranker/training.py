@@ -62,6 +62,6 @@ def list_loss(scores: Tensor, labels: Tensor, owner: Tensor, lists: int) -> Tens
     def summed(values: Tensor) -> Tensor:
         return scores.new_zeros(lists).index_add(0, owner, values).index_select(0, owner)
 
-    rivals = (summed((1 - labels) * scores.clamp(max=40).exp()) + 1e-20).log()
-    ranking = (labels * softplus(rivals - scores) / summed(labels).clamp(min=1) ** LONG_LIST_DISCOUNT).sum() / lists
+    negatives = (summed((1 - labels) * scores.clamp(max=40).exp()) + 1e-20).log()
+    ranking = (labels * softplus(negatives - scores) / summed(labels).clamp(min=1) ** LONG_LIST_DISCOUNT).sum() / lists
     return ranking + LOG_LOSS_SHARE * binary_cross_entropy_with_logits(scores, labels)

@@ -59,7 +59,7 @@ class LightGCN(nn.Module):
         """The mean loss over the links, plus a penalty on the batch's own rows.
 
         `negatives` has a row for each negative per link, and -1 where the sampler found none.
-        For the softmax, it is what `draw_rivals` gives.
+        For the softmax, it is what `draw_shared_negatives` gives.
         """
         settings = self.settings
         candidates = papers[None] if settings.loss == "softmax" else np.vstack([papers, np.maximum(negatives, 0)])
@@ -69,17 +69,17 @@ class LightGCN(nn.Module):
         if settings.decoder == "cosine":
             scores = scores * (left_squares * right_squares + 1e-12).rsqrt()
         if settings.loss == "softmax":
-            ranking = self._against_rivals(outputs, authors, negatives) - scores.mean() / settings.temperature
+            ranking = self._against_negatives(outputs, authors, negatives) - scores.mean() / settings.temperature
         else:
             scores = (COSINE_SCALE * scores if settings.decoder == "cosine" else scores).view(candidates.shape)
             found = self._tensor(negatives >= 0)
             ranking = (LOSSES[settings.loss](scores[0], scores[1:]) * found).sum() / found.sum().clamp(min=1)
         return ranking + settings.l2 * (left_squares + right_squares).mean()
 
-    def _against_rivals(self, outputs: Tensor, authors: np.ndarray, rivals: np.ndarray) -> Tensor:
+    def _against_negatives(self, outputs: Tensor, authors: np.ndarray, negatives: np.ndarray) -> Tensor:
         """All of an author's links have the same denominator, so it is found once."""
         distinct, counts = np.unique(authors, return_counts=True)
-        nodes, papers = self._tensor(distinct.astype(np.int64)), self._tensor(rivals + self.n_authors)
+        nodes, papers = self._tensor(distinct.astype(np.int64)), self._tensor(negatives + self.n_authors)
         shares = self._tensor((counts / len(authors)).astype(np.float32))
         return mean_log_partition(outputs, nodes, shares, papers, self.settings.temperature)
 

@@ -1,4 +1,4 @@
-"""The denominator of a sampled softmax, and its gradient, without a matrix of all authors by their rivals."""
+"""The denominator of a sampled softmax, and its gradient, without a matrix of all authors by their negatives."""
 
 from typing import Any
 
@@ -6,21 +6,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
-GROUP = 512  # authors who share their rivals. Their scores then fit a core's cache
+GROUP = 512  # authors who share their negatives. Their scores then fit a core's cache
 
 
-def draw_rivals(n_authors: int, n_papers: int, count: int, rng: np.random.Generator) -> np.ndarray:
+def draw_shared_negatives(n_authors: int, n_papers: int, count: int, rng: np.random.Generator) -> np.ndarray:
     """A row of up to `count` distinct papers for each group of authors. The rows take the papers in turn."""
     groups, count = -(-n_authors // GROUP), min(count, n_papers)
     return np.resize(rng.permutation(n_papers), (groups, count))
 
 
-def mean_log_partition(vectors: Tensor, authors: Tensor, shares: Tensor, rivals: Tensor, temperature: float) -> Tensor:
-    """The sum over `authors` of share x log sum exp(cosine / temperature), with their group's row of `rivals`.
+def mean_log_partition(
+    vectors: Tensor, authors: Tensor, shares: Tensor, negatives: Tensor, temperature: float
+) -> Tensor:
+    """The sum over `authors` of share x log sum exp(cosine / temperature), with their group's row of `negatives`.
 
-    `authors` are distinct, and they and `rivals` are rows of `vectors`.
+    `authors` are distinct, and they and `negatives` are rows of `vectors`.
     """
-    return _LogPartition.apply(vectors, authors, shares, rivals, temperature)
+    return _LogPartition.apply(vectors, authors, shares, negatives, temperature)
 
 
 class _LogPartition(torch.autograd.Function):
@@ -28,11 +30,11 @@ class _LogPartition(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, vectors: Tensor, authors: Tensor, shares: Tensor, rivals: Tensor, temperature: float
+        context: Any, vectors: Tensor, authors: Tensor, shares: Tensor, negatives: Tensor, temperature: float
     ) -> Tensor:
         inverse_lengths = (torch.linalg.vector_norm(vectors, dim=1, keepdim=True).square() + 1e-12).rsqrt()
         total, gradient = vectors.new_zeros(()), torch.zeros_like(vectors)
-        for group, weights, papers in zip(authors.split(GROUP), shares.split(GROUP), rivals, strict=True):
+        for group, weights, papers in zip(authors.split(GROUP), shares.split(GROUP), negatives, strict=True):
             left, right = (vectors.index_select(0, rows).mul_(inverse_lengths[rows]) for rows in (group, papers))
             # No cosine is above 1, so this cannot overflow.
             odds = torch.mm(left / temperature, right.T).sub_(1 / temperature).exp_()

@@ -15,7 +15,7 @@ from linkstack.papers.embeddings.lightgcn import TrainingSettings
 from linkstack.papers.embeddings.lightgcn.layers import LinkMask, layer_of
 from linkstack.papers.embeddings.lightgcn.model import LightGCN
 from linkstack.papers.embeddings.lightgcn.negatives import NegativeSampler
-from linkstack.papers.embeddings.lightgcn.softmax import draw_rivals
+from linkstack.papers.embeddings.lightgcn.softmax import draw_shared_negatives
 from linkstack.papers.graph import Graph
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,9 @@ def train(
             trainer.slow_to(min(1, 2 * (settings.epochs + 1 - epoch) / settings.epochs))
         for batch in map(np.sort, np.array_split(rng.permutation(len(authors)), batches)):  # sorted: faster reads
             if settings.loss == "softmax":
-                negatives = draw_rivals(len(np.unique(authors[batch])), graph.n_papers - 1, settings.rivals, rng)
+                negatives = draw_shared_negatives(
+                    len(np.unique(authors[batch])), graph.n_papers - 1, settings.rivals, rng
+                )
             else:
                 negatives = np.array([sampler.draw(authors[batch], rng) for _ in range(settings.negatives)])
             if mask:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, create_model
 
 from linkstack.core.errors import InputError
 from linkstack.core.settings import overlay, validate
-from linkstack.core.workflow.components import NAME, Component, find
+from linkstack.core.workflow.components import BUILT_IN, NAME, Component, find
 from linkstack.core.workflow.plans import COMPANIONS
 from linkstack.papers.embeddings.elsewhere import ElsewhereSettings, ImportedScores, ImportedVectors
 from linkstack.papers.embeddings.interface import Embedding
@@ -22,20 +22,12 @@ from linkstack.papers.planning.settings import OwnComponents, Settings
 from linkstack.papers.recommend.retrieval import Retriever
 from linkstack.stackers.interface import Stacker
 
-BUILT_IN = (
-    "linkstack.papers.features",
-    "linkstack.papers.embeddings",
-    "linkstack.papers.recommend.retrievers",
-    "linkstack.papers.recommend.collaborative",
-    "linkstack.papers.recommend.timely",
-    "linkstack.stackers",
-)
 KINDS: tuple[type[Component], ...] = (Block, Embedding, Retriever, Stacker)
 OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates")
 Kind = TypeVar("Kind", bound=Component)
 
 
-class Catalogue:
+class Registry:
     """A config's settings, and the components that it can use. A user's modules and preset are sought in `folders`."""
 
     def __init__(self, config: Mapping[str, Any], folders: Sequence[Path] = (Path(),)) -> None:
@@ -45,7 +37,7 @@ class Catalogue:
             raise InputError(f"{preset.files[0]} lists no `blocks`. To start from a preset, add `extends: fast`.")
         listed = ({"components": each.get("components")} for each in (preset.settings, config))
         paths = given["components"] = [path for each in listed for path in validate(OwnComponents, each).components]
-        ours = [found for path in BUILT_IN for found in find(path)]
+        ours = [found for paths_of_kind in BUILT_IN.values() for path in paths_of_kind for found in find(path)]
         theirs = _find_own(paths, [*folders, *(file.parent for file in preset.files)])
         classes: tuple[Any, ...] = tuple(dict.fromkeys([*ours, *theirs]))
         self.settings = validate(_settings_class(*classes), given | {"preset": preset.name})
@@ -68,7 +60,7 @@ class Catalogue:
         """One component. If there is none of that name, the error starts with `asked_by`."""
         if (kind.kind, name) not in self._components:
             there_are = ", ".join(component.name for component in self.all(kind))
-            advice = " List an import path under `components`, and use its `name` here." * ("." in name)
+            advice = " List an import path under `components`, and use its `name` here." if "." in name else ""
             raise InputError(f"{asked_by}: no {kind.kind} is called {name}. There are: {there_are}.{advice}")
         return self._components[kind.kind, name]
 

@@ -7,18 +7,19 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
-from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, one_line
+from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line
 from linkstack.bibliography.folder import as_work, read_papers
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import rows_of
 from linkstack.bibliography.matching import Index, Traits, are_unlike
+from linkstack.bibliography.names import one_person_called
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.store.spreadsheets import from_text_cell
 
 ARXIV = re.compile(r"(?i)(?:arxiv:)?([a-z-]+(?:\.[a-z]{2})?/\d{7})|arxiv:(\d{4}\.\d{4,5})")
 
 
-class Shelf:
+class Catalogue:
     """What a data folder says of its papers and people. One that no import wrote may say little."""
 
     def __init__(self, folder: Path) -> None:
@@ -38,12 +39,26 @@ class Shelf:
             papers[row.get("author", "")].append(row.get("paper", ""))
         return papers
 
+    def read_now(self) -> None:
+        """Read the tables, so that a later change to them does not mix with what is known."""
+        _ = self.names, self._papers
+
+    def author_id(self, wanted: str) -> str:
+        """The id of the one author who has this id or name. The `InputError` otherwise lists the candidates."""
+        if wanted in self.names or not self.names:
+            return wanted
+        return one_person_called(wanted, self.names, self._works_by)
+
+    def every_id(self) -> set[str]:
+        """Those of the papers that are listed or wanted, or else of those that are linked."""
+        papers = [*self._papers, *(row.get("paper", "") for row in self._rows("wanted.csv"))]
+        return set(papers or (row.get("paper", "") for row in self._rows("bipartite_train_ann.txt")))
+
     def work(self, paper: str) -> Work:
         """All that is known of one paper, which may be no more than its id."""
         paper = from_text_cell(paper)
         work = as_work(self._papers.get(paper, {"paper": paper}))
         work.doi = work.doi or (doi_in(paper) if ONLY_A_DOI.fullmatch(paper) else "")
-        work.date = date_of(work.date, self._papers.get(paper, {}).get("year"))
         work.title, work.abstract = one_line(work.title), one_line(work.abstract)
         if "authors" not in self._papers.get(paper, {"authors": ""}):
             work.authors = [Person(self.names.get(id, id)) for id, papers in self.written_by.items() if paper in papers]
@@ -56,7 +71,7 @@ class Shelf:
             number = self._index[0].find(traits := Traits.of_work(entry))
             own = [id for id in entry.ids.values() if not are_unlike(traits, Traits.of_work(self.work(id)))]
             matched = [] if number is None else [self._index[1][number]]
-            found.append([*own, *matched, *[entry.doi, f"https://doi.org/{entry.doi}"] * bool(entry.doi)])
+            found.append([*own, *matched, entry.doi] if entry.doi else [*own, *matched])
         return found
 
     @cached_property
@@ -73,12 +88,22 @@ class Shelf:
             index.add(Traits.of_work(work))
         return index, list(self._papers)
 
+    def _works_by(self, author: str) -> list[str]:
+        works = sorted(map(self.work, self.written_by[author]), key=lambda work: work.date, reverse=True)
+        return list(map(described, works))
+
     def _rows(self, name: str) -> Iterable[dict[str, str]]:
         path = self.folder / name
         try:
             return [row for _, row in rows_of(path, ["paper", "author"])] if path.is_file() else []
         except OtherFormatError:
             return []
+
+
+def described(work: Work) -> str:
+    """A work's title in quotes, or else its DOI or id, and its year."""
+    name = f"“{work.title}”" if work.title else work.doi or next(iter(work.ids.values()), "")
+    return f"{name} ({work.year})" if work.year else name
 
 
 def link_to(work: Work) -> str:

@@ -19,7 +19,7 @@ MOST_ROUNDS = 8  # in which the same works or readers are asked about, with othe
 NO_REFERENCES, NO_TEXT, NO_AUTHORS, ONLY_A_FEW, A_FEW = 0.15, 0.2, 0.3, 0.2, 3
 
 
-class Questions(NamedTuple):
+class LabelledQueries(NamedTuple):
     """Queries, and the papers that each one's list should hold."""
 
     queries: Queries
@@ -46,38 +46,38 @@ def is_checked(owners: np.ndarray, seed: int) -> np.ndarray:
     return named_rng(seed, "checked authors").random(owners.max(initial=0) + 1)[owners] < CHECKED_SHARE
 
 
-def ask_authors(graph: Graph, held_out: np.ndarray, numbers: np.ndarray) -> Questions:
+def of_authors(graph: Graph, held_out: np.ndarray, numbers: np.ndarray) -> LabelledQueries:
     """What will each author cite that is new to them? `numbers` are the graph's authors' numbers in the dataset."""
     links = findable_links(graph, held_out)
     authors, rows = np.unique(links[:, 0], return_inverse=True)
     answers = as_rows(np.column_stack([rows, links[:, 1]]), len(authors), graph.n_papers)
-    return Questions(Queries.of_authors(graph, authors), answers, numbers[authors])
+    return LabelledQueries(Queries.of_authors(graph, authors), answers, numbers[authors])
 
 
-def as_new_readers(graph: Graph, asked: Questions, rng: np.random.Generator) -> Questions:
+def as_new_readers(graph: Graph, examples: LabelledQueries, rng: np.random.Generator) -> LabelledQueries:
     """The same authors as strangers, of whom only some or all of the papers are known, the recent ones more likely."""
-    authors, everything = asked.queries.author, rng.random(len(asked.owners)) < 0.4
+    authors, everything = examples.queries.author, rng.random(len(examples.owners)) < 0.4
     recent = timeline_of(graph).past_links[authors]
     sizes = np.where(everything, degrees(recent), np.exp(rng.uniform(np.log(2), np.log(60), len(authors))))
     library = _some_of(recent, sizes, rng)
     queries = Queries.of_drafts(graph, len(authors), references=library)
-    return asked._replace(queries=queries.changed(excluded=asked.queries.excluded, itself=authors))
+    return examples._replace(queries=queries.changed(excluded=examples.queries.excluded, itself=authors))
 
 
-def as_libraries(graph: Graph, asked: Questions, rng: np.random.Generator) -> Questions:
+def as_libraries(graph: Graph, examples: LabelledQueries, rng: np.random.Generator) -> LabelledQueries:
     """New readers, for half of whom some papers could not be matched, and are known only by their words."""
-    readers = as_new_readers(graph, asked, rng)
+    readers = as_new_readers(graph, examples, rng)
     library = readers.queries.references
     with_text = _nonzero(scaled(library, columns=degrees(graph.words) > 0))
-    unmatched = _some_of(with_text, (degrees(with_text) * rng.uniform(-1.1, 1.1, len(asked.owners))).round(), rng)
+    unmatched = _some_of(with_text, (degrees(with_text) * rng.uniform(-1.1, 1.1, len(examples.owners))).round(), rng)
     return readers._replace(
         queries=readers.queries.changed(references=library - unmatched, words=unmatched @ graph.words)
     )
 
 
-def ask_works(
+def of_works(
     graph: Graph, whole: Graph, works: np.ndarray, own: tuple[np.ndarray, np.ndarray], vectors: bool
-) -> Questions:
+) -> LabelledQueries:
     """Held-out works as drafts that give no reference yet. `own` are the dataset's numbers of the graph's nodes.
 
     `vectors` says whether a draft can get a vector of its own, as it can from a sentence model.
@@ -93,43 +93,45 @@ def ask_works(
     queries = Queries.of_drafts(
         graph, len(works), **parts, **({"vectors": whole.load_vectors()[works]} if vectors else {})
     )
-    return Questions(queries, references, works)
+    return LabelledQueries(queries, references, works)
 
 
-def with_references(asked: Questions, counts: np.ndarray, rng: np.random.Generator) -> Questions:
+def with_references(examples: LabelledQueries, counts: np.ndarray, rng: np.random.Generator) -> LabelledQueries:
     """Move this many of each draft's answers into its given references."""
-    given = _some_of(asked.answers, counts, rng)
-    return asked._replace(
-        queries=asked.queries.changed(references=given, excluded=given), answers=asked.answers - given
+    given = _some_of(examples.answers, counts, rng)
+    return examples._replace(
+        queries=examples.queries.changed(references=given, excluded=given), answers=examples.answers - given
     )
 
 
-def without_parts(asked: Questions, text: np.ndarray, authors: np.ndarray) -> Questions:
+def without_parts(examples: LabelledQueries, text: np.ndarray, authors: np.ndarray) -> LabelledQueries:
     """Take the text, and the authors, from the drafts that these masks pick."""
-    queries = asked.queries
+    queries = examples.queries
     words, team = (
         _nonzero(scaled(rows, rows=~lacks)) for rows, lacks in ((queries.words, text), (queries.authors, authors))
     )
-    return asked._replace(queries=queries.changed(words=words, authors=team, vectors=queries.vectors * ~text[:, None]))
+    return examples._replace(
+        queries=queries.changed(words=words, authors=team, vectors=queries.vectors * ~text[:, None])
+    )
 
 
-def unfinished(asked: Questions, rng: np.random.Generator) -> Questions:
+def unfinished(examples: LabelledQueries, rng: np.random.Generator) -> LabelledQueries:
     """Drafts as people bring them: most with about half of their references, and some without one part or two."""
-    references, text, authors = rng.random((3, len(asked.owners)))
-    counts = (degrees(asked.answers) * rng.uniform(0.35, 0.7, len(references))).round()
+    references, text, authors = rng.random((3, len(examples.owners)))
+    counts = (degrees(examples.answers) * rng.uniform(0.35, 0.7, len(references))).round()
     counts = np.where(
         references < NO_REFERENCES + ONLY_A_FEW, np.minimum(counts, rng.integers(1, A_FEW + 2, len(counts))), counts
     )
-    has_text = degrees(asked.queries.words) > 0
-    bare = (references < NO_REFERENCES) & (has_text | (degrees(asked.queries.authors) > 0) & (text < 0.3))
-    asked = with_references(asked, np.where(bare, 0, counts), rng)
-    return without_parts(asked, (text < NO_TEXT) & ~bare, (authors < NO_AUTHORS + bare * 0.3) & (has_text | ~bare))
+    has_text = degrees(examples.queries.words) > 0
+    bare = (references < NO_REFERENCES) & (has_text | (degrees(examples.queries.authors) > 0) & (text < 0.3))
+    examples = with_references(examples, np.where(bare, 0, counts), rng)
+    return without_parts(examples, (text < NO_TEXT) & ~bare, (authors < NO_AUTHORS + bare * 0.3) & (has_text | ~bare))
 
 
-def readers_as_drafts(graph: Graph, asked: Questions, rng: np.random.Generator) -> Questions:
+def readers_as_drafts(graph: Graph, examples: LabelledQueries, rng: np.random.Generator) -> LabelledQueries:
     """Where no work is held out, a reader's papers stand in for a draft's references, and one's text for its text."""
-    readers = as_new_readers(graph, asked, rng)
-    references, text = rng.random((2, len(asked.owners)))
+    readers = as_new_readers(graph, examples, rng)
+    references, text = rng.random((2, len(examples.owners)))
     words = _nonzero(
         scaled(_some_of(readers.queries.references, np.ones(len(text)), rng) @ graph.words, rows=text > NO_TEXT)
     )

@@ -1,0 +1,1 @@
+"""A data folder that owns its state: its records, its models and its saved queries."""

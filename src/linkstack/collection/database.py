@@ -1,0 +1,79 @@
+"""A collection's SQLite file. docs/cache.md describes its tables."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import fields
+from pathlib import Path
+from sys import intern
+from typing import Any
+
+from linkstack.bibliography.works import Person, Work
+from linkstack.core.errors import InputError
+from linkstack.core.store.files import FORMAT
+from linkstack.core.store.transactions import STATE, is_read_only, locked
+
+DATABASE = Path(STATE, "collection.sqlite")
+SCHEMA = f"""
+BEGIN;
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE records (number INTEGER PRIMARY KEY, work TEXT NOT NULL);
+CREATE TABLE written_tables (name TEXT PRIMARY KEY, checksum TEXT NOT NULL, content BLOB NOT NULL);
+CREATE TABLE queries (key TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, papers TEXT NOT NULL, earlier TEXT);
+CREATE TABLE outputs (place TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, checksums TEXT NOT NULL);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+@contextmanager
+def database(folder: Path) -> Iterator[sqlite3.Connection]:
+    """The collection's database, under its lock. What is left uncommitted at the end is committed then."""
+    path = folder / DATABASE
+    with locked(folder), connected(":memory:" if is_read_only(folder) else path) as connection:
+        if is_read_only(folder) and path.exists():  # changes then go to a copy, and are forgotten
+            with connected(path) as stored:
+                stored.backup(connection)
+        yield connection
+
+
+@contextmanager
+def connected(path: Path | str) -> Iterator[sqlite3.Connection]:
+    """A database, with its tables made if it is new."""
+    try:
+        with closing(sqlite3.connect(path)) as connection, connection:
+            (version,) = connection.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                raise InputError(
+                    f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack."
+                )
+            if not version:
+                connection.executescript(SCHEMA)
+            yield connection
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path} cannot be used: {error}") from None
+
+
+def fact(connection: sqlite3.Connection, name: str) -> str | None:
+    """One of the collection's facts, if it is set."""
+    row = connection.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
+    return row and row[0]
+
+
+def set_fact(connection: sqlite3.Connection, name: str, value: str) -> None:
+    """Set one."""
+    connection.execute("REPLACE INTO facts VALUES (?, ?)", [name, value])
+
+
+def work_as_json(work: Work) -> str:
+    """A record as it is stored, without its empty fields."""
+    return json.dumps({field.name: value for field in fields(work) if (value := getattr(work, field.name))})
+
+
+def work_from_json(text: str) -> Work:
+    """The reverse of `work_as_json`."""
+    given: dict[str, Any] = json.loads(text)
+    given["authors"] = [Person(*person) for person in given.get("authors", [])]
+    given["references"] = list(map(intern, given.get("references", [])))  # many works cite the same
+    return Work(**given)

@@ -1,0 +1,126 @@
+"""Put records into a collection. Its tables are always made anew from all the records, as they were read."""
+
+import sqlite3
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import xxhash
+
+from linkstack.bibliography.folder import SETTINGS, TABLES, Written, is_imported, read_folder, write_tables
+from linkstack.bibliography.merging import merged
+from linkstack.bibliography.resolving import Resolved, resolve
+from linkstack.bibliography.works import Work
+from linkstack.collection.database import DATABASE, connected, database, set_fact, work_as_json, work_from_json
+from linkstack.collection.edits import Aliases, carry_edits_over
+from linkstack.collection.saved import forget_unrelated
+from linkstack.core.errors import InputError
+from linkstack.core.store.files import FORMAT, checksum
+from linkstack.core.store.transactions import STATE, locked, transaction
+
+MODELS = Path(STATE, "models")
+
+
+class Change(NamedTuple):
+    """What a collection holds after an import or an update."""
+
+    works: list[Work]
+    resolved: Resolved
+    written: Written
+    earlier_works: int = 0
+    notes: Sequence[str] = ()  # on the user's edits
+
+
+def import_records(folder: Path, records: Sequence[Work], replace: bool) -> Change:
+    """Make a collection of these records alone."""
+    records = _without_repeats(records)
+    works, _ = merged(records)
+    resolved = resolve(works)
+    with transaction(folder) as staged:
+        if not replace:
+            require_unused(folder)
+        written = write_tables(staged, works, resolved)
+        origin = xxhash.xxh3_64_hexdigest("".join(checksum(staged / name) for name in TABLES).encode())
+        with connected(staged / DATABASE) as new:
+            if (folder / DATABASE).exists():
+                with database(folder) as old:
+                    old.backup(new)
+            forget_unrelated(new, {*resolved.papers, *resolved.targets.values()})
+            if not new.execute("SELECT 1 FROM facts WHERE name = 'origin' AND value = ?", [origin]).fetchone():
+                (staged / MODELS).mkdir()  # models learned from one import serve no other
+            new.execute("DELETE FROM facts")
+            set_fact(new, "origin", origin)
+            _store(new, records, len(works), staged)
+        if not (folder / SETTINGS).exists():
+            comment = "# Settings for this data. They take the keys of config.yaml."
+            (staged / SETTINGS).write_text(f"{comment}\nformat: {FORMAT}\nids: text\n")
+    return Change(works, resolved, written)
+
+
+def add_records(folder: Path, added: Sequence[Work]) -> Change:
+    """Add records to a collection, and keep the edits that were made to its tables."""
+    with transaction(folder) as staged, database(folder) as old, connected(staged / DATABASE) as new:
+        seen = _checksums(folder)
+        old.backup(new)
+        if not new.execute("SELECT 1 FROM records").fetchone():
+            _take_records_from_tables(folder, new, staged)
+        stored = [work_from_json(text) for (text,) in new.execute("SELECT work FROM records ORDER BY number")]
+        (earlier_works,) = new.execute("SELECT value FROM facts WHERE name = 'works'").fetchone()
+        rows = new.execute("SELECT name, checksum, content FROM written_tables")
+        edited = {name: zlib.decompress(content) for name, mark, content in rows if seen[name] not in (mark, None)}
+        records = _without_repeats([*stored, *added])
+        works, _ = merged(records)
+        resolved = resolve(works)
+        written = write_tables(staged, works, resolved)
+        _store(new, records, len(works), staged)
+        notes = carry_edits_over(edited, folder, staged, Aliases(works, resolved))
+        if changed := [name for name, mark in _checksums(folder).items() if mark != seen[name]]:
+            raise InputError(f"{folder / changed[0]} was changed during the update. Nothing was written, so try again.")
+    return Change(works, resolved, written, int(earlier_works), notes)
+
+
+def require_unused(folder: Path) -> None:
+    """Raise an `InputError` if an import into the folder would write over a table."""
+    if present := [name for name in TABLES if (folder / name).exists()]:
+        raise InputError(
+            f"{folder} holds {present[0]} already. Use `linkstack update`, name a new folder, or add --replace."
+        )
+
+
+def takes_updates(folder: Path) -> bool:
+    """Whether an import wrote this folder."""
+    if not (folder / STATE).is_dir():
+        return is_imported(folder)
+    with locked(folder), database(folder) as connection:
+        return is_imported(folder) or bool(connection.execute("SELECT 1 FROM records").fetchone())
+
+
+def _without_repeats(records: Sequence[Work]) -> list[Work]:
+    """Of identical records, the first sets a work's place and the last its content. Those between add only bulk."""
+    marks = [xxhash.xxh3_128_digest(work_as_json(record).encode()) for record in records]
+    last = {mark: place for place, mark in enumerate(marks)}
+    first = {mark: place for place, mark in reversed(list(enumerate(marks)))}
+    return [records[place] for place in sorted({*first.values(), *last.values()})]
+
+
+def _store(connection: sqlite3.Connection, records: Sequence[Work], works: int, tables: Path) -> None:
+    """The records, and the tables that were just written from them, by which a later edit is told."""
+    connection.execute("DELETE FROM records")
+    connection.executemany("INSERT INTO records (work) VALUES (?)", ([work_as_json(record)] for record in records))
+    set_fact(connection, "works", str(works))
+    for name in TABLES:
+        content = zlib.compress((tables / name).read_bytes(), level=1)
+        connection.execute("REPLACE INTO written_tables VALUES (?, ?, ?)", [name, checksum(tables / name), content])
+
+
+def _take_records_from_tables(folder: Path, connection: sqlite3.Connection, scratch: Path) -> None:
+    """Format 2 kept only the tables. Whatever in them its works do not account for then counts as an edit."""
+    records = list(read_folder(folder))
+    works, _ = merged(records)
+    write_tables(scratch, works, resolve(works))
+    _store(connection, records, len(works), scratch)
+
+
+def _checksums(folder: Path) -> dict[str, str | None]:
+    return {name: checksum(folder / name) if (folder / name).exists() else None for name in TABLES}

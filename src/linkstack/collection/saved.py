@@ -1,0 +1,189 @@
+"""The queries that `linkstack suggest` has answered, and the files that it wrote for them."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Container, Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import xxhash
+from pydantic import BaseModel
+
+from linkstack.bibliography.lists import Entry, ReadingList
+from linkstack.bibliography.reading import Reading
+from linkstack.bibliography.works import Work
+from linkstack.bibliography.writing import writer_for
+from linkstack.collection.database import DATABASE
+from linkstack.core.errors import InputError
+from linkstack.core.store.files import atomic_write, checksum
+from linkstack.papers.recommend.query import Query
+from linkstack.papers.recommend.settings import Filters
+
+REFRESHED = 20  # the latest queries, which an update asks again
+
+
+class Place(BaseModel):
+    """Where a user's file was, and where the collection was then, since either may move or be copied."""
+
+    file: Path
+    collection: Path
+
+    @classmethod
+    def of(cls, file: Path, collection: Path) -> Self:
+        """As they are now."""
+        return cls(file=file.resolve(), collection=collection.resolve())
+
+    def seen_from(self, collection: Path) -> Path | None:
+        """The file, if it still exists. A copy of a collection has no claim on the files of its original."""
+        collection = collection.resolve()
+        taken_along = (collection / os.path.relpath(self.file, self.collection)).resolve()
+        if taken_along != self.file and taken_along.is_file():
+            return taken_along
+        is_a_copy = collection != self.collection and (self.collection / DATABASE).exists()
+        return self.file if self.file.is_file() and not is_a_copy else None
+
+
+class Library(BaseModel):
+    """A user's file of papers, with its entries as they were last read."""
+
+    place: Place
+    entries: list[Work]
+
+    @classmethod
+    def read(cls, path: Path, collection: Path) -> Self:
+        """In any format that an import reads."""
+        if not (entries := list(Reading().works([path]))):
+            raise InputError(f"{path} holds no entry with a title or a DOI")
+        return cls(place=Place.of(path, collection), entries=entries)
+
+    def as_it_is_now(self, collection: Path) -> Self:
+        """Read again, if its file is still there."""
+        path = self.place.seen_from(collection)
+        return self.read(path, collection) if path else self
+
+
+class SavedQuery(BaseModel):
+    """A query and its filters, with the files that give its references and the papers to leave out."""
+
+    query: Query
+    filters: Filters
+    library: Library | None = None
+    exclude: list[Library] = []
+
+    @property
+    def files(self) -> list[Library]:
+        """Those that it reads."""
+        return [self.library, *self.exclude] if self.library else self.exclude
+
+    @property
+    def key(self) -> str:
+        """The same command line gives the same key, whatever its files hold by then."""
+        paths = [os.path.relpath(each.place.file, each.place.collection) for each in self.files]
+        parts = self.query.model_dump(exclude_defaults=True), self.filters.model_dump(exclude_defaults=True), paths
+        return xxhash.xxh3_64_hexdigest(json.dumps([*parts, bool(self.library)]).encode())
+
+    def as_it_is_now(self, collection: Path) -> Self:
+        """With its files read again."""
+        library = self.library and self.library.as_it_is_now(collection)
+        return self.model_copy(
+            update={"library": library, "exclude": [each.as_it_is_now(collection) for each in self.exclude]}
+        )
+
+
+class Output(NamedTuple):
+    """A file that a list was written to."""
+
+    path: Path
+    row: int
+    key: str  # of its query
+    data: str | None  # the checksum of the tables that its list was made from
+    checksums: list[str]  # two if a command was killed while it replaced the file
+
+    @property
+    def is_as_written(self) -> bool:
+        """Whether writing over it loses nothing."""
+        return checksum(self.path) in self.checksums
+
+
+class History:
+    """One collection's saved queries and their outputs. `data` is the checksum of its tables as they are now."""
+
+    def __init__(self, connection: sqlite3.Connection, folder: Path, data: str) -> None:
+        self._connection, self._folder, self._data = connection, folder, data
+
+    def latest(self) -> dict[str, SavedQuery]:
+        """Those that were asked last, by key and in the order of asking."""
+        rows = self._connection.execute("SELECT key, query FROM queries ORDER BY rowid DESC LIMIT ?", [REFRESHED])
+        return {key: SavedQuery.model_validate_json(query) for key, query in reversed(rows.fetchall())}
+
+    def outputs(self) -> list[Output]:
+        """Those that still exist."""
+        found = []
+        for row, place, key, data, marks in self._connection.execute("SELECT rowid, * FROM outputs"):
+            if path := Place.model_validate_json(place).seen_from(self._folder):
+                found.append(Output(path, row, key, data, json.loads(marks)))
+        return found
+
+    def is_stale(self, key: str) -> bool:
+        """Whether the query's last list, or one of its files, is of earlier data."""
+        (data,) = self._connection.execute("SELECT data FROM queries WHERE key = ?", [key]).fetchone()
+        return data != self._data or any(each.key == key and each.data != self._data for each in self.outputs())
+
+    def earlier(self, key: str) -> list[str] | None:
+        """The papers of the query's list before the data last changed, if it was asked then."""
+        row = self._connection.execute("SELECT data, papers, earlier FROM queries WHERE key = ?", [key]).fetchone()
+        return row and json.loads(row[2] if row[0] == self._data else row[1])
+
+    def marked(self, key: str, listed: ReadingList) -> ReadingList:
+        """The list, with the papers marked that it lacked before the data last changed."""
+        earlier = self.earlier(key)
+
+        def mark(entries: list[Entry]) -> list[Entry]:
+            return [entry._replace(is_new=earlier is not None and entry.paper not in earlier) for entry in entries]
+
+        return listed._replace(entries=mark(listed.entries), untitled=mark(listed.untitled))
+
+    def save(self, key: str, saved: SavedQuery, listed: ReadingList) -> None:
+        """Note a query, as the latest, with its list."""
+        papers = [entry.paper for entry in (*listed.entries, *listed.untitled)]
+        self.store(key, saved, self._data, papers, self.earlier(key))
+
+    def store(self, key: str, saved: SavedQuery, data: str, papers: list[str], earlier: list[str] | None) -> None:
+        """The same, for a list of any data."""
+        row = key, saved.model_dump_json(exclude_defaults=True), data, json.dumps(papers), json.dumps(earlier)
+        self._connection.execute("REPLACE INTO queries VALUES (?, ?, ?, ?, ?)", row)
+        self._connection.commit()
+
+    def write(self, key: str, path: Path, listed: ReadingList) -> None:
+        """Write a list to a file. Whenever this is killed, the file is still known as one of ours."""
+        content = writer_for(path)(listed).encode()
+        mark = xxhash.xxh3_64_hexdigest(content)
+        self.note_output(key, path, None, [mark, checksum(path)] if path.is_file() else [mark])
+        with atomic_write(path) as file:
+            file.write(content)
+        self.note_output(key, path, self._data, [mark])
+
+    def leave_alone(self, output: Output) -> None:
+        """Note that a file is not to get the present list."""
+        self.note_output(output.key, output.path, self._data, output.checksums)
+
+    def note_output(self, key: str, path: Path, data: str | None, checksums: Sequence[str]) -> None:
+        """Note that a file belongs to this query, and to no other."""
+        same = [[output.row] for output in self.outputs() if output.path == path.resolve()]
+        self._connection.executemany("DELETE FROM outputs WHERE rowid = ?", same)
+        row = Place.of(path, self._folder).model_dump_json(), key, data, json.dumps(checksums)
+        self._connection.execute("REPLACE INTO outputs VALUES (?, ?, ?, ?)", row)
+        self._connection.commit()
+
+
+def is_related(listed: Sequence[str], papers: Container[str]) -> bool:
+    """Whether most of these papers are among those of a collection, so that they are likely to have come from it."""
+    return 2 * sum(paper in papers for paper in listed) > len(listed)
+
+
+def forget_unrelated(connection: sqlite3.Connection, papers: Container[str]) -> None:
+    """Once a collection is replaced, keep only the queries that were about its new `papers` too."""
+    rows = connection.execute("SELECT key, papers FROM queries").fetchall()
+    unrelated = [[key] for key, listed in rows if not is_related(json.loads(listed), papers)]
+    connection.executemany("DELETE FROM queries WHERE key = ?", unrelated)

@@ -1,0 +1,129 @@
+"""Bring the lists that were made from a collection up to date. Each step may be killed, and is then done next time."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from linkstack.api import Collection
+from linkstack.bibliography.catalogue import Catalogue
+from linkstack.collection.database import database
+from linkstack.collection.models import Models
+from linkstack.collection.reading_lists import answer, heading
+from linkstack.collection.saved import History, SavedQuery, is_related
+from linkstack.core.errors import InputError
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.store.files import checksum, load_record, save_record
+from linkstack.core.store.spreadsheets import from_text_cells, write_for_spreadsheets
+from linkstack.core.store.transactions import locked
+from linkstack.papers.recommend.filters import chosen_authors
+from linkstack.papers.recommend.query import Query
+from linkstack.papers.recommend.recommender import Recommender
+from linkstack.papers.recommend.saved_models import RERANKERS
+from linkstack.papers.recommend.settings import Filters
+from linkstack.papers.recommend.updates import store_update
+from linkstack.papers.snapshots.cache import DATASET
+
+
+def refresh_saved_lists(folder: Path) -> bool:
+    """Ask the saved queries again whose lists are of earlier data. Return whether there were any."""
+    with database(folder) as connection:
+        if not connection.execute("SELECT 1 FROM queries").fetchone():
+            return False
+        models = Models(folder, Path())
+        history = History(connection, folder, models.plan.inputs_checksum())
+        latest = history.latest()
+        if not any(map(history.is_stale, latest)):
+            return False
+        if not models.are_current():
+            print(f"\nThe models are out of date, so the lists stay as they are until `linkstack train {folder}`.")
+            return True
+        collection = Collection(models)
+        inputs = {each.place.seen_from(folder) for saved in latest.values() for each in saved.files}
+        for key, saved in latest.items():
+            if history.is_stale(key):
+                _refresh(collection, history, key, saved, inputs)
+    return True
+
+
+def _refresh(collection: Collection, history: History, key: str, saved: SavedQuery, inputs: set[Path | None]) -> None:
+    try:
+        saved = saved.as_it_is_now(collection.folder)
+        listed = history.marked(key, answer(collection, collection.catalogue, saved).listed)
+    except InputError as error:
+        print(f"\n{heading(saved, collection.catalogue)}: not refreshed, since {error}")
+        return
+    new = [entry for entry in listed.entries if entry.is_new]
+    print(f"\n{listed.heading}: {len(new) or 'nothing'} new")
+    for entry in new:
+        print(f"  {entry.work.date[:4]:4}  {entry.label}")
+    for output in (each for each in history.outputs() if each.key == key):
+        shown = output.path.relative_to(Path.cwd()) if output.path.is_relative_to(Path.cwd()) else output.path
+        if output.is_as_written and output.path not in inputs:
+            history.write(key, output.path, listed)
+            print(f"  Wrote {shown}", flush=True)
+        else:
+            history.leave_alone(output)
+            why = "another question reads it" if output.is_as_written else "it has changed"
+            print(f"  Left {shown} alone, since {why}", flush=True)
+    history.save(key, saved, listed)
+
+
+def refresh_runs(folder: Path) -> bool:
+    """Give the working folder's runs on this collection its new data, and write everyone's lists again."""
+    refreshed = False
+    with locked(folder):
+        caches = [path.parents[1] for path in sorted(Path("cached_scores").glob(f"*/seed*/{DATASET}"))]
+        for cache in (cache for cache in caches if _is_run_on(folder, cache)):
+            plan = Models(folder, Path()).plan
+            for work in sorted({path.parent for name in RERANKERS.values() for path in cache.glob(f"*/{name}")}):
+                models = Recommender(work).models
+                fitting = [task for task in RERANKERS if models.has(task) and models.reranker(task).origin.fits(work)]
+                if fitting:
+                    updated = store_update(cache, plan, models.reranker(fitting[0]).encoder)
+                    if "authors" in fitting:
+                        refreshed |= _refresh_everyones_lists(Recommender(work, updated), plan.inputs_checksum())
+    return refreshed
+
+
+def _is_run_on(folder: Path, cache: Path) -> bool:
+    source = cache / "data/source.json"
+    if source.exists():
+        is_named = Path(load_record(source)["folder"]).resolve() == folder.resolve()
+    else:  # format 2 noted only its name
+        is_named = cache.parent.name == folder.absolute().name
+    return is_named and is_related(
+        CachedDataset(cache / DATASET).part("paper_ids").tolist(), Catalogue(folder).every_id()
+    )
+
+
+def _refresh_everyones_lists(recommender: Recommender, data: str) -> bool:
+    """The file of the target `recommend`, if there is one, with a further column `new`."""
+    lists = recommender.models.work / "lists"
+    asked = _how_lists_were_made(lists)
+    if not asked or not (path := Path(asked["path"])).exists():
+        return False
+    done = lists / "refreshed.json"
+    if done.exists() and load_record(done) == {"data": data, "lists": checksum(path)}:
+        return False
+    authors = chosen_authors(recommender.models.corpus("authors"), asked["authors"]).tolist()
+    print(f"\nRefreshing the lists of {len(authors):,} authors.", flush=True)
+    table = recommender.lists([Query(task="authors", authors=[id]) for id in authors], Filters(**asked["filters"]))
+    now, then = (
+        pd.MultiIndex.from_frame(rows[["author", "paper"]].astype(str).apply(from_text_cells))
+        for rows in (table, pd.read_csv(path, dtype=str, keep_default_na=False))
+    )
+    table["new"] = pd.Series(~now.isin(then)).map({True: "yes", False: ""})
+    write_for_spreadsheets(path, table)
+    save_record(done, {"data": data, "lists": checksum(path)})
+    print(f"Wrote {path}. Its column `new` marks {(table['new'] != '').sum():,} of its {len(table):,} rows.")
+    return True
+
+
+def _how_lists_were_made(lists: Path) -> dict[str, Any] | None:
+    if (lists / "filters.json").exists():
+        return load_record(lists / "filters.json")
+    if (lists / "wishes.json").exists():  # as format 2 called them
+        record = load_record(lists / "wishes.json")
+        return record | {"filters": record["wishes"]}
+    return None
