@@ -164,7 +164,7 @@ rule reading_lists:
         expand(rules.list_shard.output, shard=range(plan.shards)),
     output:
         lists=f"{RESULTS}_recommendations.csv",
-        filters=f"{WORK}/lists/filters.json",
+        filters=f"{WORK}/lists/wishes.json",
     log:
         f"{WORK}/logs/reading_lists.log",
     benchmark:
@@ -176,7 +176,7 @@ rule reading_lists:
         mem_mb=300,
     params:
         code=code("reading_lists"),
-        asked={"filters": filters_in(settings.recommend), "authors": settings.recommend.authors},
+        asked={"wishes": filters_in(settings.recommend), "authors": settings.recommend.authors},
     script:
         "../scripts/reading_lists.py"
 

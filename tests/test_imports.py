@@ -15,10 +15,13 @@ MAY_IMPORT = {
     "core": set(),
     "stackers": {"core"},
     "bibliography": {"core"},
-    "commands": {"core", "bibliography", "papers", "recovery"},
-    **{workflow: {"core", "stackers"} for workflow in ("papers", *(f"companions.{name}" for name in COMPANIONS))},
-    **{public: {"core", "stackers", "papers"} for public in ("api", "components", "testing")},
-    "online": {"companions.online"},
+    "collection": {"core", "bibliography", "papers"},
+    "commands": {"core", "bibliography", "papers", "collection", "api", "recovery"},
+    "papers": {"core", "stackers", "bibliography"},
+    **{f"companions.{name}": {"core", "stackers"} for name in COMPANIONS},
+    **{public: {"core", "stackers", "papers"} for public in ("components", "testing")},
+    "api": {"core", "bibliography", "papers", "collection"},
+    "online": {"core", "stackers", "companions.online"},
     "companions": set(),
     "recovery": {"core"},
     "__init__": {"core"},
@@ -59,7 +62,7 @@ def test_each_part_imports_only_the_parts_below_it_and_never_snakemake():
 
 def test_a_script_imports_only_its_own_workflow():
     for file in (ROOT / "scripts").rglob("*.py"):
-        workflow = "api" if file.parent.name == "scripts" else f"companions.{file.parent.name}"
+        workflow = {"scripts": "papers", "online": "online"}.get(file.parent.name, f"companions.{file.parent.name}")
         assert parts_imported_by(file) <= {workflow, *MAY_IMPORT[workflow]}, file
 
 

@@ -11,7 +11,6 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from linkstack.bibliography.cleaning import date_of
-from linkstack.bibliography.formats.files import lines_of
 from linkstack.bibliography.formats.tables import rows_of
 from linkstack.bibliography.names import author_ids
 from linkstack.bibliography.resolving import Resolved
@@ -138,10 +137,9 @@ def _row(paper: str, work: Work, cited_as: str = "") -> list[str]:
 
 
 def _pairs(path: Path) -> Iterator[tuple[str, str]]:
-    reader = csv.reader(lines_of(path))
-    if next(reader, []) != TABLES[path.name]:
-        raise InputError(f"{path}, line 1: the header must be {','.join(TABLES[path.name])}, as the import wrote it")
-    for cells in filter(None, reader):
-        if len(cells) != 2:
-            raise InputError(f"{path}, line {reader.line_num}: a row must have two cells")
-        yield intern(from_text_cell(cells[0])), intern(from_text_cell(cells[1]))
+    left, right = TABLES[path.name]
+    for line, row in rows_of(path, [left]):
+        if any(row.values()):
+            if right not in row:
+                raise InputError(f"{path}, line {line}: there is no `{right}`, which the import wrote")
+            yield intern(from_text_cell(row[left])), intern(from_text_cell(row[right]))

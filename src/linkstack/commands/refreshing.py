@@ -1,7 +1,6 @@
 """Bring the lists that were made from a collection up to date. Each step may be killed, and is then done next time."""
 
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -100,7 +99,7 @@ def _is_run_on(folder: Path, cache: Path) -> bool:
 def _refresh_everyones_lists(recommender: Recommender, data: str) -> bool:
     """The file of the target `recommend`, if there is one, with a further column `new`."""
     lists = recommender.models.work / "lists"
-    asked = _how_lists_were_made(lists)
+    asked = load_record(lists / "wishes.json") if (lists / "wishes.json").exists() else None
     if not asked or not (path := Path(asked["path"])).exists():
         return False
     done = lists / "refreshed.json"
@@ -108,7 +107,7 @@ def _refresh_everyones_lists(recommender: Recommender, data: str) -> bool:
         return False
     authors = chosen_authors(recommender.models.corpus("authors"), asked["authors"]).tolist()
     print(f"\nRefreshing the lists of {len(authors):,} authors.", flush=True)
-    table = recommender.lists([Query(task="authors", authors=[id]) for id in authors], Filters(**asked["filters"]))
+    table = recommender.lists([Query(task="authors", authors=[id]) for id in authors], Filters(**asked["wishes"]))
     now, then = (
         pd.MultiIndex.from_frame(rows[["author", "paper"]].astype(str).apply(from_text_cells))
         for rows in (table, pd.read_csv(path, dtype=str, keep_default_na=False))
@@ -118,12 +117,3 @@ def _refresh_everyones_lists(recommender: Recommender, data: str) -> bool:
     save_record(done, {"data": data, "lists": checksum(path)})
     print(f"Wrote {path}. Its column `new` marks {(table['new'] != '').sum():,} of its {len(table):,} rows.")
     return True
-
-
-def _how_lists_were_made(lists: Path) -> dict[str, Any] | None:
-    if (lists / "filters.json").exists():
-        return load_record(lists / "filters.json")
-    if (lists / "wishes.json").exists():  # as format 2 called them
-        record = load_record(lists / "wishes.json")
-        return record | {"filters": record["wishes"]}
-    return None

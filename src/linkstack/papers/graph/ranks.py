@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from linkstack.core.matrices import degrees
 from linkstack.core.seeds import named_rng
 from linkstack.core.store.arrays import Columns
 from linkstack.papers.graph import Graph
@@ -21,7 +22,7 @@ def rank_columns(graph: Graph, score: Callable[[np.ndarray], np.ndarray], pairs:
     """
     scores = score(pairs)
     if among == "list":
-        return {"score": scores, "rank": unit_rank(scores, scores), **_among_the_authors_pairs(scores, pairs)}
+        return {"score": scores, "rank": unit_rank(scores, scores), **_among_the_authors_pairs(graph, scores, pairs)}
     authors, row = np.unique(pairs[:, 0], return_inverse=True)
     papers = reference_pairs(graph)[:REFERENCE_PAPERS, 1]
     own = score(np.column_stack([np.repeat(authors, len(papers)), np.tile(papers, len(authors))]))
@@ -54,10 +55,12 @@ def z_score(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
     return (scores - others.mean()) / (others.std() + 1e-12)
 
 
-def _among_the_authors_pairs(scores: np.ndarray, pairs: np.ndarray) -> Columns:
+def _among_the_authors_pairs(graph: Graph, scores: np.ndarray, pairs: np.ndarray) -> Columns:
     import pandas as pd  # slow to import, and only the published ranks need it
 
-    by_author = pd.Series(-scores).groupby(pairs[:, 0])
+    # An author with no edges may stand for many whom no training file names, so each of their pairs is ranked alone.
+    is_blank = (degrees(graph.history) + degrees(graph.coauthors) == 0)[pairs[:, 0]]
+    by_author = pd.Series(-scores).groupby(np.where(is_blank, -1 - np.arange(len(pairs)), pairs[:, 0]))
     place = by_author.rank().to_numpy() - 0.5
     return {
         "author_percentile": 1 - place / by_author.transform("size").to_numpy(),

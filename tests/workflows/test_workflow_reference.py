@@ -21,7 +21,15 @@ CONFIG = {
     "mf": {"dims": [16], "epochs": 4},
     "lightgbm": {"min_child_samples": 10, "out_of_fold": FEW_TREES, "final": FEW_TREES},
 }
-STAGE_2 = {"out_of_fold/lightgbm", "metrics", "final_fit/lightgbm", "scorer", "predict", "decide/0.500000"}
+STAGE_2 = {
+    "out_of_fold/lightgbm",
+    "metrics",
+    "final_fit/lightgbm",
+    "scorer",
+    "predict",
+    "decide/0.500000",
+    "decide/auto",
+}
 
 
 def blocks(*names):
@@ -135,7 +143,7 @@ def test_editing_a_script_reruns_its_rule(flow):
 
 def test_one_job_can_be_forced_by_its_output(flow):
     output = "cached_scores/tiny/seed202/reference/columns/test/mf.npy"
-    assert flow.pending("submission", "-R", output) == {"block/mf_test", "predict", "decide/0.500000"}
+    assert flow.pending("submission", "-R", output) == {"block/mf_test", "predict", "decide/0.500000", "decide/auto"}
 
 
 def test_an_ablation_needs_no_meta_paths(flow):
@@ -148,7 +156,7 @@ def test_other_data_under_the_same_name_is_recomputed_even_with_an_old_date(flow
         assert flow.pending() == flow.pending("--forceall")
     with replaced(flow.data / "bipartite_test_ann.txt", b"0 0\n"):
         jobs = flow.pending()
-        assert {job for job in jobs if not job.endswith("_test")} == {"predict", "decide/0.500000"}
+        assert {job for job in jobs if not job.endswith("_test")} == {"predict", "decide/0.500000", "decide/auto"}
 
 
 def test_arrays_from_another_split_are_refused(flow, tmp_path):

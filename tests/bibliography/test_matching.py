@@ -229,7 +229,7 @@ def test_an_import_or_update_that_fails_loses_nothing(export, tmp_path):
     ):
         with pytest.raises(InputError, match=message):
             attempt()
-    assert before == {path.name: path.read_bytes() for path in data.iterdir()}
+    assert before == {path.name: path.read_bytes() for path in data.glob("[!.]*")}
 
 
 def test_files_that_are_not_read_are_named_with_the_command_that_reads_them(tmp_path):

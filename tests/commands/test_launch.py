@@ -1,24 +1,20 @@
 """What stands between a command and its jobs: arguments, profiles, awkward folders, and runs that died."""
 
-import fcntl
 import os
-import socket
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from snakemake.cli import parse_config
-from snakemake.settings.enums import RerunTrigger
 
 from linkstack import api
 from linkstack.commands.launch import _with_nested_keys
 from linkstack.core.errors import InputError
 from linkstack.core.machine import find_room_for_caches, one_openmp_prefix
 from linkstack.core.store.arrays import Stored
-from linkstack.core.workflow.defaults import apply_defaults
-from linkstack.core.workflow.runs import LOCKS, RUNS, ThisRun
 from linkstack.online import api as online
+from linkstack.papers.recommend.recommender import Recommender
 
 
 def test_dotted_keys_reach_their_sections():
@@ -32,33 +28,6 @@ def test_dotted_keys_reach_their_sections():
     assert list(_with_nested_keys(["--set-threads", "a.b=2"])) == ["--set-threads", "a.b=2"]
     with pytest.raises(InputError, match=r"as recommend\.k=7"):
         list(_with_nested_keys(["--config", "k=7"]))
-
-
-def test_the_rerun_triggers_hold_under_any_profile_and_fewer_get_a_warning():
-    settings = SimpleNamespace(rerun_triggers=RerunTrigger.all())
-    assert apply_defaults(settings) == [] and settings.rerun_triggers == {
-        RerunTrigger.MTIME,
-        RerunTrigger.PARAMS,
-        RerunTrigger.INPUT,
-    }
-    assert "lacks input and params" in apply_defaults(SimpleNamespace(rerun_triggers={RerunTrigger.MTIME}))[0]
-
-
-@pytest.mark.parametrize(
-    ("mark", "alive", "unlocked"),
-    [("{}\n", False, True), ("{}\n", True, False), ("other-{}\n", False, False), ("{}\nand others\n", False, False)],
-)
-def test_only_a_run_that_is_certainly_dead_loses_its_lock(tmp_path, monkeypatch, mark, alive, unlocked):
-    monkeypatch.chdir(tmp_path)
-    for folder in (RUNS, LOCKS):
-        folder.mkdir(parents=True)
-    (LOCKS / "0.output.lock").touch()
-    with (RUNS / "earlier").open("w", buffering=1) as earlier:
-        earlier.write(mark.format(socket.gethostname()))
-        if alive:
-            fcntl.flock(earlier, fcntl.LOCK_EX)
-        ThisRun()
-    assert (LOCKS / "0.output.lock").exists() != unlocked
 
 
 def test_on_macos_a_jobs_shell_points_every_library_to_torchs_openmp(tmp_path, monkeypatch):
@@ -97,7 +66,8 @@ def test_a_damaged_record_points_to_recover(tmp_path, text):
         lambda: api.load(None),
         lambda: api.load("demo", folder=3),
         lambda: api._as_pairs(7),
-        lambda: api._checked("5", {}),
+        lambda: Recommender(Path()).suggest(k="5"),
+        lambda: api.open_collection(7),
         lambda: online.load(None),
         lambda: online.OnlineModel(None, None).save(4),
     ],

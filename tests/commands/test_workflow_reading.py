@@ -19,7 +19,7 @@ COMMANDS = [shlex.split(line) for block in re.findall(r"(?s)```sh\n(.*?)```", TU
 
 
 def models(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.glob("cached_scores/*/*/*/*reranker.json")}
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*reranker.json")}
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +37,7 @@ def tutorial(tmp_path_factory):
 
 @pytest.fixture
 def folder(tutorial, tmp_path):
-    shutil.rmtree((copy := shutil.copytree(tutorial[0], tmp_path / "copy")) / "cached_scores/earth/asked")
-    return copy
+    return shutil.copytree(tutorial[0], tmp_path / "copy")
 
 
 def output_of(tutorial, words):
@@ -83,8 +82,8 @@ def test_an_update_keeps_the_models_and_marks_what_is_new(tutorial, folder):
     assert (
         "New works: 12." in output_of(tutorial, "update") and "<mark>new</mark>" in (folder / "next.html").read_text()
     )
-    run = api.load("earth", "fast", folder=folder)
-    assert len(run.recommend_for_papers(["10.5555/example.799"])) == 20  # which only the update knows
+    collection = api.open_collection(folder / "earth")
+    assert len(collection.recommend_for_papers(["10.5555/example.799"])) == 20  # which only the update knows
 
 
 def test_an_update_refreshes_everyones_lists_and_drops_a_retracted_work(folder):

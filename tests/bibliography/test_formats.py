@@ -15,7 +15,7 @@ from linkstack.bibliography.lists import Entry, ReadingList
 from linkstack.bibliography.names import parts_of
 from linkstack.bibliography.reading import Reading, read_file
 from linkstack.bibliography.works import Person, Work
-from linkstack.bibliography.writing import write_list
+from linkstack.bibliography.writing import writer_for
 from linkstack.core.errors import InputError
 
 TITLE = "Salt & clay: 5% of a façade"
@@ -262,7 +262,8 @@ LISTED = ReadingList(AWKWARD[3], AWKWARD[3], ENTRIES, [Entry(Work({"paper": "jav
 
 @pytest.mark.parametrize("ending", ["bib", "ris", "csv"])
 def test_a_written_list_is_read_back_whole_by_others_and_by_us(tmp_path, ending):
-    write_list(path := tmp_path / f"next.{ending}", LISTED)
+    path = tmp_path / f"next.{ending}"
+    path.write_bytes(writer_for(path)(LISTED).encode())
     if ending == "bib":
         library = bibtexparser.parse_file(str(path), append_middleware=[LatexDecodingMiddleware(keep_math_mode=False)])
         assert not library.failed_blocks and path.read_text().count("{") == path.read_text().count("}")
@@ -283,7 +284,7 @@ def test_a_written_list_is_read_back_whole_by_others_and_by_us(tmp_path, ending)
 
 
 def test_the_page_filters_unfolds_and_downloads_and_text_stays_text(tmp_path):
-    write_list(tmp_path / "next.html", LISTED)
+    (tmp_path / "next.html").write_bytes(writer_for(tmp_path / "next.html")(LISTED).encode())
     with opened(tmp_path / "next.html") as page:
 
         def titles():

@@ -9,7 +9,7 @@ from linkstack.papers.demo import write_world
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.planning.presets import PRESETS
 
-CONFIG = (Path(__file__).parent.parent / "config.yaml").read_text()
+CONFIG = (Path(__file__).parents[2] / "config.yaml").read_text()
 
 
 def load_settings(config):
@@ -102,6 +102,6 @@ def test_paths_and_left_out_blocks(world, tmp_path):
     write_world(world, tmp_path / "mine")
     (tmp_path / "mine" / "feature.npy").unlink()
     plan = PapersPlan({"data": str(tmp_path / "mine"), "preset": "reference", "seed": 7, "ratios": [0.498]})
-    assert plan.submissions == ["submissions/mine/reference_seed7_r0.498000.csv"]
+    assert plan.submissions == [f"submissions/mine/reference_seed7_{cutoff}.csv" for cutoff in ("r0.498000", "auto")]
     assert plan.cache == "cached_scores/mine/seed7"
     assert plan.lineup.blocks_left_out == ["top_similarity", "content_mean", "content_profile"]

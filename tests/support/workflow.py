@@ -18,9 +18,9 @@ from linkstack.core.settings import overlay
 from linkstack.core.store.files import checksum
 from linkstack.papers.demo import write_world
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 LINKSTACK = [sys.executable, "-m", "linkstack"]
-WARM = ROOT / "tests/warm"
+WARM = ROOT / "tests/support/warm"
 
 
 @cache

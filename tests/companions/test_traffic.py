@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from sklearn.metrics import f1_score
+from test_traffic_files import LINE, read_text
 
 from linkstack.companions.traffic.decision import Decision, weighted_f1
 from linkstack.companions.traffic.demo import City
@@ -21,7 +22,6 @@ from linkstack.companions.traffic.sampling import Draw, matching_weights, strata
 from linkstack.companions.traffic.settings import Clock, Settings
 from linkstack.companions.traffic.table import Rows
 from linkstack.core.workflow.fitting import Fitting
-from test_traffic_files import LINE, read_text
 
 CLOCK = Clock(slices_per_day=96, history_days=[7, 3, 2, 1])
 CITY = City(links=20, observed=14, rows=900, clock=CLOCK)

@@ -7,8 +7,8 @@ from helpers import all_pairs, make_graph
 from linkstack.core.store.arrays import as_table, join_chunks
 from linkstack.papers.features import describe
 from linkstack.papers.features.interface import Block
-from linkstack.papers.planning.registry import Registry
 from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.planning.registry import Registry
 
 BLOCKS = [block.name for block in Registry({}).all(Block)]
 

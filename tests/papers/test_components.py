@@ -8,8 +8,8 @@ import pytest
 
 from linkstack import components
 from linkstack.core.errors import InputError
-from linkstack.papers.planning.registry import KINDS, Registry
 from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.planning.registry import KINDS, Registry
 from linkstack.papers.planning.tables import markdown_table
 from linkstack.testing import check_component
 from workflow import ROOT
@@ -198,7 +198,7 @@ def test_a_preset_file_extends_another_and_names_the_results(module):
     module.write_text(BLOCK.format(name="own"))
     module.with_name("lean.yaml").write_text("extends: fast\nblocks: [peers]\nsplit: {masks: 2}\ncomponents: mine\n")
     plan = PapersPlan({"preset": "lean.yaml", "split": {"unit": "pair"}})
-    assert plan.submissions == ["submissions/demo/lean_r0.500000.csv"] and list(plan.lineup.blocks) == ["peers", "own"]
+    assert plan.submissions[0] == "submissions/demo/lean_r0.500000.csv" and list(plan.lineup.blocks) == ["peers", "own"]
     assert (plan.settings.split.masks, plan.settings.split.unit, plan.test_view) == (2, "pair", "all")
 
 

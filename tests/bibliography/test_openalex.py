@@ -2,15 +2,17 @@ import gzip
 import json
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from linkstack.commands.importing import import_openalex
+from helpers import make_graph
+from linkstack.commands.importing import import_works
 from linkstack.core.errors import InputError
 from linkstack.core.read.tables import read_described
-from linkstack.papers.recommend.table import titles_or_links
+from linkstack.papers.recommend.corpus import Corpus
 
 
 def work(name, authors=(), references=(), **fields):
@@ -39,7 +41,7 @@ def source(tmp_path):
 
 def test_pages_and_parts_with_nulls_and_repeats_become_tables(source, tmp_path):
     folder = tmp_path / "data"
-    written = import_openalex(source, folder)
+    written = import_works([source], folder)
     assert (written.works, written.authors, written.links, written.wanted) == (3, 2, 6, 2)
     links = [("A1", "W2"), ("A1", "W8"), ("A1", "W9"), ("A1", "W9"), ("A2", "W2"), ("A2", "W9")]
     assert rows(folder, "bipartite_train_ann.txt") == links
@@ -56,14 +58,12 @@ def test_pages_and_parts_with_nulls_and_repeats_become_tables(source, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("part.jsonl", json.dumps(work("W1", ["A1"])), "holds no links: none of its 1 works"),
         ("part.jsonl", '{"id": "W1"}\n{"id": ', "part.jsonl, line 2: this is not JSON"),
         ("page.json", '{"results":\n[\n{"id": W1}]}', "page.json, line 3: this is not JSON"),
         ("part.jsonl", '\n{"id": "W1", "referenced_works": 3}', "part.jsonl, line 2: referenced_works"),
         ("page.json", '{"error": "Too many requests"}', "page.json, line 1: this is an error page"),
         ("part.gz", "not zipped", "part.gz cannot be read"),
         ("notes.pdf", "", "no works were found.\n.*notes.pdf ends in none of"),
-        ("own.jsonl", '{"paper": "p1", "title": "Mine"}', "1 records, but none is OpenAlex's. `linkstack import`"),
         (
             "people.jsonl",
             '{"id": "A1", "display_name": "A"}',
@@ -74,15 +74,15 @@ def test_pages_and_parts_with_nulls_and_repeats_become_tables(source, tmp_path):
 def test_a_failed_import_says_why_and_writes_nothing(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
-        import_openalex(tmp_path, tmp_path / "data")
+        import_works([tmp_path], tmp_path / "data")
     assert not (tmp_path / "data").exists()
 
 
 def test_an_import_writes_over_nothing_unless_told_to(source, tmp_path):
-    import_openalex(source, tmp_path / "data", replace=False)
-    with pytest.raises(InputError, match="not empty"):
-        import_openalex(source, tmp_path / "data", replace=False)
-    import_openalex(source / "page.json", tmp_path / "data", replace=True)
+    import_works([source], tmp_path / "data", replace=False)
+    with pytest.raises(InputError, match="already"):
+        import_works([source], tmp_path / "data", replace=False)
+    import_works([source / "page.json"], tmp_path / "data", replace=True)
     assert len(rows(tmp_path / "data", "wrote.csv")) == 2
 
 
@@ -101,7 +101,7 @@ def test_placeholders_and_markup_go_and_dates_dois_and_venues_stay(tmp_path):
     (tmp_path / "raw/part_000.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, records)).encode()))
     (tmp_path / "raw/deleted_ids.csv.gz").write_bytes(gzip.compress(b"work_id,deleted_date\nW7,2020-01-01\n"))
     (tmp_path / "raw/manifest").write_text('{"entries": []}')
-    import_openalex(tmp_path / "raw", tmp_path / "data")
+    import_works([tmp_path / "raw"], tmp_path / "data")
     assert rows(tmp_path / "data", "bipartite_train_ann.txt") == [(f"{site}A1", f"{site}W2")]
     (paper,) = pd.read_csv(tmp_path / "data/papers.csv")[["title", "date", "doi", "venue", "retracted"]].to_numpy()
     assert paper.tolist() == ["Salt & clay at p < 0.05", "2021-03-14", "10.1000/abc", "Soils", "yes"]
@@ -114,10 +114,11 @@ def test_a_parquet_snapshot_is_read(tmp_path, as_map):
     kind = pa.map_(pa.string(), pa.list_(pa.int32()))
     column = pa.array([list(index.items())], kind) if as_map else pa.array([json.dumps(index)])
     parquet.write_table(table.append_column("abstract_inverted_index", column), tmp_path / "part_0.parquet")
-    import_openalex(tmp_path / "part_0.parquet", tmp_path / "data")
+    import_works([tmp_path / "part_0.parquet"], tmp_path / "data")
     assert rows(tmp_path / "data", "papers.csv")[0][:4] == ("W1", "T", "a rose", "2020-02-03")
 
 
 def test_a_work_with_no_title_shows_its_link():
-    papers = pd.Series(["https://openalex.org/W1", "https://openalex.org/W2", "10.1/x"])
-    assert titles_or_links(papers, ["Known", "", ""]).tolist() == ["Known", papers[1], ""]
+    papers = np.array(["https://openalex.org/W1", "https://openalex.org/W2", "10.1/x"])
+    corpus = Corpus(make_graph(1, 3, []).changed(load_ids=lambda side: papers), ["Known", "", ""])
+    assert corpus.titles_or_links(np.arange(3)).tolist() == ["Known", papers[1], ""]

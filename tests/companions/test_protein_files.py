@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from test_proteins import prepared
 
 from linkstack.companions.proteins.annotations import read_annotations
 from linkstack.companions.proteins.demo import write_demo
@@ -17,7 +18,6 @@ from linkstack.companions.proteins.language_model import embed
 from linkstack.companions.proteins.obo import read_obo
 from linkstack.companions.proteins.settings import LanguageModelSettings
 from linkstack.core.errors import InputError
-from test_proteins import prepared
 from workflow import Workflow
 
 RESIDUES = "ACDEFGHIKLMNPQRSTVWY"

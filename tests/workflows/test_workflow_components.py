@@ -29,7 +29,15 @@ CONFIG = {
     "components": ["my_parts", "my_retriever.Cited"],
     "stacker": "logistic",
 }
-STAGE_2 = {"out_of_fold/logistic", "final_fit/logistic", "metrics", "scorer", "predict", "decide/0.500000"}
+STAGE_2 = {
+    "out_of_fold/logistic",
+    "final_fit/logistic",
+    "metrics",
+    "scorer",
+    "predict",
+    "decide/0.500000",
+    "decide/auto",
+}
 
 
 def tutorial_code(language):

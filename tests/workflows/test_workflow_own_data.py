@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import normalize
 
-from bibliography import CONFIG, LONER, NEWCOMER, author, doi, named, write_bibliography
 from browser import visible_text
 from linkstack import api
 from linkstack.core.settings import overlay
+from own_data import CONFIG, LONER, NEWCOMER, author, doi, named, write_bibliography
 from workflow import Workflow
 
 SMALL = {"preset": "fast", "split": {"masks": 2}, "blocks": ["metapath", "peers", "spectral", "content"]}

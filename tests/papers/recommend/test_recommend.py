@@ -13,10 +13,11 @@ from linkstack.papers.graph.queries import Queries
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.recommend import retrieval
 from linkstack.papers.recommend.carrying import carried_over
+from linkstack.papers.recommend.corpus import Corpus
+from linkstack.papers.recommend.explanations import explain
 from linkstack.papers.recommend.fusion import fit_weights, learn_weights
-from linkstack.papers.recommend.quality import list_quality
 from linkstack.papers.recommend.labelled import of_authors
-from linkstack.papers.recommend.reasons import reasons
+from linkstack.papers.recommend.quality import list_quality
 from linkstack.papers.recommend.two_stage import TwoStageModel
 from linkstack.papers.report.accuracy import f1_by_degree
 from linkstack.papers.snapshots.split import findable_links
@@ -128,7 +129,7 @@ def test_a_paper_with_no_edges_is_reached_by_its_vector():
 def test_only_its_own_vector_makes_a_paper_close_in_content_and_every_paper_has_a_reason():
     vectors = np.array([[1, 0], [4, 3], [0, 0], [-1, 0], [0, 0]], np.float32)
     graph = make_graph(1, 4, [[0, 0]], citations=[[1, 2]], vectors=vectors)
-    assert reasons(graph, np.array([[0, 1], [0, 2], [0, 3]], np.int32)) == [
+    assert explain(Corpus(graph, []), Queries.of_authors(graph, np.array([0])), np.array([[0, 1], [0, 2], [0, 3]])) == [
         "close in content to a paper that you cite (cosine 0.80)",
         "1 paper cites it",
         "among the nearest by content and citations",

@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 import tarfile
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -24,14 +23,6 @@ from workflow import ROOT, Workflow
 
 PRESETS = "full", "fast", "reference"
 ROUNDING = 1e-4  # between kinds of CPU
-DOCUMENTED_IMPORTS = {
-    "api": "load Run InputError",
-    "online.api": "load InputError",
-    "core.arrays": "Columns",
-    "core.matrices": "degrees",
-    "papers.graph": "Graph once_per_graph",
-    "papers.paths": "by_author hop",
-}
 
 
 def unpacked(archive, folder):
@@ -42,11 +33,11 @@ def unpacked(archive, folder):
 
 def assert_scores_are_the_releases(scores, expected):
     """All of them must be the release's own on one kind of CPU."""
-    answers = expected["scores"], *expected["scores_on_other_cpus"]
+    answers = expected["scores"], *expected.get("scores_on_other_cpus", [])
     np.testing.assert_allclose(scores, min(answers, key=lambda answer: abs(scores - answer).max()), atol=ROUNDING)
 
 
-@pytest.fixture(scope="module", params=sorted((ROOT / "tests/released").glob("*.xz")), ids=lambda path: path.name)
+@pytest.fixture(scope="module", params=sorted((ROOT / "tests/released").glob("format*.xz")), ids=lambda path: path.name)
 def archive(request):
     return request.param
 
@@ -100,11 +91,6 @@ def test_every_target_rule_and_output_path_remains(expected, tmp_path):
 
     assert set(expected["rules"]) - first_words("--list-rules") == set()
     assert set(expected["outputs"]) - first_words(*expected["targets"], "--summary") == set()
-
-
-@pytest.mark.parametrize("module", DOCUMENTED_IMPORTS)
-def test_documented_imports_remain(module):
-    assert set(DOCUMENTED_IMPORTS[module].split()) <= set(vars(import_module(f"linkstack.{module}")))
 
 
 @pytest.mark.slow

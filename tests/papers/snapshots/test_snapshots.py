@@ -10,9 +10,9 @@ from linkstack.core.errors import InputError
 from linkstack.papers.data.dataset import save_dataset
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.snapshots.cache import PARTS, CachedSnapshot
-from linkstack.papers.snapshots.validation_pairs import validation_pairs
 from linkstack.papers.snapshots.split import KINDS, LEAK_THROUGH_WORKS, Mask, findable_links, take_snapshot
 from linkstack.papers.snapshots.texts import refitted_vectors
+from linkstack.papers.snapshots.validation_pairs import validation_pairs
 from linkstack.papers.snapshots.works import choose_works, comes_from_works, without_works
 from works import random_work, random_works, write_works
 

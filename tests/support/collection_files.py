@@ -1,0 +1,51 @@
+"""Small exports, and a config with which a collection of them trains in seconds."""
+
+import json
+import os
+
+import pandas as pd
+import yaml
+
+from workflow import WARM, linkstack, warm_server
+from works import as_records, dated_works
+
+RECORDS = as_records(dated_works(0, 260))
+BASE, BATCH = 200, 10
+AUTHOR = RECORDS[BASE - 1]["authors"][0]
+METHOD = {"candidates": 60, "examples": 200}
+CONFIG = {
+    "time": {"snapshots": 2},
+    "text": {"dim": 8},
+    "ranker": {"width": 8, "final_networks": 1},
+    "recommend": METHOD,
+    "suggest": METHOD,
+}
+
+
+def write_records(path, records):
+    path.write_text("\n".join(map(json.dumps, records)))
+
+
+def write_project(folder):
+    """base.jsonl, 0.jsonl to 5.jsonl with later works, other.jsonl of another field, and config.yaml."""
+    write_records(folder / "base.jsonl", RECORDS[:BASE])
+    for number, start in enumerate(range(BASE, len(RECORDS), BATCH)):
+        write_records(folder / f"{number}.jsonl", RECORDS[start : start + BATCH])
+    other = json.dumps(as_records(dated_works(1, 200))).replace('"w', '"x').replace("/w", "/x").replace("book", "tome")
+    write_records(folder / "other.jsonl", json.loads(other))
+    (folder / "config.yaml").write_text(yaml.safe_dump(CONFIG))
+
+
+def command(folder, *arguments, **options):
+    """The output of `linkstack`. Any jobs are forked from the warm server."""
+    search_path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(WARM)]))
+    environment = os.environ | {"PYTHONPATH": search_path, "WARM_SERVER": warm_server()}
+    return linkstack(folder, *map(str, arguments), env=environment, **options)
+
+
+def table(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def has_trained(output):
+    return "Learning from" in output
