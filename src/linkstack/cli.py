@@ -5,6 +5,7 @@ import atexit
 import gc
 import logging
 import os
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -28,7 +29,7 @@ def main() -> None:
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit("error: " + re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(error)))  # it may quote a file
     except KeyboardInterrupt:
         sys.exit(130)
 

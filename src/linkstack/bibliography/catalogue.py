@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
-from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line
+from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line, squashed
+from linkstack.bibliography.evidence import SURE, are_unlike, evidence
 from linkstack.bibliography.folder import as_work, read_papers
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import rows_of
-from linkstack.bibliography.matching import Index, Traits, are_unlike
+from linkstack.bibliography.matching import Index
 from linkstack.bibliography.names import one_person_called
+from linkstack.bibliography.traits import Traits
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.store.spreadsheets import from_text_cell
 
@@ -29,7 +31,7 @@ class Catalogue:
     def names(self) -> dict[str, str]:
         """Each author's name by their id. Without an authors.csv, the ids are the names."""
         listed = {row.get("author", ""): row.get("name", "") for row in self._rows("authors.csv")}
-        return {id: from_text_cell(listed.get(id) or id) for id in listed or self.written_by}
+        return {id: one_line(from_text_cell(listed.get(id) or id)) for id in listed or self.written_by}
 
     @cached_property
     def written_by(self) -> dict[str, list[str]]:
@@ -59,7 +61,9 @@ class Catalogue:
         paper = from_text_cell(paper)
         work = as_work(self._papers.get(paper, {"paper": paper}))
         work.doi = work.doi or (doi_in(paper) if ONLY_A_DOI.fullmatch(paper) else "")
-        work.title, work.abstract = one_line(work.title), one_line(work.abstract)
+        for name in ("title", "abstract", "doi", "venue", "volume", "page", "last_page"):
+            setattr(work, name, one_line(getattr(work, name)))
+        work.authors = [Person(one_line(person.name)) for person in work.authors]
         if "authors" not in self._papers.get(paper, {"authors": ""}):
             work.authors = [Person(self.names.get(id, id)) for id, papers in self.written_by.items() if paper in papers]
         return work
@@ -68,11 +72,37 @@ class Catalogue:
         """For each entry of a library, the ids that it may have in the data, the likeliest first."""
         found = []
         for entry in entries:
-            number = self._index[0].find(traits := Traits.of_work(entry))
+            traits = Traits.of_work(entry)
             own = [id for id in entry.ids.values() if not are_unlike(traits, Traits.of_work(self.work(id)))]
-            matched = [] if number is None else [self._index[1][number]]
-            found.append([*own, *matched, entry.doi] if entry.doi else [*own, *matched])
+            matched = self._match(traits)
+            if matched and traits.doi and are_unlike(traits, Traits.of_work(self.work(matched))):
+                matched = self._match(traits._replace(doi="")) or matched  # its DOI may be another work's
+            found.append(list(filter(None, [*own, matched, entry.doi])))
         return found
+
+    def _match(self, entry: Traits) -> str:
+        """As a reference would, but an entry's own title counts for more than its DOI or its lack of authors."""
+        index, papers = self._index
+        number = index.find(entry)
+        if number is None and entry.titles and entry.doi:
+            number = index.find(entry._replace(doi=""), SURE)
+        if number is not None:
+            return papers[number]
+        same_title = self._by_title.get(entry.titles[0], []) if entry.titles else []
+        fitting = [
+            paper
+            for paper in same_title
+            if evidence(entry._replace(doi=""), Traits.of_work(self.work(paper))) >= (5 if entry.year else 4)
+        ]
+        return fitting[0] if len(fitting) == 1 else ""
+
+    @cached_property
+    def _by_title(self) -> dict[str, list[str]]:
+        papers = defaultdict(list)
+        for paper, row in self._papers.items():
+            if title := row.get("title"):
+                papers[squashed(title)].append(paper)
+        return papers
 
     @cached_property
     def _papers(self) -> dict[str, dict[str, str]]:
@@ -82,10 +112,7 @@ class Catalogue:
     def _index(self) -> tuple[Index, list[str]]:
         index = Index()
         for paper, row in self._papers.items():
-            work = as_work(row) if "doi" in row else self.work(paper)
-            if (cited_as := row.get("cited_as", "")).partition(", DOI ")[0] == work.title and cited_as:
-                work.title = ""  # the wording of a reference, which has no title
-            index.add(Traits.of_work(work))
+            index.add(Traits.of_work(as_work(row) if "doi" in row else self.work(paper)))
         return index, list(self._papers)
 
     def _works_by(self, author: str) -> list[str]:
@@ -102,8 +129,26 @@ class Catalogue:
 
 def described(work: Work) -> str:
     """A work's title in quotes, or else its DOI or id, and its year."""
+    if not work.title and (citation := citation_of(work)):
+        return citation
     name = f"“{work.title}”" if work.title else work.doi or next(iter(work.ids.values()), "")
     return f"{name} ({work.year})" if work.year else name
+
+
+def citation_of(work: Work) -> str:
+    """`Berg, L. (1999), SEAS 3, p. 4`, for a work with no title. It is empty if too little is known."""
+    if not (work.venue or work.authors):
+        return ""
+    who = " ".join(filter(None, [work.authors[0].name if work.authors else "", f"({work.year})" if work.year else ""]))
+    return ", ".join(filter(None, [who, f"{work.venue} {work.volume}".strip(), work.page and f"p. {work.page}"]))
+
+
+def link_or_search(work: Work) -> str:
+    """Its page, or else a search for it."""
+    words = work.title or " ".join(
+        filter(None, [*(one.name for one in work.authors[:1]), work.date[:4], work.venue, work.volume, work.page])
+    )
+    return link_to(work) or (words and f"https://scholar.google.com/scholar?q={quote_plus(words)}")
 
 
 def link_to(work: Work) -> str:

@@ -18,9 +18,9 @@ STYLES = re.compile(
 )
 ENTITY = re.compile(r"&#?\w+;")  # html.unescape alone would also turn "R&D &notes" into "R&D ¬es"
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"]+")
+DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"\x00-\x1f\x7f-\x9f]+")
 ONLY_A_DOI = re.compile(r"(?i)\s*(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:?\s*)?10\.\d{4,9}(?:/|%2f)\S+\s*")
-RETRACTED = re.compile(r"(?i:^\[?retracted(?: article)?[:\]]|\(retracted article)|^RETRACTED\b")
+RETRACTED = re.compile(r"(?i:^\[?retracted(?: article| chapter)?[:\]]|\(retracted article.*)|^RETRACTED\b:?")
 MONTHS = {name.casefold(): number for number, name in enumerate(month_abbr) if name}
 # Letters that Unicode does not take apart into a plain letter and an accent.
 PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i"}
@@ -85,6 +85,14 @@ def date_of(*fields: object) -> str:
 def first_page(pages: object) -> str:
     """`79` from `79-88`, with any kind of dash."""
     return re.split(r"\s*[-\u2010-\u2015,]", str(pages or "").strip())[0]
+
+
+def last_page(pages: object) -> str:
+    """`88` from `79-88`, and `188` from `179-88`. Nothing if there is no range."""
+    if not (found := re.match(r"\s*(\w+)\s*[-\u2010-\u2015]+\s*(\w+)", str(pages or ""))):
+        return ""
+    first, last = found.groups()
+    return first[: -len(last)] + last if last.isdigit() and len(last) < len(first) else last
 
 
 def is_retracted(title: str, kind: str = "") -> bool:

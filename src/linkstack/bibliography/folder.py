@@ -5,21 +5,22 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple
 
 from linkstack.bibliography.cleaning import date_of
 from linkstack.bibliography.formats.tables import rows_of
-from linkstack.bibliography.names import author_ids
+from linkstack.bibliography.people import LARGEST_TEAM
 from linkstack.bibliography.resolving import Resolved
+from linkstack.bibliography.versions import first_versions
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 from linkstack.core.store.spreadsheets import as_text_cell, from_text_cell
 
-LARGEST_TEAM = 50  # on a longer list of authors, most have never met
 ISO_DATE = re.compile(r"\d{4}(?:-\d\d){0,2}")
+NAMESAKE = re.compile(r" \(\d+\)$")  # the number in the id of a second person with one name
 SETTINGS = "linkstack.yaml"
 TABLES = {
     "bipartite_train_ann.txt": ["author", "paper"],
@@ -28,7 +29,7 @@ TABLES = {
     "wrote.csv": ["author", "paper"],
     "papers.csv": [
         *("paper", "title", "abstract", "date", "doi", "authors", "venue", "volume", "page", "retracted"),
-        *("other_ids", "cited_as"),
+        *("other_ids", "cited_as", "last_page", "version_of"),
     ],
     "authors.csv": ["author", "name"],
     "wanted.csv": ["paper", "cited_by"],
@@ -55,26 +56,23 @@ def is_imported(folder: Path) -> bool:
 
 def write_tables(folder: Path, works: Sequence[Work], resolved: Resolved) -> Written:
     """Write all of `TABLES`."""
-    ids = author_ids(person for work in works for person in work.authors)
     names: dict[str, str] = {}
-    given_ids = {person.id for person in ids}
+    given_ids = {person.id for work in works for person in work.authors}
     cited, links = Counter[str](), 0
     with ExitStack() as stack:
         train, coauthors, citations, wrote, papers, people, wanted = (_table(stack, folder / name) for name in TABLES)
-        for number, (work, paper) in enumerate(zip(works, map(as_text_cell, resolved.papers), strict=True)):
-            authors = list(dict.fromkeys(as_text_cell(ids[person]) for person in work.authors))
-            references = list(map(as_text_cell, resolved.references_of(number, work)))
-            train.writerows((author, reference) for author in authors for reference in references)
+        for work, id, team, found in zip(works, resolved.papers, resolved.authors, resolved.references, strict=True):
+            paper, authors = as_text_cell(id), list(dict.fromkeys(map(as_text_cell, team)))
+            references = list(map(as_text_cell, found))
+            train.writerows(product(authors, references))
             coauthors.writerows(combinations(authors, 2) if len(authors) <= LARGEST_TEAM else [])
-            citations.writerows((paper, reference) for reference in references)
-            wrote.writerows((author, paper) for author in authors)
-            papers.writerow(_row(resolved.papers[number], work))
-            for person in work.authors:
-                id = ids[person]
-                names[id] = max(names.get(id, ""), person.name, key=len) if id in given_ids else id
+            citations.writerows(product([paper], references))
+            wrote.writerows(product(authors, [paper]))
+            for person, id in zip(work.authors, team, strict=True):
+                names[id] = max(names.get(id, ""), person.name, key=len) if id in given_ids else NAMESAKE.sub("", id)
             cited.update(references)
             links += len(authors) * len(references)
-        papers.writerows(_row(one.paper, one.as_work(), one.reference) for one in resolved.cited if one.reference)
+        papers.writerows(_paper_rows(works, resolved))
         people.writerows(map(as_text_cell, row) for row in names.items())
         outside = {as_text_cell(one.paper) for one in resolved.cited}
         wanted.writerows(row for row in cited.most_common() if row[0] in outside)
@@ -88,7 +86,7 @@ def read_folder(folder: Path) -> Iterator[Work]:
     names, teams, references = dict(_pairs(folder / "authors.csv")), defaultdict(list), defaultdict(list)
     for author, paper in _pairs(folder / "wrote.csv"):
         name = names.get(author, "")
-        teams[paper].append(Person(name, "" if name == author else author))
+        teams[paper].append(Person(name, "" if NAMESAKE.sub("", author) == name else author))
     papers = read_papers(row for _, row in rows_of(folder / "papers.csv"))
     for paper, cited in _pairs(folder / "paper_file_ann.txt"):
         references[paper].append((cited in papers and papers[cited].get("cited_as")) or cited)
@@ -108,12 +106,17 @@ def as_work(row: dict[str, str]) -> Work:
     """One of those rows as a work, whose authors are only names."""
     texts: dict[str, Any] = {name: from_text_cell(row.get(name, "")) for name in TABLES["papers.csv"]}
     others = dict(entry.split("=", 1) for entry in texts["other_ids"].split() if "=" in entry)
+    names = texts["authors"].split("; ")
+    if is_format2_reference := bool(texts["cited_as"]) and "version_of" not in row:
+        # It kept only the first author, and let the wording stand in for a title.
+        texts["title"] = "" if texts["cited_as"].partition(", DOI ")[0] == texts["title"] else texts["title"]
     return Work(
         ids={"paper": texts["paper"], **others},
-        authors=[Person(name) for name in texts["authors"].split("; ") if name],
+        authors=[Person(name) for name in names if name not in ("", "others")],
+        has_more_authors="others" in names or is_format2_reference,
         retracted=texts["retracted"].strip().casefold() in ("yes", "true", "1", "1.0"),
         date=_iso_date(texts["date"] or row.get("year", "")),
-        **{name: texts[name] for name in ("doi", "title", "abstract", "venue", "volume", "page")},
+        **{name: texts[name] for name in ("doi", "title", "abstract", "venue", "volume", "page", "last_page")},
     )
 
 
@@ -128,12 +131,20 @@ def _table(stack: ExitStack, path: Path) -> Any:
     return writer
 
 
-def _row(paper: str, work: Work, cited_as: str = "") -> list[str]:
-    authors = "; ".join(person.name.replace(";", ",") for person in work.authors if person.name)
-    others = " ".join(f"{source}={id}" for source, id in work.ids.items() if source != "paper" and " " not in id)
-    place = work.venue, work.volume, work.page
-    cells = paper, work.title, work.abstract, work.date, work.doi, authors, *place, "yes" if work.retracted else ""
-    return list(map(as_text_cell, (*cells, others, cited_as)))
+def _paper_rows(works: Sequence[Work], resolved: Resolved) -> Iterator[list[str]]:
+    """Those of the works, and then of the references in words."""
+    in_words = [one for one in resolved.cited if one.wordings]
+    ids = [*resolved.papers, *(one.paper for one in in_words)]
+    wordings = [""] * len(works) + [one.reference for one in in_words]
+    works = [*works, *(one.as_work() for one in in_words)]
+    for paper, work, cited_as, first in zip(ids, works, wordings, first_versions(works), strict=True):
+        names = [person.name.replace(";", ",") for person in work.authors if person.name]
+        authors = "; ".join([*names, "others"] if names and work.has_more_authors else names)
+        others = " ".join(f"{source}={id}" for source, id in work.ids.items() if source != "paper" and " " not in id)
+        described = work.title, work.abstract, work.date, work.doi, authors, work.venue, work.volume, work.page
+        version_of = "" if ids[first] == paper else ids[first]
+        rest = "yes" if work.retracted else "", others, cited_as, work.last_page, version_of
+        yield [cell and as_text_cell(cell) for cell in (paper, *described, *rest)]
 
 
 def _pairs(path: Path) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from linkstack.bibliography.catalogue import link_to
+from linkstack.bibliography.catalogue import citation_of, link_to
+from linkstack.bibliography.cleaning import one_line
 from linkstack.bibliography.works import Work
 
 MOST_NAMES = 3
@@ -23,19 +24,19 @@ class Entry(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Its title, or else its link, or else its id."""
-        return self.work.title or link_to(self.work) or self.paper
+        """Its title, or else its citation, its link or its id."""
+        return self.work.title or citation_of(self.work) or link_to(self.work) or one_line(self.paper)
 
     @property
     def byline(self) -> str:
         """Its first few authors."""
-        names = [person.name for person in self.work.authors]
-        return shortened(names, MOST_NAMES)
+        return names_of(self.work, MOST_NAMES)
 
 
-def shortened(names: list[str], most: int) -> str:
-    """The first names of a list, and `et al.` for any others."""
-    return "; ".join(names) if len(names) <= most else f"{'; '.join(names[:most])} et al."
+def names_of(work: Work, most: int) -> str:
+    """A work's first authors, and `et al.` for any others."""
+    shown = "; ".join(person.name for person in work.authors[:most])
+    return f"{shown} et al." if len(work.authors) > most or (shown and work.has_more_authors) else shown
 
 
 class ReadingList(NamedTuple):

@@ -1,15 +1,20 @@
 """Make one work of the copies that several exports hold."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 import xxhash
 
-from linkstack.bibliography.matching import Index, Traits, are_unlike
-from linkstack.bibliography.works import Work
+from linkstack.bibliography.cleaning import squashed
+from linkstack.bibliography.evidence import SURE, are_unlike, have_other_titles
+from linkstack.bibliography.matching import Index
+from linkstack.bibliography.names import Name
+from linkstack.bibliography.traits import Traits
+from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
-ENOUGH = 9  # more than a reference needs: a long title and the year, say, and not the title alone
+NOTICE = re.compile(r"(?i)retraction(?: note| notice)?(?: to| of| for)?[:\s]+[\"“]?(.+?)[\"”]?(?:\.? [\[(].*)?$")
 
 
 def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
@@ -21,14 +26,13 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
     index, by_id, count = Index(), dict[str, int](), 0
     for count, record in enumerate(records, start=1):  # noqa: B007
         traits = Traits.of_work(record)
-        ids = list(record.ids.values()) or [
-            xxhash.xxh3_128_hexdigest(ascii(record).encode())
-        ]  # so an exact copy is one
+        # With no id, an exact copy is still known again, however little it says.
+        ids = list(record.ids.values()) or [xxhash.xxh3_128_hexdigest(ascii(record).encode())]
         number = next((by_id[id] for id in ids if id in by_id), None)
-        if number is not None and "paper" in record.ids and _clash(works[number], record):
+        if number is not None and "paper" in record.ids and _is_another_work(works[number], record):
             titles = f"“{works[number].title}” and “{record.title}”"
             raise InputError(f"the id {record.ids['paper']} is given to two works, {titles}. Give each its own.")
-        if number is None and (number := index.find(traits, ENOUGH)) is not None:
+        if number is None and (number := index.find(traits, SURE)) is not None:
             found = works[number]
             same_doi = record.doi and record.doi == found.doi and not _clash(found, record)  # chapters may share one
             number = number if same_doi or not found.ids.keys() & record.ids.keys() else None
@@ -39,7 +43,21 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
             index.add(traits, number)
             works[number] = _joined(works[number], record)
         by_id |= dict.fromkeys(ids, number)
+    _apply_retraction_notices(works)
     return works, count
+
+
+def _is_another_work(one: Work, other: Work) -> bool:
+    is_same_doi = one.doi and one.doi == other.doi
+    return _clash(one, other) if is_same_doi else have_other_titles(Traits.of_work(one), Traits.of_work(other))
+
+
+def _apply_retraction_notices(works: list[Work]) -> None:
+    """A notice is a work of its own, whose title quotes that of the retracted one."""
+    quoted = {squashed(found[1]) for work in works if (found := NOTICE.match(work.title))}
+    for number, work in enumerate(works) if quoted else ():
+        if NOTICE.match(work.title) or (len(title := squashed(work.title)) > 20 and title in quoted):
+            works[number] = replace(work, retracted=True)
 
 
 def _clash(one: Work, other: Work) -> bool:
@@ -49,7 +67,7 @@ def _clash(one: Work, other: Work) -> bool:
 def _joined(first: Work, later: Work) -> Work:
     """The fuller copy, with its gaps filled from the other. It keeps the ids of both, the first copy's foremost."""
     best, other = (first, later) if first.fullness > later.fullness else (later, first)
-    gaps = ("doi", "date", "title", "abstract", "authors", "venue", "volume", "page", "references")
+    gaps = ("doi", "date", "title", "abstract", "authors", "venue", "volume", "page", "last_page", "references")
     work = replace(best, **{name: getattr(other, name) for name in gaps if not getattr(best, name)})
     work.ids, work.retracted = dict(first.ids), first.retracted or later.retracted
     for source, id in later.ids.items():
@@ -61,6 +79,16 @@ def _joined(first: Work, later: Work) -> Work:
     if any(person.id for person in first.authors) and first.ids.keys() != later.ids.keys():
         same_team = len(first.authors) == len(work.authors)
         work.authors = first.authors if same_team else work.authors  # another source's ids would split people
+    if len(first.authors) == len(later.authors):  # one source may know the ORCIDs, and the other the ids
+        work.authors = list(map(_fuller_person, work.authors, first.authors, later.authors))
+    work.has_more_authors = all(each.has_more_authors for each in (first, later) if each.authors) and bool(work.authors)
     if first.ids.keys() != later.ids.keys():
         work.references = max(work.references, other.references, key=len)
     return work
+
+
+def _fuller_person(kept: Person, *copies: Person) -> Person:
+    for copy in (copy for copy in copies if copy != kept and Name.of(copy.name).may_be(Name.of(kept.name))):
+        name = max(kept.name, copy.name, key=lambda name: Name.of(name).fullness)
+        kept = Person(name, kept.id, kept.orcid or copy.orcid, kept.affiliations or copy.affiliations)
+    return kept

@@ -1,10 +1,10 @@
 """People's names, as sources and users write them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any
+from sys import intern
+from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 
@@ -13,9 +13,15 @@ from linkstack.bibliography.works import Person
 from linkstack.core.errors import InputError
 
 MOST_LISTED = 15
+ORCID, EMAIL = re.compile(r"\d{4}-\d{4}-\d{4}-\d{3}[\dX]"), re.compile(r"[,;]? *[(<\[]?(?:e-?mail:? *)?[^\s@(<\[]+@\S+")
+MORE_AUTHORS = re.compile(r"(?i)et\.? al\.?|others")
+PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "do", "dos", "la", "le", "di", "du", "ter", "ten"}
+JOINED_PARTICLE = re.compile(r"^(?:v[ao]n(?:de[rn]?)?|de(?:la)?)(?=...)")  # sources keep, drop and join these
 SUFFIX = re.compile(r",?\s+(?:Jr|Sr|II|III|IV)\b\.?(?=,|$)|\s+\d{4}$")  # the number tells namesakes apart in dblp
 GROUP = re.compile(
-    r"(?i)\b(?:organi[sz]ation|consortium|group|team|collaboration|committee|institute|society|agency)\b"
+    r"(?i)\b(?:organi[sz]ation|consortium|group|team|collaborat(?:ion|ors)|committee|institute|society|agency|bank|"
+    r"commission|union|council|department|ministry|service|office|bureau|survey|cent(?:er|re)s?|fund|nations|association|"
+    r"university|foundation|programme|government|network|panel|administration|inc|ltd|of|for)\b"
 )
 
 
@@ -50,27 +56,93 @@ def with_comma(name: str) -> str:
     return name if as_it_is else f"{family}, {given}"
 
 
-def author_ids(people: Iterable[Person]) -> dict[Person, str]:
-    """An id for each person: the source's, or else the first spelling of the name.
+def as_person(name: str) -> Person:
+    """Some sources put an address after a name."""
+    return Person(EMAIL.sub("", name).strip() if "@" in name else name)
 
-    Names are the same but for case, accents and order. One with no id joins the only person who has it with an id, and
-    one of initials joins the only person whose full name fits.
-    """
-    people, holders = list(dict.fromkeys(people)), defaultdict(set)
-    fuller: dict[tuple[str, str], set[str]] = defaultdict(set)  # by family name and initials
-    for person in people:
-        if person.id and person.name:
-            holders[_spelling(person.name)].add(person.id)
-    ids, spelled = {}, {name: min(some) for name, some in holders.items() if len(some) == 1}
-    for person in sorted(people, key=lambda person: are_initials(parts_of(person.name)[1])):
-        family, given = parts_of(person.name)
-        short, own = are_initials(given), _spelling(person.name)
-        fitting = fuller.get((squashed(family), squashed(given)), ()) if short else ()
-        ids[person] = person.id or spelled.setdefault(own, min(fitting) if len(fitting) == 1 else person.name)
-        initials = "".join(word[0] for word in words_of(given))
-        for some in () if short else (initials, initials[:1]):
-            fuller[squashed(family), some].add(ids[person])
-    return ids
+
+def orcid_in(text: object) -> str:
+    """The ORCID in a text or a link, or nothing."""
+    return found[0] if (found := ORCID.search(str(text))) else ""
+
+
+class Name(NamedTuple):
+    """A name for comparing, in lower case and without accents."""
+
+    family: str  # without a particle, since sources keep, drop and move those
+    given: tuple[str, ...]  # words and initials
+
+    @classmethod
+    def of(cls, name: str) -> "Name":
+        """One with a digit is more of an id, and equals only itself."""
+        return _name(name)
+
+    @property
+    def first(self) -> str:
+        """The first given name or initial."""
+        return self.given[0] if self.given else ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """The family name and the first initial."""
+        return self.family, self.first[:1]
+
+    @property
+    def fullness(self) -> int:
+        """How many letters the given names have."""
+        return sum(map(len, self.given))
+
+    def may_be(self, other: "Name") -> bool:
+        """Whether one could be the other with less spelled out, as `Berg, L.` could be `Berg, Lena M.`."""
+        if self.key != other.key:
+            return False
+        if self.given == other.given or ("".join(self.given) == "".join(other.given) and self.fullness > 3):
+            return True
+        short, long = sorted([self.given, other.given], key=len)
+        rest = iter(long[1:])
+        return _abbreviates(short[0], long[0]) and all(
+            any(_abbreviates(word, own) for own in rest) for word in short[1:]
+        )
+
+    def resembles(self, other: "Name") -> bool:
+        """Whether they might be one, with a slip, a nickname or a first name that is not used."""
+        if self.may_be(other):
+            return True
+        if self.family != other.family or not (self.given and other.given):
+            return False
+        short, long = sorted([self, other], key=lambda name: len(name.given))
+        if short.may_be(Name(long.family, long.given[1:])):
+            return True
+        is_near = min(len(self.first), len(other.first)) > 2 and fuzz.ratio(self.first, other.first) >= 50
+        return self.key == other.key and is_near and Name(self.family, other.given[:1] + self.given[1:]).may_be(other)
+
+    def is_telling(self, other: "Name") -> bool:
+        """Whether the two agree in so much that few people with a common family name would."""
+        agreed = [ours if ours == theirs else ours[:1] for ours, theirs in zip(self.given, other.given, strict=False)]
+        if len(agreed) == 1:
+            return len(agreed[0]) > 2 and len(self.family) > 5
+        return len(agreed) > 2 or (len(agreed) == 2 and len(agreed[0]) > 1)
+
+
+@lru_cache(2**17)
+def _name(name: str) -> Name:
+    if any(map(str.isdigit, name)):
+        return Name(" ".join(words_of(name)), ())
+    family, given = parts_of(name)
+    has_lower_case, words = not given.isupper(), list[str]()
+    for word in re.findall(r"[^\s.-]+", given):
+        is_initials = word.isupper() and (len(word) <= 3 or has_lower_case or (len(word) <= 5 and not family.isupper()))
+        if not (word.islower() and word in PARTICLES):
+            words += squashed(word) if is_initials else filter(None, [squashed(word)])
+    parts = words_of(family)
+    while len(parts) > 1 and parts[0] in PARTICLES:
+        parts.pop(0)
+    return Name(intern(JOINED_PARTICLE.sub("", "".join(parts)) or name), tuple(words))
+
+
+def _abbreviates(one: str, other: str) -> bool:
+    short, long = sorted([one, other], key=len)
+    return short == long or (long.startswith(short) and (len(short) == 1 or len(short) > 3))
 
 
 def people_called(wanted: str, names: Mapping[str, str]) -> list[str]:
@@ -116,19 +188,14 @@ def _with_initials_apart(name: str) -> list[str]:
     return [*words_of(family), *(squashed(given) if are_initials(given) else words_of(given))]
 
 
-def _spelling(name: str) -> str:
-    family, given = parts_of(name)
-    if are_initials(given) and ("." in given or len(given) == 1):  # Y. I. is not Yi
-        return f"{squashed(family)} {squashed(given)}"
-    family, comma, given = name.partition(",")
-    return squashed(f"{given} {family}" if comma else name) or name
-
-
 def _fit(asked: list[str], words: list[str]) -> bool:
     """Each word that is asked for has one of its own in the name: the same, or its initial, or one that it starts."""
     left, unmatched = list(words), []
     for word in asked:
-        left.remove(word) if word in left else unmatched.append(word)
+        if word in left:
+            left.remove(word)
+        else:
+            unmatched.append(word)
     if not any(len(word) > 1 for word in set(asked) & set(words)):
         return False
     for word in unmatched:

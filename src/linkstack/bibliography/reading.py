@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
+from linkstack.bibliography.checking import Check
 from linkstack.bibliography.folder import is_imported, read_folder
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.works import Work
@@ -14,6 +15,7 @@ from linkstack.core.store.transactions import steady
 # By module and name, so that only the libraries that are needed get imported. The first that knows the file reads it.
 WOS, TABLE, OBJECTS = ("wos", "read_wos"), ("tables", "read_table"), ("objects", "read_objects")
 BIBTEX, RIS, DOIS = ("bibtex", "read_bibtex"), ("ris", "read_ris"), ("tables", "read_doi_list")
+MEDLINE, SHEET = ("medline", "read_medline"), ("spreadsheets", "read_spreadsheet")
 READERS = {
     ".bib": [BIBTEX],
     ".bibtex": [BIBTEX],
@@ -21,7 +23,11 @@ READERS = {
     ".csv": [WOS, TABLE, DOIS],
     ".tsv": [WOS, TABLE],
     ".ciw": [WOS],
-    ".txt": [WOS, RIS, BIBTEX, TABLE, DOIS],
+    ".txt": [WOS, MEDLINE, RIS, BIBTEX, TABLE, DOIS],
+    ".nbib": [MEDLINE],
+    ".xml": [("endnote", "read_endnote")],
+    ".xlsx": [SHEET],
+    ".xls": [SHEET],
     ".json": [OBJECTS],
     ".jsonl": [OBJECTS],
     ".ndjson": [OBJECTS],
@@ -29,6 +35,10 @@ READERS = {
     ".gz": [OBJECTS],  # the parts of OpenAlex's snapshot
 }
 NOT_WORKS = ("manifest", "deleted_ids", "merged_ids")  # also in that snapshot
+WHAT_TO_EXPORT = (
+    "Export CSV from Scopus, OpenAlex or Lens, plain text from Web of Science, the format PubMed from PubMed, or "
+    "BibTeX or RIS from anywhere else."
+)
 
 
 @dataclass
@@ -37,6 +47,7 @@ class Reading:
 
     files: dict[Path, int] = field(default_factory=dict)  # with their numbers of records
     skipped: list[str] = field(default_factory=list)  # a sentence for each file
+    doubts: list[str] = field(default_factory=list)  # and for each table that gave less than it may hold
     empty: int = 0  # records with no id, DOI or title
 
     def works(self, sources: Iterable[Path]) -> Iterator[Work]:
@@ -49,7 +60,10 @@ class Reading:
             elif source.is_dir():
                 yield from self._within(source)
             elif source.is_file():
-                yield from self._counted(source, read_file(source))
+                try:
+                    yield from self._counted(source, read_file(source))
+                except OtherFormatError as error:
+                    raise OtherFormatError(f"{str(error).rstrip('.')}. {WHAT_TO_EXPORT}") from None
             else:
                 raise InputError(f"{source} is missing")
 
@@ -66,14 +80,15 @@ class Reading:
                 self.skipped.append(str(error))
 
     def _counted(self, path: Path, works: Iterable[Work]) -> Iterator[Work]:
-        count = 0
+        check = Check(path)
         for work in works:
-            if work.ids or work.doi or work.title:
-                count += 1
+            if work.ids or work.doi or work.title or (work.authors and work.date and work.venue):
+                check.add(work)
                 yield work
             else:
                 self.empty += 1
-        self.files[path] = count
+        self.doubts += check.finish()
+        self.files[path] = check.records
 
 
 def read_file(path: Path) -> Iterator[Work]:
@@ -92,5 +107,7 @@ def read_file(path: Path) -> Iterator[Work]:
         except OtherFormatError as error:
             faults.append(error)
     if inner == ".txt":
-        raise OtherFormatError(f"{path} is not Web of Science's text, RIS, BibTeX, a table of works or a list of DOIs")
+        raise OtherFormatError(
+            f"{path} is not Web of Science's or MEDLINE's text, RIS, BibTeX, a table of works or a list of DOIs"
+        )
     raise faults[min(1, len(faults) - 1)]

@@ -1,4 +1,4 @@
-"""Give every work its id, and turn each reference into the id of a work."""
+"""Give every work and author an id, and turn each reference into the id of a work."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,33 +6,34 @@ from typing import NamedTuple
 
 import xxhash
 
-from linkstack.bibliography.citations import Citation, parse_citation
+from linkstack.bibliography.citations import YEAR, Citation, parse_citation
 from linkstack.bibliography.cleaning import DOI, ONLY_A_DOI, doi_in, plain
-from linkstack.bibliography.matching import Index, Traits
-from linkstack.bibliography.works import Person, Work
+from linkstack.bibliography.consensus import Mention, agreed_record
+from linkstack.bibliography.matching import Index
+from linkstack.bibliography.people import identify
+from linkstack.bibliography.traits import Traits
+from linkstack.bibliography.works import Work
 
 LONGEST_ID = 100
-NOTHING = Traits.of(Citation())
 
 
 class Cited(NamedTuple):
     """A work that is known only as a reference."""
 
     paper: str
-    reference: str  # its commonest wording, or nothing if it was given by an id
+    wordings: Counter[str]  # empty if it is only ever given by an id
+    mentions: list[Mention]
+
+    @property
+    def reference(self) -> str:
+        """Its commonest wording."""
+        return max(self.wordings, key=self.wordings.__getitem__, default="")
 
     def as_work(self) -> Work:
-        """What the wording tells of it. Without a title, the whole wording stands in for one."""
-        cited = parse_citation(self.reference) if self.reference else Citation()
-        return Work(
-            doi=cited.doi or (doi_in(self.paper) if ONLY_A_DOI.fullmatch(self.paper) else ""),
-            date=str(cited.year or ""),
-            title=plain(cited.titles[0] if cited.titles else self.reference.partition(", DOI ")[0]),
-            authors=[Person(cited.author)] if cited.author else [],
-            venue=cited.venue,
-            volume=cited.volume,
-            page=cited.page,
-        )
+        """What the wordings agree on."""
+        work = agreed_record(self.mentions)
+        work.doi = doi_in(self.paper) if ONLY_A_DOI.fullmatch(self.paper) else work.doi
+        return work
 
 
 class Resolved(NamedTuple):
@@ -41,11 +42,8 @@ class Resolved(NamedTuple):
     papers: list[str]
     targets: dict[str, str]  # a reference that says too little has none
     cited: list[Cited]
-
-    def references_of(self, number: int, work: Work) -> list[str]:
-        """The ids of the works that one cites, each once."""
-        found = (self.targets.get(reference) for reference in work.references)
-        return [paper for paper in dict.fromkeys(found) if paper and paper != self.papers[number]]
+    references: list[list[str]]  # for each work, the ids of those that it cites, each once
+    authors: list[list[str]]  # and the id of each of its authors
 
 
 def resolve(works: Sequence[Work]) -> Resolved:
@@ -57,34 +55,50 @@ def resolve(works: Sequence[Work]) -> Resolved:
         papers.append(paper := _unused(paper or _made_up_id(traits), taken))
     by_id = {id: paper for work, paper in zip(works, papers, strict=True) for id in (*work.ids.values(), paper)}
 
-    resolved, others, other_papers = Resolved(papers, {}, []), Index(), list[str]()
+    resolved, others = Resolved(papers, {}, [], [], []), Index(may_repeat=True)
     counts = Counter(reference for work in works for reference in work.references)
-    # The first wording of a work stands for it, so those with a DOI go first, and then the commonest.
-    for reference in sorted(counts, key=lambda text: (not DOI.search(text), " " not in text, -counts[text], text)):
+    # The first wording of a work stands for it, so those that say most go first, and among them the commonest.
+    for reference in sorted(counts, key=lambda text: (_says_least(text), -counts[text], text)):
         if reference in by_id:
             resolved.targets[reference] = by_id[reference]
             continue
         # A DOI that was copied from a PDF may have a space in it.
         text = reference.replace(" ", "") if reference.startswith("10.") and "," not in reference else reference
         is_id = bool(ONLY_A_DOI.fullmatch(text)) or (" " not in text and len(text) <= LONGEST_ID)
-        traits = NOTHING._replace(doi=doi_in(text)) if is_id else Traits.of(parse_citation(text := plain(text)))
+        cited = Citation(doi=doi_in(text)) if is_id else parse_citation(text := plain(text))
+        traits = Traits.of(cited, text)
         if (number := index.find(traits)) is not None:
             resolved.targets[reference] = papers[number]
-        elif (number := others.find(traits)) is not None:
-            resolved.targets[reference] = other_papers[number]
+            continue
+        if (number := others.find(traits)) is not None:
+            others.add(traits, number)
         elif is_id or _says_enough(traits):
-            others.add(traits)
-            paper = _unused(traits.doi or (text if is_id else _made_up_id(traits)), taken)
-            other_papers.append(paper)
-            resolved.cited.append(Cited(paper, "" if is_id else text))
-            resolved.targets[reference] = paper
-    return resolved
+            number, paper = others.add(traits), _unused(cited.doi or (text if is_id else _made_up_id(traits)), taken)
+            resolved.cited.append(Cited(paper, Counter(), []))
+        else:
+            continue
+        resolved.targets[reference] = resolved.cited[number].paper
+        if not is_id:
+            resolved.cited[number].wordings[text] += counts[reference]
+            resolved.cited[number].mentions.append((cited, counts[reference]))
+    for work, paper in zip(works, papers, strict=True):
+        found = dict.fromkeys(map(resolved.targets.get, work.references))
+        resolved.references.append([other for other in found if other and other != paper])
+    return resolved._replace(authors=identify(works, resolved.references))
+
+
+def _says_least(reference: str) -> int:
+    """A wording with a DOI comes before a bare DOI, one with a title, and one without."""
+    if "10." in reference and DOI.search(reference):
+        return 0 if " " in reference else 1
+    return 2 if YEAR.search(reference) else 3
 
 
 def _says_enough(traits: Traits) -> bool:
-    """`[Anonymous], 2005, THESIS` and `[No title captured]` would become hubs."""
+    """`[Anonymous], 2005, THESIS` and `[No title captured]` would become hubs, and a name alone is no work."""
     title = (*traits.titles, traits.venue)[0]
-    return "notitlecaptured" not in title and bool(traits.doi or traits.family or traits.page or len(title) > 12)
+    is_named = traits.family and (title or traits.year)
+    return "notitlecaptured" not in title and bool(traits.doi or is_named or traits.page or len(title) > 12)
 
 
 def _made_up_id(traits: Traits) -> str:

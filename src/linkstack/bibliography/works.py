@@ -9,13 +9,15 @@ class Person(NamedTuple):
 
     name: str
     id: str = ""
+    orcid: str = ""
+    affiliations: tuple[str, ...] = ()  # organisations, in lower case and without spaces
 
 
 @dataclass(slots=True)
 class Work:
     """One record of an export or a library. Any field may be empty."""
 
-    ids: dict[str, str] = field(default_factory=dict)  # by who gave them: paper (the user), openalex, scopus, wos
+    ids: dict[str, str] = field(default_factory=dict)  # by who gave them: paper (the user), openalex, scopus and so on
     doi: str = ""
     date: str = ""  # 2021, 2021-03 or 2021-03-14
     title: str = ""
@@ -27,6 +29,8 @@ class Work:
     references: list[str] = field(default_factory=list)  # as given: ids, DOIs or citations in words
     retracted: bool = False
     updated: str = ""  # when the source last changed the record
+    last_page: str = ""
+    has_more_authors: bool = False  # than are known, as `et al.` says
 
     @property
     def year(self) -> int:

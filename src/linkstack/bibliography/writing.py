@@ -5,8 +5,8 @@ import io
 from collections.abc import Callable
 from pathlib import Path
 
-from linkstack.bibliography.catalogue import link_to
-from linkstack.bibliography.lists import ReadingList
+from linkstack.bibliography.catalogue import citation_of, link_or_search
+from linkstack.bibliography.lists import ReadingList, names_of
 from linkstack.core.errors import InputError
 from linkstack.core.store.spreadsheets import as_text_cell
 
@@ -40,10 +40,12 @@ def _page(listed: ReadingList) -> str:
 def _table(listed: ReadingList) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["rank", "paper", "title", "authors", "year", "venue", "doi", "link", "score", "reason", "new"])
+    writer.writerow(
+        ["rank", "paper", "title", "authors", "year", "venue", "doi", "link", "score", "reason", "new", "citation"]
+    )
     for rank, entry in enumerate(listed.entries, start=1):
-        work, names = entry.work, "; ".join(person.name for person in entry.work.authors)
-        described = entry.paper, work.title, names, work.date[:4], work.venue, work.doi, link_to(work)
-        why = f"{entry.score:.6g}", entry.reason, "yes" if entry.is_new else ""
+        work, names = entry.work, names_of(entry.work, len(entry.work.authors)).replace(" et al.", "; others")
+        described = entry.paper, work.title, names, work.date[:4], work.venue, work.doi, link_or_search(work)
+        why = f"{entry.score:.6g}", entry.reason, "yes" if entry.is_new else "", "" if work.title else citation_of(work)
         writer.writerow(map(as_text_cell, [str(rank), *described, *why]))
     return f"\ufeff{text.getvalue()}"  # without this mark, Excel garbles accents and Chinese

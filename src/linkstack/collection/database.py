@@ -74,6 +74,6 @@ def work_as_json(work: Work) -> str:
 def work_from_json(text: str) -> Work:
     """The reverse of `work_as_json`."""
     given: dict[str, Any] = json.loads(text)
-    given["authors"] = [Person(*person) for person in given.get("authors", [])]
+    given["authors"] = [Person(name, id, orcid, tuple(at)) for name, id, orcid, at in given.get("authors", [])]
     given["references"] = list(map(intern, given.get("references", [])))  # many works cite the same
     return Work(**given)

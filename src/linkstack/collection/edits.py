@@ -14,13 +14,13 @@ from linkstack.bibliography.cleaning import plain
 from linkstack.bibliography.folder import TABLES
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import lines_of_cells
-from linkstack.bibliography.names import author_ids
 from linkstack.bibliography.resolving import Resolved
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 from linkstack.core.store.spreadsheets import as_text_cell, from_text_cell
 
 BY_ID = ("papers.csv", "authors.csv", "wanted.csv")  # each has a row for each id. The others are lists of edges
+LATER_COLUMNS = ("last_page", "version_of")  # which format 2 lacked
 MOST_CONFLICTS = 5
 Row = dict[str, str]
 
@@ -43,8 +43,9 @@ class Aliases:
 
     @cached_property
     def _authors(self) -> dict[str, str]:
-        ids = author_ids(person for work in self._works for person in work.authors)
-        return {person.name: id for person, id in ids.items() if not person.id} | {id: id for id in ids.values()}
+        teams = list(zip(self._works, self._resolved.authors, strict=True))
+        by_name = {person.name: id for work, team in teams for person, id in zip(work.authors, team, strict=True)}
+        return by_name | {id: id for _, team in teams for id in team}
 
     @cached_property
     def _papers(self) -> dict[str, str]:
@@ -70,7 +71,7 @@ class Table(NamedTuple):
         except OtherFormatError:
             _refuse(path, 1, f"the header {','.join(TABLES[name])} is gone")
         header = [cell.casefold() if cell.casefold() in TABLES[name] else cell for cell in header]
-        if lacking := [column for column in TABLES[name] if column not in header]:
+        if lacking := [column for column in TABLES[name] if column not in [*header, *LATER_COLUMNS]]:
             _refuse(path, start, f"the column `{lacking[0]}` is gone")
         if twice := [column for column, count in Counter(header).items() if count > 1]:
             _refuse(path, start, f"two columns are called `{twice[0]}`")
@@ -140,8 +141,9 @@ def _merge_rows(old: Table, own: Table, new: Table, aliases: Aliases) -> tuple[l
             if (theirs := rows[heir].get(column, "")) not in ("", cell, written.get(column, "")):
                 conflicts.append(f"  Line {line} keeps your {column} {cell!r}, though it would now be {theirs!r}.")
         rows[heir] |= changed
-    cells = [[row.get(column, "") for column in own.header] for row in rows.values()]
-    return own.header, cells, [*_kept(own.path, edits), *conflicts[:MOST_CONFLICTS]]
+    header = list(dict.fromkeys([*own.header, *new.header]))
+    cells = [[row.get(column, "") for column in header] for row in rows.values()]
+    return header, cells, [*_kept(own.path, edits), *conflicts[:MOST_CONFLICTS]]
 
 
 def _merge_edges(old: Table, own: Table, new: Table, aliases: Aliases) -> tuple[list[str], list[list[str]], list[str]]:

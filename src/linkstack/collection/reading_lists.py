@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from linkstack.bibliography.catalogue import Catalogue, described
+from linkstack.bibliography.catalogue import Catalogue, citation_of, described
 from linkstack.bibliography.cleaning import one_line
 from linkstack.bibliography.lists import Entry, ReadingList
 from linkstack.bibliography.works import Work
@@ -14,7 +14,7 @@ from linkstack.core.errors import InputError
 from linkstack.papers.recommend.corpus import Corpus
 from linkstack.papers.recommend.recommender import Recommender
 
-MOST_UNTITLED = 5
+MOST_UNTITLED, MOST_NAMED = 5, 3
 
 
 class Answer(NamedTuple):
@@ -22,11 +22,13 @@ class Answer(NamedTuple):
 
     listed: ReadingList
     notes: list[str]
+    unmatched: list[Work]  # the library's entries that the collection lacks
 
 
 def answer(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery) -> Answer:
     """Where some papers have no title, the list holds the others, and the best of those follow it."""
     query, corpus, notes, excluded = saved.query, recommender.models.corpus(saved.query.task), [], []
+    unmatched: list[Work] = []
     if saved.library:
         cited, unmatched = _matched(saved.library, catalogue, corpus)
         texts = [f"{entry.title}. {entry.abstract}" for entry in unmatched if entry.title]
@@ -36,7 +38,7 @@ def answer(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery) ->
         )
         if unmatched:
             notes[0] += " These are not in the data, and count only through their text:"
-            notes += [f"  {described(entry)}" for entry in unmatched]
+            notes += [f"  {described(entry)}" for entry in unmatched[:MOST_NAMED]]
     for library in saved.exclude:
         papers, unknown = _matched(library, catalogue, corpus)
         excluded += papers
@@ -51,9 +53,11 @@ def answer(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery) ->
         raise InputError("\n".join([f"{catalogue.folder} shares no paper and no word with what you gave.", *notes]))
     entries, untitled = _entries(table, catalogue, corpus), []
     if corpus.has_title.any() and not corpus.has_title[:-1].all():
-        untitled = [entry for entry in entries if not entry.work.title][:MOST_UNTITLED]
+        untitled = [entry for entry in entries if not (entry.work.title or citation_of(entry.work))][:MOST_UNTITLED]
         entries = _entries(recommender.lists([query], filters.model_copy(update={"titled": True})), catalogue, corpus)
-    return Answer(ReadingList(heading(saved, catalogue), _source(saved, catalogue), entries, untitled), notes)
+    return Answer(
+        ReadingList(heading(saved, catalogue), _source(saved, catalogue), entries, untitled), notes, unmatched
+    )
 
 
 def heading(saved: SavedQuery, catalogue: Catalogue) -> str:

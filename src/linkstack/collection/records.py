@@ -14,6 +14,7 @@ from linkstack.bibliography.resolving import Resolved, resolve
 from linkstack.bibliography.works import Work
 from linkstack.collection.database import DATABASE, connected, database, set_fact, work_as_json, work_from_json
 from linkstack.collection.edits import Aliases, carry_edits_over
+from linkstack.collection.format2_tables import write_without_edits
 from linkstack.collection.saved import forget_unrelated
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import FORMAT, checksum
@@ -117,9 +118,8 @@ def _store(connection: sqlite3.Connection, records: Sequence[Work], works: int, 
 def _take_records_from_tables(folder: Path, connection: sqlite3.Connection, scratch: Path) -> None:
     """Format 2 kept only the tables. Whatever in them its works do not account for then counts as an edit."""
     records = list(read_folder(folder))
-    works, _ = merged(records)
-    write_tables(scratch, works, resolve(works))
-    _store(connection, records, len(works), scratch)
+    write_without_edits(folder, scratch)
+    _store(connection, records, len(records), scratch)
 
 
 def _checksums(folder: Path) -> dict[str, str | None]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from linkstack.bibliography.folder import FILES, Written
-from linkstack.bibliography.reading import Reading
+from linkstack.bibliography.reading import WHAT_TO_EXPORT, Reading
 from linkstack.collection.records import Change, import_records, require_unused
 from linkstack.core.errors import InputError
 from linkstack.papers.data.inputs import FEWEST_LINKS
@@ -30,7 +30,7 @@ def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -
     if clash := [path for path in reading.files if path.is_file() and path.parent == folder and path.name in FILES]:
         raise InputError(f"the import would write over {clash[0]}, which it reads. Name another data folder.")
     if not records:
-        raise InputError("\n".join(["no works were found.", *reading.skipped[:MOST_FILES]]))
+        raise InputError("\n".join(["no works were found.", *reading.skipped[:MOST_FILES], WHAT_TO_EXPORT]))
     change = import_records(folder, records, replace)
     print(*account_of(change, reading, folder), sep="\n")
     if change.written.links >= FEWEST_LINKS:
@@ -61,7 +61,7 @@ def _file_lines(reading: Reading) -> list[str]:
     lines += [f"Skipped: {why}." for why in reading.skipped[:MOST_FILES]]
     if (more := len(reading.skipped) - MOST_FILES) > 0:
         lines.append(f"Skipped {more:,} more files.")
-    return lines
+    return lines + [f"warning: {doubt}" for doubt in reading.doubts[:MOST_FILES]]
 
 
 def _folder_lines(folder: Path, written: Written) -> list[str]:
@@ -73,7 +73,10 @@ def _folder_lines(folder: Path, written: Written) -> list[str]:
             f"The others name {written.wanted:,} works, which can be recommended too. See {folder / 'wanted.csv'}."
         )
     if written.by_name:
-        lines.append(f"{written.by_name:,} authors have no id, so namesakes among them count as one person.")
+        lines.append(
+            f"{written.by_name:,} authors have no id. They were told apart by their names, ORCIDs, co-authors and "
+            "addresses."
+        )
     lines.append(
         f"Wrote {folder}: {written.works:,} works by {written.authors:,} authors, with {written.links:,} links."
     )

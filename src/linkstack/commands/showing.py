@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from linkstack.bibliography.catalogue import link_or_search
 from linkstack.bibliography.lists import Entry, ReadingList
 
 WIDEST, MARGIN = 110, 16
@@ -17,7 +18,13 @@ def show_list(listed: ReadingList) -> None:
     """Print each paper's year, title, authors and reason, and then the links of those that have no title."""
     console = Console(highlight=False, markup=False, emoji=False)
     whole_titles = max(
-        [WIDEST, *(cell_len(entry.label) + MARGIN for entry in listed.entries)]
+        [
+            WIDEST,
+            *(
+                max(cell_len(entry.label), len(link_or_search(entry.work)) if not entry.work.title else 0) + MARGIN
+                for entry in listed.entries
+            ),
+        ]
     )  # so that grep finds them
     console.width = min(console.width, WIDEST) if sys.stdout.isatty() else whole_titles
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
@@ -26,8 +33,8 @@ def show_list(listed: ReadingList) -> None:
     table.add_column("Title, authors and reason", overflow="fold")
     for rank, entry in enumerate(listed.entries, start=1):
         lines = [Text.assemble((_badge(entry), "bold green"), (entry.label, "bold")), Text(entry.reason, "dim")]
-        if not entry.label.startswith(entry.byline):
-            lines.insert(1, Text(entry.byline))
+        if second := entry.byline if entry.work.title else link_or_search(entry.work):
+            lines.insert(1, Text(second))
         table.add_row(str(rank), entry.work.date[:4], Text("\n").join(lines))
     with console.capture() as captured:
         console.print(Text(listed.heading, "bold"), "", table, sep="\n")

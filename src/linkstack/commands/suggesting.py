@@ -3,20 +3,25 @@
 import sys
 from pathlib import Path
 
+import pandas as pd
+
 from linkstack.api import Collection
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.folder import FILES
+from linkstack.bibliography.lists import names_of
+from linkstack.bibliography.works import Work
 from linkstack.bibliography.writing import writer_for
 from linkstack.collection.database import database
 from linkstack.collection.format2 import adopt_earlier_state
 from linkstack.collection.models import Models
-from linkstack.collection.reading_lists import answer
+from linkstack.collection.reading_lists import MOST_NAMED, answer
 from linkstack.collection.saved import History, Library, SavedQuery
 from linkstack.collection.settings import Project
 from linkstack.commands.showing import show_list
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import start_of
-from linkstack.core.store.transactions import STATE, steady
+from linkstack.core.store.spreadsheets import write_for_spreadsheets
+from linkstack.core.store.transactions import STATE, is_read_only, steady
 from linkstack.papers.recommend.query import Query, task_of
 from linkstack.papers.recommend.settings import Filters
 
@@ -67,7 +72,11 @@ def suggest(
 
     models.train(on_all_the_data=retrain, with_console=True)
     collection = Collection(models)
-    listed, notes = answer(collection, collection.catalogue, saved)
+    listed, notes, unmatched = answer(collection, collection.catalogue, saved)
+    if library and len(unmatched) > MOST_NAMED:
+        notes.insert(
+            1 + MOST_NAMED, f"  and {len(unmatched) - MOST_NAMED:,} more{_where_listed(unmatched, library, folder)}"
+        )
     with database(folder) as connection:
         history = History(connection, folder, collection.data_checksum)
         listed, has_earlier = history.marked(saved.key, listed), history.earlier(saved.key) is not None
@@ -84,6 +93,15 @@ def suggest(
     if out:
         print("", *(f"Wrote {target}" for target in out), sep="\n")
     sys.stdout.flush()
+
+
+def _where_listed(unmatched: list[Work], library: Path, folder: Path) -> str:
+    if is_read_only(folder):
+        return ""
+    rows = [(one.title, names_of(one, len(one.authors)), one.date[:4], one.venue, one.doi) for one in unmatched]
+    path = folder / STATE / "unmatched" / f"{library.name}.csv"
+    write_for_spreadsheets(path, pd.DataFrame(rows, columns=["title", "authors", "year", "venue", "doi"]))
+    return f". All are in {path}"
 
 
 def _check_outputs(out: list[Path], saved: SavedQuery, models: Models, replace: bool) -> None:

@@ -1,141 +1,202 @@
 """BibTeX, from reference managers, Scopus and Web of Science."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
-import bibtexparser
-from bibtexparser.middlewares import RemoveEnclosingMiddleware
-from bibtexparser.middlewares.names import split_multiple_persons_names
-from bibtexparser.model import Entry, Field, ImplicitComment
-from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
+from pybtex.database.input.bibtex import LowLevelParser, month_names
+from pybtex.scanner import Pattern, PybtexSyntaxError
+from pybtex.utils import CaseInsensitiveDict
 
 from linkstack.bibliography import lists
-from linkstack.bibliography.catalogue import link_to
+from linkstack.bibliography.catalogue import link_or_search, link_to
 from linkstack.bibliography.citations import split_references
-from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, plain, squashed
-from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, squashed
+from linkstack.bibliography.formats.files import DEEPEST, LONGEST_TEXT, OtherFormatError, lines_of, too_deep
+from linkstack.bibliography.formats.latex import brace_depths, decoded, escaped, unescaped
 from linkstack.bibliography.formats.tables import scopus_id
-from linkstack.bibliography.names import parts_of, with_comma
+from linkstack.bibliography.formats.wos import with_addresses, with_orcids
+from linkstack.bibliography.names import GROUP, as_person, parts_of, with_comma
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
-# What Zotero writes for these signs, and pylatexenc would drop. It would also drop the text within the wrappers.
-SIGNS = {
-    "less": "<",
-    "greater": ">",
-    "bar": "|",
-    "underscore": "_",
-    "braceleft": "{",
-    "braceright": "}",
-    "asciicircum": "^",
-}
-WRAPPERS = re.compile(r"\\(?:text(?:tt|sf|up|normal|su(?:b|per)script)|mbox|href\{[^{}]*\})(?=\s*\{)")
-WINDOWS_PATH = re.compile(r"\b[A-Z]:\\[A-Za-z]")
-MACROS = get_default_latex_context_db()
-MACROS.add_context_category("logos", [MacroTextSpec(name, name) for name in ("TeX", "LaTeX", "BibTeX")], prepend=True)
-MACROS.add_context_category("signs", [MacroTextSpec(f"text{name}", sign) for name, sign in SIGNS.items()], prepend=True)
-LATEX = LatexNodes2Text(MACROS)
-ESCAPES = {char: rf"\{char}" for char in "%&$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\string^",
-}
-# BibTeX counts even an escaped brace, so one without its partner would end the field.
-LONE_BRACES = {"{": r"\ensuremath{\lbrace}", "}": r"\ensuremath{\rbrace}"}
-logging.getLogger("bibtexparser").setLevel(logging.ERROR)  # its warnings become our errors
+Fields = dict[str, str]
+READ = {"title", "abstract", "author", "journal", "journaltitle", "booktitle"}  # the fields that may hold LaTeX
+INHERITED = ("year", "date", "month", "booktitle", "journal", "journaltitle", "volume")
+NEXT_ENTRY = re.compile(r"(?m)^[^%@\n]*?(?<![\w.+-])(?=@[ \t]*(?:\w+\s*[{(]))|^[ \t]*(?=@)")
+SAME_LINE = re.compile(r"[ \t,]*(?=@)")
+
+
+class _Parser(LowLevelParser):
+    """BibTeX's grammar, with what biber allows and what exports contain: comments, and odd keys and field names."""
+
+    pos: int
+    # Web of Science writes an escaped brace with no partner, and people write M\"uller within quotes.
+    LBRACE, RBRACE, QUOTE = (Pattern(rf"{sign}(?<!\\{sign})", repr(sign[-1])) for sign in (r"\{", r"\}", '"'))
+    WHITESPACE = Pattern(r"(?:\s+|%.*)+", "whitespace")
+    NAME = Pattern(r"""[^\s"#%(),={}\d][^\s"#%(),={}]*(?:(?:[^\S\n][\w-]+)+(?=\s*=))?""", "a name")
+    KEY_BRACE = Pattern(r"(?:[^\n={}]|\{[^\n{}]*\})*?(?=\s*(?:\}|,\s*(?:[%}]|[\w][\w .:+-]*\s*=)))", "a key")
+
+    def entries(self, path: Path) -> Iterator[tuple[int, str, Fields]]:
+        """Each entry's line, key and fields. Of a field that occurs twice, the first that is filled counts."""
+        line, counted = 1, 0
+        while found := SAME_LINE.match(self.text, self.pos) or NEXT_ENTRY.search(self.text, self.pos):
+            line, counted = line + self.text.count("\n", counted, found.end()), found.end()
+            self.pos = found.end() + 1
+            if re.match(r"(?i)comment\b", self.text[self.pos : self.pos + 8]):
+                self._skip_comment()
+                continue
+            try:
+                kind, body = self.parse_command()
+            except PybtexSyntaxError as error:
+                if "nested" in str(error):
+                    raise too_deep(path, line) from None
+                cause = str(error).rpartition(": ")[2]
+                raise InputError(f"{path}, line {line}: this entry cannot be read: {cause}") from None
+            if kind.lower() not in ("string", "preamble"):
+                values = [(name.casefold(), "".join(parts)) for name, parts in reversed(body[1])]
+                yield line, body[0].strip(), {name: value for name, value in values if value}
+
+    def substitute_macro(self, name: str) -> Any:
+        """One that is not defined stands for itself, as a journal's abbreviation may."""
+        return self.macros.get(name, name)
+
+    def _skip_comment(self) -> None:
+        """JabRef keeps its settings in one, and users comment whole entries out."""
+        depth = 0
+        if opening := re.compile(r"\w+\s*(?=\{)").match(self.text, self.pos):
+            for brace in re.compile("[{}]").finditer(self.text, opening.end()):
+                if not (depth := depth + (1 if brace[0] == "{" else -1)):
+                    self.pos = brace.end()
+                    return
 
 
 def read_bibtex(path: Path) -> Iterator[Work]:
     """The entries of a .bib file. Two may have the same key, as they do in exports."""
-    library = bibtexparser.parse_string("".join(lines_of(path)))
-    entries = list(library.entries)
-    for failed in library.failed_blocks:
-        if isinstance(failed.ignore_error_block, Entry):  # a key or a field occurs twice
-            entries += (
-                RemoveEnclosingMiddleware().transform(bibtexparser.Library([_once(failed.ignore_error_block)])).entries
-            )
-        elif failed.ignore_error_block is None:
-            cause = getattr(failed.error, "abort_reason", failed.error)
-            raise InputError(f"{path}, line {(failed.start_line or 0) + 1}: this entry cannot be read: {cause}")
+    entries = list(_Parser("".join(lines_of(path)), macros=CaseInsensitiveDict(month_names)).entries(path))
     if not entries:
         raise OtherFormatError(f"{path} holds no BibTeX entry")
-    for comment in library.comments:
-        if isinstance(comment, ImplicitComment) and (found := re.search(r"(?m)^[ \t]*@", comment.comment)):
-            line = (comment.start_line or 0) + 1 + comment.comment.count("\n", 0, found.start())
-            raise InputError(f"{path}, line {line}: an entry must start with its type and a brace, as in @article{{")
-    for entry in sorted(entries, key=lambda entry: entry.start_line or 0):
-        yield _work({field.key.casefold(): str(field.value) for field in entry.fields})
+    by_key = {key.casefold(): fields for _, key, fields in entries}
+    for line, _, fields in entries:
+        for name in READ & fields.keys():
+            if len(fields[name]) > LONGEST_TEXT and name != "author":
+                raise InputError(f"{path}, line {line}: the {name} may have up to {LONGEST_TEXT:,} characters")
+            if fields[name].count("{") > DEEPEST and max(brace_depths(fields[name])) > DEEPEST:
+                raise too_deep(path, line)
+        try:
+            yield _work(_inherited(by_key.get(fields.get("crossref", "").casefold(), {}), fields) | fields)
+        except RecursionError:  # macros may nest with no braces
+            raise too_deep(path, line) from None
 
 
 def as_bibtex(listed: Iterable[lists.Entry]) -> str:
-    """An entry for each work, with its reason as a note. Accents and other scripts are left as UTF-8."""
-    entries: dict[str, Entry] = {}
+    """An entry for each work, with its reason as a note. What is not known is left out, or marked."""
+    entries: dict[str, str] = {}
     for entry in listed:
         work = entry.work
         family = squashed(parts_of(work.authors[0].name)[0]) if work.authors else ""
         key = f"{re.sub('[^a-z]', '', family) or 'work'}{work.year or ''}"
         while key in entries:
             key += "a"
-        names = (_escaped(with_comma(person.name)) for person in work.authors)
-        texts = {"title": entry.label, "journal": work.venue, "volume": work.volume, "pages": work.page}
-        fields = {
-            name: _escaped(text) for name, text in (texts | {"abstract": work.abstract, "annote": entry.reason}).items()
-        }
-        fields["author"] = " and ".join(f"{{{name}}}" if " and " in name.lower() else name for name in names)
+        kind, place = _kind_of(work)
+        texts = {"title": work.title, place: work.venue, "volume": work.volume, "abstract": work.abstract}
+        fields = {"author": " and ".join(_names(work))} | {name: escaped(text) for name, text in texts.items()}
+        fields["pages"] = "--".join(map(escaped, filter(None, [work.page, work.last_page])))
         fields |= {"year": work.date[:4], "doi": work.doi.replace("{", "%7B").replace("}", "%7D").replace("\\", "%5C")}
-        fields["url"] = "" if work.doi else link_to(work)
-        kind = "article" if work.venue else "misc"
-        entries[key] = Entry(kind, key, [Field(name, text) for name, text in fields.items() if text])
-    return bibtexparser.write_string(bibtexparser.Library(list(entries.values())))
+        fields |= {
+            "url": "" if work.doi else link_to(work) if work.title else link_or_search(work),
+            "annote": escaped(entry.reason),
+        }
+        fields["note"] = "" if work.title else "Title not known"
+        lines = [f"  {name} = {{{text}}}" for name, text in fields.items() if text]
+        entries[key] = ",\n".join([f"@{kind}{{{key}", *lines]) + "\n}\n"
+    return "\n".join(entries.values())
 
 
-def _once(entry: Entry) -> Entry:
-    return Entry(entry.entry_type, entry.key, list(entry.fields_dict.values()), entry.start_line)
+def _kind_of(work: Work) -> tuple[str, str]:
+    """The entry's type, and the field of its venue. Without a volume, that may be a book or a meeting."""
+    if work.venue and (work.volume or (work.doi and not work.page)):
+        return "article", "journal"
+    return ("incollection", "booktitle") if work.venue and work.page else ("misc", "howpublished")
 
 
-def _work(fields: dict[str, str]) -> Work:
+def _names(work: Work) -> list[str]:
+    names = [escaped(with_comma(person.name)) for person in work.authors if person.name]
+    whole = [f"{{{name}}}" if " and " in name.lower() or GROUP.search(name) else name for name in names]
+    return [*whole, "others"] if work.has_more_authors and whole else whole
+
+
+def _inherited(parent: Fields, own: Fields) -> Fields:
+    """What an entry takes from the one that its `crossref` names, whose title is its book's."""
+    taken = {"booktitle": parent.get("title", "")} | {name: parent[name] for name in INHERITED if name in parent}
+    has_date = own.keys() & {"year", "date"}
+    return {name: text for name, text in taken.items() if not (has_date and name in ("year", "date", "month"))}
+
+
+def _work(fields: Fields) -> Work:
     def text(*names: str) -> str:
-        return _decoded(next((fields[name] for name in names if fields.get(name)), ""))
+        return decoded(next((fields[name] for name in names if fields.get(name)), ""))
 
-    names = map(_decoded, split_multiple_persons_names(fields.get("author", "")))
-    by_wos = (_unescaped(line).strip().removesuffix(".") for line in fields.get("cited-references", "").splitlines())
-    ids = {"scopus": scopus_id(fields.get("url", "")), "wos": text("unique-id").replace("ISI:", "WOS:")}
-    month = text("month")
+    def raw(name: str) -> str:
+        return unescaped(fields.get(name, ""))
+
+    names = [_name(name) for name in _split_names(fields.get("author", ""))]
+    people = [as_person(name) for name in names if name.casefold() not in ("", "others", "[anonymous]")]
+    if "unique-id" in fields:
+        people = with_orcids(
+            with_addresses(people, _bracketed(raw("affiliation"), people)), " ".join(raw("orcid-numbers").split())
+        )
+    by_wos = (line.strip().removesuffix(".") for line in raw("cited-references").splitlines())
+    ids = {"scopus": scopus_id(raw("url")), "wos": text("unique-id").replace("ISI:", "WOS:")}
+    month, pages = text("month"), text("pages", "art_number", "article-number")
+    arxiv = f"10.48550/arxiv.{raw('eprint')}" if "arxiv" in text("archiveprefix", "eprinttype").lower() else ""
     return Work(
         ids={source: id for source, id in ids.items() if id},
-        doi=doi_in(_unescaped(fields.get("doi", ""))) or doi_in(fields.get("url") if "doi.org/" in text("url") else ""),
-        date=date_of(text("year"), text("date"), f"{text('year')}-{month}" if month.isdigit() else month),
+        doi=doi_in(raw("doi")) or doi_in(raw("url") if "doi.org/" in raw("url") else "" if text("journal") else arxiv),
+        date=date_of(text("year"), text("date"), f"{text('year')}-{month}" if month.isdigit() else month)
+        or date_of(text("earlyaccessdate", "early access date")),
         title=text("title"),
         abstract=text("abstract"),
-        authors=[Person(name) for name in names if name.casefold() not in ("", "others", "[anonymous]")],
-        venue=text("journal", "journaltitle", "booktitle"),
+        authors=people,
+        has_more_authors="others" in names,
+        venue=text("journal", "journaltitle", "booktitle") or ("" if text("title") else text("howpublished")),
         volume=text("volume"),
-        page=first_page(text("pages", "art_number", "article-number")),
-        references=[*filter(None, by_wos), *split_references(_unescaped(fields.get("references", "")))],
+        page=first_page(pages),
+        last_page=last_page(pages),
+        references=[*filter(None, by_wos), *split_references(" ".join(raw("references").split()))],
         retracted=is_retracted(text("title"), text("type", "document_type")),
     )
 
 
-def _decoded(text: str) -> str:
-    # Most fields have no LaTeX, and decoding is slow.
-    if not re.search(r"\\|\.~|\$[_^]", text) or WINDOWS_PATH.search(text):
-        return plain(_unescaped(text))
-    # Exports leave these bare. To LaTeX, % would start a comment, and a lone $ a formula.
-    bare = "[%&#$]" if len(re.findall(r"(?<!\\)\$", text)) % 2 else "[%&#]"
-    try:
-        return plain(LATEX.latex_to_text(re.sub(rf"(?<!\\)({bare})", r"\\\1", WRAPPERS.sub("", text))))
-    except (LookupError, TypeError, AttributeError):  # a macro without its arguments
-        return plain(_unescaped(text))
+def _split_names(field: str) -> list[str]:
+    """At each `and` outside braces. Web of Science wraps some whole fields in a second pair."""
+    depths = list(brace_depths(field))
+    if len(depths) > 2 and min(depths[:-1]) == 1 and field.count(",") > 1 and " and " in field:
+        return _split_names(field[1:-1])
+    between = [found for found in re.finditer(r"(?i)\s+and\s+", field) if not depths[found.start()]]
+    starts, ends = [0, *(found.end() for found in between)], [*(found.start() for found in between), len(field)]
+    return [field[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-def _unescaped(text: str) -> str:
-    return re.sub(r"\\(?=[_&%#])|[{}]", "", text)
+def _name(written: str) -> str:
+    """biblatex may spell a name's parts out, as in `family=Berg, given=Iota, prefix=van der`."""
+    parts = {key: decoded(value) for key, value in re.findall(r"([\w-]+)\s*=\s*((?:\{[^{}]*\}|[^,])*)", written)}
+    if "family" not in parts:
+        return decoded(written)
+    family = " ".join(filter(None, [parts.get("prefix"), parts["family"]]))
+    return ", ".join(filter(None, [family, parts.get("given")]))
 
 
-def _escaped(text: str) -> str:
-    depths = list(accumulate((char == "{") - (char == "}") for char in f" {text}"))
-    escaped = text.translate(str.maketrans(ESCAPES | LONE_BRACES if depths[-1] or min(depths) else ESCAPES))
-    return re.sub(r"([-'`])(?=\1)", r"\1{}", escaped)  # LaTeX would make one dash or quote of two
+def _bracketed(affiliations: str, people: list[Person]) -> str:
+    """Its BibTeX has a line for each address, after the names of its people. Its text puts those in brackets."""
+    lines = []
+    for line in map(str.strip, affiliations.splitlines()):
+        ends = [
+            line.index(person.name) + len(person.name)
+            for person in people
+            if f"{person.name}," in line or f"{person.name};" in line
+        ]
+        if ends and "(Corresponding Author)" not in line:
+            lines.append(f"[{line[: max(ends)]}] {line[max(ends) + 2 :]}")
+    return "; ".join(lines)

@@ -1,12 +1,18 @@
-"""What all formats share: a file's lines, and the error for a file of another kind."""
+"""What all formats share: a file's lines, the limits on its size, and the error for a file of another kind."""
 
 import io
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
 from linkstack.core.errors import InputError
+
+MOST_EXPANSION, ALWAYS_FINE = 100, 50 * 10**6  # real exports unzip to 5 to 15 times their size
+LONGEST_LINE = 250 * 10**6  # characters. A JSON file may be one line
+LONGEST_CELL, LONGEST_TEXT = 10**7, 10**5  # a cell may list references, and a text is a title, an abstract or the like
+DEEPEST = 50  # levels of braces or brackets
 
 
 class OtherFormatError(InputError):
@@ -15,13 +21,33 @@ class OtherFormatError(InputError):
 
 def lines_of(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     """A text file's lines, unzipped if it ends in .gz. Joined exports have a byte order mark at each seam."""
-    number = 0
+    number = length = 0
     try:
+        most = most_unzipped(path)
         with io.TextIOWrapper(pa.input_stream(str(path)), encoding, "surrogateescape") as file:
-            for number, line in enumerate(file, start=1):  # noqa: B007
+            for number, line in enumerate(iter(partial(file.readline, min(most, LONGEST_LINE) + 1), ""), start=1):
+                if (length := length + len(line)) > most:
+                    raise too_large(path)
+                if len(line) > LONGEST_LINE:
+                    raise InputError(f"{path}, line {number}: a line may have up to {LONGEST_LINE:,} characters")
                 line.encode()
                 yield line.lstrip("\ufeff")
     except UnicodeError:
         raise InputError(f"{path}, line {number}: this is not UTF-8 text. Save the file again as UTF-8.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error}") from None
+
+
+def most_unzipped(path: Path) -> int:
+    """How many bytes a packed file may hold."""
+    return max(ALWAYS_FINE, MOST_EXPANSION * path.stat().st_size)
+
+
+def too_large(path: Path) -> InputError:
+    """The error for one that holds more."""
+    return InputError(f"{path} unzips to over {MOST_EXPANSION} times its size, which is the limit. Is it an export?")
+
+
+def too_deep(path: Path, line: int) -> InputError:
+    """The error for a record that nests without end."""
+    return InputError(f"{path}, line {line}: this nests too deeply. The limit is {DEEPEST} levels.")

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import parquet
 from pydantic import ValidationError
 
-from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.formats.files import OtherFormatError, lines_of, most_unzipped, too_deep, too_large
 from linkstack.bibliography.formats.openalex import Record, from_openalex, is_openalex
 from linkstack.bibliography.formats.records import NAMES, by_plain_names, from_csl, is_csl
 from linkstack.bibliography.formats.tables import Row, from_rows
@@ -37,6 +37,8 @@ def read_objects(path: Path) -> Iterator[Work]:
                 yield from_csl(fields)
             else:
                 own.append((line, fields))
+        except RecursionError:
+            raise too_deep(path, line) from None
         except ValidationError as error:
             where, cause = ".".join(map(str, error.errors()[0]["loc"])), error.errors()[0]["msg"]
             raise InputError(f"{path}, line {line}: {where} is not as OpenAlex writes it: {cause}") from None
@@ -51,6 +53,9 @@ def read_objects(path: Path) -> Iterator[Work]:
 def _from_parquet(path: Path) -> Iterator[tuple[int, Any]]:
     try:
         file = parquet.ParquetFile(path)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > most_unzipped(path):
+            raise too_large(path)
         names = file.schema_arrow.names
         columns = [name for name in names if name in Record.model_fields] if "authorships" in names else names
         batches = file.iter_batches(1024, columns=columns)
@@ -82,5 +87,7 @@ def _documents(path: Path) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(lines_of(path), start=1):
             if line.strip():
                 yield number, json.loads(line.rstrip())
+    except RecursionError:
+        raise too_deep(path, number) from None
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {number + error.lineno - 1}: this is not JSON: {error.msg}") from None

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-from linkstack.bibliography.cleaning import date_of, doi_in, is_retracted, plain
+from linkstack.bibliography.cleaning import date_of, doi_in, is_retracted, one_line, plain
+from linkstack.bibliography.names import orcid_in
 from linkstack.bibliography.works import Person, Work
 
 # They stand for every deleted work, for no author and for every deleted author, and so would look like hubs.
@@ -25,6 +26,7 @@ class _Part(BaseModel):
 class _Named(_Part):
     id: str | None = None
     display_name: str | None = None
+    orcid: str | None = None
 
 
 class _Authorship(_Part):
@@ -38,6 +40,7 @@ class _Location(_Part):
 class _Biblio(_Part):
     volume: str | None = None
     first_page: str | None = None
+    last_page: str | None = None
 
 
 def _as_mapping(index: Any) -> Any:
@@ -81,22 +84,30 @@ def from_openalex(given: Mapping[str, Any]) -> Work | None:
     named = [entry.author for entry in record.authorships or [] if entry and entry.author]
     index, biblio = record.abstract_inverted_index or {}, record.biblio or _Biblio()
     source = record.primary_location and record.primary_location.source
+    people = [
+        Person(plain(one.display_name), one_line(one.id), orcid_in(one.orcid))
+        for one in named
+        if one.id and is_real(one.id)
+    ]
     title = plain(record.title or record.display_name)
     return Work(
-        ids={"openalex": record.id},
+        ids={"openalex": one_line(record.id)},
         doi=doi_in(record.doi),
         date=date_of(record.publication_date, record.publication_year),
         title=title,
         abstract=plain(" ".join(word for _, word in sorted((at, word) for word in index for at in index[word] or []))),
-        authors=[Person(plain(one.display_name), one.id) for one in named if one.id and _is_real(one.id)],
+        authors=people,
+        has_more_authors=len(people) < len(record.authorships or []),
         venue=plain(source.display_name if source else ""),
         volume=plain(biblio.volume),
         page=plain(biblio.first_page),
-        references=[intern(id) for id in record.referenced_works or [] if id and _is_real(id)],
+        last_page=plain(biblio.last_page) if biblio.last_page != biblio.first_page else "",
+        references=[intern(one_line(id)) for id in record.referenced_works or [] if id and is_real(id)],
         retracted=bool(record.is_retracted) or is_retracted(title),
         updated=record.updated_date or "",
     )
 
 
-def _is_real(id: str) -> bool:
+def is_real(id: str) -> bool:
+    """Whether an id is none of the placeholders."""
     return not id.endswith(PLACEHOLDERS)

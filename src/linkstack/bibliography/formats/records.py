@@ -1,38 +1,74 @@
 """One record for each work, under plain names: the rows of a table, or the objects of JSON, CSL's included."""
 
 import ast
+import html
 import re
 from collections.abc import Mapping
+from functools import cache
 from sys import intern
 from typing import Any
 
 from linkstack.bibliography.citations import split_references
-from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, first_page, is_retracted, one_line, plain
+from linkstack.bibliography.cleaning import (
+    ONLY_A_DOI,
+    date_of,
+    doi_in,
+    first_page,
+    is_retracted,
+    last_page,
+    one_line,
+    plain,
+)
+from linkstack.bibliography.formats.openalex import is_real
+from linkstack.bibliography.names import MORE_AUTHORS, as_person, orcid_in
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.read.headers import NO_NUMBER
 from linkstack.core.store.spreadsheets import from_text_cell
 
-# Each field is taken from the first of its names that a record fills. Scopus, Zotero and CSL have their own.
+# Each field is taken from the first of its names that a record fills, as `plain_name` spells them.
 NAMES = {
-    "id": ("paper", "paper id", "id"),
-    "doi": ("doi",),
-    "title": ("title", "article title", "document title"),
+    "id": ("paper", "paper id", "work id", "id"),
+    "doi": ("doi", "item doi", "doi link"),
+    "title": ("title", "article title", "document title", "item title", "paper title", "display name"),
     "abstract": ("abstract", "abstract note"),
-    "date": ("date", "publication date", "published", "year", "publication year"),
-    "authors": ("authors", "author"),
-    "venue": ("venue", "journal", "source title", "publication title", "container title"),
-    "volume": ("volume",),
-    "page": ("page", "pages", "page start", "start page", "art. no."),
-    "references": ("references", "cited references"),
+    "date": (
+        *("date", "publication date", "date published", "date of publication", "published"),
+        *("year", "publication year", "published year", "pub year", "year published", "early access date"),
+    ),
+    "authors": (
+        *("authors", "author", "author s", "author names", "authors names", "author name"),
+        *("authorships author display name", "authorships raw author name", "contributors", "creators"),
+    ),
+    "author ids": ("author ids", "authorships author id"),
+    "venue": (
+        *("venue", "journal", "source title", "publication title", "container title", "journal title", "journal book"),
+        *("journal name", "primary location source display name", "primary location display name", "source"),
+    ),
+    "volume": ("volume", "journal volume", "biblio volume"),
+    "page": (
+        *("page", "pages", "page start", "start page", "first page", "biblio first page"),
+        *("art no", "article number"),
+    ),
+    "last page": ("last page", "page end", "end page", "biblio last page"),
+    "references": ("references", "cited references", "referenced works", "reference ids"),
     "retracted": ("retracted", "is retracted"),
 }
+YEARS = tuple(name for name in NAMES["date"] if "year" in name)
+OTHER_IDS = {"lens id": ("lens", ""), "ut unique wos id": ("wos", ""), "pmid": ("pubmed", "pmid:")}  # with a prefix
+CSL_TYPES = {"article-journal", "paper-conference", "book", "chapter", "thesis", "report", "webpage", "document"}
 BETWEEN_IDS = re.compile(r"\s*(?:;(?!2-)|[|\n]|,\s|,(?=10\.))\s*")  # an old DOI may end in ;2-X
 
 
 def by_plain_names(record: Mapping[str, Any]) -> dict[str, Any]:
     """A record's filled fields, under names in lower case with spaces between their words."""
     filled = ((name, value) for name, value in record.items() if value not in (None, "", []) and not _is_gap(value))
-    return {re.sub("[-_]", " ", str(name).strip().casefold()): value for name, value in filled}
+    return {plain_name(name): value for name, value in filled}
+
+
+@cache
+def plain_name(name: Any) -> str:
+    """`author s` for `Author(s)`, and `biblio volume` for `biblio.volume`."""
+    return " ".join(re.findall(r"[^\W_]+", str(name).casefold()))
 
 
 def field_of(fields: Mapping[str, Any], name: str) -> Any:
@@ -49,17 +85,29 @@ def from_record(fields: Mapping[str, Any], date: str) -> Work:
 
     id = one_line(text("id"))
     link = next((str(fields[name]) for name in ("url", "link") if "doi.org/" in str(fields.get(name))), "")
+    ids = {
+        source: prefix + one_line(_as_text(fields[name]))
+        for name, (source, prefix) in OTHER_IDS.items()
+        if name in fields
+    }
+    if id:
+        ids = {"openalex" if id.startswith("https://openalex.org/W") else "paper": id, **ids}
+    people = _with_ids(list(map(_person, _people(field_of(fields, "authors")))), text("author ids"))
+    named = [person for person in people if any(person) and not MORE_AUTHORS.fullmatch(person.name)]
+    references = [intern(one_line(reference)) for reference in _references(field_of(fields, "references"))]
     return Work(
-        ids={"paper": id} if id else {},
+        ids=ids,
         doi=doi_in(text("doi")) or doi_in(id if ONLY_A_DOI.fullmatch(id) else link),
         date=date,
         title=plain(text("title")),
         abstract=plain(text("abstract")),
-        authors=[person for person in map(_person, _people(field_of(fields, "authors"))) if any(person)],
-        venue=plain(text("venue")),
+        authors=named,
+        has_more_authors=any(MORE_AUTHORS.fullmatch(person.name) for person in people),
+        venue="" if text("venue") == "Scopus" else plain(text("venue")),
         volume=one_line(text("volume")),
-        page=first_page(text("page")),
-        references=[intern(one_line(reference)) for reference in _references(field_of(fields, "references"))],
+        page=first_page(one_line(text("page"))),
+        last_page=one_line(text("last page")) or last_page(text("page")),
+        references=list(filter(is_real, references)),
         retracted=text("retracted").casefold() in ("true", "1", "yes")
         or is_retracted(text("title"), str(fields.get("document type", ""))),
     )
@@ -67,15 +115,25 @@ def from_record(fields: Mapping[str, Any], date: str) -> Work:
 
 def is_csl(fields: Mapping[str, Any]) -> bool:
     """Whether a record is CSL JSON, whose ids are only its library's keys."""
-    return bool(fields.keys() & {"issued", "container title"}) or ("type" in fields and "author" in fields)
+    return (
+        bool(fields.keys() & {"issued", "container title"})
+        or ("type" in fields and "author" in fields)
+        or (str(fields.get("type")) in CSL_TYPES and not fields.keys() & {"authors", "references", "year", "date"})
+    )
 
 
 def from_csl(fields: Mapping[str, Any]) -> Work:
     """A work from CSL JSON, by what `by_plain_names` gave."""
     issued = fields.get("issued", {})
     if isinstance(issued, dict):
-        issued = "-".join(map(str, (issued.get("date-parts") or [[]])[0])) or issued.get("raw") or issued.get("literal")
-    return from_record({name: value for name, value in fields.items() if name != "id"}, date_of(issued))
+        parts = issued.get("date-parts") or []
+        parts = parts[0] if isinstance(parts, list) and parts and isinstance(parts[0], list) else parts  # some are flat
+        issued = (
+            "-".join(map(str, parts))
+            if isinstance(parts, list) and parts
+            else parts or issued.get("raw") or issued.get("literal")
+        )
+    return from_record({name: value for name, value in fields.items() if name not in ("id", "source")}, date_of(issued))
 
 
 def _is_gap(value: Any) -> bool:
@@ -85,6 +143,8 @@ def _is_gap(value: Any) -> bool:
 def _as_text(value: Any) -> str:
     """A whole number may come as a float, and a formula with the apostrophe that a spreadsheet needs."""
     text = from_text_cell(str(value).strip())
+    if text.startswith('="') and text.endswith('"'):  # as EBSCO keeps a spreadsheet from reading a date
+        text = text[2:-1]
     return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 
@@ -95,7 +155,7 @@ def _as_list(value: Any) -> list[Any] | None:
     if isinstance(value, str) and re.fullmatch(r"(?s)\[\s*(?:['\"{\d].*)?\]", value):
         try:
             value = ast.literal_eval(re.sub(r"""(?<=['"])\s+(?=['"])""", ",", value))
-        except (ValueError, SyntaxError):
+        except (ValueError, SyntaxError, MemoryError, RecursionError):
             return None
     return [item for item in value if item not in (None, "")] if isinstance(value, list) else None
 
@@ -103,7 +163,7 @@ def _as_list(value: Any) -> list[Any] | None:
 def _people(value: Any) -> list[Any]:
     if (listed := _as_list(value)) is not None or isinstance(value, dict):
         return [value] if listed is None else listed
-    text = _as_text(value)
+    text = html.unescape(text) if "&#" in (text := _as_text(value)) or "&amp;" in text else text
     if len(names := re.split(r"[;|\n]", text)) > 1:
         return names
     names = re.split(r",? (?:and|&) ", text)
@@ -117,10 +177,21 @@ def _people(value: Any) -> list[Any]:
 
 def _person(given: Any) -> Person:
     if not isinstance(given, dict):
-        return Person(plain(_as_text(given)))
+        return as_person(plain(_as_text(given)))
     family = " ".join(filter(None, (given.get("non-dropping-particle"), given.get("family"))))
     name = given.get("name") or given.get("literal") or ", ".join(filter(None, (family, given.get("given"))))
-    return Person(plain(name), one_line(_as_text(given.get("id") or "")))
+    return Person(
+        plain(name), one_line(_as_text(given.get("id") or "")), orcid_in(given.get("orcid") or given.get("ORCID"))
+    )
+
+
+def _with_ids(people: list[Person], cell: str) -> list[Person]:
+    """OpenAlex's tables list the ids beside the names, with a gap or `None` for an author who has none."""
+    if not cell or len(ids := re.split(r"\s*[|;]\s*", one_line(cell))) != len(people):
+        return people
+    return [
+        one._replace(id=id) if is_real(id) and not _is_gap(id) else one for one, id in zip(people, ids, strict=True)
+    ]
 
 
 def _references(value: Any) -> list[str]:

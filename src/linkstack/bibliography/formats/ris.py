@@ -9,36 +9,17 @@ import rispy
 
 from linkstack.bibliography.catalogue import link_to
 from linkstack.bibliography.citations import split_references
-from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, plain
+from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.lists import Entry
-from linkstack.bibliography.names import with_comma
-from linkstack.bibliography.works import Person, Work
+from linkstack.bibliography.names import as_person, with_comma
+from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 
-SINGLE = (
-    "TY",
-    "TI",
-    "T1",
-    "BT",
-    "AB",
-    "N2",
-    "PY",
-    "Y1",
-    "DA",
-    "DO",
-    "T2",
-    "JF",
-    "JO",
-    "JA",
-    "VL",
-    "SP",
-    "C7",
-    "AN",
-    "M3",
-)
-LISTS = ["AU", "A1", "UR", "CR", "N1"]
+SINGLE = ["TY", "TI", "T1", "BT", "PY", "Y1", "DA", "DO", "L3", "AN", "M3"]
+SINGLE += ["T2", "JF", "JO", "JA", "VL", "SP", "EP", "C7"]  # where it appeared
+LISTS = ["AU", "A1", "AB", "N2", "UR", "CR", "N1"]
 
 
 class _Parser(rispy.RisParser):
@@ -79,20 +60,27 @@ def as_ris(entries: Iterable[Entry]) -> str:
     for entry in entries:
         work = entry.work
         record = {
-            "type_of_reference": "JOUR",
-            "title": entry.label,
+            "type_of_reference": "JOUR" if work.volume or work.doi else "GEN",
+            "title": work.title,
             "authors": [with_comma(person.name) for person in work.authors],
             "year": work.date[:4],
             "secondary_title": work.venue,
             "volume": work.volume,
             "start_page": work.page,
+            "end_page": work.last_page,
             "doi": work.doi,
             "abstract": work.abstract,
             "urls": [link] if (link := link_to(work)) else [],
-            "notes": [entry.reason],
+            "notes": [entry.reason, *_gaps(work)],
         }
         records.append({name: value for name, value in record.items() if value})
     return rispy.dumps(records, implementation=_Writer)
+
+
+def _gaps(work: Work) -> list[str]:
+    """RIS has no `and others`."""
+    gaps = {"Title not known": not work.title, "There may be further authors": work.has_more_authors}
+    return [note for note, applies in gaps.items() if applies]
 
 
 class _Writer(rispy.RisWriter):
@@ -106,17 +94,20 @@ def _work(record: dict[str, Any]) -> Work:
         return plain(next((record[tag] for tag in tags if record.get(tag)), ""))
 
     links = record.get("UR", [])
+    names = [name.strip() for line in record.get("AU") or record.get("A1", []) for name in plain(line).split(";")]
     ids = {"scopus": scopus_id(" ".join(links)), "wos": text("AN") if text("AN").startswith("WOS:") else ""}
     return Work(
         ids={source: id for source, id in ids.items() if id},
-        doi=doi_in(record.get("DO")) or doi_in(" ".join(link for link in links if "doi.org/" in link)),
+        doi=doi_in(text("DO", "L3")) or doi_in(" ".join(link for link in links if "doi.org/" in link)),
         date=date_of(text("PY"), text("Y1"), text("DA")),
         title=text("TI", "T1", "BT"),
-        abstract=text("AB", "N2"),
-        authors=[Person(plain(name)) for name in record.get("AU") or record.get("A1", []) if name],
+        abstract=plain(" ".join(dict.fromkeys(record.get("AB") or record.get("N2", [])))),
+        authors=[as_person(name) for name in names if name and name.casefold() != "et al."],
+        has_more_authors="et al." in names,
         venue=text("T2", "JF", "JO", "JA"),
         volume=text("VL"),
         page=first_page(text("SP", "C7")),
+        last_page=text("EP") or last_page(text("SP")),
         references=[*filter(None, record.get("CR", [])), *split_references(record.get("RF", ""))],
         retracted=is_retracted(text("TI", "T1"), text("M3")),
     )

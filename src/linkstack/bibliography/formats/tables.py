@@ -1,4 +1,4 @@
-"""CSV with a row for each work: Scopus's, Zotero's or a user's own. And a plain list of DOIs."""
+"""CSV with a row for each work: a service's, Zotero's or a user's own. And a plain list of DOIs."""
 
 import csv
 import re
@@ -10,8 +10,9 @@ from typing import Any
 import pandas as pd
 
 from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, plain
-from linkstack.bibliography.formats.files import OtherFormatError, lines_of
-from linkstack.bibliography.formats.records import NAMES, by_plain_names, field_of, from_record
+from linkstack.bibliography.formats.files import LONGEST_CELL, OtherFormatError, lines_of
+from linkstack.bibliography.formats.records import NAMES, YEARS, by_plain_names, field_of, from_record, plain_name
+from linkstack.bibliography.formats.wos import with_addresses, with_orcids
 from linkstack.bibliography.names import with_comma
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
@@ -19,32 +20,50 @@ from linkstack.core.read.dates import iso_dates
 from linkstack.core.read.headers import Start, find_start, quotes_are_text
 from linkstack.core.read.names import Wanted
 
-csv.field_size_limit(2**31 - 1)  # a review's references are longer than the default allows
+csv.field_size_limit(LONGEST_CELL)  # a review's references are longer than the default allows
 HEADER_LINES, HEADER_LENGTH = 20, 5000
 Row = tuple[int, dict[str, Any]]  # its line, and its fields by plain names
+KEYS = (*NAMES["title"], *NAMES["doi"], "paper")  # a header has one of these
+JOINED_NAMES = re.compile(r"(?<=[^\W\dA-Z]{2})(?<!Mac)(?<!Van)(?<!Del)(?<!Fitz)(?=[A-ZÀ-ÞČŁŠŽ][^\s]* )")
 CLOSING_FENCE = "```"  # below a table that was copied from Markdown
 
 
 def read_table(path: Path) -> Iterator[Work]:
     """The works of a table, whose header must name a title, a DOI or a paper."""
-    rows = ((line, by_plain_names(row)) for line, row in rows_of(path))
-    filled = ((line, fields) for line, fields in rows if fields and list(fields.values()) != [CLOSING_FENCE])
-    yield from from_rows(path, filled)
+    yield from from_cells(path, lines_of_cells(path, KEYS))
+
+
+def from_cells(path: Path, cells: Iterator[tuple[int, list[str]]]) -> list[Work]:
+    """The same from a header and rows, each with its line."""
+    header = next(cells)[1]
+    rows = ((line, by_plain_names(dict(zip(header, row, strict=False)))) for line, row in cells)
+    return from_rows(path, ((line, row) for line, row in rows if row and list(row.values()) != [CLOSING_FENCE]))
+
+
+def unread_columns(header: Iterable[str]) -> list[str]:
+    """Those that no field is taken from."""
+    known = {name for names in NAMES.values() for name in names}
+    return [name for name in header if name and plain_name(name) not in known]
 
 
 def from_rows(path: Path, rows: Iterable[Row]) -> list[Work]:
     """Works from plain records. Their dates are read together, since one may settle the order of day and month."""
     works, dates = [], {}
     for line, fields in rows:
-        by_scopus, date = "author(s) id" in fields or "eid" in fields, str(field_of(fields, "date"))
+        by_scopus, date = "author s id" in fields or "eid" in fields, str(field_of(fields, "date"))
         if not by_scopus and "author full names" in fields:
             fields["authors"] = fields["author full names"]
+        if "item title" in fields and "authors" in fields:  # Springer puts nothing between the names
+            fields["authors"] = JOINED_NAMES.sub("; ", fields["authors"])
         works.append(work := from_record(fields, ""))
         if by_scopus:
             _add_scopus_ids(work, fields)
-        year = fields.get("publication year") or fields.get("year")
-        # Zotero's dates are free text, and those of Web of Science lack the year.
-        if "item type" in fields or (date_of(year) and not re.search(r"\d{4}", date)):
+        elif "wos" in work.ids:
+            people = with_addresses(work.authors, plain(fields.get("addresses")))
+            work.authors = with_orcids(people, plain(fields.get("orcids")))
+        year = next((fields[name] for name in YEARS if name in fields), None)
+        # The dates of Zotero and EBSCO are free text, and those of Web of Science lack the year.
+        if fields.keys() & {"item type", "plink"} or (date_of(year) and not re.search(r"\d{4}", date)):
             work.date = date_of(year, date)
         elif date:
             dates[len(works) - 1] = line, date
@@ -57,9 +76,7 @@ def from_rows(path: Path, rows: Iterable[Row]) -> list[Work]:
     return works
 
 
-def rows_of(
-    path: Path, keys: Sequence[str] = (*NAMES["title"], "doi", "paper")
-) -> Iterator[tuple[int, dict[str, str]]]:
+def rows_of(path: Path, keys: Sequence[str] = KEYS) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its cells by their headers in lower case, among which must be one of `keys`.
 
     It streams, since an export with references can be huge.
@@ -92,6 +109,8 @@ def lines_of_cells(path: Path, keys: Sequence[str]) -> Iterator[tuple[int, list[
                 yield line, cells
             line = above + reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(f"{path}, line {line}: a cell may have up to {LONGEST_CELL:,} characters") from None
         raise InputError(
             f"{path}, line {line}: a quote is not closed, or not doubled within a cell ({error})"
         ) from None
@@ -120,7 +139,7 @@ def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:
     known = [name for names in NAMES.values() for name in names]
     for needed in keys if sample else ():
         start = find_start(sample, Wanted([needed], known, usual={}))
-        if needed in map(str.casefold, start.header):
+        if needed in map(plain_name, start.header):
             return start._replace(delimiter=start.delimiter.replace(" ", "\t"))  # one column, whose text has spaces
     raise OtherFormatError(f"{path} has no header with a column `title`, `doi` or `paper`")
 
@@ -128,7 +147,7 @@ def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:
 def _add_scopus_ids(work: Work, fields: dict[str, Any]) -> None:
     work.ids = {"scopus": eid} if (eid := scopus_id(fields.get("eid") or fields.get("link", ""))) else {}
     names = [plain(name) for name in re.split(r"\(\d+\);?", fields.get("author full names", "")) if name.strip()]
-    short, ids = fields.get("authors", ""), re.findall(r"\d+", fields.get("author(s) id", ""))
+    short, ids = fields.get("authors", ""), re.findall(r"\d+", fields.get("author s id", ""))
     by_commas = [plain(name) for name in re.split(r", (?!Jr)", short)]
     if "[No author" in short or not short:
         work.authors = []

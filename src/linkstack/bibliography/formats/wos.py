@@ -1,76 +1,106 @@
-"""Web of Science's plain text and tab-delimited files."""
+"""Web of Science's plain text and tab-delimited files, and its fields of ORCIDs and addresses in any format."""
 
-import csv
-from collections.abc import Iterator, Mapping
-from itertools import chain
+import codecs
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from sys import intern
 
-import wosfile
-from wosfile.read import sniff_encoding
-
-from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, plain
+from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, plain, squashed
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.names import ORCID, Name, as_person
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
+
+ONE_ON_EACH_LINE = ("AU", "AF", "CR", "C1")
+BRACKETED_ADDRESS = re.compile(r"\[([^\[\]]+)\] ?([^,;\[]+)")  # its people, and its organisation
 
 
 def read_wos(path: Path) -> Iterator[Work]:
     """The records of a savedrecs.txt in either layout, or of several that were joined into one file."""
     with path.open("rb") as file:
-        lines = lines_of(path, sniff_encoding(file))  # older exports are UTF-16
+        is_utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as older exports are
+    lines = lines_of(path, "utf-16" if is_utf16 else "utf-8")
     first = next(lines, "")
     if first.startswith("PT\t"):
-        rows = wosfile.TabDelimitedReader(chain([first], lines), quoting=csv.QUOTE_NONE)
+        rows = (dict(zip(first.split(), line.rstrip("\n").split("\t"), strict=False)) for line in lines)
         yield from (from_wos_tags(row) for row in rows if row["PT"] != "PT" and any(row.values()))
-    elif first.startswith("FN "):
-        # wosfile stops at the first batch's end, and fails on a tag with no value. Blank lines keep its count right.
-        body: Iterator[str] = ("\n" if line[:2] in ("FN", "VR", "EF") or _is_bare_tag(line) else line for line in lines)
-        body = _with_closed_records(path, body)
-        next(body, "")
-        reader = wosfile.PlainTextReader(chain([first, "VR 1.0"], body, ["EF"]))
-        try:
-            yield from map(from_wos_tags, reader)
-        except InputError:
-            raise
-        except (wosfile.ReadError, ValueError, NotImplementedError):
-            raise InputError(f"{path}, line {reader.current_line - 1}: this record is damaged or cut short") from None
+    elif re.match(r"FN |PT [A-Z]\s*$", first):
+        yield from map(from_wos_tags, _records(path, first, lines))
     else:
         raise OtherFormatError(f"{path} is no export from Web of Science, which starts with FN or PT")
 
 
-def from_wos_tags(record: Mapping[str, str | None]) -> Work:
+def from_wos_tags(record: Mapping[str, str]) -> Work:
     """A work from its fields, by their two-letter tags."""
 
     def text(*tags: str) -> str:
         return plain(next(filter(None, map(record.get, tags)), ""))
 
+    people = [as_person(name) for name in text("AF", "AU").split("; ") if name not in ("", "[Anonymous]")]
     return Work(
         ids={"wos": text("UT").replace("ISI:", "WOS:")} if text("UT") else {},
         doi=doi_in(record.get("DI")),
         date=date_of(text("PY"), text("PD"), text("EA")),
         title=text("TI"),
         abstract=text("AB"),
-        authors=[Person(name) for name in text("AF", "AU").split("; ") if name not in ("", "[Anonymous]")],
+        authors=with_orcids(with_addresses(people, text("C1")), text("OI")),
         venue=text("SO"),
         volume=text("VL"),
         page=first_page(text("BP", "AR")),
-        references=[reference for reference in (record.get("CR") or "").split("; ") if reference],
+        last_page=text("EP"),
+        references=[intern(reference) for reference in record.get("CR", "").split("; ") if reference],
         retracted=is_retracted(text("TI"), text("DT")),
     )
 
 
-def _with_closed_records(path: Path, lines: Iterator[str]) -> Iterator[str]:
-    """wosfile would let the next record's fields replace those of one that lacks its end."""
-    started = 0
+def with_orcids(people: list[Person], field: str) -> list[Person]:
+    """From `Berg, Lena/0000-...; ...`. The names come from people's own profiles, so each must fit one author."""
+    names, found = [Name.of(person.name) for person in people] if field else [], list(people)
+    for written, orcid in re.findall(rf"([^;/]+)/({ORCID.pattern})", field):
+        wanted = Name.of(written.strip())
+        if len(fitting := [place for place, name in enumerate(names) if name.may_be(wanted)]) == 1:
+            found[fitting[0]] = found[fitting[0]]._replace(orcid=orcid)
+    return found
+
+
+def with_addresses(people: list[Person], field: str) -> list[Person]:
+    """From `[Berg, Lena; Abe, Ken] Univ Oslo, ...`. Older records do not say whose each address is."""
+    if "[" not in field:
+        everyones = tuple(dict.fromkeys(_organisation(address) for address in field.split("; ") if address))
+        return [person._replace(affiliations=everyones) for person in people]
+    own: dict[str, dict[str, None]] = {}
+    for names, organisation in BRACKETED_ADDRESS.findall(field):
+        for name in names.split("; "):
+            own.setdefault(name, {})[_organisation(organisation)] = None
+    return [person._replace(affiliations=tuple(own.get(person.name, ()))) for person in people]
+
+
+def _organisation(address: str) -> str:
+    return intern(squashed(address.partition(",")[0]))
+
+
+def _records(path: Path, first: str, lines: Iterable[str]) -> Iterator[dict[str, str]]:
+    """A field starts with its tag, and goes on in indented lines."""
+    fields: dict[str, list[str]] = {"PT": [first[3:]]} if first.startswith("PT") else {}
+    values, started = list[str](), 1
     for number, line in enumerate(lines, start=2):
-        if line.startswith("PT ") and started:
-            raise InputError(f"{path}, line {started}: this record has no `ER` at its end. Is the file cut short?")
-        if line.startswith("ER"):
-            started = 0
-        elif line.strip() and not started:
-            started = number
-        yield line
-
-
-def _is_bare_tag(line: str) -> bool:
-    return len(line.rstrip()) in (0, 2) and line[:2] not in ("ER", "PT")
+        tag, value = line[:2], line[3:].strip()
+        if tag == "  " and fields:
+            values.append(value)
+        elif not line.strip() or (tag in ("FN", "VR", "EF") and not fields):
+            continue
+        elif tag == "ER" and not value:
+            yield {tag: ("; " if tag in ONE_ON_EACH_LINE else " ").join(parts) for tag, parts in fields.items()}
+            fields = {}
+        elif fields and tag in ("PT", "FN", "EF"):
+            break
+        elif not re.match(r"[A-Z][A-Z0-9](?: |$)", line) or not (fields or tag == "PT"):
+            raise InputError(
+                f"{path}, line {number}: this record is damaged. Each starts with `PT`, and each field with its tag"
+            )
+        else:
+            started = started if fields else number
+            (values := fields.setdefault(tag, [])).append(value)
+    if fields:
+        raise InputError(f"{path}, line {started}: this record has no `ER` at its end. Is the file cut short?")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from linkstack.bibliography.catalogue import link_to
+from linkstack.bibliography.catalogue import link_or_search
 from linkstack.bibliography.formats.ris import as_ris
-from linkstack.bibliography.lists import Entry, ReadingList, shortened
+from linkstack.bibliography.lists import Entry, ReadingList, names_of
 
 MOST_NAMES = 12
 ENTRY = Markup("""<li data-year="{year}" data-ris="{ris}">
@@ -39,8 +39,8 @@ def as_page(listed: ReadingList) -> str:
 
 
 def _entry(entry: Entry, rank: str) -> Markup:
-    work, link = entry.work, link_to(entry.work)
-    names = shortened([person.name for person in work.authors], MOST_NAMES)
+    work, link = entry.work, link_or_search(entry.work)
+    names = names_of(work, MOST_NAMES)
     return ENTRY.format(
         year=work.date[:4],
         ris=as_ris([entry]),
@@ -48,7 +48,7 @@ def _entry(entry: Entry, rank: str) -> Markup:
         rank=rank,
         title=Markup('<a href="{}" rel="noreferrer">{}</a>').format(link, entry.label) if link else entry.label,
         badge=Markup(" <mark>new</mark>") if entry.is_new else "",
-        byline=" · ".join(filter(None, (names, work.venue, work.date[:4]))),
+        byline=" · ".join(filter(None, (names, work.venue, work.date[:4]))) if work.title else "Title not known",
         reason=entry.reason[:1].upper() + entry.reason[1:],
         abstract=work.abstract
         and Markup("<details><summary>Abstract</summary><p>{}</p></details>").format(work.abstract),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,11 +29,8 @@ class Dataset:
     citations: np.ndarray
     wrote: np.ndarray
     vectors: np.ndarray  # no columns if there are none
-    titles: list[str]  # one per paper, or none at all
-    dois: list[str]  # the same
-    names: dict[str, str]  # of the authors whose names are not their ids, by id
-    retracted: list[int]  # the papers that no list may hold
-    texts: list[str]  # the same, if the vectors are fitted to them: a snapshot that lacks some papers fits its own
+    labels: dict[str, Any]  # what lists say of papers and authors: the fields of `Corpus`
+    texts: list[str]  # one per paper, if the vectors are fitted to them: a snapshot that lacks some papers fits its own
     words: np.ndarray  # rows of paper, word and count
     paper_dates: np.ndarray  # in years or NaN, and a last for the unknown paper. Empty if none has a date
     link_dates: np.ndarray  # the same, for each link
@@ -46,7 +44,7 @@ class Dataset:
             "coauthor_rows": len(self.coauthors),
             "citation_rows": len(self.citations),
             "wrote_rows": len(self.wrote),
-            "titles": sum(map(bool, self.titles)),
+            "titles": sum(map(bool, self.labels["titles"])),
             "vector_dims": self.vectors.shape[1],
         }
 
@@ -54,8 +52,8 @@ class Dataset:
 def save_dataset(path: FilePath, dataset: Dataset) -> None:
     """Store the dataset's summary at `path`, and each of its parts beside it."""
     arrays = dict(vars(dataset))
-    for parts in (["titles", "dois", "names", "retracted"], ["texts"]):
-        save_record(Path(path).with_name(f"{parts[0]}.json"), {part: arrays.pop(part) for part in parts})
+    save_record(Path(path).with_name("titles.json"), arrays.pop("labels"))
+    save_record(Path(path).with_name("texts.json"), {"texts": arrays.pop("texts")})
     # These stay out of the dataset's fingerprint, so that a model of format 1 still finds its data unchanged.
     later = {part: arrays.pop(part) for part in ("words", "paper_dates", "link_dates")}
     save_parts(path, dataset.sizes(), arrays)

@@ -3,29 +3,25 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.dates import read_dates
-from linkstack.core.read.faults import require
 from linkstack.core.read.ids import IdIndex, one_spelling
-from linkstack.core.read.names import Wanted
-from linkstack.core.read.peek import columns_in
 from linkstack.core.read.tables import read_described, read_ids
 from linkstack.core.read.text import text_vectors, word_counts
 from linkstack.core.read.vectors import read_vectors, refuse_transposed, require_one_each
 from linkstack.core.settings import Device, TextSettings
 from linkstack.papers.data.dataset import Dataset, all_ids, as_positions, positions
-from linkstack.papers.data.files import Files, PaperFile, TableFile
+from linkstack.papers.data.files import Files, TableFile
 from linkstack.papers.data.links import read_edges, read_links, read_rows
+from linkstack.papers.data.papers import Papers, dates_in, perhaps_written, read_papers
 from linkstack.papers.data.sides import refuse_swapped_links, refuse_swapped_pairs
 
 log = logging.getLogger(__name__)
 FEWEST_LINKS = 100
-RETRACTED, YES, NO = "retracted", ("yes", "true", "1", "1.0"), ("", "no", "false", "0", "0.0", "na")
-DOI = "doi"
 EDGE_FILES = ("train", "coauthors", "citations", "wrote")
 
 
@@ -34,14 +30,15 @@ def read_dataset(
 ) -> Dataset:
     """Read the files in `inputs`, by role, and number their authors and papers. `integer` says what ids are."""
     links = read_links(inputs["train"], files.train, integer)
-    link_dates, links = _dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
+    link_dates, links = dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
     coauthors, citations, wrote = (
         _read_edges(inputs.get(role), getattr(files, role), integer, role) for role in EDGE_FILES[1:]
     )
     edges = links, coauthors, citations, wrote
     if (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
-    listed, titles, dois, texts, dates, retracted = _read_papers(inputs.get("papers"), files.papers, integer)
+    papers = read_papers(inputs.get("papers"), files.papers, integer)
+    listed, texts, dates = papers.ids, papers.texts, papers.dates
     vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
     described = _described_papers(inputs, vectors, integer) if len(vectors) else listed[:0]
 
@@ -56,8 +53,8 @@ def read_dataset(
     if len(vectors) and "vector_ids" not in inputs:
         for role, table in zip(EDGE_FILES, edges, strict=True):
             if role != "coauthors" and len(table):
-                papers = table.max(axis=1) if role == "citations" else table.iloc[:, 1]
-                _require_vectors(inputs[role], papers, inputs["vectors"], len(vectors))
+                highest = table.max(axis=1) if role == "citations" else table.iloc[:, 1]
+                _require_vectors(inputs[role], highest, inputs["vectors"], len(vectors))
     fits_texts = not len(vectors) and len(texts) and text.model == "tfidf"
     if not len(vectors) and len(texts):
         described, vectors = listed[texts.index], text_vectors(texts.tolist(), text, device)
@@ -73,18 +70,17 @@ def read_dataset(
     paper_dates[positions(listed[: len(dates)], paper_ids)] = dates
     counts = word_counts(texts.tolist()).tocoo()
     words = positions(listed[texts.index], paper_ids)[counts.coords[0]], counts.coords[1], counts.data.astype(np.int32)
+    names = _read_names(inputs.get("authors"), files.authors, author_ids)
+    wrote_rows = as_positions(wrote, author_ids, paper_ids)
     return Dataset(
         author_ids,
         paper_ids,
         links=as_positions(links, author_ids, paper_ids),
         coauthors=as_positions(coauthors, author_ids, author_ids),
         citations=as_positions(citations, paper_ids, paper_ids),
-        wrote=as_positions(wrote, author_ids, paper_ids),
+        wrote=wrote_rows,
         vectors=all_vectors,
-        titles=titles.set_axis(listed).reindex(paper_ids, fill_value="").tolist() if len(listed) else [],
-        dois=dois.set_axis(listed).reindex(paper_ids, fill_value="").tolist() if len(dois) else [],
-        names=_read_names(inputs.get("authors"), files.authors, author_ids),
-        retracted=positions(retracted, paper_ids).tolist(),
+        labels=_labels(papers._replace(ids=listed), names, author_ids, paper_ids, wrote_rows),
         texts=texts.set_axis(described).reindex(paper_ids, fill_value="").tolist() if fits_texts else [],
         words=np.column_stack(words).astype(np.int32, copy=False),
         paper_dates=paper_dates,
@@ -110,6 +106,30 @@ def read_test_pairs(
     return pairs
 
 
+def _labels(
+    papers: Papers, names: dict[str, str], author_ids: np.ndarray, paper_ids: np.ndarray, wrote: np.ndarray
+) -> dict[str, Any]:
+    """The fields of a `Corpus`."""
+    numbers = pd.Series(positions(papers.ids, paper_ids), papers.ids.index)
+
+    def for_each_paper(cells: pd.Series) -> list[str]:
+        return (
+            cells.set_axis(numbers[cells.index]).reindex(range(len(paper_ids)), fill_value="").tolist()
+            if len(cells)
+            else []
+        )
+
+    versions = np.column_stack([numbers[papers.versions.index], positions(papers.versions, paper_ids)])
+    bylines = dict(zip(numbers[papers.bylines.index].tolist(), papers.bylines.tolist(), strict=True))
+    return {
+        **{part: for_each_paper(getattr(papers, part)) for part in ("titles", "dois", "citations")},
+        "names": names,
+        "retracted": positions(papers.retracted, paper_ids).tolist(),
+        "versions": versions[versions[:, 1] < len(paper_ids)].tolist(),
+        "perhaps_written": perhaps_written(bylines, author_ids, names, wrote),
+    }
+
+
 def _read_edges(path: Path | None, file: TableFile, integer: bool, role: str) -> pd.DataFrame:
     if path is None:
         return pd.DataFrame(np.empty((0, 2), np.int64 if integer else str))
@@ -118,26 +138,6 @@ def _read_edges(path: Path | None, file: TableFile, integer: bool, role: str) ->
 
 def _columns(edges: pd.DataFrame) -> list[pd.Series]:
     return [edges.iloc[:, 0], edges.iloc[:, 1]]
-
-
-def _read_papers(
-    path: Path | None, file: PaperFile, integer: bool
-) -> tuple[pd.Series, pd.Series, pd.Series, pd.Series, np.ndarray, pd.Series]:
-    """The papers' ids, titles and any DOIs, the text of those that have one, their dates, and the retracted ones."""
-    if path is None:
-        nothing = pd.Series(dtype=str)
-        return pd.Series(np.empty(0, np.int64 if integer else str)), nothing, nothing, nothing, np.empty(0), nothing
-    key, title, *abstract = file.columns
-    named = columns_in(path, Wanted.of_subjects(key, [title, *abstract, *file.date]), None)
-    has_dois = DOI in map(str.casefold, named) and DOI not in map(str.casefold, file.columns)
-    extra = [*file.date, RETRACTED, DOI] if has_dois else [*file.date, RETRACTED]
-    table = read_described(path, key, [title, *abstract], integer, extra, "files.papers")
-    dois = table.pop(DOI) if has_dois else pd.Series(dtype=str)
-    marks = table.pop(RETRACTED).str.strip().str.lower() if RETRACTED in table else pd.Series("", table.index)
-    require(path, marks, marks.isin([*YES, *NO]), f"{RETRACTED} must be yes or no")
-    texts = table[title].str.cat(table[abstract], sep=" ").str.strip() if abstract else table[title].str.strip()
-    dates = _dates_in(path, table.iloc[:, len(file.columns) :], "papers")
-    return table[key], table[title], dois, texts[texts != ""], dates, table[key][marks.isin(YES)]
 
 
 def _read_names(path: Path | None, file: TableFile, author_ids: np.ndarray) -> dict[str, str]:
@@ -154,20 +154,6 @@ def _read_names(path: Path | None, file: TableFile, author_ids: np.ndarray) -> d
     places = IdIndex(author_ids).find(table.iloc[:, 0])
     ids = np.where(places < 0, table.iloc[:, 0].to_numpy(str), author_ids[places].astype(str)).tolist()
     return {id: name for id, name in zip(ids, table.iloc[:, 1], strict=True) if name not in ("", id)}
-
-
-def _dates_in(path: Path, columns: pd.DataFrame, role: str) -> np.ndarray:
-    """Each row's date, from the first column that gives it one. Empty if no row has any."""
-    dates = np.full(len(columns) if columns.shape[1] else 0, np.nan)
-    try:
-        for _, cells in columns.items():
-            missing = np.isnan(dates)
-            dates[missing] = read_dates(path, cells[missing])
-    except InputError as error:
-        raise InputError(
-            f"{str(error).rstrip('.')}. To read no dates, set config key files.{role}.date to []."
-        ) from None
-    return dates[:0] if np.isnan(dates).all() else dates
 
 
 def _described_papers(inputs: Mapping[str, Path], vectors: np.ndarray, integer: bool) -> pd.Series:

@@ -11,6 +11,8 @@ from linkstack.core.read.cells import read_lines
 from linkstack.core.read.columns import as_labels, as_numbers
 from linkstack.core.read.faults import require
 from linkstack.core.read.ids import as_ids
+from linkstack.core.read.names import Wanted
+from linkstack.core.read.peek import columns_in
 from linkstack.core.read.tables import read_ids
 from linkstack.papers.data.conventions import LIGHTGCN
 from linkstack.papers.data.files import LinkFile, TableFile
@@ -23,7 +25,11 @@ MOST_REPEATS = 100
 def read_rows(path: Path, file: TableFile, integer: bool, role: str) -> pd.DataFrame:
     """Every row's two ends, and then any date, weight or label as text, indexed by line number."""
     extra, options = [*file.dates, "weight", "label"], file.model_dump(include={"header", "third"})
-    return read_ids(path, file.columns, integer, file.passed_over, extra, **options, key=f"files.{role}")
+    passed_over = file.passed_over
+    if ".inter" in path.suffixes:  # every row is a link, whatever else RecBole knows of it
+        header = columns_in(path, Wanted.of_edges(file.columns, extra))
+        passed_over += [name for name in header if ":" in name and name not in [*file.columns, *extra, *passed_over]]
+    return read_ids(path, file.columns, integer, passed_over, extra, **options, key=f"files.{role}")
 
 
 def read_edges(path: Path, file: TableFile, integer: bool, role: str) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The graph as a user speaks of it: by ids, names, DOIs and titles."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,10 +12,12 @@ import pandas as pd
 from linkstack.bibliography.cleaning import doi_in
 from linkstack.bibliography.names import one_person_called
 from linkstack.core.errors import InputError
+from linkstack.core.matrices import Sparse
 from linkstack.core.read.ids import IdIndex
 from linkstack.papers.graph import Graph
+from linkstack.papers.graph.queries import as_rows
 
-LONGEST_TITLE = 70  # in an explanation
+LONGEST_TITLE = 48  # in an explanation
 OPENALEX_WORK = r"^https://openalex\.org/W\d+$"
 
 
@@ -27,6 +30,9 @@ class Corpus:
     names: Mapping[str, str] = field(default_factory=dict)  # by the author's id
     retracted: list[int] = field(default_factory=list)
     dois: list[str] = field(default_factory=list)  # as the titles
+    citations: list[str] = field(default_factory=list)  # and so are these, by which papers with no title are cited
+    versions: list[list[int]] = field(default_factory=list)  # a paper, and the first that it is a version of
+    perhaps_written: list[list[int]] = field(default_factory=list)  # an author, and a paper that bears their name
 
     def find(self, side: str, ids: Iterable[Any]) -> np.ndarray:
         """The number of each `author` or `paper`, or -1. 7, 7.0 and "7" are one id, and a paper's DOI serves too."""
@@ -52,9 +58,11 @@ class Corpus:
         return one_person_called(str(wanted), names, self._titles_by)
 
     def name_of(self, side: str, number: int) -> str:
-        """What an explanation calls an author or a paper: a name, a title in quotes, or else the id."""
-        if side == "paper" and self.titles and (title := " ".join(self.titles[number].split())):
-            return f"“{title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1].rstrip() + '…'}”"
+        """What an explanation calls an author or a paper: a name, a title in quotes, a citation, or else the id."""
+        if side == "paper" and self.titles and (title := self.titles[number]):
+            return f"“{_shortened(title)}”"
+        if side == "paper" and self.citations and self.citations[number]:
+            return _shortened(re.sub(r"(?:, [VPp]\w*\d\w*)+$", "", self.citations[number]))
         id = str(getattr(self.graph, f"{side}_ids")[number])
         return self.names.get(id, id) if side == "author" else id
 
@@ -66,10 +74,32 @@ class Corpus:
 
     @cached_property
     def has_title(self) -> np.ndarray:
-        """A mask of the graph's papers."""
+        """A mask of the papers that can be shown by a title or a citation."""
         mask = np.zeros(self.graph.n_papers, bool)
-        mask[: len(self.titles)] = list(map(bool, self.titles))
+        for texts in (self.titles, self.citations):
+            mask[: len(texts)] |= np.array(list(map(bool, texts)), bool)
         return mask
+
+    @cached_property
+    def first_versions(self) -> np.ndarray:
+        """For each paper, the first that it is a version of, or itself."""
+        firsts, (papers, earlier) = np.arange(self.graph.n_papers), np.reshape(self.versions, (-1, 2)).astype(int).T
+        firsts[papers] = earlier
+        return firsts
+
+    @cached_property
+    def own_works(self) -> Sparse:
+        """Author by paper: 1 where the paper bears a name that may be the author's."""
+        return as_rows(np.array(self.perhaps_written, int), self.graph.n_authors, self.graph.n_papers)
+
+    def with_all_versions(self, rows: Sparse) -> Sparse:
+        """Rows of papers, each with the other versions of its papers too."""
+        return rows @ self._to_first_versions @ self._to_first_versions.T if self.versions else rows
+
+    @cached_property
+    def _to_first_versions(self) -> Sparse:
+        count = self.graph.n_papers
+        return as_rows(np.column_stack([np.arange(count), self.first_versions]), count, count)
 
     @cached_property
     def _authors(self) -> IdIndex:
@@ -86,3 +116,8 @@ class Corpus:
     def _titles_by(self, author: str) -> list[str]:
         papers = self.graph.wrote[self.find("author", [author])].indices
         return [self.name_of("paper", paper) for paper in papers[np.argsort(-self.graph.dates[papers])]]
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= LONGEST_TITLE else f"{text[: LONGEST_TITLE - 1].rstrip()}…"

@@ -10,13 +10,14 @@ from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.paths import Batch, hop
 from linkstack.papers.graph.peers import without_self
 from linkstack.papers.graph.queries import Queries
-from linkstack.papers.graph.shared import shared
+from linkstack.papers.graph.shared import most_co_cited, shared
 from linkstack.papers.graph.similarity import likeness_to_history
 from linkstack.papers.graph.timeline import timeline_of
 from linkstack.papers.graph.trails import seeds_of, text_of
 from linkstack.papers.recommend.corpus import Corpus
 
-MOST_CLAUSES, MOST_EXAMPLES, MOST_STEPS = 3, 2, 20_000
+MOST_CLAUSES, LONGEST, MOST_STEPS = 3, 100, 20_000  # a reason with an example fits one line
+OFTEN = 3
 ALIKE, CLOSE, RISING = 0.08, 0.5, 5  # a cosine by words, one by vectors, and citations in a year
 
 
@@ -55,9 +56,10 @@ CLAUSES = {
         "author",
     ),
 }
+OWN_PAPER = {"cites_written": "cites your own", "cites_history": "cites your", "cited_by_history": "cited by your"}
 # A new paper is there for what it cites and who wrote it, and an older one for who cites it.
 IF_NEW = list(CLAUSES)
-IF_OLDER = [*IF_NEW[:2], *IF_NEW[6:-1], *IF_NEW[2:6], IF_NEW[-1]]
+IF_OLDER = [*IF_NEW[:2], "co_cited", "cited_by_history", "cited_by_alike", "coauthors", *IF_NEW[2:6], "peers"]
 IF_UNDATED = ["cited_by_history", "coauthors", "cites_written", "cites_history", "peers", "co_cited"]
 
 
@@ -81,22 +83,39 @@ def explain(corpus: Corpus, queries: Queries, pairs: np.ndarray) -> list[str]:
     citations, readers, reasons = degrees(graph.cited_by), degrees(graph.readers), []
     for row, paper in enumerate(pairs[:, 1].tolist()):
         order = IF_UNDATED if is_plain else IF_NEW if papers.is_new[paper] else IF_OLDER
-        clauses: list[str] = []
-        for name in [name for name in order if found[name][0][row]][:MOST_CLAUSES]:
-            clause, count, example = CLAUSES[name], found[name][0][row], ""
-            if not is_plain and len(clauses) < MOST_EXAMPLES:
-                named = corpus.name_of(clause.side, found[name][1][row])
-                example = f" (such as {named})" if count > 1 else f" ({named})"
-            clauses.append((clause.several if count > 1 else clause.one).format(count=count, example=example))
-        if by_content[row]:
-            clauses.insert(len(clauses) if is_plain else 0, by_content[row])
-        reason = "; ".join(clauses[:MOST_CLAUSES]) or _in_general(int(readers[paper]), int(citations[paper]))
+        applying = [(name, found[name][0][row], found[name][1][row]) for name in order if found[name][0][row]]
+        if is_plain:
+            clauses = [*(_clause(name, count) for name, count, _ in applying), by_content[row]]
+        else:
+            first = [_with_example(corpus, *applying[0])] if applying else []
+            others = [_clause(name, count) for name, count, _ in applying[1:] if name != "co_cited"]
+            clauses = [*first, by_content[row], *others]
+        clauses = list(filter(None, clauses))[:MOST_CLAUSES] or [
+            _in_general(int(readers[paper]), int(citations[paper]))
+        ]
+        lead = ""
         if papers.is_new[paper]:
-            reason = f"new this year, and {reason}"
+            lead = "new this year, and "
         elif (lately := papers.cited_this_year[paper]) >= max(RISING, citations[paper] / 2):
-            reason = f"cited {lately} times in the last year, and {reason}"
-        reasons.append(reason)
+            clauses.insert(1, f"cited {lately} times in the last year")
+        while not is_plain and len(clauses) > 1 and len(lead + "; ".join(clauses)) > LONGEST:
+            clauses.pop()
+        reason = "; ".join(clauses)
+        reasons.append(lead + reason if len(lead + reason) <= LONGEST else reason)
     return reasons
+
+
+def _clause(name: str, count: int, example: str = "") -> str:
+    return (CLAUSES[name].several if count > 1 else CLAUSES[name].one).format(count=count, example=example)
+
+
+def _with_example(corpus: Corpus, name: str, count: int, number: int) -> str:
+    named = corpus.name_of(CLAUSES[name].side, number)
+    if name == "co_cited":
+        return f"often cited beside your {named} ({count} times)" if count >= OFTEN else f"cited beside your {named}"
+    if name in OWN_PAPER:
+        return f"{OWN_PAPER[name]} {named} and {count - 1} more" if count > 1 else f"{OWN_PAPER[name]} {named}"
+    return _clause(name, count, f" (such as {named})" if count > 1 else f" ({named})")
 
 
 def _by_words(graph: Graph, queries: Queries, pairs: np.ndarray) -> list[str]:
@@ -135,10 +154,7 @@ def _paths(graph: Graph, queries: Queries, pairs: np.ndarray, is_plain: bool) ->
     team = hop(queries.authors, graph.coauthors, MOST_STEPS)
     team = team - team.multiply(queries.authors)
     written = hop(queries.authors, graph.wrote, MOST_STEPS).sign()
-    if is_plain:
-        citers, peers = hop(cited, graph.cited_by), hop(cited, graph.readers)
-    else:
-        citers, peers = hop(cited, time.citers, MOST_STEPS), hop(cited, time.readers, MOST_STEPS)
+    peers = hop(cited, graph.readers) if is_plain else hop(cited, time.readers, MOST_STEPS)
     between: dict[str, Callable[[], tuple[Sparse, Sparse]]] = {
         "yours": lambda: (drafters, writers),
         "cited_before": lambda: (drafters, graph.readers),
@@ -146,11 +162,14 @@ def _paths(graph: Graph, queries: Queries, pairs: np.ndarray, is_plain: bool) ->
         "cites_history": lambda: (scaled(cited, columns=time.rarity), graph.cites),
         "by_coauthor": lambda: (team, writers),
         "by_cited": lambda: (without_self(hop(cited, writers, MOST_STEPS), queries.itself), writers),
-        "co_cited": lambda: (scaled(citers, columns=time.slow), graph.cited_by),
+        "co_cited": lambda: (hop(cited, graph.cited_by), graph.cited_by),
         "cited_by_alike": lambda: (seeds_of(graph, queries)["text"], graph.cited_by),
         "coauthors": lambda: (team, graph.readers),
         "cited_by_history": lambda: (scaled(cited, columns=time.slow), graph.cited_by),
         "peers": lambda: (peers, graph.readers),
     }
-    names = IF_UNDATED if is_plain else CLAUSES
-    return {name: [part.tolist() for part in shared(*between[name](), pairs)] for name in names}
+    names = IF_UNDATED if is_plain else [name for name in CLAUSES if name != "co_cited"]
+    found = {name: shared(*between[name](), pairs) for name in names}
+    if not is_plain:  # the count is then of those that cite it beside the one paper that is named
+        found["co_cited"] = most_co_cited(scaled(cited, columns=time.rarity), graph.cited_by, graph.cites, pairs)
+    return {name: [part.tolist() for part in both] for name, both in found.items()}

@@ -28,11 +28,12 @@ Id = int | str
 class Recommender:
     """Makes lists from trained models. It never prints, exits or writes a file.
 
-    Every list is a DataFrame with the columns `rank`, `paper`, `score`, `reason` and, if the data has any, `title`.
+    Every list is a DataFrame with the columns `rank`, `paper`, `score`, `reason` and, if the data has any, `title` and
+    the `citation` of a paper that has no title.
     A paper may be given by its id or its DOI, and an author by id or name. Each call takes the same `filters`:
 
     - `since`, `before`: only papers from the start of this year, month or day, or earlier than it.
-    - `titled`: True for only the papers that have a title.
+    - `titled`: True for only the papers that have a title or a citation.
     - `exclude`: papers to leave out.
     - `fewer_like`: papers to leave out, along with their like.
     """
@@ -149,7 +150,11 @@ class Recommender:
                 "reason": pd.array(reasons, dtype="string"),
             }
         )
-        return table.assign(title=corpus.titles_or_links(pairs[:, 1])) if corpus.titles else table
+        if corpus.titles:
+            table["title"] = corpus.titles_or_links(pairs[:, 1])
+        if corpus.citations:
+            table["citation"] = pd.array([corpus.citations[paper] for paper in pairs[:, 1]], dtype="string")
+        return table
 
     def _id_if_known(self, author: Id) -> str:
         with suppress(InputError):

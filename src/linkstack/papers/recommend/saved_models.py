@@ -61,7 +61,9 @@ class SavedModels:
             if self._updated:
                 self._models[task] = self.on_graph(task, graph)
             else:
-                self._models[task] = TwoStageModel(graph, recipe, self._reopen(task)[1])
+                self._models[task] = TwoStageModel(
+                    graph, recipe, self._reopen(task)[1], self.corpus(task).first_versions
+                )
         return self._models[task]
 
     def on_graph(self, task: Task, graph: Graph) -> TwoStageModel:
@@ -72,7 +74,7 @@ class SavedModels:
             embeddings |= dict(zip(run.given_by(name), run.checked_fit(graph, Fitting(reranker.seed)), strict=True))
         trained = set(reranker.recipe.embeddings) - set(embeddings)
         embeddings |= {name: carried_over(arrays[name], old, graph) for name in trained}
-        return TwoStageModel(graph, reranker.recipe, embeddings)
+        return TwoStageModel(graph, reranker.recipe, embeddings, self.corpus(task).first_versions)
 
     def open_all(self) -> None:
         """Open every file that a list may need, so that a later change to the folder does no harm."""

@@ -11,7 +11,7 @@ from linkstack.core.store.arrays import Columns, as_table, chunks_of
 from linkstack.core.store.files import FilePath, load_record
 from linkstack.core.workflow.components import Component, build
 from linkstack.core.workflow.progress import progress
-from linkstack.papers.data.pairs import is_among
+from linkstack.papers.data.pairs import is_among, keys_of
 from linkstack.papers.features.describe import BlockJob, Describer, block_jobs, block_records, embeddings_of
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import Queries
@@ -69,7 +69,15 @@ class Recipe(NamedTuple):
 class TwoStageModel:
     """Retrieves and reranks on one graph. Its methods take a chunk of queries at a time: see `in_chunks`."""
 
-    def __init__(self, graph: Graph, recipe: Recipe, embeddings: Mapping[str, np.ndarray]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        recipe: Recipe,
+        embeddings: Mapping[str, np.ndarray],
+        first_versions: np.ndarray | None = None,
+    ) -> None:
+        """Of the papers that have one entry in `first_versions`, a list holds only the best."""
+        self.first_versions = np.arange(graph.n_papers) if first_versions is None else first_versions
         self.graph, self.count, self.weights = graph, recipe.candidates, recipe.weights
         self.retrievers = [
             retriever.reading({model: embeddings[recipe.arrays[model]] for model in retriever.reads})
@@ -101,14 +109,19 @@ class TwoStageModel:
         """
         count, found = self.count, found or self.candidates(queries)
         pairs, scores = found.pairs, self._scores(queries, found, reranker, disliked)
-        while count < min(k, self.graph.n_papers):
+        while True:
+            order = np.lexsort([-scores, pairs[:, 0]])
+            works = np.column_stack([pairs[order, 0], self.first_versions[pairs[order, 1]]])
+            order = order[np.sort(np.unique(keys_of(works), return_index=True)[1])]  # the best version of each
+            listed, retrieved = (np.bincount(rows, minlength=len(queries)) for rows in (pairs[order, 0], pairs[:, 0]))
+            if not ((listed < k) & (retrieved >= count)).any():
+                break
             count, lowest = 2 * count, np.ones(len(queries), scores.dtype)
             np.minimum.at(lowest, pairs[:, 0], scores)
             found = self.candidates(queries, count)
             found = found.only(~is_among(found.pairs, pairs))
             further = self._scores(queries, found, reranker, disliked) * lowest[found.pairs[:, 0]]
             pairs, scores = np.vstack([pairs, found.pairs]), np.concatenate([scores, further])
-        order = np.lexsort([-scores, pairs[:, 0]])
         ranks = places_in_list(pairs[order, 0])
         best = order[ranks <= k]
         return Lists(pairs[best], ranks[ranks <= k], scores[best])

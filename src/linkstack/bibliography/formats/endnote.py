@@ -1,0 +1,60 @@
+"""EndNote's XML, which Zotero and Mendeley also write."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+
+from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
+from linkstack.bibliography.formats.files import DEEPEST, OtherFormatError, lines_of, too_deep
+from linkstack.bibliography.names import as_person
+from linkstack.bibliography.works import Work
+from linkstack.core.errors import InputError
+
+
+def read_endnote(path: Path) -> Iterator[Work]:
+    """The elements `record` within `records`."""
+    parser: XMLPullParser[Element] = XMLPullParser(["start", "end"])
+    within, count = list[str](), 0
+    try:
+        for number, line in enumerate(lines_of(path), start=1):
+            if "<!ENTITY" in line:  # which could unfold to any size
+                raise OtherFormatError(f"{path}, line {number}: EndNote's XML defines no entities")
+            parser.feed(line)
+            for event, element in parser.read_events():  # type: ignore[misc]
+                assert isinstance(element, Element)
+                if event == "start":
+                    within.append(element.tag)
+                elif within.pop() == "record" and within[-1:] == ["records"]:
+                    count += 1
+                    yield _work(element)
+                    element.clear()
+                if len(within) > DEEPEST:
+                    raise too_deep(path, number)
+        parser.close()
+    except ParseError as error:
+        raise InputError(f"{path}, line {error.position[0]}: this is not XML: {error.msg.partition(':')[0]}") from None
+    if not count:
+        raise OtherFormatError(f"{path} is not EndNote's XML")
+
+
+def _work(record: Element) -> Work:
+    def every(*places: str) -> list[str]:
+        texts = (plain("".join(found.itertext())) for place in places for found in record.iterfind(place))
+        return list(filter(None, texts))
+
+    def text(*places: str) -> str:
+        return next(iter(every(*places)), "")
+
+    links = [link for link in every("urls//url") if "doi.org/" in link]
+    return Work(
+        doi=doi_in(text("electronic-resource-num")) or doi_in(" ".join(links)),
+        date=date_of(text("dates/year"), text("dates/pub-dates/date")),
+        title=text("titles/title"),
+        abstract=text("abstract"),
+        authors=list(map(as_person, every("contributors/authors/author"))),
+        venue=text("titles/secondary-title", "periodical/full-title"),
+        volume=text("volume"),
+        page=first_page(text("pages")),
+        last_page=last_page(text("pages")),
+        retracted=is_retracted(text("titles/title")),
+    )

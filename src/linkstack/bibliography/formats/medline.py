@@ -1,0 +1,63 @@
+"""MEDLINE's text, which PubMed saves as .nbib or .txt."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
+from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.names import ORCID, with_comma
+from linkstack.bibliography.works import Person, Work
+from linkstack.core.errors import InputError
+
+TAGGED = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *- ?(.*)")
+
+
+def read_medline(path: Path) -> Iterator[Work]:
+    """Each record starts with its PMID. A field goes on in indented lines."""
+    lines = ((number, line.rstrip()) for number, line in enumerate(lines_of(path), start=1) if line.strip())
+    if not (first := next(lines, (0, "")))[1].startswith("PMID-"):
+        raise OtherFormatError(f"{path} is no MEDLINE text, which starts with `PMID-`")
+    fields: list[list[str]] = []
+    for number, line in chain([first], lines):
+        if found := TAGGED.fullmatch(line):
+            if found[1] == "PMID" and fields:
+                yield _work(fields)
+                fields = []
+            fields.append([found[1], found[2]])
+        elif line[0].isspace():
+            fields[-1][1] += f" {line.strip()}"
+        else:
+            raise InputError(f"{path}, line {number}: a field must start with its tag, as in `TI  - `")
+    yield _work(fields)
+
+
+def _work(fields: list[list[str]]) -> Work:
+    def every(*tags: str) -> list[str]:
+        return [plain(value) for wanted in tags for tag, value in fields if tag == wanted]
+
+    def text(*tags: str) -> str:
+        return next(iter(every(*tags)), "")
+
+    people: list[Person] = []
+    name_tag = "FAU" if text("FAU") else "AU"
+    for tag, value in fields:
+        if tag == name_tag:
+            people.append(Person(with_comma(plain(value))))
+        elif tag == "AUID" and people and (orcid := ORCID.search(value)):
+            people[-1] = people[-1]._replace(orcid=orcid[0])
+    title = text("TI", "BTI", "TT")
+    return Work(
+        ids={"pubmed": f"pmid:{text('PMID')}"},
+        doi=next((doi_in(id) for id in every("AID", "LID") if id.endswith("[doi]")), ""),
+        date=date_of(text("DP")),
+        title=title.removesuffix("."),
+        abstract=" ".join(every("AB") or every("OAB")[:1]),
+        authors=people or list(map(Person, every("CN"))),
+        venue=text("JT", "TA"),
+        volume=text("VI"),
+        page=first_page(text("PG")),
+        last_page=last_page(text("PG")),
+        retracted=is_retracted(title, " ".join(every("PT"))) or bool(text("RIN")),
+    )

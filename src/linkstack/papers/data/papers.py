@@ -1,0 +1,100 @@
+"""Read the table of papers: their texts and dates, and what keeps a paper off a list."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from linkstack.bibliography.names import Name
+from linkstack.core.errors import InputError
+from linkstack.core.read.dates import read_dates
+from linkstack.core.read.faults import require
+from linkstack.core.read.names import Wanted
+from linkstack.core.read.peek import columns_in
+from linkstack.core.read.tables import read_described
+from linkstack.core.store.spreadsheets import from_text_cells
+from linkstack.papers.data.files import PaperFile
+
+YES, NO = ("yes", "true", "1", "1.0"), ("", "no", "false", "0", "0.0", "na")
+DETAILS = ("retracted", "doi", "authors", "cited_as", "version_of")  # columns that are read if they are there
+
+
+class Papers(NamedTuple):
+    """The table's columns, indexed by line. Those from `texts` on hold only the rows that have such a thing."""
+
+    ids: pd.Series
+    titles: pd.Series
+    dates: np.ndarray  # empty if none has one
+    texts: pd.Series
+    dois: pd.Series
+    citations: pd.Series  # how a paper with no title is cited
+    bylines: pd.Series  # its authors' names, with `; ` between them
+    versions: pd.Series  # the id of the paper that it is a version of
+    retracted: pd.Series
+
+
+def read_papers(path: Path | None, file: PaperFile, integer: bool) -> Papers:
+    """With no `path`, there are none."""
+    if path is None:
+        ids, nothing = pd.Series(np.empty(0, np.int64 if integer else str)), pd.Series(dtype=str)
+        return Papers(ids, nothing, np.empty(0), *[nothing] * 6)
+    key, title, *abstract = file.columns
+    header = [name.casefold() for name in columns_in(path, Wanted.of_subjects(key, [title, *abstract, *file.date]))]
+    taken = [name.casefold() for name in [*file.columns, *file.date]]
+    details = [name for name in DETAILS if name == "retracted" or (name in header and name not in taken)]
+    table = read_described(path, key, [title, *abstract], integer, [*file.date, *details], "files.papers")
+    found = {name: from_text_cells(table.pop(name)).str.strip() for name in details if name in table}
+    marks, dois, bylines, cited_as, versions = (
+        found.get(name, pd.Series("", table.index, "string")) for name in DETAILS
+    )
+    require(path, marks, marks.str.lower().isin([*YES, *NO]), "retracted must be yes or no")
+    citations = cited_as.str.replace(r", DOI .*", "", regex=True)
+    titles = table[title].mask(table[title] == citations, "")  # format 2 let a wording stand in for a title
+    citations = citations.mask(titles != "", "")
+    texts = titles.mask(titles == "", citations)  # even a book's shortened title says something of its topic
+    texts = (texts.str.cat(table[abstract], sep=" ") if abstract else texts).str.strip()
+    dates = dates_in(path, table.iloc[:, len(file.columns) :], "papers")
+    texts, dois, citations, bylines, versions = (
+        cells[cells != ""] for cells in (texts, dois, citations, bylines, versions)
+    )
+    retracted = table[key][marks.str.lower().isin(YES)]
+    return Papers(table[key], titles, dates, texts, dois, citations, bylines, versions, retracted)
+
+
+def dates_in(path: Path, columns: pd.DataFrame, role: str) -> np.ndarray:
+    """Each row's date, from the first column that gives it one. Empty if no row has any."""
+    dates = np.full(len(columns) if columns.shape[1] else 0, np.nan)
+    try:
+        for _, cells in columns.items():
+            missing = np.isnan(dates)
+            dates[missing] = read_dates(path, cells[missing])
+    except InputError as error:
+        raise InputError(
+            f"{str(error).rstrip('.')}. To read no dates, set config key files.{role}.date to []."
+        ) from None
+    return dates[:0] if np.isnan(dates).all() else dates
+
+
+def perhaps_written(
+    bylines: Mapping[int, str], author_ids: np.ndarray, names: Mapping[str, str], wrote: np.ndarray
+) -> list[list[int]]:
+    """Each author and paper whose byline may name them, where wrote.csv cannot tell. Both go by their numbers.
+
+    It cannot for a work that is known only as a reference, or for an author who is known only by name.
+    """
+    people: dict[tuple[str, str], list[tuple[int, Name, bool]]] = defaultdict(list)
+    for author, id in enumerate(map(str, author_ids.tolist()) if bylines else ()):
+        name = Name.of(written := names.get(id, id))
+        people[name.key].append((author, name, id.startswith(written)))
+    has_authors, known = set(wrote[:, 1].tolist()), set(map(tuple, wrote.tolist()))
+    anyone_by_name = any(by_name for some in people.values() for _, _, by_name in some)
+    pairs = []
+    for paper, byline in bylines.items():
+        for signed in map(Name.of, byline.split("; ")) if anyone_by_name or paper not in has_authors else ():
+            for author, name, by_name in people.get(signed.key, ()):
+                if (by_name or paper not in has_authors) and (author, paper) not in known and name.may_be(signed):
+                    pairs.append([author, paper])
+    return pairs
