@@ -7,10 +7,11 @@ Web of Science   Okafor A, 2001, A J, V12, P45, DOI 10.1000/x
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from linkstack.bibliography.cleaning import doi_in, first_page, last_page
-from linkstack.bibliography.names import GROUP, MORE_AUTHORS, PARTICLES, are_initials
+from linkstack.bibliography.names import MORE_AUTHORS, PARTICLES, are_initials, is_a_group
 
 YEAR = re.compile(r"\((1\d{3}|2[01]\d\d)[a-z]?\)")
 ENDS_IN_A_YEAR = re.compile(rf",? ?{YEAR.pattern}[.,]?(?: (?:doi:? ?|https?://|10\.)\S*)?$", re.IGNORECASE)
@@ -102,19 +103,21 @@ def _continues(earlier: str, piece: str) -> bool:
 
 def _by_wos(author: str, year: int, rest: str, doi: str) -> Citation:
     pieces = rest.split(", ")
-    parts = {found[1][0].upper(): found[2] for found in map(WOS_PART.fullmatch, reversed(pieces)) if found}
-    venue = "" if WOS_PART.fullmatch(pieces[0]) else pieces[0]
+    tagged = list(map(WOS_PART.fullmatch, pieces))
+    parts = {found[1][0].upper(): found[2] for found in reversed(tagged) if found}
+    venue = "" if tagged[0] else pieces[0]
     page = parts.get("P") or parts.get("A") or parts.get("U", "")
     authors = (_family_first(author.lstrip("*")),) if author and "anonymous" not in author.lower() else ()
     return Citation(authors, year, (), venue, parts.get("V", ""), page, doi, has_more_authors=True)
 
 
+@lru_cache(2**17)
 def _family_first(name: str) -> str:
     """Web of Science writes `Berg Lena M.` with no comma, where anyone else would mean the family name M."""
     words = name.split()
     start = next((at for at, word in enumerate(words) if word.lower() not in PARTICLES), 0) + 1
     given = words[start:]
-    if not given or "," in name or len(given) > 4 or are_initials(" ".join(given)) or GROUP.search(name):
+    if not given or "," in name or len(given) > 4 or are_initials(" ".join(given)) or is_a_group(name):
         return name
     if are_initials(given[-1]) and ("." not in given[-1] or name.isupper()):  # Gomez Ruiz AB
         return name
@@ -125,7 +128,7 @@ def _is_a_body(text: str) -> bool:
     """Whether this may be an organisation that stands as an author."""
     words = [word for word in text.split() if len(word) > 3 or not word.islower()]
     is_capitalised = 0 < len(words) <= 7 and all(word.lstrip("(")[:1].isupper() for word in words) and ":" not in text
-    return is_capitalised and bool(GROUP.search(text) or (text.isupper() and len(words) < 3) or len(words) == 2)
+    return is_capitalised and (is_a_group(text) or (text.isupper() and len(words) < 3) or len(words) == 2)
 
 
 def _by_older_scopus(before: str, after: str) -> Citation:
@@ -186,7 +189,8 @@ def _authors_end(pieces: list[str]) -> int:
     if len(pieces) > 1 and pieces[1].endswith(".") and pieces[1][0].isalpha() and _are_only_initials(pieces[1]):
         return 2
     last = words[-1]
-    if len(words) > 1 and are_initials(last) and not last[0].isdigit() and (last[-1] == "." or len(words) == 2):
+    is_one_family_name = sum(word.lower() not in PARTICLES for word in words[:-1]) <= 1
+    if len(words) > 1 and are_initials(last) and not last[0].isdigit() and (last[-1] == "." or is_one_family_name):
         return 1
     if are_initials(last) and last.isalpha() and pieces[1:] and _authors_end(pieces[1:]):  # De Souza IA, Berg L.
         return 1

@@ -38,7 +38,9 @@ def plain(text: str | None) -> str:
 
 def one_line(text: str) -> str:
     """Text with single spaces, and nothing that a terminal would act on."""
-    return " ".join((text if text.isprintable() else UNPRINTABLE.sub(" ", text)).split())
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    return " ".join(UNPRINTABLE.sub(" ", text).split())
 
 
 def words_of(text: str) -> list[str]:
@@ -51,7 +53,7 @@ def words_of(text: str) -> list[str]:
 
 def squashed(text: str) -> str:
     """The same with nothing between the words, since sources differ in their hyphens and spaces."""
-    return "".join(words_of(text))
+    return text.lower() if text.isascii() and text.isalnum() else "".join(words_of(text))
 
 
 def doi_in(text: str | None) -> str:
@@ -61,8 +63,8 @@ def doi_in(text: str | None) -> str:
     doi = found[0].rstrip(".,;").lower()
     if "://" in text[: found.start() + 1]:  # a publisher's link goes on after the DOI
         doi = re.sub(r"(?:/(?:full|abstract|e?pdf|meta))?(?:[?&].*|#\w.*)?$", "", doi, count=1)
-    for opening, closing in ("()", "[]", "<>"):
-        if doi.count(closing) > doi.count(opening):
+    for opening, closing in ("[]", "()", "<>"):
+        if doi.endswith(closing) and doi.count(closing) > doi.count(opening):
             doi = doi.removesuffix(closing)
     return doi.rstrip(".,;")
 

@@ -21,6 +21,22 @@ AFTER_THE_TITLE = re.compile(
 
 def agreed_record(mentions: Sequence[Mention]) -> Work:
     """Each field is the one that most citing works give. What no mention tells is left empty."""
+    cited = _agreed(mentions) if len(mentions) > 1 else mentions[0][0]
+    title = _title_in(cited)
+    return Work(
+        doi=cited.doi,
+        date=str(cited.year or ""),
+        title=title,
+        authors=[Person(with_comma(name)) for name in cited.authors],
+        has_more_authors=cited.has_more_authors and bool(cited.authors),
+        venue=cited.venue if title or not cited.titles else "",
+        volume=cited.volume,
+        page=cited.page,
+        last_page=cited.last_page,
+    )
+
+
+def _agreed(mentions: Sequence[Mention]) -> Citation:
     year = _commonest((str(cited.year), count) for cited, count in mentions if cited.year)
     title = _commonest((_title_in(cited), count) for cited, count in mentions)
     volume, page = _commonest_pair((cited.volume, cited.page, count) for cited, count in mentions)
@@ -30,13 +46,13 @@ def agreed_record(mentions: Sequence[Mention]) -> Work:
     authors, has_more = _agreed_authors(mentions)
     if title and 2 * sum(count for venue, count in venues if venue) <= sum(count for _, count in venues):
         venues = []
-    return Work(
+    return Citation(
         doi=_commonest((cited.doi, count) for cited, count in mentions),
-        date=year,
-        title=title,
-        authors=[Person(with_comma(name)) for name in authors],
+        year=int(year or 0),
+        titles=(title,) if title else (),
+        authors=tuple(authors),
         has_more_authors=has_more,
-        venue=plain(_commonest(venues)),
+        venue=_commonest(venues),
         volume=volume,
         page=page,
         last_page=_commonest((cited.last_page, count) for cited, count in mentions if cited.page == page),

@@ -78,8 +78,9 @@ def _is_its_main_title(short: str, long: str) -> bool:
 
 def _is_mistyped(one: Traits, other: Traits) -> bool:
     """Whether two DOIs are one but for a slip, as all else shows."""
-    ours, theirs = ((each.family, each.year, each.volume, each.page) for each in (one, other))
-    if not one.page or ours != theirs:
+    if not one.page or one.page != other.page:
+        return False
+    if (one.family, one.year, one.volume) != (other.family, other.year, other.volume):
         return False
     short, long = sorted([one.doi, other.doi], key=len)
     if one.page == "1" and len(short) == len(long):  # numbered articles, which all start on that page

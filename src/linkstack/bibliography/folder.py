@@ -5,10 +5,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from itertools import combinations, product
 from pathlib import Path
 from sys import intern
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from linkstack.bibliography.cleaning import date_of
 from linkstack.bibliography.formats.tables import rows_of
@@ -21,6 +20,7 @@ from linkstack.core.store.spreadsheets import as_text_cell, from_text_cell
 
 ISO_DATE = re.compile(r"\d{4}(?:-\d\d){0,2}")
 NAMESAKE = re.compile(r" \(\d+\)$")  # the number in the id of a second person with one name
+NEEDS_QUOTES = re.compile(r'[",\r\n]')
 SETTINGS = "linkstack.yaml"
 TABLES = {
     "bipartite_train_ann.txt": ["author", "paper"],
@@ -60,22 +60,24 @@ def write_tables(folder: Path, works: Sequence[Work], resolved: Resolved) -> Wri
     given_ids = {person.id for work in works for person in work.authors}
     cited, links = Counter[str](), 0
     with ExitStack() as stack:
-        train, coauthors, citations, wrote, papers, people, wanted = (_table(stack, folder / name) for name in TABLES)
+        files = [_table(stack, folder / name) for name in TABLES]
+        train, coauthors, citations, wrote = files[:4]
+        papers, people, wanted = map(csv.writer, files[4:])
         for work, id, team, found in zip(works, resolved.papers, resolved.authors, resolved.references, strict=True):
-            paper, authors = as_text_cell(id), list(dict.fromkeys(map(as_text_cell, team)))
-            references = list(map(as_text_cell, found))
-            train.writerows(product(authors, references))
-            coauthors.writerows(combinations(authors, 2) if len(authors) <= LARGEST_TEAM else [])
-            citations.writerows(product([paper], references))
-            wrote.writerows(product(authors, [paper]))
+            paper, authors, references = _cell(id), list(dict.fromkeys(map(_cell, team))), list(map(_cell, found))
+            citations.write(_rows_from(paper, references))
+            for place, author in enumerate(authors, start=1):
+                train.write(_rows_from(author, references))
+                coauthors.write(_rows_from(author, authors[place:] if len(authors) <= LARGEST_TEAM else []))
+                wrote.write(_rows_from(author, [paper]))
             for person, id in zip(work.authors, team, strict=True):
                 names[id] = max(names.get(id, ""), person.name, key=len) if id in given_ids else NAMESAKE.sub("", id)
-            cited.update(references)
+            cited.update(found)
             links += len(authors) * len(references)
         papers.writerows(_paper_rows(works, resolved))
         people.writerows(map(as_text_cell, row) for row in names.items())
-        outside = {as_text_cell(one.paper) for one in resolved.cited}
-        wanted.writerows(row for row in cited.most_common() if row[0] in outside)
+        outside = {one.paper for one in resolved.cited}
+        wanted.writerows((as_text_cell(paper), count) for paper, count in cited.most_common() if paper in outside)
     by_name = len(names.keys() - given_ids)
     matched = sum(count for paper, count in cited.items() if paper not in outside)
     return Written(len(works), len(names), by_name, links, cited.total(), matched, len(outside))
@@ -125,17 +127,27 @@ def _iso_date(cell: str) -> str:
     return cell if not cell or ISO_DATE.fullmatch(cell) else date_of(cell)
 
 
-def _table(stack: ExitStack, path: Path) -> Any:
-    writer = csv.writer(stack.enter_context(path.open("w", encoding="utf-8", errors="replace", newline="")))
-    writer.writerow(TABLES[path.name])
-    return writer
+def _table(stack: ExitStack, path: Path) -> TextIO:
+    file = stack.enter_context(path.open("w", encoding="utf-8", errors="replace", newline=""))
+    csv.writer(file).writerow(TABLES[path.name])
+    return file
+
+
+def _cell(id: str) -> str:
+    """As `csv.writer` would write it. That would look at each id anew in each of millions of links."""
+    cell = as_text_cell(id)
+    return '"' + cell.replace('"', '""') + '"' if NEEDS_QUOTES.search(cell) else cell
+
+
+def _rows_from(left: str, rights: list[str]) -> str:
+    return f"{left}," + f"\r\n{left},".join(rights) + "\r\n" if rights else ""
 
 
 def _paper_rows(works: Sequence[Work], resolved: Resolved) -> Iterator[list[str]]:
     """Those of the works, and then of the references in words."""
-    in_words = [one for one in resolved.cited if one.wordings]
+    in_words = [one for one in resolved.cited if one.mentions]
     ids = [*resolved.papers, *(one.paper for one in in_words)]
-    wordings = [""] * len(works) + [one.reference for one in in_words]
+    wordings = [""] * len(works) + [one.wording for one in in_words]
     works = [*works, *(one.as_work() for one in in_words)]
     for paper, work, cited_as, first in zip(ids, works, wordings, first_versions(works), strict=True):
         names = [person.name.replace(";", ",") for person in work.authors if person.name]
@@ -144,7 +156,7 @@ def _paper_rows(works: Sequence[Work], resolved: Resolved) -> Iterator[list[str]
         described = work.title, work.abstract, work.date, work.doi, authors, work.venue, work.volume, work.page
         version_of = "" if ids[first] == paper else ids[first]
         rest = "yes" if work.retracted else "", others, cited_as, work.last_page, version_of
-        yield [cell and as_text_cell(cell) for cell in (paper, *described, *rest)]
+        yield [as_text_cell(cell) if cell and not cell[0].isalnum() else cell for cell in (paper, *described, *rest)]
 
 
 def _pairs(path: Path) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
@@ -37,7 +38,7 @@ class Index:
         if known and not _adds_to(known, work):
             return number
         known.append(work._replace(doi=known[0].doi) if known else work)
-        for key in map(hash, _keys(work)):
+        for key in _hashed_keys(work):
             if number not in (holders := self._by_key.get(key, ())):
                 self._by_key[key] = (*holders[:MOST_CANDIDATES], number)
         if work.titles and work.family:
@@ -51,30 +52,36 @@ class Index:
         """The number of the work that fits, if there is `enough` evidence for it and less for any other."""
         if wanted.doi in self._by_doi:
             return self._by_doi[wanted.doi]
-        for candidates in (self._with_a_key(wanted), self._with_a_like_title(wanted)):
-            ranked = sorted(
-                (-max(evidence(wanted, each) for each in self._works[number]), number) for number in set(candidates)
-            )
-            if ranked and -ranked[0][0] >= enough:
-                best, *equals = (number for points, number in ranked if points == ranked[0][0])
+        for search in (self._with_a_key, self._with_a_like_title):
+            if not (candidates := search(wanted)):
+                continue
+            points = [(evidence(wanted, each), number) for number in candidates for each in self._works[number]]
+            if (most := max(points)[0]) >= enough:
+                best, *equals = sorted({number for found, number in points if found == most})
                 is_one = all(
                     self._may_repeat and _may_be_one(self._works[best][0], self._works[other][0]) for other in equals
                 )
                 return best if is_one else None
         return None
 
-    def _with_a_key(self, wanted: Traits) -> Iterator[int]:
-        for key in _keys(wanted):
-            yield from self._by_key.get(hash(key), ())
+    def _with_a_key(self, wanted: Traits) -> set[int]:
+        return {number for key in _hashed_keys(wanted) for number in self._by_key.get(key, ())}
 
-    def _with_a_like_title(self, wanted: Traits) -> Iterator[int]:
+    def _with_a_like_title(self, wanted: Traits) -> set[int]:
+        candidates = set[int]()
         for year in (wanted.year, wanted.year - 1, wanted.year + 1) if wanted.titles else ():
             titles, numbers = self._by_author.get((wanted.family[-4:], year), ((), ()))
             if len(numbers) <= 3:
-                yield from numbers
+                candidates.update(numbers)
             else:
                 found = process.extract(wanted.titles[0], titles, scorer=fuzz.ratio, score_cutoff=UNLIKE, limit=3)
-                yield from (numbers[place] for _, _, place in found)
+                candidates.update(numbers[place] for _, _, place in found)
+        return candidates
+
+
+@lru_cache(1)  # a reference is looked for among the records, then among the other references, and then added
+def _hashed_keys(work: Traits) -> list[int]:
+    return list(map(hash, _keys(work)))
 
 
 def _keys(work: Traits) -> Iterator[tuple[object, ...]]:

@@ -18,19 +18,28 @@ MORE_AUTHORS = re.compile(r"(?i)et\.? al\.?|others")
 PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "do", "dos", "la", "le", "di", "du", "ter", "ten"}
 JOINED_PARTICLE = re.compile(r"^(?:v[ao]n(?:de[rn]?)?|de(?:la)?)(?=...)")  # sources keep, drop and join these
 SUFFIX = re.compile(r",?\s+(?:Jr|Sr|II|III|IV)\b\.?(?=,|$)|\s+\d{4}$")  # the number tells namesakes apart in dblp
-GROUP = re.compile(
-    r"(?i)\b(?:organi[sz]ation|consortium|group|team|collaborat(?:ion|ors)|committee|institute|society|agency|bank|"
-    r"commission|union|council|department|ministry|service|office|bureau|survey|cent(?:er|re)s?|fund|nations|association|"
-    r"university|foundation|programme|government|network|panel|administration|inc|ltd|of|for)\b"
-)
+JUNIOR = re.compile(r"[JS]r\b")
+GROUP_WORDS = {
+    *("organisation", "organization", "consortium", "group", "team", "collaboration", "collaborators", "committee"),
+    *("institute", "society", "agency", "bank", "commission", "union", "council", "department", "ministry", "service"),
+    *("office", "bureau", "survey", "center", "centers", "centre", "centres", "fund", "nations", "association"),
+    *("university", "foundation", "programme", "government", "network", "panel", "administration", "inc", "ltd"),
+    *("of", "for"),
+}
 
 
+def is_a_group(name: str) -> bool:
+    """Whether this is an organisation's name, which has no given names to move."""
+    return not GROUP_WORDS.isdisjoint(words_of(name))
+
+
+@lru_cache(2**12)
 def are_initials(text: str) -> bool:
     """Whether this is `J.`, `J.-P.`, `JP` or the like. In a name in capitals, so is `JAN`."""
     return text.isupper() and all(len(word) <= 3 for word in words_of(text))
 
 
-@lru_cache(2**16)
+@lru_cache(2**17)
 def parts_of(name: str) -> tuple[str, str]:
     """The family name and the given names, from `Wijk, J. van`, `van Wijk J.J.` or `Jarke van Wijk`."""
     name = SUFFIX.sub("", name).strip()
@@ -49,10 +58,11 @@ def parts_of(name: str) -> tuple[str, str]:
     return " ".join(words[start:]), " ".join(words[:start])
 
 
+@lru_cache(2**17)
 def with_comma(name: str) -> str:
     """`Family, Given`, which BibTeX and RIS cannot misread."""
     family, given = parts_of(name)
-    as_it_is = not given or GROUP.search(name) or re.search(r"\b[JS]r\b", name)
+    as_it_is = not given or is_a_group(name) or JUNIOR.search(name)
     return name if as_it_is else f"{family}, {given}"
 
 

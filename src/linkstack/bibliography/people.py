@@ -77,13 +77,14 @@ def identify(works: Sequence[Work], cited: Sequence[Sequence[str]]) -> list[list
             by_family[name.family].append((number, place))
     citations, people = Counter(paper for papers in cited for paper in papers), list[Group]()
     most_citations = max(5, RARE_REFERENCE * len(works))
+    rare = [{paper for paper in papers if 1 < citations[paper] <= most_citations} for papers in cited]
     for members in by_family.values():
         if all(ids[number][place] for number, place in members):
             continue
         groups = [_alone(works[number].authors[place], (number, place), names[number]) for number, place in members]
         if len(groups) > 1:
             for group, (number, _) in zip(groups, members, strict=True):
-                group.references = {paper for paper in cited[number] if citations[paper] <= most_citations}
+                group.references = rare[number].copy()
             _join(groups)
         people += _wholes(groups)
     taken = Counter[str]()

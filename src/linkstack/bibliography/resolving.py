@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import xxhash
@@ -17,22 +18,26 @@ from linkstack.bibliography.works import Work
 LONGEST_ID = 100
 
 
-class Cited(NamedTuple):
+@dataclass(slots=True)
+class Cited:
     """A work that is known only as a reference."""
 
     paper: str
-    wordings: Counter[str]  # empty if it is only ever given by an id
-    mentions: list[Mention]
+    mentions: list[Mention]  # none if it is only ever given by an id
+    wording: str = ""  # the commonest
+    uses: int = 0  # of that wording
 
-    @property
-    def reference(self) -> str:
-        """Its commonest wording."""
-        return max(self.wordings, key=self.wordings.__getitem__, default="")
+    def add(self, wording: str, cited: Citation, count: int) -> None:
+        """Note a wording, what it says, and how many works use it."""
+        self.mentions.append((cited, count))
+        if count > self.uses:
+            self.wording, self.uses = wording, count
 
     def as_work(self) -> Work:
         """What the wordings agree on."""
         work = agreed_record(self.mentions)
-        work.doi = doi_in(self.paper) if ONLY_A_DOI.fullmatch(self.paper) else work.doi
+        if self.paper != work.doi and ONLY_A_DOI.fullmatch(self.paper):
+            work.doi = doi_in(self.paper)
         return work
 
 
@@ -44,6 +49,7 @@ class Resolved(NamedTuple):
     cited: list[Cited]
     references: list[list[str]]  # for each work, the ids of those that it cites, each once
     authors: list[list[str]]  # and the id of each of its authors
+    vague: int = 0  # how many references say too little
 
 
 def resolve(works: Sequence[Work]) -> Resolved:
@@ -55,7 +61,7 @@ def resolve(works: Sequence[Work]) -> Resolved:
         papers.append(paper := _unused(paper or _made_up_id(traits), taken))
     by_id = {id: paper for work, paper in zip(works, papers, strict=True) for id in (*work.ids.values(), paper)}
 
-    resolved, others = Resolved(papers, {}, [], [], []), Index(may_repeat=True)
+    resolved, others, vague = Resolved(papers, {}, [], [], []), Index(may_repeat=True), 0
     counts = Counter(reference for work in works for reference in work.references)
     # The first wording of a work stands for it, so those that say most go first, and among them the commonest.
     for reference in sorted(counts, key=lambda text: (_says_least(text), -counts[text], text)):
@@ -64,7 +70,7 @@ def resolve(works: Sequence[Work]) -> Resolved:
             continue
         # A DOI that was copied from a PDF may have a space in it.
         text = reference.replace(" ", "") if reference.startswith("10.") and "," not in reference else reference
-        is_id = bool(ONLY_A_DOI.fullmatch(text)) or (" " not in text and len(text) <= LONGEST_ID)
+        is_id = (" " not in text and len(text) <= LONGEST_ID) or bool(ONLY_A_DOI.fullmatch(text))
         cited = Citation(doi=doi_in(text)) if is_id else parse_citation(text := plain(text))
         traits = Traits.of(cited, text)
         if (number := index.find(traits)) is not None:
@@ -74,17 +80,17 @@ def resolve(works: Sequence[Work]) -> Resolved:
             others.add(traits, number)
         elif is_id or _says_enough(traits):
             number, paper = others.add(traits), _unused(cited.doi or (text if is_id else _made_up_id(traits)), taken)
-            resolved.cited.append(Cited(paper, Counter(), []))
+            resolved.cited.append(Cited(paper, []))
         else:
+            vague += counts[reference]
             continue
         resolved.targets[reference] = resolved.cited[number].paper
         if not is_id:
-            resolved.cited[number].wordings[text] += counts[reference]
-            resolved.cited[number].mentions.append((cited, counts[reference]))
+            resolved.cited[number].add(text, cited, counts[reference])
     for work, paper in zip(works, papers, strict=True):
         found = dict.fromkeys(map(resolved.targets.get, work.references))
         resolved.references.append([other for other in found if other and other != paper])
-    return resolved._replace(authors=identify(works, resolved.references))
+    return resolved._replace(authors=identify(works, resolved.references), vague=vague)
 
 
 def _says_least(reference: str) -> int:

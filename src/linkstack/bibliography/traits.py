@@ -65,12 +65,12 @@ def telling_words(abbreviation: str) -> list[str]:
     return [word for word in words_of(abbreviation) if len(word) > 1 and word not in SMALL_WORDS]
 
 
-@lru_cache(2**16)
+@lru_cache(2**17)
 def _author(name: str) -> tuple[str, str]:
     family, given = parts_of(name)
     return intern(JOINED_PARTICLE.sub("", squashed(family))), squashed(given)[:1]
 
 
-@lru_cache(2**16)
+@lru_cache(2**17)
 def _folded(text: str) -> str:
     return intern(squashed(text))

@@ -1,11 +1,13 @@
 """Put records into a collection. Its tables are always made anew from all the records, as they were read."""
 
+import gc
 import sqlite3
-import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
 import xxhash
 
 from linkstack.bibliography.folder import SETTINGS, TABLES, Written, is_imported, read_folder, write_tables
@@ -33,9 +35,22 @@ class Change(NamedTuple):
     notes: Sequence[str] = ()  # on the user's edits
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records make millions of objects and no garbage. Each search for some would take longer than the last."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def import_records(folder: Path, records: Sequence[Work], replace: bool) -> Change:
     """Make a collection of these records alone."""
-    records = _without_repeats(records)
+    records, texts = _without_repeats(records)
     works, _ = merged(records)
     resolved = resolve(works)
     with transaction(folder) as staged:
@@ -52,13 +67,14 @@ def import_records(folder: Path, records: Sequence[Work], replace: bool) -> Chan
                 (staged / MODELS).mkdir()  # models learned from one import serve no other
             new.execute("DELETE FROM facts")
             set_fact(new, "origin", origin)
-            _store(new, records, len(works), staged)
+            _store(new, texts, len(works), staged)
         if not (folder / SETTINGS).exists():
             comment = "# Settings for this data. They take the keys of config.yaml."
             (staged / SETTINGS).write_text(f"{comment}\nformat: {FORMAT}\nids: text\n")
     return Change(works, resolved, written)
 
 
+@_collector_paused()
 def add_records(folder: Path, added: Sequence[Work]) -> Change:
     """Add records to a collection, and keep the edits that were made to its tables."""
     with transaction(folder) as staged, database(folder) as old, connected(staged / DATABASE) as new:
@@ -69,12 +85,12 @@ def add_records(folder: Path, added: Sequence[Work]) -> Change:
         stored = [work_from_json(text) for (text,) in new.execute("SELECT work FROM records ORDER BY number")]
         (earlier_works,) = new.execute("SELECT value FROM facts WHERE name = 'works'").fetchone()
         rows = new.execute("SELECT name, checksum, content FROM written_tables")
-        edited = {name: zlib.decompress(content) for name, mark, content in rows if seen[name] not in (mark, None)}
-        records = _without_repeats([*stored, *added])
+        edited = {name: _unpacked(content) for name, mark, content in rows if seen[name] not in (mark, None)}
+        records, texts = _without_repeats([*stored, *added])
         works, _ = merged(records)
         resolved = resolve(works)
         written = write_tables(staged, works, resolved)
-        _store(new, records, len(works), staged)
+        _store(new, texts, len(works), staged)
         notes = carry_edits_over(edited, folder, staged, Aliases(works, resolved))
         if changed := [name for name, mark in _checksums(folder).items() if mark != seen[name]]:
             raise InputError(f"{folder / changed[0]} was changed during the update. Nothing was written, so try again.")
@@ -97,29 +113,34 @@ def takes_updates(folder: Path) -> bool:
         return is_imported(folder) or bool(connection.execute("SELECT 1 FROM records").fetchone())
 
 
-def _without_repeats(records: Sequence[Work]) -> list[Work]:
-    """Of identical records, the first sets a work's place and the last its content. Those between add only bulk."""
-    marks = [xxhash.xxh3_128_digest(work_as_json(record).encode()) for record in records]
-    last = {mark: place for place, mark in enumerate(marks)}
-    first = {mark: place for place, mark in reversed(list(enumerate(marks)))}
-    return [records[place] for place in sorted({*first.values(), *last.values()})]
+def _without_repeats(records: Sequence[Work]) -> tuple[list[Work], list[str]]:
+    """The records to keep, also as JSON. Of identical ones, the first sets a work's place and the last its content."""
+    texts = list(map(work_as_json, records))
+    last = {text: place for place, text in enumerate(texts)}
+    first = {text: place for place, text in reversed(list(enumerate(texts)))}
+    kept = sorted({*first.values(), *last.values()})
+    return [records[place] for place in kept], [texts[place] for place in kept]
 
 
-def _store(connection: sqlite3.Connection, records: Sequence[Work], works: int, tables: Path) -> None:
+def _store(connection: sqlite3.Connection, records: Sequence[str], works: int, tables: Path) -> None:
     """The records, and the tables that were just written from them, by which a later edit is told."""
     connection.execute("DELETE FROM records")
-    connection.executemany("INSERT INTO records (work) VALUES (?)", ([work_as_json(record)] for record in records))
+    connection.executemany("INSERT INTO records (work) VALUES (?)", zip(records))
     set_fact(connection, "works", str(works))
     for name in TABLES:
-        content = zlib.compress((tables / name).read_bytes(), level=1)
+        content = pa.compress((tables / name).read_bytes(), "zstd", asbytes=True)
         connection.execute("REPLACE INTO written_tables VALUES (?, ?, ?)", [name, checksum(tables / name), content])
+
+
+def _unpacked(content: bytes) -> bytes:
+    return bytes(pa.input_stream(pa.py_buffer(content), "zstd").read())
 
 
 def _take_records_from_tables(folder: Path, connection: sqlite3.Connection, scratch: Path) -> None:
     """Format 2 kept only the tables. Whatever in them its works do not account for then counts as an edit."""
     records = list(read_folder(folder))
     write_without_edits(folder, scratch)
-    _store(connection, records, len(records), scratch)
+    _store(connection, list(map(work_as_json, records)), len(records), scratch)
 
 
 def _checksums(folder: Path) -> dict[str, str | None]:

@@ -41,11 +41,10 @@ def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -
 def account_of(change: Change, reading: Reading, folder: Path) -> list[str]:
     """What was read, merged, matched and skipped."""
     works, records = change.works, change.earlier_works + sum(reading.files.values())
-    vague = sum(reference not in change.resolved.targets for work in works for reference in work.references)
     counts = {
         "Merged {:,} duplicates, by their ids, their DOIs, or their titles with year and author.": records - len(works),
         "Skipped {:,} records that are placeholders, or have no id, DOI or title.": reading.empty,
-        "Skipped {:,} references that name no author, page or title.": vague,
+        "Skipped {:,} references that name no author, page or title.": change.resolved.vague,
         "Retracted, and so never recommended: {:,}.": sum(work.retracted for work in works),
         "Works with no date: {:,}.": sum(not work.date for work in works),
         "Works with no references: {:,}.": sum(not work.references for work in works),

@@ -17,7 +17,7 @@ from linkstack.bibliography.formats.files import DEEPEST, LONGEST_TEXT, OtherFor
 from linkstack.bibliography.formats.latex import brace_depths, decoded, escaped, unescaped
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.formats.wos import with_addresses, with_orcids
-from linkstack.bibliography.names import GROUP, as_person, parts_of, with_comma
+from linkstack.bibliography.names import as_person, is_a_group, parts_of, with_comma
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
@@ -123,7 +123,7 @@ def _kind_of(work: Work) -> tuple[str, str]:
 
 def _names(work: Work) -> list[str]:
     names = [escaped(with_comma(person.name)) for person in work.authors if person.name]
-    whole = [f"{{{name}}}" if " and " in name.lower() or GROUP.search(name) else name for name in names]
+    whole = [f"{{{name}}}" if " and " in name.lower() or is_a_group(name) else name for name in names]
     return [*whole, "others"] if work.has_more_authors and whole else whole
 
 
