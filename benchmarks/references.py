@@ -1,267 +1,149 @@
-"""How well, and how fast, `linkstack import` resolves references that are given in words.
+"""How well, and how fast, `linkstack import` resolves the references and the people of real exports.
 
-    python benchmarks/references.py accuracy WORKS.jsonl.gz NEW_FOLDER
-    python benchmarks/references.py size WORKS.jsonl.gz NEW_FOLDER
+    python benchmarks/references.py across SCOPUS WEB_OF_SCIENCE   two sources' references of the same works
+    python benchmarks/references.py dois SAVEDRECS                 references, with their DOIs hidden
+    python benchmarks/references.py people SAVEDRECS               authors, with their ORCIDs hidden
+    python benchmarks/references.py size SAVEDRECS                 the time for it, and for ten times as many records
 
-WORKS has one record for each work, with ids as references. They are written out as Scopus and Web of Science would,
-with no DOI and with the slips in `NOISE`. Volumes and pages are made up. For `accuracy`, a quarter of the works is
-left out of the export but still cited, so that a match can be wrong. For `size`, new works are made from the words and
-names of the given ones.
+SAVEDRECS is Web of Science's plain text with cited references, and may be gzipped.
 """
 
 import argparse
-import csv
 import gzip
-import json
-import random
-import resource
+import os
+import re
 import subprocess
 import sys
+import tempfile
 import time
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Sequence
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from math import comb
 from pathlib import Path
-from typing import Any, NamedTuple
+from string import ascii_lowercase, ascii_uppercase
 
-import pandas as pd
-
-from linkstack.bibliography.reading import Reading
+from linkstack.bibliography.cleaning import squashed
+from linkstack.bibliography.merging import merged
+from linkstack.bibliography.reading import read_file
 from linkstack.bibliography.resolving import resolve
+from linkstack.bibliography.works import Work
 
-NOISE = {
-    "a slip in the title": 0.08,
-    "no subtitle": 0.03,
-    "a year off by one": 0.04,
-    "a slip in the name": 0.02,
-    "no accents": 0.5,
-    "one initial": 0.3,
-    "no volume": 0.03,
-    "no page": 0.03,
-    "a wrong page": 0.01,
-}
-VENUES = {
-    "IEEE Transactions on Visualization and Computer Graphics": "IEEE T VIS COMPUT GR",
-    "Proceedings of IEEE Visualization": "P IEEE VIS",
-}
+ENDS_IN_A_DOI = re.compile(r", DOI (10\.\S+)$")
+COPIES = 10
 
 
-class Paper(NamedTuple):
-    authors: list[tuple[str, str]]  # family and given names
-    year: int
-    title: str
-    venue: str
-    volume: str
-    page: str
+def across(one: Path, other: Path) -> None:
+    """Of the shorter of a work's two lists, the share that leads to the same works as the longer."""
+    first, second = (list(read_file(path)) for path in (one, other))
+    works = [replace(work, references=[]) for work in merged([*first, *second])[0]]
+    lists = [Work({"paper": f"list {n}"}, references=work.references) for n, work in enumerate([*first, *second])]
+    targets = resolve([*works, *lists]).targets
+    by_doi = {work.doi: work.references for work in second if work.doi and work.references}
+    pairs = [(work.references, by_doi[work.doi]) for work in first if work.references and work.doi in by_doi]
+    same = sum(len(set(map(targets.get, ours)) & set(map(targets.get, theirs)) - {None}) for ours, theirs in pairs)
+    shorter = sum(min(map(len, pair)) for pair in pairs)
+    print(f"{len(pairs)} works. {same:,} of {shorter:,} references agree: {same / shorter:.1%}.")
 
 
-def noisy(paper: Paper, rng: random.Random) -> Paper:
-    slips = {name for name, share in NOISE.items() if rng.random() < share}
-
-    def slipped(text: str) -> str:
-        at = rng.randrange(len(text))
-        return text[:at] + rng.choice(["", rng.choice("aeinst"), text[at] * 2]) + text[at + 1 :]
-
-    def initials(given: str) -> str:
-        return "".join(f"{word[0]}." for word in given.replace("-", " ").split()[: 1 if "one initial" in slips else 3])
-
-    authors = [(family, initials(given).upper()) for family, given in paper.authors]
-    if "no accents" in slips:
-        authors = [
-            (unicodedata.normalize("NFKD", family).encode("ascii", "ignore").decode() or family, given)
-            for family, given in authors
-        ]
-    if "a slip in the name" in slips:
-        authors[0] = slipped(authors[0][0]), authors[0][1]
-    title = paper.title.partition(":")[0] if "no subtitle" in slips else paper.title
-    title = rng.choice([title, title.capitalize(), title.replace(":", " -")])
-    return Paper(
-        authors,
-        paper.year + rng.choice([-1, 1]) * ("a year off by one" in slips),
-        slipped(title) if "a slip in the title" in slips else title,
-        paper.venue,
-        "" if "no volume" in slips else paper.volume,
-        "" if "no page" in slips else str(int(paper.page) + rng.randint(1, 5) * ("a wrong page" in slips)),
-    )
-
-
-def older_scopus(paper: Paper) -> str:
-    names = ", ".join(f"{family}, {given}" for family, given in paper.authors)
-    place = [
-        paper.venue,
-        paper.volume and f"{paper.volume} (6)",
-        paper.page and f"pp. {paper.page}-{int(paper.page) + 7}",
+def dois(path: Path) -> None:
+    """Two mentions are of one work if they had one DOI."""
+    works = merged(read_file(path))[0]
+    hidden = [replace(work, references=[text.partition(", DOI ")[0] for text in work.references]) for work in works]
+    targets = resolve(hidden).targets
+    mentions = [
+        (found[1].lower(), targets[short])
+        for work, without in zip(works, hidden, strict=True)
+        for text, short in zip(work.references, without.references, strict=True)
+        if (found := ENDS_IN_A_DOI.search(text)) and short in targets
     ]
-    return f"{names}, {paper.title} ({paper.year}) {', '.join(filter(None, place))}"
+    precision, recall = _pairwise(mentions)
+    print(f"{len(mentions):,} mentions. Wrong, of the joined pairs: {1 - precision:.3%}. Recall: {recall:.4f}.")
 
 
-def newer_scopus(paper: Paper) -> str:
-    names = [f"{family} {given}" for family, given in paper.authors]
-    place = [
-        paper.venue,
-        paper.volume and f"{paper.volume}, 6",
-        paper.page and f"pp. {paper.page}-{int(paper.page) + 7}",
-    ]
-    return ", ".join(
-        [*(names if len(names) < 6 else [names[0], "Et al."]), paper.title, *filter(None, place), f"({paper.year})"]
-    )
-
-
-def web_of_science(paper: Paper) -> str:
-    family, given = paper.authors[0]
-    name = f"{family.upper().replace(' ', '') if paper.year < 2000 else family} {given.replace('.', '')}"
-    place = [
-        VENUES.get(paper.venue, paper.venue.upper()[:20]),
-        paper.volume and f"V{paper.volume}",
-        paper.page and f"P{paper.page}",
-    ]
-    return ", ".join([name, str(paper.year), *filter(None, place)])
-
-
-STYLES: dict[str, Callable[[Paper], str]] = {
-    "older Scopus": older_scopus,
-    "newer Scopus": newer_scopus,
-    "Web of Science": web_of_science,
-}
-
-
-def write_export(folder: Path, style: str, records: Sequence[tuple[int, Paper, str, list[str]]]) -> Path:
-    """Each record is its number, the paper, its abstract and its references."""
-    path = folder / ("savedrecs.txt" if style == "Web of Science" else f"{style}.csv")
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        table = csv.writer(file)
-        if path.suffix == ".csv":
-            table.writerow(
-                ["Authors", "Title", "Year", "Source title", "Volume", "Page start", "Abstract", "References", "EID"]
-            )
-        else:
-            file.write("FN Clarivate Analytics Web of Science\nVR 1.0\n")
-        for number, paper, abstract, references in records:
-            names = [f"{family}, {given}" for family, given in paper.authors]
-            fields = paper.title, paper.year, paper.venue, paper.volume, paper.page, abstract
-            if path.suffix == ".csv":
-                table.writerow(["; ".join(names), *fields, "; ".join(references), f"2-s2.0-{number}"])
-            else:
-                values = "J", "\n   ".join(names), *fields, "\n   ".join(references), f"WOS:{number}"
-                tags = "PT", "AF", "TI", "PY", "SO", "VL", "BP", "AB", "CR", "UT"
-                file.write(
-                    "".join(f"{tag} {value}\n" for tag, value in zip(tags, values, strict=True) if value) + "ER\n\n"
-                )
-        file.write("EF\n" if path.suffix == ".txt" else "")
-    return path
-
-
-def as_papers(works: list[dict[str, Any]], rng: random.Random) -> list[Paper]:
-    papers, pages = [], Counter[tuple[str, int]]()
-    for work in works:
-        year = int(work["date"][:4])
-        venue = list(VENUES)["tvcg" not in work["paper"]]
-        names = [[word for word in name.split() if not word.isdigit()] for name in work["authors"] or ["A. Nobody"]]
-        # A family name starts at its particle, as in van Wijk.
-        starts = [next((at for at, word in enumerate(name) if word.islower()), len(name) - 1) for name in names]
-        authors = [(" ".join(name[at:]), " ".join(name[:at]) or "X") for name, at in zip(names, starts, strict=True)]
-        pages[venue, year] += rng.randint(6, 12)
-        volume = str(year - 1994) * ("tvcg" in work["paper"])
-        papers.append(Paper(authors, year, " ".join(work["title"].split()), venue, volume, str(pages[venue, year])))
-    return papers
-
-
-def accuracy(works: list[dict[str, Any]], folder: Path, rng: random.Random) -> None:
-    papers, numbers = as_papers(works, rng), {work["paper"]: number for number, work in enumerate(works)}
-    kept = sorted(rng.sample(range(len(works)), len(works) * 3 // 4))
-    cited = [[numbers[id] for id in works[number]["references"] if id in numbers] for number in kept]
-    rows, places = {}, {number: place for place, number in enumerate(kept)}
-    for style, worded in STYLES.items():
-        texts = [[worded(noisy(papers[number], rng)) for number in some] for some in cited]
-        path = write_export(
-            folder, style, [(number, papers[number], "", some) for number, some in zip(kept, texts, strict=True)]
-        )
-        read = list(Reading().works([path]))
-        resolved, counts = resolve(read), Counter[str]()
-        own = set(resolved.papers)
-        for work, truths, given in zip(read, cited, texts, strict=True):
-            for truth, text in zip(truths, given, strict=True):
-                found = resolved.targets.get(text) if text in work.references else None
-                right = truth in places and found == resolved.papers[places[truth]]
-                counts.update(
-                    findable=truth in places, right=right, wrong=found in own and not right, others=truth not in places
-                )
-        outside = {number for some in cited for number in some} - set(places)
-        rows[style] = {
-            "references to the export's works": counts["findable"],
-            "resolved, %": 100 * counts["right"] / counts["findable"],
-            "references to other works": counts["others"],
-            "wrong, % of the matches": 100 * counts["wrong"] / (counts["right"] + counts["wrong"]),
-            "works made for each other work": len(resolved.cited) / len(outside),
-        }
-    print(pd.DataFrame(rows).round(2).to_markdown(floatfmt="g"))
-
-
-def size(works: list[dict[str, Any]], folder: Path, rng: random.Random, records: int, references: int) -> None:
-    """Half of the references lead to the records, and half to twenty times as many other works."""
-    real = as_papers(works, rng)
-    words = [word for paper in real for word in paper.title.split()]
-    people = [author for paper in real for author in paper.authors]
-    venues = [" ".join(["Journal of", *rng.choices(words, k=2)]).replace(",", "") for _ in range(2000)]
-    papers = []
-    for _ in range(21 * records):
-        year, title = rng.randint(1990, 2024), " ".join(rng.choices(words, k=9))
-        papers.append(
-            Paper(
-                rng.choices(people, k=4),
-                year,
-                title,
-                rng.choice(venues),
-                str(year - rng.randint(1950, 1989)),
-                str(rng.randint(1, 3000)),
-            )
-        )
-    for style in ("newer Scopus", "Web of Science"):
-        rows = []
-        for number in range(records):
-            cited = (papers[rng.randrange(rng.choice([records, len(papers)]))] for _ in range(references // records))
-            texts = [STYLES[style](noisy(paper, rng)) for paper in cited]
-            rows.append((number, papers[number], " ".join(rng.choices(words, k=150)), texts))
-        path = write_export(folder, style, rows)
-        del rows
-        started = time.perf_counter()
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            sum(1 for _ in csv.reader(file, quoting=csv.QUOTE_NONE if path.suffix == ".txt" else csv.QUOTE_MINIMAL))
-        reading, started = time.perf_counter() - started, time.perf_counter()
-        command = [
-            sys.executable,
-            __file__,
-            "measure",
-            path,
-            folder / style,
-        ]  # a fresh parent, for the child's own peak
-        megabytes = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-        seconds = time.perf_counter() - started
+def people(path: Path) -> None:
+    """Two authorships are one person's if they had one ORCID. The family names are halved by a hash."""
+    works, orcids = merged(read_file(path))[0], _orcids(path)
+    hidden = [replace(work, authors=[person._replace(orcid="") for person in work.authors]) for work in works]
+    halves: dict[int, list[tuple[str, str]]] = {0: [], 1: []}
+    for work, ids in zip(works, resolve(hidden).authors, strict=True):
+        keys = [_name_key(person.name) for person in work.authors]
+        for key, id in zip(keys, ids, strict=True):
+            if keys.count(key) == 1 and len(claimed := orcids[work.ids["wos"], key]) == 1:
+                halves[zlib.crc32(key[0].encode()) % 2].append((min(claimed), id))
+    for name, authorships in {"Even": halves[0], "Odd": halves[1], "All": halves[0] + halves[1]}.items():
+        recurring = {orcid for orcid, count in Counter(orcid for orcid, _ in authorships).items() if count > 1}
+        split = sum(count > 1 for count in Counter(orcid for orcid, _ in set(authorships)).values())
         print(
-            f"{style}, {path.stat().st_size // 10**6} MB: {seconds:.0f} s ({seconds / reading:.0f}x csv.reader)",
-            megabytes,
-            flush=True,
+            f"{name}: {split} of {len(recurring)} recurring people are split: {split / len(recurring):.1%}. "
+            f"Pairwise precision: {_pairwise(authorships)[0]:.4f}."
         )
+
+
+def size(path: Path) -> None:
+    """Each copy has its letters shifted, so its names, titles and DOIs are new, and its numbers and faults are not."""
+    text, seconds = _text_of(path), []
+    with tempfile.TemporaryDirectory() as scratch:
+        for copies in (1, COPIES):
+            export = Path(scratch, f"{copies}.txt")
+            with export.open("w", encoding="utf-8") as file:
+                file.writelines(_shifted(text, by) + "\n" for by in range(copies))
+            started = time.perf_counter()
+            run = subprocess.Popen([sys.executable, "-m", "linkstack", "import", export, Path(scratch, str(copies))])
+            _, status, usage = os.wait4(run.pid, 0)
+            if status:
+                sys.exit("the import failed")
+            seconds.append(time.perf_counter() - started)
+            print(f"{copies} times the records: {seconds[-1]:.1f} s, {usage.ru_maxrss / 10**6:.1f} GB.", flush=True)
+    print(f"Ratio: {seconds[1] / seconds[0]:.1f}.")
+
+
+def _pairwise(labelled: list[tuple[str, str]]) -> tuple[float, float]:
+    """Precision and recall over the pairs of items, each of which has a true and a found label."""
+
+    def pairs(labels: Iterable[Hashable]) -> int:
+        return sum(comb(count, 2) for count in Counter(labels).values())
+
+    right = pairs(labelled)
+    return right / pairs(found for _, found in labelled), right / pairs(true for true, _ in labelled)
+
+
+def _orcids(path: Path) -> dict[tuple[str, tuple[str, str]], set[str]]:
+    """By a record's id and a name. They are read apart from the import, whose rules for names are under test."""
+    orcids = defaultdict(set)
+    for record in _text_of(path).replace("\n   ", " ").split("\nER\n"):
+        fields = dict(re.findall(r"(?m)^(UT|OI) (.*)", record))
+        for name, orcid in re.findall(r"([^;/]+)/(\d{4}-[\dX-]+)", fields.get("OI", "")):
+            orcids[fields["UT"], _name_key(name)].add(orcid)
+    return orcids
+
+
+def _name_key(name: str) -> tuple[str, str]:
+    family, _, given = name.partition(",")
+    return squashed(family), squashed(given)[:1]
+
+
+def _shifted(text: str, by: int) -> str:
+    alphabets = ascii_lowercase, ascii_uppercase
+    shift = str.maketrans("".join(alphabets), "".join(letters[by:] + letters[:by] for letters in alphabets))
+    kept = r"((?m:^(?:[A-Z][A-Z0-9]\b(?: J$)?))|, [VPp](?=\d)|\bDOI |\bARTN |WOS:|\[Anonymous\])"
+    parts = re.split(kept, re.sub(r"(?<=WOS:)|(?<=\b10\.\d{4}/)", str(by or ""), text))
+    return "".join(part if place % 2 else part.translate(shift) for place, part in enumerate(parts))
+
+
+def _text_of(path: Path) -> str:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+        return file.read()
 
 
 def main() -> None:
+    measures = {"across": across, "dois": dois, "people": people, "size": size}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["accuracy", "size", "measure"])
-    parser.add_argument("works", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--records", type=int, default=50_000)
+    parser.add_argument("what", choices=measures)
+    parser.add_argument("exports", type=Path, nargs="+")
     args = parser.parse_args()
-    if args.what == "measure":
-        subprocess.run([sys.executable, "-m", "linkstack", "import", args.works, args.folder], check=True)
-        print(f"Peak memory: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1000} MB")
-        return
-    args.folder.mkdir(parents=True)
-    with gzip.open(args.works, "rt", encoding="utf-8") as lines:
-        works, rng = list(map(json.loads, lines)), random.Random(args.seed)
-    accuracy(works, args.folder, rng) if args.what == "accuracy" else size(
-        works, args.folder, rng, args.records, 40 * args.records
-    )
+    measures[args.what](*args.exports)  # type: ignore[operator]
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from helpers import read_folder
 from linkstack.bibliography.citations import Citation, parse_citation
 from linkstack.bibliography.folder import FILES
 from linkstack.bibliography.merging import merged
-from linkstack.bibliography.names import author_ids, parts_of, people_called
+from linkstack.bibliography.names import parts_of, people_called
 from linkstack.bibliography.resolving import resolve
 from linkstack.bibliography.works import Person, Work
 from linkstack.commands.importing import import_works
