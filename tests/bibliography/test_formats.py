@@ -176,7 +176,7 @@ def test_a_list_of_dois_is_read_in_any_spelling(tmp_path):
         ("a.ris", "TY  - JOUR\nER  -\nTY  - JOUR\nTI  - Cut", "a.ris, line 3: this record has no `ER  -`"),
         ("a.ris", "TY  - JOUR\nTI  - One\nTY  - JOUR\nER  -", "a.ris, line 1: this record has no `ER  -`"),
         ("a.bib", "@misc{a, title={A}}\n\n@misc{b, title={B}\n@misc{c, title={C}}", "a.bib, line 3: this entry"),
-        ("a.txt", "FN Web of Science\nVR 1.0\nPT J\nTI Cut", "a.txt, line 4: this record is damaged"),
+        ("a.txt", "FN Web of Science\nVR 1.0\nPT J\nTI Cut", "a.txt, line 3: this record has no `ER`"),
         ("a.csv", 'title,year\nA,2020\n"B,2021\n', "a.csv, line 3: a quote is not closed"),
         ("a.csv", "title,year\nA, and B,2020\n", "a.csv, line 2: more cells"),
         ("a.csv", "title,date\nA,2020\nB,soon\n", "a.csv, line 3: date must be a date"),

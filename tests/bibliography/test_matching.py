@@ -1,4 +1,4 @@
-"""References in words, duplicates and people, and the data folder that follows from them."""
+"""References, duplicates and library entries find their works, and the data folder follows from them."""
 
 import json
 from dataclasses import replace
@@ -7,10 +7,9 @@ import pandas as pd
 import pytest
 
 from helpers import read_folder
-from linkstack.bibliography.citations import Citation, parse_citation
+from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.folder import FILES
 from linkstack.bibliography.merging import merged
-from linkstack.bibliography.names import parts_of, people_called
 from linkstack.bibliography.resolving import resolve
 from linkstack.bibliography.works import Person, Work
 from linkstack.commands.importing import import_works
@@ -21,29 +20,6 @@ from works import as_records, dated_works
 
 TITLE = "Tides, storms and the shape of sandy coasts: Part 1"
 TIDES = Work({}, "10.1000/tides", "2001", TITLE, "", [Person("Jan van Dam")], "Journal of Coastal Research", "12", "45")
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (
-            "Dam, J., Berg Jr., L.-M., Tides, storms (2001) J. Coast. Res., 12 (3), pp. 45-67. , https://doi.org/10.1000/X",
-            Citation("Dam, J.", 2001, ("Tides, storms",), "J. Coast. Res.", "12", "45", "10.1000/x"),
-        ),
-        ("Dam, J., (2001) Tides, , Oslo, A Press", Citation("Dam, J.", 2001, ("Tides",))),
-        (
-            "van Dam J., De Souza IA, Berg L., Et al., Tides (1850), Seas, 12, 3, pp. 45-67, (2001)",
-            Citation("van Dam J.", 2001, ("Tides (1850)", "Tides (1850), Seas"), "Seas", "12", "45"),
-        ),
-        (
-            "VANDAM J, 2001, J COASTAL RES, V12, pE45, DOI DOI 10.1000/X",
-            Citation("VANDAM J", 2001, (), "J COASTAL RES", "12", "E45", "10.1000/x"),
-        ),
-        ("[Anonymous], 2001, VISION RES, ARTN 7", Citation("", 2001, (), "VISION RES", "", "7")),
-    ],
-)
-def test_a_reference_is_taken_apart(text, expected):
-    assert parse_citation(text) == expected
 
 
 def target_of(reference, *works):
@@ -120,41 +96,6 @@ def test_copies_are_merged_and_look_alikes_are_not():
     assert first.authors == by_scopus.authors and first.ids == {"wos": "WOS:1", "scopus": "2-s2.0-1"}
 
 
-@pytest.mark.parametrize(
-    ("name", "parts"),
-    [
-        ("van Dam J. A.", ("van Dam", "J. A.")),
-        ("VAN DAM A", ("VAN DAM", "A")),
-        ("Wang YM", ("Wang", "YM")),
-        ("J. R. Dam Jr.", ("Dam", "J. R.")),
-        ("Wei Chen 0001", ("Chen", "Wei")),
-        ("Dam, Jan", ("Dam", "Jan")),
-        ("Jan van Dam", ("van Dam", "Jan")),
-    ],
-)
-def test_a_name_is_taken_apart(name, parts):
-    assert parts_of(name) == parts
-
-
-def test_people_are_joined_only_where_one_person_fits():
-    names = ["BERG, LM", "Berg, Lena M.", "Lena M Berg", "Abe, K", "Abe, Ken", "Abe, Kei", "NUNEZ, JOSE"]
-    ids = author_ids([*map(Person, names), Person("José Núñez", "scopus:1")])
-    assert [ids[Person(name)] for name in names] == [
-        *["Berg, Lena M."] * 3,
-        "Abe, K",
-        "Abe, Ken",
-        "Abe, Kei",
-        "scopus:1",
-    ]
-
-
-def test_initials_are_not_a_short_name_and_may_stand_anywhere():
-    ids = author_ids(map(Person, ["Li, Yi", "Li, Y.I.", "Ann Lee", "Lee A.", "A. Lee"]))
-    assert list(dict.fromkeys(ids.values())) == ["Li, Yi", "Ann Lee", "Li, Y.I."]
-    names = {"1": "Berg, LM", "2": "Abe, Ken N."}
-    assert [people_called(name, names) for name in ("Lena M. Berg", "Lena Berg", "Abe KN")] == [["1"], ["1"], ["2"]]
-
-
 def test_an_id_or_a_doi_does_not_merge_unlike_works():
     other = replace(TIDES, title="The spin of galaxies", authors=[Person("Bo Wu")])
     assert len(merged([replace(TIDES, ids={"scopus": "1"}), replace(other, ids={"scopus": "2"})])[0]) == 2
@@ -175,10 +116,50 @@ def test_an_update_corrects_a_work_and_joins_people_as_an_import_would(tmp_path,
     ]
 
 
-def test_an_author_is_found_whatever_the_case_accents_and_order():
-    names = {"1": "Núñez, José", "2": "Han-Wei Berg", "3": "Hanna Berg", "4": "Berg, H."}
-    asked = "jose NUNEZ", "Berg Hanwei", "berg, han wei", "hanwei berg", "J. Nunez", "Berg", "Okafor"
-    assert [people_called(name, names) for name in asked] == [["1"], ["2"], ["2"], ["2"], ["1"], ["2", "3", "4"], []]
+def updated(folder, *tables):
+    """papers.csv and wrote.csv after an import of the first table, and an update with each other."""
+    for number, text in enumerate(tables):
+        (path := folder / f"{number}.csv").write_text(text)
+        update(folder / "data", [path]) if number else import_works([path], folder / "data")
+    return (pd.read_csv(folder / "data" / name, keep_default_na=False) for name in ("papers.csv", "wrote.csv"))
+
+
+def test_an_update_may_not_give_an_id_to_another_work_of_its_author(tmp_path):
+    with pytest.raises(InputError, match="the id p1 is given to two works"):
+        updated(tmp_path, "id,title,authors\np1,Peat bogs,Ann Lee", "id,title,authors\np1,Sandy coasts,Ann Lee")
+
+
+def test_an_update_parts_people_whom_an_initial_no_longer_joins(tmp_path):
+    _, wrote = updated(tmp_path, "title,authors\nPeat,A. Lee\nMoss,Ann Lee", "title,authors\nFens,Amy Lee")
+    assert wrote["author"].tolist() == ["A. Lee", "Ann Lee", "Amy Lee"]
+
+
+def test_a_record_that_says_little_is_still_added_only_once(tmp_path):
+    papers, _ = updated(tmp_path, *["title\nPeat"] * 3)
+    assert len(papers) == 1
+
+
+@pytest.mark.parametrize("title", [f"RETRACTED: {TITLE}", f"{TITLE} (Retracted article. See vol. 3, pg. 4, 2005)"])
+def test_a_retraction_finds_its_work_without_a_doi(tmp_path, title):
+    first = f'doi,title,authors,year\n10.1000/a,"{TITLE}",Jan van Dam,2001'
+    papers, _ = updated(tmp_path, first, f'title,authors,year\n"{title}",Jan van Dam,2001')
+    assert papers[["doi", "retracted"]].to_numpy().tolist() == [["10.1000/a", "yes"]]
+
+
+@pytest.mark.parametrize(
+    ("entry", "paper"),
+    [
+        (Work(title="Peat Bogs", date="2005"), "bogs"),
+        (Work(title="Peat bogs", date="1980"), None),
+        (Work(title="Preface", date="2005"), None),
+        (replace(TIDES, doi="10.1000/mistyped"), "tides"),
+        (replace(TIDES, doi="10.1000/bogs"), "tides"),
+    ],
+)
+def test_a_library_entry_is_found_by_its_title_even_against_its_doi(tmp_path, entry, paper):
+    rows = "bogs,Peat bogs,Ann Lee,2005,10.1000/bogs", f'tides,"{TITLE}",Jan van Dam,2001,10.1000/tides'
+    updated(tmp_path, "\n".join(["id,title,authors,year,doi", *rows, "a,Preface,Bo Wu,2005,", "b,Preface,K Abe,2005,"]))
+    assert next(iter(Catalogue(tmp_path / "data").ids_of([entry])[0]), None) == paper
 
 
 @pytest.fixture

@@ -176,19 +176,34 @@ def test_the_reasons_counts_examples_and_news_are_true(lists):
         r"by (\d+) authors? whom you cite": lambda a, p: {
             b for q in cited_by(a) for b in of(q, "authors") & of(p, "authors")
         },
-        r"(\d+) papers? cites? it beside one that you cite": lambda a, p: {
-            q for q in citing(p) if of(q, "references") & cited_by(a)
-        },
         r"(\d+) co-authors? cites? it": lambda a, p: {b for b in team(a) if p in cited_by(b)},
         r"cited by (\d+) papers? that you cite": lambda a, p: citing(p) & cited_by(a),
     }
+    own_papers = {
+        "cites your own": r"cites (\d+) papers? that you wrote",
+        "cites your": r"cites (\d+) papers? that you cite",
+        "cited by your": r"cited by (\d+) papers? that you cite",
+    }
+
+    def called(start, papers):
+        return [paper for paper in papers if (KNOWN[paper]["text"] if paper in KNOWN else paper).startswith(start)]
+
     used = set()
     for row in lists[::3].itertuples():
         when, _, clauses = row.reason.rpartition(", and ")
-        assert (when == "new this year") == (KNOWN.get(row.paper, {}).get("date", "") >= "2018")
-        if lately := re.fullmatch(r"cited (\d+) times in the last year", when):
-            assert int(lately[1]) == sum(KNOWN[paper]["date"] >= "2018" for paper in citing(row.paper))
+        is_new = KNOWN.get(row.paper, {}).get("date", "") >= "2018"
+        assert (when == "new this year") == (is_new and len(f"new this year, and {clauses}") <= 100)
         for clause in clauses.split("; "):
+            if lately := re.fullmatch(r"cited (\d+) times in the last year", clause):
+                assert int(lately[1]) == sum(KNOWN[paper]["date"] >= "2018" for paper in citing(row.paper))
+            if beside := re.fullmatch(r"(?:often )?cited beside your “?(.*?)…?”?(?: \((\d+) times\))?", clause):
+                counts = {len(citing(own) & citing(row.paper)) for own in called(beside[1], cited_by(row.author))}
+                assert counts & ({int(beside[2])} if beside[2] else {1, 2})
+                used.add("beside")
+            if own := re.fullmatch(rf"({'|'.join(own_papers)}) “?(.*?)…?”?(?: and (\d+) more)?", clause):
+                between = meanings[own_papers[own[1]]](row.author, row.paper)
+                assert len(between) == 1 + int(own[3] or 0) and called(own[2], between)
+                used |= {"own", own_papers[own[1]]}
             example = re.search(r" \((?:such as )?“?(.*?)…?”?\)", clause)
             for wording in meanings:
                 if match := re.fullmatch(wording, clause.replace(example[0], "") if example else clause):
@@ -197,7 +212,7 @@ def test_the_reasons_counts_examples_and_news_are_true(lists):
                     names = [KNOWN[one]["text"] if one in KNOWN else one for one in between]
                     assert not example or any(name.startswith(example[1]) for name in names)
                     used.add(wording)
-    assert used == set(meanings)
+    assert used == {*meanings, "beside", "own"}
 
 
 def test_filters_in_the_config_rerun_only_the_lists(flow, lists, tmp_path):

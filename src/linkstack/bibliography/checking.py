@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from linkstack.bibliography.formats.files import LONGEST_TEXT, OtherFormatError
-from linkstack.bibliography.formats.tables import KEYS, lines_of_cells, unread_columns
+from linkstack.bibliography.formats.records import KEYS
+from linkstack.bibliography.formats.tables import lines_of_cells, unread_columns
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 

@@ -71,7 +71,7 @@ def doi_in(text: str | None) -> str:
 
 def date_of(*fields: object) -> str:
     """The date in an export's fields, the most trusted first: `2021`, `2021/03/14/` or `2021` and `MAR 14`."""
-    texts = [str(field) for field in fields if field]
+    texts = [re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", str(field)) for field in fields if field]
     if not (year := re.search(r"(?<!\d)(?:1\d|2[01])\d\d(?!\d)", " ".join(texts))):
         return ""
     for text in (text for text in texts if year[0] in text or not re.search(r"\d{4}", text)):

@@ -84,5 +84,5 @@ def test_integer_ids_with_gaps_find_their_titles_and_texts(world, tmp_path):
     (tmp_path / "papers.csv").write_text("paper,title\n5,Sea ice\n3,\n2,Hot rock\n1,Old sea ice\n0,Hot dry rock\n")
     data = read_folder(tmp_path)
     np.testing.assert_array_equal(data.paper_ids[data.links[:, 1]], world.train[:, 1] * 1000 + 7)
-    assert data.titles[:6] == ["Hot dry rock", "Old sea ice", "Hot rock", "", "Sea ice", ""]
+    assert data.labels["titles"][:6] == ["Hot dry rock", "Old sea ice", "Hot rock", "", "Sea ice", ""]
     np.testing.assert_allclose((data.vectors[:5] @ data.vectors[1]), [0, 1, 0, 0, 1], atol=1e-5)

@@ -81,7 +81,7 @@ def test_one_paper_in_two_spellings_is_one_node_with_its_title(world, tmp_path):
     (tmp_path / "papers.csv").write_text(f"doi,title\nhttps://doi.org/{first.upper()},Ice\n")
     (tmp_path / "author_file_ann.txt").write_text("author,coauthor\n1.0,2.0\n")
     data = read_folder(tmp_path, ids="text")
-    assert set(data.paper_ids) == set(links["paper"]) and data.titles[data.links[0, 1]] == "Ice"
+    assert set(data.paper_ids) == set(links["paper"]) and data.labels["titles"][data.links[0, 1]] == "Ice"
     assert data.author_ids[data.coauthors].tolist() == [["1", "2"]]
 
 

@@ -79,6 +79,12 @@ def test_recboles_timestamps_are_dates_on_request(tmp_path):
     assert plan.learns_in_time and links["timestamp:float"].tolist() == ["881250949"] * 4
 
 
+def test_recboles_further_columns_are_passed_over_and_its_label_is_not(tmp_path):
+    rows = "".join(f"{author}\t{paper}\t-97.5\t0\t1\n" for author, paper in LINKS)
+    table = f"user_id:token\titem_id:token\tlongitude:float\tnum_repeat:float\tlabel:float\n{rows}9\t9\t1\t1\t0\n"
+    assert links_in(tmp_path, {"a.inter": table}).to_numpy().tolist() == LINKS
+
+
 def test_test_links_are_never_taken_for_training_links(tmp_path):
     (tmp_path / "a.test.inter").write_text(INTER)
     assert not PapersPlan({"data": str(tmp_path)}).inputs["train"]
@@ -103,7 +109,7 @@ def test_text_ids_keep_their_commas_and_their_lines(tmp_path):
         ({"train.txt": "3 10 11\n5 10 x 4\n"}, "train.txt, line 2: the paper must be a whole number.*not 'x'"),
         ({"train.txt": "3 10 11\nu5 10 4\n"}, "train.txt, line 2: the author must be a whole number.*not 'u5'"),
         ({"train.txt": "3 10 5\n3 11 4\n"}, "train.txt, line 2: author 3 has a second line"),
-        ({"a.inter": "user_id:token\titem_id:token\tkind:float\n3\t10\t0\n"}, "line 2: column 3 holds '0'"),
+        ({"a.inter": "user_id:token\titem_id:token\tkind\n3\t10\t0\n"}, "line 2: column 3 holds '0'"),
         ({"train.txt": "".join(f"{n} {n + 7} {n % 5}\n" for n in range(60))}, "line 1: column 3 looks like a rating"),
         ({"a.inter": INTER, "b.inter": INTER}, "holds a.inter and b.inter. Choose"),
     ],

@@ -11,12 +11,12 @@ from pydantic import ValidationError
 
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of, most_unzipped, too_deep, too_large
 from linkstack.bibliography.formats.openalex import Record, from_openalex, is_openalex
-from linkstack.bibliography.formats.records import NAMES, by_plain_names, from_csl, is_csl
+from linkstack.bibliography.formats.records import KEYS, NAMES, by_plain_names, from_csl, is_csl
 from linkstack.bibliography.formats.tables import Row, from_rows
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 
-TELLING = {*NAMES["title"], *NAMES["references"], "doi", "paper"}  # a record with none of these is no work
+TELLING = {*KEYS, *NAMES["references"]}  # a record with none of these is no work
 LISTS = ("results", "items", "works")  # under which a page or an export may hold its records
 
 

@@ -32,7 +32,7 @@ NAMES = {
     "title": ("title", "article title", "document title", "item title", "paper title", "display name"),
     "abstract": ("abstract", "abstract note"),
     "date": (
-        *("date", "publication date", "date published", "date of publication", "published"),
+        *("date", "publication date", "publicationdate", "date published", "date of publication", "published"),
         *("year", "publication year", "published year", "pub year", "year published", "early access date"),
     ),
     "authors": (
@@ -53,6 +53,7 @@ NAMES = {
     "references": ("references", "cited references", "referenced works", "reference ids"),
     "retracted": ("retracted", "is retracted"),
 }
+KEYS = (*NAMES["title"][:-1], *NAMES["doi"], "paper")  # a work has one. OpenAlex's people have display names too
 YEARS = tuple(name for name in NAMES["date"] if "year" in name)
 OTHER_IDS = {"lens id": ("lens", ""), "ut unique wos id": ("wos", ""), "pmid": ("pubmed", "pmid:")}  # with a prefix
 CSL_TYPES = {"article-journal", "paper-conference", "book", "chapter", "thesis", "report", "webpage", "document"}

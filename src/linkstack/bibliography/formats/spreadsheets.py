@@ -8,8 +8,8 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook
 
 from linkstack.bibliography.formats.files import OtherFormatError, most_unzipped, too_large
-from linkstack.bibliography.formats.records import plain_name
-from linkstack.bibliography.formats.tables import HEADER_LINES, KEYS, from_cells
+from linkstack.bibliography.formats.records import KEYS, plain_name
+from linkstack.bibliography.formats.tables import HEADER_LINES, from_cells
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, plain
 from linkstack.bibliography.formats.files import LONGEST_CELL, OtherFormatError, lines_of
-from linkstack.bibliography.formats.records import NAMES, YEARS, by_plain_names, field_of, from_record, plain_name
+from linkstack.bibliography.formats.records import KEYS, NAMES, YEARS, by_plain_names, field_of, from_record, plain_name
 from linkstack.bibliography.formats.wos import with_addresses, with_orcids
 from linkstack.bibliography.names import with_comma
 from linkstack.bibliography.works import Person, Work
@@ -23,7 +23,6 @@ from linkstack.core.read.names import Wanted
 csv.field_size_limit(LONGEST_CELL)  # a review's references are longer than the default allows
 HEADER_LINES, HEADER_LENGTH = 20, 5000
 Row = tuple[int, dict[str, Any]]  # its line, and its fields by plain names
-KEYS = (*NAMES["title"], *NAMES["doi"], "paper")  # a header has one of these
 JOINED_NAMES = re.compile(r"(?<=[^\W\dA-Z]{2})(?<!Mac)(?<!Van)(?<!Del)(?<!Fitz)(?=[A-ZÀ-ÞČŁŠŽ][^\s]* )")
 CLOSING_FENCE = "```"  # below a table that was copied from Markdown
 
@@ -139,7 +138,7 @@ def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:
     known = [name for names in NAMES.values() for name in names]
     for needed in keys if sample else ():
         start = find_start(sample, Wanted([needed], known, usual={}))
-        if needed in map(plain_name, start.header):
+        if needed in map(plain_name, start.header) and not any(map(doi_in, start.header)):
             return start._replace(delimiter=start.delimiter.replace(" ", "\t"))  # one column, whose text has spaces
     raise OtherFormatError(f"{path} has no header with a column `title`, `doi` or `paper`")
 

@@ -26,9 +26,9 @@ def read_rows(path: Path, file: TableFile, integer: bool, role: str) -> pd.DataF
     """Every row's two ends, and then any date, weight or label as text, indexed by line number."""
     extra, options = [*file.dates, "weight", "label"], file.model_dump(include={"header", "third"})
     passed_over = file.passed_over
-    if ".inter" in path.suffixes:  # every row is a link, whatever else RecBole knows of it
-        header = columns_in(path, Wanted.of_edges(file.columns, extra))
-        passed_over += [name for name in header if ":" in name and name not in [*file.columns, *extra, *passed_over]]
+    if ".inter" in path.suffixes:  # only RecBole's label can say that a row is no link
+        header, kept = columns_in(path, Wanted.of_edges(file.columns, extra)), [*file.columns, *extra]
+        passed_over += [name for name in header if ":" in name and name not in [*kept, *passed_over]]
     return read_ids(path, file.columns, integer, passed_over, extra, **options, key=f"files.{role}")
 
 

@@ -52,7 +52,8 @@ def _multiply_add(
                 sum_in_registers(1, first, end, columns, weights, source, factor, own, own_factor, out, row, d)
 
 
-@numba.njit(parallel=True, fastmath=True, cache=True)
+# With all of fastmath, some processors round short rows by their place in the list, and so scores by their company.
+@numba.njit(parallel=True, fastmath={"reassoc", "nsz"}, cache=True)
 def row_dots(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
     """The dot product of left[left_rows[i]] and right[right_rows[i]], for each i."""
     dots = np.empty(len(left_rows), np.float32)
