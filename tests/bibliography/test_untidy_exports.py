@@ -5,6 +5,7 @@ import json
 import warnings
 import zipfile
 
+import openpyxl
 import pytest
 
 from linkstack.bibliography.reading import Reading, read_file
@@ -65,7 +66,7 @@ def by_wos(lines):
             {"date": "2020-03", "ids": {}},
         ),
         ("a.json", '[{"id": 1, "type": "book", "title": "Dunes"}]', {"ids": {}}),
-        ("a.csv", "title,doi\nDunes\x1b[2J,10.1000/a\x1b[2J\n", {"title": "Dunes [2J", "doi": "10.1000/a"}),
+        ("a.csv", "title,doi\nDunes\x1b[2J,10.1000/a\x1b[2J\n", {"title": "Dunes", "doi": "10.1000/a"}),
         (
             "a.csv",
             "Authors,Title,Year,References,EID\n"
@@ -103,7 +104,7 @@ ENDNOTE = """<?xml version="1.0" encoding="UTF-8"?><xml><records><record><contri
 <titles><title><style>Dunes of the </style><style face="italic">south</style></title>
 <secondary-title>Sand</secondary-title></titles><dates><year>2020</year></dates>
 <electronic-resource-num>10.1000/A</electronic-resource-num></record></records></xml>"""
-ROW = "Dunes of the south", "Berg, Lena; Abe, Ken", "2020", "Sand", "10.1000/A"
+ROW = "Dunes of the south", "Berg, Lena; Abe, Ken", 2020, "Sand", "10.1000/A"
 TABLES = {
     "openalex": (
         "id,display_name,authorships.author.display_name,authorships.author.id,publication_year,"
@@ -131,30 +132,10 @@ TABLES = {
 
 
 def write_workbook(path, rows):
-    """The least that makes a .xlsx file."""
-    main, links = "http://schemas.openxmlformats.org", "officeDocument/2006/relationships"
-    cells = "".join(
-        f'<row r="{number}">'
-        + "".join(
-            f'<c r="{column}{number}"><v>{cell}</v></c>'
-            if cell.isdigit()
-            else f'<c r="{column}{number}" t="inlineStr"><is><t>{cell}</t></is></c>'
-            for column, cell in zip("ABCDE", row, strict=False)
-        )
-        + "</row>"
-        for number, row in enumerate(rows, start=1)
-    )
-
-    def related(kind, target):
-        link = f'<Relationship Id="r" Type="{main}/{links}/{kind}" Target="{target}"/>'
-        return f'<Relationships xmlns="{main}/package/2006/relationships">{link}</Relationships>'
-
-    sheets = '<sheets><sheet name="Works" sheetId="1" r:id="r"/></sheets>'
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as book:
-        book.writestr("_rels/.rels", related("officeDocument", "xl/workbook.xml"))
-        book.writestr("xl/workbook.xml", f'<workbook xmlns:r="{main}/{links}">{sheets}</workbook>')
-        book.writestr("xl/_rels/workbook.xml.rels", related("worksheet", "worksheets/sheet1.xml"))
-        book.writestr("xl/worksheets/sheet1.xml", f"<worksheet><sheetData>{cells}</sheetData></worksheet>")
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(path)
 
 
 @pytest.mark.parametrize("name", ["a.nbib", "pubmed.txt", "a.xml", "a.xlsx", *(f"{name}.csv" for name in TABLES)])
@@ -222,6 +203,7 @@ def test_a_small_file_that_unzips_without_end_is_refused(tmp_path, name):
     if name.endswith(".gz"):
         (tmp_path / name).write_bytes(gzip.compress(b" " * 10**6) * 2000)
     else:
-        write_workbook(tmp_path / name, [["title"], ["x" * 6 * 10**7]])
+        with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as book:
+            book.writestr("xl/worksheets/sheet1.xml", " " * 6 * 10**7)
     with pytest.raises(InputError, match="unzips to over 100 times its size"):
         list(read_file(tmp_path / name))

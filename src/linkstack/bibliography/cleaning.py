@@ -17,6 +17,7 @@ STYLES = re.compile(
     re.IGNORECASE,
 )
 ENTITY = re.compile(r"&#?\w+;")  # html.unescape alone would also turn "R&D &notes" into "R&D ¬es"
+TERMINAL_CODE = re.compile("\x1b\\[[\\d;]*[A-Za-z]")
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"\x00-\x1f\x7f-\x9f]+")
 ONLY_A_DOI = re.compile(r"(?i)\s*(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:?\s*)?10\.\d{4,9}(?:/|%2f)\S+\s*")
@@ -40,7 +41,7 @@ def one_line(text: str) -> str:
     """Text with single spaces, and nothing that a terminal would act on."""
     if text.isprintable() and "  " not in text:
         return text.strip()
-    return " ".join(UNPRINTABLE.sub(" ", text).split())
+    return " ".join(UNPRINTABLE.sub(" ", TERMINAL_CODE.sub("", text)).split())
 
 
 def words_of(text: str) -> list[str]:
