@@ -26,20 +26,23 @@ EDGE_FILES = ("train", "coauthors", "citations", "wrote")
 
 
 def read_dataset(
-    inputs: Mapping[str, Path], files: Files, integer: bool, text: TextSettings, device: Device = "cpu"
+    inputs: Mapping[str, Path], files: Files, integer: bool, text: TextSettings | None, device: Device = "cpu"
 ) -> Dataset:
-    """Read the files in `inputs`, by role, and number their authors and papers. `integer` says what ids are."""
+    """Read the files in `inputs`, by role, and number their authors and papers. `integer` says what ids are.
+
+    With no `text`, it is for the built-in model, which needs neither vectors nor any number of links.
+    """
     links = read_links(inputs["train"], files.train, integer)
     link_dates, links = dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
     coauthors, citations, wrote = (
         _read_edges(inputs.get(role), getattr(files, role), integer, role) for role in EDGE_FILES[1:]
     )
     edges = links, coauthors, citations, wrote
-    if (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
+    if text and (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
     papers = read_papers(inputs.get("papers"), files.papers, integer)
     listed, texts, dates = papers.ids, papers.texts, papers.dates
-    vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
+    vectors = read_vectors(inputs["vectors"]) if text and "vectors" in inputs else np.empty((0, 0), np.float32)
     described = _described_papers(inputs, vectors, integer) if len(vectors) else listed[:0]
 
     named_authors, named_papers = _columns(coauthors), [*_columns(citations), described, listed]
@@ -55,8 +58,8 @@ def read_dataset(
             if role != "coauthors" and len(table):
                 highest = table.max(axis=1) if role == "citations" else table.iloc[:, 1]
                 _require_vectors(inputs[role], highest, inputs["vectors"], len(vectors))
-    fits_texts = not len(vectors) and len(texts) and text.model == "tfidf"
-    if not len(vectors) and len(texts):
+    fits_texts = not len(vectors) and len(texts) and text and text.model == "tfidf"
+    if text and not len(vectors) and len(texts):
         described, vectors = listed[texts.index], text_vectors(texts.tolist(), text, device)
 
     author_ids = all_ids([links.iloc[:, 0], wrote.iloc[:, 0], *named_authors], integer)

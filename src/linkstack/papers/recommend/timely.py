@@ -6,6 +6,7 @@ from linkstack.core.matrices import Sparse, degrees, scaled, unit_rows
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.content import filled_vectors
 from linkstack.papers.graph.nearest import nearest
+from linkstack.papers.graph.neighbourhoods import neighbourhoods
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.timeline import faded, timeline_of
 from linkstack.papers.graph.trails import joined, topics_of, trails_of
@@ -68,6 +69,18 @@ class Rising(QueryRetriever):
 
     def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
         return same_for_all(graph, _heat(graph), queries, count)
+
+
+class ByLikeWorks(QueryRetriever):
+    """What the works cite that are most like the query in references, words or people, and those works themselves."""
+
+    name, weight = "by_like_works", 3.0
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        around = neighbourhoods(graph, queries, count)
+        papers, votes = (np.concatenate([near[part] for near in around]) for part in (0, 1))
+        starts = np.cumsum([0, *(len(near.papers) for near in around)])
+        return Sparse((votes, papers, starts), shape=(len(queries), graph.n_papers))
 
 
 @once_per_graph

@@ -1,0 +1,158 @@
+"""How like a query each paper is, by references, words and people. It compiles nothing, so a first list need not wait."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkstack.core.matrices import Sparse, degrees, inverse, row_lengths, scaled, transposed
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.graph.relations import Graph, once_per_graph
+from linkstack.papers.graph.timeline import faded, timeline_of
+from linkstack.papers.graph.words import word_index
+
+KINDS = ("references", "lately", "words", "topic", "echo", "people", "overall")
+MOST_REFERENCES, MOST_WORDS, MOST_PEOPLE, CLOSEST = 600, 250, 80, 25
+
+
+class Few(NamedTuple):
+    """A sparse vector."""
+
+    places: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of_row(cls, rows: Sparse, row: int) -> "Few":
+        """One row of a matrix."""
+        entries = slice(rows.indptr[row], rows.indptr[row + 1])
+        return cls(rows.indices[entries], rows.data[entries])
+
+    @classmethod
+    def of_dense(cls, values: np.ndarray) -> "Few":
+        """The entries that are above 0."""
+        places = np.flatnonzero(values > 0)
+        return cls(places, values[places])
+
+    def best(self, count: int) -> "Few":
+        """Its `count` highest entries above 0, in the order of their places."""
+        lowest = np.partition(self.values, -count)[-count] if len(self.values) > count else 0
+        kept = np.flatnonzero(self.values >= lowest if lowest > 0 else self.values > 0)
+        if len(kept) > count:
+            kept = np.sort(kept[np.argsort(-self.values[kept], kind="stable")[:count]])
+        return Few(self.places[kept], self.values[kept])
+
+    def sharpened(self, power: int, count: int) -> "Few":
+        """Its `count` highest entries, as shares of the highest, to a power."""
+        best = self.best(count)
+        return Few(best.places, as_shares(best.values) ** power)
+
+    def times(self, factors: np.ndarray) -> "Few":
+        """Each entry times that of a dense vector."""
+        return Few(self.places, self.values * factors[self.places])
+
+    def unit(self) -> "Few":
+        """At length 1."""
+        return Few(self.places, self.values / max(float(np.linalg.norm(self.values)), 1e-12))
+
+    def through(self, edges: Sparse) -> np.ndarray:
+        """This vector times a matrix, as a dense vector."""
+        return edges[self.places].T @ self.values.astype(np.float32)
+
+    def along(self, edges: Sparse) -> "Few":
+        """The same as a sparse vector, which costs less where the matrix is wide and few of its columns are reached."""
+        rows = edges[self.places]
+        places, columns = np.unique(rows.indices, return_inverse=True)
+        return Few(places, np.bincount(columns, rows.data * np.repeat(self.values, np.diff(rows.indptr))))
+
+
+class Field:
+    """What the likenesses need of one graph."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.time, self.words = graph, timeline_of(graph), word_index(graph)
+        self.citations, self.lengths = degrees(graph.cited_by), degrees(graph.cites)
+        self.is_work = self.lengths > 0
+        self.rarity = np.log((2 + self.is_work.sum()) / (1 + self.citations)).astype(np.float32)
+
+    @cached_property
+    def references(self) -> Sparse:
+        """Work by paper: its references and itself, by their rarity, at a length of a little less than 1."""
+        rows = scaled(self.graph.cites + sp.diags_array(self.is_work.astype(np.float32)), columns=self.rarity)
+        return scaled(rows, rows=1 / np.hypot(row_lengths(rows), 2 * self.rarity.max()))
+
+    @cached_property
+    def citers(self) -> Sparse:
+        """The same, paper by work."""
+        return transposed(self.references)
+
+    @cached_property
+    def writers(self) -> Sparse:
+        """Paper by author, each weighing less the larger the team is."""
+        writers = transposed(self.graph.wrote)
+        return scaled(writers, rows=inverse(degrees(writers)) ** 0.5)
+
+    def by_references(self, papers: Few) -> np.ndarray:
+        """Each work's cosine with a weighted list of references."""
+        return papers.times(self.rarity).best(MOST_REFERENCES).unit().through(self.citers)
+
+    def by_words(self, words: Few) -> np.ndarray:
+        """Each paper's cosine with some weighted words. One that only a single text has leads nowhere else."""
+        return words.best(MOST_WORDS).unit().through(self.words.papers)
+
+    def words_of(self, papers: Few) -> Few:
+        """The weighted words of some papers, but for those that no other paper has."""
+        return papers.along(self.words.rows).times(self._is_shared_word)
+
+    @cached_property
+    def _is_shared_word(self) -> np.ndarray:
+        return self.words.holders > 1
+
+
+@once_per_graph
+def field_of(graph: Graph) -> Field:
+    """The graph's `Field`, which is made once."""
+    return Field(graph)
+
+
+def given_papers(graph: Graph, queries: Queries, row: int) -> Few:
+    """A query's references, or what its known author cites and wrote."""
+    rows = graph.own_papers[queries.author[[row]]].sign() if queries.are_authors else queries.references[[row]]
+    return Few.of_row(rows, 0)
+
+
+def likenesses(graph: Graph, queries: Queries, row: int) -> dict[str, np.ndarray]:
+    """For one query and each of KINDS, a value from 0 for every paper.
+
+    `references` and `words` are cosines with what the query gives. `lately` favours its newer references, and those of
+    the works that it seems to have written. `topic` and `echo` are cosines with the words and the references of the
+    works that are closest so far. `people` is high for the works of its authors, and of those closest works' authors.
+    """
+    field, given, authors = field_of(graph), given_papers(graph, queries, row), Few.of_row(queries.authors, row)
+    time, text = field.time, Few.of_row(field.words.weighted(queries.words[[row]]), 0) if queries.words.nnz else None
+    # A work of which the query has nearly every reference is most likely the reader's own.
+    written = (given.through(graph.cited_by) / (field.lengths + 3)) ** 4 + authors.through(graph.wrote).clip(max=1)
+    own = Few.of_dense(written * time.fast**0.5).sharpened(1, CLOSEST)
+    lately = own.through(graph.cites)
+    if not len(authors.places):
+        lately *= np.isin(np.arange(graph.n_papers), given.places)
+    lately[given.places] += faded(time.ages[given.places], 3) / 2
+
+    found = {"references": field.by_references(given), "lately": field.by_references(Few.of_dense(lately))}
+    found["words"] = field.by_words(text) if text else np.zeros(graph.n_papers, np.float32)
+    so_far = as_shares(found["references"]) + as_shares(found["words"]) + as_shares(found["lately"]) / 2
+    closest = Few.of_dense(so_far * field.is_work if field.is_work.any() else so_far).sharpened(2, CLOSEST)
+    described = Few(given.places, given.values * time.slow[given.places] * (1 + 2 * field.is_work[given.places]) / 3)
+    described = described.best(4 * CLOSEST)
+    found["topic"] = field.by_words(field.words_of(Few(*map(np.concatenate, zip(closest, described, strict=True)))))
+    found["echo"] = field.by_references(closest.along(field.references).times(1 / field.rarity))
+    people = as_shares(own.through(field.writers)) + as_shares(closest.through(field.writers)) / 3
+    people[authors.places] += 1
+    found["people"] = Few.of_dense(people).best(MOST_PEOPLE).through(graph.wrote) ** 0.5
+    found["overall"] = so_far + (as_shares(found["topic"]) + as_shares(found["echo"])) / 2
+    return found
+
+
+def as_shares(values: np.ndarray) -> np.ndarray:
+    """Of the highest, or all 0."""
+    return values / max(values.max(initial=0), 1e-12)
