@@ -58,6 +58,8 @@ def by_wos(lines):
         ("a.bib", f"@comment{{{entry('title={Old}')}}}\n" + entry("title={Dunes}"), {"title": "Dunes"}),
         ("a.ris", record("AU  - Berg, L.; Abe, K.; Wu, B."), {"authors": ["Berg, L.", "Abe, K.", "Wu, B."]}),
         ("a.ris", record("AB  - Sand moves.\nAB  - Wind helps."), {"abstract": "Sand moves. Wind helps."}),
+        ("a.ris", record("T2  - Sand\nAB\xa0 \u2013\xa0Wind helps."), {"venue": "Sand", "abstract": "Wind helps."}),
+        ("a.csv", 'title,start page,end page\nDunes,"1,254",1 260\n', {"page": "1254", "last_page": "1260"}),
         ("a.txt", by_wos("AU Berg, Lena (lena@example.org)"), {"authors": ["Berg, Lena"]}),
         ("a.txt", by_wos("QQ new\n   and long\nEA NOV 2022"), {"title": "Dunes", "date": "2022-11"}),
         (
@@ -158,6 +160,11 @@ def test_ids_and_retractions_are_read_where_a_service_gives_them(tmp_path):
     (work,) = read(tmp_path, "a.csv", TABLES["openalex"])
     assert work.ids == {"openalex": "https://openalex.org/W1"}
     assert [person.id for person in work.authors] == ["https://openalex.org/A1", ""]
+
+
+@pytest.mark.parametrize("text", ["title,volume\nDunes,3\nTotal,3", "Lens ID,title,volume\n000-1,Dunes,3\nTotal,,3"])
+def test_a_spreadsheets_sums_are_no_work(tmp_path, text):
+    assert [work.title for work in read(tmp_path, "a.csv", text)] == ["Dunes"]
 
 
 def test_an_import_names_the_columns_that_it_did_not_read(tmp_path, capsys):

@@ -57,6 +57,8 @@ KEYS = (*NAMES["title"][:-1], *NAMES["doi"], "paper")  # a work has one. OpenAle
 YEARS = tuple(name for name in NAMES["date"] if "year" in name)
 OTHER_IDS = {"lens id": ("lens", ""), "ut unique wos id": ("wos", ""), "pmid": ("pubmed", "pmid:")}  # with a prefix
 CSL_TYPES = {"article-journal", "paper-conference", "book", "chapter", "thesis", "report", "webpage", "document"}
+IN_THOUSANDS = re.compile(r"\d{1,3}(?:[,. ]\d{3})+")  # as a spreadsheet may show a page
+SUMS = re.compile(r"(?i)(?:grand )?total|sum")  # the row that a spreadsheet adds below a table
 BETWEEN_IDS = re.compile(r"\s*(?:;(?!2-)|[|\n]|,\s|,(?=10\.))\s*")  # an old DOI may end in ;2-X
 
 
@@ -84,12 +86,17 @@ def from_record(fields: Mapping[str, Any], date: str) -> Work:
         value = field_of(fields, name)
         return _as_text(value[0] if isinstance(value, list) else value)
 
+    def number(name: str) -> str:
+        return re.sub(r"\D", "", given) if IN_THOUSANDS.fullmatch(given := one_line(text(name))) else given
+
     id = one_line(text("id"))
+    if SUMS.fullmatch(id or text("title")) and not (date or text("authors") or text("doi")):
+        return Work()
     link = next((str(fields[name]) for name in ("url", "link") if "doi.org/" in str(fields.get(name))), "")
     ids = {
         source: prefix + one_line(_as_text(fields[name]))
         for name, (source, prefix) in OTHER_IDS.items()
-        if name in fields
+        if re.search(r"\d", str(fields.get(name, "")))
     }
     if id:
         ids = {"openalex" if id.startswith("https://openalex.org/W") else "paper": id, **ids}
@@ -105,9 +112,9 @@ def from_record(fields: Mapping[str, Any], date: str) -> Work:
         authors=named,
         has_more_authors=any(MORE_AUTHORS.fullmatch(person.name) for person in people),
         venue="" if text("venue") == "Scopus" else plain(text("venue")),
-        volume=one_line(text("volume")),
-        page=first_page(one_line(text("page"))),
-        last_page=one_line(text("last page")) or last_page(text("page")),
+        volume=number("volume"),
+        page=first_page(number("page")),
+        last_page=number("last page") or last_page(text("page")),
         references=list(filter(is_real, references)),
         retracted=text("retracted").casefold() in ("true", "1", "yes")
         or is_retracted(text("title"), str(fields.get("document type", ""))),

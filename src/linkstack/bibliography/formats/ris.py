@@ -1,5 +1,6 @@
 """RIS, from reference managers, Scopus and Web of Science."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -20,6 +21,7 @@ from linkstack.core.errors import InputError
 SINGLE = ["TY", "TI", "T1", "BT", "PY", "Y1", "DA", "DO", "L3", "AN", "M3"]
 SINGLE += ["T2", "JF", "JO", "JA", "VL", "SP", "EP", "C7"]  # where it appeared
 LISTS = ["AU", "A1", "AB", "N2", "UR", "CR", "N1"]
+TAG = re.compile(r"^([A-Z][A-Z0-9])[^\S\n]{2}[-\u2013](?:[^\S\n]|$)")  # a word processor changes spaces and dashes
 
 
 class _Parser(rispy.RisParser):
@@ -33,7 +35,7 @@ class _Parser(rispy.RisParser):
 
 def read_ris(path: Path) -> Iterator[Work]:
     """The records of a .ris file."""
-    lines = list(lines_of(path))
+    lines = [TAG.sub(r"\1  - ", line) for line in lines_of(path)]
     marks = [(line[:2], number) for number, line in enumerate(lines, start=1) if line[:5] in ("TY  -", "ER  -")]
     if not marks:
         raise OtherFormatError(f"{path} holds no RIS record")

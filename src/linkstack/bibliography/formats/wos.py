@@ -86,7 +86,7 @@ def _records(path: Path, first: str, lines: Iterable[str]) -> Iterator[dict[str,
     values, started = list[str](), 1
     for number, line in enumerate(lines, start=2):
         tag, value = line[:2], line[3:].strip()
-        if tag == "  " and fields:
+        if tag.isspace() and len(line) > 2 and fields:
             values.append(value)
         elif not line.strip() or (tag in ("FN", "VR", "EF") and not fields):
             continue
@@ -95,7 +95,7 @@ def _records(path: Path, first: str, lines: Iterable[str]) -> Iterator[dict[str,
             fields = {}
         elif fields and tag in ("PT", "FN", "EF"):
             break
-        elif not re.match(r"[A-Z][A-Z0-9](?: |$)", line) or not (fields or tag == "PT"):
+        elif not re.match(r"[A-Z][A-Z0-9](?:\s|$)", line) or not (fields or tag == "PT"):
             raise InputError(
                 f"{path}, line {number}: this record is damaged. Each starts with `PT`, and each field with its tag"
             )
