@@ -80,6 +80,9 @@ def test_a_cited_work_has_what_most_of_its_mentions_say():
         "BERG L, 1999, SEAS, V3, P4",
         "Berg, L., (1999) Seas, 3, pp. 4-9",
         "Berg L., Abe K., (1999)",
+        "Berg L., Abe K., Phys. Rev. B, 54, (1999)",
+        "Berg L., Nature, 354, pp. 4-9, (1999)",
+        "Berg, L., (1999) J. Am. Chem. Soc., 121, p. 4",
         "Berg L., https://example.org/tides, (1999)",
         "L. Berg and K. Abe. Tides. Seas 3:4-9, 1999.",
     ],
@@ -88,14 +91,32 @@ def test_a_reference_is_never_passed_off_as_a_title(wording):
     assert [(work.title, work.year) for work in cited_by(wording)] == [("", 1999)]
 
 
+@pytest.mark.parametrize(
+    ("rest", "title", "venue"),
+    [
+        ("Hepatitis B, Seas, 3, pp. 4-9", "Hepatitis B", "Seas"),
+        ("Vitamin D, salt and bones, Seas, 3", "Vitamin D, salt and bones", "Seas"),
+        ("Sand, Salt, and Steel", "Sand, Salt, and Steel", ""),
+        ("Dunes, Review of Sand, Salt, and Steel, 3", "Dunes", "Review of Sand, Salt, and Steel"),
+    ],
+)
+def test_a_comma_need_not_end_a_title_or_a_venue(rest, title, venue):
+    (work,) = cited_by(f"Berg L., {rest}, (1999)")
+    assert (work.authors, work.title, work.venue) == ([Person("Berg, L.")], title, venue)
+
+
+def test_a_garbled_name_does_not_end_a_team():
+    assert len(cited_by(f"Berg L, Dam JVan, Abe K, Wu B., {FJORDS}, Seas, 3, (1999)")[0].authors) == 4
+
+
 def test_a_team_that_may_be_longer_is_marked():
     wordings = "BERG L, 1999, SEAS, V3, P4", f"Abe K., Et al., {FJORDS}, (2005)", "Wu B., Dunes of the south, (2001)"
     assert [cited_by(wording)[0].has_more_authors for wording in wordings] == [True, True, False]
 
 
 def test_a_reference_that_says_too_little_is_counted_and_is_no_work():
-    resolved = resolve([Work({"paper": "a"}, references=["[Anonymous], 2005, THESIS", "Berg L."])])
-    assert (resolved.cited, resolved.references, resolved.vague) == ([], [[]], 2)
+    resolved = resolve([Work({"paper": "a"}, references=["[Anonymous], 2005, THESIS", "Berg L.", "(2021)"])])
+    assert (resolved.cited, resolved.references, resolved.vague) == ([], [[]], 3)
 
 
 def by_berg(title, year, venue="", volume="", page="", doi=""):

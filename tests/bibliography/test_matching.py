@@ -96,6 +96,18 @@ def test_copies_are_merged_and_look_alikes_are_not():
     assert first.authors == by_scopus.authors and first.ids == {"wos": "WOS:1", "scopus": "2-s2.0-1"}
 
 
+def test_titles_that_differ_in_a_lone_letter_are_of_two_works():
+    one, other = (replace(TIDES, doi="", page="", title=f"Hepatitis {kind} in a coastal town") for kind in "AB")
+    assert len(merged([one, other])[0]) == 2
+
+
+def test_only_a_notice_or_a_mark_retracts(tmp_path):
+    titles = ["Retraction of the tongue in infants", "RETRACTED SCIENCE AND ITS INDEX", "Retraction note: Peat"]
+    titles += ["Retraction of Moss on northern roofs and walls", "Moss on northern roofs and walls", "RETRACTED Fens"]
+    papers, _ = updated(tmp_path, "\n".join(["title", *titles]))
+    assert papers["retracted"].tolist() == ["", "", "yes", "yes", "yes", "yes"]
+
+
 def test_an_id_or_a_doi_does_not_merge_unlike_works():
     other = replace(TIDES, title="The spin of galaxies", authors=[Person("Bo Wu")])
     assert len(merged([replace(TIDES, ids={"scopus": "1"}), replace(other, ids={"scopus": "2"})])[0]) == 2

@@ -2,7 +2,7 @@
 
 import pytest
 
-from linkstack.bibliography.names import parts_of, people_called
+from linkstack.bibliography.names import for_citing, parts_of, people_called
 from linkstack.bibliography.people import identify
 from linkstack.bibliography.works import Person, Work
 
@@ -49,6 +49,11 @@ def test_a_name_is_taken_apart(name, parts):
 )
 def test_spellings_are_joined_only_where_one_person_fits(names, ids):
     assert first_authors(*([name] for name in names)) == ids
+
+
+def test_initials_are_written_so_that_a_citation_style_keeps_them_all():
+    names = "Berg LM", "BERG, LENA", "BERG, JAN", "Berg, L.M.", "Sand Group"
+    assert list(map(for_citing, names)) == ["Berg, L. M.", *names[1:]]
 
 
 def test_an_orcid_joins_spellings_and_parts_namesakes():

@@ -56,6 +56,25 @@ def by_wos(lines):
         ("a.bib", "@ARTICLE{Berg, Jr.2020,\ntitle={Dunes},\nyear={2020}}", {"title": "Dunes", "date": "2020"}),
         ("a.bib", entry("Title={Dunes},\nEarlyAccessDate={NOV 2022}"), {"date": "2022-11"}),
         ("a.bib", f"@comment{{{entry('title={Old}')}}}\n" + entry("title={Dunes}"), {"title": "Dunes"}),
+        (
+            "a.bib",
+            "@book{a, title={Dunes}, subtitle={A life}}\n@book{, year=1999}",
+            {"title": "Dunes: A life", "date": ""},
+        ),
+        ("a.csv", 'title,authors\nDunes,"Berg LM, Abe K; Sand Group"', {"authors": ["Berg LM", "Abe K", "Sand Group"]}),
+        ("a.csv", 'title,authors\nDunes,"Berg, Lena, Abe, Ken"', {"authors": ["Berg, Lena", "Abe, Ken"]}),
+        (
+            "a.csv",
+            "Item Title,Authors\nDunes,Lena Berg Ph.D.Bo WuJ. McAbeJan Dam",
+            {"authors": ["Lena Berg", "Bo Wu", "J. McAbe", "Jan Dam"]},
+        ),
+        ("a.json", '[{"title": "A", "creators": [{"firstName": "Bo", "lastName": "Wu"}]}]', {"authors": ["Wu, Bo"]}),
+        ("a.csv", "Item Type,Title,Extra\nbook,Dunes,DOI: 10.1000/a", {"doi": "10.1000/a"}),
+        (
+            "a.csv",
+            "Title,Cited references\nDunes,[Wu B.]|[u.1]|Seas|1999|3||4-9|10.1000/a|pub.1|2;[Abe K.]|[]||2001|||||pub.2|0",
+            {"references": ["10.1000/a", "pub.2"]},
+        ),
         ("a.ris", record("AU  - Berg, L.; Abe, K.; Wu, B."), {"authors": ["Berg, L.", "Abe, K.", "Wu, B."]}),
         ("a.ris", record("AB  - Sand moves.\nAB  - Wind helps."), {"abstract": "Sand moves. Wind helps."}),
         ("a.ris", record("T2  - Sand\nAB\xa0 \u2013\xa0Wind helps."), {"venue": "Sand", "abstract": "Wind helps."}),
@@ -170,7 +189,7 @@ def test_a_spreadsheets_sums_are_no_work(tmp_path, text):
 def test_an_import_names_the_columns_that_it_did_not_read(tmp_path, capsys):
     (tmp_path / "a.csv").write_text("Title,Shelf,Verfasser,Jahr\nDunes,3,Lena Berg,2020\n")
     import_works([tmp_path / "a.csv"], tmp_path / "data")
-    said = "gave no authors or years or references. These columns were not read: 'Shelf', 'Verfasser', 'Jahr'."
+    said = "gave no authors or years. These columns were not read: 'Shelf', 'Verfasser', 'Jahr'."
     assert said in capsys.readouterr().out
 
 

@@ -88,6 +88,9 @@ def test_a_copy_leaves_the_files_of_its_original_alone_but_a_renamed_collection_
     assert " new" in command(project, "update", "copy", "0.jsonl") and (project / "list.csv").read_bytes() == before
     (project / "earth").rename(project / "renamed")
     assert "Wrote list.csv" in command(project, "update", "renamed", "0.jsonl")
+    (project / "renamed").rename(project / "earth")
+    shutil.copytree(project / "earth", project / "second copy")
+    assert "list.csv" not in command(project, "update", "second copy", "1.jsonl")
 
 
 def test_the_papers_to_leave_out_do_not_drift(project):

@@ -181,8 +181,8 @@ def test_the_reasons_counts_examples_and_news_are_true(lists):
     }
     own_papers = {
         "cites your own": r"cites (\d+) papers? that you wrote",
-        "cites your": r"cites (\d+) papers? that you cite",
-        "cited by your": r"cited by (\d+) papers? that you cite",
+        "cites your reference": r"cites (\d+) papers? that you cite",
+        "cited by your reference": r"cited by (\d+) papers? that you cite",
     }
 
     def called(start, papers):
@@ -196,7 +196,9 @@ def test_the_reasons_counts_examples_and_news_are_true(lists):
         for clause in clauses.split("; "):
             if lately := re.fullmatch(r"cited (\d+) times in the last year", clause):
                 assert int(lately[1]) == sum(KNOWN[paper]["date"] >= "2018" for paper in citing(row.paper))
-            if beside := re.fullmatch(r"(?:often )?cited beside your “?(.*?)…?”?(?: \((\d+) times\))?", clause):
+            if beside := re.fullmatch(
+                r"(?:often )?cited beside your reference “?(.*?)…?”?(?: \((\d+) times\))?", clause
+            ):
                 counts = {len(citing(own) & citing(row.paper)) for own in called(beside[1], cited_by(row.author))}
                 assert counts & ({int(beside[2])} if beside[2] else {1, 2})
                 used.add("beside")

@@ -50,7 +50,10 @@ class Check:
                     ]
                 )
             )
-        if not (self.records and self._empty and (unread := unread_columns(self._header()))):
+        unread = unread_columns(self._header()) if self.records and self._empty else []
+        if not any(re.search(r"(?i)ref|cit(?:es|ed w)", name) for name in unread):  # most libraries have none
+            self._empty.discard("references")
+        if not (self._empty and unread):
             return []
         lacking = " or ".join(word for name, word in EXPECTED.items() if name in self._empty)
         likeliest = sorted(unread, key=lambda name: not re.search(r"(?i)auth|year|date|title|ref", name))

@@ -141,8 +141,8 @@ def _by_older_scopus(before: str, after: str) -> Citation:
     is_book = len(title) == 1 and before.rstrip().endswith(",")
     if not cited.authors and (is_book or (len(title) > 1 and _is_a_body(title[0]))):
         cited, title = cited._replace(authors=(title[0],)), title[1:]
-    if not title and cited.volume and cited.last_page and len(source) == 1 and len(source[0].split()) <= 6:
-        return cited._replace(venue=source[0])  # an article whose title was left out
+    if not title and _is_only_a_journal(source, cited):
+        return cited._replace(venue=source[0])
     if not title:  # a book, whose title stands where a journal would
         return cited._replace(titles=_titles(source, len(source)))
     return cited._replace(titles=(", ".join(title),), venue=", ".join(source).rstrip(","))
@@ -152,8 +152,21 @@ def _by_newer_scopus(text: str) -> Citation:
     cited, pieces = _take_numbers(*_take_authors(text))
     if not cited.authors and len(pieces) > (2 if cited.volume else 1) and _is_a_body(pieces[0]):
         cited, pieces = cited._replace(authors=(pieces[0],)), pieces[1:]
+    if _is_only_a_journal(pieces, cited):
+        return cited._replace(venue=pieces[0])
     length = max(len(pieces) - 1, 1)
+    if pieces and pieces[-1].startswith("and "):  # it ends a series, as in Ecology, Evolution, and Systematics
+        length = len(pieces) - 3 if cited.volume and len(pieces) > 3 else len(pieces)
     return cited._replace(titles=_titles(pieces, length), venue=", ".join(pieces[length:]))
+
+
+def _is_only_a_journal(pieces: list[str], cited: Citation) -> bool:
+    """Physicists and chemists give no titles. A book may have a volume too, but hardly a high one, or pages."""
+    if len(pieces) != 1 or not cited.volume:
+        return False
+    words = pieces[0].split()
+    is_abbreviated = 2 * sum(word.endswith(".") for word in words) >= len(words)
+    return is_abbreviated or (len(words) <= 6 and bool(cited.last_page)) or (len(words) <= 3 and len(cited.volume) > 1)
 
 
 def _in_another_style(text: str) -> Citation:
@@ -174,8 +187,11 @@ def _take_authors(text: str) -> tuple[Citation, list[str]]:
     """The authors, and the pieces that follow the last."""
     pieces, names = text.split(", "), []
     while pieces and (length := _authors_end(pieces) or _odd_author_end(pieces)):
-        names.append(", ".join(pieces[:length]))
-        pieces = pieces[length:]
+        name, rest = ", ".join(pieces[:length]), pieces[length:]
+        is_last = not (rest and _authors_end(rest)) and not NO_NAME.fullmatch(name)
+        if is_last and names and names[-1].endswith(".") and name[-2:-1] == " ":  # Hepatitis B, where names have stops
+            break
+        names, pieces = [*names, name], rest
     authors = tuple(name for name in names if not NO_NAME.fullmatch(name))
     cited = Citation(authors, has_more_authors=any(map(MORE_AUTHORS.fullmatch, names)))
     return cited, [piece for piece in pieces if piece]
@@ -207,6 +223,8 @@ def _odd_author_end(pieces: list[str]) -> int:
         is_short = len(" ".join(pieces[:length]).split()) <= 3 and not re.search(r"[\d:]", "".join(pieces[:length]))
         if is_short and pieces[0] and len(pieces) > length + 1 and _authors_end(pieces[length:]) == 2:
             return length if length == 1 or not _authors_end(pieces[1:]) else 1
+    if len(pieces) > 3 and len(pieces[0].split()) <= 3 and _authors_end(pieces[1:]) == _authors_end(pieces[2:]) == 1:
+        return 1
     has_bare_initials = len(pieces) > 2 and pieces[1].isupper() and pieces[1].isalpha() and len(pieces[1]) <= 4
     return 2 if has_bare_initials and len(pieces[0].split()) < 4 else 0
 

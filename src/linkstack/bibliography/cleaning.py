@@ -21,7 +21,7 @@ TERMINAL_CODE = re.compile("\x1b\\[[\\d;]*[A-Za-z]")
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"\x00-\x1f\x7f-\x9f]+")
 ONLY_A_DOI = re.compile(r"(?i)\s*(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:?\s*)?10\.\d{4,9}(?:/|%2f)\S+\s*")
-RETRACTED = re.compile(r"(?i:^\[?retracted(?: article| chapter)?[:\]]|\(retracted article.*)|^RETRACTED\b:?")
+RETRACTED = re.compile(r"(?i:^\[?retracted(?: article| chapter)?[:\]]|\(retracted article.*)|^RETRACTED\b(?=.*[a-z])")
 MONTHS = {name.casefold(): number for number, name in enumerate(month_abbr) if name}
 # Letters that Unicode does not take apart into a plain letter and an accent.
 PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i"}

@@ -64,7 +64,8 @@ def _title_in(cited: Citation) -> str:
     if not cited.titles or not cited.is_laid_out:
         return ""
     title = plain(AFTER_THE_TITLE.sub("", f" {cited.titles[0]}")).strip(' ,.;:"“”')
-    is_a_title = len(squashed(title)) > 3 and not title.isdigit() and not NAMES_ALONE.fullmatch(title)
+    is_placed = cited.authors and cited.venue and cited.volume and "," not in title  # as Hepatitis B may be
+    is_a_title = len(squashed(title)) > 3 and not title.isdigit() and (is_placed or not NAMES_ALONE.fullmatch(title))
     return title if is_a_title and not re.match(r"(?i)https?:|www\.|pp?\. |\[no title", title) else ""
 
 
@@ -83,7 +84,10 @@ def _agreed_authors(mentions: Sequence[Mention]) -> tuple[Sequence[str], bool]:
     best = max(longer, key=len, default=best)
     agreeing = [(cited.authors, count) for team, cited, count in teams if team == best]
     names = [_commonest((authors[place], count) for authors, count in agreeing) for place in range(len(best))]
-    return names, not whole
+    more = sum(
+        count for cited, count in named if len(cited.authors) + cited.has_more_authors > len(best) and cited.titles
+    )
+    return names, not whole or 2 * more > votes[best]
 
 
 def _commonest_pair(values: Iterable[tuple[str, str, int]]) -> tuple[str, str]:

@@ -178,7 +178,11 @@ def _by_title(title: str, other: str, wanted: Traits, work: Traits) -> int:
 
 
 def _differ_in_a_mark(one: Traits, other: Traits) -> bool:
-    return any(map(MARK.fullmatch, set(one.words.split()) ^ set(other.words.split())))
+    ours, theirs = one.words.split(), other.words.split()
+    # As hepatitis A and B do. A letter that only one has may be a slip, or an article.
+    letters = zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ()
+    in_a_letter = any(len(word) == len(its) == 1 and word != its for word, its in letters)
+    return in_a_letter or any(map(MARK.fullmatch, set(ours) ^ set(theirs)))
 
 
 def _are_slips(words: set[str], others: set[str], other_title: str) -> bool:

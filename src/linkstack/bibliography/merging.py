@@ -15,6 +15,7 @@ from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
 NOTICE = re.compile(r"(?i)retraction(?: note| notice)?(?: to| of| for)?[:\s]+[\"“]?(.+?)[\"”]?(?:\.? [\[(].*)?$")
+SURELY_A_NOTICE = re.compile(r"(?i)retraction(?: note| notice|(?: to| of| for)?(?::| [\"“]))")  # and not of the tongue
 
 
 def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
@@ -54,9 +55,11 @@ def _is_another_work(one: Work, other: Work) -> bool:
 
 def _apply_retraction_notices(works: list[Work]) -> None:
     """A notice is a work of its own, whose title quotes that of the retracted one."""
-    quoted = {squashed(found[1]) for work in works if (found := NOTICE.match(work.title))}
+    quoted = {work.title: squashed(found[1]) for work in works if (found := NOTICE.match(work.title))}
+    titles = {work.title: squashed(work.title) for work in works} if quoted else {}
+    retracted = {title for title in {*quoted.values()} & {*titles.values()} if len(title) > 20}
     for number, work in enumerate(works) if quoted else ():
-        if NOTICE.match(work.title) or (len(title := squashed(work.title)) > 20 and title in quoted):
+        if SURELY_A_NOTICE.match(work.title) or retracted & {titles[work.title], quoted.get(work.title)}:
             works[number] = replace(work, retracted=True)
 
 

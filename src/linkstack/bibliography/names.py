@@ -66,6 +66,13 @@ def with_comma(name: str) -> str:
     return name if as_it_is else f"{family}, {given}"
 
 
+def for_citing(name: str) -> str:
+    """`Berg, L. M.` for `Berg LM`, of which a citation style would keep only the L."""
+    family, comma, given = with_comma(name).partition(", ")
+    are_bare = given.isalpha() and given.isupper() and len(given) <= (2 if family.isupper() else 4)
+    return family + comma + (" ".join(f"{letter}." for letter in given) if are_bare else given)
+
+
 def as_person(name: str) -> Person:
     """Some sources put an address after a name."""
     return Person(EMAIL.sub("", name).strip() if "@" in name else name)

@@ -70,7 +70,8 @@ def resolve(works: Sequence[Work]) -> Resolved:
             continue
         # A DOI that was copied from a PDF may have a space in it.
         text = reference.replace(" ", "") if reference.startswith("10.") and "," not in reference else reference
-        is_id = (" " not in text and len(text) <= LONGEST_ID) or bool(ONLY_A_DOI.fullmatch(text))
+        is_a_word = " " not in text and len(text) <= LONGEST_ID and not YEAR.fullmatch(text)
+        is_id = is_a_word or bool(ONLY_A_DOI.fullmatch(text))
         cited = Citation(doi=doi_in(text)) if is_id else parse_citation(text := plain(text))
         traits = Traits.of(cited, text)
         if (number := index.find(traits)) is not None:

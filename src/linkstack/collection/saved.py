@@ -14,7 +14,6 @@ from linkstack.bibliography.lists import Entry, ReadingList
 from linkstack.bibliography.reading import Reading
 from linkstack.bibliography.works import Work
 from linkstack.bibliography.writing import writer_for
-from linkstack.collection.database import DATABASE
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import atomic_write, checksum
 from linkstack.papers.recommend.query import Query
@@ -28,11 +27,12 @@ class Place(BaseModel):
 
     file: Path
     collection: Path
+    inode: int = 0  # of the collection's folder, which a new name keeps and a copy does not
 
     @classmethod
     def of(cls, file: Path, collection: Path) -> Self:
         """As they are now."""
-        return cls(file=file.resolve(), collection=collection.resolve())
+        return cls(file=file.resolve(), collection=collection.resolve(), inode=collection.stat().st_ino)
 
     def seen_from(self, collection: Path) -> Path | None:
         """The file, if it still exists. A copy of a collection has no claim on the files of its original."""
@@ -40,7 +40,7 @@ class Place(BaseModel):
         taken_along = (collection / os.path.relpath(self.file, self.collection)).resolve()
         if taken_along != self.file and taken_along.is_file():
             return taken_along
-        is_a_copy = collection != self.collection and (self.collection / DATABASE).exists()
+        is_a_copy = collection != self.collection and collection.stat().st_ino != self.inode
         return self.file if self.file.is_file() and not is_a_copy else None
 
 

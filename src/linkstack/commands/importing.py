@@ -54,7 +54,9 @@ def account_of(change: Change, reading: Reading, folder: Path) -> list[str]:
 
 
 def _file_lines(reading: Reading) -> list[str]:
-    lines = [f"Read {count:,} records from {path}." for path, count in reading.files.items()]
+    lines = [
+        f"Read {count:,} {'record' if count == 1 else 'records'} from {path}." for path, count in reading.files.items()
+    ]
     if len(lines) > MOST_FILES:
         lines = [f"Read {sum(reading.files.values()):,} records from {len(lines):,} files."]
     lines += [f"Skipped: {why}." for why in reading.skipped[:MOST_FILES]]
@@ -73,8 +75,7 @@ def _folder_lines(folder: Path, written: Written) -> list[str]:
         )
     if written.by_name:
         lines.append(
-            f"{written.by_name:,} authors have no id. They were told apart by their names, ORCIDs, co-authors and "
-            "addresses."
+            f"Authors with no id, who were told apart by names, ORCIDs, co-authors and addresses: {written.by_name:,}."
         )
     lines.append(
         f"Wrote {folder}: {written.works:,} works by {written.authors:,} authors, with {written.links:,} links."

@@ -17,12 +17,20 @@ from linkstack.bibliography.formats.files import DEEPEST, LONGEST_TEXT, OtherFor
 from linkstack.bibliography.formats.latex import brace_depths, decoded, escaped, unescaped
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.formats.wos import with_addresses, with_orcids
-from linkstack.bibliography.names import as_person, is_a_group, parts_of, with_comma
+from linkstack.bibliography.names import as_person, for_citing, is_a_group, parts_of
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
 Fields = dict[str, str]
-READ = {"title", "abstract", "author", "journal", "journaltitle", "booktitle"}  # the fields that may hold LaTeX
+READ = {
+    "title",
+    "subtitle",
+    "abstract",
+    "author",
+    "journal",
+    "journaltitle",
+    "booktitle",
+}  # the fields that may hold LaTeX
 INHERITED = ("year", "date", "month", "booktitle", "journal", "journaltitle", "volume")
 NEXT_ENTRY = re.compile(r"(?m)^[^%@\n]*?(?<![\w.+-])(?=@[ \t]*(?:\w+\s*[{(]))|^[ \t]*(?=@)")
 SAME_LINE = re.compile(r"[ \t,]*(?=@)")
@@ -77,7 +85,7 @@ def read_bibtex(path: Path) -> Iterator[Work]:
     entries = list(_Parser("".join(lines_of(path)), macros=CaseInsensitiveDict(month_names)).entries(path))
     if not entries:
         raise OtherFormatError(f"{path} holds no BibTeX entry")
-    by_key = {key.casefold(): fields for _, key, fields in entries}
+    by_key = {key.casefold(): fields for _, key, fields in entries if key}
     for line, _, fields in entries:
         for name in READ & fields.keys():
             if len(fields[name]) > LONGEST_TEXT and name != "author":
@@ -122,7 +130,7 @@ def _kind_of(work: Work) -> tuple[str, str]:
 
 
 def _names(work: Work) -> list[str]:
-    names = [escaped(with_comma(person.name)) for person in work.authors if person.name]
+    names = [escaped(for_citing(person.name)) for person in work.authors if person.name]
     whole = [f"{{{name}}}" if " and " in name.lower() or is_a_group(name) else name for name in names]
     return [*whole, "others"] if work.has_more_authors and whole else whole
 
@@ -156,7 +164,7 @@ def _work(fields: Fields) -> Work:
         doi=doi_in(raw("doi")) or doi_in(raw("url") if "doi.org/" in raw("url") else "" if text("journal") else arxiv),
         date=date_of(text("year"), text("date"), f"{text('year')}-{month}" if month.isdigit() else month)
         or date_of(text("earlyaccessdate", "early access date")),
-        title=text("title"),
+        title=": ".join(filter(None, [text("title"), text("subtitle")])),
         abstract=text("abstract"),
         authors=people,
         has_more_authors="others" in names,

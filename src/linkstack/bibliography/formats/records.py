@@ -46,7 +46,7 @@ NAMES = {
     ),
     "volume": ("volume", "journal volume", "biblio volume"),
     "page": (
-        *("page", "pages", "page start", "start page", "first page", "biblio first page"),
+        *("page", "pages", "pagination", "page start", "start page", "first page", "biblio first page"),
         *("art no", "article number"),
     ),
     "last page": ("last page", "page end", "end page", "biblio last page"),
@@ -55,10 +55,17 @@ NAMES = {
 }
 KEYS = (*NAMES["title"][:-1], *NAMES["doi"], "paper")  # a work has one. OpenAlex's people have display names too
 YEARS = tuple(name for name in NAMES["date"] if "year" in name)
-OTHER_IDS = {"lens id": ("lens", ""), "ut unique wos id": ("wos", ""), "pmid": ("pubmed", "pmid:")}  # with a prefix
+OTHER_IDS = {  # their sources, and a prefix
+    "lens id": ("lens", ""),
+    "ut unique wos id": ("wos", ""),
+    "publication id": ("dimensions", ""),
+    "pmid": ("pubmed", "pmid:"),
+}
 CSL_TYPES = {"article-journal", "paper-conference", "book", "chapter", "thesis", "report", "webpage", "document"}
 IN_THOUSANDS = re.compile(r"\d{1,3}(?:[,. ]\d{3})+")  # as a spreadsheet may show a page
 SUMS = re.compile(r"(?i)(?:grand )?total|sum")  # the row that a spreadsheet adds below a table
+BY_PUBMED = re.compile(r"(?:[^,]+ [A-Z]{1,3}, )+[^,]+ [A-Z]{1,3}\.?")
+BY_DIMENSIONS = re.compile(r"\|([^|]*)\|(pub\.\d+)\|")  # a reference's DOI and id, among its other parts
 BETWEEN_IDS = re.compile(r"\s*(?:;(?!2-)|[|\n]|,\s|,(?=10\.))\s*")  # an old DOI may end in ;2-X
 
 
@@ -93,6 +100,7 @@ def from_record(fields: Mapping[str, Any], date: str) -> Work:
     if SUMS.fullmatch(id or text("title")) and not (date or text("authors") or text("doi")):
         return Work()
     link = next((str(fields[name]) for name in ("url", "link") if "doi.org/" in str(fields.get(name))), "")
+    link = link or str(fields.get("extra", "")).partition("DOI:")[2]  # where Zotero keeps a chapter's
     ids = {
         source: prefix + one_line(_as_text(fields[name]))
         for name, (source, prefix) in OTHER_IDS.items()
@@ -172,22 +180,25 @@ def _people(value: Any) -> list[Any]:
     if (listed := _as_list(value)) is not None or isinstance(value, dict):
         return [value] if listed is None else listed
     text = html.unescape(text) if "&#" in (text := _as_text(value)) or "&amp;" in text else text
-    if len(names := re.split(r"[;|\n]", text)) > 1:
-        return names
+    if len(names := re.split(r"[;|\n]", text)) > 1:  # PubMed has commas between people, and `;` before a group
+        return [one for name in names for one in (name.split(",") if BY_PUBMED.fullmatch(name) else [name])]
     names = re.split(r",? (?:and|&) ", text)
     pieces = [piece for name in names for piece in name.split(",")]
     # Commas part people only if each piece is a whole name, unlike in `Berg, L. M.`.
     whole = all(len(piece.split()) > 1 and re.search(r"\w\w", piece) for piece in pieces)
     if whole and not (len(pieces) == 2 and re.match(r"(?i)(?:v[ao]n|de[lr]?|d[aiou]s?|l[ae]) ", text)):
         return pieces
+    if len(names) == 1 and len(pieces) > 2 and len(pieces) % 2 == 0 and "." not in text:  # Berg, Lena, Abe, Ken
+        return list(map(",".join, zip(pieces[::2], pieces[1::2], strict=True)))
     return [one for name in names for one in re.split(r"(?<=\.), ", name)]
 
 
 def _person(given: Any) -> Person:
     if not isinstance(given, dict):
         return as_person(plain(_as_text(given)))
-    family = " ".join(filter(None, (given.get("non-dropping-particle"), given.get("family"))))
-    name = given.get("name") or given.get("literal") or ", ".join(filter(None, (family, given.get("given"))))
+    family = " ".join(filter(None, (given.get("non-dropping-particle"), given.get("family") or given.get("lastName"))))
+    first = given.get("given") or given.get("firstName")
+    name = given.get("name") or given.get("literal") or ", ".join(filter(None, (family, first)))
     return Person(
         plain(name), one_line(_as_text(given.get("id") or "")), orcid_in(given.get("orcid") or given.get("ORCID"))
     )
@@ -207,6 +218,8 @@ def _references(value: Any) -> list[str]:
         named = (item.get("id") or item.get("doi") or "" if isinstance(item, dict) else item for item in listed)
         return [text for text in map(_as_text, named) if text]
     text = _as_text(value)
+    if by_dimensions := BY_DIMENSIONS.findall(text):
+        return [doi or id for doi, id in by_dimensions]
     ids = [id for id in BETWEEN_IDS.split(text) if id]
     if all(" " not in id for id in ids):
         return [one for id in ids for one in ([id] if "/" in id else id.split(",")) if one]

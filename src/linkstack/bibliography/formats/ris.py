@@ -14,7 +14,7 @@ from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retr
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.lists import Entry
-from linkstack.bibliography.names import as_person, with_comma
+from linkstack.bibliography.names import as_person, for_citing
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 
@@ -64,7 +64,7 @@ def as_ris(entries: Iterable[Entry]) -> str:
         record = {
             "type_of_reference": "JOUR" if work.volume or work.doi else "GEN",
             "title": work.title,
-            "authors": [with_comma(person.name) for person in work.authors],
+            "authors": [for_citing(person.name) for person in work.authors],
             "year": work.date[:4],
             "secondary_title": work.venue,
             "volume": work.volume,

@@ -11,7 +11,16 @@ import pandas as pd
 
 from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, plain
 from linkstack.bibliography.formats.files import LONGEST_CELL, OtherFormatError, lines_of
-from linkstack.bibliography.formats.records import KEYS, NAMES, YEARS, by_plain_names, field_of, from_record, plain_name
+from linkstack.bibliography.formats.records import (
+    KEYS,
+    NAMES,
+    OTHER_IDS,
+    YEARS,
+    by_plain_names,
+    field_of,
+    from_record,
+    plain_name,
+)
 from linkstack.bibliography.formats.wos import with_addresses, with_orcids
 from linkstack.bibliography.names import with_comma
 from linkstack.bibliography.works import Person, Work
@@ -23,7 +32,10 @@ from linkstack.core.read.names import Wanted
 csv.field_size_limit(LONGEST_CELL)  # a review's references are longer than the default allows
 HEADER_LINES, HEADER_LENGTH = 20, 5000
 Row = tuple[int, dict[str, Any]]  # its line, and its fields by plain names
-JOINED_NAMES = re.compile(r"(?<=[^\W\dA-Z]{2})(?<!Mac)(?<!Van)(?<!Del)(?<!Fitz)(?=[A-ZÀ-ÞČŁŠŽ][^\s]* )")
+ON_AUTHORS = ("author full names", "author s id", "addresses", "orcids")
+JOINED_NAMES = re.compile(
+    r",? (?:Ph\.?D|M\.D|MD)\.?|(?<=[^\W\dA-Z])(?<!Mc|D[aei]|L[ae])(?<!Mac|Van|Del)(?<!Fitz)(?=[A-ZÀ-ÞČŁŠŽ]\S* )"
+)
 CLOSING_FENCE = "```"  # below a table that was copied from Markdown
 
 
@@ -41,7 +53,7 @@ def from_cells(path: Path, cells: Iterator[tuple[int, list[str]]]) -> list[Work]
 
 def unread_columns(header: Iterable[str]) -> list[str]:
     """Those that no field is taken from."""
-    known = {name for names in NAMES.values() for name in names}
+    known = {name for names in (*NAMES.values(), OTHER_IDS, ON_AUTHORS) for name in names}
     return [name for name in header if name and plain_name(name) not in known]
 
 

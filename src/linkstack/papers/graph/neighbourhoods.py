@@ -85,7 +85,10 @@ def _around(graph: Graph, queries: Queries, row: int, count: int) -> Neighbourho
 def _by_ridge(field: Field, works: np.ndarray, like: dict[str, np.ndarray], references: int) -> Few:
     """Weights with which the works add up to the query. Ten copies of one work then count little more than one."""
     kernel, wanted = RIDGE_PENALTY * np.eye(len(works), dtype=np.float32), np.zeros(len(works), np.float32)
-    for kind, rows, weight in (("references", field.references, min(references / 5, 2)), ("words", field.words.rows, 1)):
+    for kind, rows, weight in (
+        ("references", field.references, min(references / 5, 2)),
+        ("words", field.words.rows, 1),
+    ):
         if weight and like[kind][works].any():
             kernel += weight * gram(rows[works])
             wanted += weight * like[kind][works]

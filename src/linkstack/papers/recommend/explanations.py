@@ -87,7 +87,7 @@ def explain(corpus: Corpus, queries: Queries, pairs: np.ndarray) -> list[str]:
         if is_plain:
             clauses = [*(_clause(name, count) for name, count, _ in applying), by_content[row]]
         else:
-            first = [_with_example(corpus, *applying[0])] if applying else []
+            first = [_with_example(corpus, *applying[0], queries.are_authors)] if applying else []
             others = [_clause(name, count) for name, count, _ in applying[1:] if name != "co_cited"]
             clauses = [*first, by_content[row], *others]
         clauses = list(filter(None, clauses))[:MOST_CLAUSES] or [
@@ -109,8 +109,10 @@ def _clause(name: str, count: int, example: str = "") -> str:
     return (CLAUSES[name].several if count > 1 else CLAUSES[name].one).format(count=count, example=example)
 
 
-def _with_example(corpus: Corpus, name: str, count: int, number: int) -> str:
+def _with_example(corpus: Corpus, name: str, count: int, number: int, is_an_author: bool) -> str:
     named = corpus.name_of(CLAUSES[name].side, number)
+    if is_an_author and name in ("co_cited", "cites_history", "cited_by_history"):  # or they would seem its writer
+        named = f"reference {named}"
     if name == "co_cited":
         return f"often cited beside your {named} ({count} times)" if count >= OFTEN else f"cited beside your {named}"
     if name in OWN_PAPER:
