@@ -8,13 +8,14 @@ from linkstack.core.workflow.jobs import job
 from linkstack.papers.recommend.filters import chosen_authors
 from linkstack.papers.recommend.query import Query
 from linkstack.papers.recommend.recommender import Recommender
+from linkstack.papers.recommend.saved_models import SavedModels
 from linkstack.papers.recommend.settings import Filters
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    params, recommender = snakemake.params, Recommender(Path(snakemake.input.reranker).parent)
+    params, recommender = snakemake.params, Recommender(SavedModels(Path(snakemake.input.reranker).parent))
     everyone = chosen_authors(recommender.models.corpus("authors"), params.whose["authors"])
     authors = np.array_split(everyone, params.whose["shards"])[int(snakemake.wildcards.shard)]
     queries = [Query(task="authors", authors=[author]) for author in authors.tolist()]

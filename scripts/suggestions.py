@@ -6,6 +6,7 @@ from linkstack.core.store.spreadsheets import write_for_spreadsheets
 from linkstack.core.workflow.jobs import job
 from linkstack.papers.recommend.query import read_drafts
 from linkstack.papers.recommend.recommender import Recommender
+from linkstack.papers.recommend.saved_models import SavedModels
 from linkstack.papers.recommend.settings import Filters
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     inputs, outputs, drafts = snakemake.input, snakemake.output, read_drafts(Path(snakemake.input.drafts))
-    table = Recommender(Path(inputs.reranker).parent).lists(drafts, Filters(**snakemake.params.filters))
+    table = Recommender(SavedModels(Path(inputs.reranker).parent)).lists(drafts, Filters(**snakemake.params.filters))
     write_for_spreadsheets(outputs.lists, table)
     skipped = table.attrs["skipped"]
     counts = {"unknown_authors": skipped.unknown_authors, "unknown_references": skipped.unknown_references}

@@ -12,7 +12,7 @@ import pandas as pd
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.collection.format2 import adopt_earlier_state
-from linkstack.collection.models import LISTS, Models
+from linkstack.collection.models import Models
 from linkstack.core.errors import InputError, require_type
 from linkstack.core.read.cells import cells_of
 from linkstack.core.read.faults import DATAFRAME
@@ -26,7 +26,7 @@ from linkstack.core.store.transactions import locked
 from linkstack.papers.data.pairs import PAIR_COLUMNS, is_among
 from linkstack.papers.features.describe import Describer
 from linkstack.papers.recommend.recommender import Id, Recommender
-from linkstack.papers.recommend.saved_models import RERANKERS
+from linkstack.papers.recommend.saved_models import RERANKERS, SavedModels
 from linkstack.papers.recommend.updates import latest_update
 from linkstack.papers.scoring.scorer import Scorer
 
@@ -34,7 +34,9 @@ __all__ = ["Collection", "InputError", "Run", "load", "open_collection"]
 
 
 def open_collection(folder: str | Path) -> "Collection":
-    """Open a collection as it is now. If it has no current models, they are trained first, which takes minutes.
+    """Open a collection as it is now.
+
+    An imported one answers at once. Any other folder, or one with settings of its own, is trained first if need be.
 
     Args:
         folder: A data folder, such as `linkstack import` writes.
@@ -47,12 +49,12 @@ def open_collection(folder: str | Path) -> "Collection":
     path = Path(folder).expanduser().absolute()
     adopt_earlier_state(path, None)
     models = Models(path)
-    models.train()
+    models.prepare()
     return Collection(models)
 
 
 class Collection(Recommender):
-    """A collection, with `recommend`, `recommend_for_papers` and `suggest`. Get one from `open_collection`.
+    """A collection, with `recommend`, `recommend_for_papers`, `suggest` and `similar`. Get one from `open_collection`.
 
     It answers from the data as it was when it was opened. Open it again after an update.
     """
@@ -60,11 +62,10 @@ class Collection(Recommender):
     def __init__(self, models: Models) -> None:
         self.folder, self.catalogue = models.folder, Catalogue(models.folder)
         with locked(self.folder):
-            if not models.are_current():
+            if not models.are_ready():
                 raise InputError(f"{self.folder} was replaced or trained anew while it was being opened. Try again.")
             self.data_checksum = models.plan.inputs_checksum()
-            super().__init__(self.folder / LISTS, models.newer_data(), in_a_run=False)
-            self.models.open_all()
+            super().__init__(models.open(self.data_checksum))
             self.catalogue.read_now()
 
 
@@ -97,8 +98,8 @@ class Run(Recommender):
                 f"{work} holds no finished run. Run the target `model` first. The models that `linkstack suggest` "
                 "trains are in the data folder, and `open_collection` opens those."
             )
-        super().__init__(work, latest_update(work.parent))
-        self._work = work
+        self._work, self._saved = work, SavedModels(work, latest_update(work.parent))
+        super().__init__(self._saved)
         data = CachedDataset(work.parent / "data/dataset.json")
         self._authors, self._papers = (IdIndex(data.part(ids)) for ids in ("author_ids", "paper_ids"))
         self._links, titles = data.part("links"), load_record(data.folder / "titles.json")["titles"]
@@ -107,7 +108,7 @@ class Run(Recommender):
         with suppress(InputError):
             self.recommend(author)
         with suppress(InputError):
-            self.models.reranker("readers")
+            self._saved.reranker("readers")
             self.recommend_for_papers([paper])
         with suppress(InputError):
             self.suggest(title=max(titles[:1000], key=len, default="") or "a", authors=[author], references=[paper])
@@ -140,7 +141,7 @@ class Run(Recommender):
         if not (self._work / "scorer.json").exists():
             raise InputError(f"{self._work} has no scorer.json. Run the target `submission` or `model` first.")
         scorer = Scorer.load(self._work / "scorer.json")
-        graph, embeddings = scorer.origin.reopen(self._work, self.models.graphs)
+        graph, embeddings = scorer.origin.reopen(self._work, self._saved.graphs)
         return scorer, Describer(graph, scorer.blocks, embeddings)
 
 

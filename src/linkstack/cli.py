@@ -55,15 +55,29 @@ def _parser() -> argparse.ArgumentParser:
     add("--library", type=Path, metavar="FILE", help="BibTeX, RIS, CSL JSON, Zotero's CSV or a list of DOIs")
     add("--title", default="", help="of a draft. --author and --library then give its authors and references")
     add("--abstract", default="", help="of a draft")
+    papers = {"nargs": "+", "action": "extend", "default": [], "metavar": "PAPER"}
+    add("--like", **papers, help="more on the topic of these: DOIs, ids, files, or a few words in quotes")
+    add("--unlike", **papers, help="and fewer like these")
+    add("--save", default="", metavar="NAME", help="keep the question under this name, for `linkstack mark`")
+    add("--saved", dest="saved_as", default="", metavar="NAME", help="ask a saved question again, with its marks")
     add("--since", metavar="DATE", help="only papers from this year, month or day on")
     add("--before", metavar="DATE", help="only papers earlier than this")
     add(
         "--exclude", type=Path, action="append", default=[], metavar="FILE", help="papers to leave out, as in --library"
     )
-    add("--k", "-k", type=int, default=20, help="how many papers to list (default: 20)")
+    add("--k", "-k", type=int, help="how many papers to list (default: 20)")
     add("--out", type=Path, action="append", default=[], metavar="FILE", help="also write a .bib, .ris, .csv or .html")
     add("--replace", action="store_true", help="let --out write over a file that is not an earlier list")
-    add("--retrain", action="store_true", help="also learn from the works that updates have added")
+    add("--retrain", action="store_true", help="first learn from the collection's own past")
+
+    add = command("mark", "marking.mark", "say yes, no or read to papers of a saved question")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+    add("name", metavar="NAME", help="as `linkstack suggest --save` gave it")
+    add("verdict", nargs="?", choices=["yes", "no", "read", "clear"], help="`clear` takes a mark back")
+    add("papers", nargs="*", default=[], metavar="PAPER", help="DOIs, ids or files")
+    add("--rank", type=int, nargs="+", action="extend", default=[], metavar="N", help="by place in its last list")
+    add("--out", type=Path, metavar="FILE", help="write all its marks to a .csv")
+    add("--replace", action="store_true", help="let --out write over a file")
 
     add = command("update", "updating.update", "add new works, keep the trained models, and refresh the lists")
     add("folder", type=Path, metavar="DATA", help="a data folder that an import wrote")

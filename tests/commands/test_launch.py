@@ -66,7 +66,7 @@ def test_a_damaged_record_points_to_recover(tmp_path, text):
         lambda: api.load(None),
         lambda: api.load("demo", folder=3),
         lambda: api._as_pairs(7),
-        lambda: Recommender(Path()).suggest(k="5"),
+        lambda: Recommender(None).suggest(k="5"),
         lambda: api.open_collection(7),
         lambda: online.load(None),
         lambda: online.OnlineModel(None, None).save(4),

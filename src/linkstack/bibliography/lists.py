@@ -16,6 +16,7 @@ class Entry(NamedTuple):
     score: float
     reason: str
     is_new: bool = False  # to this list, since the data last changed
+    interest: str = ""  # the one of a library's interests that it serves
 
     @property
     def paper(self) -> str:

@@ -41,11 +41,25 @@ def _table(listed: ReadingList) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(
-        ["rank", "paper", "title", "authors", "year", "venue", "doi", "link", "score", "reason", "new", "citation"]
+        [
+            "rank",
+            "paper",
+            "title",
+            "authors",
+            "year",
+            "venue",
+            "doi",
+            "link",
+            "score",
+            "reason",
+            "new",
+            "citation",
+            "interest",
+        ]
     )
     for rank, entry in enumerate(listed.entries, start=1):
         work, names = entry.work, names_of(entry.work, len(entry.work.authors)).replace(" et al.", "; others")
         described = entry.paper, work.title, names, work.date[:4], work.venue, work.doi, link_or_search(work)
         why = f"{entry.score:.6g}", entry.reason, "yes" if entry.is_new else "", "" if work.title else citation_of(work)
-        writer.writerow(map(as_text_cell, [str(rank), *described, *why]))
+        writer.writerow(map(as_text_cell, [str(rank), *described, *why, entry.interest]))
     return f"\ufeff{text.getvalue()}"  # without this mark, Excel garbles accents and Chinese

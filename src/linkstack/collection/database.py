@@ -22,6 +22,7 @@ CREATE TABLE records (number INTEGER PRIMARY KEY, work TEXT NOT NULL);
 CREATE TABLE written_tables (name TEXT PRIMARY KEY, checksum TEXT NOT NULL, content BLOB NOT NULL);
 CREATE TABLE queries (key TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, papers TEXT NOT NULL, earlier TEXT);
 CREATE TABLE outputs (place TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, checksums TEXT NOT NULL);
+CREATE TABLE marks (name TEXT, paper TEXT, work TEXT NOT NULL, verdict TEXT NOT NULL, time TEXT, UNIQUE (name, paper));
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """

@@ -9,16 +9,18 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from linkstack.collection.built_in import open_built_in
 from linkstack.collection.database import database, fact
 from linkstack.collection.records import MODELS, takes_updates
-from linkstack.collection.settings import Project, made_with, plan_for
+from linkstack.collection.settings import Project, asks_for_own_models, made_with, plan_for
 from linkstack.core.errors import InputError
 from linkstack.core.settings import overlay
 from linkstack.core.store.files import load_record, save_record
 from linkstack.core.store.transactions import STATE, file_lock, is_read_only, locked, transaction
 from linkstack.core.workflow.sources import own_folder
+from linkstack.papers.recommend.built_in import BuiltInModel
 from linkstack.papers.recommend.reranker import Reranker
-from linkstack.papers.recommend.saved_models import RERANKERS
+from linkstack.papers.recommend.saved_models import RERANKERS, SavedModels
 from linkstack.papers.recommend.updates import store_update
 
 log = logging.getLogger(__name__)
@@ -37,10 +39,33 @@ class Models:
         self.project = Project.choose(folder, None if follow_here else stored, here)
         self.plan = plan_for(folder, self.project, self.is_imported)
 
+    @property
+    def need_the_workflow(self) -> bool:
+        """The built-in model serves an imported collection, unless its settings ask for other models."""
+        return not self.is_imported or asks_for_own_models(self.plan)
+
+    def are_ready(self) -> bool:
+        """Whether a question can be answered with no training."""
+        return not self.need_the_workflow or self.are_current()
+
+    def prepare(self, with_console: bool = False) -> None:
+        """Train them, unless they are ready."""
+        if self.need_the_workflow:
+            self.train(with_console=with_console)
+
+    def open(self, inputs: str) -> SavedModels | BuiltInModel:
+        """The workflow's if they are current, and else the built-in one. `inputs` is the checksum of the tables."""
+        if not self.are_current():
+            return open_built_in(self.folder, self.plan, inputs)
+        models = SavedModels(self.folder / LISTS, self._newer_data(inputs), in_a_run=False)
+        models.open_all()
+        return models
+
     def are_current(self) -> bool:
-        """Whether they were made with today's settings and components, and from this import or these very files."""
-        stored, today = self._record().get("made_with"), self._made_with()
-        return stored is not None and overlay(today, stored) == today  # a later release may know more settings
+        """Whether the workflow made some with today's settings and components, from this import or these very files."""
+        if (stored := self._record().get("made_with")) is None:
+            return False
+        return overlay(today := self._made_with(), stored) == today  # a later release may know more settings
 
     def know_all_the_data(self) -> bool:
         """Whether they also learned from the tables as they are."""
@@ -84,9 +109,9 @@ class Models:
             project = self.project.to_record(self.folder, self.plan)
             save_record(self.folder / TRAINED, self._record() | {"project": project})
 
-    def newer_data(self) -> Path | None:
+    def _newer_data(self, inputs: str) -> Path | None:
         """The folder of a dataset of the tables as they are now, unless the models learned from just those."""
-        if self._record()["inputs"] == self.plan.inputs_checksum():
+        if self._record()["inputs"] == inputs:
             return None
         encoder = Reranker.load(self.folder / LISTS / RERANKERS["drafts"], in_a_run=False).encoder
         return store_update(self.folder / MODELS, self.plan, encoder)

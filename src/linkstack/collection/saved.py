@@ -14,6 +14,8 @@ from linkstack.bibliography.lists import Entry, ReadingList
 from linkstack.bibliography.reading import Reading
 from linkstack.bibliography.works import Work
 from linkstack.bibliography.writing import writer_for
+from linkstack.collection.database import work_as_json
+from linkstack.collection.marks import Mark, marks_of
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import atomic_write, checksum
 from linkstack.papers.recommend.query import Query
@@ -70,6 +72,9 @@ class SavedQuery(BaseModel):
     filters: Filters
     library: Library | None = None
     exclude: list[Library] = []
+    like: list[Work] = []
+    unlike: list[Work] = []
+    name: str = ""  # if the user gave it one
 
     @property
     def files(self) -> list[Library]:
@@ -79,9 +84,12 @@ class SavedQuery(BaseModel):
     @property
     def key(self) -> str:
         """The same command line gives the same key, whatever its files hold by then."""
+        if self.name:
+            return f"saved {self.name}"
         paths = [os.path.relpath(each.place.file, each.place.collection) for each in self.files]
         parts = self.query.model_dump(exclude_defaults=True), self.filters.model_dump(exclude_defaults=True), paths
-        return xxhash.xxh3_64_hexdigest(json.dumps([*parts, bool(self.library)]).encode())
+        marked = [list(map(work_as_json, works)) for works in (self.like, self.unlike)]
+        return xxhash.xxh3_64_hexdigest(json.dumps([*parts, bool(self.library), marked]).encode())
 
     def as_it_is_now(self, collection: Path) -> Self:
         """With its files read again."""
@@ -113,9 +121,31 @@ class History:
         self._connection, self._folder, self._data = connection, folder, data
 
     def latest(self) -> dict[str, SavedQuery]:
-        """Those that were asked last, by key and in the order of asking."""
-        rows = self._connection.execute("SELECT key, query FROM queries ORDER BY rowid DESC LIMIT ?", [REFRESHED])
-        return {key: SavedQuery.model_validate_json(query) for key, query in reversed(rows.fetchall())}
+        """Those that have a name or were asked last, by key and in the order of asking."""
+        last = "SELECT key FROM queries ORDER BY rowid DESC LIMIT ?"
+        chosen = f"SELECT key, query FROM queries WHERE key LIKE 'saved %' OR key IN ({last}) ORDER BY rowid"
+        return {
+            key: SavedQuery.model_validate_json(text) for key, text in self._connection.execute(chosen, [REFRESHED])
+        }
+
+    def names(self) -> dict[str, SavedQuery]:
+        """Those that have a name, by it."""
+        return {saved.name: saved for saved in self.latest().values() if saved.name}
+
+    def named(self, name: str) -> SavedQuery:
+        """The `InputError` for an unknown name lists the known ones."""
+        if name not in (known := self.names()):
+            hint = f"It has {', '.join(map(repr, known))}." if known else "Add --save NAME to `linkstack suggest`."
+            raise InputError(f"{self._folder} has no saved question {name!r}. {hint}")
+        return known[name]
+
+    def marks(self, saved: SavedQuery) -> list[Mark]:
+        """Only a query with a name has any."""
+        return marks_of(self._connection, saved.name)
+
+    def papers(self, key: str) -> list[str]:
+        """Those of the query's last list, in order."""
+        return json.loads(self._connection.execute("SELECT papers FROM queries WHERE key = ?", [key]).fetchone()[0])
 
     def outputs(self) -> list[Output]:
         """Those that still exist."""
@@ -183,7 +213,7 @@ def is_related(listed: Sequence[str], papers: Container[str]) -> bool:
 
 
 def forget_unrelated(connection: sqlite3.Connection, papers: Container[str]) -> None:
-    """Once a collection is replaced, keep only the queries that were about its new `papers` too."""
-    rows = connection.execute("SELECT key, papers FROM queries").fetchall()
+    """Once a collection is replaced, keep only the queries that have a name, or were about its new `papers` too."""
+    rows = connection.execute("SELECT key, papers FROM queries WHERE key NOT LIKE 'saved %'").fetchall()
     unrelated = [[key] for key, listed in rows if not is_related(json.loads(listed), papers)]
     connection.executemany("DELETE FROM queries WHERE key = ?", unrelated)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml
-from linkstack.core.settings import overlay
+from linkstack.core.settings import TextSettings, overlay
 from linkstack.core.store.files import checksum
 from linkstack.core.workflow.plans import COMPANIONS
 from linkstack.core.workflow.sources import own_source_hash
@@ -16,6 +16,9 @@ from linkstack.papers.data.files import TEST_ROLES
 from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.planning.presets import PRESETS, read_preset
+from linkstack.papers.recommend.settings import Method
+from linkstack.papers.snapshots.split import TimeSettings
+from linkstack.stackers.ranker import RankerSettings
 
 CONFIG = "config.yaml"
 
@@ -90,6 +93,18 @@ class Project(NamedTuple):
 def plan_for(collection: Path, project: Project, is_imported: bool) -> PapersPlan:
     """The plan of the run that trains a collection."""
     return PapersPlan(project.config_for(collection, is_imported), [project.folder] if project.folder else [])
+
+
+def asks_for_own_models(plan: PapersPlan) -> bool:
+    """Whether a setting or an input is there that only the workflow's models would heed."""
+    settings, method = plan.settings, set(Method.model_fields)
+    return bool(
+        plan.inputs["vectors"]
+        or settings.recommend.model_dump(include=method, exclude_none=True)
+        or settings.suggest.model_dump(include=method) != Method().model_dump()
+        or (settings.text, settings.time, settings.split.unit) != (TextSettings(), TimeSettings(), "auto")
+        or plan.lineup.listers["drafts"].stacker.settings != RankerSettings()
+    )
 
 
 def made_with(plan: PapersPlan, data: str | None) -> dict[str, Any]:

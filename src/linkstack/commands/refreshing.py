@@ -18,7 +18,7 @@ from linkstack.core.store.transactions import locked
 from linkstack.papers.recommend.filters import chosen_authors
 from linkstack.papers.recommend.query import Query
 from linkstack.papers.recommend.recommender import Recommender
-from linkstack.papers.recommend.saved_models import RERANKERS
+from linkstack.papers.recommend.saved_models import RERANKERS, SavedModels
 from linkstack.papers.recommend.settings import Filters
 from linkstack.papers.recommend.updates import store_update
 from linkstack.papers.snapshots.cache import DATASET
@@ -34,7 +34,7 @@ def refresh_saved_lists(folder: Path) -> bool:
         latest = history.latest()
         if not any(map(history.is_stale, latest)):
             return False
-        if not models.are_current():
+        if not models.are_ready():
             print(f"\nThe models are out of date, so the lists stay as they are until `linkstack train {folder}`.")
             return True
         collection = Collection(models)
@@ -48,7 +48,7 @@ def refresh_saved_lists(folder: Path) -> bool:
 def _refresh(collection: Collection, history: History, key: str, saved: SavedQuery, inputs: set[Path | None]) -> None:
     try:
         saved = saved.as_it_is_now(collection.folder)
-        listed = history.marked(key, answer(collection, collection.catalogue, saved).listed)
+        listed = history.marked(key, answer(collection, collection.catalogue, saved, history.marks(saved)).listed)
     except InputError as error:
         print(f"\n{heading(saved, collection.catalogue)}: not refreshed, since {error}")
         return
@@ -76,12 +76,12 @@ def refresh_runs(folder: Path) -> bool:
         for cache in (cache for cache in caches if _is_run_on(folder, cache)):
             plan = Models(folder, Path()).plan
             for work in sorted({path.parent for name in RERANKERS.values() for path in cache.glob(f"*/{name}")}):
-                models = Recommender(work).models
+                models = SavedModels(work)
                 fitting = [task for task in RERANKERS if models.has(task) and models.reranker(task).origin.fits(work)]
                 if fitting:
                     updated = store_update(cache, plan, models.reranker(fitting[0]).encoder)
                     if "authors" in fitting:
-                        refreshed |= _refresh_everyones_lists(Recommender(work, updated), plan.inputs_checksum())
+                        refreshed |= _refresh_everyones_lists(SavedModels(work, updated), plan.inputs_checksum())
     return refreshed
 
 
@@ -96,18 +96,20 @@ def _is_run_on(folder: Path, cache: Path) -> bool:
     )
 
 
-def _refresh_everyones_lists(recommender: Recommender, data: str) -> bool:
+def _refresh_everyones_lists(models: SavedModels, data: str) -> bool:
     """The file of the target `recommend`, if there is one, with a further column `new`."""
-    lists = recommender.models.work / "lists"
+    lists = models.work / "lists"
     asked = load_record(lists / "wishes.json") if (lists / "wishes.json").exists() else None
     if not asked or not (path := Path(asked["path"])).exists():
         return False
     done = lists / "refreshed.json"
     if done.exists() and load_record(done) == {"data": data, "lists": checksum(path)}:
         return False
-    authors = chosen_authors(recommender.models.corpus("authors"), asked["authors"]).tolist()
+    authors = chosen_authors(models.corpus("authors"), asked["authors"]).tolist()
     print(f"\nRefreshing the lists of {len(authors):,} authors.", flush=True)
-    table = recommender.lists([Query(task="authors", authors=[id]) for id in authors], Filters(**asked["wishes"]))
+    table = Recommender(models).lists(
+        [Query(task="authors", authors=[id]) for id in authors], Filters(**asked["wishes"])
+    )
     now, then = (
         pd.MultiIndex.from_frame(rows[["author", "paper"]].astype(str).apply(from_text_cells))
         for rows in (table, pd.read_csv(path, dtype=str, keep_default_na=False))

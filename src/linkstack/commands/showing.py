@@ -21,7 +21,12 @@ def show_list(listed: ReadingList) -> None:
         [
             WIDEST,
             *(
-                max(cell_len(entry.label), len(link_or_search(entry.work)) if not entry.work.title else 0) + MARGIN
+                max(
+                    cell_len(entry.label),
+                    len(entry.interest + entry.reason),
+                    len(link_or_search(entry.work)) if not entry.work.title else 0,
+                )
+                + MARGIN
                 for entry in listed.entries
             ),
         ]
@@ -33,6 +38,8 @@ def show_list(listed: ReadingList) -> None:
     table.add_column("Title, authors and reason", overflow="fold")
     for rank, entry in enumerate(listed.entries, start=1):
         lines = [Text.assemble((_badge(entry), "bold green"), (entry.label, "bold")), Text(entry.reason, "dim")]
+        if entry.interest:
+            lines[1] = Text.assemble((f"[{entry.interest}] ", "cyan"), (entry.reason, "dim"))
         if second := entry.byline if entry.work.title else link_or_search(entry.work):
             lines.insert(1, Text(second))
         table.add_row(str(rank), entry.work.date[:4], Text("\n").join(lines))

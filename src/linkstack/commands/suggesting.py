@@ -1,7 +1,9 @@
-"""`linkstack suggest`: one person's list, training first if need be."""
+"""`linkstack suggest`: one list, for a person, a draft or a topic."""
 
+import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,11 +15,14 @@ from linkstack.bibliography.works import Work
 from linkstack.bibliography.writing import writer_for
 from linkstack.collection.database import database
 from linkstack.collection.format2 import adopt_earlier_state
+from linkstack.collection.marks import marks_of
 from linkstack.collection.models import Models
 from linkstack.collection.reading_lists import MOST_NAMED, answer
 from linkstack.collection.saved import History, Library, SavedQuery
 from linkstack.collection.settings import Project
+from linkstack.commands.naming import is_a_file, named_works
 from linkstack.commands.showing import show_list
+from linkstack.commands.training import learn_from_all
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import start_of
 from linkstack.core.store.spreadsheets import write_for_spreadsheets
@@ -25,54 +30,54 @@ from linkstack.core.store.transactions import STATE, is_read_only, steady
 from linkstack.papers.recommend.query import Query, task_of
 from linkstack.papers.recommend.settings import Filters
 
+FOR_WHOM = (
+    "say whom the list is for: give --author NAME, --library FILE, --like PAPER, or a draft's --title or --abstract"
+)
+BESIDE_SAVED = "--saved asks a question as it was saved. Beside it, give only --k, --since, --before and --out"
+
 
 def suggest(
     folder: Path,
-    authors: list[str],
-    library: Path | None,
-    title: str,
-    abstract: str,
     since: str | None,
     before: str | None,
-    exclude: list[Path],
-    k: int,
+    k: int | None,
     out: list[Path],
     replace: bool,
     retrain: bool,
+    save: str,
+    saved_as: str,
+    **asked: Any,
 ) -> None:
-    """Print the list that the command line asks for, and write it to each of `out`."""
-    if not (authors or library or title.strip() or abstract.strip()):
-        raise InputError(
-            "say whom the list is for: give --author NAME, --library FILE, or a draft's --title or --abstract"
-        )
-    # Training takes minutes, so every slip that can be found before it is.
-    if k < 1:
+    """Print the list that the command line asks for, and write it to each of `out`. `asked` goes to `_new_query`."""
+    # Training may take minutes, so every slip that can be found before it is.
+    if bool(saved_as) == any(value.strip() if isinstance(value, str) else value for value in asked.values()):
+        raise InputError(BESIDE_SAVED if saved_as else FOR_WHOM)
+    if k is not None and k < 1:
         raise InputError(f"--k must be at least 1, not {k}")
     for name, limit in (("--since", since), ("--before", before)):
         start_of(limit or 2000, name)
     adopt_earlier_state(folder, Path())
-    models = Models(folder, Path())
+    models, catalogue = Models(folder, Path()), Catalogue(folder)
     with steady(folder):
-        ids = list(map(Catalogue(folder).author_id, authors))
-    saved = SavedQuery(
-        query=Query(task=task_of(ids, title, abstract, bool(library)), authors=ids, title=title, abstract=abstract),
-        filters=Filters(k=k, since=since, before=before),
-        library=Library.read(library, folder) if library else None,
-        exclude=[Library.read(path, folder) for path in exclude],
-    )
-    _check_outputs(out, saved, models, replace)
-    if (
-        (here := Project.at(Path())).config
-        and here.config != models.project.config
-        and here.folder != models.project.folder
-    ):
+        saved = _saved_query(folder, saved_as) if saved_as else _new_query(catalogue, **asked)
+    limits = {name: value for name, value in {"k": k, "since": since, "before": before}.items() if value}
+    saved = saved.model_copy(update={"filters": Filters(**saved.filters.model_dump() | limits)})
+    if save:
+        saved = _under_a_name(folder, saved, save, replace)
+    _check_outputs(out, saved, models, replace, [*filter(is_a_file, [*asked["like"], *asked["unlike"]])])
+    here = Project.at(Path())
+    if here.config and here.config != models.project.config and here.folder != models.project.folder:
         print(
             f"{folder} keeps its own settings. `linkstack train` gives it those of config.yaml here.", file=sys.stderr
         )
 
-    models.train(on_all_the_data=retrain, with_console=True)
-    collection = Collection(models)
-    listed, notes, unmatched = answer(collection, collection.catalogue, saved)
+    if retrain:
+        learn_from_all(models)
+    models.prepare(with_console=True)
+    collection, library = Collection(models), saved.library and saved.library.place.file
+    with database(folder) as connection:
+        marks = marks_of(connection, saved.name)
+    listed, notes, unmatched = answer(collection, collection.catalogue, saved, marks)
     if library and len(unmatched) > MOST_NAMED:
         notes.insert(
             1 + MOST_NAMED, f"  and {len(unmatched) - MOST_NAMED:,} more{_where_listed(unmatched, library, folder)}"
@@ -86,13 +91,63 @@ def suggest(
     if notes:
         print(*notes, sep="\n", end="\n\n")
     show_list(listed)
-    if len(listed.entries) < k:
+    if len(listed.entries) < saved.filters.k:
         print(f"\nOnly {len(listed.entries)} papers fit.")
     if has_earlier:
         print(f"\nNew since the data last changed: {sum(entry.is_new for entry in listed.entries)}.")
     if out:
         print("", *(f"Wrote {target}" for target in out), sep="\n")
+    if save:
+        print(f"\nSaved. To steer it: linkstack mark {shlex.quote(str(folder))} {shlex.quote(save)} yes --rank 1 2")
     sys.stdout.flush()
+
+
+def _new_query(
+    catalogue: Catalogue,
+    authors: list[str],
+    library: Path | None,
+    title: str,
+    abstract: str,
+    exclude: list[Path],
+    like: list[str],
+    unlike: list[str],
+) -> SavedQuery:
+    if not (authors or library or like or (title + abstract).strip()):
+        raise InputError(FOR_WHOM)
+    ids, liked = list(map(catalogue.author_id, authors)), named_works(like, catalogue, or_words=True)
+    if like and not liked:
+        raise InputError(f"--like: {like[0]} holds no entry with a title or a DOI")
+    if like and not (authors or library):
+        query = Query(only_similar=True)
+        liked += [Work(title=title or abstract, abstract=title and abstract)] if title or abstract else []
+    else:
+        query = Query(task=task_of(ids, title, abstract, bool(library)), authors=ids, title=title, abstract=abstract)
+    return SavedQuery(
+        query=query,
+        filters=Filters(),
+        library=Library.read(library, catalogue.folder) if library else None,
+        exclude=[Library.read(path, catalogue.folder) for path in exclude],
+        like=liked,
+        unlike=named_works(unlike, catalogue),
+    )
+
+
+def _saved_query(folder: Path, name: str) -> SavedQuery:
+    with database(folder) as connection:
+        return History(connection, folder, "").named(name).as_it_is_now(folder)
+
+
+def _under_a_name(folder: Path, saved: SavedQuery, name: str, replace: bool) -> SavedQuery:
+    """The same question may be saved again, with other filters."""
+    if is_read_only(folder):
+        raise InputError(f"--save: {folder} is read-only")
+    with database(folder) as connection:
+        earlier = History(connection, folder, "").names().get(name)
+    if earlier and not replace:
+        keys = {each.model_copy(update={"name": "", "filters": Filters()}).key for each in (earlier, saved)}
+        if len(keys) > 1:
+            raise InputError(f"--save: another question is called {name!r}. Add --replace to give this one its marks.")
+    return saved.model_copy(update={"name": name})
 
 
 def _where_listed(unmatched: list[Work], library: Path, folder: Path) -> str:
@@ -104,9 +159,10 @@ def _where_listed(unmatched: list[Work], library: Path, folder: Path) -> str:
     return f". All are in {path}"
 
 
-def _check_outputs(out: list[Path], saved: SavedQuery, models: Models, replace: bool) -> None:
+def _check_outputs(out: list[Path], saved: SavedQuery, models: Models, replace: bool, others: list[str]) -> None:
     folder = models.folder
     inputs = [*(each.place.file for each in saved.files), *(folder / name for name in FILES), *models.plan.files_read]
+    inputs += map(Path, others)
     for target in out:
         writer_for(target)
         if target.resolve() in map(Path.resolve, inputs) or target.resolve().is_relative_to((folder / STATE).resolve()):

@@ -49,7 +49,9 @@ def _entry(entry: Entry, rank: str) -> Markup:
         title=Markup('<a href="{}" rel="noreferrer">{}</a>').format(link, entry.label) if link else entry.label,
         badge=Markup(" <mark>new</mark>") if entry.is_new else "",
         byline=" · ".join(filter(None, (names, work.venue, work.date[:4]))) if work.title else "Title not known",
-        reason=entry.reason[:1].upper() + entry.reason[1:],
+        reason=f"On {entry.interest}: {entry.reason}"
+        if entry.interest
+        else entry.reason[:1].upper() + entry.reason[1:],
         abstract=work.abstract
         and Markup("<details><summary>Abstract</summary><p>{}</p></details>").format(work.abstract),
     )

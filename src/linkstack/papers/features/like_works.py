@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkstack.core.matrices import degrees
+from linkstack.core.matrices import degrees, row_maxima, scaled
 from linkstack.core.store.arrays import Columns
 from linkstack.papers.features.interface import QueryBlock
 from linkstack.papers.graph import Graph, once_per_graph
@@ -10,8 +10,7 @@ from linkstack.papers.graph.likeness import KINDS, field_of, given_papers
 from linkstack.papers.graph.neighbourhoods import MEASURES, neighbourhoods
 from linkstack.papers.graph.queries import Queries
 
-LARGE = 3000  # works. A larger collection is taken for one of this size
-OF_PAPERS = "citations,share_citing,share_citing_lately,cited_last_year,citers_age,age,is_dated,is_work,has_abstract"
+OF_PAPERS = "citations,share_citing,share_citing_lately,cited_last_year,citers_age,age,first_cited"
 
 
 class LikeWorks(QueryBlock):
@@ -21,7 +20,7 @@ class LikeWorks(QueryBlock):
     outputs = (
         f"{{{','.join(MEASURES)}}}{{,_share}}",
         f"{{{','.join(KINDS)}}}_{{closest,of_citers}}",
-        f"{{{OF_PAPERS},works,given,words,authors,given_age,given_citations}}",
+        f"{{{OF_PAPERS},given,words,authors,given_age,given_citations}}",
     )
 
     def for_queries(self, graph: Graph, queries: Queries, pairs: np.ndarray) -> Columns:
@@ -39,7 +38,6 @@ class LikeWorks(QueryBlock):
             columns[f"{kind}_of_citers"] = columns[f"{kind}_cite"] / (columns["citations"] + 2)
         given = [given_papers(graph, queries, row).places for row in range(len(queries))]
         of_queries = {
-            "works": np.full(len(queries), min(field.is_work.sum(), LARGE)),
             "given": np.array(list(map(len, given))),
             "words": degrees(queries.words),
             "authors": degrees(queries.authors),
@@ -60,7 +58,5 @@ def _of_papers(graph: Graph) -> Columns:
         "cited_last_year": graph.cited_by @ (time.ages < 1).astype(np.float32),
         "citers_age": graph.cited_by @ time.ages / np.maximum(field.citations, 1),
         "age": time.ages + 0.5,
-        "is_dated": time.is_dated,
-        "is_work": field.is_work,
-        "has_abstract": degrees(graph.words) > 60,
+        "first_cited": row_maxima(scaled(graph.cited_by, columns=time.ages + 0.5)),
     }

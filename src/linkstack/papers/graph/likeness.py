@@ -1,19 +1,20 @@
 """How like a query each paper is, by references, words and people. It compiles nothing, so a first list need not wait."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
-from linkstack.core.matrices import Sparse, degrees, inverse, row_lengths, scaled, transposed
+from linkstack.core.matrices import Sparse, degrees, inverse, row_lengths, scaled, transposed, with_entries
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.relations import Graph, once_per_graph
 from linkstack.papers.graph.timeline import faded, timeline_of
-from linkstack.papers.graph.words import word_index
 
 KINDS = ("references", "lately", "words", "topic", "echo", "people", "overall")
 MOST_REFERENCES, MOST_WORDS, MOST_PEOPLE, CLOSEST = 600, 250, 80, 25
+RAREST = 7  # the log of one text in a thousand
 
 
 class Few(NamedTuple):
@@ -70,7 +71,7 @@ class Field:
     """What the likenesses need of one graph."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.time, self.words = graph, timeline_of(graph), word_index(graph)
+        self.graph, self.time = graph, timeline_of(graph)
         self.citations, self.lengths = degrees(graph.cited_by), degrees(graph.cites)
         self.is_work = self.lengths > 0
         self.rarity = np.log((2 + self.is_work.sum()) / (1 + self.citations)).astype(np.float32)
@@ -87,6 +88,30 @@ class Field:
         return transposed(self.references)
 
     @cached_property
+    def word_weights(self) -> np.ndarray:
+        """By rarity. But what only a text or two have is mostly a chance pair of words, and weighs less."""
+        holders = np.bincount(self.graph.words.indices, minlength=self.graph.words.shape[1])
+        rarity = np.log((1 + np.count_nonzero(degrees(self.graph.words))) / (0.5 + holders)).clip(max=RAREST) + 0.5
+        return (rarity * holders / (holders + 3)).astype(np.float32)
+
+    @cached_property
+    def words(self) -> Sparse:
+        """Paper by word: TF-IDF, at a length of a little less than 1. A few words are far less sure than an abstract."""
+        rows = self.weighted(self.graph.words)
+        lengths = row_lengths(rows)
+        typical = np.quantile(lengths[lengths > 0], 0.99) if rows.nnz else 1
+        return scaled(rows, rows=1 / np.hypot(lengths, typical / 3))
+
+    @cached_property
+    def holders(self) -> Sparse:
+        """The same, word by paper."""
+        return transposed(self.words)
+
+    def weighted(self, counts: Sparse) -> Sparse:
+        """Rows of word counts as TF-IDF."""
+        return with_entries(counts, (1 + np.log(counts.data)) * self.word_weights[counts.indices])
+
+    @cached_property
     def writers(self) -> Sparse:
         """Paper by author, each weighing less the larger the team is."""
         writers = transposed(self.graph.wrote)
@@ -97,16 +122,8 @@ class Field:
         return papers.times(self.rarity).best(MOST_REFERENCES).unit().through(self.citers)
 
     def by_words(self, words: Few) -> np.ndarray:
-        """Each paper's cosine with some weighted words. One that only a single text has leads nowhere else."""
-        return words.best(MOST_WORDS).unit().through(self.words.papers)
-
-    def words_of(self, papers: Few) -> Few:
-        """The weighted words of some papers, but for those that no other paper has."""
-        return papers.along(self.words.rows).times(self._is_shared_word)
-
-    @cached_property
-    def _is_shared_word(self) -> np.ndarray:
-        return self.words.holders > 1
+        """Each paper's cosine with some weighted words."""
+        return words.best(MOST_WORDS).unit().through(self.holders)
 
 
 @once_per_graph
@@ -129,28 +146,33 @@ def likenesses(graph: Graph, queries: Queries, row: int) -> dict[str, np.ndarray
     works that are closest so far. `people` is high for the works of its authors, and of those closest works' authors.
     """
     field, given, authors = field_of(graph), given_papers(graph, queries, row), Few.of_row(queries.authors, row)
-    time, text = field.time, Few.of_row(field.words.weighted(queries.words[[row]]), 0) if queries.words.nnz else None
+    time, text = field.time, Few.of_row(field.weighted(queries.words[[row]]), 0)
     # A work of which the query has nearly every reference is most likely the reader's own.
     written = (given.through(graph.cited_by) / (field.lengths + 3)) ** 4 + authors.through(graph.wrote).clip(max=1)
     own = Few.of_dense(written * time.fast**0.5).sharpened(1, CLOSEST)
-    lately = own.through(graph.cites)
-    if not len(authors.places):
-        lately *= np.isin(np.arange(graph.n_papers), given.places)
-    lately[given.places] += faded(time.ages[given.places], 3) / 2
+    cited_lately = own.through(graph.cites)
+    lately = cited_lately if len(authors.places) else np.zeros_like(cited_lately)
+    lately[given.places] = cited_lately[given.places] + faded(time.ages[given.places], 3) / 2
 
     found = {"references": field.by_references(given), "lately": field.by_references(Few.of_dense(lately))}
-    found["words"] = field.by_words(text) if text else np.zeros(graph.n_papers, np.float32)
+    found["words"] = field.by_words(text)
     so_far = as_shares(found["references"]) + as_shares(found["words"]) + as_shares(found["lately"]) / 2
     closest = Few.of_dense(so_far * field.is_work if field.is_work.any() else so_far).sharpened(2, CLOSEST)
     described = Few(given.places, given.values * time.slow[given.places] * (1 + 2 * field.is_work[given.places]) / 3)
     described = described.best(4 * CLOSEST)
-    found["topic"] = field.by_words(field.words_of(Few(*map(np.concatenate, zip(closest, described, strict=True)))))
+    found["topic"] = field.by_words(Few(*map(np.concatenate, zip(closest, described, strict=True))).along(field.words))
     found["echo"] = field.by_references(closest.along(field.references).times(1 / field.rarity))
     people = as_shares(own.through(field.writers)) + as_shares(closest.through(field.writers)) / 3
     people[authors.places] += 1
     found["people"] = Few.of_dense(people).best(MOST_PEOPLE).through(graph.wrote) ** 0.5
     found["overall"] = so_far + (as_shares(found["topic"]) + as_shares(found["echo"])) / 2
     return found
+
+
+def as_matrix(rows: Sequence[Few], width: int) -> Sparse:
+    """One row for each."""
+    places, values = map(np.concatenate, zip(*rows, strict=True))
+    return Sparse((values, places, np.cumsum([0, *(len(row.places) for row in rows)])), shape=(len(rows), width))
 
 
 def as_shares(values: np.ndarray) -> np.ndarray:

@@ -9,10 +9,17 @@ from linkstack.papers.graph.likeness import KINDS, Few, Field, as_shares, field_
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.relations import Graph
 
-WORKS_OF_A_KIND, ALL_WORKS, RIDGE_WORKS = 120, 300, 120
-FEWEST_KEPT, RIDGE_PENALTY = 600, 1.0
+WORKS_OF_A_KIND, ALL_WORKS, RIDGE_WORKS = 120, 300, 160
+FEWEST_KEPT = 600
 WAYS = ("cite", "closest_cite", "lately_cite", "own")  # in which a likeness speaks for a paper
-MEASURES = (*(f"{kind}_{way}" for kind in KINDS for way in WAYS), "goes_with", "given_cite", "authors_cite", "ridge")
+MEASURES = (
+    *(f"{kind}_{way}" for kind in KINDS for way in WAYS),
+    "goes_with",
+    "given_cite",
+    "authors_cite",
+    "ridge",
+    "sharp_ridge",
+)
 # A paper that nobody cites yet is found by its own likeness.
 VOTES = {"overall_cite": 1, "overall_lately_cite": 1, "overall_closest_cite": 0.5, "overall_own": 0.6, "ridge": 0.7}
 VOTES |= {"goes_with": 0.4, "people_lately_cite": 0.3, "people_own": 0.25, "words_own": 0.4, "authors_cite": 0.3}
@@ -58,7 +65,7 @@ def _around(graph: Graph, queries: Queries, row: int, count: int) -> Neighbourho
     voters["goes_with"] = Few(all_works, citer_shares[all_works]).best(ALL_WORKS)
     voters["given_cite"] = given.times(has_more * field.time.slow).best(ALL_WORKS)
     voters["authors_cite"] = Few.of_row(queries.authors, row).along(graph.wrote).times(field.time.slow).best(ALL_WORKS)
-    voters["ridge"] = _by_ridge(field, near["overall"].best(RIDGE_WORKS).places, like, len(given.places))
+    voters |= _by_ridge(field, near["overall"].best(RIDGE_WORKS).places, like, len(given.places))
 
     works = np.unique(np.concatenate([some.places for some in voters.values()]))
     weights = np.zeros((len(works), len(MEASURES)), np.float32)
@@ -75,24 +82,22 @@ def _around(graph: Graph, queries: Queries, row: int, count: int) -> Neighbourho
     measures = Sparse((cites.data, places[cites.indices], cites.indptr), shape=(len(works), len(papers))).T @ weights
     measures[:, [MEASURES.index(f"{kind}_own") for kind in KINDS]] = np.array([like[kind][papers] for kind in KINDS]).T
 
-    highest = measures[~np.isin(papers, given.places)].max(axis=0, initial=1e-9)
+    highest = np.delete(measures, places[given.places[reached[given.places]]], 0).max(axis=0, initial=1e-9)
     votes = measures @ (np.array([VOTES.get(name, 0) for name in MEASURES]) / highest).astype(np.float32)
     best = Few(np.arange(len(papers)), np.maximum(votes, 1e-9) * allowed[papers]).best(count)
     closest = np.array([near[kind].values.max(initial=0) for kind in KINDS])
     return Neighbourhood(papers[best.places], best.values, measures[best.places], highest, closest)
 
 
-def _by_ridge(field: Field, works: np.ndarray, like: dict[str, np.ndarray], references: int) -> Few:
+def _by_ridge(field: Field, works: np.ndarray, like: dict[str, np.ndarray], references: int) -> dict[str, Few]:
     """Weights with which the works add up to the query. Ten copies of one work then count little more than one."""
-    kernel, wanted = RIDGE_PENALTY * np.eye(len(works), dtype=np.float32), np.zeros(len(works), np.float32)
-    for kind, rows, weight in (
-        ("references", field.references, min(references / 5, 2)),
-        ("words", field.words.rows, 1),
-    ):
+    kernel, wanted = np.zeros((len(works), len(works)), np.float32), np.zeros(len(works), np.float32)
+    for kind, rows, weight in (("references", field.references, min(references / 5, 2)), ("words", field.words, 1)):
         if weight and like[kind][works].any():
             kernel += weight * gram(rows[works])
             wanted += weight * like[kind][works]
-    return Few(works, np.linalg.solve(kernel, wanted))
+    penalties = {"ridge": np.ones(len(works)), "sharp_ridge": 0.15 / np.sqrt(field.time.slow[works])}
+    return {name: Few(works, np.linalg.solve(kernel + np.diag(some), wanted)) for name, some in penalties.items()}
 
 
 def gram(rows: Sparse) -> np.ndarray:

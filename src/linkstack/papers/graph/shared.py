@@ -1,9 +1,11 @@
-"""What a row of one matrix has in common with a row of another."""
+"""What a row of one matrix has in common with a row of another. It compiles nothing, so a first list need not wait."""
 
-import numba
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
-from linkstack.core.matrices import Sparse
+from linkstack.core.matrices import Sparse, row_maxima
 
 
 def shared(rows: Sparse, arrivals: Sparse, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -11,66 +13,42 @@ def shared(rows: Sparse, arrivals: Sparse, pairs: np.ndarray) -> tuple[np.ndarra
 
     The pairs come in the order of `rows`, whose entries count only if they are above 0.
     """
-    dense = np.zeros(rows.shape[1], np.float32)
-    left = rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data.astype(np.float32)
-    return _shared(*left, arrivals.indptr, arrivals.indices, pairs.astype(np.int32), dense)
-
-
-@numba.njit(cache=True)
-def _shared(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    first_arrival: np.ndarray,
-    arrivals: np.ndarray,
-    pairs: np.ndarray,
-    dense: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    counts, best, pair = np.zeros(len(pairs), np.int32), np.full(len(pairs), -1, np.int32), 0
-    for row in range(len(starts) - 1):
-        for entry in range(starts[row], starts[row + 1]):
-            dense[columns[entry]] = values[entry]
-        while pair < len(pairs) and pairs[pair, 0] == row:
-            highest = np.float32(0)
-            for column in arrivals[first_arrival[pairs[pair, 1]] : first_arrival[pairs[pair, 1] + 1]]:
-                counts[pair] += dense[column] > 0
-                if dense[column] > highest:
-                    highest, best[pair] = dense[column], column
-            pair += 1
-        for entry in range(starts[row], starts[row + 1]):
-            dense[columns[entry]] = 0
+    counts, best = np.zeros(len(pairs), np.int32), np.full(len(pairs), -1, np.int32)
+    if not rows.nnz:
+        return counts, best
+    ends, dense = arrivals[pairs[:, 1]], np.zeros(rows.shape[1], np.float32)
+    for own, span in _by_row(rows, pairs):
+        entries = slice(ends.indptr[span.start], ends.indptr[span.stop])
+        dense[rows.indices[own]] = rows.data[own]
+        ends.data[entries] = dense[ends.indices[entries]]
+        dense[rows.indices[own]] = 0
+    ends.eliminate_zeros()
+    counts = np.diff(ends.indptr)
+    owners = np.repeat(np.arange(len(pairs)), counts)
+    highest = np.flatnonzero(ends.data == row_maxima(ends)[owners])[::-1]  # so that the first is written last
+    best[owners[highest]] = ends.indices[highest]
     return counts, best
 
 
-def most_co_cited(rows: Sparse, cited_by: Sparse, cites: Sparse, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def most_co_cited(rows: Sparse, cited_by: Sparse, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each pair of a row and a paper: the row's paper that is most cited beside it, and before that, how often.
 
     Counts are weighted by the row's entries, so that a classic need not win every time.
     """
-    left = rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data.astype(np.float32)
-    return _most_co_cited(*left, cited_by.indptr, cited_by.indices, cites.indptr, cites.indices, pairs.astype(np.int32))
-
-
-@numba.njit(cache=True)
-def _most_co_cited(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    first_citer: np.ndarray,
-    citers: np.ndarray,
-    first_reference: np.ndarray,
-    references: np.ndarray,
-    pairs: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
     counts, best = np.zeros(len(pairs), np.int32), np.full(len(pairs), -1, np.int32)
-    together = np.zeros(len(first_citer), np.int32)
-    for pair, (row, paper) in enumerate(pairs):
-        own = columns[starts[row] : starts[row + 1]]
-        together[own] = 0  # the other entries are never read
-        for citer in citers[first_citer[paper] : first_citer[paper + 1]]:
-            for reference in references[first_reference[citer] : first_reference[citer + 1]]:
-                together[reference] += 1
-        if len(own) and together[own].any():
-            best[pair] = own[np.argmax(together[own] * values[starts[row] : starts[row + 1]])]
-            counts[pair] = together[best[pair]]
+    for own, span in _by_row(rows, pairs):
+        if own.start < own.stop and (theirs := cited_by[pairs[span, 1]]).nnz:
+            citers, columns = np.unique(theirs.indices, return_inverse=True)
+            theirs = Sparse((theirs.data, columns, theirs.indptr), shape=(theirs.shape[0], len(citers)))
+            together = (cited_by[rows.indices[own]][:, citers] @ theirs.T).toarray()
+            places = (together * rows.data[own, None]).argmax(axis=0)
+            counts[span], best[span] = together[places, np.arange(len(places))], rows.indices[own][places]
     return counts, best
+
+
+def _by_row(rows: Sparse, pairs: np.ndarray) -> Iterator[tuple[slice, slice]]:
+    """The entries of each row that has pairs, and the span of those."""
+    starts = np.searchsorted(pairs[:, 0], np.arange(rows.shape[0] + 1)).tolist()
+    for (first, last), (start, stop) in zip(pairwise(rows.indptr.tolist()), pairwise(starts), strict=True):
+        if start < stop:
+            yield slice(first, last), slice(start, stop)

@@ -1,6 +1,7 @@
 """The graph as a user speaks of it: by ids, names, DOIs and titles."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkstack.bibliography.cleaning import doi_in
+from linkstack.bibliography.cleaning import doi_in, words_of
 from linkstack.bibliography.names import one_person_called
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
@@ -18,6 +19,7 @@ from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import as_rows
 
 LONGEST_TITLE = 48  # in an explanation
+SAMPLED_TITLES = 5000
 OPENALEX_WORK = r"^https://openalex\.org/W\d+$"
 
 
@@ -66,6 +68,16 @@ class Corpus:
         id = str(getattr(self.graph, f"{side}_ids")[number])
         return self.names.get(id, id) if side == "author" else id
 
+    def title_of(self, paper: int) -> str:
+        """It may be empty."""
+        return self.titles[paper] if self.titles else ""
+
+    @cached_property
+    def title_words(self) -> Counter[str]:
+        """How many titles have each word, among a sample of them."""
+        titles = list(filter(None, self.titles))
+        return Counter(word for title in titles[:: len(titles) // SAMPLED_TITLES + 1] for word in set(words_of(title)))
+
     def titles_or_links(self, papers: np.ndarray) -> pd.Series:
         """The papers' titles. One that has none shows its id, if that is a link to OpenAlex."""
         shown = pd.Series([self.titles[paper] for paper in papers], dtype="string")
@@ -92,6 +104,10 @@ class Corpus:
         """Author by paper: 1 where the paper bears a name that may be the author's."""
         return as_rows(np.array(self.perhaps_written, int), self.graph.n_authors, self.graph.n_papers)
 
+    def as_row(self, papers: np.ndarray) -> Sparse:
+        """One row, with 1 for each of these papers."""
+        return as_rows(np.column_stack([np.zeros_like(papers), papers]), 1, self.graph.n_papers)
+
     def with_all_versions(self, rows: Sparse) -> Sparse:
         """Rows of papers, each with the other versions of its papers too."""
         return rows @ self._to_first_versions @ self._to_first_versions.T if self.versions else rows
@@ -111,7 +127,8 @@ class Corpus:
 
     @cached_property
     def _by_doi(self) -> dict[str, int]:
-        return {doi: number for number, doi in enumerate(map(doi_in, self.dois)) if doi}
+        plain = (doi.lower() if doi.startswith("10.") else doi_in(doi) for doi in self.dois)
+        return {doi: number for number, doi in enumerate(plain) if doi}
 
     def _titles_by(self, author: str) -> list[str]:
         papers = self.graph.wrote[self.find("author", [author])].indices

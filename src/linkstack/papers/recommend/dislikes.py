@@ -4,9 +4,10 @@ import numpy as np
 
 from linkstack.core.matrices import Sparse, inverse, row_lengths, scaled
 from linkstack.papers.graph import Graph
+from linkstack.papers.graph.likeness import field_of
 
 # A paper at these cosines with a disliked one keeps half of its score, and one twice as close a seventeenth.
-HALVING = {"edges": 0.1, "vectors": 0.6}
+HALVING = {"edges": 0.1, "vectors": 0.6, "words": 0.2}
 STEEPNESS = 4
 
 
@@ -22,6 +23,8 @@ def discounts(graph: Graph, disliked: Sparse, pairs: np.ndarray) -> np.ndarray:
         ]
         by_vectors = graph.vectors[papers] @ graph.vectors[unwanted].T
         closeness = np.maximum(np.mean(by_edges, axis=0) / HALVING["edges"], by_vectors / HALVING["vectors"])
+        if not graph.has("vectors") and (words := field_of(graph).words).nnz:
+            closeness = np.maximum(closeness, (words[papers] @ words[unwanted].T).toarray() / HALVING["words"])
         factors[rows] = 1 / (1 + closeness.max(axis=1) ** STEEPNESS)
     return factors
 

@@ -5,19 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.matrices import Sparse, degrees, scaled, transposed
+from linkstack.core.matrices import Sparse, degrees, inverse, row_lengths, scaled, transposed
 from linkstack.papers.graph import Graph, once_per_graph
-from linkstack.papers.graph.paths import Batch, hop
+from linkstack.papers.graph.likeness import Few, as_matrix, field_of
 from linkstack.papers.graph.peers import without_self
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.shared import most_co_cited, shared
 from linkstack.papers.graph.similarity import likeness_to_history
 from linkstack.papers.graph.timeline import timeline_of
-from linkstack.papers.graph.trails import seeds_of, text_of
 from linkstack.papers.recommend.corpus import Corpus
 
-MOST_CLAUSES, LONGEST, MOST_STEPS = 3, 100, 20_000  # a reason with an example fits one line
-OFTEN = 3
+MOST_CLAUSES, LONGEST = 3, 100  # a reason with an example fits one line
+OFTEN, ALIKE_PAPERS = 3, 60
 ALIKE, CLOSE, RISING = 0.08, 0.5, 5  # a cosine by words, one by vectors, and citations in a year
 
 
@@ -121,8 +120,21 @@ def _with_example(corpus: Corpus, name: str, count: int, number: int, is_an_auth
 
 
 def _by_words(graph: Graph, queries: Queries, pairs: np.ndarray) -> list[str]:
-    cosines = Batch.of_rows(len(queries), pairs).at(text_of(graph, queries).by_words)
+    cosines = np.zeros(len(pairs))
+    if queries.words.nnz:
+        texts = field_of(graph).weighted(queries.words)
+        texts = scaled(texts, rows=inverse(row_lengths(texts)))
+        cosines = texts[pairs[:, 0]].multiply(field_of(graph).words[pairs[:, 1]]).sum(axis=1)
     return ["close to your text in wording" if cosine >= ALIKE else "" for cosine in cosines.tolist()]
+
+
+def _most_alike(graph: Graph, queries: Queries) -> Sparse:
+    """For each query, the papers that are closest to its text."""
+    if not queries.words.nnz:
+        return Sparse(queries.references.shape)
+    field, texts = field_of(graph), field_of(graph).weighted(queries.words)
+    cosines = (field.by_words(Few.of_row(texts, row)) for row in range(len(queries)))
+    return as_matrix([Few.of_dense(some * (some >= ALIKE / 2)).best(ALIKE_PAPERS) for some in cosines], graph.n_papers)
 
 
 def _by_vectors(graph: Graph, queries: Queries, pairs: np.ndarray) -> list[str]:
@@ -153,25 +165,26 @@ def _paths(graph: Graph, queries: Queries, pairs: np.ndarray, is_plain: bool) ->
     time, writers = timeline_of(graph), _papers(graph).writers
     cited = graph.history[queries.author] if queries.are_authors else queries.references
     drafters = Sparse(queries.authors.shape) if queries.are_authors else queries.authors
-    team = hop(queries.authors, graph.coauthors, MOST_STEPS)
+    team = queries.authors @ graph.coauthors
     team = team - team.multiply(queries.authors)
-    written = hop(queries.authors, graph.wrote, MOST_STEPS).sign()
-    peers = hop(cited, graph.readers) if is_plain else hop(cited, time.readers, MOST_STEPS)
+    written = (queries.authors @ graph.wrote).sign()
     between: dict[str, Callable[[], tuple[Sparse, Sparse]]] = {
         "yours": lambda: (drafters, writers),
         "cited_before": lambda: (drafters, graph.readers),
         "cites_written": lambda: (scaled(written, columns=time.slow), graph.cites),
         "cites_history": lambda: (scaled(cited, columns=time.rarity), graph.cites),
         "by_coauthor": lambda: (team, writers),
-        "by_cited": lambda: (without_self(hop(cited, writers, MOST_STEPS), queries.itself), writers),
-        "co_cited": lambda: (hop(cited, graph.cited_by), graph.cited_by),
-        "cited_by_alike": lambda: (seeds_of(graph, queries)["text"], graph.cited_by),
+        "by_cited": lambda: (without_self((cited @ writers), queries.itself), writers),
+        "co_cited": lambda: ((cited @ graph.cited_by), graph.cited_by),
+        "cited_by_alike": lambda: (_most_alike(graph, queries), graph.cited_by),
         "coauthors": lambda: (team, graph.readers),
         "cited_by_history": lambda: (scaled(cited, columns=time.slow), graph.cited_by),
-        "peers": lambda: (peers, graph.readers),
+        "peers": lambda: (cited @ graph.readers, graph.readers),
     }
     names = IF_UNDATED if is_plain else [name for name in CLAUSES if name != "co_cited"]
+    if not is_plain and graph.has("citations"):  # the other paths say more, and cost far less
+        between["peers"] = lambda: (Sparse(queries.authors.shape), graph.readers)
     found = {name: shared(*between[name](), pairs) for name in names}
     if not is_plain:  # the count is then of those that cite it beside the one paper that is named
-        found["co_cited"] = most_co_cited(scaled(cited, columns=time.rarity), graph.cited_by, graph.cites, pairs)
+        found["co_cited"] = most_co_cited(scaled(cited, columns=time.rarity), graph.cited_by, pairs)
     return {name: [part.tolist() for part in both] for name, both in found.items()}

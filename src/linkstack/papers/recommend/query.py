@@ -12,11 +12,12 @@ from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse, degrees
 from linkstack.core.read.text import text_vectors, word_counts
 from linkstack.core.settings import TextSettings
+from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.graph.queries import Queries, as_rows
-from linkstack.papers.graph.words import word_index
 from linkstack.papers.recommend.corpus import Corpus
 
 Task = Literal["authors", "readers", "drafts"]  # whose list it is: a known author's, a new reader's or a draft's
+DRAFT = {"draft", "title", "abstract", "authors", "references"}
 
 
 def _or_nothing(given: Any) -> Any:
@@ -45,6 +46,16 @@ class Query(BaseModel):
     abstract: Text = ""
     authors: Ids = []
     references: Ids = []  # ids or DOIs
+    texts: list[str] = []  # of further papers in a library, which the data lacks or knows by no text
+    liked: Ids = []  # papers of which the list should hold more, as it should of `liked_texts`
+    liked_texts: list[str] = []
+    unliked: Ids = []
+    only_similar: bool = False  # whether those alone make the list
+
+    @property
+    def text(self) -> str:
+        """All that it gives in words, but for what is liked."""
+        return " ".join([self.title, self.abstract, *self.texts]).strip()
 
 
 class Skipped(NamedTuple):
@@ -53,6 +64,7 @@ class Skipped(NamedTuple):
     unknown_authors: int = 0
     unknown_references: int = 0
     blank: int = 0  # the queries of which it knows nothing, not even a word
+    far_off: bool = False  # whether a single query gives too little that is like any paper, and so gets none
 
     def notes(self) -> list[str]:
         """A sentence for each kind of thing that was skipped."""
@@ -61,7 +73,8 @@ class Skipped(NamedTuple):
             "skipped unknown references",
             "drafts with no known author, reference or word, which get what is cited most",
         )
-        return [f"{kind}: {count:,}" for kind, count in zip(kinds, self, strict=True) if count]
+        notes = [f"{kind}: {count:,}" for kind, count in zip(kinds, self, strict=False) if count]
+        return [*notes, "nothing in the data fits what you gave"] if self.far_off else notes
 
 
 def task_of(authors: Sequence[str], title: str, abstract: str, has_library: bool) -> Task:
@@ -76,7 +89,9 @@ def as_draft(given: Any, where: str) -> Query:
     if isinstance(given, dict) and "draft" not in given:
         raise InputError(f"{where}: draft: Field required")
     try:
-        return Query.model_validate(given | {"task": "drafts"} if isinstance(given, dict) else given)
+        return Query.model_validate(
+            {key: given[key] for key in DRAFT & given.keys()} if isinstance(given, dict) else given
+        )
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"{where}: {'.'.join(map(str, fault['loc'])) or 'a draft'}: {fault['msg']}") from None
@@ -113,10 +128,10 @@ def look_up(corpus: Corpus, queries: Sequence[Query], encoder: TextSettings | No
     authors, unknown_authors = known("author", [query.authors for query in queries])
     references, unknown_references = known("paper", [query.references for query in queries])
     parts: dict[str, Any] = {"authors": authors, "references": references}
-    says, texts = degrees(authors) + degrees(references), [f"{one.title} {one.abstract}".strip() for one in queries]
+    says, texts = degrees(authors) + degrees(references), [one.text for one in queries]
     if any(texts) and graph.words.nnz:
         parts["words"] = word_counts(texts)
-        says = says + parts["words"] @ word_index(graph).weights
+        says = says + parts["words"] @ field_of(graph).word_weights
     if any(texts) and encoder and queries[0].task == "drafts":
         parts["vectors"] = text_vectors(texts, encoder, "cpu") * np.array([[bool(text)] for text in texts])
         says = says + parts["vectors"].any(axis=1)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,22 +13,26 @@ import pandas as pd
 from linkstack.core.errors import InputError, require_type
 from linkstack.core.settings import validate
 from linkstack.papers.graph.queries import Queries
+from linkstack.papers.recommend.built_in import BuiltInModel
 from linkstack.papers.recommend.corpus import Corpus
 from linkstack.papers.recommend.explanations import explain
 from linkstack.papers.recommend.filters import filtered
 from linkstack.papers.recommend.query import Query, Task, as_draft, look_up
 from linkstack.papers.recommend.saved_models import SavedModels
 from linkstack.papers.recommend.settings import Filters
+from linkstack.papers.recommend.similar import most_similar
+from linkstack.papers.recommend.topics import Topic, in_turns, is_far_off, marked_in, topics_of
 from linkstack.papers.recommend.two_stage import TwoStageModel, in_chunks
 
 Id = int | str
+ALONE = pd.Series([""], name="draft")  # the owner of a single list
 
 
 class Recommender:
-    """Makes lists from trained models. It never prints, exits or writes a file.
+    """Makes lists from trained models or from the built-in one. It never prints, exits or writes a file.
 
     Every list is a DataFrame with the columns `rank`, `paper`, `score`, `reason` and, if the data has any, `title` and
-    the `citation` of a paper that has no title.
+    the `citation` of a paper that has no title. If a library's list is shared among its interests, `interest` names each.
     A paper may be given by its id or its DOI, and an author by id or name. Each call takes the same `filters`:
 
     - `since`, `before`: only papers from the start of this year, month or day, or earlier than it.
@@ -38,9 +41,8 @@ class Recommender:
     - `fewer_like`: papers to leave out, along with their like.
     """
 
-    def __init__(self, work: Path, updated: Path | None = None, in_a_run: bool = True) -> None:
-        """`work` holds the rerankers. They serve the data that they learned from, or else the dataset in `updated`."""
-        self.models = SavedModels(work, updated, in_a_run)
+    def __init__(self, models: SavedModels | BuiltInModel) -> None:
+        self.models = models
 
     def recommend(self, author: Id, k: int = 20, **filters: Any) -> pd.DataFrame:
         """The best papers that a known author neither cites nor wrote.
@@ -54,7 +56,7 @@ class Recommender:
             >>> collection.recommend("Beta Bravo", k=10, since=2020)
         """
         query = Query(task="authors", authors=[self.models.corpus("authors").author_id(author)])
-        return self.lists([query], _checked(k, filters)).drop(columns="author")
+        return self.list_for(query, _checked(k, filters))
 
     def recommend_for_papers(self, papers: Iterable[Id], k: int = 20, **filters: Any) -> pd.DataFrame:
         """The list of a new reader.
@@ -70,16 +72,14 @@ class Recommender:
         task: Task = "readers" if self.models.has("readers") else "authors"
         corpus, wanted = self.models.corpus(task), _checked(k, filters)
         cited = np.unique(corpus.require("paper", _listed(papers)))
-        if task == "readers":
-            query = Query(task=task, references=corpus.graph.paper_ids[cited].tolist())
-            return self.lists([query], wanted).drop(columns="draft")
+        if task == "readers" or isinstance(self.models, BuiltInModel):
+            return self.list_for(Query(task=task, references=corpus.graph.paper_ids[cited].tolist()), wanted)
         # With no reranker for new readers, the reader joins the graph, and all must be derived from it again.
         reader = np.array([corpus.graph.n_authors - 1])  # the spare node, which has no edges
         links = np.column_stack([reader.repeat(len(cited)), cited]).astype(np.int32)
         graph = corpus.graph.changed(link_rows=np.vstack([corpus.graph.link_rows, links]))
         model, rows = self.models.on_graph(task, graph), Queries.of_authors(graph, reader)
-        table = self._table(task, replace(corpus, graph=graph), model, rows, pd.Series([""], name="draft"), wanted)
-        return table.drop(columns="draft")
+        return self._table(task, replace(corpus, graph=graph), model, rows, ALONE, wanted).drop(columns="draft")
 
     def suggest(
         self,
@@ -110,18 +110,66 @@ class Recommender:
             "references": [*map(str, _listed(references))],
         }
         draft = as_draft({"draft": "", "title": title, "abstract": abstract, **parts}, "the draft")
-        table = self.lists([draft], _checked(k, filters)).drop(columns="draft")
+        table = self.list_for(draft, _checked(k, filters))
         skipped = table.attrs["skipped"]
         for note in skipped.notes():
             warnings.warn(note, stacklevel=2)
         table.attrs = {"unknown_authors": skipped.unknown_authors, "unknown_references": skipped.unknown_references}
         return table
 
+    def similar(
+        self, papers: Iterable[Id] = (), unlike: Iterable[Id] = (), k: int = 20, words: str = "", **filters: Any
+    ) -> pd.DataFrame:
+        """More on one topic. With `k` as large as the collection, it ranks every record, as a screening needs.
+
+        Args:
+            papers: Those that are on the topic. An unknown one raises an `InputError`.
+            unlike: Those that are not.
+            k: The length of the list.
+            words: A text on the topic, beside the papers or in place of them.
+            **filters: As the class describes them.
+
+        Example:
+            >>> collection.similar(["10.5555/example.680"], unlike=["10.5555/example.692"], titled=True)
+        """
+        require_type("words", words, str, "text")
+        liked, unliked = (list(map(str, _listed(ids))) for ids in (papers, unlike))
+        query = Query(liked=liked, unliked=unliked, liked_texts=[words] if words.strip() else [], only_similar=True)
+        table = self.list_for(query, _checked(k, filters))
+        for note in table.attrs.pop("skipped").notes():
+            warnings.warn(note, stacklevel=2)
+        return table
+
+    def list_for(self, query: Query, filters: Filters) -> pd.DataFrame:
+        """One list, in which what the query would cite next takes turns with more on each of its topics."""
+        corpus = self.models.corpus(query.task)
+        liked, unliked = marked_in(corpus, query)
+        rows, skipped = look_up(corpus, [query], self.models.encoder(query.task))
+        rows = rows.changed(excluded=rows.excluded + corpus.as_row(np.concatenate([liked.papers, unliked])))
+        topics = topics_of(corpus, query, rows, liked, self.models.finds_interests)
+        skipped = skipped._replace(blank=0, far_off=not topics and is_far_off(corpus, query, rows))
+        if query.only_similar or skipped.far_off:
+            tables, shares = [_labelled(corpus, pd.DataFrame(columns=["rank", "score", "reason"]), unliked[:0])], [1e-9]
+        else:
+            fewer_like = [*filters.fewer_like, *query.unliked]
+            wanted, model = filters.model_copy(update={"fewer_like": fewer_like}), self.models.model(query.task)
+            tables = [self._table(query.task, corpus, model, rows, ALONE, wanted).drop(columns="draft")]
+            shares = [1 - sum(topic.share for topic in topics)]
+        if topics:
+            rows, disliked = filtered(corpus, rows, ALONE, filters)
+            noes = np.concatenate([disliked.indices, unliked])
+            tables += [_on_topic(corpus, topic, noes, rows, filters.k, query.only_similar) for topic in topics]
+            table = _merged(corpus, tables, [*shares, *(topic.share for topic in topics)], filters.k)
+        else:
+            table = tables[0]
+        table.attrs = {"skipped": skipped} if query.task == "drafts" or skipped.far_off else {}
+        return table
+
     def lists(self, queries: Sequence[Query], filters: Filters) -> pd.DataFrame:
         """The lists of queries of one task, after a column `author` or `draft`. `attrs` has what was `skipped`."""
         task: Task = queries[0].task if queries else "authors"
         corpus = self.models.corpus(task)
-        rows, skipped = look_up(corpus, queries, self.models.reranker(task).encoder)
+        rows, skipped = look_up(corpus, queries, self.models.encoder(task))
         if task == "authors":
             owners = pd.Series(corpus.graph.author_ids[rows.author], name="author")
         else:
@@ -137,29 +185,49 @@ class Recommender:
         parts, reasons = [(np.empty((0, 2), int), np.empty(0, int), np.empty(0))], []
         for chunk in in_chunks(len(rows)):
             some = rows[chunk]
-            lists = model.lists(some, self.models.reranker(task).stacker, filters.k, disliked[chunk])
+            lists = model.lists(some, self.models.stacker(task), filters.k, disliked[chunk])
             parts.append((lists.pairs + np.array([chunk.start, 0]), lists.ranks, lists.scores))
             reasons += explain(corpus, some, lists.pairs)
         pairs, ranks, scores = map(np.concatenate, zip(*parts, strict=True))
-        table = pd.DataFrame(
-            {
-                owners.name: owners.to_numpy()[pairs[:, 0]],
-                "rank": ranks,
-                "paper": corpus.graph.paper_ids[pairs[:, 1]],
-                "score": scores,
-                "reason": pd.array(reasons, dtype="string"),
-            }
-        )
-        if corpus.titles:
-            table["title"] = corpus.titles_or_links(pairs[:, 1])
-        if corpus.citations:
-            table["citation"] = pd.array([corpus.citations[paper] for paper in pairs[:, 1]], dtype="string")
-        return table
+        columns = {owners.name: owners.to_numpy()[pairs[:, 0]], "rank": ranks, "score": scores, "reason": reasons}
+        return _labelled(corpus, pd.DataFrame(columns), pairs[:, 1])
 
     def _id_if_known(self, author: Id) -> str:
         with suppress(InputError):
             return self.models.corpus("drafts").author_id(author)
         return str(author)
+
+
+def _labelled(corpus: Corpus, table: pd.DataFrame, papers: np.ndarray) -> pd.DataFrame:
+    """With the papers' ids after the ranks, and their titles at the end."""
+    table = table.astype({"reason": "string"})
+    table.insert(table.columns.get_loc("rank") + 1, "paper", corpus.graph.paper_ids[papers])
+    if corpus.titles:
+        table["title"] = corpus.titles_or_links(papers)
+    if corpus.citations:
+        table["citation"] = pd.array([corpus.citations[paper] for paper in papers], dtype="string")
+    return table
+
+
+def _on_topic(
+    corpus: Corpus, topic: Topic, noes: np.ndarray, rows: Queries, k: int, every_record: bool
+) -> pd.DataFrame:
+    is_open = np.ones(corpus.graph.n_papers, bool) if rows.allowed is None else rows.allowed.copy()
+    is_open[rows.excluded.indices] = False
+    papers, scores, reasons = most_similar(corpus, topic.examples, noes, is_open, k, every_record)
+    table = pd.DataFrame({"rank": np.arange(1, len(papers) + 1), "score": scores, "reason": reasons})
+    return _labelled(corpus, table, papers).assign(**{"interest": topic.name} if topic.name else {})
+
+
+def _merged(corpus: Corpus, tables: list[pd.DataFrame], shares: list[float], k: int) -> pd.DataFrame:
+    """The lists' scores mean different things, so the merged list's is only 1 over the rank."""
+    if len(filled := [table for table in tables if len(table)]) < 2:
+        return (filled or tables)[0]
+    works = [corpus.first_versions[corpus.find("paper", table["paper"])].tolist() for table in tables]
+    starts = np.cumsum([0, *map(len, tables)])
+    table = pd.concat(filled).iloc[[starts[turn] + place for turn, place in in_turns(works, shares, k)]]
+    ranks = np.arange(1, len(table) + 1)
+    return table.reset_index(drop=True).assign(rank=ranks, score=1 / ranks).fillna({"interest": ""})
 
 
 def _checked(k: int, filters: dict[str, Any]) -> Filters:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from linkstack.core.errors import InputError
+from linkstack.core.settings import TextSettings
 from linkstack.core.store.files import load_record
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.graph import Graph
@@ -14,6 +15,7 @@ from linkstack.papers.recommend.query import Task
 from linkstack.papers.recommend.reranker import Reranker
 from linkstack.papers.recommend.two_stage import TwoStageModel
 from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.stackers.interface import Fitted
 
 RERANKERS: dict[Task, str] = {
     "authors": "reranker.json",
@@ -25,7 +27,10 @@ RERANKERS: dict[Task, str] = {
 class SavedModels:
     """Opens each task's model when it is first asked for. They share one graph."""
 
-    def __init__(self, work: Path, updated: Path | None, in_a_run: bool) -> None:
+    finds_interests = False  # so that a list stays the one that the run measured
+
+    def __init__(self, work: Path, updated: Path | None = None, in_a_run: bool = True) -> None:
+        """`work` holds the rerankers. They serve the data that they learned from, or else the dataset in `updated`."""
         self.work, self._updated, self._in_a_run = work, updated, in_a_run
         self.graphs: dict[str, Graph] = {}  # those that were learned from, by fingerprint
         self._rerankers: dict[Task, Reranker] = {}
@@ -45,6 +50,14 @@ class SavedModels:
         if task not in self._rerankers:
             self._rerankers[task] = Reranker.load(self.work / RERANKERS[task], self._in_a_run)
         return self._rerankers[task]
+
+    def stacker(self, task: Task) -> Fitted:
+        """What orders the task's candidates."""
+        return self.reranker(task).stacker
+
+    def encoder(self, task: Task) -> TextSettings | None:
+        """The sentence model that made the papers' vectors, if one did."""
+        return self.reranker(task).encoder
 
     def corpus(self, task: Task) -> Corpus:
         """The data that lists are made from, if the task's reranker can serve it."""

@@ -5,6 +5,7 @@ import numpy as np
 from linkstack.core.matrices import Sparse, degrees, scaled, unit_rows
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.content import filled_vectors
+from linkstack.papers.graph.likeness import Few, as_matrix
 from linkstack.papers.graph.nearest import nearest
 from linkstack.papers.graph.neighbourhoods import neighbourhoods
 from linkstack.papers.graph.queries import Queries
@@ -77,10 +78,9 @@ class ByLikeWorks(QueryRetriever):
     name, weight = "by_like_works", 3.0
 
     def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
-        around = neighbourhoods(graph, queries, count)
-        papers, votes = (np.concatenate([near[part] for near in around]) for part in (0, 1))
-        starts = np.cumsum([0, *(len(near.papers) for near in around)])
-        return Sparse((votes, papers, starts), shape=(len(queries), graph.n_papers))
+        return as_matrix(
+            [Few(near.papers, near.votes) for near in neighbourhoods(graph, queries, count)], graph.n_papers
+        )
 
 
 @once_per_graph

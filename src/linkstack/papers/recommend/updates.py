@@ -6,7 +6,6 @@ from pathlib import Path
 from linkstack.core.settings import TextSettings
 from linkstack.core.store.files import load_record, save_record
 from linkstack.papers.data.dataset import save_dataset
-from linkstack.papers.data.inputs import read_dataset
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.snapshots.cache import DATASET, UPDATED
 
@@ -24,11 +23,17 @@ def store_update(cache: Path, plan: PapersPlan, encoder: TextSettings | None) ->
     note = {"follows": summary["fingerprint"], "inputs": plan.inputs_checksum()}
     if latest_update(cache) and load_record(folder / "update.json") == note:
         return folder
-    inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
-    text = encoder or TextSettings(dim=summary["vector_dims"] or 1)
-    dataset = read_dataset(inputs, plan.settings.files, plan.settings.ids == "integer", text, plan.settings.device)
     (folder / "update.json").unlink(missing_ok=True)  # first out and last in, since it vouches for the rest
-    shutil.rmtree(folder, ignore_errors=True)
-    save_dataset(folder / DATASET, dataset)
+    store_dataset(folder, plan, encoder or TextSettings(dim=summary["vector_dims"] or 1))
     save_record(folder / "update.json", note)
     return folder
+
+
+def store_dataset(folder: Path, plan: PapersPlan, text: TextSettings | None) -> None:
+    """Fill a folder with the plan's input files as arrays. With no `text`, they have no vectors."""
+    from linkstack.papers.data.inputs import read_dataset  # most questions find the arrays made
+
+    inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
+    dataset = read_dataset(inputs, plan.settings.files, plan.settings.ids == "integer", text, plan.settings.device)
+    shutil.rmtree(folder / "data", ignore_errors=True)
+    save_dataset(folder / DATASET, dataset)

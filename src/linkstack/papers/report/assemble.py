@@ -16,6 +16,7 @@ from linkstack.core.store.arrays import Stored, Table
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import FilePath, load_record
 from linkstack.papers.recommend.recommender import Recommender
+from linkstack.papers.recommend.saved_models import SavedModels
 from linkstack.papers.report.accuracy import accuracy_cards, degree_cards
 from linkstack.papers.report.backtest import backtest_cards
 from linkstack.papers.report.columns import drift_cards, importance_card, read_rows, sample_of
@@ -31,7 +32,7 @@ def write_report(
 ) -> None:
     """Write the page from the inputs of rule `write_report`. `about` has the components, settings and version."""
     work = Path(files["scorer"]).parent
-    recommender = Recommender(work)
+    recommender = Recommender(SavedModels(work))
     graph, validation = recommender.models.corpus("authors").graph, Validation(files, known_first=False)
     scores = validation.load_scores(files["scores"])
     metrics, quality = load_record(files["metrics"]), load_record(files["list_metrics"])
