@@ -72,7 +72,7 @@ def by_wos(lines):
         ("a.csv", "Item Type,Title,Extra\nbook,Dunes,DOI: 10.1000/a", {"doi": "10.1000/a"}),
         (
             "a.csv",
-            "Title,Cited references\nDunes,[Wu B.]|[u.1]|Seas|1999|3||4-9|10.1000/a|pub.1|2;[Abe K.]|[]||2001|||||pub.2|0",
+            "Title,Cited references\nDunes,[Wu B.]|[]|Seas|1999||||10.1000/a|pub.1|2;[Abe K.]|[]||2001|||||pub.2|0",
             {"references": ["10.1000/a", "pub.2"]},
         ),
         ("a.ris", record("AU  - Berg, L.; Abe, K.; Wu, B."), {"authors": ["Berg, L.", "Abe, K.", "Wu, B."]}),

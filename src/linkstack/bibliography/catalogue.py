@@ -74,11 +74,29 @@ class Catalogue:
         for entry in entries:
             traits = Traits.of_work(entry)
             own = [id for id in entry.ids.values() if not are_unlike(traits, Traits.of_work(self.work(id)))]
-            matched = self._match(traits)
+            matched = next((id for id in own if id in self._papers), self._by_doi.get(entry.doi)) or self._match(traits)
             if matched and traits.doi and are_unlike(traits, Traits.of_work(self.work(matched))):
                 matched = self._match(traits._replace(doi="")) or matched  # its DOI may be another work's
             found.append(list(filter(None, [*own, matched, entry.doi])))
         return found
+
+    def known_ids(self, entries: Iterable[Work]) -> list[str]:
+        """For each entry, its id in the data, or nothing."""
+        return [next(filter(None, map(self.paper_id, ids)), "") for ids in self.ids_of(entries)]
+
+    def paper_id(self, given: str) -> str:
+        """That of the paper which has this id or DOI, or nothing."""
+        forms = given, f"https://openalex.org/{given}", doi_in(given)
+        listed = next((id for id in forms if id in self._papers), self._by_doi.get(doi_in(given)))
+        return listed or next((id for id in forms if id in self._every_id), "")
+
+    @cached_property
+    def _every_id(self) -> set[str]:
+        return self.every_id()
+
+    @cached_property
+    def _by_doi(self) -> dict[str, str]:
+        return {row["doi"].lower(): paper for paper, row in self._papers.items() if row.get("doi")}
 
     def _match(self, entry: Traits) -> str:
         """As a reference would, but an entry's own title counts for more than its DOI or its lack of authors."""

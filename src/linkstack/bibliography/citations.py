@@ -185,7 +185,7 @@ def _titles(pieces: list[str], likeliest: int) -> tuple[str, ...]:
 
 def _take_authors(text: str) -> tuple[Citation, list[str]]:
     """The authors, and the pieces that follow the last."""
-    pieces, names = text.split(", "), []
+    pieces, names = text.split(", "), list[str]()
     while pieces and (length := _authors_end(pieces) or _odd_author_end(pieces)):
         name, rest = ", ".join(pieces[:length]), pieces[length:]
         is_last = not (rest and _authors_end(rest)) and not NO_NAME.fullmatch(name)

@@ -37,7 +37,7 @@ def open_built_in(folder: Path, plan: PapersPlan, inputs: str) -> BuiltInModel:
 
 
 def tune_built_in(folder: Path, plan: PapersPlan) -> "dict[Task, Backtest] | None":
-    """Store what the collection's past teaches, in place of any other models. Return nothing if that was done already."""
+    """Store what the collection's past teaches, in place of other models. Return nothing if that is done already."""
     from linkstack.papers.recommend.tuning import tune
 
     if is_read_only(folder):

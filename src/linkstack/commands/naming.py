@@ -11,7 +11,7 @@ from linkstack.core.errors import InputError
 
 def named_works(given: Iterable[str], catalogue: Catalogue, or_words: bool = False) -> list[Work]:
     """With `or_words`, a text that has a space stands for a paper with that title."""
-    works = []
+    works: list[Work] = []
     for text in given:
         if is_a_file(text):
             works += Reading().works([Path(text)])

@@ -61,7 +61,7 @@ def suggest(
     with steady(folder):
         saved = _saved_query(folder, saved_as) if saved_as else _new_query(catalogue, **asked)
     limits = {name: value for name, value in {"k": k, "since": since, "before": before}.items() if value}
-    saved = saved.model_copy(update={"filters": Filters(**saved.filters.model_dump() | limits)})
+    saved = saved.model_copy(update={"filters": Filters.model_validate(saved.filters.model_dump() | limits)})
     if save:
         saved = _under_a_name(folder, saved, save, replace)
     _check_outputs(out, saved, models, replace, [*filter(is_a_file, [*asked["like"], *asked["unlike"]])])

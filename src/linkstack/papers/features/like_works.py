@@ -11,6 +11,7 @@ from linkstack.papers.graph.neighbourhoods import MEASURES, neighbourhoods
 from linkstack.papers.graph.queries import Queries
 
 OF_PAPERS = "citations,share_citing,share_citing_lately,cited_last_year,citers_age,age,first_cited"
+OF_PAPERS += ",share_of_its_kind"
 
 
 class LikeWorks(QueryBlock):
@@ -51,12 +52,17 @@ class LikeWorks(QueryBlock):
 def _of_papers(graph: Graph) -> Columns:
     field = field_of(graph)
     time = field.time
+    first_cited = row_maxima(scaled(graph.cited_by, columns=time.ages + 0.5))
+    lately = graph.cited_by @ time.slow
+    to_works = lately @ field.is_work / max(lately.sum(), 1)  # a search's records may hardly cite each other
     return {
         "citations": field.citations,
         "share_citing": field.citations / max(field.is_work.sum(), 1),
         "share_citing_lately": graph.cited_by @ time.fast / max(time.fast @ field.is_work, 1),
         "cited_last_year": graph.cited_by @ (time.ages < 1).astype(np.float32),
         "citers_age": graph.cited_by @ time.ages / np.maximum(field.citations, 1),
-        "age": time.ages + 0.5,
-        "first_cited": row_maxima(scaled(graph.cited_by, columns=time.ages + 0.5)),
+        # Some sources date a reference and some do not, so its age is that of its first citation in all.
+        "age": np.where(field.is_work, time.ages + 0.5, first_cited),
+        "first_cited": first_cited,
+        "share_of_its_kind": np.where(field.is_work, to_works, 0),
     }

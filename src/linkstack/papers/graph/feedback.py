@@ -13,11 +13,11 @@ from linkstack.papers.graph.likeness import Few, field_of
 from linkstack.papers.graph.neighbourhoods import gram
 from linkstack.papers.graph.relations import Graph, once_per_graph
 
-TRUST = {"words": 1.0, "references": 0.4, "citers": 0.3, "authors": 0.1, "citations": 0.003}  # before any mark
-DOUBT, ROUNDS = 1.0, 3  # the weight of that prior, in marks, and the steps away from it
-NOISE, NO, MOST_NO_WEIGHT = 1.0, -0.3, 3  # all the noes weigh at most this many times the yeses
-CITED_BONUS = 0.005  # for each standard deviation of a record's citations
-SPREAD, SPREAD_FROM = 0.5, 10  # the best unmarked papers count a little as marked
+TRUST = {"words": 1.0, "references": 0.6, "citers": 0.2, "authors": 0.1, "citations": 0.003}  # before any mark
+DOUBT, FURTHEST = 20, 5  # after so many yeses, they weigh as much as that prior. They move it by this factor at most
+NOISE, NO, MOST_NO_WEIGHT = 1.5, -0.05, 3  # a no is mostly near the topic. All weigh at most 3 times the yeses
+CITED_BONUS = 0.01  # for each standard deviation of a record's citations
+SPREAD, SPREAD_FROM = 0.5, 20  # the best unmarked papers count a little as marked
 MOST_MARKS = 400  # of each kind. The latest count, since they are the nearest to what is left
 
 
@@ -62,17 +62,9 @@ class Examples(NamedTuple):
 
 
 @once_per_graph
-def records_of(graph: Graph) -> np.ndarray:
-    """A mask of the papers that are more than a reference, or else of all that have any words."""
-    field = field_of(graph)
-    is_record = field.is_work | (degrees(field.writers) > 0)
-    return is_record | ((degrees(graph.words) > 0) & (field.citations == 0))
-
-
-@once_per_graph
 def views_of(graph: Graph) -> dict[str, View]:
     """Those of TRUST. A paper is among its own references and citers, so that a citation counts as a likeness."""
-    field, is_record = field_of(graph), records_of(graph)
+    field, is_record = field_of(graph), field_of(graph).is_record
     count, cited = 2 + is_record.sum(), np.log1p(field.citations)
     citers = graph.cited_by + sp.diags_array((field.is_work | (field.citations > 0)).astype(np.float32))
     fame = (cited - cited[is_record].mean()) / (cited[is_record].std() + 0.3) if is_record.any() else cited
@@ -93,7 +85,7 @@ def kernel_among(graph: Graph, examples: Examples) -> np.ndarray:
 
 
 def closeness(graph: Graph, liked: Examples, unliked: np.ndarray) -> tuple[np.ndarray, dict[str, float]]:
-    """A score for every paper, which is about 0 for one that has nothing to do with the marks. And each view's trust."""
+    """A score for every paper, about 0 for one that has nothing to do with the marks. And each view's trust."""
     views, noes, yeses = views_of(graph), unliked[-MOST_MARKS:], liked.papers[-MOST_MARKS:]
     papers = np.concatenate([noes, yeses]).astype(int)
     rows = Examples(papers, liked.words[-MOST_MARKS:]).in_views(graph)
@@ -101,7 +93,9 @@ def closeness(graph: Graph, liked: Examples, unliked: np.ndarray) -> tuple[np.nd
     noise = NOISE * np.where(is_no, max(1, len(noes) / (MOST_NO_WEIGHT * max((~is_no).sum(), 1))), 1)
     targets = np.where(is_no, NO, 1) - CITED_BONUS * rows["citations"].sum(axis=1)
     kernels = np.array([views[name].kernel(rows[name]) for name in TRUST])
-    trust = _learned_trust(kernels, noise, targets) if is_no.any() else np.array([*TRUST.values()])
+    is_other = field_of(graph).is_record.copy()
+    is_other[liked.papers] = False
+    trust = _learned_trust(graph, rows, kernels, is_no, is_other)
     weights = np.linalg.solve(np.tensordot(trust, kernels, 1) + np.diag(noise), targets)
 
     def spread(rows: dict[str, Sparse], weights: np.ndarray) -> np.ndarray:
@@ -109,23 +103,28 @@ def closeness(graph: Graph, liked: Examples, unliked: np.ndarray) -> tuple[np.nd
         return sum(parts, np.zeros(graph.n_papers))
 
     scores = spread(rows, weights) + CITED_BONUS * views["citations"].rows.sum(axis=1)
-    unmarked = scores * records_of(graph)
-    unmarked[np.concatenate([liked.papers, unliked]).astype(int)] = 0
-    best = Few.of_dense(unmarked).best(SPREAD_FROM)
+    is_other[unliked] = False
+    best = Few.of_dense(scores * is_other).best(SPREAD_FROM)
     scores += SPREAD * spread({name: view.rows[best.places] for name, view in views.items()}, best.values)
     return scores, dict(zip(TRUST, trust.tolist(), strict=True))
 
 
-def _learned_trust(kernels: np.ndarray, noise: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """MacKay's steps towards the likeliest weights: a view gains if it explains more of the marks than it should."""
-    trust = prior = np.array([*TRUST.values()], np.float32)
-    for _ in range(ROUNDS):
-        precision = np.linalg.inv(np.tensordot(trust, kernels, 1) + np.diag(noise).astype(np.float32))
-        weights = precision @ targets.astype(np.float32)
-        explained = trust * (kernels @ weights @ weights) / (weights @ targets / len(targets))
-        expected = trust * np.tensordot(kernels, precision)
-        trust = (trust * ((explained + DOUBT * prior / trust) / (expected + DOUBT)) ** 0.7).astype(np.float32)
-    return trust
+def _learned_trust(
+    graph: Graph, rows: dict[str, Sparse], kernels: np.ndarray, is_no: np.ndarray, is_other: np.ndarray
+) -> np.ndarray:
+    """By Fisher's ratio: how much closer a yes is to the other yeses than a no is, against how much records vary."""
+    prior, count = np.array([*TRUST.values()]), int((~is_no).sum())
+    if count < 2:
+        return prior
+    ratios = []
+    for (name, view), kernel in zip(views_of(graph).items(), kernels, strict=True):
+        among = kernel[np.ix_(~is_no, ~is_no)]
+        lead = (among.sum() - among.trace()) / (count * (count - 1))
+        lead -= kernel[np.ix_(is_no, ~is_no)].mean() if is_no.any() else 0
+        others = view.to_all(rows[name], ~is_no / count)[is_other]
+        ratios.append(max(lead, 1e-6) / ((others.var() if len(others) else 0) + 1e-9))
+    shown, weight = (np.array(ratios) / ratios[0]).clip(prior / FURTHEST, prior * FURTHEST), count / (count + DOUBT)
+    return prior ** (1 - weight) * shown**weight
 
 
 def _unit(rows: Sparse) -> Sparse:

@@ -1,4 +1,4 @@
-"""How like a query each paper is, by references, words and people. It compiles nothing, so a first list need not wait."""
+"""How like a query each paper is, by references, words and people. Nothing is compiled, so no first list waits."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,7 +14,6 @@ from linkstack.papers.graph.timeline import faded, timeline_of
 
 KINDS = ("references", "lately", "words", "topic", "echo", "people", "overall")
 MOST_REFERENCES, MOST_WORDS, MOST_PEOPLE, CLOSEST = 600, 250, 80, 25
-RAREST = 7  # the log of one text in a thousand
 
 
 class Few(NamedTuple):
@@ -88,19 +87,26 @@ class Field:
         return transposed(self.references)
 
     @cached_property
+    def is_record(self) -> np.ndarray:
+        """A mask of the papers that are more than a reference."""
+        return self.is_work | (degrees(self.writers) > 0) | ((degrees(self.graph.words) > 0) & (self.citations == 0))
+
+    @cached_property
     def word_weights(self) -> np.ndarray:
-        """By rarity. But what only a text or two have is mostly a chance pair of words, and weighs less."""
-        holders = np.bincount(self.graph.words.indices, minlength=self.graph.words.shape[1])
-        rarity = np.log((1 + np.count_nonzero(degrees(self.graph.words))) / (0.5 + holders)).clip(max=RAREST) + 0.5
-        return (rarity * holders / (holders + 3)).astype(np.float32)
+        """By their rarity among the records. What only one has is mostly a chance pair of words, and weighs less."""
+        words = self.graph.words
+        holders = np.bincount(words.indices[np.repeat(self.is_record, np.diff(words.indptr))], minlength=words.shape[1])
+        holders[words.indices[holders[words.indices] == 0]] = 1
+        rarity = np.log((2 + np.count_nonzero(degrees(words) * self.is_record)) / (0.5 + holders))
+        return (rarity * holders / (holders + 1)).astype(np.float32)
 
     @cached_property
     def words(self) -> Sparse:
-        """Paper by word: TF-IDF, at a length of a little less than 1. A few words are far less sure than an abstract."""
+        """Paper by word: TF-IDF, at a length of a little less than 1. A few words are less sure than an abstract."""
         rows = self.weighted(self.graph.words)
         lengths = row_lengths(rows)
-        typical = np.quantile(lengths[lengths > 0], 0.99) if rows.nnz else 1
-        return scaled(rows, rows=1 / np.hypot(lengths, typical / 3))
+        of_records = lengths[self.is_record & (lengths > 0)]
+        return scaled(rows, rows=1 / np.hypot(lengths, np.median(of_records) / 2 if len(of_records) else 1))
 
     @cached_property
     def holders(self) -> Sparse:

@@ -56,11 +56,12 @@ def _around(graph: Graph, queries: Queries, row: int, count: int) -> Neighbourho
     near = {kind: Few(all_works, like[kind][all_works]).best(WORKS_OF_A_KIND) for kind in KINDS}
     near["overall"] = Few(all_works, like["overall"][all_works]).best(ALL_WORKS)
 
-    voters = {}
-    for kind, works in near.items():
-        shares = as_shares(works.values) ** 2 * (field.lengths[works.places] + 10) ** -0.25
-        ways = shares, shares * as_shares(works.values) ** 4, shares * field.time.fast[works.places] ** 0.7
-        voters |= {f"{kind}_{way}": Few(works.places, weights) for way, weights in zip(WAYS, ways, strict=False)}
+    voters: dict[str, Few] = {}
+    for kind, (close, values) in near.items():
+        lead = as_shares(values)
+        shares = lead**2 * (field.lengths[close] + 10) ** -0.25
+        ways = shares, shares * lead**3, shares * field.time.fast[close] ** 0.7
+        voters |= {f"{kind}_{way}": Few(close, weights) for way, weights in zip(WAYS, ways, strict=False)}
     citer_shares = given.times(1 / (field.citations + 2)).through(graph.cited_by)
     voters["goes_with"] = Few(all_works, citer_shares[all_works]).best(ALL_WORKS)
     voters["given_cite"] = given.times(has_more * field.time.slow).best(ALL_WORKS)
@@ -83,7 +84,10 @@ def _around(graph: Graph, queries: Queries, row: int, count: int) -> Neighbourho
     measures[:, [MEASURES.index(f"{kind}_own") for kind in KINDS]] = np.array([like[kind][papers] for kind in KINDS]).T
 
     highest = np.delete(measures, places[given.places[reached[given.places]]], 0).max(axis=0, initial=1e-9)
-    votes = measures @ (np.array([VOTES.get(name, 0) for name in MEASURES]) / highest).astype(np.float32)
+    votes = np.zeros(len(papers), np.float32)
+    for name, weight in VOTES.items():  # hundreds of papers are half as like the query as the closest
+        share = measures[:, MEASURES.index(name)] / highest[MEASURES.index(name)]
+        votes += weight * (share**4 if name.endswith("own") else share)
     best = Few(np.arange(len(papers)), np.maximum(votes, 1e-9) * allowed[papers]).best(count)
     closest = np.array([near[kind].values.max(initial=0) for kind in KINDS])
     return Neighbourhood(papers[best.places], best.values, measures[best.places], highest, closest)
@@ -96,7 +100,7 @@ def _by_ridge(field: Field, works: np.ndarray, like: dict[str, np.ndarray], refe
         if weight and like[kind][works].any():
             kernel += weight * gram(rows[works])
             wanted += weight * like[kind][works]
-    penalties = {"ridge": np.ones(len(works)), "sharp_ridge": 0.15 / np.sqrt(field.time.slow[works])}
+    penalties = {"ridge": np.ones(len(works)), "sharp_ridge": 0.2 / np.sqrt(field.time.slow[works])}
     return {name: Few(works, np.linalg.solve(kernel + np.diag(some), wanted)) for name, some in penalties.items()}
 
 

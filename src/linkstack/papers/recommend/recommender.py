@@ -32,7 +32,7 @@ class Recommender:
     """Makes lists from trained models or from the built-in one. It never prints, exits or writes a file.
 
     Every list is a DataFrame with the columns `rank`, `paper`, `score`, `reason` and, if the data has any, `title` and
-    the `citation` of a paper that has no title. If a library's list is shared among its interests, `interest` names each.
+    the `citation` of a paper that has no title. Where a library's interests share its list, `interest` names each.
     A paper may be given by its id or its DOI, and an author by id or name. Each call takes the same `filters`:
 
     - `since`, `before`: only papers from the start of this year, month or day, or earlier than it.

@@ -3,7 +3,8 @@
 import numpy as np
 
 from linkstack.core.matrices import Sparse
-from linkstack.papers.graph.feedback import Examples, closeness, records_of, views_of
+from linkstack.papers.graph.feedback import Examples, closeness, views_of
+from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.recommend.corpus import Corpus
 
 MOST_EXPLAINED = 200  # further down, a reason names no paper
@@ -24,7 +25,7 @@ def most_similar(
     They have something in common with the examples, unless `every_record` is to be ranked, as for screening.
     """
     scores, trust = closeness(corpus.graph, liked, unliked)
-    reached = (scores > 0) | (records_of(corpus.graph) & every_record)
+    reached = (scores > 0) | (field_of(corpus.graph).is_record & every_record)
     papers = np.flatnonzero(is_open & reached)
     papers = papers[np.argsort(-scores[papers], kind="stable")]
     papers = papers[np.sort(np.unique(corpus.first_versions[papers], return_index=True)[1])][:k]

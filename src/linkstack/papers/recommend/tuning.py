@@ -109,7 +109,8 @@ def fit_weights(parts: Sequence[Described], settings: RankerSettings, seed: int,
 
     table, labels = np.vstack([each.table for each in parts]), np.concatenate([each.labels for each in parts])
     lists = np.concatenate([each.lists.astype(np.int64) + (number << 32) for number, each in enumerate(parts)])
-    ranker = fit_ranker(table, labels, settings, Fitting(seed, lists=lists), start and Ranker.from_record(start.model))
+    first = Ranker.from_record(start.model) if start else None
+    ranker = fit_ranker(table, labels, settings, Fitting(seed, lists=lists), first)
     return Fitted(RankerStacker(settings), parts[0].columns, ranker.to_record())
 
 
