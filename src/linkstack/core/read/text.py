@@ -1,5 +1,6 @@
 """Turn texts into vectors."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -26,6 +27,11 @@ def text_vectors(texts: list[str], settings: TextSettings, device: Device) -> np
         return _latent_words(texts, settings.dim)
     model, chunks = _sentence_model(settings.model, device), progress(chunks_of(len(texts), 512), "chunks of texts")
     return np.vstack([model.encode(texts[chunk], prompt=settings.prompt_for_model) for chunk in chunks])
+
+
+def tokens(text: str) -> list[str]:
+    """A text's words in lower case, as `word_counts` finds them."""
+    return re.findall(WORD, text.lower())
 
 
 def word_counts(texts: list[str]) -> Sparse:

@@ -11,7 +11,7 @@ import pandas as pd
 from linkstack.core.errors import InputError
 from linkstack.core.read.ids import IdIndex, one_spelling
 from linkstack.core.read.tables import read_described, read_ids
-from linkstack.core.read.text import text_vectors, word_counts
+from linkstack.core.read.text import text_vectors, tokens, word_counts
 from linkstack.core.read.vectors import read_vectors, refuse_transposed, require_one_each
 from linkstack.core.settings import Device, TextSettings
 from linkstack.papers.data.dataset import Dataset, all_ids, as_positions, positions
@@ -127,6 +127,7 @@ def _labels(
     return {
         **{part: for_each_paper(getattr(papers, part)) for part in ("titles", "dois", "citations")},
         "names": names,
+        "vocabulary": " ".join(sorted({word for text in papers.texts for word in tokens(text)})),
         "retracted": positions(papers.retracted, paper_ids).tolist(),
         "versions": versions[versions[:, 1] < len(paper_ids)].tolist(),
         "perhaps_written": perhaps_written(bylines, author_ids, names, wrote),

@@ -15,6 +15,7 @@ from linkstack.bibliography.names import one_person_called
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
 from linkstack.core.read.ids import IdIndex
+from linkstack.core.read.text import tokens
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import as_rows
 
@@ -35,6 +36,7 @@ class Corpus:
     citations: list[str] = field(default_factory=list)  # and so are these, by which papers with no title are cited
     versions: list[list[int]] = field(default_factory=list)  # a paper, and the first that it is a version of
     perhaps_written: list[list[int]] = field(default_factory=list)  # an author, and a paper that bears their name
+    vocabulary: str = ""  # every word of the papers' texts, with spaces between, if that was noted
 
     def find(self, side: str, ids: Iterable[Any]) -> np.ndarray:
         """The number of each `author` or `paper`, or -1. 7, 7.0 and "7" are one id, and a paper's DOI serves too."""
@@ -68,15 +70,25 @@ class Corpus:
         id = str(getattr(self.graph, f"{side}_ids")[number])
         return self.names.get(id, id) if side == "author" else id
 
+    def known_words(self, text: str) -> str:
+        """The text without the words that no paper has. Words are counted by their hashes, which those may share."""
+        return " ".join(word for word in tokens(text) if word in self._vocabulary) if self.vocabulary else text
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        return set(self.vocabulary.split())
+
     def title_of(self, paper: int) -> str:
         """It may be empty."""
         return self.titles[paper] if self.titles else ""
 
     @cached_property
     def title_words(self) -> Counter[str]:
-        """How many titles have each word, among a sample of them."""
+        """How many titles have each word, among a sample of them. Each has the empty one."""
         titles = list(filter(None, self.titles))
-        return Counter(word for title in titles[:: len(titles) // SAMPLED_TITLES + 1] for word in set(words_of(title)))
+        return Counter(
+            word for title in titles[:: len(titles) // SAMPLED_TITLES + 1] for word in {"", *words_of(title)}
+        )
 
     def titles_or_links(self, papers: np.ndarray) -> pd.Series:
         """The papers' titles. One that has none shows its id, if that is a link to OpenAlex."""

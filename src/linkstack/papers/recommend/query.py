@@ -130,7 +130,7 @@ def look_up(corpus: Corpus, queries: Sequence[Query], encoder: TextSettings | No
     parts: dict[str, Any] = {"authors": authors, "references": references}
     says, texts = degrees(authors) + degrees(references), [one.text for one in queries]
     if any(texts) and graph.words.nnz:
-        parts["words"] = word_counts(texts)
+        parts["words"] = word_counts(list(map(corpus.known_words, texts)))
         says = says + parts["words"] @ field_of(graph).word_weights
     if any(texts) and encoder and queries[0].task == "drafts":
         parts["vectors"] = text_vectors(texts, encoder, "cpu") * np.array([[bool(text)] for text in texts])

@@ -17,11 +17,12 @@ from linkstack.papers.recommend.built_in import BuiltInModel
 from linkstack.papers.recommend.corpus import Corpus
 from linkstack.papers.recommend.explanations import explain
 from linkstack.papers.recommend.filters import filtered
+from linkstack.papers.recommend.interests import Topic
 from linkstack.papers.recommend.query import Query, Task, as_draft, look_up
 from linkstack.papers.recommend.saved_models import SavedModels
 from linkstack.papers.recommend.settings import Filters
 from linkstack.papers.recommend.similar import most_similar
-from linkstack.papers.recommend.topics import Topic, in_turns, is_far_off, marked_in, topics_of
+from linkstack.papers.recommend.topics import in_turns, is_far_off, marked_in, topics_of
 from linkstack.papers.recommend.two_stage import TwoStageModel, in_chunks
 
 Id = int | str
