@@ -2,23 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
+import pandas as pd
+
 from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line, squashed
 from linkstack.bibliography.evidence import SURE, are_unlike, evidence
-from linkstack.bibliography.folder import as_work, read_papers
+from linkstack.bibliography.folder import as_work
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import rows_of
 from linkstack.bibliography.matching import Index
 from linkstack.bibliography.names import one_person_called
+from linkstack.bibliography.paper_table import PaperTable
 from linkstack.bibliography.traits import Traits
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.store.spreadsheets import from_text_cell
 
 ARXIV = re.compile(r"(?i)(?:arxiv:)?([a-z-]+(?:\.[a-z]{2})?/\d{7})|arxiv:(\d{4}\.\d{4,5})")
+TITLE_START = 10  # letters
 
 
 class Catalogue:
@@ -53,32 +57,33 @@ class Catalogue:
 
     def every_id(self) -> set[str]:
         """Those of the papers that are listed or wanted, or else of those that are linked."""
-        papers = [*self._papers, *(row.get("paper", "") for row in self._rows("wanted.csv"))]
+        papers = [*self._papers.ids, *(row.get("paper", "") for row in self._rows("wanted.csv"))]
         return set(papers or (row.get("paper", "") for row in self._rows("bipartite_train_ann.txt")))
 
     def work(self, paper: str) -> Work:
         """All that is known of one paper, which may be no more than its id."""
         paper = from_text_cell(paper)
-        work = as_work(self._papers.get(paper, {"paper": paper}))
+        work = as_work(row := self._papers.row(paper))
         work.doi = work.doi or (doi_in(paper) if ONLY_A_DOI.fullmatch(paper) else "")
         for name in ("title", "abstract", "doi", "venue", "volume", "page", "last_page"):
             setattr(work, name, one_line(getattr(work, name)))
         work.authors = [Person(one_line(person.name)) for person in work.authors]
-        if "authors" not in self._papers.get(paper, {"authors": ""}):
+        if paper in self._papers and "authors" not in row:
             work.authors = [Person(self.names.get(id, id)) for id, papers in self.written_by.items() if paper in papers]
         return work
 
     def ids_of(self, entries: Iterable[Work]) -> list[list[str]]:
         """For each entry of a library, the ids that it may have in the data, the likeliest first."""
-        found = []
-        for entry in entries:
+        found, searched = [], {}
+        for place, entry in enumerate(entries):
             traits = Traits.of_work(entry)
-            own = [id for id in entry.ids.values() if not are_unlike(traits, Traits.of_work(self.work(id)))]
-            matched = next((id for id in own if id in self._papers), self._by_doi.get(entry.doi)) or self._match(traits)
-            if matched and traits.doi and are_unlike(traits, Traits.of_work(self.work(matched))):
-                matched = self._match(traits._replace(doi="")) or matched  # its DOI may be another work's
-            found.append(list(filter(None, [*own, matched, entry.doi])))
-        return found
+            own = [id for id in entry.ids.values() if self._may_be(traits, id)]
+            by_doi = self._papers.with_doi(entry.doi)
+            if not any(id in self._papers for id in own) and not (by_doi and self._may_be(traits, by_doi)):
+                searched[place] = traits._replace(doi="") if by_doi else traits  # its DOI may be another work's
+            found.append((own, by_doi, entry.doi))
+        matched = dict(zip(searched, self._matches([*searched.values()]), strict=True))
+        return [list(filter(None, [*own, matched.get(place), *rest])) for place, (own, *rest) in enumerate(found)]
 
     def known_ids(self, entries: Iterable[Work]) -> list[str]:
         """For each entry, its id in the data, or nothing."""
@@ -87,51 +92,53 @@ class Catalogue:
     def paper_id(self, given: str) -> str:
         """That of the paper which has this id or DOI, or nothing."""
         forms = given, f"https://openalex.org/{given}", doi_in(given)
-        listed = next((id for id in forms if id in self._papers), self._by_doi.get(doi_in(given)))
+        listed = next((id for id in forms if id in self._papers), self._papers.with_doi(doi_in(given)))
         return listed or next((id for id in forms if id in self._every_id), "")
+
+    def _may_be(self, entry: Traits, paper: str) -> bool:
+        return not are_unlike(entry, Traits.of_work(self.work(paper)))
+
+    def _matches(self, entries: list[Traits]) -> Iterator[str]:
+        """As references would, but an entry's own title counts for more than its DOI or its lack of authors."""
+        papers, index, by_title = self._near(entries), Index(), defaultdict(list)
+        described = [Traits.of_work(self.work(paper)) for paper in papers]
+        for number, traits in enumerate(described):
+            index.add(traits)
+            by_title[traits.titles[:1]].append(number)
+        for entry in entries:
+            number = index.find(entry)
+            if number is None and entry.titles and entry.doi:
+                number = index.find(entry._replace(doi=""), SURE)
+            if number is None and entry.titles:
+                enough, untied = 5 if entry.year else 4, entry._replace(doi="")
+                fitting = [each for each in by_title[entry.titles[:1]] if evidence(untied, described[each]) >= enough]
+                number = fitting[0] if len(fitting) == 1 else None
+            yield "" if number is None else papers[number]
+
+    def _near(self, entries: list[Traits]) -> list[str]:
+        """The papers that share with an entry the start of the title, a volume and page, or a name and year or so."""
+        if not entries:
+            return []
+        column = self._papers.column
+        titles = {title[:TITLE_START] for entry in entries for title in entry.titles}
+        is_near = _folded(column("title").str.slice(0, 3 * TITLE_START)).str.slice(0, TITLE_START).isin(titles)
+        places = {f"{entry.volume} {entry.page}" for entry in entries if entry.page}
+        if places:
+            is_near |= (column("volume") + " " + column("page").str.lstrip("0")).str.lower().isin(places)
+        years = column("date").str.slice(0, 4)
+        for year in {entry.year for entry in entries if entry.family}:
+            names = "|".join({entry.family[-5:] for entry in entries if entry.family and entry.year == year})
+            teams = column("authors")[years.isin([str(year + by) for by in (-1, 0, 1)] if year else [""])]
+            is_near[teams.index] |= _folded(teams.str.replace(";.*", "", regex=True)).str.contains(names)
+        return self._papers.where(is_near)
 
     @cached_property
     def _every_id(self) -> set[str]:
         return self.every_id()
 
     @cached_property
-    def _by_doi(self) -> dict[str, str]:
-        return {row["doi"].lower(): paper for paper, row in self._papers.items() if row.get("doi")}
-
-    def _match(self, entry: Traits) -> str:
-        """As a reference would, but an entry's own title counts for more than its DOI or its lack of authors."""
-        index, papers = self._index
-        number = index.find(entry)
-        if number is None and entry.titles and entry.doi:
-            number = index.find(entry._replace(doi=""), SURE)
-        if number is not None:
-            return papers[number]
-        same_title = self._by_title.get(entry.titles[0], []) if entry.titles else []
-        fitting = [
-            paper
-            for paper in same_title
-            if evidence(entry._replace(doi=""), Traits.of_work(self.work(paper))) >= (5 if entry.year else 4)
-        ]
-        return fitting[0] if len(fitting) == 1 else ""
-
-    @cached_property
-    def _by_title(self) -> dict[str, list[str]]:
-        papers = defaultdict(list)
-        for paper, row in self._papers.items():
-            if title := row.get("title"):
-                papers[squashed(title)].append(paper)
-        return papers
-
-    @cached_property
-    def _papers(self) -> dict[str, dict[str, str]]:
-        return read_papers(self._rows("papers.csv"))
-
-    @cached_property
-    def _index(self) -> tuple[Index, list[str]]:
-        index = Index()
-        for paper, row in self._papers.items():
-            index.add(Traits.of_work(as_work(row) if "doi" in row else self.work(paper)))
-        return index, list(self._papers)
+    def _papers(self) -> PaperTable:
+        return PaperTable(self.folder / "papers.csv")
 
     def _works_by(self, author: str) -> list[str]:
         works = sorted(map(self.work, self.written_by[author]), key=lambda work: work.date, reverse=True)
@@ -143,6 +150,13 @@ class Catalogue:
             return [row for _, row in rows_of(path, ["paper", "author"])] if path.is_file() else []
         except OtherFormatError:
             return []
+
+
+def _folded(cells: pd.Series) -> pd.Series:
+    """As `squashed` would, which only the cells that are not ASCII need."""
+    others = cells.str.contains(r"[^ -~]")
+    plain = cells.str.lower().str.replace(r"[^a-z0-9]", "", regex=True)
+    return plain.mask(others, cells[others].map(squashed)) if others.any() else plain
 
 
 def described(work: Work) -> str:

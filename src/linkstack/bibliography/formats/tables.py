@@ -116,7 +116,8 @@ def lines_of_cells(path: Path, keys: Sequence[str]) -> Iterator[tuple[int, list[
                 raise InputError(
                     f"{path}, line {line}: more cells than the header has. Quote text that holds a separator."
                 )
-            if [cell.casefold() for cell in cells] != names:  # joined exports repeat it
+            may_be_the_header = cells and cells[0].casefold() == names[0]  # joined exports repeat it
+            if not (may_be_the_header and [cell.casefold() for cell in cells] == names):
                 yield line, cells
             line = above + reader.line_num + 1
     except csv.Error as error:
@@ -143,6 +144,11 @@ def read_doi_list(path: Path) -> Iterator[Work]:
 def scopus_id(link: str) -> str:
     """The EID in a link to Scopus, or nothing."""
     return found[0] if (found := re.search(r"2-s2\.0-\d+", link)) else ""
+
+
+def start_of_table(path: Path, keys: Sequence[str]) -> Start:
+    """A table's separator, and its header with that one's line."""
+    return _start(path, list(islice(lines_of(path), HEADER_LINES)), keys)
 
 
 def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:

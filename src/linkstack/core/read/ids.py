@@ -91,7 +91,8 @@ def as_text(values: pd.Series) -> pd.Series:
 def _plain(ids: pd.Series) -> pd.Series:
     ids = from_text_cells(ids).str.normalize("NFC")
     for spelling, plain in SAME_TEXT.items():
-        ids = ids.str.replace(spelling, plain, regex=True)
+        if ids.str.contains(re.sub(r"\((?!\?)", "(?:", spelling)).any():  # pandas is slow to replace with groups
+            ids = ids.str.replace(spelling, plain, regex=True)
     return ids.mask(ids.str.match(r"10\.[0-9]{4,9}/"), ids.str.lower())
 
 

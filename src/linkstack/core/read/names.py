@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 Usual = Mapping[str, Sequence[str]]  # the other names of a column, the likeliest first
@@ -117,6 +118,7 @@ class Wanted(NamedTuple):
         return fits
 
 
+@lru_cache(2**12)
 def squashed(name: str) -> str:
     """A name without its case, spaces and punctuation, but for a mark between digits: PM1.0 is not PM10."""
     return re.sub(r"[^\w\0]|_", "", re.sub(r"(?<=\d)[._,](?=\d)", "\0", name.casefold())).replace("\0", ".")

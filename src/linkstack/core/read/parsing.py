@@ -9,6 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.headers import SAMPLE_LINES, SPACES, Start, find_start, quotes_are_text, split_line
@@ -38,7 +40,11 @@ class Layout(NamedTuple):
         """The cells of whole rows, which start at this line of the file. Blank rows are among them."""
         delimiter, body = self.start.delimiter, text.encode()
         quoted = b'"' in body and not quotes_are_text(_lines_of(body), delimiter, self.width)
-        starts = np.fromiter(self._row_starts(path, body, first_line), np.int64) if quoted else None
+        starts = (
+            np.fromiter(self._row_starts(path, body, first_line), np.int64)
+            if quoted and not self._is_plain(body)
+            else None
+        )
         # Blank lines stand in for what is above, so that pandas counts lines as an editor does. One of them is read,
         # or a first row with a cell too many would pass for one with an index.
         skipped = max(first_line - 2, 0)
@@ -54,6 +60,15 @@ class Layout(NamedTuple):
             quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         ).iloc[first_line - 1 - skipped :]
         return rows.set_axis(rows.index + 1 + skipped if starts is None else starts)
+
+    def _is_plain(self, body: bytes) -> bool:
+        """Whether each line is one row, in which quotes only wrap whole cells. One search shows that for a million."""
+        if self.start.delimiter not in ",;\t":
+            return False
+        between = self.start.delimiter
+        cell = rf'(?:"(?:[^"\n]|"")*"|[^"\n{between}]*)'
+        rows = rf"^(?:{cell}(?:{between}{cell}){{0,{min(self.width, 100) - 1}}}\n)*$"
+        return bool(pc.match_substring_regex(pa.array([body], pa.large_binary()), rows)[0].as_py())
 
     def _row_starts(self, path: Path, body: bytes, first_line: int) -> Iterator[int]:
         """Yield each row's first line. pandas is faster, but drops stray quotes and counts a multi-line cell as one."""

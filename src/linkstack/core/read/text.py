@@ -1,13 +1,16 @@
 """Turn texts into vectors."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
+import mmh3
 import numpy as np
 
 from linkstack.core.errors import InputError
-from linkstack.core.matrices import Sparse
+from linkstack.core.matrices import Sparse, count_matrix
 from linkstack.core.settings import WORD_SLOTS, Device, TextSettings
 from linkstack.core.store.arrays import chunks_of
 from linkstack.core.workflow.progress import progress
@@ -50,6 +53,24 @@ def word_counts(texts: list[str]) -> Sparse:
         dtype=np.float32,
     )
     return Sparse(words.transform(texts))
+
+
+def vocabulary_of(texts: Iterable[str]) -> str:
+    """The words that `word_counts` finds in these texts, with spaces between. Stop words follow on a second line."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    words = set(tokens(" ".join({piece for text in texts for piece in text.split()})))
+    return "\n".join(" ".join(sorted(some)) for some in (words - ENGLISH_STOP_WORDS, ENGLISH_STOP_WORDS))
+
+
+def counts_of_words(texts: list[list[str]]) -> Sparse:
+    """What `word_counts` gives for texts of just these words. A question need not wait for scikit-learn's import."""
+    slots = [
+        (row, abs(mmh3.hash(term)) % WORD_SLOTS)
+        for row, words in enumerate(texts)
+        for term in (*words, *map(" ".join, pairwise(words)))
+    ]
+    return count_matrix(np.reshape(slots, (-1, 2)), len(texts), WORD_SLOTS)
 
 
 def _latent_words(texts: list[str], dim: int) -> np.ndarray:

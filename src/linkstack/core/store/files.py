@@ -48,10 +48,10 @@ def refuse_lfs_pointer(path: Path) -> None:
             raise InputError(f"{path}, line 1: this is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
 
 
-def save_record(path: FilePath, record: Mapping[str, Any]) -> None:
-    """Store a JSON object, stamped with the format's version."""
+def save_record(path: FilePath, record: Mapping[str, Any], indent: int | None = 2) -> None:
+    """Store a JSON object, stamped with the format's version. A large one is far quicker with no `indent`."""
     with atomic_write(path) as file:
-        file.write(json.dumps({"format": FORMAT, **record}, indent=2, ensure_ascii=False).encode() + b"\n")
+        file.write(json.dumps({"format": FORMAT, **record}, indent=indent, ensure_ascii=False).encode() + b"\n")
 
 
 def load_record(path: FilePath) -> dict[str, Any]:

@@ -21,6 +21,8 @@ def from_text_cell(cell: str) -> str:
 
 def from_text_cells(cells: pd.Series) -> pd.Series:
     """Take off the apostrophes that `as_text_cell` put in front of text that looks like a formula."""
+    if not cells.str.startswith("'").any():  # which is far quicker to find out
+        return cells
     return cells.str.replace(rf"^'({STARTS_A_FORMULA})", r"\1", regex=True)
 
 

@@ -52,7 +52,7 @@ class Dataset:
 def save_dataset(path: FilePath, dataset: Dataset) -> None:
     """Store the dataset's summary at `path`, and each of its parts beside it."""
     arrays = dict(vars(dataset))
-    save_record(Path(path).with_name("titles.json"), arrays.pop("labels"))
+    save_record(Path(path).with_name("titles.json"), arrays.pop("labels"), indent=None)
     save_record(Path(path).with_name("texts.json"), {"texts": arrays.pop("texts")})
     # These stay out of the dataset's fingerprint, so that a model of format 1 still finds its data unchanged.
     later = {part: arrays.pop(part) for part in ("words", "paper_dates", "link_dates")}
@@ -74,9 +74,11 @@ def as_positions(edges: pd.DataFrame, left_ids: np.ndarray, right_ids: np.ndarra
 
 def all_ids(mentions: list[pd.Series], integer: bool) -> np.ndarray:
     """The distinct ids in these columns, sorted and each as it is first spelled. Their places number the nodes."""
-    ids = np.concatenate([np.asarray(ids.unique(), np.int64 if integer else str) for ids in mentions])
-    ids = np.unique(ids if integer else one_spelling(pd.Series(ids)).to_numpy(str))
+    if not integer:
+        texts = pd.concat([pd.Series(ids.unique(), dtype="string") for ids in mentions], ignore_index=True)
+        return np.array(one_spelling(texts).drop_duplicates().sort_values().tolist(), str)
+    ids = np.unique(np.concatenate([np.asarray(ids.unique(), np.int64) for ids in mentions]))
     # A few gaps in 0..n are nodes with no edge yet.
-    if integer and len(ids) >= DENSE_RANGE * (ids[-1] + 1):
+    if len(ids) >= DENSE_RANGE * (ids[-1] + 1):
         return np.arange(ids[-1] + 1)
     return ids

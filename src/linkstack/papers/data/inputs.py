@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 from linkstack.core.errors import InputError
 from linkstack.core.read.ids import IdIndex, one_spelling
 from linkstack.core.read.tables import read_described, read_ids
-from linkstack.core.read.text import text_vectors, tokens, word_counts
+from linkstack.core.read.text import text_vectors, vocabulary_of, word_counts
 from linkstack.core.read.vectors import read_vectors, refuse_transposed, require_one_each
 from linkstack.core.settings import Device, TextSettings
 from linkstack.papers.data.dataset import Dataset, all_ids, as_positions, positions
@@ -32,15 +33,18 @@ def read_dataset(
 
     With no `text`, it is for the built-in model, which needs neither vectors nor any number of links.
     """
-    links = read_links(inputs["train"], files.train, integer)
-    link_dates, links = dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
-    coauthors, citations, wrote = (
-        _read_edges(inputs.get(role), getattr(files, role), integer, role) for role in EDGE_FILES[1:]
-    )
+    with ThreadPoolExecutor() as pool:  # Python counts the words while Arrow and pandas work on the edges
+        reading = pool.submit(read_papers, inputs.get("papers"), files.papers, integer)
+        counting = pool.submit(lambda: word_counts(reading.result().texts.tolist()).tocoo())
+        links = read_links(inputs["train"], files.train, integer)
+        link_dates, links = dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
+        coauthors, citations, wrote = (
+            _read_edges(inputs.get(role), getattr(files, role), integer, role) for role in EDGE_FILES[1:]
+        )
     edges = links, coauthors, citations, wrote
     if text and (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
-    papers = read_papers(inputs.get("papers"), files.papers, integer)
+    papers, counts = reading.result(), counting.result()
     listed, texts, dates = papers.ids, papers.texts, papers.dates
     vectors = read_vectors(inputs["vectors"]) if text and "vectors" in inputs else np.empty((0, 0), np.float32)
     described = _described_papers(inputs, vectors, integer) if len(vectors) else listed[:0]
@@ -71,7 +75,6 @@ def read_dataset(
         log.warning("warning: no linked paper has a vector or a text. Do the files spell their ids alike?")
     paper_dates = np.full(len(paper_ids) + 1 if len(dates) else 0, np.nan)
     paper_dates[positions(listed[: len(dates)], paper_ids)] = dates
-    counts = word_counts(texts.tolist()).tocoo()
     words = positions(listed[texts.index], paper_ids)[counts.coords[0]], counts.coords[1], counts.data.astype(np.int32)
     names = _read_names(inputs.get("authors"), files.authors, author_ids)
     wrote_rows = as_positions(wrote, author_ids, paper_ids)
@@ -127,7 +130,7 @@ def _labels(
     return {
         **{part: for_each_paper(getattr(papers, part)) for part in ("titles", "dois", "citations")},
         "names": names,
-        "vocabulary": " ".join(sorted({word for text in papers.texts for word in tokens(text)})),
+        "vocabulary": vocabulary_of(papers.texts.tolist()) if len(papers.texts) else "",
         "retracted": positions(papers.retracted, paper_ids).tolist(),
         "versions": versions[versions[:, 1] < len(paper_ids)].tolist(),
         "perhaps_written": perhaps_written(bylines, author_ids, names, wrote),

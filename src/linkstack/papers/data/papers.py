@@ -1,5 +1,6 @@
 """Read the table of papers: their texts and dates, and what keeps a paper off a list."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,6 +21,7 @@ from linkstack.papers.data.files import PaperFile
 
 YES, NO = ("yes", "true", "1", "1.0"), ("", "no", "false", "0", "0.0", "na")
 DETAILS = ("retracted", "doi", "authors", "cited_as", "version_of")  # columns that are read if they are there
+USUAL_NAME = re.compile(r"[A-Za-z]+([A-Za-z]{3}), ([A-Z])")
 
 
 class Papers(NamedTuple):
@@ -54,7 +56,8 @@ def read_papers(path: Path | None, file: PaperFile, integer: bool) -> Papers:
     citations = cited_as.str.replace(r", DOI .*", "", regex=True)
     titles = table[title].mask(table[title] == citations, "")  # format 2 let a wording stand in for a title
     citations = citations.mask(titles != "", "")
-    texts = titles.mask(titles == "", citations)  # even a book's shortened title says something of its topic
+    # Even a book's shortened title says something of its topic, which a year or a page does not.
+    texts = titles.mask(titles == "", citations.str.replace(r", [VPp]?[A-Z]?[0-9][^,]*", "", regex=True))
     texts = (texts.str.cat(table[abstract], sep=" ") if abstract else texts).str.strip()
     dates = dates_in(path, table.iloc[:, len(file.columns) :], "papers")
     texts, dois, citations, bylines, versions = (
@@ -91,9 +94,17 @@ def perhaps_written(
         people[name.key].append((author, name, id.startswith(written)))
     has_authors, known = set(wrote[:, 1].tolist()), set(map(tuple, wrote.tolist()))
     anyone_by_name = any(by_name for some in people.values() for _, _, by_name in some)
+    endings = {(family[-3:], initial) for family, initial in people}
+
+    def may_be_known(written: str) -> bool:
+        """A quick look at the usual `Berg, L.`, which spares most names of cited works a full reading."""
+        found = USUAL_NAME.match(written)
+        return not found or (found[1].lower(), found[2].lower()) in endings
+
     pairs = []
     for paper, byline in bylines.items():
-        for signed in map(Name.of, byline.split("; ")) if anyone_by_name or paper not in has_authors else ():
+        written = byline.removesuffix("; others").split("; ") if anyone_by_name or paper not in has_authors else []
+        for signed in map(Name.of, filter(may_be_known, written)):
             for author, name, by_name in people.get(signed.key, ()):
                 if (by_name or paper not in has_authors) and (author, paper) not in known and name.may_be(signed):
                     pairs.append([author, paper])

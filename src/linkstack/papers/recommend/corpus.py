@@ -15,7 +15,7 @@ from linkstack.bibliography.names import one_person_called
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
 from linkstack.core.read.ids import IdIndex
-from linkstack.core.read.text import tokens
+from linkstack.core.read.text import counts_of_words, tokens, word_counts
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import as_rows
 
@@ -36,7 +36,7 @@ class Corpus:
     citations: list[str] = field(default_factory=list)  # and so are these, by which papers with no title are cited
     versions: list[list[int]] = field(default_factory=list)  # a paper, and the first that it is a version of
     perhaps_written: list[list[int]] = field(default_factory=list)  # an author, and a paper that bears their name
-    vocabulary: str = ""  # every word of the papers' texts, with spaces between, if that was noted
+    vocabulary: str = ""  # as `vocabulary_of` gives it, if it was noted
 
     def find(self, side: str, ids: Iterable[Any]) -> np.ndarray:
         """The number of each `author` or `paper`, or -1. 7, 7.0 and "7" are one id, and a paper's DOI serves too."""
@@ -70,13 +70,19 @@ class Corpus:
         id = str(getattr(self.graph, f"{side}_ids")[number])
         return self.names.get(id, id) if side == "author" else id
 
-    def known_words(self, text: str) -> str:
-        """The text without the words that no paper has. Words are counted by their hashes, which those may share."""
-        return " ".join(word for word in tokens(text) if word in self._vocabulary) if self.vocabulary else text
+    def word_counts(self, texts: Sequence[str]) -> Sparse:
+        """Text by word, without the words that no paper has. Words go by their hashes, which those might share."""
+        if not self.vocabulary:
+            return word_counts(list(texts))
+        return counts_of_words([[word for word in tokens(text) if word in self._words[0]] for text in texts])
+
+    def unknown_words(self, text: str) -> set[str]:
+        """Those that no paper has, as far as that is known."""
+        return set(tokens(text)).difference(*self._words) if self.vocabulary else set()
 
     @cached_property
-    def _vocabulary(self) -> set[str]:
-        return set(self.vocabulary.split())
+    def _words(self) -> list[set[str]]:
+        return [set(line.split()) for line in self.vocabulary.split("\n")]
 
     def title_of(self, paper: int) -> str:
         """It may be empty."""

@@ -9,7 +9,6 @@ import scipy.sparse as sp
 
 from linkstack.bibliography.cleaning import words_of
 from linkstack.core.matrices import degrees, unit_rows
-from linkstack.core.read.text import word_counts
 from linkstack.papers.graph.feedback import Examples, kernel_among
 from linkstack.papers.recommend.corpus import Corpus
 
@@ -43,7 +42,7 @@ def interests(corpus: Corpus, papers: np.ndarray, texts: Sequence[str]) -> list[
     titles = [_title_words(title) for title in (*map(corpus.title_of, titled), *(t.partition(". ")[0] for t in texts))]
     if len(titles) < FEWEST_PAPERS:
         return []
-    words = word_counts(list(map(corpus.known_words, texts)))
+    words = corpus.word_counts(texts)
     kernel = kernel_among(corpus.graph, Examples(titled, words)) + BY_TITLES * _cosines(corpus, titles)
     is_known = np.concatenate([np.ones(len(titled), bool), degrees(words) > 0])
     groups = sorted((group[is_known[group]] for group in _grouped(kernel)), key=len, reverse=True)
@@ -55,7 +54,7 @@ def interests(corpus: Corpus, papers: np.ndarray, texts: Sequence[str]) -> list[
     topics = []
     for (group, _), weight in zip(kept, weights, strict=True):
         own = [titles[member] for member in group]
-        shared = word_counts([" ".join(word for title in own for word in title if _is_usual(word, own))])
+        shared = corpus.word_counts([" ".join(word for title in own for word in title if _is_usual(word, own))])
         described = sp.vstack([words[group[group >= len(titled)] - len(titled)], shared], "csr")
         share = MOST_ON_TOPIC * float(np.interp(covered, COVERED, [0, 1])) * weight / sum(weights)
         if share:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse, degrees
-from linkstack.core.read.text import text_vectors, word_counts
+from linkstack.core.read.text import text_vectors
 from linkstack.core.settings import TextSettings
 from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.graph.queries import Queries, as_rows
@@ -130,7 +130,7 @@ def look_up(corpus: Corpus, queries: Sequence[Query], encoder: TextSettings | No
     parts: dict[str, Any] = {"authors": authors, "references": references}
     says, texts = degrees(authors) + degrees(references), [one.text for one in queries]
     if any(texts) and graph.words.nnz:
-        parts["words"] = word_counts(list(map(corpus.known_words, texts)))
+        parts["words"] = corpus.word_counts(texts)
         says = says + parts["words"] @ field_of(graph).word_weights
     if any(texts) and encoder and queries[0].task == "drafts":
         parts["vectors"] = text_vectors(texts, encoder, "cpu") * np.array([[bool(text)] for text in texts])

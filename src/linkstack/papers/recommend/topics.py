@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.text import tokens, word_counts
 from linkstack.papers.graph.feedback import Examples
 from linkstack.papers.graph.likeness import Few, field_of
 from linkstack.papers.graph.queries import Queries
@@ -25,7 +24,7 @@ def marked_in(corpus: Corpus, query: Query) -> tuple[Examples, np.ndarray]:
         raise InputError(f"{corpus.name_of('paper', both[0])} is both liked and not")
     if query.only_similar and not (len(liked) or query.liked_texts):
         raise InputError("give at least one paper or some words that are on the topic")
-    return Examples(liked, word_counts(list(map(corpus.known_words, query.liked_texts)))), unliked
+    return Examples(liked, corpus.word_counts(query.liked_texts)), unliked
 
 
 def topics_of(corpus: Corpus, query: Query, rows: Queries, liked: Examples, with_interests: bool) -> list[Topic]:
@@ -54,8 +53,8 @@ def fits(corpus: Corpus, text: str) -> bool:
 
 def best_fit(corpus: Corpus, text: str) -> float:
     """A text's mean cosine with its closest papers, where a word that no paper has counts against all of them."""
-    field, known = field_of(corpus.graph), corpus.known_words(text)
-    given, strangers = Few.of_row(field.weighted(word_counts([known])), 0), set(tokens(text)) - set(tokens(known))
+    field, strangers = field_of(corpus.graph), corpus.unknown_words(text)
+    given = Few.of_row(field.weighted(corpus.word_counts([text])), 0)
     length = np.hypot(np.linalg.norm(given.values), len(strangers) ** 0.5 * STRANGER * field.word_weights.max())
     closest = Few.of_dense(given.through(field.holders)).best(CLOSEST).values
     return float(closest.sum() / min(CLOSEST, field.is_record.sum() // 10 + 1) / length) if len(closest) else 0
