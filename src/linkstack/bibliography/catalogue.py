@@ -102,9 +102,8 @@ class Catalogue:
         """As references would, but an entry's own title counts for more than its DOI or its lack of authors."""
         papers, index, by_title = self._near(entries), Index(), defaultdict(list)
         described = [Traits.of_work(self.work(paper)) for paper in papers]
-        for number, traits in enumerate(described):
-            index.add(traits)
-            by_title[traits.titles[:1]].append(number)
+        for traits in described:
+            by_title[traits.titles[:1]].append(index.add(traits))
         for entry in entries:
             number = index.find(entry)
             if number is None and entry.titles and entry.doi:

@@ -18,7 +18,7 @@ BLOCK = 2**24  # bytes, which must hold the longest row
 
 
 class PaperTable:
-    """The rows by id, with their headers in lower case. It is empty if the file is missing, or has no column `paper`."""
+    """The rows by id, with their headers in lower case. It is empty if there is no file with a column `paper`."""
 
     def __init__(self, path: Path) -> None:
         self._rows = _read(path)

@@ -103,8 +103,8 @@ def perhaps_written(
 
     pairs = []
     for paper, byline in bylines.items():
-        written = byline.removesuffix("; others").split("; ") if anyone_by_name or paper not in has_authors else []
-        for signed in map(Name.of, filter(may_be_known, written)):
+        signatures = byline.removesuffix("; others").split("; ") if anyone_by_name or paper not in has_authors else []
+        for signed in map(Name.of, filter(may_be_known, signatures)):
             for author, name, by_name in people.get(signed.key, ()):
                 if (by_name or paper not in has_authors) and (author, paper) not in known and name.may_be(signed):
                     pairs.append([author, paper])
