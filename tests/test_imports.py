@@ -15,7 +15,7 @@ MAY_IMPORT = {
     "core": set(),
     "stackers": {"core"},
     "bibliography": {"core"},
-    "collection": {"core", "bibliography", "papers"},
+    "collection": {"core", "bibliography", "papers", "stackers"},
     "commands": {"core", "bibliography", "papers", "collection", "api", "recovery"},
     "papers": {"core", "stackers", "bibliography"},
     **{f"companions.{name}": {"core", "stackers"} for name in COMPANIONS},

@@ -55,7 +55,7 @@ def answer(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery, ma
     if "skipped" in table.attrs and table.attrs["skipped"].far_off:
         raise InputError("\n".join([f"nothing in {catalogue.folder} fits what you gave.", *notes]))
     entries, untitled = _entries(table, catalogue, corpus), []
-    if corpus.has_title.any() and not corpus.has_title[corpus.find("paper", table["paper"])].all():
+    if corpus.has_title.any() and not corpus.has_title[:-1].all():
         untitled = [entry for entry in entries if not (entry.work.title or citation_of(entry.work))][:MOST_UNTITLED]
         entries = _entries(recommender.list_for(query, filters.model_copy(update={"titled": True})), catalogue, corpus)
     listed = ReadingList(heading(saved, catalogue), _source(saved, catalogue), entries, untitled)
