@@ -64,7 +64,8 @@ class IdIndex:
     """Finds ids, in any spelling, among those that are known."""
 
     def __init__(self, known: np.ndarray | pd.Index) -> None:
-        self.known = pd.Index(known)
+        # An index of Arrow's strings would be converted anew for each search.
+        self.known = pd.Index(known, dtype=None if known.dtype.kind in "iu" else object)
 
     def find(self, ids: Iterable[Any]) -> np.ndarray:
         """The place of each, or -1."""
@@ -72,7 +73,7 @@ class IdIndex:
         if self.known.dtype.kind == "i":
             return self.known.get_indexer(given if given.dtype.kind == "i" else whole_numbers(as_text(given)))
         codes, distinct = pd.factorize(as_text(given))  # a long table repeats its ids
-        found = self.known.get_indexer(distinct)
+        found = self.known.get_indexer(distinct.astype(object))
         if (missed := found < 0).any():
             found[missed] = self._by_plain_spelling.reindex(_plain(pd.Series(distinct[missed])), fill_value=-1)
         return found[codes]
