@@ -17,7 +17,7 @@ import pandas as pd
 
 from linkstack import api
 from linkstack.core.store.files import load_record
-from linkstack.papers.recommend.query import Query, read_drafts
+from linkstack.papers.recommend.query import DRAFT, Query, read_drafts
 from measure import measure
 
 CALLS = 100
@@ -51,7 +51,7 @@ def main() -> None:
     run = api.load(args.data.name, "fast", folder=args.folder)
     print(f"Loading: {time.perf_counter() - started:.1f} s")
     warnings.filterwarnings("ignore", "skipped unknown")
-    print("A draft:", waits(lambda draft: run.suggest(**draft.model_dump(exclude={"draft", "task"})), drafts))
+    print("A draft:", waits(lambda draft: run.suggest(**draft.model_dump(include=DRAFT - {"draft"})), drafts))
     print("A new reader:", waits(lambda draft: run.recommend_for_papers(draft.references), drafts))
 
 

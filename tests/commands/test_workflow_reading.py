@@ -18,21 +18,16 @@ TUTORIAL = (ROOT / "docs/your-list.md").read_text()
 COMMANDS = [shlex.split(line) for block in re.findall(r"(?s)```sh\n(.*?)```", TUTORIAL) for line in block.splitlines()]
 
 
-def models(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*reranker.json")}
-
-
 @pytest.fixture(scope="module")
 def tutorial(tmp_path_factory):
-    """The folder, each command's output by its words, and the models as they were before the update."""
-    folder, outputs, trained = tmp_path_factory.mktemp("reading 我"), {}, {}
+    """The folder, and each command's output by its words."""
+    folder, outputs = tmp_path_factory.mktemp("reading 我"), {}
     for program, *arguments in COMMANDS:
-        trained = models(folder) if arguments[0] == "update" else trained
         if program == "python":
             subprocess.run([sys.executable, ROOT / arguments[0]], cwd=folder, check=True)
         else:
             outputs[" ".join(arguments)] = linkstack(folder, *arguments)
-    return folder, outputs, trained
+    return folder, outputs
 
 
 @pytest.fixture
@@ -49,15 +44,15 @@ def listed(folder, *arguments):
     return pd.read_csv(folder / "list.csv", keep_default_na=False)
 
 
-def test_the_import_prints_what_the_tutorial_shows(tutorial):
-    assert output_of(tutorial, "import") in TUTORIAL
+def test_the_import_and_the_first_list_print_what_the_tutorial_shows(tutorial):
+    assert output_of(tutorial, "import") in TUTORIAL and output_of(tutorial, "--author") in TUTORIAL
 
 
-def test_only_the_first_question_trains_and_its_console_is_quiet(tutorial):
-    first, *later = (output for command, output in tutorial[1].items() if command.startswith("suggest"))
-    assert re.search(r"(\d+)/\1 jobs", first) and "cached_scores" not in first and "rule " not in first
-    assert "co-author" in first and "scopus:" not in first  # reasons use names
-    assert later and not any("jobs" in output for output in later)
+def test_no_question_trains_and_a_saved_one_leaves_out_what_was_marked(tutorial):
+    assert not any("Learning" in output or "scopus:" in output for output in tutorial[1].values())
+    first, later = (re.findall(r"(?m)^\d  \d{4}  .*\n.*", output_of(tutorial, words)) for words in ("--like", "--saved"))
+    assert len(later) == 5 and all("bleaching" in entry for entry in first + later)
+    assert not {entry[1:] for entry in first[:3]} & {entry[1:] for entry in later}
 
 
 def test_a_library_gets_its_field_and_not_its_own_entries(tutorial):
@@ -77,8 +72,7 @@ def test_entries_that_match_nothing_count_through_their_text(folder):
     assert listed(folder, "--library", "other.ris", "--k", "5")["title"].str.contains("peatlands").all()
 
 
-def test_an_update_keeps_the_models_and_marks_what_is_new(tutorial, folder):
-    assert len(tutorial[2]) == 3 and models(tutorial[0]) == tutorial[2]
+def test_an_update_marks_what_is_new(tutorial, folder):
     assert (
         "New works: 12." in output_of(tutorial, "update") and "<mark>new</mark>" in (folder / "next.html").read_text()
     )
@@ -87,7 +81,8 @@ def test_an_update_keeps_the_models_and_marks_what_is_new(tutorial, folder):
 
 
 def test_an_update_refreshes_everyones_lists_and_drops_a_retracted_work(folder):
-    assert "Backtest after 2024" in linkstack(folder, "run", "recommend", "--config", "data=earth", "preset=fast")
+    output = linkstack(folder, "run", "recommend", "--config", "data=earth", "preset=fast")
+    assert "Backtest after 2024" in output and re.search(r"(\d+)/\1 jobs", output) and "rule " not in output
     before = pd.read_csv(everyone := folder / "submissions/earth/fast_recommendations.csv")
     own = listed(folder, "--author", "Bravo, Beta")
     linkstack(folder, "suggest", "earth", "--author", "Bravo, Beta", "--out", "edited.bib")
@@ -118,7 +113,7 @@ def test_a_list_serves_as_the_papers_to_leave_out(folder):
         (["--library", "my.bib", "--out", "scopus.csv"], "Add --replace"),
         (["--library", "my.bib", "--out", "list.pdf"], "must end in"),
         (["--library", "my.bib", "--since", "soon"], "--since must be a date"),
-        (["--title", "xyzzy"], "shares no paper and no word"),
+        (["--title", "xyzzy"], "nothing in earth fits"),
         ([], "say whom the list is for"),
     ],
 )
