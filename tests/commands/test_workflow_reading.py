@@ -50,7 +50,9 @@ def test_the_import_and_the_first_list_print_what_the_tutorial_shows(tutorial):
 
 def test_no_question_trains_and_a_saved_one_leaves_out_what_was_marked(tutorial):
     assert not any("Learning" in output or "scopus:" in output for output in tutorial[1].values())
-    first, later = (re.findall(r"(?m)^\d  \d{4}  .*\n.*", output_of(tutorial, words)) for words in ("--like", "--saved"))
+    first, later = (
+        re.findall(r"(?m)^\d  \d{4}  .*\n.*", output_of(tutorial, words)) for words in ("--like", "--saved")
+    )
     assert len(later) == 5 and all("bleaching" in entry for entry in first + later)
     assert not {entry[1:] for entry in first[:3]} & {entry[1:] for entry in later}
 

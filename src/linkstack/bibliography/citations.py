@@ -60,7 +60,7 @@ def split_references(text: str) -> list[str]:
 
 def parse_citation(text: str) -> Citation:
     """A reference in any of these styles. Of one in another style, the DOI and the year are found."""
-    doi, years = doi_in(text), list(YEAR.finditer(text))
+    doi, years = doi_in(text), list(YEAR.finditer(text)) if "(" in text else []
     if doi.count("<") > doi.count(">"):  # Web of Science cuts some long ones short
         doi = ""
     if (found := BY_WOS.fullmatch(text)) and (not years or ", DOI " in text):

@@ -64,7 +64,7 @@ def doi_in(text: str | None) -> str:
     doi = found[0].rstrip(".,;").lower()
     if "://" in text[: found.start() + 1]:  # a publisher's link goes on after the DOI
         doi = re.sub(r"(?:/(?:full|abstract|e?pdf|meta))?(?:[?&].*|#\w.*)?$", "", doi, count=1)
-    for opening, closing in ("[]", "()", "<>"):
+    for opening, closing in ("[]", "()", "<>") if not doi[-1].isalnum() else ():
         if doi.endswith(closing) and doi.count(closing) > doi.count(opening):
             doi = doi.removesuffix(closing)
     return doi.rstrip(".,;")

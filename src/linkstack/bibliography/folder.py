@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple, TextIO
@@ -58,13 +59,13 @@ def write_tables(folder: Path, works: Sequence[Work], resolved: Resolved) -> Wri
     """Write all of `TABLES`."""
     names: dict[str, str] = {}
     given_ids = {person.id for work in works for person in work.authors}
-    cited, links = Counter[str](), 0
+    cited, links, cell = Counter[str](), 0, cache(_cell)
     with ExitStack() as stack:
         files = [_table(stack, folder / name) for name in TABLES]
         train, coauthors, citations, wrote = files[:4]
         papers, people, wanted = map(csv.writer, files[4:])
         for work, id, team, found in zip(works, resolved.papers, resolved.authors, resolved.references, strict=True):
-            paper, authors, references = _cell(id), list(dict.fromkeys(map(_cell, team))), list(map(_cell, found))
+            paper, authors, references = cell(id), list(dict.fromkeys(map(cell, team))), list(map(cell, found))
             citations.write(_rows_from(paper, references))
             for place, author in enumerate(authors, start=1):
                 train.write(_rows_from(author, references))

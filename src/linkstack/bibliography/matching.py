@@ -1,7 +1,7 @@
 """Find, among many works, the one that a reference or an entry describes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from rapidfuzz import fuzz, process
@@ -20,6 +20,7 @@ class Index:
         self._may_repeat = may_repeat
         self._works: list[list[Traits]] = []  # each one's first description, and a few others
         self._by_doi: dict[str, int] = {}
+        self._has_some_without_doi = False
         self._by_key: dict[int, tuple[int, ...]] = {}  # under the keys' hashes, which take far less memory
         self._by_author: dict[tuple[str, int], tuple[list[str], list[int]]] = defaultdict(lambda: ([], []))
 
@@ -29,6 +30,7 @@ class Index:
         if number is None:
             number = len(self._works)
             self._works.append([])
+            self._has_some_without_doi |= not work.doi
         known = self._works[number]
         if work.doi:
             self._by_doi.setdefault(work.doi, number)
@@ -52,24 +54,31 @@ class Index:
         """The number of the work that fits, if there is `enough` evidence for it and less for any other."""
         if wanted.doi in self._by_doi:
             return self._by_doi[wanted.doi]
-        for search in (self._with_a_key, self._with_a_like_title):
-            if not (candidates := search(wanted)):
-                continue
-            points = [(evidence(wanted, each), number) for number in candidates for each in self._works[number]]
-            if (most := max(points)[0]) >= enough:
-                best, *equals = sorted({number for found, number in points if found == most})
-                is_one = all(
-                    self._may_repeat and _may_be_one(self._works[best][0], self._works[other][0]) for other in equals
-                )
-                return best if is_one else None
-        return None
+        if (
+            wanted.doi and wanted.volume and not self._has_some_without_doi
+        ):  # so only a slip in the DOI can lead to a work
+            return self._best(wanted, self._by_key.get(hash((wanted.year, wanted.volume, wanted.page)), ()), enough)[0]
+        number, fits = self._best(wanted, self._with_a_key(wanted), enough)
+        return number if fits or not wanted.titles else self._best(wanted, self._with_a_like_title(wanted), enough)[0]
+
+    def _best(self, wanted: Traits, candidates: Collection[int], enough: int) -> tuple[int | None, bool]:
+        """The one that fits, and whether any does, which two may."""
+        if not candidates:
+            return None, False
+        points = [(evidence(wanted, each), number) for number in candidates for each in self._works[number]]
+        if (most := max(points)[0]) < enough:
+            return None, False
+        best, *equals = sorted({number for found, number in points if found == most})
+        first = self._works[best][0]
+        is_one = all(self._may_repeat and _may_be_one(first, self._works[other][0]) for other in equals)
+        return best if is_one else None, True
 
     def _with_a_key(self, wanted: Traits) -> set[int]:
         return {number for key in _hashed_keys(wanted) for number in self._by_key.get(key, ())}
 
     def _with_a_like_title(self, wanted: Traits) -> set[int]:
         candidates = set[int]()
-        for year in (wanted.year, wanted.year - 1, wanted.year + 1) if wanted.titles else ():
+        for year in (wanted.year, wanted.year - 1, wanted.year + 1):
             titles, numbers = self._by_author.get((wanted.family[-4:], year), ((), ()))
             if len(numbers) <= 3:
                 candidates.update(numbers)

@@ -32,15 +32,18 @@ class Traits(NamedTuple):
     def of(cls, cited: Citation, wording: str = "") -> Self:
         """From a reference."""
         words = words_of(cited.titles[0]) if cited.titles else []
-        titles = tuple(filter(None, ["".join(words), *map(squashed, cited.titles[1:])]))
-        place = _folded(cited.venue), _folded(cited.volume), _folded(cited.page).lstrip("0")
+        titles = tuple(filter(None, ["".join(words), *map(squashed, cited.titles[1:])])) if cited.titles else ()
+        family, initial = _author(cited.authors[0] if cited.authors else "")
         return cls(
-            BRACKETS.sub("", cited.doi),
-            *_author(cited.authors[0] if cited.authors else ""),
+            cited.doi and BRACKETS.sub("", cited.doi),
+            family,
+            initial,
             cited.year,
             titles,
             " ".join(words),
-            *place,
+            _folded(cited.venue),
+            _folded(cited.volume),
+            _folded(cited.page).lstrip("0"),
             wording if titles else cited.venue,
         )
 

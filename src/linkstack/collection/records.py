@@ -17,7 +17,6 @@ from linkstack.bibliography.works import Work
 from linkstack.collection.database import DATABASE, connected, database, set_fact, work_as_json, work_from_json
 from linkstack.collection.edits import Aliases, carry_edits_over
 from linkstack.collection.format2_tables import write_without_edits
-from linkstack.collection.saved import forget_unrelated
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import FORMAT, checksum
 from linkstack.core.store.transactions import STATE, locked, transaction
@@ -62,7 +61,9 @@ def import_records(folder: Path, records: Sequence[Work], replace: bool) -> Chan
             if (folder / DATABASE).exists():
                 with database(folder) as old:
                     old.backup(new)
-            forget_unrelated(new, {*resolved.papers, *resolved.targets.values()})
+                from linkstack.collection.saved import forget_unrelated  # a first import need not load the models' code
+
+                forget_unrelated(new, {*resolved.papers, *resolved.targets.values()})
             if not new.execute("SELECT 1 FROM facts WHERE name = 'origin' AND value = ?", [origin]).fetchone():
                 (staged / MODELS).mkdir()  # models learned from one import serve no other
             new.execute("DELETE FROM facts")

@@ -8,9 +8,9 @@ from linkstack.bibliography.folder import FILES, Written
 from linkstack.bibliography.reading import WHAT_TO_EXPORT, Reading
 from linkstack.collection.records import Change, import_records, require_unused
 from linkstack.core.errors import InputError
-from linkstack.papers.data.inputs import FEWEST_LINKS
 
 MOST_FILES = 10  # that are listed one by one
+FEW_LINKS = 100
 ASK_FOR_REFERENCES = (
     "In Scopus, tick `Include references`. In Web of Science, choose `Full Record and Cited References`. With "
     "OpenAlex's `select`, ask for `authorships` and `referenced_works`."
@@ -33,8 +33,7 @@ def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -
         raise InputError("\n".join(["no works were found.", *reading.skipped[:MOST_FILES], WHAT_TO_EXPORT]))
     change = import_records(folder, records, replace)
     print(*account_of(change, reading, folder), sep="\n")
-    if change.written.links >= FEWEST_LINKS:
-        print(f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, or --library FILE")
+    print(f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, --library FILE or --like WORDS")
     return change.written
 
 
@@ -80,9 +79,9 @@ def _folder_lines(folder: Path, written: Written) -> list[str]:
     lines.append(
         f"Wrote {folder}: {written.works:,} works by {written.authors:,} authors, with {written.links:,} links."
     )
-    if written.links < FEWEST_LINKS:
+    if written.links < FEW_LINKS:
         lines.append(
-            f"warning: lists need at least {FEWEST_LINKS} links, from works with authors and references. "
+            "warning: few works have both authors and references, so lists will rest mostly on words. "
             f"{ASK_FOR_REFERENCES} A library with no references goes to `linkstack suggest DATA --library FILE`."
         )
     return lines

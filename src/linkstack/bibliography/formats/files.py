@@ -30,8 +30,9 @@ def lines_of(path: Path, encoding: str = "utf-8") -> Iterator[str]:
                     raise too_large(path)
                 if len(line) > LONGEST_LINE:
                     raise InputError(f"{path}, line {number}: a line may have up to {LONGEST_LINE:,} characters")
-                line.encode()
-                yield line.lstrip("\ufeff")
+                if not line.isascii():
+                    line = line.encode().decode().lstrip("\ufeff")  # it fails on what was not UTF-8
+                yield line
     except UnicodeError:
         raise InputError(f"{path}, line {number}: this is not UTF-8 text. Save the file again as UTF-8.") from None
     except OSError as error:
