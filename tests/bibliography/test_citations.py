@@ -130,6 +130,11 @@ def by_berg(title, year, venue="", volume="", page="", doi=""):
         (by_berg(FJORDS, 1985), by_berg(f"{FJORDS}: a handbook", 1999), True),
         (by_berg(FJORDS, 2019, doi="10.48550/arxiv.1"), by_berg(FJORDS, 2021, "Seas", "3", "4", "10.1000/a"), True),
         (by_berg("", 1985, "SEA FLOOR NO FJORDS"), by_berg("", 1999, "SEA FLOOR NO FJORDS"), True),
+        (
+            by_berg(f"{FJORDS} and their sands", 1985),
+            Work(date="1999", title=f"{FJORDS} and their sands", authors=[Person("Abe, K."), Person("Berg, L.")]),
+            True,
+        ),
         (by_berg(f"{FJORDS}: Part 1", 1999), by_berg(f"{FJORDS}: Part 2", 1999), False),
         (by_berg("", 1985, "J COASTAL RESEARCH", "1", "5"), by_berg("", 1999, "J COASTAL RESEARCH", "9", "7"), False),
         (by_berg(FJORDS, 1985), Work(date="1999", title=FJORDS, authors=[Person("Abe, K.")]), False),

@@ -58,7 +58,7 @@ def test_initials_are_written_so_that_a_citation_style_keeps_them_all():
 
 def test_an_orcid_joins_spellings_and_parts_namesakes():
     people = Person("Berg, Lena", orcid="1"), Person("Berg, Magdalena", orcid="1"), Person("Berg, Lena", orcid="2")
-    assert first_authors(*([person] for person in people)) == ["Berg, Magdalena"] * 2 + ["Berg, Lena"]
+    assert first_authors(*([person] for person in people)) == ["Berg, Lena"] * 2 + ["Berg, Lena (2)"]
     assert first_authors([people[0]], [people[2]]) == ["Berg, Lena", "Berg, Lena (2)"]
 
 

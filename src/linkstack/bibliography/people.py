@@ -91,12 +91,19 @@ def identify(works: Sequence[Work], cited: Sequence[Sequence[str]]) -> list[list
     for group in sorted(people, key=lambda group: min(group.members)):
         if not (id := group.id):
             spellings = Counter(works[number].authors[place].name for number, place in sorted(group.members))
-            id = max(spellings, key=lambda name: (Name.of(name).fullness, not name.isupper()))
+            id = _fullest(spellings)
             taken[id] += 1
             id += f" ({taken[id]})" if taken[id] > 1 else ""
         for number, place in group.members:
             ids[number][place] = ids[number][place] or id
     return ids
+
+
+def _fullest(spellings: Counter[str]) -> str:
+    """Of those that go with the commonest spelled-out one, so that a slip is not taken for a fuller name."""
+    usual = Name.of(max(spellings, key=lambda name: (len(Name.of(name).first) > 1, spellings[name])))
+    fitting = [name for name in spellings if Name.of(name).may_be(usual)]
+    return max(fitting, key=lambda name: (Name.of(name).fullness, not name.isupper()))
 
 
 def _alone(person: Person, authorship: Authorship, team: list[Name]) -> Group:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from linkstack.bibliography.evidence import has_the_title_of
+from linkstack.bibliography.names import Name
 from linkstack.bibliography.traits import Traits, first_words
 from linkstack.bibliography.works import Work
 
@@ -18,6 +19,7 @@ EDITION = re.compile(
 )
 MEETING = re.compile(r"(?i)^(?:P|PROC|THESIS|COMMUNICATION)\b|\d|IN PRESS|UNPUB|\b(?:C|CONF|S|SYMP|WORKSH|M|REP)\b")
 SHORTEST_TITLE, MOST_COMPARED = 12, 40  # letters, and works that start alike
+SHARED_TITLE = 40  # letters, from which on one author in common is enough
 
 
 def first_versions(works: Sequence[Work]) -> list[int]:
@@ -36,6 +38,10 @@ def first_versions(works: Sequence[Work]) -> list[int]:
         if work.title or _is_a_book(work, journals):
             traits = Traits.of_work(replace(work, title=EDITION.sub("", work.title)))
             if len((*traits.titles, traits.venue)[0]) >= SHORTEST_TITLE:
+                if len(traits.words) > SHARED_TITLE and not work.page:  # a new edition may list its editors anew
+                    for person in work.authors:
+                        earlier = by_place.setdefault((traits.titles[0], Name.of(person.name).key), number)
+                        firsts[number] = min(firsts[number], firsts[earlier])
                 others = alike[traits.family, first_words(traits)]
                 same = (earlier for earlier, other in others if has_the_title_of(traits, other))
                 if firsts[number] == number:
