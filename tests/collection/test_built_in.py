@@ -114,6 +114,23 @@ def test_a_text_from_another_field_gets_no_list(earth):
     assert "nothing in earth fits" in command(earth.folder.parent, "suggest", "earth", "--title", "Rye", fails=True)
 
 
+def test_words_that_every_paper_has_fit_and_a_library_from_another_field_does_not(earth, tmp_path):
+    assert len(earth.suggest(title="Study", k=5)) == 5
+    titles = [f"A study of rye {word} and sourdough" for word in ("bread", "crumb", "crust", "starters")]
+    (tmp_path / "rye.csv").write_text("\n".join(["title", *titles]))
+    assert "nothing in" in command(tmp_path, "suggest", earth.folder, "--library", "rye.csv", fails=True)
+
+
+def test_a_topics_list_is_not_filled_with_what_has_nothing_in_common(earth):
+    found = earth.similar(words="topic2word0", k=200)
+    assert 0 < len(found) < 30 and found["reason"].eq("close in wording to your text").all()
+
+
+def test_a_collection_with_no_references_has_nothing_to_train_on(tmp_path):
+    imported(tmp_path, [{"title": record["title"], "date": record["date"]} for record in RECORDS])
+    assert "the built-in weights stay" in command(tmp_path, "train", "earth")
+
+
 def test_marks_are_remembered_steer_the_list_and_are_exported(folder):
     first = asked(folder, "--like", "10.1000/W7", "--save", "my review", "--k", "10")
     assert set(map(topic, first)) == {1}
@@ -125,6 +142,8 @@ def test_marks_are_remembered_steer_the_list_and_are_exported(folder):
     assert len(second) == 10 and not set(first[:3]) & set(second) and list(map(topic, second)).count(3) > 5
     command(folder, "mark", "earth", "my review", "clear", first[0], "--out", "marks.csv")
     assert table(folder / "marks.csv")["decision"].tolist() == ["read"] * 2 + ["yes"] * 6
+    assert set(map(topic, asked(folder, "--like", "marks.csv", "--k", "9"))) == {3}
+    assert set(map(topic, asked(folder, "--like", "10.1000/w7, 10.1000/w8"))) == {1, 2}
     for arguments, message in (
         (["mark", "earth", "other", "yes", "w1"], "It has 'my review'"),
         (["mark", "earth", "my review", "yes", "w1", "10.1000/none"], "no id or DOI"),

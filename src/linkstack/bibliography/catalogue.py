@@ -65,6 +65,8 @@ class Catalogue:
         paper = from_text_cell(paper)
         work = as_work(row := self._papers.row(paper))
         work.doi = work.doi or (doi_in(paper) if ONLY_A_DOI.fullmatch(paper) else "")
+        if not (work.title or work.venue or work.authors):  # a reference that could not be taken apart
+            work.venue = from_text_cell(row.get("cited_as", ""))
         for name in ("title", "abstract", "doi", "venue", "volume", "page", "last_page"):
             setattr(work, name, one_line(getattr(work, name)))
         work.authors = [Person(one_line(person.name)) for person in work.authors]
@@ -91,8 +93,9 @@ class Catalogue:
 
     def paper_id(self, given: str) -> str:
         """That of the paper which has this id or DOI, or nothing."""
-        forms = given, f"https://openalex.org/{given}", doi_in(given)
-        listed = next((id for id in forms if id in self._papers), self._papers.with_doi(doi_in(given)))
+        doi = doi_in(given) if ONLY_A_DOI.fullmatch(given) else ""
+        forms = given, f"https://openalex.org/{given}", doi
+        listed = next((id for id in forms if id in self._papers), self._papers.with_doi(doi))
         return listed or next((id for id in forms if id in self._every_id), "")
 
     def _may_be(self, entry: Traits, paper: str) -> bool:

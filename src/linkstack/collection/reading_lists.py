@@ -15,6 +15,7 @@ from linkstack.collection.marks import Mark
 from linkstack.collection.saved import SavedQuery
 from linkstack.core.errors import InputError
 from linkstack.papers.recommend.corpus import Corpus
+from linkstack.papers.recommend.fit import fits
 from linkstack.papers.recommend.recommender import Recommender
 
 MOST_UNTITLED, MOST_NAMED = 5, 3
@@ -48,6 +49,8 @@ def answer(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery, ma
         if unknown:
             notes[-1] += f" {len(unknown):,} more are not in the data."
     verdicts, parts["liked_texts"] = _verdicts(saved, marks, catalogue, corpus)
+    if not saved.query.only_similar and (strays := sum(not fits(corpus, text) for text in parts["liked_texts"])):
+        notes.append(f"Nothing in the data fits {strays:,} of the texts that you like.")
     parts["liked"], parts["unliked"], read = ([id for id in verdicts if verdicts[id] == each] for each in VERDICTS)
     query, filters = saved.query.model_copy(update=parts), saved.filters.model_copy(update={"exclude": excluded + read})
 

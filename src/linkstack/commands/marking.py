@@ -36,7 +36,7 @@ def mark(
         listed = history.papers(history.named(name).key)
         if beyond := [place for place in rank if not 0 < place <= len(listed)]:
             raise InputError(f"--rank {beyond[0]}: the last list of {name} had {len(listed)} papers")
-        entries = [*named_works(papers, catalogue), *(catalogue.work(listed[place - 1]) for place in rank)]
+        entries = [*named_works(papers, catalogue, verdict), *(catalogue.work(listed[place - 1]) for place in rank)]
         ids = dict.fromkeys(catalogue.known_ids(entries))
         if "" in ids:
             unknown = entries[catalogue.known_ids(entries).index("")]

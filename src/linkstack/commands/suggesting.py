@@ -52,6 +52,8 @@ def suggest(
     # Training may take minutes, so every slip that can be found before it is.
     if bool(saved_as) == any(value.strip() if isinstance(value, str) else value for value in asked.values()):
         raise InputError(BESIDE_SAVED if saved_as else FOR_WHOM)
+    if saved_as and save:
+        raise InputError(BESIDE_SAVED)
     if k is not None and k < 1:
         raise InputError(f"--k must be at least 1, not {k}")
     for name, limit in (("--since", since), ("--before", before)):
@@ -114,7 +116,7 @@ def _new_query(
 ) -> SavedQuery:
     if not (authors or library or like or (title + abstract).strip()):
         raise InputError(FOR_WHOM)
-    ids, liked = list(map(catalogue.author_id, authors)), named_works(like, catalogue, or_words=True)
+    ids, liked = list(map(catalogue.author_id, authors)), named_works(like, catalogue, "yes", or_words=True)
     if like and not liked:
         raise InputError(f"--like: {like[0]} holds no entry with a title or a DOI")
     if like and not (authors or library):
@@ -128,7 +130,7 @@ def _new_query(
         library=Library.read(library, catalogue.folder) if library else None,
         exclude=[Library.read(path, catalogue.folder) for path in exclude],
         like=liked,
-        unlike=named_works(unlike, catalogue),
+        unlike=named_works(unlike, catalogue, "no"),
     )
 
 

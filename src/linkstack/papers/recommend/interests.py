@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from linkstack.bibliography.cleaning import words_of
 from linkstack.core.matrices import degrees, unit_rows
 from linkstack.papers.graph.feedback import Examples, kernel_among
 from linkstack.papers.recommend.corpus import Corpus
+from linkstack.papers.recommend.fit import most_fit
 
 FEWEST_PAPERS, MOST_PAPERS, MOST_INTERESTS = 3, 400, 6
 BY_TITLES = 0.4  # the weight of the titles' cosine, beside the likeness that `similar` starts from
@@ -28,6 +28,7 @@ class Topic(NamedTuple):
     name: str
     share: float
     examples: Examples
+    keywords: str = ""  # which count as one more example
 
 
 def interests(corpus: Corpus, papers: np.ndarray, texts: Sequence[str]) -> list[Topic]:
@@ -53,12 +54,12 @@ def interests(corpus: Corpus, papers: np.ndarray, texts: Sequence[str]) -> list[
     weights = [len(group) ** 0.5 * strength for group, strength in kept]  # so that a small one is seen
     topics = []
     for (group, _), weight in zip(kept, weights, strict=True):
-        own = [titles[member] for member in group]
-        shared = corpus.word_counts([" ".join(word for title in own for word in title if _is_usual(word, own))])
-        described = sp.vstack([words[group[group >= len(titled)] - len(titled)], shared], "csr")
+        own, rows = [titles[member] for member in group], group[group >= len(titled)] - len(titled)
+        examples = Examples(titled[group[group < len(titled)]], words[rows])
         share = MOST_ON_TOPIC * float(np.interp(covered, COVERED, [0, 1])) * weight / sum(weights)
-        if share:
-            topics.append(Topic(_named(corpus, own), share, Examples(titled[group[group < len(titled)]], described)))
+        if share and (len(examples.papers) or most_fit(corpus, [texts[row] for row in rows])):
+            keywords = " ".join(word for title in own for word in title if _is_usual(word, own))
+            topics.append(Topic(_named(corpus, own), share, examples, keywords))
     return topics
 
 

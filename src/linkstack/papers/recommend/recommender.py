@@ -159,7 +159,7 @@ class Recommender:
         if topics:
             rows, disliked = filtered(corpus, rows, ALONE, filters)
             noes = np.concatenate([disliked.indices, unliked])
-            tables += [_on_topic(corpus, topic, noes, rows, filters.k, query.only_similar) for topic in topics]
+            tables += [_on_topic(corpus, topic, noes, rows, filters.k) for topic in topics]
             table = _merged(corpus, tables, [*shares, *(topic.share for topic in topics)], filters.k)
         else:
             table = tables[0]
@@ -210,12 +210,10 @@ def _labelled(corpus: Corpus, table: pd.DataFrame, papers: np.ndarray) -> pd.Dat
     return table
 
 
-def _on_topic(
-    corpus: Corpus, topic: Topic, noes: np.ndarray, rows: Queries, k: int, every_record: bool
-) -> pd.DataFrame:
+def _on_topic(corpus: Corpus, topic: Topic, noes: np.ndarray, rows: Queries, k: int) -> pd.DataFrame:
     is_open = np.ones(corpus.graph.n_papers, bool) if rows.allowed is None else rows.allowed.copy()
     is_open[rows.excluded.indices] = False
-    papers, scores, reasons = most_similar(corpus, topic.examples, noes, is_open, k, every_record)
+    papers, scores, reasons = most_similar(corpus, topic, noes, is_open, k)
     table = pd.DataFrame({"rank": np.arange(1, len(papers) + 1), "score": scores, "reason": reasons})
     return _labelled(corpus, table, papers).assign(**{"interest": topic.name} if topic.name else {})
 

@@ -1,11 +1,13 @@
 """The list of one topic: the papers that are most like some examples, and why."""
 
 import numpy as np
+import scipy.sparse as sp
 
 from linkstack.core.matrices import Sparse
 from linkstack.papers.graph.feedback import Examples, closeness, views_of
 from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.recommend.corpus import Corpus
+from linkstack.papers.recommend.interests import Topic
 
 MOST_EXPLAINED = 200  # further down, a reason names no paper
 RELATIONS = {
@@ -14,19 +16,25 @@ RELATIONS = {
     "citers": "cited beside",
     "authors": "shares an author with",
 }
-FAR = "ranked by its likeness to your papers"
+FAR = "ranked by its likeness to the topic"
 
 
 def most_similar(
-    corpus: Corpus, liked: Examples, unliked: np.ndarray, is_open: np.ndarray, k: int, every_record: bool
+    corpus: Corpus, topic: Topic, unliked: np.ndarray, is_open: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The best `k` papers that a mask leaves open, their scores and their reasons.
 
-    They have something in common with the examples, unless `every_record` is to be ranked, as for screening.
+    They are more like the topic than the mean record is, unless `k` asks for every record, as a screening does.
     """
-    scores, trust = closeness(corpus.graph, liked, unliked)
-    reached = (scores > 0) | (field_of(corpus.graph).is_record & every_record)
-    papers = np.flatnonzero(is_open & reached)
+    graph, liked = corpus.graph, topic.examples
+    keywords = corpus.word_counts([topic.keywords] if topic.keywords else [])
+    scores, trust = closeness(graph, liked._replace(words=sp.vstack([liked.words, keywords], "csr")), unliked)
+    views, rows = views_of(graph), liked.in_views(graph)
+    in_common = sum(views[name].rows @ rows[name].sum(axis=0) for name in RELATIONS)
+    scores = np.where(in_common > 0, scores, scores.clip(max=0))  # however often it is cited
+    is_record = field_of(graph).is_record
+    every_record = topic.share == 1 and k + len(liked.papers) + len(unliked) >= is_record.sum()
+    papers = np.flatnonzero(is_open & ((scores > 0) | (is_record & every_record)))
     papers = papers[np.argsort(-scores[papers], kind="stable")]
     papers = papers[np.sort(np.unique(corpus.first_versions[papers], return_index=True)[1])][:k]
     reasons = _reasons(corpus, liked, papers[:MOST_EXPLAINED], trust)
@@ -43,7 +51,7 @@ def _reasons(corpus: Corpus, liked: Examples, papers: np.ndarray, trust: dict[st
     for row, example in enumerate(parts.sum(axis=0).argmax(axis=1).tolist() if len(papers) else ()):
         relation = [*RELATIONS.values()][parts[:, row, example].argmax()]
         if not parts[:, row, example].any():
-            reasons.append("has nothing in common with your papers")
+            reasons.append("has nothing in common with what you gave")
         elif example >= len(liked.papers):
             reasons.append(f"{relation} your text")
         else:

@@ -7,14 +7,13 @@ import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.papers.graph.feedback import Examples
-from linkstack.papers.graph.likeness import Few, field_of
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.recommend.corpus import Corpus
-from linkstack.papers.recommend.interests import MOST_INTERESTS, Topic, interests
+from linkstack.papers.recommend.fit import fits, most_fit
+from linkstack.papers.recommend.interests import Topic, interests
 from linkstack.papers.recommend.query import Query
 
 MOST_LIKED = 0.75  # the share of a list that goes to what was liked, once that is much
-LEAST_FIT, CLOSEST, STRANGER = 0.045, 3, 1.5  # an unknown word weighs so much more than the rarest known one
 
 
 def marked_in(corpus: Corpus, query: Query) -> tuple[Examples, np.ndarray]:
@@ -43,21 +42,7 @@ def is_far_off(corpus: Corpus, query: Query, rows: Queries) -> bool:
     if query.only_similar:
         return True
     is_known = rows.are_authors or rows.authors.nnz or rows.references.nnz or rows.vectors.any()
-    return not (is_known or any(fits(corpus, text) for text in [query.text, *query.texts[:MOST_INTERESTS]]))
-
-
-def fits(corpus: Corpus, text: str) -> bool:
-    """Whether some papers are on the subject of a text."""
-    return bool(text) and best_fit(corpus, text) >= LEAST_FIT
-
-
-def best_fit(corpus: Corpus, text: str) -> float:
-    """A text's mean cosine with its closest papers, where a word that no paper has counts against all of them."""
-    field, strangers = field_of(corpus.graph), corpus.unknown_words(text)
-    given = Few.of_row(field.weighted(corpus.word_counts([text])), 0)
-    length = np.hypot(np.linalg.norm(given.values), len(strangers) ** 0.5 * STRANGER * field.word_weights.max())
-    closest = Few.of_dense(given.through(field.holders)).best(CLOSEST).values
-    return float(closest.sum() / min(CLOSEST, field.is_record.sum() // 10 + 1) / length) if len(closest) else 0
+    return not (is_known or fits(corpus, f"{query.title} {query.abstract}") or most_fit(corpus, query.texts))
 
 
 def in_turns(lists: Sequence[Sequence[int]], shares: Sequence[float], k: int) -> list[tuple[int, int]]:

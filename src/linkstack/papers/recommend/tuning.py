@@ -18,6 +18,7 @@ from linkstack.papers.recommend.labelled import LabelledQueries
 from linkstack.papers.recommend.learning import examples
 from linkstack.papers.recommend.query import Task
 from linkstack.papers.recommend.two_stage import TwoStageModel, places_in_list
+from linkstack.papers.snapshots.periods import FEWEST_LINKS
 from linkstack.papers.snapshots.split import Mask, take_snapshot
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.ranker import RankerSettings, RankerStacker
@@ -56,6 +57,8 @@ class Backtest(NamedTuple):
 
 def tune(whole: Graph, seed: int) -> tuple[Fitted | None, dict[Task, Backtest]]:
     """Weights that have learned from all periods, if any backtest favours them. There is none with too little data."""
+    if len(whole.link_rows) < FEWEST_LINKS:
+        return None, {}
     rng = np.random.default_rng(seed)
     last = list(described_period(whole, 0, MOST_DRAFTS, rng, negatives=RECIPE.candidates))
     earlier = [each for number in range(1, PERIODS) for each in described_period(whole, number, MOST_DRAFTS, rng)]
