@@ -15,9 +15,10 @@ import numpy as np
 
 from linkstack import api
 from linkstack.core.seeds import named_rng
+from linkstack.core.sparse_vectors import Few
 from linkstack.core.store.files import FORMAT
 from linkstack.papers.graph import Graph
-from linkstack.papers.graph.likeness import Few, field_of
+from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.recommend.tuning import PERIODS, Described, described_period, fit_weights
 from linkstack.papers.snapshots.works import without_works
 from linkstack.stackers.ranker import RankerSettings

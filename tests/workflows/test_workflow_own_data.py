@@ -29,16 +29,6 @@ def flow(tmp_path_factory, world):
     return flow
 
 
-@pytest.fixture(scope="module")
-def lists(flow):
-    return pd.read_csv(flow.results / "fast_recommendations.csv", keep_default_na=False)
-
-
-@pytest.fixture(scope="module")
-def run(flow):
-    return api.load("tiny", "fast", folder=flow.run_folder)
-
-
 def sets(table, key=0):
     found = defaultdict(set)
     for row in table.itertuples(index=False):

@@ -61,16 +61,6 @@ def flow(tmp_path_factory):
     return flow
 
 
-@pytest.fixture(scope="module")
-def lists(flow):
-    return pd.read_csv(flow.results / "fast_recommendations.csv", keep_default_na=False)
-
-
-@pytest.fixture(scope="module")
-def run(flow):
-    return api.load("tiny", "fast", folder=flow.run_folder)
-
-
 def test_the_lists_foresee_the_next_year_as_well_as_the_backtest_says(flow, lists):
     assert list(lists) == ["author", "rank", "paper", "score", "reason", "title"]
     listed, recalls = lists.groupby("author")["paper"].agg(set), []

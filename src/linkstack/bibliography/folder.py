@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -90,7 +90,9 @@ def read_folder(folder: Path) -> Iterator[Work]:
     for author, paper in _pairs(folder / "wrote.csv"):
         name = names.get(author, "")
         teams[paper].append(Person(name, "" if NAMESAKE.sub("", author) == name else author))
-    papers = read_papers(row for _, row in rows_of(folder / "papers.csv"))
+    papers = {
+        from_text_cell(row["paper"].strip()): row for _, row in rows_of(folder / "papers.csv") if row.get("paper")
+    }
     for paper, cited in _pairs(folder / "paper_file_ann.txt"):
         references[paper].append((cited in papers and papers[cited].get("cited_as")) or cited)
     for paper, row in papers.items():
@@ -100,13 +102,8 @@ def read_folder(folder: Path) -> Iterator[Work]:
             yield work
 
 
-def read_papers(rows: Iterable[dict[str, str]]) -> dict[str, dict[str, str]]:
-    """The rows of a papers.csv, by id."""
-    return {from_text_cell(row["paper"].strip()): row for row in rows if row.get("paper")}
-
-
 def as_work(row: dict[str, str]) -> Work:
-    """One of those rows as a work, whose authors are only names."""
+    """A row of papers.csv as a work, whose authors are only names."""
     texts: dict[str, Any] = {name: from_text_cell(row.get(name, "")) for name in TABLES["papers.csv"]}
     others = dict(entry.split("=", 1) for entry in texts["other_ids"].split() if "=" in entry)
     names = texts["authors"].split("; ")

@@ -37,9 +37,9 @@ def mark(
         if beyond := [place for place in rank if not 0 < place <= len(listed)]:
             raise InputError(f"--rank {beyond[0]}: the last list of {name} had {len(listed)} papers")
         entries = [*named_works(papers, catalogue, verdict), *(catalogue.work(listed[place - 1]) for place in rank)]
-        ids = dict.fromkeys(catalogue.known_ids(entries))
+        ids = dict.fromkeys(found := catalogue.known_ids(entries))
         if "" in ids:
-            unknown = entries[catalogue.known_ids(entries).index("")]
+            unknown = entries[found.index("")]
             raise InputError(f"{folder} does not have {described(unknown)}. Nothing was marked.")
         earlier = marks_of(connection, name)
         same = zip(earlier, catalogue.known_ids(each.work for each in earlier), strict=True)

@@ -55,6 +55,11 @@ def row_normalised(matrix: Sparse) -> Sparse:
     return scaled(matrix, rows=inverse(matrix.sum(axis=1)))
 
 
+def unit_length(matrix: Sparse) -> Sparse:
+    """Scale each row to a Euclidean length of 1. An empty row stays empty."""
+    return scaled(matrix, rows=inverse(row_lengths(matrix)))
+
+
 def inverse(values: np.ndarray) -> np.ndarray:
     """1 / values, and 0 where there is nothing to divide by."""
     return np.divide(1, values, out=np.zeros(values.shape, np.float32), where=values > 0)

@@ -8,8 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 import scipy.sparse as sp
 
-from linkstack.core.matrices import Sparse, degrees, inverse, row_lengths, scaled
-from linkstack.papers.graph.likeness import Few, field_of
+from linkstack.core.matrices import Sparse, degrees, scaled, unit_length
+from linkstack.core.sparse_vectors import Few
+from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.graph.neighbourhoods import gram
 from linkstack.papers.graph.relations import Graph, once_per_graph
 
@@ -128,6 +129,6 @@ def _learned_trust(
 
 
 def _unit(rows: Sparse) -> Sparse:
-    rows = scaled(rows, rows=inverse(row_lengths(rows)))
+    rows = unit_length(rows)
     rows.eliminate_zeros()
     return rows

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linkstack.core.matrices import Sparse
-from linkstack.papers.graph.likeness import KINDS, Few, Field, as_shares, field_of, given_papers, likenesses
+from linkstack.core.sparse_vectors import Few, as_shares
+from linkstack.papers.graph.likeness import KINDS, Field, field_of, given_papers, likenesses
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.relations import Graph
 
@@ -47,9 +48,7 @@ def neighbourhoods(graph: Graph, queries: Queries, count: int = 0) -> list[Neigh
 
 def _around(graph: Graph, queries: Queries, row: int, count: int) -> Neighbourhood:
     field, like, given = field_of(graph), likenesses(graph, queries, row), given_papers(graph, queries, row)
-    is_open = np.ones(graph.n_papers, bool)
-    is_open[Few.of_row(queries.excluded, row).places] = False
-    allowed = is_open if queries.allowed is None else is_open & queries.allowed
+    allowed = queries.open_to(row)
     # A work whose references the query has all is like it, but has nothing to add.
     has_more = given.through(graph.cited_by) < field.lengths
     all_works = np.flatnonzero(has_more)

@@ -8,11 +8,10 @@ import numpy as np
 from linkstack.core.matrices import (
     Sparse,
     degrees,
-    inverse,
-    row_lengths,
     row_normalised,
     scaled,
     transposed,
+    unit_length,
     with_entries,
 )
 from linkstack.papers.graph import Graph, once_per_graph
@@ -65,7 +64,7 @@ def find_similar_papers(graph: Graph) -> SimilarPapers:
 def _compare_rows(rows: Sparse, column_degrees: np.ndarray, n_known: int, n_nearest: int) -> tuple[Sparse, ...]:
     """The rows at length 1, their transpose, each one's highest cosines at two depths, and its ridge weights."""
     rows = scaled(rows, columns=(column_degrees + 1) ** -0.25)
-    rows = scaled(rows, rows=inverse(row_lengths(rows)))
+    rows = unit_length(rows)
     columns, everyone = transposed(rows), np.arange(rows.shape[0])
     cosines = hop(rows, columns, n_known)
     known, nearest = (without_self(kept, everyone) for kept in (cosines, strongest(cosines, n_nearest)))

@@ -9,6 +9,7 @@ import numpy as np
 
 from linkstack.core.matrices import Sparse, count_matrix
 from linkstack.core.settings import WORD_SLOTS
+from linkstack.core.sparse_vectors import Few
 from linkstack.papers.graph.relations import Graph
 
 Derived = TypeVar("Derived")
@@ -53,6 +54,12 @@ class Queries:
     def __getitem__(self, rows: slice | np.ndarray) -> Self:
         parts = "author", "authors", "references", "words", "vectors", "excluded", "itself"
         return self.changed(**{part: getattr(self, part)[rows] for part in parts})
+
+    def open_to(self, row: int) -> np.ndarray:
+        """A mask of the papers that one of the lists may hold."""
+        is_open = np.ones(self.excluded.shape[1], bool) if self.allowed is None else self.allowed.copy()
+        is_open[Few.of_row(self.excluded, row).places] = False
+        return is_open
 
     def changed(self, **parts: Any) -> Self:
         """The same queries with these parts replaced. It keeps nothing that was derived from the old ones."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.matrices import Sparse, inverse, row_lengths, scaled, transposed, with_entries
+from linkstack.core.matrices import Sparse, scaled, transposed, unit_length, with_entries
 from linkstack.papers.graph.paths import hop, strongest
 from linkstack.papers.graph.relations import Graph, once_per_graph
 
@@ -19,8 +19,7 @@ class WordIndex(NamedTuple):
 
     def weighted(self, counts: Sparse) -> Sparse:
         """Rows of word counts as TF-IDF rows of length 1."""
-        rows = scaled(with_entries(counts, 1 + np.log(counts.data)), columns=self.weights)
-        return scaled(rows, rows=inverse(row_lengths(rows)))
+        return unit_length(scaled(with_entries(counts, 1 + np.log(counts.data)), columns=self.weights))
 
     def cosines(self, counts: Sparse, keep: int) -> Sparse:
         """For each row of word counts, its cosines with the `keep` papers that are most like it."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkstack.core.matrices import Sparse, inverse, row_lengths, scaled
+from linkstack.core.matrices import Sparse, unit_length
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.likeness import field_of
 
@@ -18,7 +18,7 @@ def discounts(graph: Graph, disliked: Sparse, pairs: np.ndarray) -> np.ndarray:
         rows = pairs[:, 0] == query
         papers, unwanted = pairs[rows, 1], disliked[[query]].indices
         by_edges = [
-            (_unit(edges[papers]) @ _unit(edges[unwanted]).T).toarray()
+            (unit_length(edges[papers]) @ unit_length(edges[unwanted]).T).toarray()
             for edges in (graph.cites, graph.cited_by, graph.readers)
         ]
         by_vectors = graph.vectors[papers] @ graph.vectors[unwanted].T
@@ -27,7 +27,3 @@ def discounts(graph: Graph, disliked: Sparse, pairs: np.ndarray) -> np.ndarray:
             closeness = np.maximum(closeness, (words[papers] @ words[unwanted].T).toarray() / HALVING["words"])
         factors[rows] = 1 / (1 + closeness.max(axis=1) ** STEEPNESS)
     return factors
-
-
-def _unit(rows: Sparse) -> Sparse:
-    return scaled(rows, rows=inverse(row_lengths(rows)))

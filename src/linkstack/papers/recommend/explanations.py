@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.matrices import Sparse, degrees, inverse, row_lengths, scaled, transposed
+from linkstack.core.matrices import Sparse, degrees, scaled, transposed, unit_length
+from linkstack.core.sparse_vectors import Few, as_matrix
 from linkstack.papers.graph import Graph, once_per_graph
-from linkstack.papers.graph.likeness import Few, as_matrix, field_of
+from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.graph.peers import without_self
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.shared import most_co_cited, shared
@@ -122,8 +123,7 @@ def _with_example(corpus: Corpus, name: str, count: int, number: int, is_an_auth
 def _by_words(graph: Graph, queries: Queries, pairs: np.ndarray) -> list[str]:
     cosines = np.zeros(len(pairs))
     if queries.words.nnz:
-        texts = field_of(graph).weighted(queries.words)
-        texts = scaled(texts, rows=inverse(row_lengths(texts)))
+        texts = unit_length(field_of(graph).weighted(queries.words))
         cosines = texts[pairs[:, 0]].multiply(field_of(graph).words[pairs[:, 1]]).sum(axis=1)
     return ["close to your text in wording" if cosine >= ALIKE else "" for cosine in cosines.tolist()]
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from linkstack.core.read.text import tokens
-from linkstack.papers.graph.likeness import Few, field_of
+from linkstack.core.sparse_vectors import Few
+from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.recommend.corpus import Corpus
 
 LEAST, LEAST_OF_MANY = 0.045, 0.06  # cosines, for one text and for the middle one of a library's

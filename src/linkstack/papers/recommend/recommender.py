@@ -211,9 +211,7 @@ def _labelled(corpus: Corpus, table: pd.DataFrame, papers: np.ndarray) -> pd.Dat
 
 
 def _on_topic(corpus: Corpus, topic: Topic, noes: np.ndarray, rows: Queries, k: int) -> pd.DataFrame:
-    is_open = np.ones(corpus.graph.n_papers, bool) if rows.allowed is None else rows.allowed.copy()
-    is_open[rows.excluded.indices] = False
-    papers, scores, reasons = most_similar(corpus, topic, noes, is_open, k)
+    papers, scores, reasons = most_similar(corpus, topic, noes, rows.open_to(0), k)
     table = pd.DataFrame({"rank": np.arange(1, len(papers) + 1), "score": scores, "reason": reasons})
     return _labelled(corpus, table, papers).assign(**{"interest": topic.name} if topic.name else {})
 

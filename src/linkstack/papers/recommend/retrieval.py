@@ -8,6 +8,7 @@ import numpy as np
 
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse, degrees
+from linkstack.core.sparse_vectors import Few
 from linkstack.core.store.arrays import Columns
 from linkstack.core.workflow.components import Component
 from linkstack.papers.graph import Graph, once_per_graph
@@ -114,9 +115,9 @@ def retrieve(
     is_open = np.ones(graph.n_papers, bool) if queries.allowed is None else queries.allowed.copy()
     is_open[-1] = False  # the last stands for unknown ids
     for row in range(len(queries)):
-        excluded = _row(queries.excluded, row)[0]
+        excluded = Few.of_row(queries.excluded, row).places
         were_open, is_open[excluded] = is_open[excluded], False
-        papers, traits = _merge([_best(*_row(rows, row), is_open, depth) for rows in scores], weights, count)
+        papers, traits = _merge([_best(Few.of_row(rows, row), is_open, depth) for rows in scores], weights, count)
         is_open[excluded] = were_open
         found.append((np.column_stack([np.full(len(papers), row), papers]), traits))
     pairs, traits = (np.vstack(parts) for parts in zip(*found, strict=True))
@@ -124,17 +125,10 @@ def retrieve(
     return Candidates(pairs.astype(np.int32), dict(zip([*names, "fused", "place"], traits.T, strict=True)))
 
 
-def _row(rows: Sparse, row: int) -> tuple[np.ndarray, np.ndarray]:
-    entries = slice(rows.indptr[row], rows.indptr[row + 1])
-    return rows.indices[entries], rows.data[entries]
-
-
-def _best(papers: np.ndarray, values: np.ndarray, is_open: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
-    values = values * is_open.take(papers)
-    lowest = np.partition(values, -depth)[-depth] if len(values) > depth else 0
-    high = np.flatnonzero(values >= lowest if lowest > 0 else values > 0)
-    best = high[np.argsort(-values[high], kind="stable")[:depth]]
-    return papers[best], values[best]
+def _best(scores: Few, is_open: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
+    papers, values = scores.times(is_open).best(depth)
+    order = np.argsort(-values, kind="stable")
+    return papers[order], values[order]
 
 
 def _merge(

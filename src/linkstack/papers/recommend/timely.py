@@ -3,9 +3,9 @@
 import numpy as np
 
 from linkstack.core.matrices import Sparse, degrees, scaled, unit_rows
+from linkstack.core.sparse_vectors import Few, as_matrix
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.content import filled_vectors
-from linkstack.papers.graph.likeness import Few, as_matrix
 from linkstack.papers.graph.nearest import nearest
 from linkstack.papers.graph.neighbourhoods import neighbourhoods
 from linkstack.papers.graph.queries import Queries
