@@ -181,7 +181,14 @@ def test_ids_and_retractions_are_read_where_a_service_gives_them(tmp_path):
     assert [person.id for person in work.authors] == ["https://openalex.org/A1", ""]
 
 
-@pytest.mark.parametrize("text", ["title,volume\nDunes,3\nTotal,3", "Lens ID,title,volume\n000-1,Dunes,3\nTotal,,3"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "title,volume\nDunes,3\nTotal,3",
+        "Lens ID,title,volume\n000-1,Dunes,3\nTotal,,3",
+        "Lens ID,title,PMID\n000-1,Dunes,3\nTotal,,3",
+    ],
+)
 def test_a_spreadsheets_sums_are_no_work(tmp_path, text):
     assert [work.title for work in read(tmp_path, "a.csv", text)] == ["Dunes"]
 

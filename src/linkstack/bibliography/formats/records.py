@@ -97,7 +97,8 @@ def from_record(fields: Mapping[str, Any], date: str) -> Work:
         return re.sub(r"\D", "", given) if IN_THOUSANDS.fullmatch(given := one_line(text(name))) else given
 
     id = one_line(text("id"))
-    if SUMS.fullmatch(id or text("title")) and not (date or text("authors") or text("doi")):
+    labels = id or text("title"), str(next(iter(fields.values()), ""))  # the first cell may be a service's id
+    if any(map(SUMS.fullmatch, labels)) and not (date or text("authors") or text("doi")):
         return Work()
     link = next((str(fields[name]) for name in ("url", "link") if "doi.org/" in str(fields.get(name))), "")
     link = link or str(fields.get("extra", "")).partition("DOI:")[2]  # where Zotero keeps a chapter's
