@@ -3,6 +3,7 @@
 from snakemake.utils import min_version
 
 from linkstack.core.machine import require_posix
+from linkstack.core.workflow.warm import start_jobs_warm
 
 min_version("9.27")
 require_posix()
@@ -19,6 +20,7 @@ include: "rules/data.smk"
 include: "rules/snapshots.smk"
 include: "rules/embeddings.smk"
 include: "rules/features.smk"
+include: "rules/cascade.smk"
 include: "rules/stacking.smk"
 include: "rules/results.smk"
 include: "rules/recommend.smk"
@@ -114,6 +116,7 @@ onstart:
         # The limiter starts one more endless timer with each job, and each tick looks at every waiting job's files.
         # No option turns it off.
         workflow.scheduler.job_rate_limiter = None
+        start_jobs_warm(len(list(workflow.dag.needrun_jobs())))
     if this_run:
         this_run.has_started(has_remote_jobs=workflow.non_local_exec)
     used = {job.rule.name for job in workflow.dag.jobs}

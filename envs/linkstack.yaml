@@ -12,11 +12,13 @@ dependencies:
   - networkx >=3
   - numba >=0.61
   - numpy >=2.0
+  - optuna >=4
   - pandas >=2.2.2
   - pip
   - psutil >=5.9
   - pyarrow >=17
   - pydantic >=2.11
+  - pylatexenc >=2.10
   - python-dateutil >=2.8.2
   - python-xxhash >=3.4.1
   - pytorch >=2.6
@@ -26,3 +28,5 @@ dependencies:
   - scipy >=1.15
   - tabulate >=0.9
   - threadpoolctl >=3.5
+  - pip:
+      - implicit >=0.7.3

@@ -1,10 +1,13 @@
 # The comparison. The rules of other seeds are loaded only for a run that asks for it: see IS_COMPARING.
 
+from linkstack.core.settings import overlay
+from linkstack.papers.compare.trials import earlier_budget
+
 
 include: "contestants.smk"
 
 
-for seed in set(contest.settings.seeds) - {settings.seed}:
+for seed in contest.settings.splits.keys() - {settings.seed}:
     prefix = f"seed{seed}_"
 
     module:
@@ -12,9 +15,39 @@ for seed in set(contest.settings.seeds) - {settings.seed}:
         snakefile:
             "one_seed.smk"
         config:
-            config | {"seed": seed}
+            overlay(config, {"seed": seed, **contest.settings.splits[seed]})
 
     use rule * from prefix as prefix*
+
+
+rule compare_tune:
+    """Try up to ten more of one model's settings, on links that no seed holds out."""
+    input:
+        **cached(**snapshot_files(["all"])),
+        earlier=lambda wildcards: trials_file(wildcards.entry, wildcards.mask, earlier_budget(int(wildcards.trials))),
+    output:
+        f"{TUNING}/{{mask}}/{{entry}}/{{trials}}.json",
+    log:
+        f"{TUNING}/logs/compare_tune/{{entry}}/{{mask}}_{{trials}}.log",
+    benchmark:
+        f"{TUNING}/logs/compare_tune/{{entry}}/{{mask}}_{{trials}}.tsv"
+    wildcard_constraints:
+        trials=r"\d+",
+    priority: 1  # a model's jobs wait for each other, so they start early
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3500, 25),
+        gpu=lambda wildcards: gpus(contest.models[wildcards.entry].gpu),
+    params:
+        code=lambda wildcards: code_now(
+            "compare_tune", contest.models[wildcards.entry], *contest.read_by(wildcards.entry).values()
+        ),
+        search=search_params,
+        on=yardstick_params,
+    script:
+        "../scripts/compare_tune.py"
 
 
 rule comparison_table:
@@ -24,7 +57,7 @@ rule comparison_table:
             f"{plan.home}/seed{seed}/{settings.preset}/compare/{task}/{name}.json"
             for task, names in contest.entries.items()
             for name in names
-            for seed in contest.settings.seeds
+            for seed in contest.settings.splits
         ],
     output:
         **COMPARISON,
@@ -40,7 +73,8 @@ rule comparison_table:
     params:
         code=code("comparison_table"),
         entries=list(contest.entries.items()),
-        seeds=contest.settings.seeds,
-        warnings=lambda wildcards: [line for model in contest.embeddings.values() for line in model.warnings()],
+        seeds=list(contest.settings.splits),
+        measured_on=contest.settings.measured_on,
+        warnings=lambda wildcards: contest.warnings(),
     script:
         "../scripts/comparison_table.py"

@@ -7,23 +7,24 @@ include: "compare_layout.smk"
 rule compare_fit:
     """Fit one compared embedding model to one snapshot."""
     input:
-        unpack(lambda wildcards: cached(**snapshot_files([wildcards.mask]))),
+        unpack(lambda wildcards: cached(**snapshot_files([COMPARED_VIEWS[wildcards.compared]]))),
+        trials=trials_for_fit,
         files=lambda wildcards: [ancient(without_braces(path)) for path in files_for_fit(wildcards)],
     output:
-        **cached(array=f"{WORK}/compare/{{mask}}/{{fitted}}.npy"),
+        **cached(array=f"{WORK}/compare/{{compared}}/{{entry}}/{{fitted}}.npy"),
     log:
-        f"{WORK}/logs/compare_fit/{{mask}}/{{fitted}}.log",
+        f"{WORK}/logs/compare_fit/{{compared}}/{{entry}}/{{fitted}}.log",
     benchmark:
-        f"{WORK}/logs/compare_fit/{{mask}}/{{fitted}}.tsv"
+        f"{WORK}/logs/compare_fit/{{compared}}/{{entry}}/{{fitted}}.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: max(run.threads for run in contest.embeddings[wildcards.fitted].runs().values())
+    threads: lambda wildcards: max(run.threads for run in fitted_model(wildcards).runs().values())
     resources:
         mem_mb=memory(3500, 25),
-        gpu=lambda wildcards: gpus(contest.embeddings[wildcards.fitted].gpu),
+        gpu=lambda wildcards: gpus(fitted_model(wildcards).gpu),
     params:
-        code=lambda wildcards: code_now("compare_fit", contest.embeddings[wildcards.fitted]),
-        model=lambda wildcards: component_params(contest.embeddings[wildcards.fitted]),
+        code=lambda wildcards: code_now("compare_fit", fitted_model(wildcards)),
+        model=lambda wildcards: component_params(fitted_model(wildcards)),
         checksums=lambda wildcards: {str(path): checksum(path) for path in files_for_fit(wildcards)},
     script:
         "../scripts/compare_fit.py"
@@ -36,8 +37,9 @@ rule compare_pairs:
             **snapshot_files(["mask0"]),
             pairs=VALIDATION["pairs"][:1],
             labels=VALIDATION["labels"][:1],
-            embeddings=lambda wildcards: fitted_files(wildcards, "mask0"),
+            embeddings=lambda wildcards: fitted_files(wildcards.entry, "pairs"),
         ),
+        trials=lambda wildcards: tuned_by(wildcards.entry, "pairs"),
     output:
         f"{WORK}/compare/pairs/{{entry}}.json",
     log:
@@ -51,7 +53,7 @@ rule compare_pairs:
         mem_mb=memory(2000, 6),
     params:
         code=lambda wildcards: code_now("compare_pairs", contest.models[wildcards.entry]),
-        entry=lambda wildcards: entry_params(wildcards, "mask0"),
+        entry=lambda wildcards: entry_params(wildcards.entry, "pairs"),
     script:
         "../scripts/compare_pairs.py"
 
@@ -72,6 +74,7 @@ use rule compare_pairs as compare_stack_pairs with:
             embeddings_of(lineup.blocks.values()),
             *(f"block/{name}_val" for name in lineup.blocks),
             *(f"out_of_fold/{member.name}" for member in lineup.members),
+            *(["more_non_links", "screen"] if lineup.cheap_blocks else []),
             *(["blend"] if lineup.is_blend else []),
         ),
 
@@ -82,8 +85,9 @@ rule compare_lists:
         **cached(
             **snapshot_files(LIST_VIEWS[:1]),
             held_out=split_outputs(split_of(LIST_VIEWS[0]))["held_out"],
-            embeddings=lambda wildcards: fitted_files(wildcards, LIST_VIEWS[0]),
+            embeddings=lambda wildcards: fitted_files(wildcards.entry, "lists"),
         ),
+        trials=lambda wildcards: tuned_by(wildcards.entry, "lists"),
     output:
         f"{WORK}/compare/lists/{{entry}}.json",
     log:
@@ -97,7 +101,7 @@ rule compare_lists:
         mem_mb=memory(2000, 6),
     params:
         code=lambda wildcards: code_now("compare_lists", contest.models[wildcards.entry]),
-        entry=lambda wildcards: entry_params(wildcards, LIST_VIEWS[0]),
+        entry=lambda wildcards: entry_params(wildcards.entry, "lists"),
         check={"k": settings.recommend.k, "examples": LISTER.method.examples, "seed": settings.seed},
     script:
         "../scripts/compare_lists.py"

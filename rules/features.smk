@@ -6,7 +6,8 @@ rule validation_block:
     input:
         **cached(
             **snapshot_files(plan.masks),
-            pairs=VALIDATION["pairs"],
+            pairs=TRAINING["longer"] or VALIDATION["pairs"],
+            open=lambda wildcards: open_for([wildcards.block]),
             embeddings=lambda wildcards: embedding_files(lineup.blocks[wildcards.block].embeddings, plan.masks),
         ),
     output:
@@ -33,6 +34,7 @@ use rule validation_block as test_block with:
         **cached(
             **snapshot_files([plan.test_view]),
             pairs=[TEST_PAIRS],
+            open=lambda wildcards: open_for([wildcards.block], ["test"]),
             embeddings=lambda wildcards: embedding_files(lineup.blocks[wildcards.block].embeddings, [plan.test_view]),
         ),
     output:

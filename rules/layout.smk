@@ -146,6 +146,22 @@ VALIDATION = {
 }
 
 
+def cascade_files(kind, lists=plan.masks):
+    return [f"{WORK}/cascade/{pairs}/{kind}.npy" for pairs in lists]
+
+
+def in_cascade(kind, lists=plan.masks):
+    return cascade_files(kind, lists) if lineup.cheap_blocks else []
+
+
+def open_for(blocks, lists=plan.masks, kind="open"):
+    """The screen has a say only beside a costly block."""
+    return cascade_files(kind, lists) if any(map(lineup.is_costly, blocks)) else []
+
+
+TRAINING = VALIDATION | {"longer": in_cascade("pairs"), "open": in_cascade("open"), "screened": in_cascade("scores")}
+
+
 def threads_behind_scores(component):
     """The jobs behind a blend's members share the cores. One that wanted them all would wait for a gap."""
     cores = workflow.resource_settings.cores or MANY_THREADS

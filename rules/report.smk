@@ -12,7 +12,7 @@ rule write_report:
     """Draw the report."""
     input:
         **cached(
-            **VALIDATION | snapshot_files(plan.masks),
+            **TRAINING | snapshot_files(plan.masks),
             whole_parts=snapshot_files(["all"])["parts"],
             titles=TITLES,
             list_embeddings=listing_files("authors")["embeddings"],
@@ -31,6 +31,7 @@ rule write_report:
                 if HAS_TEST
                 else []
             ),
+            test_open=in_cascade("open", ["test"]) if HAS_TEST else [],
             test_columns=column_files(lineup.blocks, ["test"]) if HAS_TEST else [],
         ),
     output:

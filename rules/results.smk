@@ -136,7 +136,7 @@ rule metrics:
     """Measure the out-of-fold scores."""
     input:
         **cached(
-            **VALIDATION,
+            **TRAINING,
             scores=out_of_fold_files(lineup.stacker)[0],
             members=out_of_fold_files(*lineup.members),
             columns=column_files(lineup.blocks),

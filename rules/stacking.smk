@@ -8,7 +8,7 @@ rule out_of_fold:
     """Score each validation pair with a stacker that never saw it."""
     input:
         **cached(
-            **VALIDATION, columns=lambda wildcards: column_files(lineup.blocks_for(lineup.stackers[wildcards.stacker]))
+            **TRAINING, columns=lambda wildcards: column_files(lineup.blocks_for(lineup.stackers[wildcards.stacker]))
         ),
     output:
         **cached(scores=OUT_OF_FOLD),
@@ -35,7 +35,13 @@ rule out_of_fold:
 use rule out_of_fold as ablation_step with:
     """Score the validation pairs out of fold, from the feature families up to one step."""
     input:
-        **cached(**VALIDATION, columns=lambda wildcards: column_files(lineup.ablation[int(wildcards.step)].blocks)),
+        **cached(
+            **VALIDATION,
+            longer=TRAINING["longer"],
+            open=lambda wildcards: open_for(lineup.ablation[int(wildcards.step)].blocks),
+            screened=lambda wildcards: open_for(lineup.ablation[int(wildcards.step)].blocks, kind="scores"),
+            columns=lambda wildcards: column_files(lineup.ablation[int(wildcards.step)].blocks),
+        ),
     output:
         **cached(scores=f"{WORK}/ablation/step{{step}}.npy"),
     log:
@@ -57,7 +63,7 @@ use rule out_of_fold as ablation_step with:
 rule blend:
     """Fit the stackers' weights to their out-of-fold scores."""
     input:
-        **cached(**VALIDATION, members=out_of_fold_files(*lineup.members)),
+        **cached(**TRAINING, members=out_of_fold_files(*lineup.members)),
     output:
         **cached(scores=out_of_fold_files(BLEND)[0], weights=f"{WORK}/stackers/{BLEND.name}.json"),
     log:
@@ -82,7 +88,7 @@ rule final_fit:
     """Fit a stacker on all validation pairs."""
     input:
         **cached(
-            **VALIDATION, columns=lambda wildcards: column_files(lineup.blocks_for(lineup.stackers[wildcards.stacker]))
+            **TRAINING, columns=lambda wildcards: column_files(lineup.blocks_for(lineup.stackers[wildcards.stacker]))
         ),
     output:
         f"{WORK}/stackers/{{stacker}}.json",
@@ -111,6 +117,7 @@ rule scorer:
             **snapshot_files([plan.test_view], []),
             embeddings=embedding_files(embeddings_of(lineup.blocks.values()), [plan.test_view]),
             members=expand(rules.final_fit.output, stacker=lineup.stacker.members),
+            screen=[rules.screen.output.screen] if lineup.cheap_blocks else [],
             blend=[rules.blend.output.weights] if lineup.is_blend else [],
         ),
     output:
@@ -145,6 +152,8 @@ rule predict:
             rows=rules.read_test.output.rows,
             known=rules.read_test.output.known,
             columns=column_files(lineup.blocks, ["test"]),
+            open=in_cascade("open", ["test"]),
+            screened=in_cascade("scores", ["test"]),
             scorer=rules.scorer.output[0],
         ),
     output:

@@ -19,10 +19,8 @@ with job(snakemake):
     blend = build(params.stacker["component"])
     members = np.column_stack([validation.load_scores(path) for path in snakemake.input.members])[validation.learned]
     labels, fitting = validation.labels[validation.learned], Fitting(**params.stacker["fitting"], columns=blend.members)
-    fit, folds = (
-        partial(Fitted.fit, blend, fitting=fitting),
-        validation.folds(FoldSettings(**params.folds), fitting.seed),
-    )
+    fit = partial(Fitted.fit, blend, fitting=fitting)
+    folds = validation.folds(FoldSettings(**params.folds), fitting.seed)[validation.is_judged]
     validation.save_scores(snakemake.output.scores, out_of_fold(fit, members, labels, folds))
     save_record(snakemake.output.weights, weights := blend.fit(members, labels, fitting))
     log.info(f"for {' and '.join(blend.members)}: {weights}")

@@ -1,6 +1,8 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.arrays import save_columns
+import numpy as np
+
+from linkstack.core.store.arrays import Subset, save_columns
 from linkstack.core.workflow.jobs import job
 from linkstack.core.workflow.progress import progress
 from linkstack.papers.features.describe import BlockJob
@@ -14,8 +16,10 @@ with job(snakemake):
     snapshots = list(map(CachedSnapshot.open, inputs.snapshots))
     for view, snapshot in enumerate(progress(snapshots, "snapshots")):
         pairs = snapshot.pairs(inputs.pairs[view])
+        asked = Subset(np.arange(len(pairs)), pairs.fingerprint)
+        if inputs.open:
+            asked = Subset.load(inputs.open[view], pairs.fingerprint)
         embeddings = snapshot.embeddings(per_view(inputs.embeddings, len(snapshots))[view])
-        chunks = block.in_chunks(snapshot.load(), embeddings, pairs.values)
-        save_columns(
-            snakemake.output.columns[view], chunks, len(pairs), graph=snapshot.fingerprint, pairs=pairs.fingerprint
-        )
+        chunks = block.in_chunks(snapshot.load(), embeddings, pairs.values[asked.rows])
+        path = snakemake.output.columns[view]
+        save_columns(path, chunks, len(asked.rows), graph=snapshot.fingerprint, pairs=asked.fingerprint)

@@ -1,10 +1,10 @@
 import time
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.components import build
 from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.judging import judge_lists, measured_seconds, save_figures
+from linkstack.papers.compare.judging import judge_lists, listed_for, measured_seconds, save_figures, tuned, variety
 from linkstack.papers.compare.models import Contestant
+from linkstack.papers.compare.trials import load_trials
 from linkstack.papers.recommend.reranker import Reranker
 from linkstack.papers.recommend.tasks import HeldOut
 from linkstack.papers.recommend.two_stage import TwoStageModel
@@ -18,12 +18,13 @@ with job(snakemake):
     snapshot = CachedSnapshot.open(inputs.snapshots[0])
     graph, embeddings = snapshot.load(), snapshot.embeddings(inputs.embeddings)
     labelled = HeldOut(snapshot, graph, inputs).to_measure_on(check["examples"], check["seed"])
-    if entry["model"]:
-        figures = judge_lists(labelled, Contestant(graph, build(entry["model"]), embeddings).lists, check["k"])
+    model, tuning = tuned(entry["model"], load_trials(inputs.get("trials", [])), "lists")
+    if model:
+        listed = listed_for(labelled, Contestant(graph, model, embeddings).lists, check["k"])
     else:
         reranker = Reranker.load(inputs.reranker)
         stack = TwoStageModel(graph, reranker.recipe, embeddings)
-        figures = judge_lists(labelled, lambda queries, k: stack.lists(queries, reranker.stacker, k).pairs, check["k"])
-    save_figures(
-        snakemake.output[0], figures, measured_seconds(entry["benchmarks"]) + time.perf_counter() - started, snapshot
-    )
+        listed = listed_for(labelled, lambda queries, k: stack.lists(queries, reranker.stacker, k).pairs, check["k"])
+    seconds = measured_seconds(entry["benchmarks"]) + time.perf_counter() - started
+    figures = judge_lists(labelled, listed, check["k"])
+    save_figures(snakemake.output[0], figures, seconds, snapshot, tuning=tuning, **variety(graph, listed[:, 1]))

@@ -1,10 +1,10 @@
 import time
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.components import build
 from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.judging import judge_pairs, measured_seconds, save_figures
+from linkstack.papers.compare.judging import judge_pairs, measured_seconds, save_figures, tuned
 from linkstack.papers.compare.models import Contestant
+from linkstack.papers.compare.trials import load_trials
 from linkstack.papers.scoring.validation import Validation
 
 if TYPE_CHECKING:
@@ -14,10 +14,10 @@ with job(snakemake):
     inputs, entry, started = snakemake.input, snakemake.params.entry, time.perf_counter()
     validation = Validation(inputs, known_first=False)
     snapshot = validation.snapshots[0]
-    if entry["model"]:
-        model = Contestant(snapshot.load(), build(entry["model"]), snapshot.embeddings(inputs.embeddings))
-        scores = model.scores(validation.pairs)
+    model, tuning = tuned(entry["model"], load_trials(inputs.get("trials", [])), "pairs")
+    if model:
+        scores = Contestant(snapshot.load(), model, snapshot.embeddings(inputs.embeddings)).scores(validation.pairs)
     else:
         scores = validation.load_scores(inputs.scores)[: len(snapshot.stored(inputs.pairs[0]))]
     seconds = measured_seconds(entry["benchmarks"]) + time.perf_counter() - started
-    save_figures(snakemake.output[0], judge_pairs(validation, scores), seconds, snapshot)
+    save_figures(snakemake.output[0], judge_pairs(validation, scores), seconds, snapshot, tuning=tuning)

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 from linkstack.core.store.files import atomic_write, load_record, save_record
 from linkstack.core.store.spreadsheets import write_for_spreadsheets
 from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.table import as_latex, as_markdown, caption, long_table, short_table
+from linkstack.papers.compare.table import as_latex, as_markdown, caption, chosen_table, long_table, short_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -13,15 +13,16 @@ with job(snakemake):
     stored = list(map(load_record, snakemake.input))
     in_order = iter(stored)
     records = {task: {name: [next(in_order) for _ in seeds] for name in names} for task, names in entries}
-    table, note = long_table(records, seeds), caption(seeds)
-    short = short_table(table)
+    table = long_table(records, seeds)
+    short, note, chosen = short_table(table), caption(table, snakemake.params.measured_on), chosen_table(table)
     write_for_spreadsheets(outputs.csv, table)
-    for path, text in ((outputs.markdown, as_markdown(short, note)), (outputs.latex, as_latex(short, note))):
+    for path, write in ((outputs.markdown, as_markdown), (outputs.latex, as_latex)):
         with atomic_write(path) as file:
-            file.write(text.encode())
+            file.write(write(short, note, chosen).encode())
     warnings = dict.fromkeys([*(line for one in stored for line in one["warnings"]), *snakemake.params.warnings])
     shown = {
         "table": {"columns": list(short), "data": short.to_numpy().tolist()},
+        "chosen": chosen.to_dict("list"),
         "caption": note,
         "warnings": list(warnings),
     }

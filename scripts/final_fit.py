@@ -13,5 +13,6 @@ if TYPE_CHECKING:
 with job(snakemake):
     params, validation = snakemake.params.stacker, Validation(snakemake.input, snakemake.params.known_first)
     table, labels, columns = validation.training_rows(snakemake.input.columns)
-    fitted = Fitted.fit(build(params["component"]), table, labels, Fitting(**params["fitting"], columns=columns))
+    fitting = Fitting(**params["fitting"], columns=columns)
+    fitted = Fitted.fit(build(params["component"]), table, labels, fitting, validation.odds)
     save_record(snakemake.output[0], fitted.to_record())

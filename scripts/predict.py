@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.store.arrays import CACHED_ROWS, Table, chunks_of, save_array
+from linkstack.core.store.arrays import CACHED_ROWS, Subset, Table, chunks_of, save_array
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.workflow.jobs import job, one_thread_each
 from linkstack.core.workflow.progress import progress
@@ -18,15 +18,20 @@ with job(snakemake):
     dataset = CachedDataset(inputs.dataset)
     pairs = dataset.stored(inputs.pairs)
     rows = dataset.stored(inputs.rows, pairs=pairs.fingerprint)
-    table = Table(inputs.columns, graph=snapshot.fingerprint, pairs=pairs.fingerprint)
-    wanted, scores = np.ones(len(table), dtype=bool), np.ones(len(table))
+    wanted, scores = Subset(np.arange(len(pairs))), np.ones(len(pairs))
+    if scorer.screen:
+        wanted = Subset.load(inputs.open[0], pairs.fingerprint)
+        scores = snapshot.stored(inputs.screened[0], pairs=pairs.fingerprint).values.copy()
+    is_asked = scorer.screen.leaves_open(scores) if scorer.screen else np.ones(len(pairs), bool)
     if scorer.known_first:
-        wanted[rows.values[dataset.stored(inputs.known, rows=rows.fingerprint).values]] = False
-    unknown = np.flatnonzero(wanted)
-    chunks = [unknown[chunk] for chunk in chunks_of(len(unknown), CACHED_ROWS)]
+        known = rows.values[dataset.stored(inputs.known, rows=rows.fingerprint).values]
+        is_asked[known], scores[known] = False, 1
+    table = Table(inputs.columns, wanted, graph=snapshot.fingerprint, pairs=pairs.fingerprint)
+    asked = np.flatnonzero(is_asked[wanted.rows])
+    chunks = [asked[chunk] for chunk in chunks_of(len(asked), CACHED_ROWS)]
     thread_safe = all(member.stacker.is_built_in for member in scorer.stage.members)
     each = one_thread_each(snakemake.threads).map if thread_safe else map
     predicted = each(lambda chunk: scorer.stage.predict(table.rows(chunk), table.columns), chunks)
     for chunk, found in zip(progress(chunks, "chunks of pairs"), predicted, strict=True):
-        scores[chunk] = found
+        scores[wanted.rows[chunk]] = found
     save_array(snakemake.output.scores, scores[rows.values], ["score"], rows=rows.fingerprint)

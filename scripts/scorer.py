@@ -4,6 +4,7 @@ from linkstack.core.store.files import load_record
 from linkstack.core.workflow.components import build
 from linkstack.core.workflow.jobs import job
 from linkstack.papers.features.describe import block_jobs
+from linkstack.papers.scoring.cascade import Screen
 from linkstack.papers.scoring.origin import Origin
 from linkstack.papers.scoring.scorer import Scorer, load_fitted
 from linkstack.papers.snapshots.cache import CachedSnapshot
@@ -22,4 +23,5 @@ with job(snakemake):
         )
     components = [*(each.block for each in blocks.values()), *(member.stacker for member in members)]
     origin = Origin.of(CachedSnapshot.open(inputs.snapshots[0]), params["view"], inputs.embeddings, components)
-    Scorer(origin, params["known_first"], blocks, FinalStage(members, blend)).save(snakemake.output[0])
+    screen = Screen.from_record(load_record(inputs.screen[0])) if inputs.screen else None
+    Scorer(origin, params["known_first"], blocks, FinalStage(members, blend), screen).save(snakemake.output[0])

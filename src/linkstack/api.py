@@ -133,7 +133,7 @@ class Run(Recommender):
         scores = np.empty(len(wanted))
         for chunk in chunks_of(len(wanted), len(wanted) if at_once else 100_000):
             columns = describer.columns(wanted[chunk])
-            scores[chunk] = scorer.stage.predict(as_table(columns), list(columns))
+            scores[chunk] = scorer.predict(as_table(columns), list(columns))
         return np.where(scorer.known_first & is_among(wanted, self._links), 1, scores)
 
     @cached_property

@@ -5,7 +5,9 @@ from linkstack.core.matrices import Sparse, degrees, row_normalised, unit_rows
 from linkstack.core.settings import Section
 from linkstack.core.store.arrays import Columns
 from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.search import EarlyStop, Range
 from linkstack.papers.embeddings.interface import Embedding
+from linkstack.papers.embeddings.pyg import PyGEmbedding
 from linkstack.papers.features.interface import Block, QueryBlock
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.paths import Batch, Terms, by_author, hop
@@ -17,14 +19,17 @@ __all__ = [
     "Batch",
     "Block",
     "Columns",
+    "EarlyStop",
     "Embedding",
     "Fitting",
     "Graph",
     "InputError",
     "Predict",
+    "PyGEmbedding",
     "Queries",
     "QueryBlock",
     "QueryRetriever",
+    "Range",
     "Record",
     "Retriever",
     "Section",

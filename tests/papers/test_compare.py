@@ -8,10 +8,12 @@ from sklearn.metrics import f1_score, precision_recall_curve, roc_auc_score
 
 from helpers import all_pairs, dense
 from linkstack.core.errors import InputError
+from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.compare.figures import Figure, pair_figures
-from linkstack.papers.compare.models import Contestant
+from linkstack.papers.compare.judging import variety
+from linkstack.papers.compare.models import Contestant, fit_alone
 from linkstack.papers.compare.statistics import summarise
-from linkstack.papers.compare.table import as_latex, as_markdown, caption, long_table, short_table
+from linkstack.papers.compare.table import as_latex, as_markdown, caption, chosen_table, long_table, short_table
 from linkstack.papers.embeddings.spectral import Spectral
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.planning.plan import PapersPlan
@@ -83,23 +85,59 @@ def test_an_embedding_lists_its_highest_new_papers_even_below_zero_and_a_retriev
     assert Contestant(small, Popular(), {}).scores(pairs).tolist() == popularity[pairs[:, 1]].tolist()
 
 
-def test_the_short_table_in_markdown_and_latex_leaves_blank_what_a_model_did_not_enter():
-    def records(name, *values):
-        return [{"figures": {name: mean_of(np.array(each)).to_record()}, "seconds": 1234} for each in values]
+def records(metric, *values, trials=0, **more):
+    tuning = {"trials": trials, "seconds": 9, "chosen": {"l2": 0.5} if trials else {}, "settings": {"l2": 0.5}}
+    figures = ({metric: mean_of(np.array(each)).to_record()} for each in values)
+    return [{"figures": each, "seconds": 1234, "tuning": tuning, **more} for each in figures]
 
-    pairs = {"my_model": records("F1", [0.5, 0.7], [0.5, 0.7]), "stack": records("F1", [0.8, 1], [0.6, 0.8])}
-    table = long_table({"pairs": pairs, "lists": {"stack": records("recall@5", [0, 1], [1, 1])}}, [7, 8])
+
+def in_every_form(table):
+    parts = short_table(table), caption(table, "Of two seeds"), chosen_table(table)
+    return as_markdown(*parts), as_latex(*parts), table.to_csv()
+
+
+def test_the_short_table_in_markdown_and_latex_leaves_blank_what_a_model_did_not_enter():
+    pairs = {"my_model": records("F1", [0.5, 0.7], [0.5, 0.7], trials=7), "stack": records("F1", [0.8, 1], [0.6, 0.8])}
+    lists = {"stack": records("recall@5", [0, 1], [1, 1], coverage=0.25, popularity=3)}
+    table = long_table({"pairs": pairs, "lists": lists}, [7, 8])
     assert table[["mean", "seed7", "seed8"]].round(6).to_numpy().tolist() == [
         [0.6] * 3,
         [0.8, 0.9, 0.7],
         [0.75, 0.5, 1],
     ]
-    short = short_table(table)
-    assert list(short) == ["model", "F1", "p", "seconds", "recall@5", "p", "seconds"]
-    assert short.iloc[0].tolist() == ["my_model", "0.6000 ± 1.2706", "<0.001", "1,234.0", "", "", ""]
-    assert "| stack    | 0.8000 ± 1.2706 |   best |" in as_markdown(short, "")
-    latex = as_latex(short, caption([7, 8]))
-    assert r"my\_model & 0.6000 $\pm$ 1.2706 & $<$0.001 & 1,234.0 &  &  &  \\" in latex and r"95\% interval" in latex
+    short, (markdown, latex, _) = short_table(table), in_every_form(table)
+    assert list(short) == [
+        "model",
+        "trials",
+        "F1",
+        "p",
+        "seconds",
+        "recall@5",
+        "p",
+        "coverage",
+        "popularity",
+        "seconds",
+    ]
+    assert short.iloc[0].tolist() == ["my_model", "7", "0.6000 ± 1.2706", "<0.001", "1,234.0", "", "", "", "", ""]
+    assert short.iloc[1, -3:].tolist() == ["25.0%", "3.0", "1,234.0"]
+    assert (
+        "| stack    |   preset | 0.8000 ± 1.2706 |   best |" in markdown and "| my_model | pairs  | l2: 0.5" in markdown
+    )
+    assert r"my\_model & 7 & 0.6000 \ensuremath{\pm} 1.2706 & \ensuremath{<}0.001 & 1,234.0 &  &" in latex
+    assert r"95\% interval" in latex and r"my\_model & pairs & l2: 0.5 \\" in latex
+    assert not any("untuned" in form for form in in_every_form(table))
+
+
+def test_a_model_with_no_trials_is_marked_as_untuned_in_every_form():
+    for form in in_every_form(long_table({"pairs": {"mine": records("F1", [0.5, 0.7])}}, [7])):
+        assert "untuned" in next(line for line in form.splitlines() if "mine" in line)
+
+
+def test_coverage_and_popularity_count_the_listed_papers(small):
+    readers = dense(small)[0].sum(axis=0)
+    assert variety(small, np.array([3, 3, 5])) == pytest.approx(
+        {"coverage": 2 / 20, "popularity": (2 * readers[3] + readers[5]) / 3}
+    )
 
 
 def contest(**config):
@@ -110,15 +148,40 @@ def test_by_default_the_usual_models_meet_variants_and_the_users_own_but_scores_
     found = contest(
         compare={"variants": {"deep": {"of": "lightgcn", "layers": 4}}}, elsewhere={"mine": {"scores": "s.csv"}}
     )
-    usual = ["popular", "item_knn", "graph_filter", "mf", "lightgcn"]
+    usual = ["popular", "item_knn", "rp3beta", "ease", "graph_filter", "ials", "mf", "lightgcn"]
     assert found.entries == {"pairs": [*usual, "deep", "mine", "stack"], "lists": [*usual, "deep", "stack"]}
     deep, plain = (found.models[name].settings.plain() for name in ("deep", "lightgcn"))
     assert deep == plain | {"layers": 4} != plain
 
 
-def test_each_seed_trains_a_grid_anew():
-    one, other = (contest(seed=seed).embeddings["mf"].settings.seeds for seed in (201, 202))
-    assert one != other
+def test_each_seed_trains_a_grid_anew(small):
+    one, again, other = (fit_alone(contest().models["mf"], small, Fitting(seed)).tobytes() for seed in (201, 201, 202))
+    assert one == again != other
+
+
+def test_every_model_with_something_to_search_gets_the_budget_and_one_with_no_search_is_named(tmp_path):
+    (tmp_path / "unsearched.py").write_text(
+        "from linkstack import components\n"
+        "class Mine(components.Retriever):\n    name = 'ease'\n"
+        "    class Settings(components.Section):\n        power: float = 1\n"
+    )
+    variants = {"pinned": {"of": "low_pass", "dim": 8}, "shallow": {"of": "lightgcn", "layers": 1}}
+    found = contest(components=["unsearched"], compare={"trials": 7, "variants": variants})
+    assert {name for name in found.models if found.trials(name) != 7} == {"popular", "pinned", "ease"}
+    assert found.fixed("shallow") == ["layers"] and type(found.models["ease"]).__name__ == "Mine"
+    assert found.warnings() == ["ease is untuned, since it declares no `search`. See docs/comparing.md."]
+
+
+def test_dates_bring_their_baselines_and_cuts_stand_in_for_seeds(tmp_path):
+    with pytest.raises(InputError, match="no dates to cut at"):
+        contest(compare={"cuts": [2019]})
+    (tmp_path / "bipartite_train_ann.txt").write_text("author,paper,year\n1,2,2020\n")
+    plan = PapersPlan({"data": str(tmp_path), "compare": {"cuts": [2018, "2019-07"]}})
+    assert "recent_popularity" in plan.contest().models and "co_citation_by_age" not in plan.contest().models
+    assert [(mask.seed, mask.backtest_from) for mask in plan.compared_masks("past0")] == [
+        (2018, "2018"),
+        (201907, "2019-07"),
+    ]
 
 
 def test_a_users_retriever_keeps_its_name_and_may_read_a_trained_embedding(tmp_path):
@@ -145,6 +208,7 @@ def test_a_file_of_scores_cannot_serve_lists_and_every_snapshot_that_lists_need_
         ({"models": ["lightgnc"]}, "compare.models: no model is called lightgnc. There are: .*lightgcn"),
         ({"variants": {"mf": {"of": "lightgcn"}}}, "already a model called mf"),
         ({"variants": {"a": {"of": "mf", "layer": 1}}}, "compare.variants.a: .*did you mean layers"),
+        ({"seeds": [1], "cuts": [2020]}, "but not both"),
         ({"seeds": [1, 1]}, "holds a value twice"),
     ],
 )

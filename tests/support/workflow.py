@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -16,22 +17,24 @@ import yaml
 
 from linkstack.core.settings import overlay
 from linkstack.core.store.files import checksum
+from linkstack.core.workflow.warm import ADDRESS, THREADS
 from linkstack.papers.demo import write_world
 
 ROOT = Path(__file__).parents[2]
 LINKSTACK = [sys.executable, "-m", "linkstack"]
-WARM = ROOT / "tests/support/warm"
 
 
 @cache
 def warm_server():
     """Its socket. The crash tests and the wheel's test do without it, and start their jobs as a user's run does."""
     address = f"{tempfile.mkdtemp()}/socket"
-    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}  # a pool of threads would not survive the fork
-    server = subprocess.Popen([sys.executable, WARM / "server.py", address], stdout=subprocess.PIPE, env=one_thread)
+    command = [sys.executable, ROOT / "tests/support/warm_server.py", address]
+    server = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | dict.fromkeys(THREADS, "1"))
     atexit.register(shutil.rmtree, Path(address).parent)
     atexit.register(server.kill)
-    assert server.stdout.readline() == b"ready\n"
+    while not Path(address).exists():
+        assert server.poll() is None
+        time.sleep(0.1)
     return address
 
 
@@ -98,7 +101,7 @@ class Workflow:
         config = self.project / "test.yaml"
         config.write_text(yaml.safe_dump(overlay(self.config, changes)))
         command = [sys.executable, "-m", "snakemake", "--configfile", config, "-d", self.run_folder, "-c2", *arguments]
-        environment = os.environ | {"PYTHONPATH": f"{self.project}/src:{WARM}", "WARM_SERVER": warm_server()}
+        environment = os.environ | {"PYTHONPATH": f"{self.project}/src", ADDRESS: warm_server()}
         done = subprocess.run(
             command, cwd=self.project, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )

@@ -40,3 +40,15 @@ def test_an_installed_wheel_carries_the_workflow_and_runs_a_users_components(tmp
     assert f1_score(generate(Size()).test_labels, predicted) > 0.93
     steps = pd.read_csv(tmp_path / "submissions/demo/fast_ablation.csv")["step"]
     assert steps.tolist()[-2:] == ["+ fame", "+ projection"]
+
+    shutil.copytree(ROOT / "examples/graphsage", tmp_path, dirs_exist_ok=True)
+    assert len((tmp_path / "sage.py").read_text().splitlines()) < 40
+    small = (
+        "compare={models: [popular, graphsage], seeds: [202], trials: 2}",
+        "graphsage={epochs: 5}",
+        "split={masks: 2}",
+    )
+    python("-m", "linkstack", "run", "submission", "ablation", "compare", "--cores", "2", "--config", *small)
+    assert pd.read_csv(tmp_path / "submissions/demo/fast_ablation.csv")["step"].iloc[-1] == "+ graphsage"
+    table = pd.read_csv(tmp_path / "submissions/demo/fast_comparison.csv").set_index(["metric", "model"])
+    assert table["trials"]["AUC", "graphsage"] == 2 and table["mean"]["AUC", "graphsage"] > 0.9

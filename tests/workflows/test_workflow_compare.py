@@ -30,8 +30,8 @@ def flow(tmp_path_factory, world):
 
 def test_one_table_is_printed_and_written_in_each_form(flow):
     markdown, best = (flow.results / "fast_comparison.md").read_text(), f"{flow.table['mean']['F1', 'stack']:.4f}"
-    assert markdown in flow.output and re.search(rf"\| stack +\| {best} ± \S+ \| +best", markdown)
-    assert rf"stack & {best} $\pm$" in (flow.results / "fast_comparison.tex").read_text()
+    assert markdown in flow.output and re.search(rf"\| stack +\| +preset \| {best} ± \S+ \| +best", markdown)
+    assert rf"stack & preset & {best} \ensuremath" in (flow.results / "fast_comparison.tex").read_text()
     assert re.search(rf"three_steps.*{best} ±", (flow.results / "fast_report.html").read_text(), re.DOTALL)
     assert len(flow.table) == 4 * 5 and (flow.table["seconds"] > 0).all() and (flow.table["seed_sd"] > 0).all()
     recalls = flow.table["mean"]["recall@20"]
@@ -65,7 +65,18 @@ def test_a_plain_run_of_a_seed_shares_the_cache_and_an_edit_reruns_only_what_use
     with replaced(module, module.read_bytes() + b"EDITED = True\n"):
         jobs = {job for job in flow.pending("compare") if job.startswith("compare_")}
     edited = {f"compare_{task}/{name}" for task in ("pairs", "lists") for name in ("three_steps", "undamped")}
-    assert jobs == edited | {"compare_lists/stack"}
+    tuning = {f"compare_tune/three_steps/mask0_{trials}" for trials in (10, 12)}
+    assert jobs == edited | tuning | {"compare_lists/stack"}
+
+
+def test_the_table_gives_the_budget_and_the_best_trials_settings_and_a_larger_budget_goes_on(flow):
+    trials = json.loads((flow.cache.parent / "tuning/fast/mask0/three_steps/12.json").read_text())["trials"]
+    best = max((trial["results"]["lists"] for trial in trials), key=lambda result: result[0])[1]
+    row = flow.table.loc["recall@20", "three_steps"]
+    assert len(trials) == row["trials"] == 12 and json.loads(row["settings"]) == {"damping": 0.5} | best
+    assert flow.table["tuning"]["F1"].tolist() == ["no settings", "tuned", "untuned", "tuned", "preset"]
+    more = {job for job in flow.pending("compare", compare={"trials": 20}) if job.startswith("compare_tune")}
+    assert more == {"compare_tune/three_steps/mask0_20", "compare_tune/low_pass/mask0_20"}
 
 
 def test_a_report_without_the_section_neither_reruns_the_comparison_nor_shows_one_of_other_data(flow, tmp_path, world):

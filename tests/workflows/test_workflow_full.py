@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
+from linkstack import api
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.demo import Size, generate
 from linkstack.papers.planning.registry import Registry
@@ -18,9 +19,10 @@ pytestmark = pytest.mark.slow
 FEW_TREES = {"trees": 60, "learning_rate": 0.15}
 CONFIG = {
     "split": {"masks": 2},
-    "lightgcn": {"dims": [8], "epochs": 3},
+    "lightgcn": {"seeds": [41, 141], "dims": [8], "epochs": 3},
     "mf": {"dims": [8], "epochs": 3},
     "walks": {"deepwalk": {"dim": 16}, "node2vec_local": None},
+    "cascade": {"below": 0.02, "above": 0.999},  # with two masks, the usual limits leave too few pairs open
     "lightgbm": {"out_of_fold": FEW_TREES, "final": FEW_TREES},
     "ratios": [0.5, "auto", "threshold"],
 }
@@ -54,7 +56,7 @@ def test_full_is_the_default_and_blends_two_stackers(flow, demo):
     metrics = json.loads((flow.results / "full_metrics.json").read_text())
     assert f1_score(demo.test_labels, submission) > 0.93
     assert metrics["validation_pairs"] == 2 * 3200
-    assert {"lightgcn", "mf", "walk_deepwalk", "high_order", "reach", "witnesses"} <= set(metrics["blocks"])
+    assert {"lightgcn", "mf", "walk_deepwalk", "high_order_directed", "reach", "witnesses"} <= set(metrics["blocks"])
     assert list(metrics["stackers"]) == ["lightgbm", "neural"]
     assert metrics["oof_auc"] > min(member["oof_auc"] for member in metrics["stackers"].values())
 
@@ -88,6 +90,30 @@ def test_half_of_the_test_list_gets_the_same_scores(flow, retested):
     np.testing.assert_array_equal(
         *(np.load(run.results / "full_scores.npy")[pick] for run, pick in ((flow, rows), (other, slice(None))))
     )
+
+
+def test_costly_blocks_hold_the_open_pairs_alone_and_the_api_scores_as_the_run_does(flow, demo):
+    work, rows = flow.cache / "full", np.load(flow.cache / "test_rows.npy")
+    screened, open_pairs = (np.load(work / f"cascade/test/{name}.npy") for name in ("scores", "open"))
+    assert 0.1 < len(open_pairs) / len(screened) < 0.8
+    lengths = [len(np.load(work / f"columns/test/{name}.npy")) for name in ("metapath", "witnesses")]
+    assert lengths == [len(screened), len(open_pairs)]
+    scores, is_settled = np.load(flow.results / "full_scores.npy"), ~np.isin(rows, open_pairs)
+    is_settled &= ~is_among(demo.test, demo.train)
+    assert scores[is_settled].tolist() == screened[rows[is_settled]].tolist()
+    assert not ((scores[is_settled] >= 0.02) & (scores[is_settled] <= 0.999)).any()
+    np.testing.assert_allclose(api.load("tiny", folder=flow.run_folder).score(demo.test[:2000]), scores[:2000], 1e-4)
+
+
+def test_the_further_non_links_are_no_links_and_leave_the_scores_calibrated(flow, demo):
+    pairs, longer = np.load(flow.cache / "val_pairs_seed202.npy"), np.load(flow.cache / "full/cascade/mask0/pairs.npy")
+    assert longer[:3200].tolist() == pairs.tolist() and 1500 < len(longer) - 3200 <= 1600
+    assert not is_among(longer[3200:], demo.train).any()
+    scores, labels = (
+        np.load(flow.cache / "full/stackers/lightgbm_oof.npy"),
+        np.load(flow.cache / "val_labels_seed202.npy"),
+    )
+    assert scores[:3200].mean() == pytest.approx(labels.mean(), abs=0.01)
 
 
 def test_auto_finds_planted_shares(flow, retested):

@@ -49,16 +49,17 @@ class Fitted:
     stacker: Stacker
     columns: list[str]
     model: Record
+    odds: float = 1  # how many times too many non-links it learned from
 
     @classmethod
-    def fit(cls, stacker: Stacker, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Self:
-        """Fit `stacker` to a table whose columns `fitting` names."""
+    def fit(cls, stacker: Stacker, table: np.ndarray, labels: np.ndarray, fitting: Fitting, odds: float = 1) -> Self:
+        """Fit `stacker` to a table whose columns `fitting` names, and which has `odds` times too many non-links."""
         model = stacker.fit(table, labels, fitting)
         try:
             json.dumps(model)
         except TypeError as error:
             raise InputError(f"the stacker {stacker.name} must return plain JSON from `fit`: {error}") from None
-        return cls(stacker, list(fitting.columns), model)
+        return cls(stacker, list(fitting.columns), model, odds)
 
     def predict(self, table: np.ndarray, columns: list[str] | None = None) -> np.ndarray:
         """Each row's probability. Give `columns` if the table has others than those of the fit, or another order."""
@@ -70,16 +71,16 @@ class Fitted:
         scores = np.asarray(self._predict(table))
         if scores.shape != (len(table),) or not ((scores >= 0) & (scores <= 1)).all():
             raise InputError(f"the stacker {name} must give one probability, from 0 to 1, for each row")
-        return scores
+        return scores if self.odds == 1 else self.odds * scores / (self.odds * scores + (1 - scores))
 
     def to_record(self) -> Record:
         """Plain JSON values, which `from_record` reads."""
-        return {"stacker": self.stacker.reference(), "columns": self.columns, "model": self.model}
+        return {"stacker": self.stacker.reference(), "columns": self.columns, "model": self.model, "odds": self.odds}
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], run_folder: Path | None = Path()) -> Self:
         """The reverse of `to_record`. A stacker of the user's own is imported from `run_folder`."""
-        return cls(build(record["stacker"], run_folder), record["columns"], record["model"])
+        return cls(build(record["stacker"], run_folder), record["columns"], record["model"], record.get("odds", 1))
 
     @cached_property
     def _predict(self) -> Predict:

@@ -9,12 +9,12 @@ from helpers import by_row, dense, make_graph, split_world
 from linkstack.core.errors import InputError
 from linkstack.core.metrics import auc, best_f1
 from linkstack.core.nn.devices import choose_device
-from linkstack.papers.embeddings.lightgcn import Contrastive, TrainingSettings, softmax
+from linkstack.papers.embeddings.lightgcn import PUBLISHED, Contrastive, TrainingSettings, softmax
 from linkstack.papers.embeddings.lightgcn.layers import LinkMask, layer_of
 from linkstack.papers.embeddings.lightgcn.model import COSINE_SCALE, LightGCN, describe_papers
 from linkstack.papers.embeddings.lightgcn.negatives import NONE_FOUND, NegativeSampler
 from linkstack.papers.embeddings.lightgcn.propagation import TorchPropagation
-from linkstack.papers.embeddings.lightgcn.relations import layer_matrix, relations
+from linkstack.papers.embeddings.lightgcn.relations import layer_matrix
 from linkstack.papers.embeddings.lightgcn.training import train
 from linkstack.papers.graph.similarity import dot_product_f1, pair_dots
 
@@ -58,7 +58,7 @@ def dense_loss(graph, settings, parameters, authors, papers, negatives):
 
 
 def test_a_layer_is_the_mean_over_neighbours_then_over_relations(small):
-    data = relations(small)
+    data = small.hetero_data()
     assert len(data.edge_types) == 4
     np.testing.assert_allclose(layer_matrix(data).toarray(), dense_layer(small), atol=1e-6)
 
@@ -82,7 +82,7 @@ def test_papers_start_from_their_vector_and_three_log_degrees(small):
 )
 def test_loss_and_gradients_match_a_dense_calculation(small, backend, loss, options):
     settings = TrainingSettings(loss=loss, l2=0.05, **options)
-    layer, device = layer_matrix(relations(small)), choose_device("cuda" if backend == "cuda" else "cpu")
+    layer, device = layer_matrix(small.hetero_data()), choose_device("cuda" if backend == "cuda" else "cpu")
     model = LightGCN(small, layer, settings, 7, 0, device)
     if backend == "torch":
         model.propagation = TorchPropagation(layer, device)
@@ -134,6 +134,24 @@ def test_the_softmax_and_its_gradient_match_a_dense_calculation_with_the_batch_m
     np.testing.assert_allclose(model.free.grad.cpu(), free.grad, rtol=1e-3, atol=1e-5)
 
 
+def test_the_published_loss_and_its_gradient_are_pygs(small):
+    graph = make_graph(12, 20, np.unique(small.link_rows, axis=0))
+    settings = TrainingSettings(**PUBLISHED, layers=3, l2=0.3)
+    model, peer = LightGCN(graph, layer_of(graph, "symmetric"), settings, 7, 0, torch.device("cpu")), Pyg(34, 7, 3)
+    peer.embedding.weight.data = model.free.detach().clone()
+    authors, papers = graph.history.nonzero()
+    negatives = np.random.default_rng(1).integers(20, size=(1, len(authors)), dtype=np.int32)
+    (actual := model.loss(authors, papers, negatives)).backward()
+
+    edges = torch.from_numpy(np.array(graph.mixed.nonzero(), np.int64))
+    triples = torch.from_numpy(np.array([authors, papers + 13, negatives[0] + 13], np.int64))
+    good, bad = (peer(edges, triples[[0, side]]) for side in (1, 2))
+    expected = peer.recommendation_loss(good, bad, triples.ravel(), lambda_reg=0.3 / 2)  # the paper's code halves it
+    expected.backward()
+    assert actual.item() == pytest.approx(expected.item(), rel=1e-5)
+    np.testing.assert_allclose(model.free.grad, peer.embedding.weight.grad, rtol=1e-3, atol=1e-6)
+
+
 def test_on_links_alone_the_symmetric_layers_are_pygs_lightgcn(small):
     graph = make_graph(12, 20, np.unique(small.link_rows, axis=0))
     settings = TrainingSettings(layers=3, normalisation="symmetric")
@@ -158,6 +176,7 @@ def run(graph, split, device="cpu", seed=1, **options):
         {"loss": "bce", "decoder": "cosine"},
         {"loss": "softmax", "decoder": "cosine", "normalisation": "symmetric", "length_power": 0.25, "decay": True},
         {"masked": True},
+        PUBLISHED,
         {"layers": 0, "paper_input": "free"},
     ],
 )

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import lightgbm as lgb
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -18,7 +17,6 @@ from linkstack.papers.graph.paths import FEW_STEPS, SAMPLE_EVERY, hop
 from linkstack.papers.graph.ranks import unit_rank
 from linkstack.stackers.neural import NeuralSettings
 from linkstack.stackers.neural.model import Neural
-from linkstack.stackers.trees.descent import Forest
 
 
 @pytest.mark.parametrize("dim", [1, 7, 8, 31, 32, 64, 107, 171])
@@ -53,17 +51,6 @@ def test_ranks_count_ties_half_and_reach_both_ends():
 def test_the_scaler_squashes_by_arcsinh():
     values = np.float32([[0, 1e-4, -0.3, 2, -1e6, 1e18]])
     np.testing.assert_allclose(Scaler(unit=np.float32([2])).apply(values), np.arcsinh(values / 2), 1e-6, 2e-7)
-
-
-@pytest.mark.parametrize("min_child_samples", [5, 10_000])
-def test_the_descent_gives_lightgbms_own_probabilities(min_child_samples):
-    rng = np.random.default_rng(0)
-    table = rng.standard_normal((700, 6), np.float32).round(1)
-    labels = table[:, 0] * table[:, 1] + rng.standard_normal(700) > 0.3
-    booster = lgb.train({"objective": "binary", "min_child_samples": min_child_samples}, lgb.Dataset(table, labels), 20)
-    forest, table[:9, 0] = Forest.of(booster.model_to_string()), np.nan
-    np.testing.assert_allclose(forest.predict(table), booster.predict(table), rtol=1e-12)
-    assert Forest.of(lgb.train({"objective": "binary"}, lgb.Dataset(table, labels), 20).model_to_string()) is None
 
 
 def test_adamw_takes_the_steps_of_torchs_class():

@@ -1,4 +1,4 @@
-"""What each rule of a run cost, from Snakemake's benchmark files."""
+"""What each rule of a run cost, from Snakemake's benchmark files and the jobs' logs."""
 
 import re
 from collections.abc import Iterable
@@ -18,7 +18,9 @@ def cost_by_rule(log_folders: Iterable[Path]) -> pd.DataFrame:
             name, benchmark = path.relative_to(folder).with_suffix("").as_posix(), pd.read_csv(path, sep="\t")
             rule = re.sub(JOB_SUFFIX, "", name) if "/" in name else name
             mebibytes = pd.to_numeric(benchmark["max_rss"], errors="coerce").fillna(0)[0]  # a short job has no sample
-            jobs.append((rule, benchmark["s"][0], round(mebibytes * 2**20 / 10**6)))
+            log = path.with_suffix(".log")
+            logged = re.findall(r"peak memory (\d+) MB", log.read_text(errors="replace") if log.exists() else "")
+            jobs.append((rule, benchmark["s"][0], max([round(mebibytes * 2**20 / 10**6), *map(int, logged)])))
     rules = pd.DataFrame(jobs, columns=["rule", "seconds", "peak_mb"]).groupby("rule")
     costs = rules.agg(jobs=("rule", "size"), seconds=("seconds", "sum"), peak_mb=("peak_mb", "max"))
     return costs.sort_values("seconds", ascending=False).round(1)

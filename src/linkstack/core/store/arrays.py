@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -111,19 +112,47 @@ class Stored:
         return InputError(f"{self.path} {reason}. {RECOVER}")
 
 
-class Table:
-    """Several stored blocks of columns for the same rows, side by side."""
+class Subset(NamedTuple):
+    """Some rows of a list of pairs. An array that holds these alone is aligned to `fingerprint`."""
 
-    def __init__(self, paths: Iterable[FilePath], **aligned_to: str) -> None:
-        self.blocks = [Stored(path, **aligned_to) for path in paths]
+    rows: np.ndarray
+    fingerprint: str = ""
+
+    @classmethod
+    def load(cls, path: FilePath, pairs: str) -> Self:
+        """From an array of places in the list that has this fingerprint."""
+        stored = Stored(path, pairs=pairs)
+        return cls(stored.values, pairs + stored.fingerprint)
+
+
+class Table:
+    """Several stored blocks of columns for the same rows, side by side.
+
+    With a `subset`, the table has those rows alone, and each block may hold either them or the whole list.
+    """
+
+    def __init__(self, paths: Iterable[FilePath], subset: Subset | None = None, **aligned_to: str) -> None:
+        self.blocks, self._whole = [], []
+        for path in paths:
+            own = subset is not None and Stored(path).aligned_to.get("pairs") == subset.fingerprint
+            self.blocks.append(Stored(path, **aligned_to | ({"pairs": subset.fingerprint} if subset and own else {})))
+            self._whole.append(not own)
         self.columns = [f"{block.path.stem}.{name}" for block in self.blocks for name in block.columns]
+        self._rows = subset.rows if subset else None
 
     def __len__(self) -> int:
-        return len(self.blocks[0])
+        return len(self.blocks[0] if self._rows is None else self._rows)
+
+    @property
+    def places(self) -> np.ndarray:
+        """Each row's place in the whole list."""
+        return np.arange(len(self)) if self._rows is None else self._rows
 
     def rows(self, wanted: slice | np.ndarray = slice(None)) -> np.ndarray:
         """Copy some rows, or by default all, into one array with the columns of every block."""
-        return np.hstack([block.rows(wanted) for block in self.blocks])
+        in_list = wanted if self._rows is None else self._rows[wanted]
+        parts = zip(self.blocks, self._whole, strict=True)
+        return np.hstack([block.rows(in_list if whole else wanted) for block, whole in parts])
 
 
 def chunks_of(length: int, size: int = CHUNK_ROWS) -> list[slice]:

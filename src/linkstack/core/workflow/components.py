@@ -13,13 +13,14 @@ from importlib import import_module, invalidate_caches
 from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel
 
 from linkstack.core.errors import InputError
-from linkstack.core.settings import Section, validate
+from linkstack.core.settings import Section, overlay, validate
 from linkstack.core.store.files import checksum
+from linkstack.core.workflow.search import Search
 from linkstack.core.workflow.sources import module_file, own_folder
 
 Reference = Mapping[str, Any]  # a component and its settings as plain values, for `params` and for saved models
@@ -28,7 +29,9 @@ MANY_THREADS = 8
 BUILT_IN = {  # where each kind of component lives. A saved model names only the kind, so files may move
     "block": ["linkstack.papers.features"],
     "embedding model": ["linkstack.papers.embeddings"],
-    "retriever": [f"linkstack.papers.recommend.{name}" for name in ("retrievers", "collaborative", "timely")],
+    "retriever": [
+        f"linkstack.papers.recommend.{name}" for name in ("retrievers", "collaborative", "timely", "baselines")
+    ],
     "stacker": ["linkstack.stackers"],
 }
 _IMPORTED: dict[str, tuple[Path, str]] = {}  # the user's modules that `find` imported, with their checksums then
@@ -44,6 +47,7 @@ class Component:
     name: str = ""  # in the config and in file names. A class without one is only a base for others
     saved_as: ClassVar[str] = ""  # the stable name of a built-in class whose instances the user names
     Settings: ClassVar[type[BaseModel]] = Section  # its section of the config, which goes by `name`
+    search: ClassVar[Search] = {}  # what `compare` tries for each setting that it tunes
     needs: tuple[str, ...] = ()  # optional inputs, without which it is left out
     outputs: tuple[str, ...] = ("*",)  # names, in which {a,b} is either one and * is anything
     threads: int = 1  # the most that its jobs can use
@@ -52,6 +56,12 @@ class Component:
     def __init__(self, settings: Any = None) -> None:
         """`settings` is a dict of the keys that differ from the defaults, or an instance of `Settings`."""
         self.settings: Any = validate(self.Settings, {} if settings is None else settings, self.name)
+
+    def with_settings(self, changes: Mapping[str, Any]) -> Self:
+        """A component of the same class and name, in which these keys differ."""
+        changed = type(self)(overlay(self.settings.model_dump(mode="json"), changes))
+        changed.name = self.name
+        return changed
 
     @cached_property
     def summary(self) -> str:

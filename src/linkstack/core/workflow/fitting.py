@@ -15,4 +15,4 @@ class Fitting(NamedTuple):
     columns: Sequence[str] = ()  # the names of the table's columns, for a stacker
     categories: Sequence[int] = ()  # those of its columns that hold codes from 0
     lists: Any = None  # for a reranker: an array with the number of each row's list, in ascending order
-    judge: Callable[[Any], float] | None = None  # an embedding's validation F1, for a model that `watches_validation`
+    judge: Callable[[Any], float] | None = None  # scores an embedding on validation data. Call it after each epoch

@@ -47,7 +47,7 @@ def job(snakemake: Any) -> Iterator[None]:
     except Exception:
         log.exception(f"error: the job {label} failed")
         sys.exit(1)
-    # Snakemake's benchmark samples memory now and then, and misses short peaks.
+    # Snakemake's benchmark misses short peaks of memory, and all of a warm job's.
     log.debug("finished in %.1f s, peak memory %d MB", time.perf_counter() - started, _peak_megabytes())
 
 
@@ -60,19 +60,25 @@ def input_paths(snakemake: Any) -> dict[str, list[Path]]:
 
 
 def limit_threads(count: int) -> None:
-    """Give numba `count` threads. Snakemake limits OpenMP and BLAS, but not numba."""
+    """Give every library `count` threads. Snakemake's variables miss numba, and whatever was imported ahead."""
     if numba := sys.modules.get("numba"):
         numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))
-        # That started numba's pool, which sets OpenMP to every core, for LightGBM and torch too.
-        threadpool_limits(count, "openmp")
     else:
         os.environ["NUMBA_NUM_THREADS"] = str(count)
+    _limit_torch(count)
+    threadpool_limits(count)  # last, since starting numba's pool sets OpenMP to every core
 
 
 def one_thread_each(count: int) -> ThreadPoolExecutor:
-    """`count` workers, in which torch and LightGBM start no threads of their own. Call it before torch is imported."""
+    """`count` workers, in which torch and LightGBM start no threads of their own."""
+    _limit_torch(1)
     os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
     return ThreadPoolExecutor(count, initializer=threadpool_limits, initargs=(1, "openmp"))
+
+
+def _limit_torch(count: int) -> None:
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(count)
 
 
 def _peak_megabytes() -> int:

@@ -1,17 +1,23 @@
 """The questions of a comparison, which are the same for every model, and the record of one model's answers."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
+from linkstack.core.matrices import degrees
+from linkstack.core.store.arrays import chunks_of
 from linkstack.core.store.files import FilePath, load_record, save_record
+from linkstack.core.workflow.components import Reference, build
 from linkstack.papers.compare.figures import Figure, list_figures, pair_figures
+from linkstack.papers.compare.trials import Trial, chosen
+from linkstack.papers.graph import Graph
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.recommend.labelled import LabelledQueries
-from linkstack.papers.recommend.two_stage import in_chunks
+from linkstack.papers.recommend.two_stage import CHUNK_QUERIES
 from linkstack.papers.scoring.validation import Validation
 from linkstack.papers.snapshots.cache import DATASET, CachedSnapshot
 
@@ -25,17 +31,34 @@ def judge_pairs(validation: Validation, scores: np.ndarray) -> dict[str, Figure]
     return pair_figures(authors[unseen], labels, scores[unseen])
 
 
-def judge_lists(
-    labelled: LabelledQueries, lists_for: Callable[[Queries, int], np.ndarray], k: int
-) -> dict[str, Figure]:
-    """Recall and NDCG of the lists that `lists_for` gives a chunk of queries, as rows of a query and a paper."""
+def listed_for(labelled: LabelledQueries, lists_for: Callable[[Queries, int], np.ndarray], k: int) -> np.ndarray:
+    """Rows of a query and a paper, from a function that gives them for a chunk of queries."""
     if not len(labelled.owners):
         raise InputError("too few authors have a held-out link to compare lists. Set compare: {tasks: [pairs]}.")
-    parts = [
-        lists_for(labelled.queries[chunk], k) + np.array([chunk.start, 0]) for chunk in in_chunks(len(labelled.queries))
-    ]
-    figures = list_figures(np.vstack(parts).astype(np.int32), np.column_stack(labelled.answers.tocoo().coords), k)
+    chunks = chunks_of(len(labelled.queries), CHUNK_QUERIES)
+    parts = [lists_for(labelled.queries[chunk], k) + np.array([chunk.start, 0]) for chunk in chunks]
+    return np.vstack(parts).astype(np.int32)
+
+
+def judge_lists(labelled: LabelledQueries, listed: np.ndarray, k: int) -> dict[str, Figure]:
+    """Recall and NDCG of what `listed_for` gave."""
+    figures = list_figures(listed, np.column_stack(labelled.answers.tocoo().coords), k)
     return {name: figure._replace(authors=labelled.owners[figure.authors]) for name, figure in figures.items()}
+
+
+def variety(graph: Graph, papers: np.ndarray) -> dict[str, float]:
+    """The share of the catalogue that the listed papers cover, and their mean number of links."""
+    popularity = float(degrees(graph.readers)[papers].mean()) if len(papers) else 0
+    return {"coverage": len(np.unique(papers)) / (graph.n_papers - 1), "popularity": popularity}
+
+
+def tuned(reference: Reference | None, trials: Sequence[Trial], task: str) -> tuple[Any, dict[str, Any]]:
+    """The model with the settings that its trials choose, and what the table says of them. The stack has none."""
+    model = reference and build(reference).with_settings(chosen(trials, task))
+    settings, search = (model.reference()["settings"], model.search) if model else ({}, {})
+    varied = {key: settings[key] for key, space in search.items() if trials and space != [settings[key]]}
+    seconds = sum(trial.seconds for trial in trials)
+    return model, {"trials": len(trials), "seconds": seconds, "chosen": varied, "settings": settings}
 
 
 def measured_seconds(benchmarks: Iterable[FilePath]) -> float:
@@ -43,8 +66,10 @@ def measured_seconds(benchmarks: Iterable[FilePath]) -> float:
     return sum(pd.read_csv(path, sep="\t")["s"][0] if Path(path).exists() else np.nan for path in benchmarks)
 
 
-def save_figures(path: FilePath, figures: Mapping[str, Figure], seconds: float, snapshot: CachedSnapshot) -> None:
+def save_figures(
+    path: FilePath, figures: Mapping[str, Figure], seconds: float, snapshot: CachedSnapshot, **more: Any
+) -> None:
     """Store one model's figures for one task and seed."""
     records = {name: figure.to_record() for name, figure in figures.items()}
     about = {"warnings": snapshot.warnings, "dataset": load_record(snapshot.folder / DATASET)["fingerprint"]}
-    save_record(path, {"figures": records, "seconds": None if np.isnan(seconds) else seconds, **about})
+    save_record(path, {"figures": records, "seconds": None if np.isnan(seconds) else seconds, **about, **more})

@@ -2,21 +2,26 @@
 
 import numpy as np
 
+from linkstack.core.store.arrays import chunks_of
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.data.pairs import distinct_pairs
 from linkstack.papers.embeddings.elsewhere import ImportedScores
 from linkstack.papers.embeddings.interface import Embedding, joined
+from linkstack.papers.embeddings.lightgcn import LightGCNGrid
 from linkstack.papers.features.listed_score import ListedScore
 from linkstack.papers.graph import Graph
+from linkstack.papers.graph.nearest import highest
 from linkstack.papers.graph.paths import Batch
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.similarity import pair_dots
 from linkstack.papers.recommend.retrieval import Retriever, retrieve
-from linkstack.papers.recommend.two_stage import in_chunks
+from linkstack.papers.recommend.two_stage import CHUNK_QUERIES
 
 
 def fit_alone(model: Embedding, graph: Graph, fitting: Fitting) -> np.ndarray:
-    """The array that a block would get of this model. No run sees the held-out links, not even to choose an epoch."""
+    """The array that a block would get of this model."""
+    if isinstance(model, LightGCNGrid):  # it has seeds of its own, and would be trained alike for every split
+        model = model.with_settings({"seeds": [(seed + fitting.seed) % 2**31 for seed in model.settings.seeds]})
     runs = list(model.runs().values())
     arrays = [run.checked_fit(graph, fitting)[0] for run in (runs if model.ensemble else runs[:1])]
     return joined(arrays) if model.ensemble else arrays[0]
@@ -39,7 +44,7 @@ class Contestant:
         if isinstance(self.model, Embedding):
             return pair_dots(graph, self.array, pairs)
         (authors, owners), parts = np.unique(distinct[:, 0], return_inverse=True), []
-        for chunk in in_chunks(len(authors)):
+        for chunk in chunks_of(len(authors), CHUNK_QUERIES):
             own, queries = (owners >= chunk.start) & (owners < chunk.stop), Queries.of_authors(graph, authors[chunk])
             batch = Batch.of_rows(len(queries), np.column_stack([owners[own] - chunk.start, distinct[own, 1]]))
             parts.append(batch.at(self.model.checked_scores(graph, queries, graph.n_papers)))
@@ -51,7 +56,6 @@ class Contestant:
             return retrieve(self.graph, [self.model], queries, k).pairs
         scores = self.array[queries.author] @ self.array[self.graph.n_authors : -1].T
         scores[queries.excluded.nonzero()] = -np.inf
-        best = np.argpartition(-scores, min(k, scores.shape[1]) - 1, axis=1)[:, :k]
-        rows, papers = np.repeat(np.arange(len(best)), best.shape[1]), best.ravel()
+        rows, papers = highest(scores, k).tocoo().coords
         pairs = np.column_stack([rows, papers])[np.lexsort([papers, -scores[rows, papers], rows])]
         return pairs[scores[tuple(pairs.T)] > -np.inf]

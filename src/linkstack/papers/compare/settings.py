@@ -1,14 +1,19 @@
 """The section `compare` of the config."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from linkstack.core.settings import NonEmptySet, Section, Seed
+from linkstack.core.settings import Date, NonEmptySet, Section, Seed
 from linkstack.core.workflow.components import NAME
 
 STACK = "stack"  # the run's own stacker and reranker
-USUAL_MODELS = ("popular", "item_knn", "graph_filter", "mf", "lightgcn")
+USUAL_MODELS = (
+    *("popular", "recent_popularity", "co_citation_by_age", "item_knn", "rp3beta", "ease", "graph_filter"),
+    *("ials", "mf", "lightgcn"),
+)
+USUAL_SEEDS = [201, 202, 203, 204]
+Cut = Annotated[Date, Field(pattern=r"^\d{4}(-\d\d){0,2}$")]
 Task = Literal["pairs", "lists"]
 
 
@@ -24,5 +29,28 @@ class CompareSettings(Section):
 
     models: Annotated[list[str], *NonEmptySet] | None = None  # None: the usual ones, the variants and the user's own
     variants: dict[Annotated[str, StringConstraints(pattern=f"^{NAME}$")], Variant] = Field(default={})
-    seeds: Annotated[list[Seed], *NonEmptySet] = Field(default=[201, 202, 203, 204])
+    seeds: Annotated[list[Seed], *NonEmptySet] = Field(default=USUAL_SEEDS)
     tasks: Annotated[list[Task], *NonEmptySet] = Field(default=["pairs", "lists"])
+    trials: int = Field(default=30, ge=0, le=2000)  # for each model
+    cuts: Annotated[list[Cut], *NonEmptySet] | None = None  # the dates of several backtests, in place of the seeds
+
+    @model_validator(mode="after")
+    def _seeds_or_cuts(self) -> Self:
+        if self.cuts and self.seeds != USUAL_SEEDS:
+            raise ValueError("give `seeds` or `cuts`, but not both")
+        return self
+
+    @property
+    def splits(self) -> dict[int, dict[str, Any]]:
+        """Each split's seed, and what it changes in the config. The seed of a cut is its digits."""
+        if self.cuts:
+            return {int(cut.replace("-", "")): {"time": {"backtest_from": cut}} for cut in self.cuts}
+        return {seed: {} for seed in self.seeds}
+
+    @property
+    def measured_on(self) -> str:
+        """The splits, in words for a caption."""
+        listed = ", ".join(map(str, self.cuts or self.seeds))
+        if len(self.splits) > 1:
+            return f"Means over the {'backtests from' if self.cuts else 'splits of seeds'} {listed}"
+        return f"The {'backtest from' if self.cuts else 'split of seed'} {listed}"

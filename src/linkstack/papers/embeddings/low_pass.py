@@ -1,5 +1,7 @@
 """The ideal low-pass filter of GF-CF (Shen et al., 2021), as an embedding."""
 
+from typing import ClassVar
+
 import numpy as np
 from pydantic import PositiveInt
 
@@ -8,6 +10,7 @@ from linkstack.core.seeds import named_rng
 from linkstack.core.settings import Section
 from linkstack.core.workflow.components import MANY_THREADS
 from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.search import Range, Search
 from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.graph import Graph
 from linkstack.papers.graph.filters import link_operators
@@ -28,6 +31,8 @@ class LowPass(Embedding):
         """How many frequencies pass. A small graph gets fewer."""
 
         dim: PositiveInt = 256
+
+    search: ClassVar[Search] = {"dim": Range(16, 1024, log=True)}
 
     def fit(self, graph: Graph, fitting: Fitting) -> np.ndarray:
         links = link_operators(graph)

@@ -4,13 +4,16 @@ import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 import scipy.sparse as sp
 
 from linkstack.core.matrices import Sparse, count_matrix, transposed, unit_rows, with_entries
 from linkstack.core.settings import WORD_SLOTS
+
+if TYPE_CHECKING:
+    from torch_geometric.data import HeteroData
 
 Derived = TypeVar("Derived")
 COAUTHOR_WEIGHT, CITATION_WEIGHT = 5, 2
@@ -154,6 +157,27 @@ class Graph:
     def vectors(self) -> np.ndarray:
         """The papers' vectors at length 1, or 0 if all zero. There may be no columns."""
         return unit_rows(self.load_vectors())
+
+    def hetero_data(self) -> "HeteroData":
+        """The graph for PyTorch Geometric: `links` and `rev_links`, and `cites` and `writes_with` in both directions.
+
+        The papers' `x` is their vectors, if there are any.
+        """
+        import torch
+        from torch_geometric.data import HeteroData
+        from torch_geometric.transforms import ToUndirected
+
+        data = HeteroData()
+        data["author"].num_nodes, data["paper"].num_nodes = self.n_authors, self.n_papers
+        if self.has("vectors"):
+            data["paper"].x = torch.tensor(self.vectors)
+        for relation, matrix in {
+            ("author", "links", "paper"): self.history,
+            ("paper", "cites", "paper"): self.cites,
+            ("author", "writes_with", "author"): self.coauthors,
+        }.items():
+            data[relation].edge_index = torch.from_numpy(np.array(matrix.nonzero(), dtype=np.int64))
+        return ToUndirected()(data)
 
 
 def once_per_graph(derive: Callable[..., Derived]) -> Callable[..., Derived]:

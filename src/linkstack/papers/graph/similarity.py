@@ -1,5 +1,6 @@
 """How alike two nodes' vectors are, and how alike one is to a whole set."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numba
@@ -7,11 +8,12 @@ import numpy as np
 
 from linkstack.core.matrices import Sparse, degrees, inverse, unit_rows
 from linkstack.core.metrics import best_f1
+from linkstack.core.store.arrays import chunks_of
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.kernels import row_dots
 
 TOP = 10
-PART = 1024  # pairs that share a thread's buffers
+PART = 4096  # pairs that a thread takes at once
 
 
 def pair_dots(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -88,36 +90,53 @@ def likeness_to_neighbours(graph: Graph, embedding: np.ndarray, pairs: np.ndarra
     return _likeness(graph.neighbours, papers, embedding[graph.n_authors :], weights, embedding, authors, papers)
 
 
-def _likeness(sets: Sparse, *arguments: np.ndarray) -> Likeness:
-    highest, closest, moments = _summarise(sets.indptr, sets.indices, *arguments)
-    return Likeness(highest, closest, *moments.T)
-
-
-@numba.njit(parallel=True, fastmath=True, cache=True)
-def _summarise(
-    starts: np.ndarray,
-    members: np.ndarray,
-    sets: np.ndarray,
+def _likeness(
+    sets: Sparse,
+    rows: np.ndarray,
     member_vectors: np.ndarray,
     member_weights: np.ndarray,
     subject_vectors: np.ndarray,
     subjects: np.ndarray,
     skipped: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    highest, closest = np.zeros((len(sets), TOP), np.float32), np.full((len(sets), TOP), -1, np.int32)
-    moments, largest = np.zeros((len(sets), 6), np.float32), np.max(starts[1:] - starts[:-1])
-    for part in numba.prange(-(-len(sets) // PART)):
-        others, (dots, weights) = np.empty(largest + 3, np.uint32), np.empty((2, largest + 3), np.float32)
-        for i in range(part * PART, min((part + 1) * PART, len(sets))):
-            count = 0
-            for member in members[starts[sets[i]] : starts[sets[i] + 1]]:
-                others[count], weights[count] = member, member_weights[member]
-                count += member != skipped[i]
-            if count:
-                _dots_with(subject_vectors, subjects[i], member_vectors, others, count, dots)
-                _keep_highest(dots, others, count, highest, closest, i)
-                _moments(dots, weights, count, moments, i)
-    return highest, closest, moments
+) -> Likeness:
+    highest, closest = np.zeros((len(rows), TOP), np.float32), np.full((len(rows), TOP), -1, np.int32)
+    moments, largest = np.zeros((len(rows), 6), np.float32), int(degrees(sets).max())
+    shared = sets.indptr, sets.indices, largest, member_vectors, member_weights, subject_vectors
+
+    def summarise(part: slice) -> None:
+        _summarise(*shared, *(each[part] for each in (rows, subjects, skipped, highest, closest, moments)))
+
+    with ThreadPoolExecutor(numba.get_num_threads()) as pool:  # numba's own loop takes three times as long to compile
+        list(pool.map(summarise, chunks_of(len(rows), PART)))
+    return Likeness(highest, closest, *moments.T)
+
+
+@numba.njit(nogil=True, fastmath=True, cache=True)
+def _summarise(
+    starts: np.ndarray,
+    members: np.ndarray,
+    largest: int,
+    member_vectors: np.ndarray,
+    member_weights: np.ndarray,
+    subject_vectors: np.ndarray,
+    sets: np.ndarray,
+    subjects: np.ndarray,
+    skipped: np.ndarray,
+    highest: np.ndarray,
+    closest: np.ndarray,
+    moments: np.ndarray,
+) -> None:
+    others = np.empty(largest + 3, np.uint32)
+    dots, weights = np.empty(largest + 3, np.float32), np.empty(largest + 3, np.float32)
+    for i in range(len(sets)):
+        count = 0
+        for member in members[starts[sets[i]] : starts[sets[i] + 1]]:
+            others[count], weights[count] = member, member_weights[member]
+            count += member != skipped[i]
+        if count:
+            _dots_with(subject_vectors, subjects[i], member_vectors, others, count, dots)
+            _keep_highest(dots, others, count, highest, closest, i)
+            _moments(dots, weights, count, moments, i)
 
 
 @numba.njit(fastmath=True, cache=True, inline="always")

@@ -90,12 +90,12 @@ class Timeline:
     @cached_property
     def recent_links(self) -> Sparse:
         """Author by paper: their strongest links, each the sum of its `fast` weights at the times it was made."""
-        return self._links(FAST)
+        return self.links(FAST)
 
     @cached_property
     def past_links(self) -> Sparse:
         """The same with `slow` weights."""
-        return self._links(SLOW)
+        return self.links(SLOW)
 
     @cached_property
     def readers(self) -> Sparse:
@@ -119,7 +119,8 @@ class Timeline:
         """How often each paper is cited, by works and by readers, with `fast` weights."""
         return self.graph.cited_by @ self.fast + self.recent_links.sum(axis=0) / 3
 
-    def _links(self, half_life: float) -> Sparse:
+    def links(self, half_life: float) -> Sparse:
+        """Author by paper: their strongest links, each faded from the times at which it was made."""
         graph = self.graph
         made = (scaled(graph.wrote, columns=faded(self.ages, half_life)) @ graph.cites).multiply(graph.history)
         if len(graph.link_dates):

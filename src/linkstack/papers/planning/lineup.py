@@ -59,6 +59,8 @@ class Lineup:
         listed = self._listed(settings.blocks, own, "blocks")
         self.blocks_left_out = [block.name for block in listed if not self._computable(block)]
         self.blocks = self._jobs(listed, self.members, settings.ranks)
+        # A user's block sees every pair, so that it gets all the credit, and an edit to it reruns no other block.
+        self.cheap_blocks = [] if own or settings.ranks == "list" else self._cheap(settings.cascade.blocks)
         for name, skipped in settings.skipped_by.items():
             self._single(name, "skipped_by")
             self._listed(skipped, [], f"skipped_by.{name}")
@@ -83,6 +85,10 @@ class Lineup:
         if all(job.among != "list" for job in plain.values()):
             return []
         return [name for name, job in plain.items() if job.among != "list"] or list(plain)
+
+    def is_costly(self, block: str) -> bool:
+        """Whether a cascade keeps the settled pairs from this block."""
+        return bool(self.cheap_blocks) and block not in self.cheap_blocks
 
     def blocks_for(self, stacker: Stacker) -> list[str]:
         """The blocks that a stacker reads. Sorted: the order sways it, and Snakemake would not notice a change."""
@@ -135,7 +141,10 @@ class Lineup:
     def ablation(self) -> list[Step]:
         """The degrees alone, if a block has them, and then one more family of blocks at each step."""
         family = {name: job.block.family or job.block.name for name, job in self.blocks.items()}
-        families = list(dict.fromkeys(family.values()))
+        # A step that has any costly block also gets the screen's scores, so the cheap blocks must come first.
+        of_cheap = {family[name] for name in self.cheap_blocks}
+        family |= {name: f"more {own}" for name, own in family.items() if own in of_cheap and self.is_costly(name)}
+        families = list(dict.fromkeys(family[name] for name in sorted(family, key=self.is_costly)))
         steps = [
             Step(
                 f"+ {last}" if count else last, sorted(name for name in family if family[name] in families[: count + 1])
@@ -151,6 +160,13 @@ class Lineup:
         others = " and ".join(member.title or member.name for member in self.members if member is not self.ablated)
         labels = [step.label for step in self.ablation]
         return [*labels, f"+ {self.stacker.name} with {others}"] if self.is_blend else labels
+
+    def _cheap(self, names: Sequence[str]) -> list[str]:
+        """Those of a cascade. There is none if the run lacks one of them, or has no others."""
+        wanted = {block.name for block in self._listed(names, [], "cascade.blocks") if self._computable(block)}
+        jobs = {name: job.block for name, job in self.blocks.items() if job.block.name in wanted and not job.block.sets}
+        whole = {block.name for block in jobs.values()} == wanted and len(jobs) < len(self.blocks)
+        return sorted(jobs) if whole else []
 
     def _readable_by(self, stacker: Stacker) -> list[str]:
         return sorted(name for name, job in self.blocks.items() if stacker.reads_sets or not job.block.sets)

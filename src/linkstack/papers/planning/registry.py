@@ -12,6 +12,7 @@ from linkstack.core.errors import InputError
 from linkstack.core.settings import overlay, validate
 from linkstack.core.workflow.components import BUILT_IN, NAME, Component, find
 from linkstack.core.workflow.plans import COMPANIONS
+from linkstack.core.workflow.search import EarlyStop, Range
 from linkstack.papers.embeddings.elsewhere import ElsewhereSettings, ImportedScores, ImportedVectors
 from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.features.embedding_profile import EmbeddingProfile
@@ -24,6 +25,8 @@ from linkstack.stackers.interface import Stacker
 
 KINDS: tuple[type[Component], ...] = (Block, Embedding, Retriever, Stacker)
 OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates")
+# No preset needs these, and a researcher may bring a version of their own under the same name.
+BASELINES = {"ease", "ials", "rp3beta", "recent_popularity", "co_citation_by_age"}
 Kind = TypeVar("Kind", bound=Component)
 
 
@@ -39,6 +42,8 @@ class Registry:
         paths = given["components"] = [path for each in listed for path in validate(OwnComponents, each).components]
         ours = [found for paths_of_kind in BUILT_IN.values() for path in paths_of_kind for found in find(path)]
         theirs = _find_own(paths, [*folders, *(file.parent for file in preset.files)])
+        taken = {*(each.name for each in theirs), *(given.get("elsewhere") or ())}
+        ours = [each for each in ours if each.name not in taken & BASELINES]
         classes: tuple[Any, ...] = tuple(dict.fromkeys([*ours, *theirs]))
         self.settings = validate(_settings_class(*classes), given | {"preset": preset.name})
 
@@ -91,6 +96,14 @@ def check_declaration(declared: type[Component]) -> None:
         fault = f"can need {', '.join(OPTIONAL_INPUTS)}, but not {min(unknown)}"
     elif not (isinstance(declared.Settings, type) and issubclass(declared.Settings, BaseModel)):
         fault = "must derive its `Settings` from `Section`"
+    elif unknown := set(declared.search) - set(declared.Settings.model_fields):
+        fault = f"has {min(unknown)} in its `search`, but not in its `Settings`"
+    elif odd := [
+        key for key, one in declared.search.items() if not (one and isinstance(one, list | Range | EarlyStop))
+    ]:
+        fault = f"must give {odd[0]} in its `search` as a list of choices, a Range or an EarlyStop"
+    elif sum(isinstance(one, EarlyStop) for one in declared.search.values()) > issubclass(declared, Embedding):
+        fault = "can have one EarlyStop in its `search` if it is an Embedding, and else none"
     if fault:
         raise InputError(f"{declared.__module__}.{declared.__qualname__} {fault}")
 

@@ -13,6 +13,7 @@ from linkstack.papers.embeddings.elsewhere import ElsewhereSettings
 from linkstack.papers.graph.ranks import Among
 from linkstack.papers.planning.presets import DEFAULT_PRESET
 from linkstack.papers.recommend.settings import Names, RecommendSettings, SuggestSettings
+from linkstack.papers.scoring.cascade import CascadeSettings
 from linkstack.papers.snapshots.split import SplitSettings, TimeSettings
 from linkstack.stackers.folds import FoldSettings
 
@@ -46,6 +47,7 @@ class Settings(RunSettings, OwnComponents):
     elsewhere: dict[Annotated[str, StringConstraints(pattern=f"^{NAME}$")], ElsewhereSettings] = Field(default={})
     blocks: Names
     ranks: Among = "reference"
+    cascade: CascadeSettings = CascadeSettings()
     known_first: bool = True
     folds: FoldSettings = FoldSettings()
     stacker: str = "neural"

@@ -15,7 +15,6 @@ blocks:
   - context
   - authorship
   - content
-  - high_order
   - high_order_directed
   - lightgcn
   - lightgcn_profile
@@ -24,24 +23,27 @@ blocks:
   - mf
   - content_profile
   - walk
-  - walk_agreement
   - witnesses
 
 split: {masks: auto}
 stacker: blend
 
+# The blocks of preset fast settle most pairs.
+cascade:
+  blocks: [metapath, peers, diffusion, spectral, communities, context, authorship, content]
+
 # The network overfits on columns that repeat others. The trees gain from them.
 skipped_by:
   neural:
     [negative_evidence, top_similarity, high_order, high_order_directed, variants, content_mean, mf, content_profile, walk, walk_agreement]
-neural: {final_networks: 3, epochs: 10}
+neural: {final_networks: 3, epochs: 7, weight_decay: 0.4}
 
 lightgbm:
   out_of_fold: {trees: 220, learning_rate: 0.08}
   final: {trees: 280, learning_rate: 0.07}
 
 lightgcn:
-  seeds: [41, 141]
+  seeds: [41]
   dims: [32, 64]
   normalisation: symmetric
   masked: true
@@ -58,7 +60,7 @@ lightgcn:
 mf: {epochs: 5, negatives: 1, learning_rate: 0.06}
 walks:
   deepwalk: {dim: 32, length: 8, walks_per_node: 1, window: 2, negatives: 2}
-  node2vec_local: {dim: 32, length: 8, walks_per_node: 1, window: 2, negatives: 2}
+  node2vec_local: null
 
 recommend:
   without_dates:

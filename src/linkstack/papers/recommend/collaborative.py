@@ -1,17 +1,20 @@
 """The built-in retrievers that go by the links alone: papers' neighbours, graph filters and trained embeddings."""
 
+from typing import ClassVar
+
 import numpy as np
 from numpy.polynomial import Chebyshev
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from linkstack.core.matrices import Sparse, degrees, inverse, scaled, transposed, with_entries
 from linkstack.core.settings import Section
 from linkstack.core.store.arrays import chunks_of
+from linkstack.core.workflow.search import Range, Search
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.filters import LANES, chebyshev_terms, link_operators
 from linkstack.papers.graph.nearest import highest, nearest
 from linkstack.papers.graph.paths import hop
-from linkstack.papers.graph.peers import find_similar_papers
+from linkstack.papers.graph.peers import KNOWN_PAPERS, find_similar_papers, through_readers
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.recommend.retrieval import Retriever
 
@@ -27,8 +30,33 @@ class ItemNeighbours(Retriever):
 
     name = "item_knn"
 
+    class Settings(Section):
+        """How two papers' readers are compared."""
+
+        neighbours: PositiveInt = KNOWN_PAPERS
+        activity: NonNegativeFloat = 0.5  # a shared reader counts less by this power of their number of papers
+        asymmetry: float = Field(default=0.5, ge=0, le=1)  # above 0.5, the cosine favours rarely read papers
+        shrink: NonNegativeFloat = 0  # readers that are added to each paper, so that sharing a few counts less
+
+    search: ClassVar[Search] = {
+        "neighbours": Range(20, 1000, log=True),
+        "activity": Range(0.0, 1.5),
+        "asymmetry": Range(0.0, 1.0),
+        "shrink": Range(0.1, 100.0, log=True),
+    }
+
     def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
-        return hop(graph.link_weights[authors], find_similar_papers(graph).known)
+        as_the_blocks_have_them = self.settings == self.Settings()
+        cosines = find_similar_papers(graph).known if as_the_blocks_have_them else _cosines(graph, self.settings)
+        return hop(graph.link_weights[authors], cosines)
+
+
+@once_per_graph
+def _cosines(graph: Graph, settings: ItemNeighbours.Settings) -> Sparse:
+    links, readers = graph.link_weights, (degrees(graph.history) + 1) ** -settings.activity
+    sizes = inverse(readers @ links.power(2) + settings.shrink * readers[graph.link_rows[:, 0]].mean())
+    start, end = sizes ** (1 - settings.asymmetry), sizes**settings.asymmetry
+    return through_readers(links, start, readers, end, settings.neighbours)
 
 
 class ItemRidge(Retriever):
@@ -51,6 +79,8 @@ class GraphFilter(Retriever):
         order: int = Field(default=1, ge=1, le=32)
         ridge: PositiveFloat = 1.0
         low_pass: NonNegativeFloat = 0.3  # the weight of that filter
+
+    search: ClassVar[Search] = {"order": Range(1, 4), "ridge": Range(0.03, 3.0, log=True), "low_pass": Range(0.0, 1.0)}
 
     def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
         order, ridge, nodes = self.settings.order, self.settings.ridge, self.embeddings["low_pass"]

@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from linkstack.core.matrices import Sparse, degrees, scaled
+from linkstack.core.matrices import degrees
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.graph import Graph
-from linkstack.papers.graph.paths import hop
-from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.timeline import timeline_of
+from linkstack.papers.recommend.baselines import CoCitationByAge
 from linkstack.papers.recommend.labelled import LabelledQueries
-from linkstack.papers.recommend.retrieval import QueryRetriever, retrieve
+from linkstack.papers.recommend.retrieval import retrieve
 from linkstack.papers.recommend.timely import Rising
 from linkstack.papers.recommend.two_stage import TwoStageModel, in_chunks, places_in_list
 from linkstack.stackers.interface import Fitted
@@ -20,20 +19,12 @@ AGES = {"under 1 year": (0, 0.99), "1 to 3 years": (0.99, 2.99), "3 to 10 years"
 HISTORIES = {"under 10": (0, 10), "10 to 49": (10, 50), "50 to 199": (50, 200), "200 or more": (200, np.inf)}
 
 
-class PlainCoCitation(QueryRetriever):
-    """What is cited beside the query's papers, with each citing work weighted by its age."""
-
-    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
-        time, cited = timeline_of(graph), graph.history[queries.author] + queries.references
-        return hop(scaled(hop(cited, time.citer_marks, 5000), columns=time.fast), time.cites, 5000)
-
-
 def check_lists(
     model: TwoStageModel, reranker: Fitted, labelled: LabelledQueries, k: int, in_depth: bool
 ) -> dict[str, Any]:
     """Recall and NDCG at `k`, after and before reranking. `in_depth` adds simple methods, and splits the figures."""
     graph, links = model.graph, np.column_stack(labelled.answers.tocoo().coords)
-    simple = {"recent popularity": Rising(), "co-citation": PlainCoCitation()} if in_depth else {}
+    simple = {"recent popularity": Rising(), "co-citation": CoCitationByAge()} if in_depth else {}
     found: dict[str, list[np.ndarray]] = {name: [] for name in ("retrieved", "linkstack", *simple)}
     for chunk in in_chunks(len(labelled.queries)):
         queries, shift = labelled.queries[chunk], np.array([chunk.start, 0], np.int32)

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from linkstack.core.matrices import degrees
 from linkstack.core.report.cards import time_per_rule
 from linkstack.core.report.page import card, table, write_page
-from linkstack.core.store.arrays import Stored, Table
+from linkstack.core.store.arrays import Stored, Subset, Table
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import FilePath, load_record
 from linkstack.papers.recommend.recommender import Recommender
@@ -103,15 +103,18 @@ def _node_degrees(validation: Validation, files: Mapping[str, Any]) -> np.ndarra
 def _column_cards(
     validation: Validation, scores: np.ndarray, test: TestRows | None, files: Mapping[str, Any]
 ) -> list[Markup]:
-    first_mask = Table(files["columns"], **validation.masks[0])
-    chosen = sample_of(~validation.known[: len(first_mask)])
-    rows, labels = read_rows(first_mask, chosen), validation.labels[: len(first_mask)][chosen]
+    first_mask, size = validation.table(0, files["columns"]), len(Stored(files["pairs"][0]))
+    places = first_mask.places[first_mask.places < size]  # any further non-links come last
+    chosen = sample_of(~validation.known[places])
+    rows, labels = read_rows(first_mask, chosen), validation.labels[places][chosen]
     cards = [importance_card(Scorer.load(files["scorer"]).stage, rows, labels, first_mask.columns)]
     if test and not test.known.all():
         pairs, listing = map(Stored, files["test"][:2])
         unseen = np.zeros(len(pairs), dtype=bool)
         unseen[listing.values[~test.known]] = True
-        test_rows = read_rows(Table(files["test_columns"], pairs=pairs.fingerprint), sample_of(unseen))
+        subset = Subset.load(files["test_open"][0], pairs.fingerprint) if files["test_open"] else None
+        columns = Table(files["test_columns"], subset, pairs=pairs.fingerprint)
+        test_rows = read_rows(columns, sample_of(unseen[columns.places]))
         both = {"validation": scores[~validation.known], "test": test.scores[~test.known]}
         cards += drift_cards({"validation": rows, "test": test_rows}, both, first_mask.columns)
     return cards

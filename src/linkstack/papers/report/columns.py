@@ -41,7 +41,7 @@ def importance_by_block(stage: FinalStage, rows: np.ndarray, labels: np.ndarray,
 def importance_card(stage: FinalStage, rows: np.ndarray, labels: np.ndarray, names: list[str]) -> Markup:
     """A plot of how much the fitted stackers lean on each block."""
     note = (
-        "On validation pairs, which the final stacker learned from. Blocks overlap, so one that it leans on may "
+        "On the validation pairs that the final stacker learned from. Blocks overlap, so one that it leans on may "
         "still be replaceable: the ablation shows that."
     )
     plot = plots.bars(importance_by_block(stage, rows, labels, names), "rise in log loss when shuffled", 3)

@@ -19,4 +19,6 @@ def model_cards(stage1: pd.DataFrame, comparison: Mapping[str, Any] | None) -> l
         rows = pd.DataFrame(comparison["table"]["data"], columns=comparison["table"]["columns"])
         note = " ".join([comparison["caption"], "This is what `compare` last wrote.", *comparison["warnings"]])
         cards.append(card("Comparison", table(rows), note, wide=True))
+        if len(chosen := pd.DataFrame(comparison.get("chosen"))):
+            cards.append(card("Tuned settings", table(chosen), "The comparison's CSV has every setting.", wide=True))
     return cards

@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from linkstack.core.store.files import FilePath, load_versioned, save_record
 from linkstack.papers.features.describe import BlockJob, block_jobs, block_records
 from linkstack.papers.scoring import format1, format2
+from linkstack.papers.scoring.cascade import Screen
 from linkstack.papers.scoring.origin import Origin
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
@@ -18,11 +21,21 @@ class Scorer(NamedTuple):
     known_first: bool
     blocks: dict[str, BlockJob]
     stage: FinalStage
+    screen: Screen | None = None
+
+    def predict(self, table: np.ndarray, columns: list[str]) -> np.ndarray:
+        """A probability for each row of a table that has every block's columns."""
+        if not self.screen:
+            return self.stage.predict(table, columns)
+        scores = self.screen.predict(table, columns)
+        if (is_open := self.screen.leaves_open(scores)).any():
+            scores[is_open] = self.stage.predict(table[is_open], columns)
+        return scores
 
     def save(self, path: FilePath) -> None:
         """Write a scorer.json."""
         parts = {"origin": self.origin._asdict(), "blocks": block_records(self.blocks), "stage": self.stage.to_record()}
-        save_record(path, self._asdict() | parts)
+        save_record(path, self._asdict() | parts | {"screen": self.screen and self.screen.to_record()})
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
@@ -33,7 +46,8 @@ class Scorer(NamedTuple):
         elif version == 2:
             record = format2.with_stable_names(record)
         blocks, stage = block_jobs(record["blocks"], folder), FinalStage.from_record(record["stage"], folder)
-        return cls(Origin(**record["origin"]), record["known_first"], blocks, stage)
+        screen = Screen.from_record(record["screen"]) if record.get("screen") else None
+        return cls(Origin(**record["origin"]), record["known_first"], blocks, stage, screen)
 
 
 def load_fitted(path: FilePath) -> Fitted:

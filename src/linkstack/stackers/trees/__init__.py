@@ -66,10 +66,6 @@ class TreeStacker(Stacker):
         return Trees(boost(table[kept], labels[kept], booster, fitting.seed, weights, **FEW_FOR_BINS)).to_record()
 
     def load(self, record: Record) -> Predict:
-        from linkstack.stackers.trees.descent import Forest
-
-        if forest := Forest.of(record["trees"]):
-            return forest.predict
         from linkstack.stackers.trees.boosting import Trees
 
         return Trees.from_record(record).predict

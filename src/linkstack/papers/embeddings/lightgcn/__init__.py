@@ -1,7 +1,7 @@
 """LightGCN and matrix factorisation as embedding models, and their settings."""
 
 from itertools import product
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
@@ -9,12 +9,32 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from linkstack.core.settings import NonEmptySet, Section, Seed
 from linkstack.core.workflow.components import MANY_THREADS
 from linkstack.core.workflow.fitting import Fitting
+from linkstack.core.workflow.search import EarlyStop, Range, Search
 from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.graph import Graph
 
 Normalisation = Literal["mean", "symmetric"]
 Loss = Literal["bpr", "hinge", "bce", "softmax"]
 NARROW = 64  # up to this dim, a run gains little from more threads, so several seeds run side by side instead
+
+PUBLISHED: dict[str, Any] = {  # as in He et al., 2020
+    "normalisation": "symmetric",
+    "masked": False,
+    "paper_input": "free",
+    "negatives": 1,
+    "popular_negatives": 0,
+    "coauthor_negatives": 0,
+    "l2_on": "inputs",
+    "even_authors": True,
+}
+ONE_PUBLISHED_MODEL: dict[str, Any] = {key: [value] for key, value in PUBLISHED.items()} | {
+    "seeds": [[41]],
+    "keep": ["last"],
+    "dims": [[64], [128]],
+    "learning_rate": Range(0.005, 0.15, log=True),
+    "l2": Range(1e-5, 0.1, log=True),
+    "epochs": EarlyStop(150),
+}
 
 
 class TrainingSettings(Section):
@@ -38,6 +58,8 @@ class TrainingSettings(Section):
     min_batches: PositiveInt = 6
     learning_rate: PositiveFloat = 0.01
     l2: NonNegativeFloat = 1e-4
+    l2_on: Literal["outputs", "inputs"] = "outputs"  # the batch's vectors after the layers, or before them
+    even_authors: bool = False  # whether an epoch draws each author equally often, and not each link once
     decay: bool = False  # whether the learning rate falls to 0 over the second half of the epochs
     keep: Literal["best", "last"] = "best"
 
@@ -65,6 +87,7 @@ class LightGCNGrid(Embedding):
     outputs: tuple[str, ...] = ("RUN", "RUN_other")
     rule, threads, gpu, memory = "embedding", MANY_THREADS, True, (3500, 8)
     ensemble = True
+    search: ClassVar[Search] = ONE_PUBLISHED_MODEL | {"layers": Range(1, 4)}
 
     def __init__(self, settings: Any = None) -> None:
         super().__init__(settings)
@@ -93,6 +116,7 @@ class MatrixFactorisation(LightGCNGrid):
     """BPR matrix factorisation: the same model, to which the presets give no layers."""
 
     name = "mf"
+    search: ClassVar[Search] = ONE_PUBLISHED_MODEL | {"layers": [0]}
 
 
 class Contrastive(LightGCNGrid):
@@ -100,6 +124,13 @@ class Contrastive(LightGCNGrid):
 
     name = "contrastive"
     outputs, rule = ("RUN",), ""
+    search: ClassVar[Search] = {
+        "layers": Range(1, 4),
+        "temperature": Range(0.04, 0.4, log=True),
+        "learning_rate": Range(0.01, 0.2, log=True),
+        "length_power": Range(0.0, 1.0),
+        "epochs": Range(10, 90, log=True),  # its rate falls towards the last one, so it cannot stop early
+    }
 
     class Settings(GridSettings):
         """The same keys, with other defaults."""

@@ -10,9 +10,9 @@ from linkstack.papers.graph import Graph
 def layer_of(graph: Graph, normalisation: str) -> Sparse:
     """`mean` averages within each relation. `symmetric` is the original's: an edge over the root of both degrees."""
     if normalisation == "mean":
-        from linkstack.papers.embeddings.lightgcn.relations import layer_matrix, relations  # PyG is slow to import
+        from linkstack.papers.embeddings.lightgcn.relations import layer_matrix  # PyG is slow to import
 
-        return layer_matrix(relations(graph))
+        return layer_matrix(graph.hetero_data())
     scale = np.sqrt(inverse(graph.weighted.sum(axis=1)))
     return scaled(graph.weighted, scale, scale)
 

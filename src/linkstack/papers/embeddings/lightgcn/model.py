@@ -64,7 +64,8 @@ class LightGCN(nn.Module):
         settings = self.settings
         candidates = papers[None] if settings.loss == "softmax" else np.vstack([papers, np.maximum(negatives, 0)])
         left, right = np.tile(authors, len(candidates)), candidates.ravel() + np.int32(self.n_authors)
-        scores, squares, outputs = self.propagation.dots(self.inputs(), self.layer_logits.softmax(0), left, right)
+        inputs = self.inputs()
+        scores, squares, outputs = self.propagation.dots(inputs, self.layer_logits.softmax(0), left, right)
         left_squares, right_squares = (squares.index_select(0, self._tensor(nodes)) for nodes in (left, right))
         if settings.decoder == "cosine":
             scores = scores * (left_squares * right_squares + 1e-12).rsqrt()
@@ -74,7 +75,13 @@ class LightGCN(nn.Module):
             scores = (COSINE_SCALE * scores if settings.decoder == "cosine" else scores).view(candidates.shape)
             found = self._tensor(negatives >= 0)
             ranking = (LOSSES[settings.loss](scores[0], scores[1:]) * found).sum() / found.sum().clamp(min=1)
-        return ranking + settings.l2 * (left_squares + right_squares).mean()
+        if settings.l2_on == "outputs":
+            return ranking + settings.l2 * (left_squares + right_squares).mean()
+        # As published: half the squared lengths of a triple's author, paper and negative, as a mean over the triples.
+        in_links = np.bincount(np.append(authors, right[: len(authors)]), minlength=len(inputs))
+        as_negative = np.bincount(right[len(authors) :], minlength=len(inputs)) / max(len(candidates) - 1, 1)
+        shares = self._tensor(((in_links + as_negative) / (2 * len(authors))).astype(np.float32))
+        return ranking + settings.l2 * shares @ inputs.square().sum(dim=1)
 
     def _against_negatives(self, outputs: Tensor, authors: np.ndarray, negatives: np.ndarray) -> Tensor:
         """All of an author's links have the same denominator, so it is found once."""

@@ -92,7 +92,8 @@ class _Dots(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         inputs, weights, owner, left, right, outputs = context.kept
-        by_dots, by_squares = (gradient.numpy() for gradient in gradients[:2])
+        by_dots = gradients[0].numpy()
+        by_squares = np.zeros(len(outputs), np.float32) if gradients[1] is None else gradients[1].numpy()
         batch = Sparse(symmetric_entries(left, right, by_dots, len(outputs)), shape=owner.layer.shape)
         by_outputs = multiply_add(batch, outputs, 1, outputs, 2 * by_squares, owner.buffers[2])
         if gradients[2] is not None:

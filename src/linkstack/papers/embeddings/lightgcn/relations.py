@@ -1,26 +1,10 @@
-"""LightGCN's view of the graph: four relations, and the one matrix that a layer comes to."""
+"""The one matrix that a layer of the published recipe's LightGCN comes to, from the graph's four relations."""
 
-import numpy as np
 import torch
 from torch_geometric.data import HeteroData
-from torch_geometric.transforms import ToUndirected
 from torch_geometric.utils import degree
 
 from linkstack.core.matrices import Sparse
-from linkstack.papers.graph import Graph
-
-
-def relations(graph: Graph) -> HeteroData:
-    """Return the graph's four relations: author to paper, its reverse, and citations and co-authors both ways."""
-    data = HeteroData()
-    data["author"].num_nodes, data["paper"].num_nodes = graph.n_authors, graph.n_papers
-    for relation, matrix in {
-        ("author", "links", "paper"): graph.history,
-        ("paper", "cites", "paper"): graph.cites,
-        ("author", "writes_with", "author"): graph.coauthors,
-    }.items():
-        data[relation].edge_index = torch.from_numpy(np.array(matrix.nonzero(), dtype=np.int64))
-    return ToUndirected()(data)
 
 
 def layer_matrix(data: HeteroData) -> Sparse:

@@ -59,7 +59,7 @@ def train(
     """Train one model on the graph. It keeps the epoch that `judge` scores highest, or else the last."""
     log.debug("training on %s", device)
     rng = named_rng(seed, dim, "batches")
-    layer = layer_of(graph, settings.normalisation)
+    layer = layer_of(graph, settings.normalisation if settings.layers else "symmetric")  # the cheaper, if none is used
     trainer = Trainer(LightGCN(graph, layer, settings, dim, seed, device))
     mask = LinkMask(graph, layer) if settings.masked else None
     sampler = NegativeSampler(graph, settings.popular_negatives, settings.coauthor_negatives)
@@ -71,7 +71,8 @@ def train(
         losses = []
         if settings.decay:
             trainer.slow_to(min(1, 2 * (settings.epochs + 1 - epoch) / settings.epochs))
-        for batch in map(np.sort, np.array_split(rng.permutation(len(authors)), batches)):  # sorted: faster reads
+        links = _by_even_authors(graph, rng) if settings.even_authors else rng.permutation(len(authors))
+        for batch in map(np.sort, np.array_split(links, batches)):  # sorted: faster reads
             if settings.loss == "softmax":
                 negatives = draw_shared_negatives(
                     len(np.unique(authors[batch])), graph.n_papers - 1, settings.rivals, rng
@@ -93,6 +94,13 @@ def train(
             best, best_score, best_epoch = latest, score, epoch
         if epoch == halfway:
             middle = latest
-    if judge:
+    if judge and settings.keep == "best":
         log.info("kept epoch %d of %d, validation F1 %.4f", best_epoch, settings.epochs, best_score)
     return Checkpoints(best, middle if best is latest else latest)
+
+
+def _by_even_authors(graph: Graph, rng: np.random.Generator) -> np.ndarray:
+    """As many links as there are, by their order in `history`: for each, any author, and then any of their links."""
+    starts, sizes = graph.history.indptr, np.diff(graph.history.indptr)
+    authors = rng.choice(np.flatnonzero(sizes), graph.history.nnz)
+    return starts[authors] + rng.integers(sizes[authors])

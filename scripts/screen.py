@@ -1,0 +1,33 @@
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linkstack.core.seeds import named_rng
+from linkstack.core.store.files import save_record
+from linkstack.core.workflow.jobs import job, log
+from linkstack.papers.scoring.cascade import Screen, rows_of
+from linkstack.papers.scoring.validation import Validation
+from linkstack.stackers.folds import FoldSettings, out_of_fold
+from linkstack.stackers.linear import SAMPLE_ROWS, Linear
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    params, outputs = snakemake.params, snakemake.output
+    validation, rng = Validation(snakemake.input, params.known_first), named_rng(params.seed, "screen")
+    table, labels, columns = validation.training_rows(snakemake.input.columns)
+
+    def fit(rows: np.ndarray, answers: np.ndarray) -> Linear:
+        drawn = np.sort(rng.permutation(len(rows))[: 2 * SAMPLE_ROWS])
+        model = Linear.fit(rows[drawn], answers[drawn])
+        return model._replace(bias=model.bias + float(np.log(validation.odds)))
+
+    scores = out_of_fold(fit, table, labels, validation.folds(FoldSettings(**params.folds), params.seed))
+    screen = Screen(fit(table, labels), columns, **params.limits).for_enough_rows(scores, labels)
+    save_record(outputs.screen, screen.to_record())
+    for view, snapshot in enumerate(validation.snapshots):
+        (own, asked), pairs = validation.in_mask(view, scores), validation.lists[view]
+        snapshot.save(outputs.scores[view], own, ["score"], pairs=pairs)
+        snapshot.save(outputs.open[view], rows_of(screen.leaves_open(own) & asked), ["pair"], pairs=pairs)
+    log.info(f"{screen.leaves_open(scores).mean():.0%} of the validation pairs stay open")

@@ -1,0 +1,140 @@
+"""Well-known simple methods, which `compare` sets beside a new model. No preset uses them."""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+
+from linkstack.core.errors import InputError
+from linkstack.core.matrices import Sparse, degrees, inverse, row_normalised, scaled
+from linkstack.core.settings import Section
+from linkstack.core.store.arrays import chunks_of
+from linkstack.core.workflow.components import MANY_THREADS
+from linkstack.core.workflow.search import Range, Search
+from linkstack.papers.graph import Graph, once_per_graph
+from linkstack.papers.graph.nearest import highest
+from linkstack.papers.graph.paths import hop
+from linkstack.papers.graph.peers import through_readers
+from linkstack.papers.graph.queries import Queries
+from linkstack.papers.graph.timeline import FAST, faded, timeline_of
+from linkstack.papers.recommend.retrieval import QueryRetriever, Retriever, same_for_all
+
+LARGEST_GRAM = 30_000  # rows, which take 3.6 GB
+MOST_PATHS = 5000
+
+
+class RP3beta(Retriever):
+    """A random walk from a paper to a reader and on to a paper, damped by its popularity (Paudel et al., 2017)."""
+
+    name = "rp3beta"
+
+    class Settings(Section):
+        """`alpha` is the power of each step's probability, and `beta` that of the popularity."""
+
+        neighbours: PositiveInt = 200
+        alpha: NonNegativeFloat = 1.0
+        beta: NonNegativeFloat = 0.5
+        normalised: bool = False  # whether each paper's neighbours weigh 1 in all
+
+    search: ClassVar[Search] = {
+        "neighbours": Range(20, 1000, log=True),
+        "alpha": Range(0.0, 1.5),
+        "beta": Range(0.0, 1.0),
+        "normalised": [False, True],
+    }
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        return hop(graph.history[authors], _walks(graph, self.settings))
+
+
+@once_per_graph
+def _walks(graph: Graph, settings: RP3beta.Settings) -> Sparse:
+    from_paper, from_author = inverse(degrees(graph.readers)), inverse(degrees(graph.history))
+    weights = from_paper**settings.alpha, from_author**settings.alpha, from_paper**settings.beta
+    walks = through_readers(graph.history, *weights, settings.neighbours)
+    return row_normalised(walks) if settings.normalised else walks
+
+
+class Ease(Retriever):
+    """EASE: each paper's readers, rebuilt from all other papers' by ridge regression (Steck, 2019). It is exact."""
+
+    name, threads = "ease", MANY_THREADS
+
+    class Settings(Section):
+        """The penalty on the squared weights."""
+
+        l2: PositiveFloat = 100
+
+    search: ClassVar[Search] = {"l2": Range(1.0, 5000.0, log=True)}
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
+        solved, own = _solve_ease(graph, self.settings.l2), graph.history[authors]
+        residuals = (graph.readers @ solved.inverse[authors].T).T if solved.by_authors else own @ solved.inverse
+        return highest(own.toarray() - residuals / solved.diagonal, count)
+
+
+class _Solved(NamedTuple):
+    """With X for the links and P = (X'X + l2)^-1, the scores are X - XP / diag(P). XP is also (XX' + l2)^-1 X."""
+
+    by_authors: bool  # whether `inverse` is that of XX' + l2, which is smaller where authors are fewer
+    inverse: np.ndarray
+    diagonal: np.ndarray  # of P
+
+
+@once_per_graph
+def _solve_ease(graph: Graph, l2: float) -> _Solved:
+    from scipy.linalg import inv
+
+    by_authors = graph.n_authors < graph.n_papers
+    rows, columns = (graph.history, graph.readers) if by_authors else (graph.readers, graph.history)
+    if (size := rows.shape[0]) > LARGEST_GRAM:
+        raise InputError(
+            f"ease inverts a dense matrix, and takes up to {LARGEST_GRAM:,} authors or papers, whichever are fewer. "
+            f"There are {size - 1:,}. Use item_ridge, its sparse form, in its place."
+        )
+    gram = np.empty((size, size), np.float32)
+    for chunk in chunks_of(size, 1024):
+        gram[chunk] = (rows[chunk] @ columns).toarray()
+    gram[np.diag_indices(size)] += l2
+    inverted = inv(gram.T, overwrite_a=True, check_finite=False).T
+    if not by_authors:
+        return _Solved(False, inverted, inverted.diagonal().copy())
+    parts = (graph.readers[chunk] for chunk in chunks_of(graph.n_papers, 1024))
+    explained = np.concatenate([part.multiply(part @ inverted).sum(axis=1) for part in parts])
+    return _Solved(True, inverted, (1 - explained) / l2)
+
+
+class Fading(QueryRetriever):
+    """A base for a method in which what is older counts for less."""
+
+    class Settings(Section):
+        """In years."""
+
+        half_life: PositiveFloat = FAST
+
+    search: ClassVar[Search] = {"half_life": Range(0.1, 20.0, log=True)}
+
+
+class RecentPopularity(Fading):
+    """The papers with the most links, each weighted by its age."""
+
+    name, needs = "recent_popularity", ("dates",)
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        return same_for_all(graph, _recent_links(graph, self.settings.half_life), queries, count)
+
+
+@once_per_graph
+def _recent_links(graph: Graph, half_life: float) -> np.ndarray:
+    return timeline_of(graph).links(half_life).sum(axis=0)
+
+
+class CoCitationByAge(Fading):
+    """What is cited beside the query's papers, with each citing work weighted by its age."""
+
+    name, needs = "co_citation_by_age", ("dates", "citations")
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        time, cited = timeline_of(graph), graph.history[queries.author] + queries.references
+        citing = scaled(hop(cited, time.citer_marks, MOST_PATHS), columns=faded(time.ages, self.settings.half_life))
+        return hop(citing, time.cites, MOST_PATHS)
