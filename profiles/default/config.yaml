@@ -8,3 +8,6 @@ rerun-triggers: [mtime, params, input]
 
 # A run that gets the lock knows that the run which left an incomplete file is over.
 rerun-incomplete: true
+
+# Our sidecars check the cache. Snakemake's own checksums of each job's small inputs would take a fifth of a short run.
+max-checksum-file-size: "0"
