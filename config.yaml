@@ -33,10 +33,10 @@ ids: integer
 # elsewhere: {specter: {papers: specter.npy, saw_links: false}}
 # split: {unit: pair, masks: 8}
 # lightgcn: {seeds: [41, 141, 241], dims: [64], loss: hinge}
-# walks: {node2vec_local: {p: 0.25}, deepwalk: null}
+# walks: {node2vec_local: {p: 0.25, length: 8}, deepwalk: null}
 # lightgbm: {leaves: 31}
 # recommend: {k: 50, since: 2020, exclude: read.csv}
-# compare: {models: [item_knn, lightgcn, stack], seeds: [201, 202]}
+# compare: {models: [item_knn, lightgcn, stack], seeds: [201, 202], trials: 50}
 # time: {snapshots: 4, period: 0.5}
 # drafts: drafts.jsonl
 # text: {model: sentence-transformers/all-MiniLM-L6-v2}

@@ -1,6 +1,6 @@
 """Lists for a published split, by our presets, by single models and by two peers. It needs the extra `benchmarks`.
 
-    python benchmarks/leaderboard.py DATA_FOLDER NEW_FOLDER [--models lightgcn filter fast full als bpr]
+    python benchmarks/leaderboard.py DATA_FOLDER NEW_FOLDER [--models lightgcn published filter fast full als bpr]
 
 Each model's lists go to NEW_FOLDER/MODEL.csv. A single model's settings are chosen on a tenth of the training links,
 and it is then fitted to them all. If the folder has a test.txt, the finished lists are scored on it.
@@ -24,7 +24,7 @@ from linkstack.core.workflow.fitting import Fitting
 from linkstack.papers.compare.models import Contestant, fit_alone
 from linkstack.papers.data.inputs import read_dataset
 from linkstack.papers.data.links import read_links
-from linkstack.papers.embeddings.lightgcn import Contrastive
+from linkstack.papers.embeddings.lightgcn import PUBLISHED, Contrastive, LightGCNGrid
 from linkstack.papers.embeddings.low_pass import LowPass
 from linkstack.papers.embeddings.spectral import Spectral
 from linkstack.papers.graph import Graph
@@ -44,6 +44,13 @@ K, SEED, CORES, CORE = 20, 202, 2, 10
 
 def lightgcn(graph: Graph, **settings: Any) -> Contestant:
     model = Contrastive({"dims": [64], "layers": 3, **settings})
+    return Contestant(graph, model, {"own": fit_alone(model, graph, Fitting())})
+
+
+def published(graph: Graph, **settings: Any) -> Contestant:
+    """The LightGCN paper's model and loss. Its 2,048 links a step would take a day, so the steps are larger."""
+    steps = {"batch": 131_072, "negatives": 4, "learning_rate": 0.05, "decay": True, "keep": "last"}
+    model = LightGCNGrid(PUBLISHED | {"dims": [64], "layers": 3, "l2": 1e-4} | steps | settings)
     return Contestant(graph, model, {"own": fit_alone(model, graph, Fitting())})
 
 
@@ -75,6 +82,7 @@ def by_factors(graph: Graph, authors: np.ndarray, papers: np.ndarray) -> Contest
 
 SINGLES: dict[str, tuple[Callable[..., Contestant], list[dict[str, Any]]]] = {
     "lightgcn": (lightgcn, [{"epochs": 90, "temperature": 0.11}, {"epochs": 90, "temperature": 0.08}]),
+    "published": (published, [{"epochs": 300}]),
     "filter": (graph_filter, [{"order": 1}, {"order": 3, "ridge": 0.3}]),
     "als": (als, [{"alpha": 10, "regularization": 30}, {"alpha": 30, "regularization": 100}]),
     "bpr": (bpr, [{"lambda_reg": 0.01}, {"lambda_reg": 0.003}]),
@@ -94,7 +102,8 @@ def run_single(name: str, graph: Graph, path: Path) -> dict[str, Any]:
     links = findable_links(snapshot.known, snapshot.held_out)
     links = links[is_checked(links[:, 0], SEED)]  # those on which a preset reports its own recall
     lists = (lists_of(fit(snapshot.known, **settings), np.unique(links[:, 0])) for settings in grid)
-    recalls, started = [list_quality(listed, links, K)["recall"] for listed in lists], time.perf_counter()
+    recalls = [list_quality(listed, links, K)["recall"] for listed in lists] if grid[1:] else [np.nan]
+    started = time.perf_counter()
     settings = grid[np.argmax(recalls)]
     authors, papers = lists_of(fit(graph.changed(), **settings), graph.named_authors).T
     row = {"settings": settings, "held-out recall": max(recalls), "seconds": time.perf_counter() - started}

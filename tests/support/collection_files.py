@@ -6,7 +6,8 @@ import os
 import pandas as pd
 import yaml
 
-from workflow import WARM, linkstack, warm_server
+from linkstack.core.workflow.warm import ADDRESS
+from workflow import linkstack, warm_server
 from works import as_records, dated_works
 
 RECORDS = as_records(dated_works(0, 260))
@@ -38,8 +39,7 @@ def write_project(folder):
 
 def command(folder, *arguments, **options):
     """The output of `linkstack`. Any jobs are forked from the warm server."""
-    search_path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(WARM)]))
-    environment = os.environ | {"PYTHONPATH": search_path, "WARM_SERVER": warm_server()}
+    environment = os.environ | {ADDRESS: warm_server()}
     return linkstack(folder, *map(str, arguments), env=environment, **options)
 
 

@@ -22,7 +22,7 @@ def note_file(touched, event, arguments):
 
 
 def run_watched(script):
-    sys.path[:0], touched = os.environ["PYTHONPATH"].split(os.pathsep), set()
+    sys.path[:0], touched = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)), set()
     sys.addaudithook(partial(note_file, touched))
     rule = runpy.run_path(script, run_name="__main__")["snakemake"]
     if undeclared := touched - {*map(os.path.relpath, [*rule.input, *rule.output])}:
