@@ -57,7 +57,7 @@ lightgcn:
   learning_rate: 0.05
 
 # Beside the other blocks, these two add next to nothing, so they are small.
-mf: {epochs: 5, negatives: 1, learning_rate: 0.06}
+mf: {dims: [32], epochs: 5, negatives: 1, learning_rate: 0.06}
 walks:
   deepwalk: {dim: 32, length: 8, walks_per_node: 1, window: 2, negatives: 2}
   node2vec_local: null
