@@ -82,7 +82,7 @@ def by_factors(graph: Graph, authors: np.ndarray, papers: np.ndarray) -> Contest
 
 SINGLES: dict[str, tuple[Callable[..., Contestant], list[dict[str, Any]]]] = {
     "lightgcn": (lightgcn, [{"epochs": 90, "temperature": 0.11}, {"epochs": 90, "temperature": 0.08}]),
-    "published": (published, [{"epochs": 300}]),
+    "published": (published, [{"epochs": 200}]),
     "filter": (graph_filter, [{"order": 1}, {"order": 3, "ridge": 0.3}]),
     "als": (als, [{"alpha": 10, "regularization": 30}, {"alpha": 30, "regularization": 100}]),
     "bpr": (bpr, [{"lambda_reg": 0.01}, {"lambda_reg": 0.003}]),
