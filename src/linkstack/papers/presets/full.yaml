@@ -21,7 +21,6 @@ blocks:
   - variants
   - content_mean
   - mf
-  - content_profile
   - walk
   - witnesses
 
@@ -36,11 +35,11 @@ cascade:
 skipped_by:
   neural:
     [negative_evidence, top_similarity, high_order, high_order_directed, variants, content_mean, mf, content_profile, walk, walk_agreement]
-neural: {final_networks: 3, epochs: 7, weight_decay: 0.4}
+neural: {final_networks: 3, epochs: 6, fold_epochs: 4, weight_decay: 0.3}
 
 lightgbm:
-  out_of_fold: {trees: 220, learning_rate: 0.08}
-  final: {trees: 280, learning_rate: 0.07}
+  out_of_fold: {trees: 100, learning_rate: 0.15}
+  final: {trees: 200, learning_rate: 0.09}
 
 lightgcn:
   seeds: [41]
@@ -59,7 +58,7 @@ lightgcn:
 # Beside the other blocks, these two add next to nothing, so they are small.
 mf: {dims: [32], epochs: 5, negatives: 1, learning_rate: 0.06}
 walks:
-  deepwalk: {dim: 32, length: 8, walks_per_node: 1, window: 2, negatives: 2}
+  deepwalk: {dim: 32, length: 6, walks_per_node: 1, window: 2, negatives: 2}
   node2vec_local: null
 
 recommend:

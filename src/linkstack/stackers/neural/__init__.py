@@ -15,6 +15,7 @@ class NeuralSettings(MinibatchSettings):
     width: PositiveInt = 128
     item_width: PositiveInt = 32
     final_networks: PositiveInt = 2
+    fold_epochs: PositiveInt | None = None  # fewer, for the networks that only give out-of-fold scores
     easy_share: EasyShare = 1
     sure: PositiveFloat | None = None  # log-odds of the first network beyond which the others are not asked
 

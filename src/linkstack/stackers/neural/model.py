@@ -64,6 +64,7 @@ class Neural:
             rows[chunk] = _scaled(table[kept[chunk]], layout, scaler)
         targets = torch.tensor(labels[kept], dtype=torch.float32, device=device)
         shares = torch.tensor(weights / weights.mean(), device=device)
+        epochs = settings.epochs if fitting.final else min(settings.fold_epochs or settings.epochs, settings.epochs)
 
         def trained(number: int) -> Network:
             torch.manual_seed(fitting.seed + number)
@@ -74,7 +75,7 @@ class Neural:
                 log_odds = network(rows.index_select(0, batch).float())
                 return binary_cross_entropy_with_logits(log_odds, targets[batch], shares[batch])
 
-            fit_minibatches(network, loss_of, len(rows), settings)
+            fit_minibatches(network, loss_of, len(rows), settings.model_copy(update={"epochs": epochs}))
             return network.cpu()
 
         return cls(
