@@ -2,6 +2,8 @@ import os
 
 # Test processes run side by side, and OpenMP threads that spin while they wait would starve each other.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+# No test may reach the real OpenAlex, or see a developer's key. Nothing listens on this port.
+os.environ.update(OPENALEX_URL="http://127.0.0.1:9", OPENALEX_API_KEY="")
 
 import numpy as np
 import pytest

@@ -49,6 +49,15 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, metavar="DATA", help="the data folder to write")
     add("--replace", action="store_true", help="write over an earlier import")
 
+    add = command("fetch", "fetching.fetch", "build a data folder from OpenAlex, or add what is new to one")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+    several = {"action": "append", "default": []}
+    add("--library", type=Path, **several, metavar="FILE", help="start from these papers, in any format of `suggest`")
+    add("--doi", dest="dois", nargs="+", action="extend", default=[], metavar="DOI", help="or from these")
+    add("--author", dest="authors", **several, metavar="NAME", help="or from a person's works. An ORCID is surest")
+    add("--search", dest="searches", **several, metavar="WORDS", help="or from the best results of a search")
+    add("--most", type=int, metavar="N", help="how many works to add at most (default: as before, or 5,000)")
+
     add = command("suggest", "suggesting.suggest", "what one person should read or cite next")
     add("folder", type=Path, metavar="DATA", help="the data folder")
     add("--author", dest="authors", action="append", default=[], metavar="NAME", help="an author's name or id")

@@ -168,7 +168,7 @@ def test_marks_steer_an_authors_list_and_follow_a_paper_whose_id_changes(folder)
     assert {1, 3} <= set(map(topic, asked(folder, "--saved", "me")))
     record = {"title": "The sea floor of the northern fjords", "year": 1999, "authors": ["L. Berg"], "paper": "sea"}
     write_records(folder / "b.jsonl", [record])
-    assert "Reading list for A. 1-5" in command(folder, "update", "earth", "b.jsonl")
+    assert "me: nothing new" in command(folder, "update", "earth", "b.jsonl")
     command(folder, "mark", "earth", "me", "--out", "marks.csv")
     assert table(folder / "marks.csv").iloc[-1][["paper", "decision"]].tolist() == ["sea", "read"]
 

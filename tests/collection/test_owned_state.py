@@ -85,7 +85,8 @@ def test_a_copy_leaves_the_files_of_its_original_alone_but_a_renamed_collection_
     before = (project / "list.csv").read_bytes()
     command(project, "suggest", "earth", *ASK, "--out", "list.csv")
     shutil.copytree(project / "earth", project / "copy")
-    assert " new" in command(project, "update", "copy", "0.jsonl") and (project / "list.csv").read_bytes() == before
+    assert "list.csv" not in command(project, "update", "copy", "0.jsonl")
+    assert (project / "list.csv").read_bytes() == before
     (project / "earth").rename(project / "renamed")
     assert "Wrote list.csv" in command(project, "update", "renamed", "0.jsonl")
     (project / "renamed").rename(project / "earth")
@@ -133,7 +134,7 @@ def test_saved_models_name_no_import_path(project):
 def test_an_import_of_other_data_takes_neither_the_models_nor_the_queries_over(project):
     before = (project / "list.csv").read_bytes()
     command(project, "import", "other.jsonl", "earth", "--replace")
-    assert "Reading list" not in command(project, "update", "earth", "0.jsonl")
+    assert "No list needs refreshing" in command(project, "update", "earth", "0.jsonl")
     assert (project / "list.csv").read_bytes() == before
     assert has_trained(command(project, "suggest", "earth", *ASK, "--out", "list.csv"))
 

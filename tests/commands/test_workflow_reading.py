@@ -94,7 +94,7 @@ def test_an_update_refreshes_everyones_lists_and_drops_a_retracted_work(folder):
     assert (folder / "edited.bib").read_text() == "% mine"
     after, refreshed = pd.read_csv(everyone), pd.read_csv(folder / "list.csv", keep_default_na=False)
     assert own["paper"][0] in set(before["paper"]) - set(after["paper"]) - set(refreshed["paper"])
-    assert (refreshed["new"] == "yes").tolist() == (~refreshed["paper"].isin(own["paper"])).tolist()
+    assert not refreshed["paper"].isin(own["paper"]).all() and not (refreshed["new"] == "yes").any()  # none arrived
     old = after.merge(before[["author", "paper"]], how="left", indicator=True)["_merge"] == "both"
     assert after["new"].isna().tolist() == old.tolist() and not old.all()
 

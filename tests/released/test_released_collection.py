@@ -43,7 +43,8 @@ def test_an_update_refreshes_the_saved_questions_and_the_run_and_equals_one_impo
     assert "New works: 20." in output and "edits" not in output and not has_trained(output)
     for out, earlier in before.items():
         found = table(folder / out)
-        assert f"Wrote {out}" in output and (found["new"] == "yes").tolist() == (~found["paper"].isin(earlier)).tolist()
+        has_arrived = found["paper"].isin([f"w{number}" for number in range(220, 240)]) & ~found["paper"].isin(earlier)
+        assert f"Wrote {out}" in output and (found["new"] == "yes").tolist() == has_arrived.tolist()
     assert not {"w186", "w192"} & set(table(folder / "library.csv")["paper"])
     assert "w235" in set(table(folder / "submissions/earth/fast_recommendations.csv")["paper"])
     assert len(api.load("earth", "fast", folder=folder).recommend_for_papers(["w239"])) == 20

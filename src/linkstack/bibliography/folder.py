@@ -86,14 +86,14 @@ def write_tables(folder: Path, works: Sequence[Work], resolved: Resolved) -> Wri
 
 def read_folder(folder: Path) -> Iterator[Work]:
     """The works of an imported folder under their ids, with each reference as it was worded."""
-    names, teams, references = dict(_pairs(folder / "authors.csv")), defaultdict(list), defaultdict(list)
-    for author, paper in _pairs(folder / "wrote.csv"):
+    names, teams, references = dict(pairs_in(folder / "authors.csv")), defaultdict(list), defaultdict(list)
+    for author, paper in pairs_in(folder / "wrote.csv"):
         name = names.get(author, "")
         teams[paper].append(Person(name, "" if NAMESAKE.sub("", author) == name else author))
     papers = {
         from_text_cell(row["paper"].strip()): row for _, row in rows_of(folder / "papers.csv") if row.get("paper")
     }
-    for paper, cited in _pairs(folder / "paper_file_ann.txt"):
+    for paper, cited in pairs_in(folder / "paper_file_ann.txt"):
         references[paper].append((cited in papers and papers[cited].get("cited_as")) or cited)
     for paper, row in papers.items():
         if not row.get("cited_as"):
@@ -157,7 +157,8 @@ def _paper_rows(works: Sequence[Work], resolved: Resolved) -> Iterator[list[str]
         yield [as_text_cell(cell) if cell and not cell[0].isalnum() else cell for cell in (paper, *described, *rest)]
 
 
-def _pairs(path: Path) -> Iterator[tuple[str, str]]:
+def pairs_in(path: Path) -> Iterator[tuple[str, str]]:
+    """The rows of one of the tables that have two columns."""
     left, right = TABLES[path.name]
     for line, row in rows_of(path, [left]):
         if any(row.values()):

@@ -23,9 +23,12 @@ CREATE TABLE written_tables (name TEXT PRIMARY KEY, checksum TEXT NOT NULL, cont
 CREATE TABLE queries (key TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, papers TEXT NOT NULL, earlier TEXT);
 CREATE TABLE outputs (place TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, checksums TEXT NOT NULL);
 CREATE TABLE marks (name TEXT, paper TEXT, work TEXT NOT NULL, verdict TEXT NOT NULL, time TEXT, UNIQUE (name, paper));
+CREATE TABLE arrivals (number INTEGER PRIMARY KEY, paper TEXT NOT NULL);
+CREATE TABLE arrivals_seen (key TEXT PRIMARY KEY, latest INTEGER NOT NULL, earlier INTEGER NOT NULL);
+CREATE TABLE alerts (name TEXT, key TEXT, work TEXT NOT NULL, reason TEXT NOT NULL, time TEXT, UNIQUE (name, key));
 PRAGMA user_version = {FORMAT};
 COMMIT;
-"""
+""".replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS")
 
 
 @contextmanager
@@ -49,7 +52,7 @@ def connected(path: Path | str) -> Iterator[sqlite3.Connection]:
                 raise InputError(
                     f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack."
                 )
-            if not version:
+            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alerts'").fetchone():  # the last
                 connection.executescript(SCHEMA)
             yield connection
     except sqlite3.DatabaseError as error:

@@ -2,7 +2,7 @@
 
 import gc
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from linkstack.bibliography.folder import SETTINGS, TABLES, Written, is_imported
 from linkstack.bibliography.merging import merged
 from linkstack.bibliography.resolving import Resolved, resolve
 from linkstack.bibliography.works import Work
-from linkstack.collection.database import DATABASE, connected, database, set_fact, work_as_json, work_from_json
+from linkstack.collection.database import DATABASE, connected, database, fact, set_fact, work_as_json, work_from_json
 from linkstack.collection.edits import Aliases, carry_edits_over
 from linkstack.collection.format2_tables import write_without_edits
 from linkstack.core.errors import InputError
@@ -22,6 +22,7 @@ from linkstack.core.store.files import FORMAT, checksum
 from linkstack.core.store.transactions import STATE, locked, transaction
 
 MODELS = Path(STATE, "models")
+NO_FACTS: Mapping[str, str] = {}
 
 
 class Change(NamedTuple):
@@ -47,7 +48,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def import_records(folder: Path, records: Sequence[Work], replace: bool) -> Change:
+def import_records(folder: Path, records: Sequence[Work], replace: bool, facts: Mapping[str, str] = NO_FACTS) -> Change:
     """Make a collection of these records alone."""
     records, texts = _without_repeats(records)
     works, _ = merged(records)
@@ -67,7 +68,8 @@ def import_records(folder: Path, records: Sequence[Work], replace: bool) -> Chan
             if not new.execute("SELECT 1 FROM facts WHERE name = 'origin' AND value = ?", [origin]).fetchone():
                 (staged / MODELS).mkdir()  # models learned from one import serve no other
             new.execute("DELETE FROM facts")
-            set_fact(new, "origin", origin)
+            for name, value in {"origin": origin, **facts}.items():
+                set_fact(new, name, value)
             _store(new, texts, len(works), staged)
         if not (folder / SETTINGS).exists():
             comment = "# Settings for this data. They take the keys of config.yaml."
@@ -76,15 +78,25 @@ def import_records(folder: Path, records: Sequence[Work], replace: bool) -> Chan
 
 
 @_collector_paused()
-def add_records(folder: Path, added: Sequence[Work]) -> Change:
-    """Add records to a collection, and keep the edits that were made to its tables."""
+def add_records(
+    folder: Path,
+    added: Sequence[Work],
+    withdrawn: Collection[str] = (),
+    is_news: Callable[[Work], bool] = lambda work: True,
+    facts: Mapping[str, str] = NO_FACTS,
+) -> Change:
+    """Add records to a collection, and keep the edits that were made to its tables.
+
+    The `withdrawn` records, which are given as they are stored, first leave it. New works that are news are noted.
+    """
     with transaction(folder) as staged, database(folder) as old, connected(staged / DATABASE) as new:
         seen = _checksums(folder)
         old.backup(new)
         if not new.execute("SELECT 1 FROM records").fetchone():
             _take_records_from_tables(folder, new, staged)
-        stored = [work_from_json(text) for (text,) in new.execute("SELECT work FROM records ORDER BY number")]
-        (earlier_works,) = new.execute("SELECT value FROM facts WHERE name = 'works'").fetchone()
+        in_order = new.execute("SELECT work FROM records ORDER BY number")
+        stored = [work_from_json(text) for (text,) in in_order if text not in withdrawn]
+        earlier_works = len(merged(stored)[0]) if withdrawn else int(fact(new, "works") or 0)
         rows = new.execute("SELECT name, checksum, content FROM written_tables")
         edited = {name: _unpacked(content) for name, mark, content in rows if seen[name] not in (mark, None)}
         records, texts = _without_repeats([*stored, *added])
@@ -92,10 +104,22 @@ def add_records(folder: Path, added: Sequence[Work]) -> Change:
         resolved = resolve(works)
         written = write_tables(staged, works, resolved)
         _store(new, texts, len(works), staged)
+        arrived = zip(works[earlier_works:], resolved.papers[earlier_works:], strict=True)
+        new.executemany(
+            "INSERT INTO arrivals (paper) VALUES (?)", [[paper] for work, paper in arrived if is_news(work)]
+        )
+        for name, value in facts.items():
+            set_fact(new, name, value)
         notes = carry_edits_over(edited, folder, staged, Aliases(works, resolved))
         if changed := [name for name, mark in _checksums(folder).items() if mark != seen[name]]:
             raise InputError(f"{folder / changed[0]} was changed during the update. Nothing was written, so try again.")
-    return Change(works, resolved, written, int(earlier_works), notes)
+    return Change(works, resolved, written, earlier_works, notes)
+
+
+def stored_records(folder: Path) -> set[str]:
+    """As JSON."""
+    with database(folder) as connection:
+        return {text for (text,) in connection.execute("SELECT work FROM records")}
 
 
 def require_unused(folder: Path) -> None:

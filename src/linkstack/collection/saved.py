@@ -21,8 +21,6 @@ from linkstack.core.store.files import atomic_write, checksum
 from linkstack.papers.recommend.query import Query
 from linkstack.papers.recommend.settings import Filters
 
-REFRESHED = 20  # the latest queries, which an update asks again
-
 
 class Place(BaseModel):
     """Where a user's file was, and where the collection was then, since either may move or be copied."""
@@ -120,17 +118,15 @@ class History:
     def __init__(self, connection: sqlite3.Connection, folder: Path, data: str) -> None:
         self._connection, self._folder, self._data = connection, folder, data
 
-    def latest(self) -> dict[str, SavedQuery]:
-        """Those that have a name or were asked last, by key and in the order of asking."""
-        last = "SELECT key FROM queries ORDER BY rowid DESC LIMIT ?"
-        chosen = f"SELECT key, query FROM queries WHERE key LIKE 'saved %' OR key IN ({last}) ORDER BY rowid"
-        return {
-            key: SavedQuery.model_validate_json(text) for key, text in self._connection.execute(chosen, [REFRESHED])
-        }
+    def kept(self) -> dict[str, SavedQuery]:
+        """Those that have a name or a file, by key and in the order of asking."""
+        chosen = "SELECT key, query FROM queries WHERE key LIKE 'saved %' OR key IN (SELECT query FROM outputs)"
+        rows = self._connection.execute(f"{chosen} ORDER BY rowid")
+        return {key: SavedQuery.model_validate_json(text) for key, text in rows}
 
     def names(self) -> dict[str, SavedQuery]:
         """Those that have a name, by it."""
-        return {saved.name: saved for saved in self.latest().values() if saved.name}
+        return {saved.name: saved for saved in self.kept().values() if saved.name}
 
     def named(self, name: str) -> SavedQuery:
         """The `InputError` for an unknown name lists the known ones."""
@@ -166,17 +162,25 @@ class History:
         return row and json.loads(row[2] if row[0] == self._data else row[1])
 
     def marked(self, key: str, listed: ReadingList) -> ReadingList:
-        """The list, with the papers marked that it lacked before the data last changed."""
-        earlier = self.earlier(key)
+        """The list, with the papers marked that have arrived since it was last made from other data."""
+        earlier, since = self.earlier(key), self._arrivals_before(key)
+        arrived = {
+            paper for (paper,) in self._connection.execute("SELECT paper FROM arrivals WHERE number > ?", [since])
+        }
+        new = set() if earlier is None else arrived.difference(earlier)
 
         def mark(entries: list[Entry]) -> list[Entry]:
-            return [entry._replace(is_new=earlier is not None and entry.paper not in earlier) for entry in entries]
+            return [entry._replace(is_new=entry.paper in new) for entry in entries]
 
         return listed._replace(entries=mark(listed.entries), untitled=mark(listed.untitled))
 
     def save(self, key: str, saved: SavedQuery, listed: ReadingList) -> None:
         """Note a query, as the latest, with its list."""
         papers = [entry.paper for entry in (*listed.entries, *listed.untitled)]
+        latest = "(SELECT ifnull(max(number), 0) FROM arrivals)"
+        self._connection.execute(
+            f"REPLACE INTO arrivals_seen VALUES (?, {latest}, ?)", [key, self._arrivals_before(key)]
+        )
         self.store(key, saved, self._data, papers, self.earlier(key))
 
     def store(self, key: str, saved: SavedQuery, data: str, papers: list[str], earlier: list[str] | None) -> None:
@@ -205,6 +209,12 @@ class History:
         row = Place.of(path, self._folder).model_dump_json(), key, data, json.dumps(checksums)
         self._connection.execute("REPLACE INTO outputs VALUES (?, ?, ?, ?)", row)
         self._connection.commit()
+
+    def _arrivals_before(self, key: str) -> int:
+        """How many papers had arrived when the list of `earlier` was made."""
+        chosen = "SELECT data, latest, arrivals_seen.earlier FROM queries JOIN arrivals_seen USING (key) WHERE key = ?"
+        row = self._connection.execute(chosen, [key]).fetchone()
+        return (row[2] if row[0] == self._data else row[1]) if row else 0
 
 
 def is_related(listed: Sequence[str], papers: Container[str]) -> bool:

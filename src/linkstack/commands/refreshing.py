@@ -1,11 +1,14 @@
 """Bring the lists that were made from a collection up to date. Each step may be killed, and is then done next time."""
 
+import sqlite3
 from pathlib import Path
 
 import pandas as pd
 
 from linkstack.api import Collection
-from linkstack.bibliography.catalogue import Catalogue
+from linkstack.bibliography.catalogue import Catalogue, link_or_search
+from linkstack.bibliography.cleaning import one_line
+from linkstack.collection.alerts import FEED, PAGE, note_alerts, write_digest
 from linkstack.collection.database import database
 from linkstack.collection.models import Models
 from linkstack.collection.reading_lists import answer, heading
@@ -25,47 +28,59 @@ from linkstack.papers.snapshots.cache import DATASET
 
 
 def refresh_saved_lists(folder: Path) -> bool:
-    """Ask the saved queries again whose lists are of earlier data. Return whether there were any."""
+    """Report on the saved questions, and write again the lists that are in files. Return whether any was stale."""
     with database(folder) as connection:
         if not connection.execute("SELECT 1 FROM queries").fetchone():
             return False
         models = Models(folder, Path())
         history = History(connection, folder, models.plan.inputs_checksum())
-        latest = history.latest()
-        if not any(map(history.is_stale, latest)):
-            return False
-        if not models.are_ready():
+        kept, with_files = history.kept(), {output.key for output in history.outputs()}
+        stale = [key for key, saved in kept.items() if (saved.name or key in with_files) and history.is_stale(key)]
+        if stale and not models.are_ready():
             print(f"\nThe models are out of date, so the lists stay as they are until `linkstack train {folder}`.")
             return True
-        collection = Collection(models)
-        inputs = {each.place.seen_from(folder) for saved in latest.values() for each in saved.files}
-        for key, saved in latest.items():
-            if history.is_stale(key):
-                _refresh(collection, history, key, saved, inputs)
-    return True
+        if stale:
+            collection = Collection(models)
+            inputs = {each.place.seen_from(folder) for saved in kept.values() for each in saved.files}
+            alerts = sum(_refresh(collection, connection, history, key, kept[key], inputs) for key in stale)
+            print(f"\nThe digest is {folder / PAGE}, and its feed {folder / FEED}.\n" if alerts else "", end="")
+        if history.names():
+            write_digest(connection, folder)
+    return bool(stale)
 
 
-def _refresh(collection: Collection, history: History, key: str, saved: SavedQuery, inputs: set[Path | None]) -> None:
+def _refresh(
+    collection: Collection,
+    connection: sqlite3.Connection,
+    history: History,
+    key: str,
+    saved: SavedQuery,
+    inputs: set[Path | None],
+) -> int:
+    """Return the number of alerts."""
+    title = one_line(saved.name) or heading(saved, collection.catalogue)
     try:
         saved = saved.as_it_is_now(collection.folder)
         listed = history.marked(key, answer(collection, collection.catalogue, saved, history.marks(saved)).listed)
     except InputError as error:
-        print(f"\n{heading(saved, collection.catalogue)}: not refreshed, since {error}")
-        return
-    new = [entry for entry in listed.entries if entry.is_new]
-    print(f"\n{listed.heading}: {len(new) or 'nothing'} new")
+        print(f"\n{title}: not refreshed, since {error}")
+        return 0
+    new = note_alerts(connection, saved.name, [entry for entry in listed.entries if entry.is_new and saved.name])
+    print(f"\n{title}: {len(new) or 'nothing'} new\n" if saved.name else "", end="")
     for entry in new:
-        print(f"  {entry.work.date[:4]:4}  {entry.label}")
+        lines = f"{entry.work.date[:4]:4}  {entry.label}", entry.reason, link_or_search(entry.work)
+        print("  " + "\n        ".join(filter(None, lines)))
     for output in (each for each in history.outputs() if each.key == key):
         shown = output.path.relative_to(Path.cwd()) if output.path.is_relative_to(Path.cwd()) else output.path
         if output.is_as_written and output.path not in inputs:
             history.write(key, output.path, listed)
-            print(f"  Wrote {shown}", flush=True)
+            print(f"Wrote {shown}", flush=True)
         else:
             history.leave_alone(output)
             why = "another question reads it" if output.is_as_written else "it has changed"
-            print(f"  Left {shown} alone, since {why}", flush=True)
+            print(f"Left {shown} alone, since {why}", flush=True)
     history.save(key, saved, listed)
+    return len(new)
 
 
 def refresh_runs(folder: Path) -> bool:

@@ -11,7 +11,7 @@ from linkstack.core.errors import InputError
 
 
 def update(folder: Path, sources: list[Path]) -> None:
-    """Add the works in `sources` to an imported folder. Then say what is new on each list that was made from it."""
+    """Add the works in `sources` to an imported folder. Then say what is new for its saved questions."""
     if not takes_updates(folder):
         raise InputError(
             f"{folder} was not written by `linkstack import`. Name the data folder first, then the new files."

@@ -92,7 +92,7 @@ def from_openalex(given: Mapping[str, Any]) -> Work | None:
     title = plain(record.title or record.display_name)
     return Work(
         ids={"openalex": one_line(record.id)},
-        doi=doi_in(record.doi),
+        doi=doi_in((record.doi or "").removeprefix("https://doi.org/")),  # it is not escaped as a URL would be
         date=date_of(record.publication_date, record.publication_year),
         title=title,
         abstract=plain(" ".join(word for _, word in sorted((at, word) for word in index for at in index[word] or []))),

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-OUR_OWN = ("README.md", "linkstack.yaml", "config.yaml", "wanted.csv")
+OUR_OWN = ("README.md", "linkstack.yaml", "config.yaml", "wanted.csv", "digest.html", "digest.atom")
 LIBRARIES, EXPORTS = (".bib", ".ris"), (".json", ".jsonl", ".ndjson", ".ciw")
 FIELD_EXTRAS, FIELD_ENDINGS = ("user_list.txt", "item_list.txt"), (".user", ".item", ".valid.inter")
 MOST_NAMES = 8

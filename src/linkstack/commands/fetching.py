@@ -1,0 +1,141 @@
+"""`linkstack fetch`: build a collection from OpenAlex, or bring one up to date."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from rich.console import Console
+
+from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in
+from linkstack.bibliography.folder import TABLES
+from linkstack.bibliography.formats.openalex import WORK_ID
+from linkstack.bibliography.reading import Reading
+from linkstack.bibliography.works import Work
+from linkstack.collection.database import database, set_fact, work_as_json
+from linkstack.collection.format2 import adopt_earlier_state
+from linkstack.collection.records import add_records, import_records, stored_records, takes_updates
+from linkstack.commands.refreshing import refresh_runs, refresh_saved_lists
+from linkstack.core.errors import InputError
+from linkstack.core.store.transactions import is_read_only
+from linkstack.fetching.asking import HOME, OpenAlex
+from linkstack.fetching.growing import Growth, credits_for_growth
+from linkstack.fetching.jobs import LARGEST_MOST, Harvest, Job, Request
+from linkstack.fetching.joining import MEMORY, fitted_to, job_for
+from linkstack.fetching.journal import JOURNAL, Journal, journal_of
+from linkstack.fetching.service import Service, StoppedError
+from linkstack.fetching.topping_up import TopUp
+
+
+def fetch(
+    folder: Path, library: list[Path], dois: list[str], authors: list[str], searches: list[str], most: int | None
+) -> None:
+    """With nothing to start from, it finishes a fetch that was stopped, or else asks for what is new."""
+    request, service = _request(library, dois, authors, searches, most), Service()
+    _check(folder, request)
+    adopt_earlier_state(folder, Path())
+    with journal_of(folder) as journal:
+        job, is_resumed = _job(folder, request, journal)
+        with Console(stderr=True).status("Fetching") as status:
+            openalex = OpenAlex(service, journal, lambda so_far: status.update(_progress(so_far)))
+            task = TopUp(openalex, job) if job.request.is_top_up else Growth(openalex, job)
+            cost = task.credits if isinstance(task, TopUp) else credits_for_growth(job)
+            _announce(service, cost, is_resumed)
+            try:
+                task.run()
+            except StoppedError as error:
+                kept = _store(folder, job, task.harvest(), journal, is_finished=False)
+                kept = f"{kept} " if kept else ""
+                raise InputError(f"{error}.\n{kept}Repeat the command to go on from here.") from None
+            except InputError:
+                journal.give_up()
+                raise
+            harvest = task.harvest()
+            written = _store(folder, job, harvest, journal, is_finished=True)
+        journal.finish()
+    left = f", with {int(service.remaining):,} left today" if service.remaining else ""
+    print(*harvest.notes, f"Credits spent: {service.spent:,}{left}.", *filter(None, [written]), sep="\n", flush=True)
+    refresh_saved_lists(folder)
+    refresh_runs(folder)
+    if not request.is_top_up:
+        asked = ["--library", library[0]] if library else ["--like", *dois[:3], *searches[:1]]
+        asked = asked if asked[1:] else ["--author", "NAME"]
+        print(f"Next: {shlex.join(map(str, ['linkstack', 'suggest', folder, *asked]))}")
+
+
+def _request(
+    library: list[Path], dois: list[str], authors: list[str], searches: list[str], most: int | None
+) -> Request:
+    if most is not None and not 1 <= most <= LARGEST_MOST:
+        raise InputError(f"--most must be from 1 to {LARGEST_MOST:,}. For more, import a part of OpenAlex's snapshot.")
+    if not all(text.strip() for text in [*authors, *searches]):
+        raise InputError("--author and --search need some words")
+    entries = list(Reading().works(library))
+    if library and not entries:
+        raise InputError(f"{library[0]} holds no entry with a title or a DOI")
+    for given in map(str.strip, dois):
+        if WORK_ID.fullmatch(given):
+            entries.append(Work(ids={"openalex": HOME + given.removeprefix(HOME)}))
+        elif ONLY_A_DOI.fullmatch(given):
+            entries.append(Work(doi=doi_in(given)))
+        else:
+            raise InputError(f"--doi: {given!r} is no DOI, such as 10.5555/example. Give a file to --library.")
+    return Request(entries=entries, authors=authors, searches=searches, most=most)
+
+
+def _check(folder: Path, request: Request) -> None:
+    if folder.is_file() or folder.suffix.lower() in (".bib", ".ris", ".csv", ".json"):
+        raise InputError(f"{folder} names a file. Name the data folder first, as in: fetch papers --library {folder}")
+    if is_read_only(folder):
+        raise InputError(f"{folder} is read-only")
+    if not takes_updates(folder):
+        if any((folder / name).exists() for name in TABLES):
+            raise InputError(f"{folder} holds data that no import wrote, so nothing can be added. Name a new folder.")
+        if request.is_top_up and not (folder / JOURNAL).exists():
+            raise InputError(f"{folder} is no collection yet. Start it with --library, --doi, --author or --search.")
+
+
+def _job(folder: Path, request: Request, journal: Journal) -> tuple[Job, bool]:
+    """The job, and whether it is an unfinished one."""
+    if (text := journal.job()) and request in (Request(), (earlier := Job.model_validate_json(text)).request):
+        return earlier, True
+    if request.is_top_up and not takes_updates(folder):
+        raise InputError(f"{folder} is no collection yet. Start it with --library, --doi, --author or --search.")
+    job = job_for(folder, request)
+    journal.begin(job.model_dump_json(exclude_defaults=True))
+    return job, False
+
+
+def _announce(service: Service, cost: int, is_resumed: bool) -> None:
+    budget = "10,000 that a key gives" if service.has_key else "1,000 that it gives without a key"
+    start = "Going on with the unfinished fetch" if is_resumed else "Fetching"
+    print(f"{start} from {service.host}, for up to about {cost:,} credits of the {budget} each day.", file=sys.stderr)
+
+
+def _progress(openalex: OpenAlex) -> str:
+    left = f", {openalex.service.remaining} left today" if openalex.service.remaining else ""
+    return f"{len(openalex.works):,} works so far, for {openalex.service.spent:,} credits{left}"
+
+
+def _store(folder: Path, job: Job, harvest: Harvest, journal: Journal, is_finished: bool) -> str:
+    """Return a sentence on what the collection now holds, if that has changed."""
+    records, lent = fitted_to(job, harvest.records), journal.lent()
+    facts = {MEMORY: harvest.memory.model_dump_json(exclude_defaults=True)} if is_finished else {}
+    exists = takes_updates(folder)
+    if not (records or lent):
+        if exists:
+            with database(folder) as connection:
+                for name, value in facts.items():
+                    set_fact(connection, name, value)
+        return ""
+    journal.lend(set(map(work_as_json, records)) - (stored_records(folder) if exists else set()))
+    if exists:
+        is_first = not job.own  # a first fetch, however often it was stopped, brings no news
+
+        def is_news(work: Work) -> bool:
+            return is_finished and not is_first and work.ids.get("openalex") not in harvest.old_news
+
+        change = add_records(folder, records, lent, is_news, facts)
+    else:
+        change = import_records(folder, records, replace=False, facts=facts)
+    written = change.written
+    return "\n".join([*change.notes, f"Wrote {folder}: {written.works:,} works by {written.authors:,} authors."])

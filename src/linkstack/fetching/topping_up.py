@@ -1,0 +1,129 @@
+"""Bring a collection up to date: the works that have appeared since, and records for those that it only names."""
+
+from collections import Counter
+from datetime import date
+from itertools import islice
+
+from linkstack.bibliography.works import Work
+from linkstack.fetching.asking import HOME, PAGE, OpenAlex, id_of, joined
+from linkstack.fetching.jobs import OVERLAP, Harvest, Job, overlap_before
+from linkstack.fetching.joining import paper_in
+
+WATCHED_AT_ONCE, NEWS_PAGES = 50, 5
+CLASSIC = 2000  # citations. Its new citers would crowd out those of the works beside it
+ASKED_PER_WANTED = 5  # many of them may be missing from the service
+OFTEN = 5  # citations, for which a work gets its record even when the collection has had its fill
+
+
+class TopUp:
+    """One job that has nothing to start from but the collection."""
+
+    def __init__(self, openalex: OpenAlex, job: Job) -> None:
+        self.openalex, self.job, memory = openalex, job, job.memory
+        today = date.fromisoformat(job.today)
+        self.lacking = {name: day for name, day in memory.lacking.items() if today - date.fromisoformat(day) < OVERLAP}
+        self.known: dict[str, Work] = {}  # the collection's own works, as OpenAlex has them
+        self.news: dict[str, Work] = {}
+        self.filled: dict[str, Work] = {}
+        self.watched: list[str] = []
+        self._has_had_its_fill = False
+
+    @property
+    def credits(self) -> int:
+        """About the most that it can cost."""
+        memory, watched = self.job.memory, len(self._to_watch([])) + len(self.job.to_watch)
+        news = (watched // WATCHED_AT_ONCE + 1) * (NEWS_PAGES + 1) + len(memory.authors) + 10 * len(memory.searches)
+        return news + (len(self._unnamed()) + len(self._wanted())) // (PAGE * 3 // 4) + 2
+
+    def run(self) -> None:
+        """The news comes first, in case the credits run out."""
+        self.known = self._named(self._unnamed())
+        self._get_news()
+        room = self.job.most - self.job.memory.filled
+        counts = dict(self._wanted())
+        self._has_had_its_fill = len(counts) == ASKED_PER_WANTED * self.job.most
+        for of_ids in (False, True):
+            for batch in self.openalex.batches(name for name in counts if name.startswith(HOME) == of_ids):
+                if len(self.filled) >= (self.job.most if counts[batch[0]] >= OFTEN else room):
+                    break
+                found = self._named(batch)
+                self.filled |= {id: work for id, work in found.items() if id not in self.news}
+
+    def harvest(self) -> Harvest:
+        """If there is too much news, that which cites the collection most."""
+        job, before = self.job, self.job.memory
+        inside = {*job.own, *self.known}
+        ties = Counter({id: len(inside.intersection(work.references)) for id, work in self.news.items()})
+        news = {id: self.news[id] for id, _ in ties.most_common(job.most)}
+        inside |= {*news, *self.filled}
+        for work in self.filled.values():  # or each fetch would want the references of what the last one filled in
+            work.references = [id for id in work.references if id in inside]
+        filled = max(before.filled + len(self.filled), job.most * self._has_had_its_fill)
+        changes = {"watched": self.watched, "lacking": self.lacking, "filled": filled}
+        memory = before.after_seeing(self.news, job.today).model_copy(update=changes)
+        watched = set(before.watched)
+        late = {id for id, work in news.items() if work.date <= before.horizon and watched.isdisjoint(work.references)}
+        notes = [f"New works since {before.horizon or 'the last time'}: {len(news):,}."]
+        notes += (
+            [f"Works that were only references, and now have records: {len(self.filled):,}."] if self.filled else []
+        )
+        return Harvest(
+            memory, [*self.known.values(), *news.values(), *self.filled.values()], {*late, *self.filled}, notes
+        )
+
+    def _unnamed(self) -> list[str]:
+        """The DOIs of the works that have no id at OpenAlex yet, by which its references name them."""
+        named = {paper for key, paper in self.job.own.items() if key.startswith(HOME)}
+        dois = (key for key, paper in self.job.own.items() if key.startswith("10.") and paper not in named)
+        return [doi for doi in dois if doi not in self.lacking]
+
+    def _wanted(self) -> list[tuple[str, int]]:
+        """DOIs and ids with their counts, the highest first. The references of the news count too."""
+        job, dois = self.job, {paper: doi for doi, paper in self.job.wanted_by_doi.items()}
+        counts = Counter(
+            {paper if paper.startswith(HOME) else dois.get(paper, ""): count for paper, count in job.wanted}
+        )
+        counts.update(id for work in self.news.values() for id in work.references)
+        needless, least = (
+            {"", *self.lacking, *job.own, *self.known, *self.news},
+            1 if job.memory.filled < job.most else OFTEN,
+        )
+        asked = ((name, count) for name, count in counts.most_common() if count >= least and name not in needless)
+        return list(islice(asked, ASKED_PER_WANTED * job.most))
+
+    def _named(self, names: list[str]) -> dict[str, Work]:
+        """The works of these DOIs, or of these ids. It notes those that the service lacks."""
+        works = self.openalex.by_ids(names) if names and names[0].startswith(HOME) else self.openalex.by_dois(names)
+        came = {name for work in works for name in (id_of(work), work.doi)}
+        self.lacking |= {name: self.job.today for name in names if name not in came}
+        return {id_of(work): work for work in works}
+
+    def _to_watch(self, papers: list[str]) -> list[str]:
+        ids = {paper: key for key, paper in self.job.own.items() if key.startswith(HOME)}
+        ids |= {paper: id for id, work in self.known.items() if (paper := paper_in(self.job, work))}
+        memory = self.job.memory
+        return list(dict.fromkeys([*memory.starts, *memory.watched, *(ids[paper] for paper in papers if paper in ids)]))
+
+    def _get_news(self) -> None:
+        openalex, memory = self.openalex, self.job.memory
+        lately, newest = (
+            f"from_publication_date:{overlap_before(memory.horizon or self.job.today)}",
+            "publication_date:desc",
+        )
+        ids = [id_of(work) for work in openalex.by_ids(self._to_watch(self.job.to_watch))]
+        usual = [id for id in ids if openalex.citations[id] <= CLASSIC]
+        groups = [usual[start : start + WATCHED_AT_ONCE] for start in range(0, len(usual), WATCHED_AT_ONCE)]
+        lists = [(f"cites:{joined(group)}", NEWS_PAGES) for group in groups]
+        lists += [
+            (f"cites:{joined([id])}", 1) for id in ids if openalex.citations[id] > CLASSIC and id in memory.starts
+        ]
+        for filters, pages in [*lists, *((author, 1) for author in memory.authors)]:
+            self._note_news(openalex.listed(f"{filters},{lately}", pages, sort=newest))
+        for words in memory.searches:
+            self._note_news(openalex.listed(lately, search=words))
+        self.watched = usual
+
+    def _note_news(self, works: list[Work]) -> None:
+        for work in works:
+            if id_of(work) not in self.job.own and id_of(work) not in self.job.memory.seen:
+                (self.known if paper_in(self.job, work) else self.news).setdefault(id_of(work), work)

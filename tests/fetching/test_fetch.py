@@ -1,0 +1,185 @@
+"""`linkstack fetch` from start to end, against the stand-in."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import feedparser
+import pytest
+
+from collection_files import table, write_records
+from linkstack import api, cli
+from linkstack.bibliography.folder import TABLES
+from stand_in import HOME, RECORDS, SPENT, as_openalex
+from workflow import LINKSTACK
+
+LIBRARY = RECORDS[300:420:12]  # of one topic
+FETCH = "fetch", "papers", "--library", "my.bib", "--most", "60"
+
+
+@pytest.fixture
+def run(server, monkeypatch, capsys):
+    """Runs a command in this process, and returns all that it printed."""
+    entries = [
+        f"@article{{k{n}, title={{{one['title']}}}, year={one['date'][:4]}"
+        + (f", doi={{{one['doi']}}}}}" if n % 2 else "}")
+        for n, one in enumerate(LIBRARY)
+    ]
+    Path("my.bib").write_text("\n".join([*entries, "@misc{own, title={Notes that were never published}, year=2020}"]))
+    monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
+
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["linkstack", *arguments])
+        try:
+            cli.main()
+            message = ""
+        except SystemExit as stop:
+            message = str(stop.code)
+        assert bool(message) == fails, message
+        return "".join([*capsys.readouterr(), message])
+
+    return run
+
+
+def tables(folder):
+    return {name: Path(folder, name).read_bytes() for name in TABLES}
+
+
+def test_a_library_gives_a_list_of_its_topic_in_two_commands(run, server):
+    output = run(*FETCH)
+    assert (
+        "no sure match for 1 of your entries:\n  “Notes that were never" in output
+        and "Wrote papers: 60 works" in output
+    )
+    assert {one["doi"] for one in LIBRARY} <= set(table("papers/papers.csv")["doi"])
+    assert len(server.asked("search=")) < 3  # the other titles came by themselves
+    assert f"spent: {len(server.requests) + 9 * len(server.asked('search='))}." in output
+    run("suggest", "papers", "--library", "my.bib", "--out", "list.csv")
+    assert table("list.csv")["title"].str.contains("topic0").mean() == 1 and len(table("list.csv")) == 20
+
+
+@pytest.mark.parametrize("start", [("--doi", "10.1000/W301"), ("--author", "A. 1-1"), ("--search", "topic1word7")])
+def test_it_starts_from_one_paper_a_person_or_a_search(run, start):
+    run("fetch", "papers", *start, "--most", "40")
+    titles = table("papers/papers.csv")["title"]
+    assert len(titles) == 40 and titles.str.contains("topic1").all()
+
+
+def test_a_classic_costs_two_requests(run, server):
+    classic = server.works[int(LIBRARY[1]["paper"][1:])]
+    classic["cited_by_count"] = 50_000
+    for work in server.works:
+        work["referenced_works"].append(classic["id"])
+    run(*FETCH)
+    assert len([url for url in server.asked("cites:") if classic["id"].removeprefix(HOME) in url]) == 2
+
+
+def test_faults_and_spent_credits_change_nothing_and_no_request_is_paid_twice(run, server):
+    run("fetch", "clean", *FETCH[2:])
+    clean, server.requests = server.requests, []
+    stops, flaky = {1, 4, 9}, (504, {}, {})
+    server.fault = lambda number: SPENT if number in stops else flaky if number % 5 == 0 else None
+    assert "are spent" in run(*FETCH, fails=True)
+    for command in (FETCH, FETCH[:2]):
+        assert "Repeat the command" in run(*command, fails=True)
+        assert len(api.open_collection("papers").similar([LIBRARY[1]["doi"]]))  # what came is there to be asked
+    run(*FETCH)
+    assert tables("papers") == tables("clean") and not Path("papers/.linkstack/fetching.sqlite").exists()
+    assert [one for number, one in enumerate(server.requests, 1) if not server.fault(number)] == clean
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("signal", [2, 9])
+def test_a_fetch_that_is_killed_goes_on(run, server, signal):
+    run("fetch", "clean", *FETCH[2:])
+    count, reached = len(server.requests), threading.Event()
+    server.fault = lambda number: reached.set() if number == count + 5 else None
+    with subprocess.Popen([*LINKSTACK, *FETCH], stderr=subprocess.PIPE) as fetch:
+        assert reached.wait(60)
+        fetch.send_signal(signal)
+        assert b"Traceback" not in fetch.communicate()[1]
+    run(*FETCH)
+    assert tables("papers") == tables("clean") and len(server.requests) <= 2 * count + 1
+
+
+def test_new_papers_are_reported_once_for_saved_questions_alone_and_their_text_stays_text(run, server):
+    name, markup = "mine <b>&", " <script>alert(1)</script> & x < y"
+    server.until = "2017-12-31"
+    run(*FETCH)
+    run("suggest", "papers", "--library", "my.bib", "--since", "2017", "--save", name)
+    run("suggest", "papers", "--like", LIBRARY[0]["doi"])
+    assert "-15: 0." in run(*FETCH[:2]) and not feedparser.parse("papers/digest.atom").entries
+    server.until = "2018-12-31"
+    for work in server.works[480:]:
+        work["title"] += markup.replace("<", "&lt;")
+    output, feed = run(*FETCH[:2]), feedparser.parse("papers/digest.atom")
+    assert not feed.bozo and f"{name}: {len(feed.entries)} new" in output and "Papers like" not in output
+    dates = {f"https://doi.org/{one['doi']}": one["date"][:4] for one in RECORDS}
+    assert {dates[entry.link] for entry in feed.entries} == {"2018"} and feed.entries[0].link in output
+    assert all(name in entry.summary and entry.title_detail.type == "text/plain" for entry in feed.entries)
+    page = Path("papers/digest.html").read_text()
+    assert "mine &lt;b&gt;&amp;" in page and "<script>alert" not in page and "x < y" in feed.entries[0].title
+    assert name not in run(*FETCH[:2]) and Path("papers/digest.html").read_text() == page
+
+
+def test_a_work_that_is_indexed_late_is_found(run, server):
+    server.until, late = "2016-12-31", server.works.pop(414)
+    late["referenced_works"].append(as_openalex(LIBRARY[-1])["id"])
+    run(*FETCH)
+    server.works.append(late)
+    assert "-15: 1." in run(*FETCH[:2]) and late["id"] in set(table("papers/papers.csv")["paper"])
+
+
+def test_an_imported_collection_gets_its_references_titles_and_keeps_all_its_own(run, server):
+    def by_doi(paper):
+        return f"10.1000/{paper}"
+
+    own = [
+        one | {"paper": one["doi"], "title": f"My {one['title']}", "references": list(map(by_doi, one["references"]))}
+        for one in RECORDS[480:]
+    ]
+    write_records(Path("own.jsonl"), own)
+    run("import", "own.jsonl", "papers")
+    before, people, wanted = (table(f"papers/{name}.csv") for name in ("papers", "authors", "wanted"))
+    run(*FETCH[:2])
+    after = table("papers/papers.csv").set_index("paper")
+    assert after.loc[before["paper"]].reset_index().drop(columns="other_ids").equals(before.drop(columns="other_ids"))
+    assert set(people["author"]) <= set(table("papers/authors.csv")["author"])
+    earlier = wanted["paper"][~wanted["paper"].str.contains("book")]
+    assert len(earlier) > 50 and after["title"][earlier].str.startswith("Study").all()
+    assert len(server.asked("doi:")) <= 2 + -(-len(wanted) // 100) and server.asked("book")
+    server.requests.clear()
+    done = tables("papers")
+    run(*FETCH[:2])
+    assert not server.asked("doi:") and tables("papers") == done
+
+
+def test_the_key_reaches_the_service_and_no_output_or_file(run, server, monkeypatch):
+    monkeypatch.setenv("OPENALEX_API_KEY", key := "k3y-0f-m1ne")
+    echo = {"error": f"Bad key {key}", "message": f"Bearer {key}"}
+    outputs = []
+    for fault in (SPENT, (401, echo, {}), (500, echo, {}), None):
+        first = len(server.requests)
+        server.fault = lambda number, first=first, fault=fault: fault if number > first + 1 else None
+        outputs.append(run(*FETCH, fails=bool(fault)))
+        assert not any(key.encode() in path.read_bytes() for path in Path().rglob("*") if path.is_file())
+    assert {header for _, header in server.requests} == {f"Bearer {key}"}
+    assert key not in json.dumps([outputs, [url for url, _ in server.requests]]) and "Bad key KEY" in outputs[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["papers"], "no collection yet"),
+        (["my.bib"], "names a file"),
+        (["papers", "--doi", "my.bib"], "is no DOI"),
+        (["papers", "--library", "gone.bib"], "is missing"),
+        (["papers", "--search", "x", "--most", "0"], "--most must be"),
+    ],
+)
+def test_a_slip_gets_a_message_before_any_request(run, server, arguments, message):
+    assert message in run("fetch", *arguments, fails=True)
+    assert not server.requests and os.listdir() == ["my.bib"]  # noqa: PTH208
