@@ -90,7 +90,11 @@ def test_every_target_rule_and_output_path_remains(expected, tmp_path):
         return {line.split()[0] for line in subprocess.check_output(command, cwd=ROOT, text=True).splitlines() if line}
 
     assert set(expected["rules"]) - first_words("--list-rules") == set()
-    assert set(expected["outputs"]) - first_words(*expected["targets"], "--summary") == set()
+    # The changelog's step for those who use what preset full has dropped.
+    dropped = {"walks": {"node2vec_local": {}}, "lightgcn": {"seeds": [41, 141]}, "mf": {"dims": [64]}}
+    dropped["blocks"] = [*PapersPlan({}).settings.blocks, "high_order", "content_profile", "walk_agreement"]
+    (config := tmp_path / "dropped.yaml").write_text(yaml.safe_dump(dropped))
+    assert set(expected["outputs"]) - first_words(*expected["targets"], "--summary", "--configfile", config) == set()
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -68,6 +68,11 @@ def fact(connection: sqlite3.Connection, name: str) -> str | None:
 def set_fact(connection: sqlite3.Connection, name: str, value: str) -> None:
     """Set one."""
     connection.execute("REPLACE INTO facts VALUES (?, ?)", [name, value])
+
+
+def note_arrivals(connection: sqlite3.Connection, papers: Iterable[str]) -> None:
+    """These count as new on any list that was made before now."""
+    connection.executemany("INSERT INTO arrivals (paper) VALUES (?)", zip(papers))
 
 
 def work_as_json(work: Work) -> str:

@@ -5,12 +5,13 @@ Another collection may have had that name too, so only what fits this one's cont
 """
 
 import json
+import sqlite3
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from linkstack.bibliography.catalogue import Catalogue
-from linkstack.collection.database import database, fact, set_fact
+from linkstack.collection.database import database, fact, note_arrivals, set_fact
 from linkstack.collection.models import TRAINED, Models
 from linkstack.collection.saved import History, Library, Place, SavedQuery, is_related
 from linkstack.collection.settings import CONFIG
@@ -40,7 +41,7 @@ def adopt_earlier_state(folder: Path, here: Path | None) -> None:
         with database(folder) as connection:
             if fact(connection, "origin") or fact(connection, "adopted"):
                 return
-            adopted = _adopt_queries(History(connection, folder, ""), folder, project, home)
+            adopted = _adopt_queries(connection, folder, project, home)
             if not (folder / TRAINED).exists():
                 with suppress(InputError):  # they can be trained again
                     adopted |= _adopt_models(folder, project, home, config or {})
@@ -48,7 +49,7 @@ def adopt_earlier_state(folder: Path, here: Path | None) -> None:
                 set_fact(connection, "adopted", "yes")
 
 
-def _adopt_queries(history: History, folder: Path, project: Path, home: Path) -> bool:
+def _adopt_queries(connection: sqlite3.Connection, folder: Path, project: Path, home: Path) -> bool:
     def library(name: str) -> Library:
         with suppress(InputError):
             return Library.read(project / name, folder)
@@ -57,6 +58,9 @@ def _adopt_queries(history: History, folder: Path, project: Path, home: Path) ->
     papers = Catalogue(folder).every_id()
     records = map(load_record, sorted((home / "asked").glob("*.json"), key=lambda path: path.stat().st_mtime_ns))
     own = [record for record in records if is_related(record["papers"], papers)]
+    history = History(connection, folder, "")
+    # It called any paper new that a list had lacked, and those keep their mark.
+    note_arrivals(connection, (id for one in own for id in one["papers"] if id not in (one["earlier"] or [id])))
     for record in own:
         old = record["question"]
         parts = {key: old[key] for key in ("authors", "title", "abstract")}

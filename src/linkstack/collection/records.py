@@ -14,7 +14,16 @@ from linkstack.bibliography.folder import SETTINGS, TABLES, Written, is_imported
 from linkstack.bibliography.merging import merged
 from linkstack.bibliography.resolving import Resolved, resolve
 from linkstack.bibliography.works import Work
-from linkstack.collection.database import DATABASE, connected, database, fact, set_fact, work_as_json, work_from_json
+from linkstack.collection.database import (
+    DATABASE,
+    connected,
+    database,
+    fact,
+    note_arrivals,
+    set_fact,
+    work_as_json,
+    work_from_json,
+)
 from linkstack.collection.edits import Aliases, carry_edits_over
 from linkstack.collection.format2_tables import write_without_edits
 from linkstack.core.errors import InputError
@@ -105,9 +114,7 @@ def add_records(
         written = write_tables(staged, works, resolved)
         _store(new, texts, len(works), staged)
         arrived = zip(works[earlier_works:], resolved.papers[earlier_works:], strict=True)
-        new.executemany(
-            "INSERT INTO arrivals (paper) VALUES (?)", [[paper] for work, paper in arrived if is_news(work)]
-        )
+        note_arrivals(new, (paper for work, paper in arrived if is_news(work)))
         for name, value in facts.items():
             set_fact(new, name, value)
         notes = carry_edits_over(edited, folder, staged, Aliases(works, resolved))

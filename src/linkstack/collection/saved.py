@@ -177,15 +177,13 @@ class History:
     def save(self, key: str, saved: SavedQuery, listed: ReadingList) -> None:
         """Note a query, as the latest, with its list."""
         papers = [entry.paper for entry in (*listed.entries, *listed.untitled)]
-        latest = "(SELECT ifnull(max(number), 0) FROM arrivals)"
-        self._connection.execute(
-            f"REPLACE INTO arrivals_seen VALUES (?, {latest}, ?)", [key, self._arrivals_before(key)]
-        )
         self.store(key, saved, self._data, papers, self.earlier(key))
 
     def store(self, key: str, saved: SavedQuery, data: str, papers: list[str], earlier: list[str] | None) -> None:
         """The same, for a list of any data."""
         row = key, saved.model_dump_json(exclude_defaults=True), data, json.dumps(papers), json.dumps(earlier)
+        seen = "REPLACE INTO arrivals_seen VALUES (?, (SELECT ifnull(max(number), 0) FROM arrivals), ?)"
+        self._connection.execute(seen, [key, self._arrivals_before(key)])
         self._connection.execute("REPLACE INTO queries VALUES (?, ?, ?, ?, ?)", row)
         self._connection.commit()
 

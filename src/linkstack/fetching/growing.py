@@ -87,9 +87,7 @@ class Growth:
         memory = before.after_seeing(works, self.job.today).model_copy(update=changes | {"most": self.job.most})
         if before.horizon:  # what cites the earlier works has not been asked for
             memory.horizon, memory.seen = before.horizon, before.seen
-        notes = [
-            f"Papers to start from: {len(self.starts):,}. Of the {len(works):,} works that came, {len(kept):,} are kept."
-        ]
+        notes = [f"Papers to start from: {len(self.starts):,}. Kept {len(kept):,} of {len(works):,} works."]
         return Harvest(memory, [works[id] for id in kept], notes=[*self.notes, *notes])
 
     def _start_from(self, works: Iterable[Work]) -> None:

@@ -35,7 +35,7 @@ cascade:
 skipped_by:
   neural:
     [negative_evidence, top_similarity, high_order, high_order_directed, variants, content_mean, mf, content_profile, walk, walk_agreement]
-neural: {final_networks: 3, epochs: 6, fold_epochs: 4, weight_decay: 0.3}
+neural: {final_networks: 3, epochs: 6, weight_decay: 0.3}
 
 lightgbm:
   out_of_fold: {trees: 100, learning_rate: 0.15}

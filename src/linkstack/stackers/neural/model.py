@@ -64,7 +64,7 @@ class Neural:
             rows[chunk] = _scaled(table[kept[chunk]], layout, scaler)
         targets = torch.tensor(labels[kept], dtype=torch.float32, device=device)
         shares = torch.tensor(weights / weights.mean(), device=device)
-        epochs = settings.epochs if fitting.final else min(settings.fold_epochs or settings.epochs, settings.epochs)
+        epochs = settings.epochs if fitting.final else max(round(settings.fold_share * settings.epochs), 1)
 
         def trained(number: int) -> Network:
             torch.manual_seed(fitting.seed + number)
