@@ -24,7 +24,7 @@ def start(folder, source, address=None):
     return subprocess.Popen(command, cwd=folder, env=environment, text=True, **pipes)
 
 
-@pytest.mark.parametrize("address", [None, "no-such-socket"])
+@pytest.mark.parametrize("address", [None, "no-such-socket", "too-long" * 20])
 def test_a_job_has_its_folder_and_environment_and_starts_cold_if_no_server_is_ready(tmp_path, address):
     source = "import atexit, json, os, sys\n"
     source += "atexit.register(print, json.dumps([os.getcwd(), os.environ['MARK'], 'torch' in sys.modules]))"

@@ -178,6 +178,7 @@ def test_dates_bring_their_baselines_and_cuts_stand_in_for_seeds(tmp_path):
     (tmp_path / "bipartite_train_ann.txt").write_text("author,paper,year\n1,2,2020\n")
     plan = PapersPlan({"data": str(tmp_path), "compare": {"cuts": [2018, "2019-07"]}})
     assert "recent_popularity" in plan.contest().models and "co_citation_by_age" not in plan.contest().models
+    assert list(plan.contest().entries) == ["lists"]
     assert [(mask.seed, mask.backtest_from) for mask in plan.compared_masks("past0")] == [
         (2018, "2018"),
         (201907, "2019-07"),

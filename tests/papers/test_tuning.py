@@ -73,6 +73,15 @@ def test_no_work_or_later_date_that_is_judged_reaches_the_tuning(unit, tmp_path)
     assert len(graph.link_rows) > len(whole.link_rows) / 4
 
 
+def test_the_links_that_are_left_keep_their_dates_and_their_repeats(world):
+    rows = world.train.astype(np.int32)
+    whole = graph_of(rows).changed(link_dates=2000.0 + rows[:, 1])
+    left = never_judged(whole, MASKS)
+    one, other = (take_snapshot(whole, mask).known.link_counts.toarray() for mask in MASKS)
+    assert (left.link_counts.toarray() == np.minimum(one, other)).all() and left.link_counts.max() > 1
+    assert left.link_dates.tolist() == (2000.0 + left.link_rows[:, 1]).tolist()
+
+
 def test_a_search_that_goes_on_from_its_file_ends_as_one_that_never_stopped(links, tmp_path):
     save_trials(tmp_path / "10.json", search(RP3beta(), links, 10, fixed=["beta"]))
     continued = search(RP3beta(), links, 13, load_trials([tmp_path / "10.json"]), fixed=["beta"])
@@ -122,3 +131,8 @@ def test_a_fit_stops_early_at_its_best_epoch_and_one_that_diverges_is_passed_ove
 def test_a_mistake_in_a_search_is_named(search, message):
     with pytest.raises(components.InputError, match=message):
         check_declaration(type("Mine", (RP3beta,), {"search": search}))
+
+
+def test_a_method_called_search_is_no_search():
+    check_declaration(declared := type("Mine", (RP3beta,), {"search": lambda self, words: None}))
+    assert declared().search_space == {}

@@ -6,7 +6,6 @@ from implicit.nearest_neighbours import CosineRecommender
 from scipy.sparse import csr_matrix
 
 from helpers import by_row, make_graph
-from linkstack.core.errors import InputError
 from linkstack.papers.recommend import baselines
 from linkstack.papers.recommend.collaborative import ItemNeighbours
 
@@ -32,10 +31,15 @@ def test_ease_is_stecks_closed_form_from_either_side(shape):
     np.testing.assert_allclose(scores_of(baselines.Ease({"l2": 7}), graph), expected, atol=1e-4)
 
 
-def test_ease_refuses_what_would_not_fit(monkeypatch):
+def test_ease_on_too_much_data_is_ease_on_the_most_read_papers_and_says_so(monkeypatch):
+    links, graph = random_links(15, 40)
+    kept = np.sort(np.argsort(-links.sum(axis=0), kind="stable")[:10])
+    expected = scores_of(baselines.Ease(), make_graph(15, 10, np.argwhere(links[:, kept])))
     monkeypatch.setattr(baselines, "LARGEST_GRAM", 10)
-    with pytest.raises(InputError, match="There are 15. Use item_ridge"):  # noqa: RUF043
-        scores_of(baselines.Ease(), random_links(15, 40)[1])
+    with pytest.warns(match="only the 10 most read"):
+        scores = scores_of(baselines.Ease(), graph)
+    np.testing.assert_allclose(scores[:, kept], expected, atol=1e-5)
+    assert not np.delete(scores, kept, axis=1).any()
 
 
 def test_rp3beta_is_a_damped_walk():

@@ -69,6 +69,11 @@ class Component:
         return " ".join((type(self).__doc__ or "").strip().partition("\n\n")[0].split())
 
     @property
+    def search_space(self) -> Search:
+        """Its `search`, unless that is a method of the user's own."""
+        return self.search if isinstance(self.search, Mapping) else {}
+
+    @property
     def is_built_in(self) -> bool:
         """Whether linkstack defines it, and not the user."""
         return type(self).__module__.startswith("linkstack.")

@@ -14,7 +14,7 @@ def main(address: str, *arguments: str) -> int:
     """The job's exit status, as a shell would give it."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with socket.socket(socket.AF_UNIX) as server:
-        if len(arguments) != 1 or server.connect_ex(address):
+        if len(arguments) != 1 or not os.path.exists(address) or server.connect_ex(address):  # noqa: PTH110
             os.execv(sys.executable, [sys.executable, *arguments])
         socket.send_fds(server, [b"."], [0, 1, 2])
         server.sendall(json.dumps([arguments[0], os.getcwd(), dict(os.environ)]).encode() + b"\n")  # noqa: PTH109

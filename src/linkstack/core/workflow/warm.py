@@ -116,3 +116,4 @@ def _become_job(
 if __name__ == "__main__":
     import_ahead([*LIBRARIES, "linkstack.papers.planning.plan"])
     serve(sys.argv[1])
+    shutil.rmtree(Path(sys.argv[1]).parent)  # its run was killed

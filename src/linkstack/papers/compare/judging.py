@@ -55,7 +55,7 @@ def variety(graph: Graph, papers: np.ndarray) -> dict[str, float]:
 def tuned(reference: Reference | None, trials: Sequence[Trial], task: str) -> tuple[Any, dict[str, Any]]:
     """The model with the settings that its trials choose, and what the table says of them. The stack has none."""
     model = reference and build(reference).with_settings(chosen(trials, task))
-    settings, search = (model.reference()["settings"], model.search) if model else ({}, {})
+    settings, search = (model.reference()["settings"], model.search_space) if model else ({}, {})
     varied = {key: settings[key] for key, space in search.items() if trials and space != [settings[key]]}
     seconds = sum(trial.seconds for trial in trials)
     return model, {"trials": len(trials), "seconds": seconds, "chosen": varied, "settings": settings}

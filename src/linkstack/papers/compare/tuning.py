@@ -70,10 +70,12 @@ class Tuner:
 
     def _of(self, drawn: Mapping[str, Any]) -> dict[str, Result]:
         changes = {key: _setting(self.search[key], value) for key, value in drawn.items()} | self.epochs
+        if isinstance(model := self.model.with_settings(changes), Embedding) and len(model.runs()) > 1:
+            changes = {key: value for key, value in changes.items() if key not in self.epochs}  # no run speaks for all
         model, watch = self.model.with_settings(changes), _Watch(self, changes)
         try:
             with suppress(_NoGain):
-                watch.check(self._fitted(model, watch if self.epochs else None), changes)
+                watch.check(self._fitted(model, watch if self.epochs.keys() & changes.keys() else None), changes)
         except InputError as error:  # such as a learning rate at which training diverges
             log.debug("the trial failed: %s", error)
         return watch.best

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
@@ -37,8 +38,11 @@ def never_judged(whole: Graph, masks: Sequence[Mask]) -> Graph:
         return without_works(first.known, np.searchsorted(first.numbering.papers, works) if first.numbering else works)[
             0
         ]
-    counts = reduce(Sparse.minimum, (one.known.link_counts for one in alike)).sorted_indices().tocoo()
-    return first.known.changed(link_rows=np.column_stack(counts.coords).repeat(counts.data.astype(int), axis=0))
+    known, counts = first.known, reduce(Sparse.minimum, (one.known.link_counts for one in alike))
+    repeat = pd.DataFrame(known.link_rows).groupby([0, 1]).cumcount().to_numpy()
+    kept = repeat < counts[tuple(known.link_rows.T)]
+    dates = known.link_dates[kept] if len(known.link_dates) else known.link_dates
+    return known.changed(link_rows=known.link_rows[kept], link_dates=dates)
 
 
 class Yardstick:

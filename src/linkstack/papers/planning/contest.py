@@ -34,7 +34,12 @@ class Contest:
         self.models = {name: model for name, model in self.models.items() if name in names}
         # A file of scores covers only the pairs that were asked about, and half of those are the answers.
         listing = [name for name in names if not isinstance(self.models.get(name), ImportedScores)]
-        self.entries = {task: listing if task == "lists" else list(names) for task in self.settings.tasks}
+        tasks = self.settings.tasks
+        if self.settings.cuts and registry.settings.split.unit != "time":  # pairs are then no backtest
+            if "lists" not in tasks:
+                raise InputError("config key compare.cuts: pairs are cut at a date only with split: {unit: time}")
+            tasks = ["lists"]
+        self.entries = {task: listing if task == "lists" else list(names) for task in tasks}
         self.entries = {task: entered for task, entered in self.entries.items() if entered}
         if not self.entries:
             raise InputError("config key compare: a file of scores makes no lists. Add `pairs` to the tasks.")
@@ -56,12 +61,16 @@ class Contest:
     def trials(self, name: str) -> int:
         """The model's budget. It has none if nothing is left to search, or if it needs a file for each snapshot."""
         has_files = any(model.files("all") for model in self.fitted_for(name).values())
-        return self.settings.trials if set(self.models[name].search) - set(self.fixed(name)) and not has_files else 0
+        return (
+            self.settings.trials if set(self.models[name].search_space) - set(self.fixed(name)) and not has_files else 0
+        )
 
     def warnings(self) -> list[str]:
         """What to say beside the table."""
         lines = [line for name in self.models for model in self.fitted_for(name).values() for line in model.warnings()]
-        unsearched = [name for name, model in self.models.items() if model.settings.model_dump() and not model.search]
+        unsearched = [
+            name for name, model in self.models.items() if model.settings.model_dump() and not model.search_space
+        ]
         own = [name for name in unsearched if self.settings.trials and not self.models[name].is_built_in]
         return lines + [f"{name} is untuned, since it declares no `search`. See docs/comparing.md." for name in own]
 

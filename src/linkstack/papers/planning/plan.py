@@ -40,7 +40,7 @@ VECTOR_FILES = ("feature.pkl", "feature.npy")
 PUBLISHED_SEED = 202
 READER_SNAPSHOTS = 2
 FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a mask costs little, and the stacker is short of rows
-MANY_LINKS_BYTES = 8 * 10**6  # with more, a dense matrix of all authors or papers is seldom affordable
+MANY_LINKS_BYTES = 6 * 10**6  # with more, a dense matrix of all authors or papers is seldom affordable
 SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew, so there are few
 
 
@@ -144,13 +144,10 @@ class PapersPlan(Plan[Settings]):
         """The models that the target `compare` measures."""
         if self.settings.compare.cuts and not self.learns_in_time:
             raise InputError("config key compare.cuts: the links have no dates to cut at. Use `seeds`.")
-        if self.settings.compare.cuts and self.run.seed in self.settings.compare.splits and self._is_uncut:
+        own_cut = self.settings.compare.splits.get(self.run.seed, {}).get("time")
+        if own_cut and own_cut["backtest_from"] != self.settings.time.backtest_from:
             raise InputError(f"config key seed: {self.run.seed} also stands for one of compare.cuts. Use another.")
         return Contest(self.registry, self._absent, large=self._links_bytes > MANY_LINKS_BYTES)
-
-    @property
-    def _is_uncut(self) -> bool:
-        return self.settings.time.backtest_from not in (self.settings.compare.cuts or ())
 
     def compared_masks(self, view: str) -> list[Mask]:
         """What each split of the comparison holds out in this view."""

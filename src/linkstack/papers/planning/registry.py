@@ -85,7 +85,7 @@ def default_block(model: Embedding) -> Block:
 
 def check_declaration(declared: type[Component]) -> None:
     """Raise an `InputError` if the class does not say what a component must."""
-    fault = None
+    fault, search = None, {} if callable(declared.search) else declared.search
     if not issubclass(declared, KINDS):
         fault = "must be a Block, an Embedding, a Retriever or a Stacker"
     elif not (isinstance(declared.name, str) and re.fullmatch(NAME, declared.name)):
@@ -96,13 +96,11 @@ def check_declaration(declared: type[Component]) -> None:
         fault = f"can need {', '.join(OPTIONAL_INPUTS)}, but not {min(unknown)}"
     elif not (isinstance(declared.Settings, type) and issubclass(declared.Settings, BaseModel)):
         fault = "must derive its `Settings` from `Section`"
-    elif unknown := set(declared.search) - set(declared.Settings.model_fields):
+    elif unknown := set(search) - set(declared.Settings.model_fields):
         fault = f"has {min(unknown)} in its `search`, but not in its `Settings`"
-    elif odd := [
-        key for key, one in declared.search.items() if not (one and isinstance(one, list | Range | EarlyStop))
-    ]:
+    elif odd := [key for key, one in search.items() if not (one and isinstance(one, list | Range | EarlyStop))]:
         fault = f"must give {odd[0]} in its `search` as a list of choices, a Range or an EarlyStop"
-    elif sum(isinstance(one, EarlyStop) for one in declared.search.values()) > issubclass(declared, Embedding):
+    elif sum(isinstance(one, EarlyStop) for one in search.values()) > issubclass(declared, Embedding):
         fault = "can have one EarlyStop in its `search` if it is an Embedding, and else none"
     if fault:
         raise InputError(f"{declared.__module__}.{declared.__qualname__} {fault}")

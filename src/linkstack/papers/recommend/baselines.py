@@ -1,12 +1,12 @@
 """Well-known simple methods, which `compare` sets beside a new model. No preset uses them."""
 
+import warnings
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from linkstack.core.errors import InputError
-from linkstack.core.matrices import Sparse, degrees, inverse, row_normalised, scaled
+from linkstack.core.matrices import Sparse, degrees, inverse, row_normalised, scaled, transposed
 from linkstack.core.settings import Section
 from linkstack.core.store.arrays import chunks_of
 from linkstack.core.workflow.components import MANY_THREADS
@@ -19,7 +19,7 @@ from linkstack.papers.graph.queries import Queries
 from linkstack.papers.graph.timeline import FAST, faded, timeline_of
 from linkstack.papers.recommend.retrieval import QueryRetriever, Retriever, same_for_all
 
-LARGEST_GRAM = 30_000  # rows, which take 3.6 GB
+LARGEST_GRAM = 20_000  # rows, which take 1.6 GB
 MOST_PATHS = 5000
 
 
@@ -56,7 +56,7 @@ def _walks(graph: Graph, settings: RP3beta.Settings) -> Sparse:
 
 
 class Ease(Retriever):
-    """EASE: each paper's readers, rebuilt from all other papers' by ridge regression (Steck, 2019). It is exact."""
+    """EASE: each paper's readers, rebuilt from all other papers' by ridge regression (Steck, 2019)."""
 
     name, threads = "ease", MANY_THREADS
 
@@ -68,14 +68,18 @@ class Ease(Retriever):
     search: ClassVar[Search] = {"l2": Range(1.0, 5000.0, log=True)}
 
     def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse:
-        solved, own = _solve_ease(graph, self.settings.l2), graph.history[authors]
-        residuals = (graph.readers @ solved.inverse[authors].T).T if solved.by_authors else own @ solved.inverse
-        return highest(own.toarray() - residuals / solved.diagonal, count)
+        solved = _solve_ease(graph, self.settings.l2)
+        own, scores = solved.links[authors], np.zeros((len(authors), graph.n_papers), np.float32)
+        residuals = solved.inverse[authors] @ solved.links if solved.by_authors else own @ solved.inverse
+        scores[:, solved.papers] = own.toarray() - residuals / solved.diagonal
+        return highest(scores, count)
 
 
 class _Solved(NamedTuple):
     """With X for the links and P = (X'X + l2)^-1, the scores are X - XP / diag(P). XP is also (XX' + l2)^-1 X."""
 
+    papers: np.ndarray  # the columns of X
+    links: Sparse
     by_authors: bool  # whether `inverse` is that of XX' + l2, which is smaller where authors are fewer
     inverse: np.ndarray
     diagonal: np.ndarray  # of P
@@ -85,23 +89,25 @@ class _Solved(NamedTuple):
 def _solve_ease(graph: Graph, l2: float) -> _Solved:
     from scipy.linalg import inv
 
-    by_authors = graph.n_authors < graph.n_papers
-    rows, columns = (graph.history, graph.readers) if by_authors else (graph.readers, graph.history)
-    if (size := rows.shape[0]) > LARGEST_GRAM:
-        raise InputError(
-            f"ease inverts a dense matrix, and takes up to {LARGEST_GRAM:,} authors or papers, whichever are fewer. "
-            f"There are {size - 1:,}. Use item_ridge, its sparse form, in its place."
+    papers = np.arange(graph.n_papers)
+    if min(graph.history.shape) > LARGEST_GRAM:
+        warnings.warn(
+            f"the data is too large for ease, which lists only the {LARGEST_GRAM:,} most read papers", stacklevel=1
         )
-    gram = np.empty((size, size), np.float32)
-    for chunk in chunks_of(size, 1024):
+        papers = np.sort(np.argsort(-degrees(graph.readers), kind="stable")[:LARGEST_GRAM])
+    readers, by_authors = graph.readers[papers], graph.n_authors < len(papers)
+    links = transposed(readers)
+    rows, columns = (links, readers) if by_authors else (readers, links)
+    gram = np.empty((rows.shape[0], rows.shape[0]), np.float32)
+    for chunk in chunks_of(len(gram), 1024):
         gram[chunk] = (rows[chunk] @ columns).toarray()
-    gram[np.diag_indices(size)] += l2
+    gram[np.diag_indices(len(gram))] += l2
     inverted = inv(gram.T, overwrite_a=True, check_finite=False).T
     if not by_authors:
-        return _Solved(False, inverted, inverted.diagonal().copy())
-    parts = (graph.readers[chunk] for chunk in chunks_of(graph.n_papers, 1024))
+        return _Solved(papers, links, False, inverted, inverted.diagonal().copy())
+    parts = (readers[chunk] for chunk in chunks_of(len(papers), 1024))
     explained = np.concatenate([part.multiply(part @ inverted).sum(axis=1) for part in parts])
-    return _Solved(True, inverted, (1 - explained) / l2)
+    return _Solved(papers, links, True, inverted, (1 - explained) / l2)
 
 
 class Fading(QueryRetriever):
