@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--doi", dest="dois", nargs="+", action="extend", default=[], metavar="DOI", help="or from these")
     add("--author", dest="authors", **several, metavar="NAME", help="or from a person's works. An ORCID is surest")
     add("--search", dest="searches", **several, metavar="WORDS", help="or from the best results of a search")
-    add("--most", type=int, metavar="N", help="how many works to add at most (default: as before, or 5,000)")
+    add("--most", type=int, metavar="N", help="how many of the best works to keep (default: 5,000)")
 
     add = command("suggest", "suggesting.suggest", "what one person should read or cite next")
     add("folder", type=Path, metavar="DATA", help="the data folder")

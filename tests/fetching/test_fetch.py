@@ -2,6 +2,8 @@
 
 import json
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -51,7 +53,7 @@ def tables(folder):
 def test_a_library_gives_a_list_of_its_topic_in_two_commands(run, server):
     output = run(*FETCH)
     assert (
-        "no sure match for 1 of your entries:\n  “Notes that were never" in output
+        "lacks 1 of your papers, or has no sure match:\n  “Notes that were never" in output
         and "Wrote papers: 60 works" in output
     )
     assert {one["doi"] for one in LIBRARY} <= set(table("papers/papers.csv")["doi"])
@@ -61,9 +63,12 @@ def test_a_library_gives_a_list_of_its_topic_in_two_commands(run, server):
     assert table("list.csv")["title"].str.contains("topic0").mean() == 1 and len(table("list.csv")) == 20
 
 
-@pytest.mark.parametrize("start", [("--doi", "10.1000/W301"), ("--author", "A. 1-1"), ("--search", "topic1word7")])
+@pytest.mark.parametrize(
+    "start", [("--doi", "10.1000/W301"), ("--author", "A. 1-1"), ("--search", "study topic1word7")]
+)
 def test_it_starts_from_one_paper_a_person_or_a_search(run, start):
-    run("fetch", "papers", *start, "--most", "40")
+    output = run("fetch", "papers", *start, "--most", "40")
+    assert "topic1" in run(*shlex.split(output.partition("Next: linkstack")[2].splitlines()[0]))
     titles = table("papers/papers.csv")["title"]
     assert len(titles) == 40 and titles.str.contains("topic1").all()
 
@@ -155,6 +160,47 @@ def test_an_imported_collection_gets_its_references_titles_and_keeps_all_its_own
     done = tables("papers")
     run(*FETCH[:2])
     assert not server.asked("doi:") and tables("papers") == done
+
+
+def test_a_paper_that_the_service_lacked_is_asked_for_again(run, server):
+    server.until, command = "2015", ("fetch", "papers", "--doi", "10.1000/w400", "--most", "9")
+    assert "nothing to start from" in run(*command, fails=True)
+    server.until = "2020"
+    assert "Kept 9" in run(*command)
+
+
+def test_a_starting_paper_gets_its_references_if_it_was_imported_or_filled_in_without_them(run):
+    def references(paper):
+        return (table("papers/paper_file_ann.txt")["paper"] == paper).sum()
+
+    run("import", "my.bib", "papers")
+    run(*FETCH)
+    assert references(LIBRARY[1]["doi"]) == len(LIBRARY[1]["references"])
+    before = set(table("papers/papers.csv")["doi"])
+    run(*FETCH[:2])
+    papers = table("papers/papers.csv").set_index("doi")["paper"]
+    filled = [one for one in RECORDS if one["doi"] in papers and one["doi"] not in before]
+    cut = next(one for one in filled if references(papers[one["doi"]]) < len(one["references"]))
+    run("fetch", "papers", "--doi", cut["doi"], "--most", "1")
+    assert references(papers[cut["doi"]]) == len(cut["references"])
+
+
+def test_news_and_alerts_survive_a_small_most_and_a_stopped_fetch_that_is_dropped(run, server):
+    server.until = "2017-12-31"
+    run(*FETCH)
+    run("suggest", "papers", "--library", "my.bib", "--since", "2017", "--save", "mine")
+    shutil.copytree("papers", "clean")
+    server.until = "2018-12-31"
+    run("fetch", "clean")
+    assert " 2 of " in run(*FETCH[:2], "--most", "2")
+    first = len(server.requests)
+    server.fault = lambda number: SPENT if number == first + 3 else None
+    run(*FETCH[:2], fails=True)
+    assert "is dropped" in run(*FETCH[:2], "--most", "100")
+    ours, clean = (
+        {one.link for one in feedparser.parse(f"{name}/digest.atom").entries} for name in ("papers", "clean")
+    )
+    assert ours >= clean != set()
 
 
 def test_the_key_reaches_the_service_and_no_output_or_file(run, server, monkeypatch):

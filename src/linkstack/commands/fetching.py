@@ -47,7 +47,8 @@ def fetch(
                 kept = f"{kept} " if kept else ""
                 raise InputError(f"{error}.\n{kept}Repeat the command to go on from here.") from None
             except InputError:
-                journal.give_up()
+                if not journal.lent():  # or a repeat would get the same replies, though the service may know more
+                    journal.finish()
                 raise
             harvest = task.harvest()
             written = _store(folder, job, harvest, journal, is_finished=True)
@@ -56,10 +57,13 @@ def fetch(
     print(*harvest.notes, f"Credits spent: {service.spent:,}{left}.", *filter(None, [written]), sep="\n", flush=True)
     refresh_saved_lists(folder)
     refresh_runs(folder)
-    if not request.is_top_up:
-        asked = ["--library", library[0]] if library else ["--like", *dois[:3], *searches[:1]]
-        asked = asked if asked[1:] else ["--author", "NAME"]
-        print(f"Next: {shlex.join(map(str, ['linkstack', 'suggest', folder, *asked]))}")
+    if not job.request.is_top_up:
+        liked = [*(entry.doi for entry in job.request.entries if entry.doi), *harvest.memory.starts][:1]
+        asked = (
+            ["--author", *harvest.people[:1]] if harvest.people else ["--like", *(job.request.searches[:1] or liked)]
+        )
+        words = ["linkstack", "suggest", folder, *(["--library", library[0]] if library else asked)]
+        print(f"Next: {shlex.join(map(str, words))}")
 
 
 def _request(
@@ -100,6 +104,8 @@ def _job(folder: Path, request: Request, journal: Journal) -> tuple[Job, bool]:
         return earlier, True
     if request.is_top_up and not takes_updates(folder):
         raise InputError(f"{folder} is no collection yet. Start it with --library, --doi, --author or --search.")
+    if text:
+        print("An earlier fetch was unfinished, and is dropped. What it gave the collection stays.", file=sys.stderr)
     job = job_for(folder, request)
     journal.begin(job.model_dump_json(exclude_defaults=True))
     return job, False
@@ -118,7 +124,7 @@ def _progress(openalex: OpenAlex) -> str:
 
 def _store(folder: Path, job: Job, harvest: Harvest, journal: Journal, is_finished: bool) -> str:
     """Return a sentence on what the collection now holds, if that has changed."""
-    records, lent = fitted_to(job, harvest.records), journal.lent()
+    records, lent = fitted_to(job, harvest), journal.lent()
     facts = {MEMORY: harvest.memory.model_dump_json(exclude_defaults=True)} if is_finished else {}
     exists = takes_updates(folder)
     if not (records or lent):
@@ -132,7 +138,7 @@ def _store(folder: Path, job: Job, harvest: Harvest, journal: Journal, is_finish
         is_first = not job.own  # a first fetch, however often it was stopped, brings no news
 
         def is_news(work: Work) -> bool:
-            return is_finished and not is_first and work.ids.get("openalex") not in harvest.old_news
+            return not is_first and work.ids.get("openalex") not in harvest.old_news
 
         change = add_records(folder, records, lent, is_news, facts)
     else:

@@ -14,7 +14,15 @@ from linkstack.collection.records import import_records
 from linkstack.core.errors import InputError
 from linkstack.fetching.asking import HOME, PAGE, OpenAlex, id_of, joined
 from linkstack.fetching.jobs import Harvest, Job
-from linkstack.fetching.starting import AUTHOR_PAGES, SEARCH_PAGES, author_filter, by_identifiers, by_title, with_titles
+from linkstack.fetching.starting import (
+    AUTHOR_PAGES,
+    SEARCH_PAGES,
+    author_filter,
+    by_identifiers,
+    by_title,
+    is_meant,
+    with_titles,
+)
 from linkstack.papers.recommend.promise import by_promise
 
 ROUNDS = 3  # of ranking what has come, and asking around the best
@@ -41,6 +49,7 @@ class Growth:
         self.openalex, self.job, self.notes = openalex, job, list[str]()
         self.starts: dict[str, Work] = {}
         self.authors: list[str] = []
+        self._people: list[str] = []
         self._ranked: list[str] = []
         self._asked_for: set[str] = set()
         self._followed: dict[str, bool] = {}  # whose citers were asked for, and whether all of them came
@@ -53,7 +62,12 @@ class Growth:
         self._start_from(filter(None, found))
         for author in request.authors:
             self.authors.append(author_filter(openalex, author))
-            self._start_from(openalex.listed(self.authors[-1], AUTHOR_PAGES, sort="publication_date:desc"))
+            self._start_from(own := openalex.listed(self.authors[-1], AUTHOR_PAGES, sort="publication_date:desc"))
+            names = Counter(
+                person.name for work in own for person in work.authors if is_meant(self.authors[-1], person)
+            )
+            self._people += [name for name, _ in names.most_common(1)]
+            self.notes += [] if own else [f"OpenAlex has no works of {author!r}."]
         for words in request.searches:
             self._start_from(openalex.listed(pages=SEARCH_PAGES, search=words))
         untraced = [entry for entry, work in zip(request.entries, found, strict=True) if not work]
@@ -84,11 +98,15 @@ class Growth:
             "searches": self.job.request.searches,
         }
         changes = {name: list(dict.fromkeys([*getattr(before, name), *more])) for name, more in lists.items()}
-        memory = before.after_seeing(works, self.job.today).model_copy(update=changes | {"most": self.job.most})
+        memory = before.after_seeing(works, self.job.today).model_copy(update=changes)
+        if not self.job.own:
+            memory.most, memory.is_fetched = self.job.most, True
         if before.horizon:  # what cites the earlier works has not been asked for
             memory.horizon, memory.seen = before.horizon, before.seen
         notes = [f"Papers to start from: {len(self.starts):,}. Kept {len(kept):,} of {len(works):,} works."]
-        return Harvest(memory, [works[id] for id in kept], notes=[*self.notes, *notes])
+        if len(works) == len(self.starts):
+            notes.append("warning: OpenAlex knows nothing that they cite or that cites them. Add --search WORDS.")
+        return Harvest(memory, [works[id] for id in kept], notes=[*self.notes, *notes], people=self._people)
 
     def _start_from(self, works: Iterable[Work]) -> None:
         self.starts |= {id_of(work): work for work in works}
@@ -101,7 +119,7 @@ class Growth:
             else:
                 missed.append(entry)
         if missed:
-            self.notes.append(f"OpenAlex has no sure match for {len(missed):,} of your entries:")
+            self.notes.append(f"OpenAlex lacks {len(missed):,} of your papers, or has no sure match:")
             self.notes += [f"  {described(entry)}" for entry in missed[:MOST_NAMED]]
             self.notes += [f"  and {len(missed) - MOST_NAMED:,} more"] if missed[MOST_NAMED:] else []
 

@@ -22,7 +22,9 @@ class Memory(BaseModel):
     watched: list[str] = []  # the works whose citers have been seen up to there
     seen: dict[str, str] = {}  # the dates of the works that have come within the overlap, kept or not
     lacking: dict[str, str] = {}  # ids and DOIs that the service did not have, with the day of asking
-    filled: int = 0  # how many works that were only references have got their records
+    filled: list[str] = []  # the works that were only references, whose records lack their references to others
+    is_full: bool = False  # whether enough are filled in
+    is_fetched: bool = False  # whether a fetch made the collection
 
     def after_seeing(self, works: dict[str, Work], today: str) -> "Memory":
         """With the horizon moved on."""
@@ -55,12 +57,13 @@ class Job(BaseModel):
     own: dict[str, str] = {}  # the collection's works' ids, by their ids at OpenAlex, their DOIs and their titles
     wanted: list[tuple[str, int]] = []  # the ids of what only references name, with their counts, the highest first
     wanted_by_doi: dict[str, str] = {}  # those ids, by DOI
+    gaps: dict[str, list[str]] = {}  # which of its authors, abstract and references a work lacks
     to_watch: list[str] = []  # ids in the collection
     has_openalex_people: bool = True
 
     @property
     def most(self) -> int:
-        """How many works it may add."""
+        """How many works it may keep, or fill in."""
         return self.request.most or self.memory.most
 
 
@@ -72,6 +75,7 @@ class Harvest:
     records: list[Work] = field(default_factory=list)
     old_news: set[str] = field(default_factory=set)  # the ids at OpenAlex of those that deserve no alert
     notes: list[str] = field(default_factory=list)
+    people: list[str] = field(default_factory=list)  # the names of the authors that it started from
 
 
 def overlap_before(day: str) -> str:

@@ -13,9 +13,10 @@ from linkstack.collection.database import database, fact
 from linkstack.collection.records import takes_updates
 from linkstack.collection.saved import History
 from linkstack.fetching.asking import HOME, id_of
-from linkstack.fetching.jobs import Job, Memory, Request
+from linkstack.fetching.jobs import Harvest, Job, Memory, Request
 
 MEMORY = "fetching"  # the name of the fact
+GAPS = "authors", "abstract", "references"
 MOST_CITED, TELLING_TITLE = 300, 25
 
 
@@ -28,6 +29,7 @@ def job_for(folder: Path, request: Request) -> Job:
         works, catalogue, history = list(read_folder(folder)), Catalogue(folder), History(connection, folder, "")
         job.memory = Memory.model_validate_json(fact(connection, MEMORY) or "{}")
         job.own = {key: work.ids["paper"] for work in works for key in _keys(work)}
+        job.gaps = {work.ids["paper"]: [name for name in GAPS if not getattr(work, name)] for work in works}
         job.has_openalex_people = any(person.id.startswith(HOME) for work in works for person in work.authors)
         job.wanted = [(paper, int(count)) for paper, count in pairs_in(folder / "wanted.csv") if count.isdecimal()]
         job.wanted_by_doi = {
@@ -35,7 +37,7 @@ def job_for(folder: Path, request: Request) -> Job:
         }
         if not job.memory.horizon:
             job.memory.horizon = min(max((work.date for work in works), default=""), job.today)
-        if not job.memory.starts:
+        if not job.memory.is_fetched:
             cited = Counter(paper for _, paper in pairs_in(folder / "paper_file_ann.txt"))
             job.to_watch = sorted((work.ids["paper"] for work in works), key=lambda paper: -cited[paper])[:MOST_CITED]
         for saved in history.names().values():
@@ -51,20 +53,23 @@ def paper_in(job: Job, work: Work) -> str:
     return next((job.own[key] for key in _keys(work) if key in job.own), "")
 
 
-def fitted_to(job: Job, works: list[Work]) -> list[Work]:
-    """The records to add. No id changes, and a work that is there already gains only its id at OpenAlex."""
-    records = []
-    for work in works:
-        if id_of(work) in job.own:
-            continue
-        if paper := paper_in(job, work):
-            alias = Work(doi=work.doi) if work.doi in job.own else Work(title=work.title, date=work.date[:4])
-            records.append(replace(alias, ids={"paper": paper} | work.ids))
-            continue
-        ids = {"paper": job.wanted_by_doi[work.doi]} | work.ids if work.doi in job.wanted_by_doi else work.ids
+def fitted_to(job: Job, harvest: Harvest) -> list[Work]:
+    """The records to add. A work that is there keeps its id and fields, and gains only what it lacks."""
+    records, to_complete = [], set(job.memory.filled) & set(harvest.memory.starts)
+    for work in harvest.records:
         # Beside people who are told apart by their names, an id would make a second person of the same.
-        people = work.authors if job.has_openalex_people else [person._replace(id="") for person in work.authors]
-        records.append(replace(work, ids=ids, authors=people))
+        work = work if job.has_openalex_people else replace(work, authors=[one._replace(id="") for one in work.authors])
+        paper = paper_in(job, work)
+        if paper and id_of(work) not in to_complete:
+            gains = {name: value for name in job.gaps.get(paper, ()) if (value := getattr(work, name))}
+            alias = Work(doi=work.doi) if work.doi in job.own else Work(title=work.title, date=work.date[:4])
+            if id_of(work) not in job.own:
+                records.append(replace(alias, ids={"paper": paper} | work.ids, **gains))
+            elif gains:
+                records.append(Work(ids=work.ids, **gains))
+        else:
+            paper = paper or job.wanted_by_doi.get(work.doi, id_of(work))
+            records.append(work if paper == id_of(work) else replace(work, ids={"paper": paper} | work.ids))
     return records
 
 

@@ -37,8 +37,8 @@ class Journal:
     def begin(self, job: str) -> None:
         """What an earlier job gave the collection stays there."""
         with self._connection:
-            self._connection.execute("DELETE FROM job")
-            self._connection.execute("DELETE FROM lent")
+            for table in ("job", "replies", "lent"):
+                self._connection.execute(f"DELETE FROM {table}")
             self._connection.execute("INSERT INTO job VALUES (?)", [job])
 
     def reply(self, url: str) -> dict[str, Any] | None:
@@ -59,11 +59,6 @@ class Journal:
         """Add to those."""
         with self._connection:
             self._connection.executemany("INSERT OR IGNORE INTO lent VALUES (?)", zip(records))
-
-    def give_up(self) -> None:
-        """Forget a job that cannot succeed as it is. Its replies may serve the next."""
-        with self._connection:
-            self._connection.execute("DELETE FROM job")
 
     def finish(self) -> None:
         """Forget it all."""

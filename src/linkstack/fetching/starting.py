@@ -7,7 +7,7 @@ from linkstack.bibliography.cleaning import one_line
 from linkstack.bibliography.evidence import SURE, evidence
 from linkstack.bibliography.names import orcid_in, people_called
 from linkstack.bibliography.traits import Traits
-from linkstack.bibliography.works import Work
+from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 from linkstack.fetching.asking import HOME, OpenAlex, id_of
 
@@ -89,3 +89,8 @@ def author_filter(openalex: OpenAlex, given: str) -> str:
             "  " + one_line(", ".join(map(str, [id, people[id]["display_name"], *places, f"{sizes[id]} works"])))
         )
     raise InputError("\n".join(lines))
+
+
+def is_meant(author: str, person: Person) -> bool:
+    """Whether a filter from `author_filter` names this person."""
+    return author.partition(":")[2] in (person.id.removeprefix(HOME), person.orcid)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from linkstack.bibliography.works import Work
 from linkstack.fetching.asking import HOME, PAGE, OpenAlex, id_of, joined
-from linkstack.fetching.jobs import OVERLAP, Harvest, Job, overlap_before
+from linkstack.fetching.jobs import OVERLAP, USUAL_MOST, Harvest, Job, overlap_before
 from linkstack.fetching.joining import paper_in
 
 WATCHED_AT_ONCE, NEWS_PAGES = 50, 5
@@ -26,6 +26,7 @@ class TopUp:
         self.news: dict[str, Work] = {}
         self.filled: dict[str, Work] = {}
         self.watched: list[str] = []
+        self._came: dict[str, Work] = {}
         self._has_had_its_fill = False
 
     @property
@@ -39,7 +40,7 @@ class TopUp:
         """The news comes first, in case the credits run out."""
         self.known = self._named(self._unnamed())
         self._get_news()
-        room = self.job.most - self.job.memory.filled
+        room = 0 if self.job.memory.is_full else self.job.most - len(self.job.memory.filled)
         counts = dict(self._wanted())
         self._has_had_its_fill = len(counts) == ASKED_PER_WANTED * self.job.most
         for of_ids in (False, True):
@@ -50,26 +51,24 @@ class TopUp:
                 self.filled |= {id: work for id, work in found.items() if id not in self.news}
 
     def harvest(self) -> Harvest:
-        """If there is too much news, that which cites the collection most."""
+        """If there is too much news, that which cites the collection most. The rest waits for the next fetch."""
         job, before = self.job, self.job.memory
         inside = {*job.own, *self.known}
         ties = Counter({id: len(inside.intersection(work.references)) for id, work in self.news.items()})
-        news = {id: self.news[id] for id, _ in ties.most_common(job.most)}
+        news = {id: self.news[id] for id, _ in ties.most_common(job.request.most or USUAL_MOST)}
         inside |= {*news, *self.filled}
         for work in self.filled.values():  # or each fetch would want the references of what the last one filled in
             work.references = [id for id in work.references if id in inside]
-        filled = max(before.filled + len(self.filled), job.most * self._has_had_its_fill)
-        changes = {"watched": self.watched, "lacking": self.lacking, "filled": filled}
-        memory = before.after_seeing(self.news, job.today).model_copy(update=changes)
-        watched = set(before.watched)
-        late = {id for id, work in news.items() if work.date <= before.horizon and watched.isdisjoint(work.references)}
-        notes = [f"New works since {before.horizon or 'the last time'}: {len(news):,}."]
-        notes += (
-            [f"Works that were only references, and now have records: {len(self.filled):,}."] if self.filled else []
-        )
-        return Harvest(
-            memory, [*self.known.values(), *news.values(), *self.filled.values()], {*late, *self.filled}, notes
-        )
+        is_all = len(news) == len(self.news)
+        memory = before.after_seeing(self._came, job.today) if is_all else before.model_copy()
+        memory.watched = self.watched if is_all else before.watched
+        memory.lacking, memory.filled = self.lacking, [*before.filled, *self.filled]
+        memory.is_full = before.is_full or self._has_had_its_fill or len(memory.filled) >= job.most
+        count = f"{len(news):,}" if is_all else f"{len(news):,} of {len(self.news):,}. The next fetch brings more"
+        notes = [f"New works since {before.horizon or 'the last time'}: {count}."]
+        if self.filled:
+            notes.append(f"Works that were only references, and now have records: {len(self.filled):,}.")
+        return Harvest(memory, [*self.known.values(), *news.values(), *self.filled.values()], set(self.filled), notes)
 
     def _unnamed(self) -> list[str]:
         """The DOIs of the works that have no id at OpenAlex yet, by which its references name them."""
@@ -86,7 +85,7 @@ class TopUp:
         counts.update(id for work in self.news.values() for id in work.references)
         needless, least = (
             {"", *self.lacking, *job.own, *self.known, *self.news},
-            1 if job.memory.filled < job.most else OFTEN,
+            OFTEN if job.memory.is_full else 1,
         )
         asked = ((name, count) for name, count in counts.most_common() if count >= least and name not in needless)
         return list(islice(asked, ASKED_PER_WANTED * job.most))
@@ -124,6 +123,13 @@ class TopUp:
         self.watched = usual
 
     def _note_news(self, works: list[Work]) -> None:
-        for work in works:
-            if id_of(work) not in self.job.own and id_of(work) not in self.job.memory.seen:
-                (self.known if paper_in(self.job, work) else self.news).setdefault(id_of(work), work)
+        """An older work is news only if the last fetch would have found it, had the service had it then."""
+        job, memory, watched = self.job, self.job.memory, set(self.job.memory.watched)
+        for id, work in ((id_of(work), work) for work in works):
+            if id in job.own or id in memory.seen:
+                continue
+            self._came[id] = work
+            if paper_in(job, work):
+                self.known.setdefault(id, work)
+            elif work.date > memory.horizon or not watched.isdisjoint(work.references):
+                self.news.setdefault(id, work)
