@@ -77,7 +77,7 @@ def test_a_stacker_skips_the_blocks_named_for_it_unless_there_are_no_others():
         return [set(lineup.blocks_for(member)) for member in lineup.members]
 
     trees, network = read()
-    assert network - trees == {"witnesses"} and {"mf", "walk_deepwalk", "high_order"} <= trees - network
+    assert network - trees == {"witnesses"} and {"mf", "walk_deepwalk", "high_order_directed"} <= trees - network
     assert read(skipped_by={"neural": []}) == [trees, trees | network]
     assert read(blocks=["mf", "witnesses"]) == [{"mf"}, {"mf", "witnesses"}]
 
