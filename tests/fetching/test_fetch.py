@@ -4,9 +4,10 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
-import threading
+from functools import partial
 from pathlib import Path
 
 import feedparser
@@ -97,15 +98,14 @@ def test_faults_and_spent_credits_change_nothing_and_no_request_is_paid_twice(ru
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("signal", [2, 9])
-def test_a_fetch_that_is_killed_goes_on(run, server, signal):
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
+def test_a_fetch_that_is_killed_goes_on(run, server, sent):
     run("fetch", "clean", *FETCH[2:])
-    count, reached = len(server.requests), threading.Event()
-    server.fault = lambda number: reached.set() if number == count + 5 else None
-    with subprocess.Popen([*LINKSTACK, *FETCH], stderr=subprocess.PIPE) as fetch:
-        assert reached.wait(60)
-        fetch.send_signal(signal)
-        assert b"Traceback" not in fetch.communicate()[1]
+    count = len(server.requests)
+    server.fault = lambda number: fetch.send_signal(sent) if number == count + 5 else None
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits "ignore"
+    with subprocess.Popen([*LINKSTACK, *FETCH], stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c) as fetch:
+        assert b"Traceback" not in fetch.communicate()[1] and fetch.returncode
     run(*FETCH)
     assert tables("papers") == tables("clean") and len(server.requests) <= 2 * count + 1
 

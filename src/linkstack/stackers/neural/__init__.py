@@ -1,7 +1,7 @@
 """A small network as a stacker."""
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
 from linkstack.core.settings import MinibatchSettings
 from linkstack.core.workflow.fitting import Fitting
@@ -15,9 +15,6 @@ class NeuralSettings(MinibatchSettings):
     width: PositiveInt = 128
     item_width: PositiveInt = 32
     final_networks: PositiveInt = 2
-    fold_share: float = Field(
-        default=1, gt=0, le=1
-    )  # of the epochs, for the networks that only give out-of-fold scores
     easy_share: EasyShare = 1
     sure: PositiveFloat | None = None  # log-odds of the first network beyond which the others are not asked
 

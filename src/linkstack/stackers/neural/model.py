@@ -64,7 +64,6 @@ class Neural:
             rows[chunk] = _scaled(table[kept[chunk]], layout, scaler)
         targets = torch.tensor(labels[kept], dtype=torch.float32, device=device)
         shares = torch.tensor(weights / weights.mean(), device=device)
-        epochs = settings.epochs if fitting.final else max(round(settings.fold_share * settings.epochs), 1)
 
         def trained(number: int) -> Network:
             torch.manual_seed(fitting.seed + number)
@@ -75,7 +74,7 @@ class Neural:
                 log_odds = network(rows.index_select(0, batch).float())
                 return binary_cross_entropy_with_logits(log_odds, targets[batch], shares[batch])
 
-            fit_minibatches(network, loss_of, len(rows), settings.model_copy(update={"epochs": epochs}))
+            fit_minibatches(network, loss_of, len(rows), settings)
             return network.cpu()
 
         return cls(
