@@ -53,9 +53,8 @@ def as_feed(title: str, origin: str, alerts: Sequence[Alert]) -> str:
 
 def _add(parent: Element, **texts: str) -> None:
     for tag, text in texts.items():
-        SubElement(parent, tag, {"type": "text"} if tag in ("title", "summary", "content") else {}).text = NOT_XML.sub(
-            " ", text
-        )
+        attributes = {"type": "text"} if tag in ("title", "summary", "content") else {}
+        SubElement(parent, tag, attributes).text = NOT_XML.sub(" ", text)
 
 
 def _urn(name: str) -> str:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from linkstack.bibliography.cleaning import squashed
 from linkstack.bibliography.digest import Alert, as_digest_page, as_feed
+from linkstack.bibliography.evidence import TELLING_TITLE
 from linkstack.bibliography.lists import Entry
 from linkstack.collection.database import fact, work_as_json, work_from_json
 from linkstack.core.store.files import atomic_write
 
 PAGE, FEED = "digest.html", "digest.atom"
-MOST_SHOWN, TELLING_TITLE = 200, 25
+MOST_SHOWN = 200
 
 
 def note_alerts(connection: sqlite3.Connection, name: str, entries: list[Entry]) -> list[Entry]:

@@ -18,12 +18,14 @@ from linkstack.commands.refreshing import refresh_runs, refresh_saved_lists
 from linkstack.core.errors import InputError
 from linkstack.core.store.transactions import is_read_only
 from linkstack.fetching.asking import HOME, OpenAlex
-from linkstack.fetching.growing import Growth, credits_for_growth
+from linkstack.fetching.growing import Growth
 from linkstack.fetching.jobs import LARGEST_MOST, Harvest, Job, Request
 from linkstack.fetching.joining import MEMORY, fitted_to, job_for
 from linkstack.fetching.journal import JOURNAL, Journal, journal_of
 from linkstack.fetching.service import Service, StoppedError
 from linkstack.fetching.topping_up import TopUp
+
+NOT_STARTED = "is no collection yet. Start it with --library, --doi, --author or --search."
 
 
 def fetch(
@@ -38,8 +40,7 @@ def fetch(
         with Console(stderr=True).status("Fetching") as status:
             openalex = OpenAlex(service, journal, lambda so_far: status.update(_progress(so_far)))
             task = TopUp(openalex, job) if job.request.is_top_up else Growth(openalex, job)
-            cost = task.credits if isinstance(task, TopUp) else credits_for_growth(job)
-            _announce(service, cost, is_resumed)
+            _announce(service, task.credits, is_resumed)
             try:
                 task.run()
             except StoppedError as error:
@@ -95,7 +96,7 @@ def _check(folder: Path, request: Request) -> None:
         if any((folder / name).exists() for name in TABLES):
             raise InputError(f"{folder} holds data that no import wrote, so nothing can be added. Name a new folder.")
         if request.is_top_up and not (folder / JOURNAL).exists():
-            raise InputError(f"{folder} is no collection yet. Start it with --library, --doi, --author or --search.")
+            raise InputError(f"{folder} {NOT_STARTED}")
 
 
 def _job(folder: Path, request: Request, journal: Journal) -> tuple[Job, bool]:
@@ -103,7 +104,7 @@ def _job(folder: Path, request: Request, journal: Journal) -> tuple[Job, bool]:
     if (text := journal.job()) and request in (Request(), (earlier := Job.model_validate_json(text)).request):
         return earlier, True
     if request.is_top_up and not takes_updates(folder):
-        raise InputError(f"{folder} is no collection yet. Start it with --library, --doi, --author or --search.")
+        raise InputError(f"{folder} {NOT_STARTED}")
     if text:
         print("An earlier fetch was unfinished, and is dropped. What it gave the collection stays.", file=sys.stderr)
     job = job_for(folder, request)

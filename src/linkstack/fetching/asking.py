@@ -56,7 +56,7 @@ class OpenAlex:
         found: list[Work] = []
         for page in range(1, pages + 1):
             reply = self._reply("/works", ({"filter": filters} if filters else {}) | more | LISTED | {"page": page})
-            found += self._kept(reply) if keep else [work_from_json(text) for text, _ in reply["works"]]
+            found += self._kept(reply) if keep else self._read(reply)
             self.calls += 1
             if not reply["works"] or page * PAGE >= reply["count"]:
                 break
@@ -87,8 +87,14 @@ class OpenAlex:
         """Add a work that was listed without being kept."""
         self.works.setdefault(id_of(work), work)
 
+    def _read(self, reply: Mapping[str, Any]) -> list[Work]:
+        """The reply's works. It notes how often each is cited."""
+        counted = [(work_from_json(text), count) for text, count in reply["works"]]
+        self.citations |= {id_of(work): count for work, count in counted}
+        return [work for work, _ in counted]
+
     def _kept(self, reply: Mapping[str, Any]) -> list[Work]:
-        works = [work_from_json(text) for text, _ in reply["works"]]
+        works = self._read(reply)
         for work in works:
             self.keep(work)
         self._on_reply(self)
@@ -101,8 +107,6 @@ class OpenAlex:
         if (reply := self._journal.reply(url)) is None:
             reply = _shortened(path, self.service.get(path, parameters))
             self._journal.note(url, reply)
-        for text, count in reply.get("works", ()):
-            self.citations[id_of(work_from_json(text))] = count
         return reply
 
 

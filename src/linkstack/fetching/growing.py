@@ -35,13 +35,6 @@ def calls_for(most: int) -> int:
     return 48 + most // 80
 
 
-def credits_for_growth(job: Job) -> int:
-    """About the most that it can cost."""
-    request = job.request
-    searches = sum(bool(one.title) and not one.doi for one in request.entries) + SEARCH_PAGES * len(request.searches)
-    return calls_for(job.most) + len(request.entries) // PAGE + 1 + 10 * searches + 15 * len(request.authors)
-
-
 class Growth:
     """One job that has something to start from."""
 
@@ -52,8 +45,16 @@ class Growth:
         self._people: list[str] = []
         self._ranked: list[str] = []
         self._asked_for: set[str] = set()
-        self._followed: dict[str, bool] = {}  # whose citers were asked for, and whether all of them came
+        self._followed: dict[str, bool] = {}  # whose citers were asked for, and whether any came
         self._share = calls_for(job.most) // (2 * (ROUNDS + 1))  # for references, and for citers, in each round
+
+    @property
+    def credits(self) -> int:
+        """About the most that it can cost."""
+        request = self.job.request
+        titles = sum(bool(one.title) and not one.doi for one in request.entries)
+        lists = calls_for(self.job.most) + len(request.entries) // PAGE + 1
+        return lists + 10 * (titles + SEARCH_PAGES * len(request.searches)) + 15 * len(request.authors)
 
     def run(self) -> None:
         """Titles are looked up last, since a search is dear and the work may well come by itself."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.cleaning import doi_in, squashed
+from linkstack.bibliography.evidence import TELLING_TITLE
 from linkstack.bibliography.folder import pairs_in, read_folder
 from linkstack.bibliography.works import Work
 from linkstack.collection.database import database, fact
@@ -17,7 +18,7 @@ from linkstack.fetching.jobs import Harvest, Job, Memory, Request
 
 MEMORY = "fetching"  # the name of the fact
 GAPS = "authors", "abstract", "references"
-MOST_CITED, TELLING_TITLE = 300, 25
+MOST_CITED = 300
 
 
 def job_for(folder: Path, request: Request) -> Job:

@@ -35,9 +35,8 @@ def never_judged(whole: Graph, masks: Sequence[Mask]) -> Graph:
     alike = [one for one in snapshots if one.known.n_papers == first.known.n_papers]
     if first.kind == "work":
         works = np.concatenate([one.works for one in alike])
-        return without_works(first.known, np.searchsorted(first.numbering.papers, works) if first.numbering else works)[
-            0
-        ]
+        own_numbers = np.searchsorted(first.numbering.papers, works) if first.numbering else works
+        return without_works(first.known, own_numbers)[0]
     known, counts = first.known, reduce(Sparse.minimum, (one.known.link_counts for one in alike))
     repeat = pd.DataFrame(known.link_rows).groupby([0, 1]).cumcount().to_numpy()
     kept = repeat < counts[tuple(known.link_rows.T)]
