@@ -84,7 +84,7 @@ def main() -> None:
     (peers := args.folder / "peers.yaml").parent.mkdir(parents=True)
     (args.folder / "peers.py").write_text(Path(__file__).read_text())
     peers.write_text("{extends: fast, components: [peers], compare: {models: [implicit_knn, implicit_als]}}")
-    for name, preset in (("ours", "fast"), ("peers", str(peers.resolve()))):
+    for name, preset in (("ours", "full"), ("peers", str(peers.resolve()))):
         run = measure(args.data, preset, args.folder / name, 2, "compare")
         table = next(args.folder.glob(f"{name}/submissions/*/*_comparison.md")).read_text()
         print(f"{name}: {run.seconds / 60:.1f} minutes\n\n{table}", flush=True)

@@ -62,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, metavar="DATA", help="the data folder")
     add("--author", dest="authors", action="append", default=[], metavar="NAME", help="an author's name or id")
     add("--library", type=Path, metavar="FILE", help="BibTeX, RIS, CSL JSON, Zotero's CSV or a list of DOIs")
+    add("--draft", type=Path, metavar="FILE", help="a manuscript in .tex, .md or .qmd: what it should cite, and where")
     add("--title", default="", help="of a draft. --author and --library then give its authors and references")
     add("--abstract", default="", help="of a draft")
     papers = {"nargs": "+", "action": "extend", "default": [], "metavar": "PAPER"}
@@ -87,6 +88,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--rank", type=int, nargs="+", action="extend", default=[], metavar="N", help="by place in its last list")
     add("--out", type=Path, metavar="FILE", help="write all its marks to a .csv")
     add("--replace", action="store_true", help="let --out write over a file")
+
+    add = command("serve", "serving.serve", "ask, mark and screen on a page in your browser")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+    add("--port", type=int, metavar="N", help="the port to listen on (default: 8000, or else a free one)")
 
     add = command("update", "updating.update", "add new works, keep the trained models, and refresh the lists")
     add("folder", type=Path, metavar="DATA", help="a data folder that an import wrote")

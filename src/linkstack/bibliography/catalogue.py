@@ -30,6 +30,7 @@ class Catalogue:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._found: dict[str, list[str]] = {}  # by an entry's repr, since a page asks about the same ones at each step
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -76,6 +77,12 @@ class Catalogue:
 
     def ids_of(self, entries: Iterable[Work]) -> list[list[str]]:
         """For each entry of a library, the ids that it may have in the data, the likeliest first."""
+        keyed = [(repr(entry), entry) for entry in entries]
+        new = {key: entry for key, entry in keyed if key not in self._found}
+        self._found.update(zip(new, self._search(new.values()), strict=True))
+        return [self._found[key] for key, _ in keyed]
+
+    def _search(self, entries: Iterable[Work]) -> list[list[str]]:
         found, searched = [], {}
         for place, entry in enumerate(entries):
             traits = Traits.of_work(entry)

@@ -1,12 +1,13 @@
 """A finished list for one person."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from linkstack.bibliography.catalogue import citation_of, link_to
 from linkstack.bibliography.cleaning import one_line
 from linkstack.bibliography.works import Work
 
-MOST_NAMES = 3
+MOST_NAMES, MOST_MAPPED = 3, 60
 
 
 class Entry(NamedTuple):
@@ -17,6 +18,9 @@ class Entry(NamedTuple):
     reason: str
     is_new: bool = False  # to this list, since the data last changed
     interest: str = ""  # the one of a library's interests that it serves
+    cited: int = 0  # by how many works of the collection
+    where: str = ""  # the paragraph of a manuscript that it fits best
+    key: str = ""  # if the manuscript's bibliography has it already
 
     @property
     def paper(self) -> str:
@@ -33,6 +37,17 @@ class Entry(NamedTuple):
         """Its first few authors."""
         return names_of(self.work, MOST_NAMES)
 
+    @property
+    def advice(self) -> str:
+        """Where to cite it, and by which key."""
+        parts = self.where and f"Fits {self.where}.", self.key and f"In your bibliography as {self.key}, but not cited."
+        return " ".join(filter(None, parts))
+
+    @property
+    def note(self) -> str:
+        """For a reference manager."""
+        return f"{self.reason}. {self.advice}" if self.advice else self.reason
+
 
 def names_of(work: Work, most: int) -> str:
     """A work's first authors, and `et al.` for any others."""
@@ -47,3 +62,11 @@ class ReadingList(NamedTuple):
     source: str  # a sentence on where it comes from
     entries: list[Entry]
     untitled: list[Entry]
+    own: Sequence[Entry] = ()  # those of the reader's papers that a map shows
+    citations: Sequence[tuple[str, str]] = ()  # among all those: the ids of a paper, and of one that it cites
+    taken_keys: Sequence[str] = ()  # in a manuscript's bibliography
+
+    @property
+    def new_entries(self) -> list[Entry]:
+        """Those that the reader's bibliography lacks."""
+        return [entry for entry in self.entries if not entry.key]

@@ -178,6 +178,18 @@ def people_called(wanted: str, names: Mapping[str, str]) -> list[str]:
     ]
 
 
+class NamesakesError(InputError):
+    """Several people fit a name. `choices` describes each, by their id."""
+
+    def __init__(self, summary: str, choices: dict[str, str]) -> None:
+        super().__init__(summary, choices)
+        self.summary, self.choices = summary, choices
+
+    def __str__(self) -> str:
+        lines = (f'  "{id}": {told}' for id, told in self.choices.items())
+        return "\n".join([f"{self.summary} Give one of them as it is quoted here:", *lines])
+
+
 def one_person_called(wanted: str, names: Mapping[str, str], works_by: Callable[[str], list[str]]) -> str:
     """The id of the one person whose name fits. If several do, or none, the `InputError` lists the candidates.
 
@@ -190,14 +202,13 @@ def one_person_called(wanted: str, names: Mapping[str, str], works_by: Callable[
         closest = [name for name, _, _ in process.extract(wanted, names, **likeness, score_cutoff=80, limit=3)]
         hint = f" Did you mean {' or '.join(closest)}?" if closest else ""
         raise InputError(f"the data has no author {wanted!r}.{hint}")
-    lines = [f"{len(fitting):,} authors fit {wanted!r}. Give one of them as it is quoted here:"]
-    works = {id: works_by(id) for id in fitting}
+    works, choices = {id: works_by(id) for id in fitting}, {}
     for id in sorted(fitting, key=lambda id: -len(works[id]))[:MOST_LISTED]:
         told = [] if names[id] == id else [names[id]]
         if own := works[id]:
             told.append(f"{len(own)} works, such as {own[0]}" if len(own) > 1 else f"1 work, {own[0]}")
-        lines.append(f'  "{id}": {", ".join(told)}')
-    raise InputError("\n".join(lines))
+        choices[id] = ", ".join(told)
+    raise NamesakesError(f"{len(fitting):,} authors fit {wanted!r}.", choices)
 
 
 def _with_initials_apart(name: str) -> list[str]:

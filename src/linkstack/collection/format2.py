@@ -12,8 +12,9 @@ from typing import Any
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.collection.database import database, fact, note_arrivals, set_fact
+from linkstack.collection.history import History, is_related
 from linkstack.collection.models import TRAINED, Models
-from linkstack.collection.saved import History, Library, Place, SavedQuery, is_related
+from linkstack.collection.saved import Library, Place, SavedQuery
 from linkstack.collection.settings import CONFIG
 from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml

@@ -71,7 +71,9 @@ def import_records(folder: Path, records: Sequence[Work], replace: bool, facts: 
             if (folder / DATABASE).exists():
                 with database(folder) as old:
                     old.backup(new)
-                from linkstack.collection.saved import forget_unrelated  # a first import need not load the models' code
+                from linkstack.collection.history import (
+                    forget_unrelated,  # a first import need not load the models' code
+                )
 
                 forget_unrelated(new, {*resolved.papers, *resolved.targets.values()})
             if not new.execute("SELECT 1 FROM facts WHERE name = 'origin' AND value = ?", [origin]).fetchone():

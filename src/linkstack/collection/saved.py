@@ -1,25 +1,22 @@
-"""The queries that `linkstack suggest` has answered, and the files that it wrote for them."""
+"""A question as a collection keeps it, with what its files held when they were last read."""
 
 import json
 import os
-import sqlite3
-from collections.abc import Container, Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import xxhash
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, InstanceOf
 
-from linkstack.bibliography.lists import Entry, ReadingList
 from linkstack.bibliography.reading import Reading
 from linkstack.bibliography.works import Work
-from linkstack.bibliography.writing import writer_for
 from linkstack.collection.database import work_as_json
-from linkstack.collection.marks import Mark, marks_of
 from linkstack.core.errors import InputError
-from linkstack.core.store.files import atomic_write, checksum
-from linkstack.papers.recommend.query import Query
+from linkstack.manuscripts.manuscript import Manuscript
+from linkstack.papers.recommend.query import Query, task_of
 from linkstack.papers.recommend.settings import Filters
+
+NAMED = "saved "  # starts the key of a query that has a name
 
 
 class Place(BaseModel):
@@ -63,165 +60,108 @@ class Library(BaseModel):
         return self.read(path, collection) if path else self
 
 
+class Draft(BaseModel):
+    """A manuscript. Its body is never stored, since a collection may be sent to others."""
+
+    place: Place
+    bibliography: Place | None = None  # if the user named one beside it
+    parts: list[Place] = []  # every file that was read
+    title: str = ""
+    abstract: str = ""
+    cited: list[Work] = []
+    keys: list[str] = []  # all that it uses, or that its bibliography has
+    manuscript: InstanceOf[Manuscript] | None = Field(default=None, exclude=True)
+
+    @classmethod
+    def read(cls, path: Path, bibliography: Path | None, collection: Path) -> Self:
+        """With all the files that it names."""
+        from linkstack.manuscripts.reading import read_manuscript
+
+        manuscript = read_manuscript(path, bibliography)
+        return cls(
+            place=Place.of(path, collection),
+            bibliography=Place.of(bibliography, collection) if bibliography else None,
+            parts=[Place.of(file, collection) for file in manuscript.files],
+            title=manuscript.title,
+            abstract=manuscript.abstract,
+            cited=[manuscript.entries[key] for key in manuscript.cited_keys if key in manuscript.entries],
+            keys=sorted({*manuscript.cited_keys, *manuscript.entries}),
+            manuscript=manuscript,
+        )
+
+    def as_it_is_now(self, collection: Path) -> Self:
+        """Read again, if its main file is still there."""
+        path, bibliography = (
+            place.seen_from(collection) if place else None for place in (self.place, self.bibliography)
+        )
+        return self.read(path, bibliography, collection) if path else self
+
+
 class SavedQuery(BaseModel):
     """A query and its filters, with the files that give its references and the papers to leave out."""
 
     query: Query
     filters: Filters
     library: Library | None = None
+    draft: Draft | None = None
     exclude: list[Library] = []
     like: list[Work] = []
     unlike: list[Work] = []
     name: str = ""  # if the user gave it one
 
+    @classmethod
+    def asking(
+        cls,
+        authors: list[str],
+        library: Library | None,
+        like: list[Work],
+        draft: Draft | None = None,
+        title: str = "",
+        abstract: str = "",
+    ) -> Self:
+        """Beside a person or their papers, `like` steers the list. Alone, it is the list's topic."""
+        if like and not (authors or library or draft):
+            query = Query(only_similar=True)
+            like = [*like, Work(title=title or abstract, abstract=title and abstract)] if title or abstract else like
+        else:
+            task = "drafts" if draft else task_of(authors, title, abstract, bool(library))
+            query = Query(task=task, authors=authors, title=title, abstract=abstract)
+        return cls(query=query, filters=Filters(), library=library, draft=draft, like=like)
+
     @property
-    def files(self) -> list[Library]:
+    def files(self) -> list[Place]:
         """Those that it reads."""
-        return [self.library, *self.exclude] if self.library else self.exclude
+        return [*self._given, *(self.draft.parts if self.draft else [])]
+
+    @property
+    def _given(self) -> list[Place]:
+        return [each.place for each in (self.library, self.draft, *self.exclude) if each]
 
     @property
     def key(self) -> str:
         """The same command line gives the same key, whatever its files hold by then."""
         if self.name:
-            return f"saved {self.name}"
-        paths = [os.path.relpath(each.place.file, each.place.collection) for each in self.files]
+            return key_of(self.name)
+        paths = [os.path.relpath(place.file, place.collection) for place in self._given]
         parts = self.query.model_dump(exclude_defaults=True), self.filters.model_dump(exclude_defaults=True), paths
         marked = [list(map(work_as_json, works)) for works in (self.like, self.unlike)]
         return xxhash.xxh3_64_hexdigest(json.dumps([*parts, bool(self.library), marked]).encode())
 
+    def asks_the_same_as(self, other: Self) -> bool:
+        """Whatever their names and filters."""
+        return len({each.model_copy(update={"name": "", "filters": Filters()}).key for each in (self, other)}) == 1
+
+    def with_filters(self, **changes: object) -> Self:
+        """The same question."""
+        return self.model_copy(update={"filters": Filters.model_validate(self.filters.model_dump() | changes)})
+
     def as_it_is_now(self, collection: Path) -> Self:
         """With its files read again."""
-        library = self.library and self.library.as_it_is_now(collection)
-        return self.model_copy(
-            update={"library": library, "exclude": [each.as_it_is_now(collection) for each in self.exclude]}
-        )
+        library, draft = (each and each.as_it_is_now(collection) for each in (self.library, self.draft))
+        exclude = [each.as_it_is_now(collection) for each in self.exclude]
+        return self.model_copy(update={"library": library, "draft": draft, "exclude": exclude})
 
 
-class Output(NamedTuple):
-    """A file that a list was written to."""
-
-    path: Path
-    row: int
-    key: str  # of its query
-    data: str | None  # the checksum of the tables that its list was made from
-    checksums: list[str]  # two if a command was killed while it replaced the file
-
-    @property
-    def is_as_written(self) -> bool:
-        """Whether writing over it loses nothing."""
-        return checksum(self.path) in self.checksums
-
-
-class History:
-    """One collection's saved queries and their outputs. `data` is the checksum of its tables as they are now."""
-
-    def __init__(self, connection: sqlite3.Connection, folder: Path, data: str) -> None:
-        self._connection, self._folder, self._data = connection, folder, data
-
-    def kept(self) -> dict[str, SavedQuery]:
-        """Those that have a name or a file, by key and in the order of asking."""
-        chosen = "SELECT key, query FROM queries WHERE key LIKE 'saved %' OR key IN (SELECT query FROM outputs)"
-        rows = self._connection.execute(f"{chosen} ORDER BY rowid")
-        return {key: SavedQuery.model_validate_json(text) for key, text in rows}
-
-    def names(self) -> dict[str, SavedQuery]:
-        """Those that have a name, by it."""
-        return {saved.name: saved for saved in self.kept().values() if saved.name}
-
-    def named(self, name: str) -> SavedQuery:
-        """The `InputError` for an unknown name lists the known ones."""
-        if name not in (known := self.names()):
-            hint = f"It has {', '.join(map(repr, known))}." if known else "Add --save NAME to `linkstack suggest`."
-            raise InputError(f"{self._folder} has no saved question {name!r}. {hint}")
-        return known[name]
-
-    def marks(self, saved: SavedQuery) -> list[Mark]:
-        """Only a query with a name has any."""
-        return marks_of(self._connection, saved.name)
-
-    def papers(self, key: str) -> list[str]:
-        """Those of the query's last list, in order."""
-        return json.loads(self._connection.execute("SELECT papers FROM queries WHERE key = ?", [key]).fetchone()[0])
-
-    def outputs(self) -> list[Output]:
-        """Those that still exist."""
-        found = []
-        for row, place, key, data, marks in self._connection.execute("SELECT rowid, * FROM outputs"):
-            if path := Place.model_validate_json(place).seen_from(self._folder):
-                found.append(Output(path, row, key, data, json.loads(marks)))
-        return found
-
-    def is_stale(self, key: str) -> bool:
-        """Whether the query's last list, or one of its files, is of earlier data."""
-        (data,) = self._connection.execute("SELECT data FROM queries WHERE key = ?", [key]).fetchone()
-        return data != self._data or any(each.key == key and each.data != self._data for each in self.outputs())
-
-    def earlier(self, key: str) -> list[str] | None:
-        """The papers of the query's list before the data last changed, if it was asked then."""
-        row = self._connection.execute("SELECT data, papers, earlier FROM queries WHERE key = ?", [key]).fetchone()
-        return row and json.loads(row[2] if row[0] == self._data else row[1])
-
-    def marked(self, key: str, listed: ReadingList) -> ReadingList:
-        """The list, with the papers marked that have arrived since it was last made from other data."""
-        earlier, since = self.earlier(key), self._arrivals_before(key)
-        arrived = {
-            paper for (paper,) in self._connection.execute("SELECT paper FROM arrivals WHERE number > ?", [since])
-        }
-        new = set() if earlier is None else arrived.difference(earlier)
-
-        def mark(entries: list[Entry]) -> list[Entry]:
-            return [entry._replace(is_new=entry.paper in new) for entry in entries]
-
-        return listed._replace(entries=mark(listed.entries), untitled=mark(listed.untitled))
-
-    def save(self, key: str, saved: SavedQuery, listed: ReadingList) -> None:
-        """Note a query, as the latest, with its list."""
-        papers = [entry.paper for entry in (*listed.entries, *listed.untitled)]
-        self.store(key, saved, self._data, papers, self.earlier(key))
-
-    def store(self, key: str, saved: SavedQuery, data: str, papers: list[str], earlier: list[str] | None) -> None:
-        """The same, for a list of any data."""
-        row = key, saved.model_dump_json(exclude_defaults=True), data, json.dumps(papers), json.dumps(earlier)
-        seen = "REPLACE INTO arrivals_seen VALUES (?, (SELECT ifnull(max(number), 0) FROM arrivals), ?)"
-        self._connection.execute(seen, [key, self._arrivals_before(key)])
-        self._connection.execute("REPLACE INTO queries VALUES (?, ?, ?, ?, ?)", row)
-        self._connection.commit()
-
-    def write(self, key: str, path: Path, listed: ReadingList) -> None:
-        """Write a list to a file. Whenever this is killed, the file is still known as one of ours."""
-        content = writer_for(path)(listed).encode()
-        mark = xxhash.xxh3_64_hexdigest(content)
-        self.note_output(key, path, None, [mark, checksum(path)] if path.is_file() else [mark])
-        with atomic_write(path) as file:
-            file.write(content)
-        self.note_output(key, path, self._data, [mark])
-
-    def leave_alone(self, output: Output) -> None:
-        """Note that a file is not to get the present list."""
-        self.note_output(output.key, output.path, self._data, output.checksums)
-
-    def note_output(self, key: str, path: Path, data: str | None, checksums: Sequence[str]) -> None:
-        """Note that a file belongs to this query, and to no other."""
-        same = [[output.row] for output in self.outputs() if output.path == path.resolve()]
-        self._connection.executemany("DELETE FROM outputs WHERE rowid = ?", same)
-        row = Place.of(path, self._folder).model_dump_json(), key, data, json.dumps(checksums)
-        self._connection.execute("REPLACE INTO outputs VALUES (?, ?, ?, ?)", row)
-        self._connection.commit()
-
-    def _arrivals_before(self, key: str) -> int:
-        """How many papers had arrived when the list of `earlier` was made."""
-        chosen = "SELECT data, latest, arrivals_seen.earlier FROM queries JOIN arrivals_seen USING (key) WHERE key = ?"
-        row = self._connection.execute(chosen, [key]).fetchone()
-        return (row[2] if row[0] == self._data else row[1]) if row else 0
-
-
-def is_related(listed: Sequence[str], papers: Container[str]) -> bool:
-    """Whether most of these papers are among those of a collection, so that they are likely to have come from it."""
-    return 2 * sum(paper in papers for paper in listed) > len(listed)
-
-
-def forget_unrelated(connection: sqlite3.Connection, papers: Container[str]) -> None:
-    """Once a collection is replaced, keep only the queries that have a name, or were about its new `papers` too."""
-    rows = connection.execute("SELECT key, papers FROM queries WHERE key NOT LIKE 'saved %'").fetchall()
-    unrelated = [[key] for key, listed in rows if not is_related(json.loads(listed), papers)]
-    connection.executemany("DELETE FROM queries WHERE key = ?", unrelated)
+def key_of(name: str) -> str:
+    """That of the query which has this name."""
+    return f"{NAMED}{name}"

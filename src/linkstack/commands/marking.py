@@ -5,13 +5,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from linkstack.bibliography.catalogue import Catalogue, described
-from linkstack.bibliography.lists import names_of
 from linkstack.collection.database import database
-from linkstack.collection.marks import Mark, marks_of, remove_marks, set_marks
-from linkstack.collection.saved import History
+from linkstack.collection.history import History
+from linkstack.collection.marks import marks_of, set_marks, table_of_decisions
 from linkstack.commands.naming import named_works
 from linkstack.core.errors import InputError
 from linkstack.core.store.spreadsheets import write_for_spreadsheets
@@ -37,34 +34,14 @@ def mark(
         if beyond := [place for place in rank if not 0 < place <= len(listed)]:
             raise InputError(f"--rank {beyond[0]}: the last list of {name} had {len(listed)} papers")
         entries = [*named_works(papers, catalogue, verdict), *(catalogue.work(listed[place - 1]) for place in rank)]
-        ids = dict.fromkeys(found := catalogue.known_ids(entries))
-        if "" in ids:
-            unknown = entries[found.index("")]
-            raise InputError(f"{folder} does not have {described(unknown)}. Nothing was marked.")
-        earlier = marks_of(connection, name)
-        same = zip(earlier, catalogue.known_ids(each.work for each in earlier), strict=True)
-        remove_marks(connection, name, [each for each, id in same if id in ids])
-        works = list(map(catalogue.work, ids))
-        if verdict != "clear":
-            set_marks(connection, name, works, verdict)
+        works = set_marks(connection, catalogue, name, entries, verdict)
         marks = marks_of(connection, name)
     for work in works[:MOST_NAMED]:
         print(f"{verdict}: {described(work)}")
     counts = Counter(each.verdict for each in marks)
     print(f"{name} has {counts['yes']:,} yes, {counts['no']:,} no and {counts['read']:,} read.")
     if out:
-        write_for_spreadsheets(out, _as_table(marks, catalogue))
+        write_for_spreadsheets(out, table_of_decisions(marks, catalogue))
         print(f"Wrote {out}")
     elif works:
         print(f"Next: linkstack suggest {shlex.quote(str(folder))} --saved {shlex.quote(name)}")
-
-
-def _as_table(marks: list[Mark], catalogue: Catalogue) -> pd.DataFrame:
-    rows = []
-    for each, id in zip(marks, catalogue.known_ids(each.work for each in marks), strict=True):
-        work = catalogue.work(id) if id else each.work
-        authors = names_of(work, len(work.authors))
-        rows.append(
-            (work.ids["paper"], each.verdict, each.time, work.title, authors, work.date[:4], work.venue, work.doi)
-        )
-    return pd.DataFrame(rows, columns=["paper", "decision", "time", "title", "authors", "year", "venue", "doi"])

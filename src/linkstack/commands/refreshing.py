@@ -1,6 +1,7 @@
 """Bring the lists that were made from a collection up to date. Each step may be killed, and is then done next time."""
 
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -10,9 +11,10 @@ from linkstack.bibliography.catalogue import Catalogue, link_or_search
 from linkstack.bibliography.cleaning import one_line
 from linkstack.collection.alerts import FEED, PAGE, note_alerts, write_digest
 from linkstack.collection.database import database
+from linkstack.collection.history import History, is_related
 from linkstack.collection.models import Models
 from linkstack.collection.reading_lists import answer, heading
-from linkstack.collection.saved import History, SavedQuery, is_related
+from linkstack.collection.saved import Place, SavedQuery
 from linkstack.core.errors import InputError
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import checksum, load_record, save_record
@@ -41,12 +43,19 @@ def refresh_saved_lists(folder: Path) -> bool:
             return True
         if stale:
             collection = Collection(models)
-            inputs = {each.place.seen_from(folder) for saved in kept.values() for each in saved.files}
+            inputs = {place.seen_from(folder) for saved in kept.values() for place in _files_read(saved, folder)}
             alerts = sum(_refresh(collection, connection, history, key, kept[key], inputs) for key in stale)
             print(f"\nThe digest is {folder / PAGE}, and its feed {folder / FEED}.\n" if alerts else "", end="")
         if history.names():
             write_digest(connection, folder)
     return bool(stale)
+
+
+def _files_read(saved: SavedQuery, folder: Path) -> list[Place]:
+    """A manuscript may by now name the very file that its list was written to."""
+    with suppress(InputError):
+        return saved.as_it_is_now(folder).files if saved.draft else saved.files
+    return saved.files
 
 
 def _refresh(

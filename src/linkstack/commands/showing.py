@@ -24,6 +24,7 @@ def show_list(listed: ReadingList) -> None:
                 max(
                     cell_len(entry.label),
                     len(entry.interest + entry.reason),
+                    len(entry.advice),
                     len(link_or_search(entry.work)) if not entry.work.title else 0,
                 )
                 + MARGIN
@@ -42,13 +43,15 @@ def show_list(listed: ReadingList) -> None:
             lines[1] = Text.assemble((f"[{entry.interest}] ", "cyan"), (entry.reason, "dim"))
         if second := entry.byline if entry.work.title else link_or_search(entry.work):
             lines.insert(1, Text(second))
+        if entry.advice:
+            lines.append(Text(entry.advice, "cyan"))
         table.add_row(str(rank), entry.work.date[:4], Text("\n").join(lines))
     with console.capture() as captured:
         console.print(Text(listed.heading, "bold"), "", table, sep="\n")
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
     if listed.untitled:
         print("\nAlso worth a look, but known only by an id:")
-        print("\n".join(f"  {_badge(entry)}{entry.label}" for entry in listed.untitled))
+        print("\n".join(f"  {_badge(entry)}{entry.label}  {entry.advice}".rstrip() for entry in listed.untitled))
 
 
 def _badge(entry: Entry) -> str:

@@ -13,12 +13,14 @@ from linkstack.bibliography.folder import FILES
 from linkstack.bibliography.lists import names_of
 from linkstack.bibliography.works import Work
 from linkstack.bibliography.writing import writer_for
+from linkstack.collection.asking import MOST_NAMED
 from linkstack.collection.database import database
 from linkstack.collection.format2 import adopt_earlier_state
+from linkstack.collection.history import History
 from linkstack.collection.marks import marks_of
 from linkstack.collection.models import Models
-from linkstack.collection.reading_lists import MOST_NAMED, answer
-from linkstack.collection.saved import History, Library, SavedQuery
+from linkstack.collection.reading_lists import answer
+from linkstack.collection.saved import Draft, Library, SavedQuery, key_of
 from linkstack.collection.settings import Project
 from linkstack.commands.naming import is_a_file, named_works
 from linkstack.commands.showing import show_list
@@ -27,11 +29,9 @@ from linkstack.core.errors import InputError
 from linkstack.core.read.dates import start_of
 from linkstack.core.store.spreadsheets import write_for_spreadsheets
 from linkstack.core.store.transactions import STATE, is_read_only, steady
-from linkstack.papers.recommend.query import Query, task_of
-from linkstack.papers.recommend.settings import Filters
 
 FOR_WHOM = (
-    "say whom the list is for: give --author NAME, --library FILE, --like PAPER, or a draft's --title or --abstract"
+    "say whom the list is for: give --author NAME, --library FILE, --like PAPER, --draft FILE, --title or --abstract"
 )
 BESIDE_SAVED = "--saved asks a question as it was saved. Beside it, give only --k, --since, --before and --out"
 
@@ -63,7 +63,7 @@ def suggest(
     with steady(folder):
         saved = _saved_query(folder, saved_as) if saved_as else _new_query(catalogue, **asked)
     limits = {name: value for name, value in {"k": k, "since": since, "before": before}.items() if value}
-    saved = saved.model_copy(update={"filters": Filters.model_validate(saved.filters.model_dump() | limits)})
+    saved = saved.with_filters(**limits)
     if save:
         saved = _under_a_name(folder, saved, save, replace)
     _check_outputs(out, saved, models, replace, [*filter(is_a_file, [*asked["like"], *asked["unlike"]])])
@@ -108,30 +108,34 @@ def _new_query(
     catalogue: Catalogue,
     authors: list[str],
     library: Path | None,
+    draft: Path | None,
     title: str,
     abstract: str,
     exclude: list[Path],
     like: list[str],
     unlike: list[str],
 ) -> SavedQuery:
-    if not (authors or library or like or (title + abstract).strip()):
+    if not (authors or library or draft or like or (title + abstract).strip()):
         raise InputError(FOR_WHOM)
+    if library and library.suffix.lower() in (".tex", ".md", ".qmd", ".rmd"):
+        raise InputError(f"--library: {library} is a manuscript. Give it as --draft.")
     ids, liked = list(map(catalogue.author_id, authors)), named_works(like, catalogue, "yes", or_words=True)
     if like and not liked:
         raise InputError(f"--like: {like[0]} holds no entry with a title or a DOI")
-    if like and not (authors or library):
-        query = Query(only_similar=True)
-        liked += [Work(title=title or abstract, abstract=title and abstract)] if title or abstract else []
-    else:
-        query = Query(task=task_of(ids, title, abstract, bool(library)), authors=ids, title=title, abstract=abstract)
-    return SavedQuery(
-        query=query,
-        filters=Filters(),
-        library=Library.read(library, catalogue.folder) if library else None,
-        exclude=[Library.read(path, catalogue.folder) for path in exclude],
+    folder = catalogue.folder
+    saved = SavedQuery.asking(
+        authors=ids,
+        library=Library.read(library, folder) if library and not draft else None,
+        draft=Draft.read(draft, library, folder) if draft else None,
         like=liked,
-        unlike=named_works(unlike, catalogue, "no"),
+        title=title,
+        abstract=abstract,
     )
+    unwanted = {
+        "exclude": [Library.read(path, folder) for path in exclude],
+        "unlike": named_works(unlike, catalogue, "no"),
+    }
+    return saved.model_copy(update=unwanted)
 
 
 def _saved_query(folder: Path, name: str) -> SavedQuery:
@@ -144,11 +148,9 @@ def _under_a_name(folder: Path, saved: SavedQuery, name: str, replace: bool) -> 
     if is_read_only(folder):
         raise InputError(f"--save: {folder} is read-only")
     with database(folder) as connection:
-        earlier = History(connection, folder, "").names().get(name)
-    if earlier and not replace:
-        keys = {each.model_copy(update={"name": "", "filters": Filters()}).key for each in (earlier, saved)}
-        if len(keys) > 1:
-            raise InputError(f"--save: another question is called {name!r}. Add --replace to give this one its marks.")
+        earlier = History(connection, folder, "").find(key_of(name))
+    if earlier and not replace and not earlier.asks_the_same_as(saved):
+        raise InputError(f"--save: another question is called {name!r}. Add --replace to give this one its marks.")
     return saved.model_copy(update={"name": name})
 
 
@@ -163,7 +165,7 @@ def _where_listed(unmatched: list[Work], library: Path, folder: Path) -> str:
 
 def _check_outputs(out: list[Path], saved: SavedQuery, models: Models, replace: bool, others: list[str]) -> None:
     folder = models.folder
-    inputs = [*(each.place.file for each in saved.files), *(folder / name for name in FILES), *models.plan.files_read]
+    inputs = [*(place.file for place in saved.files), *(folder / name for name in FILES), *models.plan.files_read]
     inputs += map(Path, others)
     for target in out:
         writer_for(target)

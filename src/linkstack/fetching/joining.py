@@ -11,8 +11,8 @@ from linkstack.bibliography.evidence import TELLING_TITLE
 from linkstack.bibliography.folder import pairs_in, read_folder
 from linkstack.bibliography.works import Work
 from linkstack.collection.database import database, fact
+from linkstack.collection.history import History
 from linkstack.collection.records import takes_updates
-from linkstack.collection.saved import History
 from linkstack.fetching.asking import HOME, id_of
 from linkstack.fetching.jobs import Harvest, Job, Memory, Request
 
@@ -41,7 +41,7 @@ def job_for(folder: Path, request: Request) -> Job:
         if not job.memory.is_fetched:
             cited = Counter(paper for _, paper in pairs_in(folder / "paper_file_ann.txt"))
             job.to_watch = sorted((work.ids["paper"] for work in works), key=lambda paper: -cited[paper])[:MOST_CITED]
-        for saved in history.names().values():
+        for saved in map(history.named, history.names()):
             liked = [mark.work for mark in history.marks(saved) if mark.verdict == "yes"]
             given = catalogue.known_ids([*(saved.library.entries if saved.library else ()), *saved.like, *liked])
             own = (paper for author in saved.query.authors for paper in catalogue.written_by.get(author, ()))

@@ -81,32 +81,38 @@ class _Parser(LowLevelParser):
 
 
 def read_bibtex(path: Path) -> Iterator[Work]:
-    """The entries of a .bib file. Two may have the same key, as they do in exports."""
+    """The entries of a .bib file."""
+    return (work for _, work in keyed_bibtex(path))
+
+
+def keyed_bibtex(path: Path) -> Iterator[tuple[str, Work]]:
+    """The same, each after its key. Two may have the same key, as they do in exports."""
     entries = list(_Parser("".join(lines_of(path)), macros=CaseInsensitiveDict(month_names)).entries(path))
     if not entries:
         raise OtherFormatError(f"{path} holds no BibTeX entry")
     by_key = {key.casefold(): fields for _, key, fields in entries if key}
-    for line, _, fields in entries:
+    for line, key, fields in entries:
         for name in READ & fields.keys():
             if len(fields[name]) > LONGEST_TEXT and name != "author":
                 raise InputError(f"{path}, line {line}: the {name} may have up to {LONGEST_TEXT:,} characters")
             if fields[name].count("{") > DEEPEST and max(brace_depths(fields[name])) > DEEPEST:
                 raise too_deep(path, line)
         try:
-            yield _work(_inherited(by_key.get(fields.get("crossref", "").casefold(), {}), fields) | fields)
+            yield key, _work(_inherited(by_key.get(fields.get("crossref", "").casefold(), {}), fields) | fields)
         except RecursionError:  # macros may nest with no braces
             raise too_deep(path, line) from None
 
 
-def as_bibtex(listed: Iterable[lists.Entry]) -> str:
+def as_bibtex(listed: Iterable[lists.Entry], taken_keys: Iterable[str] = ()) -> str:
     """An entry for each work, with its reason as a note. What is not known is left out, or marked."""
-    entries: dict[str, str] = {}
+    entries, taken = [], set(map(str.casefold, taken_keys))  # BibTeX ignores case
     for entry in listed:
         work = entry.work
         family = squashed(parts_of(work.authors[0].name)[0]) if work.authors else ""
         key = f"{re.sub('[^a-z]', '', family) or 'work'}{work.year or ''}"
-        while key in entries:
+        while key in taken:
             key += "a"
+        taken.add(key)
         kind, place = _kind_of(work)
         texts = {"title": work.title, place: work.venue, "volume": work.volume, "abstract": work.abstract}
         fields = {"author": " and ".join(_names(work))} | {name: escaped(text) for name, text in texts.items()}
@@ -114,12 +120,12 @@ def as_bibtex(listed: Iterable[lists.Entry]) -> str:
         fields |= {"year": work.date[:4], "doi": work.doi.replace("{", "%7B").replace("}", "%7D").replace("\\", "%5C")}
         fields |= {
             "url": "" if work.doi else link_to(work) if work.title else link_or_search(work),
-            "annote": escaped(entry.reason),
+            "annote": escaped(entry.note),
         }
         fields["note"] = "" if work.title else "Title not known"
         lines = [f"  {name} = {{{text}}}" for name, text in fields.items() if text]
-        entries[key] = ",\n".join([f"@{kind}{{{key}", *lines]) + "\n}\n"
-    return "\n".join(entries.values())
+        entries.append(",\n".join([f"@{kind}{{{key}", *lines]) + "\n}\n")
+    return "\n".join(entries)
 
 
 def _kind_of(work: Work) -> tuple[str, str]:

@@ -50,6 +50,14 @@ def read_objects(path: Path) -> Iterator[Work]:
     yield from (Work() for _ in others)
 
 
+def keyed_csl(path: Path) -> Iterator[tuple[str, Work]]:
+    """The entries of a manuscript's CSL JSON, each after the key by which it is cited."""
+    for line, record in _from_json(path):
+        if not isinstance(record, dict) or "id" not in record:
+            raise InputError(f"{path}, line {line}: an entry has no id to be cited by")
+        yield str(record["id"]), from_csl(by_plain_names(record))
+
+
 def _from_parquet(path: Path) -> Iterator[tuple[int, Any]]:
     try:
         file = parquet.ParquetFile(path)

@@ -73,7 +73,7 @@ def as_ris(entries: Iterable[Entry]) -> str:
             "doi": work.doi,
             "abstract": work.abstract,
             "urls": [link] if (link := link_to(work)) else [],
-            "notes": [entry.reason, *_gaps(work)],
+            "notes": [entry.note, *_gaps(work)],
         }
         records.append({name: value for name, value in record.items() if value})
     return rispy.dumps(records, implementation=_Writer)

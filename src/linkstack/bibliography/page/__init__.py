@@ -1,57 +1,46 @@
-"""A list as one HTML page that works offline. Any text that is not `Markup` is escaped."""
+"""A list as one HTML page that works offline. The served page is built from the same parts."""
 
 from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from linkstack.bibliography.catalogue import link_or_search
 from linkstack.bibliography.formats.ris import as_ris
-from linkstack.bibliography.lists import Entry, ReadingList, names_of
+from linkstack.bibliography.lists import ReadingList, names_of
+from linkstack.bibliography.page.mapping import map_of
 
-MOST_NAMES = 12
-ENTRY = Markup("""<li data-year="{year}" data-ris="{ris}">
-<label class="tick"><input type="checkbox" aria-label="Choose {label}"><span>{rank}</span></label>
-<div><h3>{title}{badge}</h3><p class="by">{byline}</p><p class="why">{reason}</p>{abstract}</div>
-</li>
-""")
-UNTITLED = Markup("""<section><h2>Known only by an id</h2>
-<p class="source">These would be on the list too, but the collection has them only as references.</p>
-<ol>{}</ol></section>""")
+
+class Templates:
+    """Those of this folder, and of any other. All text in them is escaped."""
+
+    def __init__(self, *others: Path) -> None:
+        folders = [Path(__file__).parent, *others]
+        style, script = (
+            Markup("".join(path.read_text("utf-8") for folder in folders for path in sorted(folder.glob(f"*.{kind}"))))
+            for kind in ("css", "js")
+        )
+        digest = b64encode(sha256(script.encode()).digest()).decode()
+        # A page may run its own script and no other, and can load nothing.
+        self.policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+        self._jinja = Environment(
+            loader=FileSystemLoader(folders),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._jinja.filters["commas"] = "{:,}".format
+        self._jinja.globals |= {"style": style, "script": script, "policy": self.policy}
+        self._jinja.globals |= {call.__name__: call for call in (link_or_search, names_of, as_ris, map_of)}
+
+    def render(self, template: str, **values: object) -> str:
+        """One page."""
+        return self._jinja.get_template(template).render(values)
 
 
 def as_page(listed: ReadingList) -> str:
-    """The page. It may run its own script and no other, and can fetch nothing."""
-    frame, style, script = (
-        Markup(Path(__file__).with_name(f"list.{kind}").read_text("utf-8")) for kind in ("html", "css", "js")
-    )
-    untitled = Markup().join(_entry(entry, "") for entry in listed.untitled)
-    return frame.format(
-        heading=listed.heading,
-        source=listed.source,
-        entries=Markup().join(_entry(entry, str(rank)) for rank, entry in enumerate(listed.entries, start=1)),
-        untitled=untitled and UNTITLED.format(untitled),
-        style=style,
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-    )
-
-
-def _entry(entry: Entry, rank: str) -> Markup:
-    work, link = entry.work, link_or_search(entry.work)
-    names = names_of(work, MOST_NAMES)
-    return ENTRY.format(
-        year=work.date[:4],
-        ris=as_ris([entry]),
-        label=entry.label,
-        rank=rank,
-        title=Markup('<a href="{}" rel="noreferrer">{}</a>').format(link, entry.label) if link else entry.label,
-        badge=Markup(" <mark>new</mark>") if entry.is_new else "",
-        byline=" · ".join(filter(None, (names, work.venue, work.date[:4]))) if work.title else "Title not known",
-        reason=f"On {entry.interest}: {entry.reason}"
-        if entry.interest
-        else entry.reason[:1].upper() + entry.reason[1:],
-        abstract=work.abstract
-        and Markup("<details><summary>Abstract</summary><p>{}</p></details>").format(work.abstract),
-    )
+    """The page, with its style and its script."""
+    return Templates().render("list.html", listed=listed)

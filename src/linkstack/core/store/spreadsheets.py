@@ -28,6 +28,12 @@ def from_text_cells(cells: pd.Series) -> pd.Series:
 
 def write_for_spreadsheets(path: FilePath, table: pd.DataFrame, digits: int = 6) -> None:
     """Write a table as CSV without its index, with rounded floats and no cell that would run as a formula."""
-    texts = {name: cells.map(as_text_cell) for name, cells in table.select_dtypes(exclude="number").items()}
     with atomic_write(path) as file:
-        table.assign(**texts).to_csv(file, index=False, float_format=f"%.{digits}g")
+        with_text_cells(table).to_csv(file, index=False, float_format=f"%.{digits}g")
+
+
+def with_text_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """With `as_text_cell` of all but its numbers."""
+    return table.assign(
+        **{name: cells.map(as_text_cell) for name, cells in table.select_dtypes(exclude="number").items()}
+    )

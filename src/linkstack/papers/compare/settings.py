@@ -31,7 +31,7 @@ class CompareSettings(Section):
     variants: dict[Annotated[str, StringConstraints(pattern=f"^{NAME}$")], Variant] = Field(default={})
     seeds: Annotated[list[Seed], *NonEmptySet] = Field(default=USUAL_SEEDS)
     tasks: Annotated[list[Task], *NonEmptySet] = Field(default=["pairs", "lists"])
-    trials: int = Field(default=30, ge=0, le=2000)  # for each model
+    trials: int = Field(default=20, ge=0, le=2000)  # for each model
     cuts: Annotated[list[Cut], *NonEmptySet] | None = None  # the dates of several backtests, in place of the seeds
 
     @model_validator(mode="after")

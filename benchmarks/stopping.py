@@ -1,0 +1,60 @@
+"""Screen systematic reviews as the page does, and see how often the stopping rule keeps its promise.
+
+    python benchmarks/stopping.py REVIEWS [--starts 10]
+
+REVIEWS has a folder for each, with works.jsonl.gz, and labels.csv with the columns `paper` and `included`.
+Each start gives three included studies as the question. The others are then to be found, one record at a time.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from linkstack import api
+from linkstack.bibliography.reading import Reading
+from linkstack.collection.marks import Mark
+from linkstack.collection.records import import_records
+from linkstack.collection.saved import SavedQuery
+from linkstack.collection.screening import screening
+from linkstack.papers.recommend.stopping import RECALL
+
+GIVEN = 3
+
+
+def screened(collection: api.Collection, included: pd.Series, start: int) -> dict[str, float]:
+    given = np.random.default_rng(start).choice(included.index[included], GIVEN, replace=False)
+    catalogue, marks = collection.catalogue, list[Mark]()
+    saved = SavedQuery.asking([], None, list(map(catalogue.work, given)))
+    while not (progress := screening(collection, catalogue, saved, marks)).may_stop:
+        marks.append(Mark(progress.record.work, "yes" if included[progress.record.paper] else "no", ""))
+    recall = sum(progress.included) / (included.sum() - GIVEN)
+    return {"kept": recall >= RECALL / 100, "recall": recall, "read": len(marks) / (len(included) - GIVEN)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("reviews", type=Path)
+    parser.add_argument("--starts", type=int, default=10)
+    args, rows = parser.parse_args(), {}
+    for labels in sorted(args.reviews.glob("*/labels.csv")):
+        included = pd.read_csv(labels, index_col="paper")["included"].astype(bool)
+        with tempfile.TemporaryDirectory() as scratch:
+            import_records(Path(scratch), list(Reading().works([labels.with_name("works.jsonl.gz")])), False)
+            collection = api.open_collection(scratch)
+            runs = pd.DataFrame(screened(collection, included, start) for start in range(args.starts))
+        rows[labels.parent.name] = {
+            "records": len(included),
+            "included": included.sum(),
+            "starts that reached the recall": runs["kept"].sum(),
+            "lowest recall": runs["recall"].min(),
+            "share read": runs["read"].mean(),
+        }
+        print(labels.parent.name, rows[labels.parent.name], flush=True)
+    print(pd.DataFrame.from_dict(rows, orient="index").round(3).to_markdown())
+
+
+if __name__ == "__main__":
+    main()

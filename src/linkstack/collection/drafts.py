@@ -1,0 +1,89 @@
+"""Check a manuscript against its list: where each paper belongs, which it has already, and which it should not cite."""
+
+import os
+import re
+import textwrap
+
+import numpy as np
+
+from linkstack.bibliography.catalogue import Catalogue, described
+from linkstack.bibliography.cleaning import one_line
+from linkstack.bibliography.lists import Entry, ReadingList
+from linkstack.collection.asking import numbers_of
+from linkstack.collection.saved import Draft
+from linkstack.manuscripts.manuscript import Manuscript, Paragraph
+from linkstack.papers.recommend.corpus import Corpus
+from linkstack.papers.recommend.placing import best_paragraphs
+
+MOST_KEYS_NAMED, LONGEST_SECTION = 5, 40
+
+
+def checked(draft: Draft, listed: ReadingList, catalogue: Catalogue, corpus: Corpus) -> tuple[ReadingList, list[str]]:
+    """The list with advice for each paper, and what to say about the manuscript."""
+    listed, manuscript = listed._replace(taken_keys=draft.keys), draft.manuscript
+    if manuscript is None:
+        return listed, [
+            f"{draft.place.file} is out of reach, so this list is for its abstract and references as they were."
+        ]
+    numbers = dict(zip(manuscript.entries, numbers_of([*manuscript.entries.values()], catalogue, corpus), strict=True))
+    known = {key: number for key, number in numbers.items() if number >= 0}
+    keys = {corpus.first_versions[number]: one_line(key) for key, number in reversed(known.items())}
+    paragraphs, entries = manuscript.body, [*listed.entries, *listed.untitled]
+    papers = corpus.find("paper", [entry.paper for entry in entries])
+    cited = [np.array([known[key] for key in each.keys if key in known], int) for each in paragraphs]
+    places = best_paragraphs(corpus, papers, [f"{each.section}. {each.text}" for each in paragraphs], cited)
+    by_id = {str(corpus.graph.paper_ids[number]): one_line(key) for key, number in known.items()}
+    entries = [
+        entry._replace(
+            # A reason names a paper that has no title by its id, and the author knows it by its key.
+            reason=re.sub(r"(?<=your )\S+?(?=;? |$)", lambda id: by_id.get(id[0], id[0]), entry.reason),
+            where=_where(paragraphs[place], manuscript) if place >= 0 else "",
+            key=keys.get(first, ""),
+        )
+        for entry, place, first in zip(entries, places, corpus.first_versions[papers], strict=True)
+    ]
+    notes = [*_account(manuscript, known, entries), *_retractions(manuscript, known, corpus)]
+    count = len(listed.entries)
+    return listed._replace(entries=entries[:count], untitled=entries[count:]), [one_line(note) for note in notes]
+
+
+def _where(paragraph: Paragraph, manuscript: Manuscript) -> str:
+    file, section = os.path.relpath(paragraph.start.file, manuscript.main.parent), paragraph.section
+    place = f"{file}:{paragraph.start.number}"
+    return one_line(
+        f"{place}, in “{textwrap.shorten(section, LONGEST_SECTION, placeholder='…')}”" if section else place
+    )
+
+
+def _account(manuscript: Manuscript, known: dict[str, int], entries: list[Entry]) -> list[str]:
+    keys, sections = manuscript.cited_keys, {each.section for each in manuscript.body if each.section}
+    parts = "a title" if manuscript.title else "no title", "an abstract" if manuscript.abstract else "no abstract"
+    notes = [
+        f"Read {manuscript.main.name}: {', '.join(parts)}, and {_counted(len(manuscript.body), 'paragraph')} "
+        f"in {_counted(len(sections), 'section')}.",
+        *manuscript.notes,
+        f"It cites {_counted(len(keys), 'work')}, of which the collection has {sum(key in known for key in keys):,}.",
+    ]
+    if (undefined := [key for key in keys if key not in manuscript.entries]) and not manuscript.entries:
+        notes.append("No bibliography was found, so the list may hold what it cites. Give one as --library FILE.")
+    elif undefined:
+        more = f" and {len(undefined) - MOST_KEYS_NAMED:,} more" if undefined[MOST_KEYS_NAMED:] else ""
+        notes.append(f"Cited, but not in its bibliography: {', '.join(undefined[:MOST_KEYS_NAMED])}{more}.")
+    if uncited := [entry.key for entry in entries if entry.key]:
+        notes.append(f"On this list, and in its bibliography but not cited: {', '.join(uncited)}.")
+    return notes
+
+
+def _retractions(manuscript: Manuscript, known: dict[str, int], corpus: Corpus) -> list[str]:
+    retracted, notes = set(corpus.retracted), dict[str, str]()
+    for paragraph in manuscript.paragraphs:
+        for key in paragraph.keys:
+            if (entry := manuscript.entries.get(key)) and (entry.retracted or known.get(key) in retracted):
+                notes.setdefault(
+                    key, f"RETRACTED: {key}, {described(entry)}, cited at {_where(paragraph, manuscript)}."
+                )
+    return list(notes.values())
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,44 @@
+"""`linkstack serve`: one collection's page, on this computer alone."""
+
+import logging
+import secrets
+import socket
+from pathlib import Path
+
+from werkzeug.serving import make_server
+
+from linkstack.collection.format2 import adopt_earlier_state
+from linkstack.collection.models import Models
+from linkstack.core.errors import InputError
+from linkstack.core.store.transactions import is_read_only
+from linkstack.serving.app import app_for
+from linkstack.serving.desk import Desk
+
+LOOPBACK, USUAL_PORT = "127.0.0.1", 8000
+
+
+def serve(folder: Path, port: int | None) -> None:
+    """Print the page's address once it can answer at once, and serve it until Ctrl-C."""
+    if is_read_only(folder):
+        raise InputError(f"{folder} is read-only, so it could not keep your marks. Serve a copy of it.")
+    with _listening(port) as listener:
+        adopt_earlier_state(folder, Path())
+        Models(folder, Path()).prepare(with_console=True)
+        desk, token, port = Desk(folder), secrets.token_urlsafe(24), listener.getsockname()[1]
+        desk.warm_up()
+        logging.getLogger("werkzeug").setLevel(logging.ERROR)  # it would print each address, with the token
+        server = make_server(LOOPBACK, port, app_for(desk, token), threaded=True, fd=listener.fileno())
+        print(
+            f"Open http://{LOOPBACK}:{port}/?token={token}\nCtrl-C stops the server. Marks are stored as you go.",
+            flush=True,
+        )
+        server.serve_forever()
+
+
+def _listening(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
+    except (OSError, OverflowError) as error:
+        if port is None:
+            return socket.create_server((LOOPBACK, 0))
+        raise InputError(f"--port {port} cannot be used: {error}") from None

@@ -1,0 +1,1 @@
+"""Read a manuscript in LaTeX or Markdown: its paragraphs, what they cite, and its bibliography."""

@@ -1,0 +1,130 @@
+"""A manuscript in Pandoc's Markdown, as Quarto and R Markdown use it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.front_matter import front_matter_plugin
+
+from linkstack.bibliography.cleaning import one_line
+from linkstack.core.errors import InputError
+from linkstack.manuscripts.manuscript import ABSTRACT, Line, Manuscript, Paragraph
+
+CITATION = re.compile(r"(?<![\w/])@(?:\{([^{}\s]+)\}|(\w(?:\w|[:.#$%&+?<>~/-](?=\w))*))")
+CROSS_REFERENCE = re.compile(r"(?i)(?:fig|tbl|sec|eq|lst|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg|tip|nte|wrn)[-:]")
+INCLUDE = re.compile(r"""\{\{<\s*include\s+["']?(.*?)["']?\s*>\}\}""")
+DIV_END, DIV_START = re.compile(r"(?m)^[ \t]*:{3,}$"), re.compile(r"(?m)^[ \t]*:::.*")
+ATTRIBUTES = re.compile(r"(?<!@)\{[#.-][^{}]*\}|\[[\s;,-]*\]")  # and the brackets that a citation leaves
+HIDDEN = re.compile(r"(?s)<!--.*?(?:-->|$)|<(script|style|pre)\b.*?(?:</\1>|$)")
+CAPTION = re.compile(r"(?m)^(?:#|//)\|\s*\w+-(?:sub)?cap:(.*)")
+PROJECT = "_quarto.yml"
+
+
+def read_markdown(manuscript: Manuscript) -> None:
+    """Fill it in from its main file, from those that this includes, and from the settings of its Quarto project."""
+    reader = _Reader(manuscript)
+    reader.read((manuscript.main,))
+    folders = [manuscript.main.parent, *manuscript.main.resolve().parents]
+    project = next((folder / PROJECT for folder in folders if (folder / PROJECT).is_file()), None)
+    if project and not manuscript.bibliographies:
+        reader.note_bibliographies(_settings(manuscript.text_of(project), Line(project, 0)), Line(project, 1))
+
+
+class _Reader:
+    def __init__(self, manuscript: Manuscript) -> None:
+        self.manuscript, self.section, self.level = manuscript, "", 0
+        self.parser = MarkdownIt().enable("table").disable("text_join")  # which would make a citation of \@name
+        self.parser.use(front_matter_plugin).use(dollarmath_plugin, allow_space=False, allow_digits=False)
+        self.parser.use(footnote_plugin, inline=False, move_to_end=False)
+
+    def read(self, files: tuple[Path, ...]) -> None:
+        tokens = self.parser.parse(DIV_START.sub("", DIV_END.sub("___", self.manuscript.text_of(files[-1]))))
+        for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
+            line = Line(files[-1], token.map[0] + 1 if token.map else 1)
+            if token.type == "front_matter":
+                self._front_matter(_settings(token.content, line), line)
+            elif token.type == "hr" and self.section.casefold() == ABSTRACT:  # as the end of its div has become
+                self.section = ""
+            elif token.type == "html_block":
+                self._add(HIDDEN.sub("", token.content), line)
+            elif token.type == "fence":
+                self._add(" ".join(CAPTION.findall(token.content)), line)
+            elif token.type == "inline" and before.type == "heading_open":
+                self._heading(token.content, int(before.tag[1]), line)
+            elif token.type == "inline":
+                self._add(INCLUDE.sub("", token.content), line)
+                for name in INCLUDE.findall(token.content):
+                    paths = [each.parent / name.lstrip("/") for each in (files[0], files[-1])]
+                    if path := self.manuscript.included(name, paths, line, files):
+                        self.read((*files, path))
+
+    def note_bibliographies(self, settings: dict[str, Any], line: Line) -> None:
+        names = settings.get("bibliography") or []
+        for name in names if isinstance(names, list) else [names]:
+            self.manuscript.bibliographies[line.file.parent / Path(str(name)).expanduser()] = line
+
+    def _front_matter(self, settings: dict[str, Any], line: Line) -> None:
+        self.manuscript.title = self.manuscript.title or self._plain(str(settings.get("title") or ""))[0]
+        self.note_bibliographies(settings, line)
+        for section, key in ((ABSTRACT, "abstract"), ("", "nocite")):
+            self.section = section
+            self._add(str(settings.get(key) or ""), line)
+
+    def _heading(self, source: str, level: int, line: Line) -> None:
+        """A first heading of the top level is the title, if there is no other. An abstract may have headings within."""
+        text, keys = self._plain(source)
+        if (
+            level == 1
+            and not (self.manuscript.title or self.level)
+            and text.casefold() not in (ABSTRACT, "introduction")
+        ):
+            self.manuscript.title, self.level = text, level
+        elif self.section.casefold() != ABSTRACT or level <= self.level:
+            self.section, self.level = text, level
+        if keys:
+            self.manuscript.paragraphs.append(Paragraph(line, self.section, "", keys))
+
+    def _add(self, source: str, line: Line) -> None:
+        text, keys = self._plain(source)
+        if text or keys:
+            self.manuscript.paragraphs.append(Paragraph(line, self.section, text, keys))
+
+    def _plain(self, source: str) -> tuple[str, list[str]]:
+        """Its words, and the keys that it cites."""
+        text = "".join(_pieces(self.parser.parseInline(source)))
+        keys = [braced or bare for braced, bare in CITATION.findall(text) if not CROSS_REFERENCE.match(bare)]
+        return one_line(ATTRIBUTES.sub("", CITATION.sub("", text))), keys
+
+
+def _pieces(tokens: list[Token]) -> Iterator[str]:
+    for token in tokens:
+        if token.children:
+            yield from _pieces(token.children)
+        elif token.type == "text":
+            yield token.content
+        elif token.type in ("text_special", "code_inline"):
+            yield token.content.replace("@", " ")
+        elif not token.nesting:
+            yield " "
+
+
+def _settings(text: str, above: Line) -> dict[str, Any]:
+    """Every value is text, so that R's tags do no harm."""
+    try:
+        settings = yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", "it cannot be read")
+        raise InputError(
+            f"{above.file}, line {above.number + (mark.line if mark else 0) + 1}: this is not YAML: {cause}"
+        ) from None
+    return {key: value for key, value in settings.items() if _is_flat(value)} if isinstance(settings, dict) else {}
+
+
+def _is_flat(value: Any) -> bool:
+    return isinstance(value, str) or (isinstance(value, list) and all(isinstance(each, str) for each in value))

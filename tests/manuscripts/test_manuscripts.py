@@ -1,0 +1,163 @@
+"""What is read from LaTeX and Markdown, as authors really write them."""
+
+import json
+
+import pytest
+
+from linkstack.core.errors import InputError
+from linkstack.manuscripts.reading import read_manuscript
+
+
+def read(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_manuscript(folder / next(iter(files)))
+
+
+def outline(manuscript):
+    return [(f"{p.start.file.name}:{p.start.number}", p.section, p.keys) for p in manuscript.paragraphs]
+
+
+@pytest.mark.parametrize(
+    ("source", "keys"),
+    [
+        (r"\cite{a, b,%" "\n" r" c} \citep*[see][p.~3]{d} \Citet {e} \citeauthor{f}\citeyearpar{g}", "abcdefg"),
+        (r"\textcite{a} \autocites(see)()[1]{b}[2]{c} \footcite{d} \citeA<e.g.,>[p.~1]{e} \cite{f}{g}", "abcdef"),
+        (r"\cite[{see [3]}]{a} \nocite{*} \nocite{b} \citestyle{x} \setcitestyle{x} \citetext{x} \cite{}", "ab"),
+        ("5\\% \\cite{a} % \\cite{x}\n\\\\% \\cite{x}\n\\url{http://a/%20} \\href{b%20#c}{it} \\cite{b}", "ab"),
+        (r"\verb|\cite{x} %| \cite{a} \lstinline{\cite{x} \begin{comment} \cite{x} \end{comment} \cite{b}", "ab"),
+        ("\\begin{lstlisting}[a]\n\\cite{x} { %\\end{lstlisting} \\cite{a}", "a"),
+        (r"\iffalse \cite{x} \ifx a \cite{x} \else \fi \cite{x} \else \cite{a} \fi \if0 \cite{x} \fi $\iff$", "a"),
+        (r"\newif\iflong \iflong\cite{x}\else\cite{a}\fi \longtrue \iflong\cite{b}\else\cite{x}\fi \cite{c}", "abc"),
+        (r"\newcommand{\unused}{\cite{x}} \newcommand\see[2][a]{\cite{#1,#2}} \see{b} \see[c]{d}", "abcd"),
+        (r"\newcommand{\cut}[1]{} \cut{\cite{x}} \def\etal#1{et al.~\cite{#1}} \etal{a} \def\key{b}\cite{\key}", "ab"),
+        (r"\let\old\cite \renewcommand{\cite}[1]{(\old{#1})} \cite{a} \let\c=\citep \c{b}", "ab"),
+        (r"\newcommand{\be}{\begin{equation}} \newenvironment{e}{\begin{a}\cite{x}}{\end{a}} $ \cite{a}", "a"),
+        (r"\section{On \cite{a}} \begin{table}[h]\cite{b} & \caption{\cite{c}}\end{table} \footnote{\cite{d}}", "abcd"),
+        (r"\newcommand{\again}{\again\cite{a}} \again \end{document} \cite{x}", "a"),
+    ],
+)
+def test_latex_cites_only_what_tex_would(tmp_path, source, keys):
+    assert read(tmp_path, {"a.tex": f"Text {source}"}).cited_keys == list(keys)
+
+
+@pytest.mark.parametrize(
+    ("source", "keys"),
+    [
+        ("[see @a, p. 3; -@b] and @c. @D:e/f_g-1, @{h.}", ["a", "b", "c", "D:e/f_g-1", "h."]),
+        ("me@x.org \\@x `@x` <https://x.org/@x> [it](http://x.org/@x) https://x.org/@x $a @x$ *@a*", ["a"]),
+        ("@fig-x, [-@tbl-x], @sec:x and <!-- @x --> @a\n\n<!--\n\n@x\n\n-->\n\n    @x", ["a"]),
+        ("@a\n```{r}\n#| fig-cap: From @b\nx@x; @x\n```\n<style>\n@x\n</style>\n\n<div>\n@c\n</div>", list("abc")),
+        (
+            "@a[^1]\n\n[^1]: @b\n\n    @c\n\n| A |\n|---|\n| @d |\n\n![From @e](a.png)\n\n- @f\n\n# On @g",
+            list("abcdefg"),
+        ),
+    ],
+)
+def test_markdown_cites_only_what_pandoc_would(tmp_path, source, keys):
+    assert read(tmp_path, {"a.md": f"Text {source}"}).cited_keys == keys
+
+
+MAIN = r"""\documentclass{article}
+\newcommand{\sys}{Floe\xspace}
+\title[Short]{\sys: Sea Ice in \\ \emph{M\"uller's} Bay\thanks{Funded.}}
+\addbibresource[location=local]{refs.bib}
+\begin{document}
+\begin{abstract}
+We measure % all
+melt ponds.\label{abs}
+\end{abstract}
+\input{parts/intro}
+\input gone
+\section*{Methods}\label{sec:m}
+% a note
+
+First line \cite{b}
+% between
+second line.
+
+Another \cite{c}.
+\bibliography{IEEEabrv,more}
+\end{document}
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_latex_is_followed_through_its_files(tmp_path, newline):
+    files = {
+        "main.tex": "\ufeff" + MAIN.replace("\n\n", "\n \t\n").replace("\n", newline),
+        "parts/intro.tex": "\\section{Introduction}\n\nIce \\cite{a}.\n\n\\include{parts/more}\n\\endinput\n\\cite{x}",
+        "parts/more.tex": "More.",
+        "refs.bib": "@article{a, title={A}} @article{unused, title={U}}",
+        "more.bib": "@book{b, title={B}}",
+    }
+    manuscript = read(tmp_path, files)
+    assert (manuscript.title, manuscript.abstract) == ("Floe: Sea Ice in Müller's Bay", "We measure melt ponds.")
+    assert outline(manuscript)[1:] == [
+        ("intro.tex:3", "Introduction", ["a"]),
+        ("more.tex:1", "Introduction", []),
+        ("main.tex:15", "Methods", ["b"]),
+        ("main.tex:19", "Methods", ["c"]),
+    ]
+    assert {key: work.title for key, work in manuscript.entries.items()} == {"a": "A", "unused": "U", "b": "B"}
+    assert [note.partition(", ")[2][:21] for note in manuscript.notes] == [
+        "line 11: gone was not",
+        "line 20: IEEEabrv.bib",
+    ]
+    assert sorted(manuscript.files) == sorted(tmp_path / name for name in files)
+
+
+def test_a_typed_bibliography_is_read_and_is_no_part_of_the_text(tmp_path):
+    typed = r"""\begin{thebibliography}{9}
+\bibitem[Alfa(2011)]{a} B.~Alfa. \newblock Sea ice in summer. \newblock \emph{Ice}, 2011.
+
+\bibitem{b} B.~Bravo, ``Melt ponds,'' 1999, doi:10.1000/b.
+\end{thebibliography}"""
+    for files in ({"a.tex": rf"Ice \cite{{a}}. {typed}"}, {"b.tex": r"Ice \cite{a}.\bibliography{x}", "b.bbl": typed}):
+        manuscript = read(tmp_path, files)
+        found = {key: (work.title, work.year, work.doi) for key, work in manuscript.entries.items()}
+        assert found == {"a": ("Sea ice in summer", 2011, ""), "b": ("Melt ponds", 1999, "10.1000/b")}
+        assert [each.keys for each in manuscript.paragraphs] == [["a"]]
+
+
+def test_quarto_is_followed_through_its_files_and_its_project(tmp_path):
+    main = "---\ntitle: 'Sea *ice*'\ndate: !r today()\n---\n"
+    main += "::: {.note}\n## Abstract {.x}\n### Aim\nPonds.\n:::\n\nTeaser.\n"
+    files = {
+        "a.qmd": main + "\n## Methods {#sec-m}\n\nOne\ntwo [@a].\n\n{{< include parts/_b.qmd >}}\n",
+        "parts/_b.qmd": "\nMore @b.",
+        "_quarto.yml": "bibliography: [refs.json]",
+        "refs.json": json.dumps([{"id": "a", "type": "book", "title": "A"}]),
+    }
+    manuscript = read(tmp_path, files)
+    assert (manuscript.title, manuscript.abstract, manuscript.entries["a"].title) == ("Sea ice", "Ponds.", "A")
+    assert outline(manuscript)[1:] == [
+        ("a.qmd:11", "", []),
+        ("a.qmd:15", "Methods", ["a"]),
+        ("_b.qmd:2", "Methods", ["b"]),
+    ]
+    plain = read(tmp_path, {"b.md": "# Sea ice\n\n## Abstract\n\nPonds.\n\n## Methods\n\nText."})
+    assert (plain.title, plain.abstract, len(plain.body)) == ("Sea ice", "Ponds.", 1)
+
+
+GROWING = "".join(rf"\def\{'m' * (n + 1)}{{{(chr(92) + 'm' * n) * 40}}}" for n in range(1, 9)) + "\\" + "m" * 9
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.docx": "text"}, "must end in .tex"),
+        ({"a.tex": "% nothing"}, "holds no text"),
+        ({"a.tex": "Text\n\\cite{a"}, r"a.tex, line 2: this \{ is never closed"),
+        ({"a.tex": "Text\n\\input{b}", "b.tex": "\\input{a}"}, "b.tex, line 1: a includes itself"),
+        ({"a.tex": b"Text\nM\xfcller"}, "a.tex, line 2: this is not UTF-8"),
+        ({"a.tex": "Text \\bibliography{b}", "b.bib": "\n@book{a, title={"}, "b.bib, line 2"),
+        ({"a.tex": "Text\n" * 10**6 + "."}, "up to 5,000,000 characters"),
+        ({"a.tex": GROWING}, "macros may expand to"),
+        ({"a.md": "---\nauthor: x\ntitle: a: b\n---\nText"}, "a.md, line 3: this is not YAML"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(tmp_path, files, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, files)
