@@ -1,9 +1,10 @@
 """Lists for a published split, by our presets, by single models and by two peers. It needs the extra `benchmarks`.
 
-    python benchmarks/leaderboard.py DATA_FOLDER NEW_FOLDER [--models lightgcn published filter fast full als bpr]
+    python benchmarks/leaderboard.py DATA_FOLDER NEW_FOLDER [--models lightgcn published filter als bpr fast full]
 
 Each model's lists go to NEW_FOLDER/MODEL.csv. A single model's settings are chosen on a tenth of the training links,
 and it is then fitted to them all. If the folder has a test.txt, the finished lists are scored on it.
+After `full`, the model `full_blindfolded` hides the low degrees from its reranker.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from blindfold import CORE
 from lightgcn_step import median_seconds, pyg_step
 from linkstack.core.matrices import degrees
 from linkstack.core.store.files import load_record
@@ -39,7 +41,7 @@ from linkstack.papers.snapshots.split import Mask, findable_links, take_snapshot
 from measure import measure
 from reading_lists import fit_als
 
-K, SEED, CORES, CORE = 20, 202, 2, 10
+K, SEED, CORES = 20, 202, 2
 
 
 def lightgcn(graph: Graph, **settings: Any) -> Contestant:
@@ -82,11 +84,12 @@ def by_factors(graph: Graph, authors: np.ndarray, papers: np.ndarray) -> Contest
 
 SINGLES: dict[str, tuple[Callable[..., Contestant], list[dict[str, Any]]]] = {
     "lightgcn": (lightgcn, [{"epochs": 90, "temperature": 0.11}, {"epochs": 90, "temperature": 0.08}]),
-    "published": (published, [{"epochs": 200}]),
+    "published": (published, [{"epochs": 200}, {"epochs": 200, "even_authors": False, "l2": 2e-4}]),
     "filter": (graph_filter, [{"order": 1}, {"order": 3, "ridge": 0.3}]),
     "als": (als, [{"alpha": 10, "regularization": 30}, {"alpha": 30, "regularization": 100}]),
     "bpr": (bpr, [{"lambda_reg": 0.01}, {"lambda_reg": 0.003}]),
 }
+MODELS = [*SINGLES, "fast", "full", "full_blindfolded"]
 
 
 def lists_of(model: Contestant, authors: np.ndarray) -> np.ndarray:
@@ -125,8 +128,14 @@ def pygs_seconds(graph: Graph, epochs: int) -> dict[str, float]:
 
 
 def run_preset(name: str, data: Path, path: Path) -> dict[str, Any]:
-    run = measure(data, name, path.with_suffix(""), CORES, target="recommend")
-    results = path.with_suffix("") / "submissions" / data.name / f"{name}_recommendations"
+    """The blindfolded one follows the plain one in its folder, so that only the reranker is trained again."""
+    preset, config = name.removesuffix("_blindfolded"), []
+    folder = path.with_name(preset)
+    if name != preset:
+        shutil.copy(Path(__file__).with_name("blindfold.py"), folder)
+        config = ["components=[blindfold]", "recommend={without_dates: {stacker: blindfolded}}"]
+    run = measure(data, preset, folder, CORES, "recommend", config, goes_on=bool(config))
+    results = folder / "submissions" / data.name / f"{preset}_recommendations"
     shutil.copy(results.with_suffix(".csv"), path)
     print(run.rules.to_markdown(), flush=True)
     return {
@@ -152,7 +161,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--models", nargs="+", choices=[*SINGLES, "fast", "full"], default=[*SINGLES, "fast", "full"])
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     args = parser.parse_args()
     plan = PapersPlan({"data": str(args.data)})
     data = read_dataset(

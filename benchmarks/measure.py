@@ -24,9 +24,15 @@ class Measured(NamedTuple):
 
 
 def measure(
-    data: Path, preset: str, folder: Path, cores: int, target: str = "submission", config: Sequence[str] = ()
+    data: Path,
+    preset: str,
+    folder: Path,
+    cores: int,
+    target: str = "submission",
+    config: Sequence[str] = (),
+    goes_on: bool = False,
 ) -> Measured:
-    folder.mkdir(parents=True)  # an existing one would hold a cache
+    folder.mkdir(parents=True, exist_ok=goes_on)  # an existing one would hold a cache
     command = [sys.executable, "-m", "snakemake", "--cores", str(cores), "--directory", str(folder.resolve())]
     command += [*target.split(), "--config", f"data={data.resolve()}", f"preset={preset}", *config]
     started, peak, largest = time.perf_counter(), 0, 0
