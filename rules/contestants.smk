@@ -18,7 +18,7 @@ rule compare_fit:
         f"{WORK}/logs/compare_fit/{{compared}}/{{entry}}/{{fitted}}.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: max(run.threads for run in fitted_model(wildcards).runs().values())
+    threads: lambda wildcards: threads_beside_others(max(run.threads for run in fitted_model(wildcards).runs().values()))
     resources:
         mem_mb=memory(3500, 25),
         gpu=lambda wildcards: gpus(fitted_model(wildcards).gpu),

@@ -1,9 +1,8 @@
 # Stage 1: a vector for each author and paper. Each job fits its model to every snapshot in turn.
 
-ENSEMBLES = one_of(name for name, model in lineup.models.items() if model.ensemble)
-BEHIND_SCORES = lineup.runs_behind(embeddings_of(lineup.blocks.values()))
+ENSEMBLES = {name: model for name, model in lineup.models.items() if model.ensemble}
 RUN_THREADS = {
-    run: threads_behind_scores(model) if run in BEHIND_SCORES else model.threads
+    run: threads_behind_scores(model) if run in BEHIND_SCORES else threads_beside_others(model.threads)
     for model in lineup.models.values()
     for run in model.runs()
 }
@@ -63,7 +62,7 @@ rule ensemble:
     benchmark:
         f"{WORK}/logs/ensemble/{{model}}.tsv"
     wildcard_constraints:
-        model=ENSEMBLES,
+        model=one_of(name for name, model in ENSEMBLES.items() if set(plan.views) <= set(views_of(model))),
     conda:
         ENVIRONMENT
     threads: 1
@@ -76,7 +75,7 @@ rule ensemble:
 
 
 use rule ensemble as list_ensemble with:
-    """The same for a snapshot that only lists use."""
+    """The same for a snapshot or a model that only lists use."""
     input:
         unpack(
             lambda wildcards: cached(
@@ -91,5 +90,8 @@ use rule ensemble as list_ensemble with:
     benchmark:
         f"{WORK}/logs/list_ensemble/{{view}}_{{model}}.tsv"
     wildcard_constraints:
-        model=ENSEMBLES,
-        view=one_of(view for view in ["all", *plan.list_views("authors")] if view not in plan.views),
+        model=one_of(ENSEMBLES),
+        view=one_of(["all", *plan.list_views("authors")]),
+
+
+ruleorder: ensemble > list_ensemble

@@ -109,11 +109,15 @@ def component_params(component):
     return {"component": component.reference(), "fitting": fitting_of(plan, component.gpu)}
 
 
+BEHIND_SCORES = lineup.runs_behind(embeddings_of(lineup.blocks.values()))
+
+
 def views_of(model):
-    """A model that lists may use is also fitted to the whole dataset, and to the snapshots of those that do."""
+    """A model that lists may use is fitted to the whole dataset and to their snapshots, and to others only if needed."""
     using = [task for task, lister in lineup.listers.items() if set(model.runs()) & set(lister.runs)]
     more = ["all", *(view for task in using for view in plan.list_views(task))] if using or not model.trained else []
-    return list(dict.fromkeys([*plan.views, *more]))
+    is_for_lists_alone = using and not set(model.runs()) & set(BEHIND_SCORES)
+    return list(dict.fromkeys([*(plan.masks[:1] if is_for_lists_alone else plan.views), *more]))
 
 
 def files_read_by(run, views=()):
@@ -164,8 +168,13 @@ TRAINING = VALIDATION | {"longer": in_cascade("pairs"), "open": in_cascade("open
 
 def threads_behind_scores(component):
     """The jobs behind a blend's members share the cores. One that wanted them all would wait for a gap."""
-    cores = workflow.resource_settings.cores or MANY_THREADS
-    return min(component.threads, max(1, cores // len(lineup.members)))
+    return threads_beside_others(component.threads, len(lineup.members))
+
+
+def threads_beside_others(threads, jobs=1):
+    """So do the seeds of a comparison, since two fits side by side end sooner than one after the other on two threads."""
+    jobs *= len(settings.compare.splits) if ASKS_TO_COMPARE else 1
+    return min(threads, max(1, (workflow.resource_settings.cores or MANY_THREADS) // jobs))
 
 
 def stacker_threads(wildcards):
