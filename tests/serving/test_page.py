@@ -221,7 +221,8 @@ def test_the_map_places_papers_by_year_and_shows_why_on_both_pages(project, serv
     assert sorted(lines) == sorted(
         [id, cited] for id in dated for cited in records[id]["references"] if cited in places
     )
-    assert spearmanr([records[id]["date"][:4] for id in dated], [places[id][0] for id in dated])[0] > 0.9
+    years = [year for _, year in sorted((places[id][0], records[id]["date"][:4]) for id in dated)]
+    assert years == sorted(years) and len(set(years)) > 2
     citers = [sum(id in each["references"] for each in records.values()) for id in places]
     assert spearmanr(citers, [y for _, y in places.values()])[0] < -0.8
 

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache, cached_property
+from operator import attrgetter
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
+import numpy as np
 import pandas as pd
 
 from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line, squashed
@@ -23,6 +25,7 @@ from linkstack.core.store.spreadsheets import from_text_cell
 
 ARXIV = re.compile(r"(?i)(?:arxiv:)?([a-z-]+(?:\.[a-z]{2})?/\d{7})|arxiv:(\d{4}\.\d{4,5})")
 TITLE_START = 10  # letters
+TELLING = attrgetter("doi", "date", "title", "venue", "volume", "page", "last_page", "has_more_authors")
 
 
 class Catalogue:
@@ -30,7 +33,8 @@ class Catalogue:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._found: dict[str, list[str]] = {}  # by an entry's repr, since a page asks about the same ones at each step
+        self._found: dict[Hashable, list[str]] = {}  # by entry, since a page asks about the same ones at each step
+        self._traits = cache(lambda paper: Traits.of_work(self.work(paper)))
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -77,7 +81,7 @@ class Catalogue:
 
     def ids_of(self, entries: Iterable[Work]) -> list[list[str]]:
         """For each entry of a library, the ids that it may have in the data, the likeliest first."""
-        keyed = [(repr(entry), entry) for entry in entries]
+        keyed = [((*entry.ids.values(), *entry.authors, TELLING(entry)), entry) for entry in entries]
         new = {key: entry for key, entry in keyed if key not in self._found}
         self._found.update(zip(new, self._search(new.values()), strict=True))
         return [self._found[key] for key, _ in keyed]
@@ -106,12 +110,12 @@ class Catalogue:
         return listed or next((id for id in forms if id in self._every_id), "")
 
     def _may_be(self, entry: Traits, paper: str) -> bool:
-        return not are_unlike(entry, Traits.of_work(self.work(paper)))
+        return not are_unlike(entry, self._traits(paper))
 
     def _matches(self, entries: list[Traits]) -> Iterator[str]:
         """As references would, but an entry's own title counts for more than its DOI or its lack of authors."""
         papers, index, by_title = self._near(entries), Index(), defaultdict(list)
-        described = [Traits.of_work(self.work(paper)) for paper in papers]
+        described = list(map(self._traits, papers))
         for traits in described:
             by_title[traits.titles[:1]].append(index.add(traits))
         for entry in entries:
@@ -128,18 +132,31 @@ class Catalogue:
         """The papers that share with an entry the start of the title, a volume and page, or a name and year or so."""
         if not entries:
             return []
-        column = self._papers.column
-        titles = {title[:TITLE_START] for entry in entries for title in entry.titles}
-        is_near = _folded(column("title").str.slice(0, 3 * TITLE_START)).str.slice(0, TITLE_START).isin(titles)
-        places = {f"{entry.volume} {entry.page}" for entry in entries if entry.page}
-        if places:
-            is_near |= (column("volume") + " " + column("page").str.lstrip("0")).str.lower().isin(places)
-        years = column("date").str.slice(0, 4)
+        is_near = self._title_starts.isin({title[:TITLE_START] for entry in entries for title in entry.titles})
+        if places := {f"{entry.volume} {entry.page}" for entry in entries if entry.page}:
+            is_near |= self._places.isin(places)
+        is_near = is_near.to_numpy(bool, copy=True)
         for year in {entry.year for entry in entries if entry.family}:
             names = "|".join({entry.family[-5:] for entry in entries if entry.family and entry.year == year})
-            teams = column("authors")[years.isin([str(year + by) for by in (-1, 0, 1)] if year else [""])]
-            is_near[teams.index] |= _folded(teams.str.replace(";.*", "", regex=True)).str.contains(names)
+            for near in self._first_authors.keys() & ({str(year + by) for by in (-1, 0, 1)} if year else {""}):
+                rows, first_authors = self._first_authors[near]
+                is_near[rows] |= first_authors.str.contains(names).to_numpy(bool)
         return self._papers.where(is_near)
+
+    @cached_property
+    def _title_starts(self) -> pd.Series:
+        return _folded(self._papers.column("title").str.slice(0, 3 * TITLE_START)).str.slice(0, TITLE_START)
+
+    @cached_property
+    def _places(self) -> pd.Series:
+        return (self._papers.column("volume") + " " + self._papers.column("page").str.lstrip("0")).str.lower()
+
+    @cached_property
+    def _first_authors(self) -> dict[str, tuple[np.ndarray, pd.Series]]:
+        """By year: the places of its papers, and their first authors."""
+        names = _folded(self._papers.column("authors").str.replace(";.*", "", regex=True))
+        years = names.groupby(self._papers.column("date").str.slice(0, 4)).indices
+        return {str(year): (rows, names.iloc[rows]) for year, rows in years.items()}
 
     @cached_property
     def _every_id(self) -> set[str]:

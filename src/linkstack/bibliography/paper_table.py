@@ -39,19 +39,19 @@ class PaperTable:
         if paper not in self.ids:
             return {"paper": paper}
         place = self.ids.get_loc(paper)
-        return {name: cells[place] for name, cells in self._arrays.items()}
+        return {name: cells[place].as_py() for name, cells in self._arrays.items()}
 
     def with_doi(self, doi: str) -> str:
         """The id of the paper that has this DOI, which is in lower case. Or nothing."""
         return self._by_doi.get(doi, "") if doi else ""
 
-    def where(self, mask: pd.Series) -> list[str]:
+    def where(self, mask: np.ndarray) -> list[str]:
         """The ids of the rows that a mask of a column picks."""
-        return self.ids[np.asarray(mask, bool)].tolist()
+        return self.ids[mask].tolist()
 
     @cached_property
-    def _arrays(self) -> dict[str, pd.api.extensions.ExtensionArray]:
-        return {str(name): cells.array for name, cells in self._rows.items()}
+    def _arrays(self) -> dict[str, pa.Array]:
+        return {str(name): pa.array(cells) for name, cells in self._rows.items()}
 
     @cached_property
     def _by_doi(self) -> dict[str, str]:

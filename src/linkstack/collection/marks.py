@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import pandas as pd
@@ -14,6 +15,7 @@ from linkstack.collection.database import work_as_json, work_from_json
 from linkstack.core.errors import InputError
 
 Verdict = Literal["yes", "no", "read"]
+_stored_work = lru_cache(20_000)(work_from_json)  # a screening reads all its marks at each step
 
 
 class Mark(NamedTuple):
@@ -27,7 +29,7 @@ class Mark(NamedTuple):
 def marks_of(connection: sqlite3.Connection, name: str) -> list[Mark]:
     """In the order in which they were made."""
     rows = connection.execute("SELECT work, verdict, time FROM marks WHERE name = ? ORDER BY rowid", [name])
-    return [Mark(work_from_json(work), verdict, time) for work, verdict, time in rows]
+    return [Mark(_stored_work(work), verdict, time) for work, verdict, time in rows]
 
 
 def set_marks(

@@ -13,6 +13,7 @@ from linkstack.collection.reading_lists import entries_of
 from linkstack.collection.saved import SavedQuery
 from linkstack.core.errors import InputError
 from linkstack.papers.graph.likeness import field_of
+from linkstack.papers.recommend.fit import fits
 from linkstack.papers.recommend.recommender import Recommender
 from linkstack.papers.recommend.stopping import CONFIDENCE, chance_of_short_recall
 
@@ -42,15 +43,14 @@ def screening(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery,
     ]
     own = [id for id in (*query.references, *map(str, written)) if id not in query.unliked]
     texts = [f"{query.title} {query.abstract}".strip(), *query.texts, *query.liked_texts]
-    topic = {"liked": own + query.liked, "liked_texts": list(filter(None, texts)), "only_similar": True}
-    table = recommender.list_for(query.model_copy(update=topic), filters.model_copy(update={"k": graph.n_papers}))
-    if "skipped" in table.attrs and table.attrs["skipped"].far_off:
+    topic = {"liked": own + query.liked, "liked_texts": list(filter(None, texts))}
+    if not (topic["liked"] or any(fits(corpus, text) for text in topic["liked_texts"])):
         raise InputError(f"nothing in {catalogue.folder} fits what you gave.")
-    unread = table[is_record[corpus.find("paper", table["paper"])]]
+    table, left = recommender.next_to_screen(query.model_copy(update=topic), filters)
     numbers = np.array(numbers_of([mark.work for mark in marks], catalogue, corpus), int)
     counts = (numbers >= 0) & is_record[numbers]
     included = [
         mark.verdict == "yes" for mark, its in zip(marks, counts, strict=True) if its and mark.verdict != "read"
     ]
-    record = next(iter(entries_of(unread[:1], catalogue, corpus)), None)
-    return Screening(record, included, len(unread), chance_of_short_recall(included, len(unread)))
+    record = next(iter(entries_of(table, catalogue, corpus)), None)
+    return Screening(record, included, left, chance_of_short_recall(included, left))

@@ -5,6 +5,7 @@ import secrets
 import socket
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
 from werkzeug.serving import make_server
 
 from linkstack.collection.format2 import adopt_earlier_state
@@ -26,6 +27,7 @@ def serve(folder: Path, port: int | None) -> None:
         Models(folder, Path()).prepare(with_console=True)
         desk, token, port = Desk(folder), secrets.token_urlsafe(24), listener.getsockname()[1]
         desk.warm_up()
+        threadpool_limits(1, "blas")  # on a busy computer, more threads only wait for each other
         logging.getLogger("werkzeug").setLevel(logging.ERROR)  # it would print each address, with the token
         server = make_server(LOOPBACK, port, app_for(desk, token), threaded=True, fd=listener.fileno())
         print(

@@ -41,8 +41,7 @@ def map_of(listed: ReadingList) -> Map:
 
     free, dots = list(product(range(COLUMNS), range(ROWS))), {}
     for rank, entry in ranked:
-        x, y = column(entry.work.year), row(entry.cited)
-        free.remove(cell := min(free, key=lambda cell: 2 * (cell[0] - x) ** 2 + (cell[1] - y) ** 2))
+        free.remove(cell := _nearest(free, column(entry.work.year), row(entry.cited), COLUMNS / len(years)))
         dots[entry.paper] = Dot(entry, rank, _share(cell[0], COLUMNS), _share(cell[1], ROWS))
     return Map(
         sorted(dots.values(), key=lambda dot: (dot.x, dot.y)),
@@ -50,6 +49,12 @@ def map_of(listed: ReadingList) -> Map:
         {str(year or "no date"): _share(column(year), COLUMNS) for year in years[:: -(len(years) // MOST_YEARS + 1)]},
         {count: _share(row(count), ROWS) for count in COUNTS if count <= most},
     )
+
+
+def _nearest(cells: list[tuple[int, int]], x: float, y: float, year_width: float) -> tuple[int, int]:
+    """A paper moves within its year's columns first, then up or down, and to another year's only if those are full."""
+    across = [(column - x) ** 2 / 2 + ROWS**2 * max(abs(column - x) - year_width / 2, 0) for column in range(COLUMNS)]
+    return min(cells, key=lambda cell: across[cell[0]] + (cell[1] - y) ** 2)
 
 
 def _share(cell: float, cells: int) -> float:

@@ -12,13 +12,14 @@ import pandas as pd
 
 from linkstack.core.errors import InputError, require_type
 from linkstack.core.settings import validate
+from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.graph.queries import Queries
 from linkstack.papers.recommend.built_in import BuiltInModel
 from linkstack.papers.recommend.corpus import Corpus
 from linkstack.papers.recommend.explanations import explain
 from linkstack.papers.recommend.filters import filtered
 from linkstack.papers.recommend.interests import Topic
-from linkstack.papers.recommend.query import Query, Task, as_draft, look_up
+from linkstack.papers.recommend.query import Query, Skipped, Task, as_draft, look_up
 from linkstack.papers.recommend.saved_models import SavedModels
 from linkstack.papers.recommend.settings import Filters
 from linkstack.papers.recommend.similar import most_similar
@@ -145,8 +146,7 @@ class Recommender:
         """One list, in which what the query would cite next takes turns with more on each of its topics."""
         corpus = self.models.corpus(query.task)
         liked, unliked = marked_in(corpus, query)
-        rows, skipped = look_up(corpus, [query], self.models.encoder(query.task))
-        rows = rows.changed(excluded=rows.excluded + corpus.as_row(np.concatenate([liked.papers, unliked])))
+        rows, skipped = self._without_marked(corpus, query, liked.papers, unliked)
         topics = topics_of(corpus, query, rows, liked, self.models.finds_interests)
         skipped = skipped._replace(blank=0, far_off=not topics and is_far_off(corpus, query, rows))
         if query.only_similar or skipped.far_off:
@@ -166,6 +166,16 @@ class Recommender:
         table.attrs = {"skipped": skipped} if query.task == "drafts" or skipped.far_off else {}
         return table
 
+    def next_to_screen(self, query: Query, filters: Filters) -> tuple[pd.DataFrame, int]:
+        """A list of the one unmarked record that is most like what the query likes, and how many records are left."""
+        corpus = self.models.corpus(query.task)
+        liked, unliked = marked_in(corpus, query)
+        rows, _ = filtered(corpus, self._without_marked(corpus, query, liked.papers, unliked)[0], ALONE, filters)
+        is_open = rows.open_to(0) & field_of(corpus.graph).is_record
+        papers, scores, reasons = most_similar(corpus, Topic("", 1, liked), unliked, is_open, len(is_open), explained=1)
+        table = pd.DataFrame({"rank": 1, "score": scores[:1], "reason": reasons[:1]})
+        return _labelled(corpus, table, papers[:1]), len(papers)
+
     def lists(self, queries: Sequence[Query], filters: Filters) -> pd.DataFrame:
         """The lists of queries of one task, after a column `author` or `draft`. `attrs` has what was `skipped`."""
         task: Task = queries[0].task if queries else "authors"
@@ -178,6 +188,10 @@ class Recommender:
         table = self._table(task, corpus, self.models.model(task), rows, owners, filters)
         table.attrs = {} if task == "authors" else {"skipped": skipped}
         return table
+
+    def _without_marked(self, corpus: Corpus, query: Query, *marked: np.ndarray) -> tuple[Queries, Skipped]:
+        rows, skipped = look_up(corpus, [query], self.models.encoder(query.task))
+        return rows.changed(excluded=rows.excluded + corpus.as_row(np.concatenate(marked))), skipped
 
     def _table(
         self, task: Task, corpus: Corpus, model: TwoStageModel, rows: Queries, owners: pd.Series, filters: Filters

@@ -20,7 +20,7 @@ FAR = "ranked by its likeness to the topic"
 
 
 def most_similar(
-    corpus: Corpus, topic: Topic, unliked: np.ndarray, is_open: np.ndarray, k: int
+    corpus: Corpus, topic: Topic, unliked: np.ndarray, is_open: np.ndarray, k: int, explained: int = MOST_EXPLAINED
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The best `k` papers that a mask leaves open, their scores and their reasons.
 
@@ -37,7 +37,7 @@ def most_similar(
     papers = np.flatnonzero(is_open & ((scores > 0) | (is_record & every_record)))
     papers = papers[np.argsort(-scores[papers], kind="stable")]
     papers = papers[np.sort(np.unique(corpus.first_versions[papers], return_index=True)[1])][:k]
-    reasons = _reasons(corpus, liked, papers[:MOST_EXPLAINED], trust)
+    reasons = _reasons(corpus, liked, papers[:explained], trust)
     return papers, scores[papers], reasons + [FAR] * (len(papers) - len(reasons))
 
 
