@@ -45,6 +45,8 @@ LONE_BRACES = {"{": r"\ensuremath{\lbrace}", "}": r"\ensuremath{\rbrace}"}
 
 def decoded(text: str) -> str:
     """A field as plain text."""
+    if not text:
+        return text
     # Most fields have no macro, and decoding is slow.
     if not re.search(r"\\(?![_&%#])|\$[_^]", text) or WINDOWS_PATH.search(text):
         for written, meant in LIGATURES.items():

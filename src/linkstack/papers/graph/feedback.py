@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import scipy.sparse as sp
 
-from linkstack.core.matrices import Sparse, degrees, scaled, unit_length
+from linkstack.core.matrices import Sparse, degrees, scaled, transposed, unit_length
 from linkstack.core.sparse_vectors import Few
 from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.graph.neighbourhoods import gram
@@ -26,25 +26,34 @@ class View(NamedTuple):
     """A row for each paper. Cosines are taken around the mean record, which also stands in for an empty row."""
 
     rows: Sparse
-    mean: np.ndarray
+    columns: Sparse  # the transpose
     is_filled: np.ndarray
+    mean: np.ndarray
+    to_mean: np.ndarray  # each row's dot product with it
+    mean_squared: float
 
     @classmethod
-    def of(cls, rows: Sparse, is_record: np.ndarray) -> Self:
+    def of(cls, rows: Sparse, columns: Sparse, is_record: np.ndarray) -> Self:
         """With the mean of the records that fill it."""
         counted = is_record & (is_filled := degrees(rows) > 0)
-        return cls(rows, rows.T @ (counted / (counted.sum() + 1)).astype(np.float32), is_filled)
+        mean = columns @ (counted / (counted.sum() + 1)).astype(np.float32)
+        return cls(rows, columns, is_filled, mean, rows @ mean, float(mean @ mean))
 
     def kernel(self, rows: Sparse) -> np.ndarray:
         """Among some rows."""
         filled, to_mean = (degrees(rows) > 0).astype(np.float32), rows @ self.mean
-        cross = np.outer(to_mean - filled * (self.mean @ self.mean) / 2, filled)
+        cross = np.outer(to_mean - filled * self.mean_squared / 2, filled)
         return gram(rows) - cross - cross.T
 
     def to_all(self, rows: Sparse, weights: np.ndarray) -> np.ndarray:
         """Each paper's kernel with a weighted sum of some rows."""
-        direction = rows.T @ weights.astype(np.float32) - np.float32(weights @ (degrees(rows) > 0)) * self.mean
-        return self.rows @ direction - self.is_filled * (self.mean @ direction)
+        total, filled = Few(np.arange(len(weights)), weights).along(rows), float(weights @ (degrees(rows) > 0))
+        offset = np.float32(self.mean[total.places] @ total.values - filled * self.mean_squared)
+        return total.through(self.columns) - filled * self.to_mean - self.is_filled * offset
+
+    def shared_with(self, rows: Sparse) -> np.ndarray:
+        """Each paper's plain dot product with the sum of some rows."""
+        return Few(np.arange(rows.shape[0]), np.ones(rows.shape[0])).along(rows).through(self.columns)
 
 
 class Examples(NamedTuple):
@@ -76,7 +85,9 @@ def views_of(graph: Graph) -> dict[str, View]:
         "authors": _unit(scaled(field.writers.sign(), columns=np.log(count / (1 + degrees(graph.wrote))))),
         "citations": Sparse((fame * is_record)[:, None].astype(np.float32)),
     }
-    return {name: View.of(some, is_record) for name, some in rows.items()}
+    columns = {"words": field.holders, "references": field.citers}
+    columns |= {name: transposed(some) for name, some in rows.items() if name not in columns}
+    return {name: View.of(some, columns[name], is_record) for name, some in rows.items()}
 
 
 def kernel_among(graph: Graph, examples: Examples) -> np.ndarray:

@@ -30,7 +30,7 @@ def most_similar(
     keywords = corpus.word_counts([topic.keywords] if topic.keywords else [])
     scores, trust = closeness(graph, liked._replace(words=sp.vstack([liked.words, keywords], "csr")), unliked)
     views, rows = views_of(graph), liked.in_views(graph)
-    in_common = sum(views[name].rows @ rows[name].sum(axis=0) for name in RELATIONS)
+    in_common = sum(views[name].shared_with(rows[name]) for name in RELATIONS)
     scores = np.where(in_common > 0, scores, scores.clip(max=0))  # however often it is cited
     is_record = field_of(graph).is_record
     every_record = topic.share == 1 and k + len(liked.papers) + len(unliked) >= is_record.sum()
