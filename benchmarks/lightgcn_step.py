@@ -22,7 +22,7 @@ from linkstack.papers.data.files import Files
 from linkstack.papers.data.inputs import read_dataset
 from linkstack.papers.embeddings.lightgcn import TrainingSettings
 from linkstack.papers.embeddings.lightgcn.model import LightGCN
-from linkstack.papers.embeddings.lightgcn.relations import layer_matrix, relations
+from linkstack.papers.embeddings.lightgcn.relations import layer_matrix
 from linkstack.papers.embeddings.lightgcn.training import Trainer
 from linkstack.papers.graph import Graph
 
@@ -32,7 +32,7 @@ Step = Callable[[np.ndarray, np.ndarray, np.ndarray], object]
 
 def our_step(graph: Graph, dim: int) -> Step:
     settings = TrainingSettings(layers=2, paper_input="free", negatives=1)
-    trainer = Trainer(LightGCN(graph, layer_matrix(relations(graph)), settings, dim, 0, torch.device("cpu")))
+    trainer = Trainer(LightGCN(graph, layer_matrix(graph.hetero_data()), settings, dim, 0, torch.device("cpu")))
     return lambda authors, papers, negatives: trainer.step(authors, papers, negatives[None])
 
 

@@ -100,3 +100,10 @@ def test_only_the_jobs_that_train_a_network_pay_for_torch_and_planning_is_light(
     every_component = "from linkstack.papers.planning.plan import PapersPlan; PapersPlan({})"
     code = f"import sys, {imports}; {every_component}; print(*sorted({unwanted} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+@pytest.mark.slow
+def test_every_benchmark_finds_what_it_imports():
+    names = ", ".join(file.stem for file in ROOT.glob("benchmarks/*.py"))
+    run = subprocess.run([sys.executable, "-c", f"import {names}"], cwd=ROOT / "benchmarks", capture_output=True)
+    assert run.returncode == 0, run.stderr.decode()
