@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "bibliography": {"core"},
     "manuscripts": {"core", "bibliography"},
     "collection": {"core", "bibliography", "manuscripts", "papers", "stackers"},
-    "serving": {"core", "bibliography", "papers", "collection", "api"},
+    "serving": {"core", "bibliography", "manuscripts", "papers", "collection", "api"},
     "fetching": {"core", "bibliography", "papers", "collection"},
     "commands": {"core", "bibliography", "papers", "collection", "fetching", "serving", "api", "recovery"},
     "papers": {"core", "stackers", "bibliography"},

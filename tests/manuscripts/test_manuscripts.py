@@ -36,6 +36,10 @@ def outline(manuscript):
         (r"\newcommand{\be}{\begin{equation}} \newenvironment{e}{\begin{a}\cite{x}}{\end{a}} $ \cite{a}", "a"),
         (r"\section{On \cite{a}} \begin{table}[h]\cite{b} & \caption{\cite{c}}\end{table} \footnote{\cite{d}}", "abcd"),
         (r"\newcommand{\again}{\again\cite{a}} \again \end{document} \cite{x}", "a"),
+        (r"\NewDocumentCommand{\n}{O{x} m}{\cite[#1]{#2}} \n{a} \n[p]{b} \newrobustcmd{\r}[1]{\cite{#1}} \r{c}", "abc"),
+        (r"\soulregister\cite7 \robustify{\cite} \def\cite@x#1{#1} \cite{a,*b} \cite{[{See, }][{ too}]c}", "abc"),
+        (r"\mintinline{c}{x % 2} \cite{a} \path{a%20b} \volcite{2}[3]{b} \textcquote[3]{c}{So} \citeads{d}", "abcd"),
+        (r"\newcommand{\blind}{0} \if0\blind \cite{a} \else \cite{x} \fi \if1\blind \cite{x} \fi", "a"),
     ],
 )
 def test_latex_cites_only_what_tex_would(tmp_path, source, keys):
@@ -53,6 +57,8 @@ def test_latex_cites_only_what_tex_would(tmp_path, source, keys):
             "@a[^1]\n\n[^1]: @b\n\n    @c\n\n| A |\n|---|\n| @d |\n\n![From @e](a.png)\n\n- @f\n\n# On @g",
             list("abcdefg"),
         ),
+        ("\n\n$$\n@x\n$$ {#eq-x}\n@a\n\n$$y$$ is @b.\n\n@c\n\n$$\nz\n$$\n\n@d", list("abcd")),
+        ('\\citep[see][]{a, b}\n\n```{r, fig.cap="From @c"}\n```', list("abc")),
     ],
 )
 def test_markdown_cites_only_what_pandoc_would(tmp_path, source, keys):
@@ -119,6 +125,59 @@ def test_a_typed_bibliography_is_read_and_is_no_part_of_the_text(tmp_path):
         found = {key: (work.title, work.year, work.doi) for key, work in manuscript.entries.items()}
         assert found == {"a": ("Sea ice in summer", 2011, ""), "b": ("Melt ponds", 1999, "10.1000/b")}
         assert [each.keys for each in manuscript.paragraphs] == [["a"]]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        r"Alfa, B., Bravo, G.: Floe-Lite: melt ponds on sea ice. Ice Letters \textbf{15}(6), 1921--1928 (2009)",
+        r"Alfa, B., \& van Bravo, G. (2009). Floe-Lite: melt ponds on sea ice. \emph{Ice}, 15, 1921--1928.",
+        r"Alfa B, Bravo GK, et al. Floe-Lite: melt ponds on sea ice. Ice Lett. 2009;15:1921--8.",
+        r"B.~Alfa and G.~Bravo, Floe-Lite: melt ponds on sea ice, Ice Letters 15 (2009) 1921--1928.",
+        r"Alfa, B., \bibinfo{year}{2009}. \newblock \bibinfo{title}{Floe-Lite: melt ponds on sea ice}.",
+    ],
+)
+def test_a_typed_entry_gives_its_title_year_and_doi_in_every_usual_style(tmp_path, typed):
+    ending = r"\newblock" * ("newblock" in typed) + r"\url{https://doi.org/10.1000/a.2016.1}\end{thebibliography}"
+    work = read(tmp_path, {"a.tex": r"Ice. \begin{thebibliography}{9}\bibitem{a} " + typed + ending}).entries["a"]
+    assert (work.title, work.year, work.doi) == ("Floe-Lite: melt ponds on sea ice", 2009, "10.1000/a.2016.1")
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        r"\title{Ice}\institute{A lab in the north.}\maketitle\begin{abstract}Cold. Wet.\keywords{ice}\end{abstract}",
+        r"\begin{frontmatter}\title{Ice}\abstract{Cold.}{Wet.}\begin{keyword}ice\end{keyword} A lab.\end{frontmatter}",
+        r"\title{Ice}\maketitle\begin{abstract}\subsection*{Aim}Cold.\subsection*{Result}Wet.\end{abstract}",
+    ],
+)
+def test_only_prose_after_the_title_page_can_take_a_citation(tmp_path, front):
+    body = "\n\\section{One}\nIt melts.\n\n\\begin{tikzpicture}\\node (a) at (0.5,0) {Sea};\\end{tikzpicture}\n"
+    body += "\\addchap{Two}\\title{Supplement}\\begin{abstract}A chapter's own.\\end{abstract}\\subfile{b}"
+    manuscript = read(tmp_path, {"a.tex": front + body, "b.tex": r"It froze.\end{document} Old notes."})
+    assert (manuscript.title, manuscript.abstract) == ("Ice", "Cold. Wet.")
+    assert [(each.section, each.text) for each in manuscript.prose] == [
+        ("One", "It melts."),
+        ("Two", "A chapter's own."),
+        ("Two", "It froze."),
+    ]
+
+
+def test_a_books_index_stands_for_its_chapters_and_a_chunk_for_its_child(tmp_path):
+    files = {
+        "index.qmd": "# Preface\n\nOn @a.",
+        "_quarto.yml": "book:\n  title: Ice\n  chapters: [index.qmd, {part: One, chapters: [one.qmd]}]",
+        "one.qmd": '\n---\ntitle: One\n---\n# Melt\n\nOn @b.\n\n```{r child="kid.Rmd"}\n```',
+        "kid.Rmd": "On @c.",
+    }
+    book = read(tmp_path, files)
+    assert book.title == "Ice"
+    assert outline(book) == [
+        ("index.qmd:3", "Preface", ["a"]),
+        ("one.qmd:7", "Melt", ["b"]),
+        ("kid.Rmd:1", "Melt", ["c"]),
+    ]
+    assert read_manuscript(tmp_path / "one.qmd").cited_keys == ["b", "c"]
 
 
 def test_quarto_is_followed_through_its_files_and_its_project(tmp_path):

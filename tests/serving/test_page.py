@@ -279,3 +279,26 @@ def test_each_slip_gets_a_message_and_changes_nothing(project, server, browser):
         assert message in reader.text("main .error")
         assert_accessible(reader.page)
     assert "None yet" in server.get().text
+
+
+def test_marks_stay_after_going_back_and_after_a_later_export_of_the_library(server, browser):
+    reader = Reader(browser, server.address)
+
+    def drop(name, text):
+        reader.page.evaluate(DROP, [name, text])
+        reader.settle()
+
+    drop("paper.tex", "Text")
+    assert "--draft" in reader.text("#failure")
+    assert reader.page.input_value("#ask [name=library]") == ""
+    drop("my.bib", library(0))
+    reader.click("#to-screen")
+    assert f"The collection has {len(of_topic(0, 6))} more" in reader.text("#progress")
+    reader.press("y")
+    reader.page.go_back()
+    reader.page.get_by_role("link", name="Marks (1)").wait_for()
+    drop("my.bib", library(0, 3))
+    assert "Matched 12 of the 12" in reader.text("main")
+    assert reader.text("#to-marks") == "Marks (1)"
+    drop("my.bib", library(1))
+    assert reader.text("#to-marks") == "Marks (0)"

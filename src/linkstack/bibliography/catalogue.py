@@ -109,6 +109,13 @@ class Catalogue:
         listed = next((id for id in forms if id in self._papers), self._papers.with_doi(doi))
         return listed or next((id for id in forms if id in self._every_id), "")
 
+    def called(self, title: str) -> str:
+        """The id of the one paper that has just this title, however short, or nothing."""
+        wanted = squashed(title)
+        near = self._papers.where((self._title_starts == wanted[:TITLE_START]).to_numpy(bool)) if wanted else []
+        papers = [paper for paper in near if squashed(self.work(paper).title) == wanted]
+        return papers[0] if len(papers) == 1 else ""
+
     def _may_be(self, entry: Traits, paper: str) -> bool:
         return not are_unlike(entry, self._traits(paper))
 

@@ -28,7 +28,7 @@ def checked(draft: Draft, listed: ReadingList, catalogue: Catalogue, corpus: Cor
     numbers = dict(zip(manuscript.entries, numbers_of([*manuscript.entries.values()], catalogue, corpus), strict=True))
     known = {key: number for key, number in numbers.items() if number >= 0}
     keys = {corpus.first_versions[number]: one_line(key) for key, number in reversed(known.items())}
-    paragraphs, entries = manuscript.body, [*listed.entries, *listed.untitled]
+    paragraphs, entries = manuscript.prose, [*listed.entries, *listed.untitled]
     papers = corpus.find("paper", [entry.paper for entry in entries])
     cited = [np.array([known[key] for key in each.keys if key in known], int) for each in paragraphs]
     places = best_paragraphs(corpus, papers, [f"{each.section}. {each.text}" for each in paragraphs], cited)

@@ -41,6 +41,7 @@ def answer(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery, ma
     query, filters, notes, unmatched = ask(saved, marks, catalogue, corpus)
     table = recommender.list_for(query, filters)
     if "skipped" in table.attrs and table.attrs["skipped"].far_off:
+        notes += saved.draft.manuscript.notes if saved.draft and saved.draft.manuscript else []
         raise InputError("\n".join([f"nothing in {catalogue.folder} fits what you gave.", *notes]))
     entries, untitled = entries_of(table, catalogue, corpus), []
     if not corpus.has_title[corpus.find("paper", table["paper"])].all() and corpus.has_title.any():

@@ -24,6 +24,7 @@ class Screening(NamedTuple):
     record: Entry | None  # the next
     included: list[bool]  # each yes or no so far, in order
     left: int
+    left_out: int  # the collection's other records
     p: float  # of the stopping rule
 
     @property
@@ -53,4 +54,5 @@ def screening(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery,
         mark.verdict == "yes" for mark, its in zip(marks, counts, strict=True) if its and mark.verdict != "read"
     ]
     record = next(iter(entries_of(table, catalogue, corpus)), None)
-    return Screening(record, included, left, chance_of_short_recall(included, left))
+    left_out = max(int(is_record.sum()) - len(included) - left, 0)
+    return Screening(record, included, left, left_out, chance_of_short_recall(included, left))

@@ -1,5 +1,6 @@
 """A manuscript as every format gives it."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 
 ABSTRACT = "abstract"
+SENTENCE = re.compile(r"\w [^\W\d]+ ?[.?!:](?:\s|$)")
 LONGEST = 5 * 10**6  # characters in all its files. A thesis has a tenth of that
 
 
@@ -53,6 +55,11 @@ class Manuscript:
     def body(self) -> list[Paragraph]:
         """All but the abstract."""
         return [each for each in self.paragraphs if each.section.casefold() != ABSTRACT]
+
+    @property
+    def prose(self) -> list[Paragraph]:
+        """Those of the body that could take a citation, as a drawing or a table of numbers cannot."""
+        return [each for each in self.body if each.keys or SENTENCE.search(each.text)] or self.body
 
     @property
     def cited_keys(self) -> list[str]:

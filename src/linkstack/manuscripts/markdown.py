@@ -17,36 +17,53 @@ from linkstack.core.errors import InputError
 from linkstack.manuscripts.manuscript import ABSTRACT, Line, Manuscript, Paragraph
 
 CITATION = re.compile(r"(?<![\w/])@(?:\{([^{}\s]+)\}|(\w(?:\w|[:.#$%&+?<>~/-](?=\w))*))")
-CROSS_REFERENCE = re.compile(r"(?i)(?:fig|tbl|sec|eq|lst|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg|tip|nte|wrn)[-:]")
+CROSS_REFERENCE = re.compile(
+    r"(?i)(?:fig|tbl|sec|eq|lst|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg|tip|nte|wrn|imp|cau|apx)[-:]"
+)
 INCLUDE = re.compile(r"""\{\{<\s*include\s+["']?(.*?)["']?\s*>\}\}""")
 DIV_END, DIV_START = re.compile(r"(?m)^[ \t]*:{3,}$"), re.compile(r"(?m)^[ \t]*:::.*")
 ATTRIBUTES = re.compile(r"(?<!@)\{[#.-][^{}]*\}|\[[\s;,-]*\]")  # and the brackets that a citation leaves
 HIDDEN = re.compile(r"(?s)<!--.*?(?:-->|$)|<(script|style|pre)\b.*?(?:</\1>|$)")
 CAPTION = re.compile(r"(?m)^(?:#|//)\|\s*\w+-(?:sub)?cap:(.*)")
+CHUNK_OPTION = r"""\b{}\s*=\s*(["'])(.*?)\1"""
+EQUATION_LABEL = re.compile(r"(?<=\$\$)[ \t]*\{#[^{}\n]*\}")
+LATEX_CITATION = re.compile(r"\\(?:paren|text|auto)?cite[a-z]*\*?(?:\[[^\[\]]*\])*\{([^{}]*)\}")
 PROJECT = "_quarto.yml"
 
 
 def read_markdown(manuscript: Manuscript) -> None:
-    """Fill it in from its main file, from those that this includes, and from the settings of its Quarto project."""
-    reader = _Reader(manuscript)
-    reader.read((manuscript.main,))
-    folders = [manuscript.main.parent, *manuscript.main.resolve().parents]
+    """Fill it in from its main file, from those that this includes, and from its Quarto project.
+
+    The index of a book stands for all its chapters.
+    """
+    reader, main = _Reader(manuscript), manuscript.main
+    folders = [main.parent, *main.resolve().parents]
     project = next((folder / PROJECT for folder in folders if (folder / PROJECT).is_file()), None)
+    settings = _settings(manuscript.text_of(project), Line(project, 0)) if project else {}
+    book = settings.get("book") if project and main.stem == "index" else None
+    manuscript.title = _text(book.get("title")) if isinstance(book, dict) else ""
+    reader.read((main,))
+    if project and isinstance(book, dict):
+        for name in _chapters(book):
+            if (project.parent / name).resolve() != main.resolve():
+                reader.include(name, Line(project, 1), (main,))
     if project and not manuscript.bibliographies:
-        reader.note_bibliographies(_settings(manuscript.text_of(project), Line(project, 0)), Line(project, 1))
+        reader.note_bibliographies(settings, Line(project, 1))
 
 
 class _Reader:
     def __init__(self, manuscript: Manuscript) -> None:
         self.manuscript, self.section, self.level = manuscript, "", 0
         self.parser = MarkdownIt().enable("table").disable("text_join")  # which would make a citation of \@name
-        self.parser.use(front_matter_plugin).use(dollarmath_plugin, allow_space=False, allow_digits=False)
+        self.parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_blank_lines=False)
+        self.parser.use(front_matter_plugin)
         self.parser.use(footnote_plugin, inline=False, move_to_end=False)
 
     def read(self, files: tuple[Path, ...]) -> None:
-        tokens = self.parser.parse(DIV_START.sub("", DIV_END.sub("___", self.manuscript.text_of(files[-1]))))
+        source = EQUATION_LABEL.sub("", DIV_START.sub("", DIV_END.sub("___", self.manuscript.text_of(files[-1]))))
+        tokens, first = self.parser.parse(source.lstrip("\n")), len(source) - len(source.lstrip("\n")) + 1
         for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
-            line = Line(files[-1], token.map[0] + 1 if token.map else 1)
+            line = Line(files[-1], token.map[0] + first if token.map else 1)
             if token.type == "front_matter":
                 self._front_matter(_settings(token.content, line), line)
             elif token.type == "hr" and self.section.casefold() == ABSTRACT:  # as the end of its div has become
@@ -54,27 +71,31 @@ class _Reader:
             elif token.type == "html_block":
                 self._add(HIDDEN.sub("", token.content), line)
             elif token.type == "fence":
-                self._add(" ".join(CAPTION.findall(token.content)), line)
+                self._add(" ".join([*CAPTION.findall(token.content), *_chunk_options("fig.cap", token)]), line)
+                for name in _chunk_options("child", token):
+                    self.include(name, line, files)
             elif token.type == "inline" and before.type == "heading_open":
                 self._heading(token.content, int(before.tag[1]), line)
             elif token.type == "inline":
                 self._add(INCLUDE.sub("", token.content), line)
                 for name in INCLUDE.findall(token.content):
-                    paths = [each.parent / name.lstrip("/") for each in (files[0], files[-1])]
-                    if path := self.manuscript.included(name, paths, line, files):
-                        self.read((*files, path))
+                    self.include(name, line, files)
+
+    def include(self, name: str, line: Line, files: tuple[Path, ...]) -> None:
+        paths = [each.parent / name.lstrip("/") for each in (files[0], files[-1])]
+        if path := self.manuscript.included(name, paths, line, files):
+            self.read((*files, path))
 
     def note_bibliographies(self, settings: dict[str, Any], line: Line) -> None:
-        names = settings.get("bibliography") or []
-        for name in names if isinstance(names, list) else [names]:
-            self.manuscript.bibliographies[line.file.parent / Path(str(name)).expanduser()] = line
+        for name in _texts(settings.get("bibliography")):
+            self.manuscript.bibliographies[line.file.parent / Path(name).expanduser()] = line
 
     def _front_matter(self, settings: dict[str, Any], line: Line) -> None:
-        self.manuscript.title = self.manuscript.title or self._plain(str(settings.get("title") or ""))[0]
+        self.manuscript.title = self.manuscript.title or self._plain(_text(settings.get("title")))[0]
         self.note_bibliographies(settings, line)
         for section, key in ((ABSTRACT, "abstract"), ("", "nocite")):
             self.section = section
-            self._add(str(settings.get(key) or ""), line)
+            self._add(_text(settings.get(key)), line)
 
     def _heading(self, source: str, level: int, line: Line) -> None:
         """A first heading of the top level is the title, if there is no other. An abstract may have headings within."""
@@ -98,6 +119,7 @@ class _Reader:
     def _plain(self, source: str) -> tuple[str, list[str]]:
         """Its words, and the keys that it cites."""
         text = "".join(_pieces(self.parser.parseInline(source)))
+        text = LATEX_CITATION.sub(lambda found: "".join(f" @{{{key.strip()}}}" for key in found[1].split(",")), text)
         keys = [braced or bare for braced, bare in CITATION.findall(text) if not CROSS_REFERENCE.match(bare)]
         return one_line(ATTRIBUTES.sub("", CITATION.sub("", text))), keys
 
@@ -123,8 +145,23 @@ def _settings(text: str, above: Line) -> dict[str, Any]:
         raise InputError(
             f"{above.file}, line {above.number + (mark.line if mark else 0) + 1}: this is not YAML: {cause}"
         ) from None
-    return {key: value for key, value in settings.items() if _is_flat(value)} if isinstance(settings, dict) else {}
+    return settings if isinstance(settings, dict) else {}
 
 
-def _is_flat(value: Any) -> bool:
-    return isinstance(value, str) or (isinstance(value, list) and all(isinstance(each, str) for each in value))
+def _texts(value: Any) -> list[str]:
+    """Those of a setting that may be one or a list."""
+    return [each for each in (value if isinstance(value, list) else [value]) if each and isinstance(each, str)]
+
+
+def _text(value: Any) -> str:
+    return " ".join(_texts(value))
+
+
+def _chapters(book: dict[str, Any]) -> Iterator[str]:
+    for entries in (book.get("chapters"), book.get("appendices")):
+        for entry in entries if isinstance(entries, list) else []:
+            yield from _texts(entry.get("chapters") if isinstance(entry, dict) else entry)
+
+
+def _chunk_options(name: str, chunk: Token) -> list[str]:
+    return [value for _, value in re.findall(CHUNK_OPTION.format(name), chunk.info)]

@@ -32,6 +32,8 @@ def read_manuscript(path: Path, bibliography: Path | None = None) -> Manuscript:
     named = [manuscript.included(each.name, [each], at, ()) for each, at in manuscript.bibliographies.items()]
     for each in filter(None, [*named, bibliography]):
         manuscript.files.append(each)
+        if bibliography and each != bibliography and each.suffix.lower() not in BIBLIOGRAPHIES:
+            continue  # the user has given another in its place
         for key, work in _entries(each):
             manuscript.entries.setdefault(key, work)
     return manuscript
@@ -39,7 +41,9 @@ def read_manuscript(path: Path, bibliography: Path | None = None) -> Manuscript:
 
 def _entries(path: Path) -> Iterable[tuple[str, Work]]:
     if path.suffix.lower() not in BIBLIOGRAPHIES:
-        raise InputError(f"{path}: a manuscript's bibliography must be BibTeX (.bib) or CSL JSON (.json)")
+        raise InputError(
+            f"{path}: a bibliography must be BibTeX (.bib) or CSL JSON (.json). Give one as --library FILE."
+        )
     try:
         return list(BIBLIOGRAPHIES[path.suffix.lower()](path))
     except OtherFormatError:  # a new draft's is empty

@@ -1,4 +1,4 @@
-"""LaTeX as the stream of tokens that TeX would see: no comments or verbatim text, and the author's macros expanded."""
+"""LaTeX as the stream of tokens that TeX would see: with no comments, and the author's macros expanded."""
 
 import re
 from collections import deque
@@ -13,18 +13,20 @@ from pylatexenc.macrospec import LatexContextDb
 from linkstack.core.errors import InputError
 from linkstack.manuscripts.manuscript import Line
 
-VERBATIM = re.compile(r"(?i)verbatim|^(?:lstlisting|minted|comment|filecontents|CCSXML)\*?$")
+NO_TEXT = re.compile(r"(?i)verbatim|^(?:lstlisting|minted|comment|filecontents|CCSXML|(?:IEEE)?keywords?)\*?$")
 SHORT_VERBATIM = {
     "verb": re.compile(r"\*?(\S).*?\1"),
     "lstinline": re.compile(r"(?:\[.*?\])?(?:\{.*?\}|(\S).*?\1)"),
-    **dict.fromkeys(("url", "href"), re.compile(r"\{[^{}#]*(?:#(?!\d)[^{}#]*)*\}")),  # where % starts no comment
+    "mintinline": re.compile(r"(?:\[.*?\])?\{\w+\}(?:\{.*?\}|(\S).*?\1)"),
+    **dict.fromkeys(("url", "href", "path", "nolinkurl"), re.compile(r"\{[^{}#]*(?:#(?!\d)[^{}#]*)*\}")),
 }
-DEFINITIONS = {"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"}
+INTERNAL_NAME = re.compile(r"\\([A-Za-z]+@[A-Za-z@]*|@[A-Za-z@]+)")  # as after makeatletter
+DEFINITIONS = {"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "newrobustcmd", "renewrobustcmd"}
 PARAGRAPH_BREAK, MOST_EXPANDED = "\n\n", 10**6
 
 
 class Token(NamedTuple):
-    """A `char`, a `macro`, a `brace_open` and so on, as pylatexenc calls them."""
+    """A `char`, a `macro`, a `brace_open` and so on, as pylatexenc calls them. Or else some `verbatim` text."""
 
     kind: str
     text: str
@@ -53,10 +55,15 @@ def tokens_of(source: str, files: tuple[Path, ...]) -> Iterator[Token]:
             place, counted = token.pos + token.len, token.pos
             if token.pre_space:
                 yield Token("char", " ", line, files)
-            if token.tok == "begin_environment" and VERBATIM.search(token.arg):
+            if token.tok == "begin_environment" and NO_TEXT.search(token.arg):
                 place = max(place, source.find(f"\\end{{{token.arg}}}", place))
+            elif found := INTERNAL_NAME.match(source, token.pos):
+                place = found.end()
+                yield Token("macro", found[1], line, files)
             elif token.tok == "macro" and token.arg in SHORT_VERBATIM:
-                place = found.end() if (found := SHORT_VERBATIM[token.arg].match(source, place)) else place
+                if found := SHORT_VERBATIM[token.arg].match(source, place):
+                    place = found.end()
+                    yield Token("verbatim", found[0], line, files)
             elif token.tok == "macro" and token.arg == "endinput":
                 return
             elif token.tok != "comment":
@@ -82,6 +89,11 @@ class Stream:
     def put_back(self, tokens: Iterable[Token]) -> None:
         """These come next."""
         self._tokens.extendleft(reversed(list(tokens)))
+
+    def leave(self, file: Path) -> None:
+        """Drop the rest of an included file."""
+        while self._tokens and file in self._tokens[0].files:
+            self._tokens.popleft()
 
     def is_at(self, sign: str) -> bool:
         """Whether this character comes next, after any spaces."""
@@ -155,6 +167,11 @@ class Stream:
         if command.text in DEFINITIONS:
             name, count, default = text_of(self.argument()), text_of(self.option() or []), self.option()
             macro = Macro(self._group(), int(count) if re.fullmatch("[0-9]", count) else 0, default)
+        elif re.fullmatch("(?:New|Renew|Provide|Declare)DocumentCommand", command.text):
+            name, kinds = text_of(self.argument()), re.sub(r"\{.*?\}", "", "".join(each.text for each in self._group()))
+            kinds = re.sub("[^A-Za-z]", "", kinds)
+            macro = Macro(self._group(), len(kinds), [] if kinds[:1] in ("o", "O") else None)
+            name *= bool(re.fullmatch("[oO]?m*", kinds))  # only TeX could read the others' arguments
         elif command.text in ("def", "gdef", "edef"):
             name, parameters = text_of(self._next()), list[Token]()
             while self._tokens and not self.is_at("{"):
@@ -177,7 +194,7 @@ class Stream:
         elif setting and f"if{setting[1]}" in self._switches:
             self._switches[f"if{setting[1]}"] = setting[2] == "true"
         elif self._is_condition(command):
-            holds = False if name == "if" and self.is_at("0") else self._switches.get(name)
+            holds = self._are_next_two_equal() if name == "if" else self._switches.get(name)
             if holds is not False or self._skip_to("else", "fi") == "else":
                 self._branches.append(bool(holds))
         elif name in ("else", "fi") and self._branches:
@@ -186,6 +203,15 @@ class Stream:
         else:
             return False
         return True
+
+    def _are_next_two_equal(self) -> bool | None:
+        """None unless both are plain characters, or macros for one."""
+        taken = self._next() + self._next()
+        pair = [token for each in taken for token in self._macros.get(each.text, Macro([each])).body]
+        if [token.kind for token in pair] == ["char", "char"]:
+            return pair[0].text == pair[1].text
+        self.put_back(taken)
+        return False if text_of(taken[:1]) == "0" else None
 
     def _is_condition(self, token: Token) -> bool:
         """One like `ifthenelse` has its branches in braces, and no `fi`."""

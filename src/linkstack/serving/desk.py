@@ -25,6 +25,7 @@ from linkstack.collection.saved import Library, Place, SavedQuery, key_of
 from linkstack.collection.screening import Screening, screening
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import degrees
+from linkstack.serving.asking import with_later_upload
 
 LONGEST_NAME = 100
 Stamp = tuple[int, int, int] | None
@@ -79,14 +80,15 @@ class Visit(NamedTuple):
         return self.collection.catalogue
 
     def question(self, key: str) -> SavedQuery:
-        """As it was last asked."""
+        """As it was last asked. An address from before its first mark leads to it too."""
         if saved := self.history.find(key):
-            return saved
+            return saved if saved.name else self._same_as(saved) or saved
         raise InputError("this question has been renamed or forgotten. Choose a saved one, or ask again.")
 
     def ask(self, saved: SavedQuery) -> SavedQuery:
-        """One that is saved already goes on with its marks."""
-        self.history.keep(saved := self._same_as(saved) or saved)
+        """One that is saved already goes on with its marks, also if its library has been exported anew."""
+        renewed = (with_later_upload(each, saved.library) for each in self._named())
+        self.history.keep(saved := self._same_as(saved) or next(filter(saved.asks_the_same_as, renewed), saved))
         return saved
 
     def listed(self, saved: SavedQuery) -> Answer:
@@ -121,7 +123,7 @@ class Visit(NamedTuple):
         """Marks belong to a name, so a question that has none gets one."""
         work = self.entry(saved, paper).work
         if not saved.name:
-            saved = self._same_as(saved) or self.name(saved, self._free_name(saved))
+            saved = self.name(saved, self._free_name(saved))
         set_marks(self.connection, self.catalogue, saved.name, [work], verdict)
         return saved
 
@@ -138,7 +140,10 @@ class Visit(NamedTuple):
         self.shown[saved.key] |= {entry.paper: entry for entry in entries}
 
     def _same_as(self, saved: SavedQuery) -> SavedQuery | None:
-        return next(filter(saved.asks_the_same_as, map(self.history.named, reversed(self.history.names()))), None)
+        return next(filter(saved.asks_the_same_as, self._named()), None)
+
+    def _named(self) -> Iterator[SavedQuery]:
+        return map(self.history.named, reversed(self.history.names()))
 
     def _free_name(self, saved: SavedQuery) -> str:
         words = [self.catalogue.names.get(id, id) for id in saved.query.authors]

@@ -61,7 +61,8 @@ class _Parser(LowLevelParser):
                 if "nested" in str(error):
                     raise too_deep(path, line) from None
                 cause = str(error).rpartition(": ")[2]
-                raise InputError(f"{path}, line {line}: this entry cannot be read: {cause}") from None
+                hint = ". A comma or a brace may be missing." * cause.endswith("expected")
+                raise InputError(f"{path}, line {line}: this entry cannot be read: {cause}{hint}") from None
             if kind.lower() not in ("string", "preamble"):
                 values = [(name.casefold(), "".join(parts)) for name, parts in reversed(body[1])]
                 yield line, body[0].strip(), {name: value for name, value in values if value}

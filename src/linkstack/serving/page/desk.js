@@ -128,6 +128,7 @@ function undo() {
 function save(name) {
   const ids = all(".offered > li:not([hidden])").map((item) => item.dataset.paper);
   act(async () => {
+    if (!ids.length && !name.endsWith(".csv")) throw { error: "No paper is left to download." };
     download(await (await post(`/download/${name.split(".")[1]}`, { papers: ids.join("\n") })).blob(), name);
     return `Downloaded ${name}`;
   });
@@ -138,10 +139,15 @@ function onSubmit(event) {
   const [form, fields] = [event.target, Object.fromEntries(new FormData(event.target))];
   act(async () => {
     if (form.id !== "ask") return stay(await change(`/${form.id}`, fields)).then(() => (fields.name ? "Saved" : ""));
-    if (fields.library.size > form.dataset.largest) throw { error: form.dataset.tooLarge };
-    const url = await change("/ask", fields, "list");
-    form.library.value = ""; // or it would silently steer the next question
-    await go(url);
+    try {
+      if (fields.library.size > form.dataset.largest) throw { error: form.dataset.tooLarge };
+      const url = await change("/ask", fields, "list");
+      form.library.value = ""; // or it would silently steer the next question
+      await go(url);
+    } catch (failure) {
+      if (!failure.authors) form.library.value = ""; // a choice among namesakes asks again, with the file
+      throw failure;
+    }
   });
 }
 
