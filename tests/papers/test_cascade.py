@@ -19,7 +19,7 @@ def _away_from_the_users_data(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "config",
     [
-        {"preset": "fast"},
+        {"preset": "fast", "blocks": ["metapath", "peers", "spectral", "context"]},
         {"preset": "reference"},
         {"cascade": {"blocks": []}},
         {"blocks": ["metapath", "lightgcn"]},

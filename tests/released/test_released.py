@@ -93,6 +93,7 @@ def test_every_target_rule_and_output_path_remains(expected, tmp_path):
     # The changelog's step for those who use what preset full has dropped.
     dropped = {"walks": {"node2vec_local": {}}, "lightgcn": {"seeds": [41, 141]}, "mf": {"dims": [64]}}
     dropped["blocks"] = [*PapersPlan({}).settings.blocks, "high_order", "content_profile", "walk_agreement"]
+    dropped["blocks"].append("contrastive")  # without which only the snapshots of lists get that model
     (config := tmp_path / "dropped.yaml").write_text(yaml.safe_dump(dropped))
     assert set(expected["outputs"]) - first_words(*expected["targets"], "--summary", "--configfile", config) == set()
 

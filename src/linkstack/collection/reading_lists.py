@@ -24,6 +24,7 @@ from linkstack.papers.recommend.query import Query
 from linkstack.papers.recommend.recommender import Recommender
 
 MOST_UNTITLED, MOST_OWN = 5, 30
+STRAY_SHARE = 0.001
 LONGEST_TITLE = 200  # in a heading, since words may be a whole abstract
 
 
@@ -39,15 +40,15 @@ def answer(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery, ma
     """Where some papers have no title, the list holds the others, and the best of those follow it."""
     corpus = recommender.models.corpus(saved.query.task)
     query, filters, notes, unmatched = ask(saved, marks, catalogue, corpus)
-    table = recommender.list_for(query, filters)
+    is_mixed = corpus.has_title.any() and not corpus.has_title[:-1].all()
+    table = recommender.list_for(query, filters.model_copy(update={"titled": True}) if is_mixed else filters)
     if "skipped" in table.attrs and table.attrs["skipped"].far_off:
         notes += saved.draft.manuscript.notes if saved.draft and saved.draft.manuscript else []
         raise InputError("\n".join([f"nothing in {catalogue.folder} fits what you gave.", *notes]))
     entries, untitled = entries_of(table, catalogue, corpus), []
-    if not corpus.has_title[corpus.find("paper", table["paper"])].all() and corpus.has_title.any():
-        untitled = [entry for entry in entries if not (entry.work.title or citation_of(entry.work))][:MOST_UNTITLED]
-        table = recommender.list_for(query, filters.model_copy(update={"titled": True}))
-        entries = entries_of(table, catalogue, corpus)
+    if is_mixed and _untitled_papers_matter(corpus):
+        of_all = entries_of(recommender.list_for(query, filters), catalogue, corpus)
+        untitled = [entry for entry in of_all if not (entry.work.title or citation_of(entry.work))][:MOST_UNTITLED]
     listed = ReadingList(heading(saved, catalogue), _source(saved, catalogue), entries, untitled)
     if saved.draft:
         listed, about_the_draft = checked(saved.draft, listed, catalogue, corpus)
@@ -81,6 +82,12 @@ def entries_of(table: pd.DataFrame, catalogue: Catalogue, corpus: Corpus) -> lis
         )
         for row, number in zip(table.itertuples(), corpus.find("paper", table["paper"]), strict=True)
     ]
+
+
+def _untitled_papers_matter(corpus: Corpus) -> bool:
+    """A few stray references, each made once, are not worth the time of a second list."""
+    citations = degrees(corpus.graph.cited_by)[:-1][~corpus.has_title[:-1]]
+    return len(citations) > STRAY_SHARE * corpus.graph.n_papers or citations.max() > 1
 
 
 def _entry(number: int, reason: str, catalogue: Catalogue, corpus: Corpus) -> Entry:

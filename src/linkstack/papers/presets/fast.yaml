@@ -9,6 +9,8 @@ blocks:
   - authorship
   - content
 
+cascade: {blocks: [metapath, peers, spectral, context], non_links: 1}
+
 split: {masks: 4, test_graph: all}
 ranks: reference
 known_first: true

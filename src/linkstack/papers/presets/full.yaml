@@ -30,6 +30,7 @@ stacker: blend
 # The blocks of preset fast settle most pairs.
 cascade:
   blocks: [metapath, peers, diffusion, spectral, communities, context, authorship, content]
+  non_links: 2
 
 # The network overfits on columns that repeat others. The trees gain from them.
 skipped_by:
