@@ -5,8 +5,10 @@ import os
 import shlex
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +18,7 @@ import pytest
 from collection_files import table, write_records
 from linkstack import api, cli
 from linkstack.bibliography.folder import TABLES
+from linkstack.core.store.files import FORMAT
 from stand_in import HOME, RECORDS, SPENT, as_openalex
 from workflow import LINKSTACK
 
@@ -95,6 +98,17 @@ def test_faults_and_spent_credits_change_nothing_and_no_request_is_paid_twice(ru
     run(*FETCH)
     assert tables("papers") == tables("clean") and not Path("papers/.linkstack/fetching.sqlite").exists()
     assert [one for number, one in enumerate(server.requests, 1) if not server.fault(number)] == clean
+
+
+@pytest.mark.parametrize("name", ["fetching.sqlite", "collection.sqlite"])
+def test_what_a_later_release_stored_is_refused_and_left_as_it_is(run, server, name):
+    server.fault = lambda number: SPENT if number == 4 else None
+    run(*FETCH, fails=True)
+    with closing(sqlite3.connect(path := Path("papers/.linkstack", name))) as connection:
+        connection.execute(f"PRAGMA user_version = {FORMAT + 1}")
+    stored = path.read_bytes()
+    assert f"{name} has format {FORMAT + 1}" in run(*FETCH, fails=True)
+    assert path.read_bytes() == stored
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from typing import Any
 
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
-from linkstack.core.store.files import FORMAT
+from linkstack.core.store.files import FORMAT, check_format
 from linkstack.core.store.transactions import STATE, is_read_only, locked
 
 DATABASE = Path(STATE, "collection.sqlite")
@@ -47,16 +47,18 @@ def connected(path: Path | str) -> Iterator[sqlite3.Connection]:
     """A database, with its tables made if it is new."""
     try:
         with closing(sqlite3.connect(path)) as connection, connection:
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise InputError(
-                    f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack."
-                )
+            check_database_format(path, connection)
             if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alerts'").fetchone():  # the last
                 connection.executescript(SCHEMA)
             yield connection
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} cannot be used: {error}") from None
+
+
+def check_database_format(path: Path | str, connection: sqlite3.Connection) -> None:
+    """Refuse one that a later release wrote."""
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    check_format(path, version or FORMAT)  # a new database has none yet
 
 
 def fact(connection: sqlite3.Connection, name: str) -> str | None:

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from linkstack.collection.database import check_database_format
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import FORMAT
 from linkstack.core.store.transactions import STATE, file_lock
@@ -72,6 +73,7 @@ def journal_of(folder: Path) -> Iterator[Journal]:
     with file_lock(folder / STATE / "fetching.lock", f"another fetch for {folder}"):
         try:
             with closing(sqlite3.connect(path)) as connection:
+                check_database_format(path, connection)
                 connection.executescript(SCHEMA)
                 yield Journal(connection, path)
         except sqlite3.DatabaseError as error:

@@ -68,6 +68,11 @@ def load_versioned(path: FilePath) -> tuple[int, dict[str, Any]]:
         raise InputError(f"{path} cannot be read: {error}{advice}") from None
     if not isinstance(record, dict) or "format" not in record:
         raise InputError(f"{path} was not written by linkstack: it states no format{advice}")
-    if (version := record.pop("format")) not in range(1, FORMAT + 1):
-        raise InputError(f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack.")
+    check_format(path, version := record.pop("format"))
     return version, record
+
+
+def check_format(path: FilePath, version: object) -> None:
+    """Refuse a file whose format this release does not know."""
+    if version not in range(1, FORMAT + 1):
+        raise InputError(f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack.")

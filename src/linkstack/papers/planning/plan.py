@@ -11,7 +11,7 @@ from linkstack.core.read.configs import read_yaml
 from linkstack.core.read.names import Wanted
 from linkstack.core.read.peek import columns_in
 from linkstack.core.settings import DEFAULT_DATA, overlay
-from linkstack.core.store.files import FORMAT, checksum
+from linkstack.core.store.files import FORMAT, check_format, checksum
 from linkstack.core.store.transactions import steady
 from linkstack.core.workflow.plans import COMPANIONS, Plan, require_readable
 from linkstack.papers.data.conventions import conventional_settings
@@ -329,8 +329,7 @@ def _folder_settings(folder: Path) -> dict[str, Any]:
     given = (read_yaml(path) or {}) if path.is_file() else {}
     if not isinstance(given, dict):
         raise InputError(f"{path} must hold keys and their values, as config.yaml does")
-    if (version := given.pop("format", FORMAT)) not in range(1, FORMAT + 1):
-        raise InputError(f"{path} has format {version}, and this linkstack reads up to {FORMAT}. Upgrade linkstack.")
+    check_format(path, given.pop("format", FORMAT))
     if misplaced := [key for key in (*RUN_KEYS, *COMPANIONS) if key in given and key != "ids"]:
         raise InputError(f"{path} cannot set `{misplaced[0]}`. Move it to config.yaml.")
     return given
