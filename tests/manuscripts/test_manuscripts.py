@@ -59,6 +59,7 @@ def test_latex_cites_only_what_tex_would(tmp_path, source, keys):
         ),
         ("\n\n$$\n@x\n$$ {#eq-x}\n@a\n\n$$y$$ is @b.\n\n@c\n\n$$\nz\n$$\n\n@d", list("abcd")),
         ('\\citep[see][]{a, b}\n\n```{r, fig.cap="From @c"}\n```', list("abc")),
+        ("in (@x)\n(@a) and @y\n\n(@x) One [@b].\n(@y) Two.", list("ab")),
     ],
 )
 def test_markdown_cites_only_what_pandoc_would(tmp_path, source, keys):
@@ -178,6 +179,31 @@ def test_a_books_index_stands_for_its_chapters_and_a_chunk_for_its_child(tmp_pat
         ("kid.Rmd:1", "Melt", ["c"]),
     ]
     assert read_manuscript(tmp_path / "one.qmd").cited_keys == ["b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("site", "project", "keys"),
+    [
+        ("", None, "i"),
+        ("site: bookdown::bookdown_site", None, "iabm"),
+        ("", "book_filename: merged\nrmd_subdir: false", "iab"),
+        ("", "book_filename: merged\nrmd_subdir: true", "iabc"),
+        ("", "rmd_files: [02-b.Rmd, index.Rmd]\nrmd_subdir: [more/]", "ibc"),
+        ("", "rmd_files: {html: [index.Rmd, 02-b.Rmd], latex: [01-a.Rmd, 02-b.Rmd]}", "iba"),
+    ],
+)
+def test_the_chapters_of_a_bookdown_book_are_those_that_it_would_merge(tmp_path, site, project, keys):
+    chapters = {"02-b.Rmd": "b", "01-a.Rmd": "a", "_draft.Rmd": "x", "more/c.Rmd": "c", "merged.Rmd": "m"}
+    files = {"index.Rmd": f"---\ntitle: Ice\n{site}\n---\nOn @i."}
+    files |= {name: f"See \\@ref(fig:x) and @{key}." for name, key in chapters.items()}
+    book = read(tmp_path, files | ({"_bookdown.yml": project} if project else {}))
+    assert (book.cited_keys, book.notes) == (list(keys), [])
+
+
+def test_an_entry_is_cited_by_its_aliases_unless_they_are_keys(tmp_path):
+    entries = "@book{a, title={A}, ids={old, b}} @book{b, title={B}}"
+    manuscript = read(tmp_path, {"a.tex": r"Ice \cite{old}.\addbibresource{a.bib}", "a.bib": entries})
+    assert [(key, work.title) for key, work in manuscript.entries.items()] == [("a", "A"), ("b", "B"), ("old", "A")]
 
 
 def test_quarto_is_followed_through_its_files_and_its_project(tmp_path):

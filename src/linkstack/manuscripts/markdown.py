@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -13,8 +12,8 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from linkstack.bibliography.cleaning import one_line
-from linkstack.core.errors import InputError
 from linkstack.manuscripts.manuscript import ABSTRACT, Line, Manuscript, Paragraph
+from linkstack.manuscripts.projects import bookdown_chapters, quarto_chapters, settings_of, text_of, texts_of
 
 CITATION = re.compile(r"(?<![\w/])@(?:\{([^{}\s]+)\}|(\w(?:\w|[:.#$%&+?<>~/-](?=\w))*))")
 CROSS_REFERENCE = re.compile(
@@ -28,6 +27,7 @@ CAPTION = re.compile(r"(?m)^(?:#|//)\|\s*\w+-(?:sub)?cap:(.*)")
 CHUNK_OPTION = r"""\b{}\s*=\s*(["'])(.*?)\1"""
 EQUATION_LABEL = re.compile(r"(?<=\$\$)[ \t]*\{#[^{}\n]*\}")
 LATEX_CITATION = re.compile(r"\\(?:paren|text|auto)?cite[a-z]*\*?(?:\[[^\[\]]*\])*\{([^{}]*)\}")
+EXAMPLE = re.compile(r"(?m)^\(@([\w-]+)\)[ \t]")  # the label of a numbered one
 PROJECT = "_quarto.yml"
 
 
@@ -39,21 +39,27 @@ def read_markdown(manuscript: Manuscript) -> None:
     reader, main = _Reader(manuscript), manuscript.main
     folders = [main.parent, *main.resolve().parents]
     project = next((folder / PROJECT for folder in folders if (folder / PROJECT).is_file()), None)
-    settings = _settings(manuscript.text_of(project), Line(project, 0)) if project else {}
+    settings = settings_of(manuscript.text_of(project), Line(project, 0)) if project else {}
     book = settings.get("book") if project and main.stem == "index" else None
-    manuscript.title = _text(book.get("title")) if isinstance(book, dict) else ""
+    manuscript.title = text_of(book.get("title")) if isinstance(book, dict) else ""
     reader.read((main,))
     if project and isinstance(book, dict):
-        for name in _chapters(book):
+        for name in quarto_chapters(book):
             if (project.parent / name).resolve() != main.resolve():
                 reader.include(name, Line(project, 1), (main,))
+    if main.name.casefold() == "index.rmd":
+        for name in bookdown_chapters(manuscript, reader.site):
+            reader.include(name, Line(main, 1), (main,))
     if project and not manuscript.bibliographies:
         reader.note_bibliographies(settings, Line(project, 1))
+    for paragraph in manuscript.paragraphs:
+        paragraph.keys[:] = [key for key in paragraph.keys if key not in reader.examples]
 
 
 class _Reader:
     def __init__(self, manuscript: Manuscript) -> None:
-        self.manuscript, self.section, self.level = manuscript, "", 0
+        self.manuscript, self.section, self.level, self.site = manuscript, "", 0, ""
+        self.examples = set[str]()
         self.parser = MarkdownIt().enable("table").disable("text_join")  # which would make a citation of \@name
         self.parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_blank_lines=False)
         self.parser.use(front_matter_plugin)
@@ -65,7 +71,7 @@ class _Reader:
         for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
             line = Line(files[-1], token.map[0] + first if token.map else 1)
             if token.type == "front_matter":
-                self._front_matter(_settings(token.content, line), line)
+                self._front_matter(settings_of(token.content, line), line)
             elif token.type == "hr" and self.section.casefold() == ABSTRACT:  # as the end of its div has become
                 self.section = ""
             elif token.type == "html_block":
@@ -77,6 +83,8 @@ class _Reader:
             elif token.type == "inline" and before.type == "heading_open":
                 self._heading(token.content, int(before.tag[1]), line)
             elif token.type == "inline":
+                if EXAMPLE.match(token.content):
+                    self.examples.update(EXAMPLE.findall(token.content))
                 self._add(INCLUDE.sub("", token.content), line)
                 for name in INCLUDE.findall(token.content):
                     self.include(name, line, files)
@@ -87,15 +95,16 @@ class _Reader:
             self.read((*files, path))
 
     def note_bibliographies(self, settings: dict[str, Any], line: Line) -> None:
-        for name in _texts(settings.get("bibliography")):
+        for name in texts_of(settings.get("bibliography")):
             self.manuscript.bibliographies[line.file.parent / Path(name).expanduser()] = line
 
     def _front_matter(self, settings: dict[str, Any], line: Line) -> None:
-        self.manuscript.title = self.manuscript.title or self._plain(_text(settings.get("title")))[0]
+        self.manuscript.title = self.manuscript.title or self._plain(text_of(settings.get("title")))[0]
+        self.site = self.site or text_of(settings.get("site"))
         self.note_bibliographies(settings, line)
         for section, key in ((ABSTRACT, "abstract"), ("", "nocite")):
             self.section = section
-            self._add(_text(settings.get(key)), line)
+            self._add(text_of(settings.get(key)), line)
 
     def _heading(self, source: str, level: int, line: Line) -> None:
         """A first heading of the top level is the title, if there is no other. An abstract may have headings within."""
@@ -134,33 +143,6 @@ def _pieces(tokens: list[Token]) -> Iterator[str]:
             yield token.content.replace("@", " ")
         elif not token.nesting:
             yield " "
-
-
-def _settings(text: str, above: Line) -> dict[str, Any]:
-    """Every value is text, so that R's tags do no harm."""
-    try:
-        settings = yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", "it cannot be read")
-        raise InputError(
-            f"{above.file}, line {above.number + (mark.line if mark else 0) + 1}: this is not YAML: {cause}"
-        ) from None
-    return settings if isinstance(settings, dict) else {}
-
-
-def _texts(value: Any) -> list[str]:
-    """Those of a setting that may be one or a list."""
-    return [each for each in (value if isinstance(value, list) else [value]) if each and isinstance(each, str)]
-
-
-def _text(value: Any) -> str:
-    return " ".join(_texts(value))
-
-
-def _chapters(book: dict[str, Any]) -> Iterator[str]:
-    for entries in (book.get("chapters"), book.get("appendices")):
-        for entry in entries if isinstance(entries, list) else []:
-            yield from _texts(entry.get("chapters") if isinstance(entry, dict) else entry)
 
 
 def _chunk_options(name: str, chunk: Token) -> list[str]:

@@ -83,11 +83,17 @@ class _Parser(LowLevelParser):
 
 def read_bibtex(path: Path) -> Iterator[Work]:
     """The entries of a .bib file."""
-    return (work for _, work in keyed_bibtex(path))
+    return (work for _, _, work in _works(path))
 
 
 def keyed_bibtex(path: Path) -> Iterator[tuple[str, Work]]:
-    """The same, each after its key. Two may have the same key, as they do in exports."""
+    """The same, each after its key, and then after the aliases that biblatex allows. Two may have the same key."""
+    works = list(_works(path))
+    yield from ((key, work) for key, _, work in works)
+    yield from ((alias, work) for _, fields, work in works for alias in re.findall(r"[^\s,]+", fields.get("ids", "")))
+
+
+def _works(path: Path) -> Iterator[tuple[str, Fields, Work]]:
     entries = list(_Parser("".join(lines_of(path)), macros=CaseInsensitiveDict(month_names)).entries(path))
     if not entries:
         raise OtherFormatError(f"{path} holds no BibTeX entry")
@@ -99,7 +105,7 @@ def keyed_bibtex(path: Path) -> Iterator[tuple[str, Work]]:
             if fields[name].count("{") > DEEPEST and max(brace_depths(fields[name])) > DEEPEST:
                 raise too_deep(path, line)
         try:
-            yield key, _work(_inherited(by_key.get(fields.get("crossref", "").casefold(), {}), fields) | fields)
+            yield key, fields, _work(_inherited(by_key.get(fields.get("crossref", "").casefold(), {}), fields) | fields)
         except RecursionError:  # macros may nest with no braces
             raise too_deep(path, line) from None
 
