@@ -1,7 +1,7 @@
 """A manuscript in Pandoc's Markdown, as Quarto and R Markdown use it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from linkstack.bibliography.cleaning import one_line
 from linkstack.manuscripts.manuscript import ABSTRACT, Line, Manuscript, Paragraph
-from linkstack.manuscripts.projects import bookdown_chapters, quarto_chapters, settings_of, text_of, texts_of
+from linkstack.manuscripts.projects import bookdown_chapters, joined, quarto_chapters, settings_of, texts_of
 
 CITATION = re.compile(r"(?<![\w/])@(?:\{([^{}\s]+)\}|(\w(?:\w|[:.#$%&+?<>~/-](?=\w))*))")
 CROSS_REFERENCE = re.compile(
@@ -41,15 +41,12 @@ def read_markdown(manuscript: Manuscript) -> None:
     project = next((folder / PROJECT for folder in folders if (folder / PROJECT).is_file()), None)
     settings = settings_of(manuscript.text_of(project), Line(project, 0)) if project else {}
     book = settings.get("book") if project and main.stem == "index" else None
-    manuscript.title = text_of(book.get("title")) if isinstance(book, dict) else ""
+    manuscript.title = joined(book.get("title")) if isinstance(book, dict) else ""
     reader.read((main,))
     if project and isinstance(book, dict):
-        for name in quarto_chapters(book):
-            if (project.parent / name).resolve() != main.resolve():
-                reader.include(name, Line(project, 1), (main,))
+        reader.include_chapters(quarto_chapters(book), Line(project, 1))
     if main.name.casefold() == "index.rmd":
-        for name in bookdown_chapters(manuscript, reader.site):
-            reader.include(name, Line(main, 1), (main,))
+        reader.include_chapters(bookdown_chapters(manuscript, reader.site), Line(main, 1))
     if project and not manuscript.bibliographies:
         reader.note_bibliographies(settings, Line(project, 1))
     for paragraph in manuscript.paragraphs:
@@ -94,17 +91,24 @@ class _Reader:
         if path := self.manuscript.included(name, paths, line, files):
             self.read((*files, path))
 
+    def include_chapters(self, names: Iterable[str], line: Line) -> None:
+        """All but the index, which has been read."""
+        main = self.manuscript.main
+        for name in names:
+            if (line.file.parent / name).resolve() != main.resolve():
+                self.include(name, line, (main,))
+
     def note_bibliographies(self, settings: dict[str, Any], line: Line) -> None:
         for name in texts_of(settings.get("bibliography")):
             self.manuscript.bibliographies[line.file.parent / Path(name).expanduser()] = line
 
     def _front_matter(self, settings: dict[str, Any], line: Line) -> None:
-        self.manuscript.title = self.manuscript.title or self._plain(text_of(settings.get("title")))[0]
-        self.site = self.site or text_of(settings.get("site"))
+        self.manuscript.title = self.manuscript.title or self._plain(joined(settings.get("title")))[0]
+        self.site = self.site or joined(settings.get("site"))
         self.note_bibliographies(settings, line)
         for section, key in ((ABSTRACT, "abstract"), ("", "nocite")):
             self.section = section
-            self._add(text_of(settings.get(key)), line)
+            self._add(joined(settings.get(key)), line)
 
     def _heading(self, source: str, level: int, line: Line) -> None:
         """A first heading of the top level is the title, if there is no other. An abstract may have headings within."""

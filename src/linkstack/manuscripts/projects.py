@@ -27,7 +27,7 @@ def texts_of(value: Any) -> list[str]:
     return [each for each in (value if isinstance(value, list) else [value]) if each and isinstance(each, str)]
 
 
-def text_of(value: Any) -> str:
+def joined(value: Any) -> str:
     """The same, joined."""
     return " ".join(texts_of(value))
 
@@ -40,7 +40,7 @@ def quarto_chapters(book: dict[str, Any]) -> Iterator[str]:
 
 
 def bookdown_chapters(manuscript: Manuscript, site: str) -> list[str]:
-    """The files that bookdown would add to an index with this `site`. There are none unless it is a book's."""
+    """The files that bookdown would merge for an index with this `site`. There are none unless it is a book's."""
     folder = manuscript.main.parent
     if (project := folder / "_bookdown.yml").is_file():
         settings = settings_of(manuscript.text_of(project), Line(project, 0))
@@ -53,10 +53,9 @@ def bookdown_chapters(manuscript: Manuscript, site: str) -> list[str]:
     names = [name for each in by_format for name in texts_of(each)] or _rmd_files(folder, ".", "*")
     for each in below:
         names += _rmd_files(folder, "." if each.casefold() in ("true", "yes") else each, "**/*")
-    merged = Path(text_of(settings.get("book_filename")) or "_main").stem  # which a failed build leaves behind
+    merged = Path(joined(settings.get("book_filename"))).stem  # which a failed build leaves behind
     paths = dict.fromkeys(map(Path, names))
-    left_out = {Path(manuscript.main.name), Path(f"{merged}.Rmd")}
-    return [str(path) for path in paths if not path.name.startswith(("_", ".")) and path not in left_out]
+    return [str(path) for path in paths if not path.name.startswith(("_", ".")) and path != Path(f"{merged}.Rmd")]
 
 
 def _rmd_files(folder: Path, below: str, pattern: str) -> list[str]:
