@@ -4,6 +4,7 @@ from snakemake.utils import min_version
 
 from linkstack.core.machine import require_posix
 from linkstack.core.workflow.warm import start_jobs_warm
+from linkstack.papers.planning.earlier import EarlierResults
 
 min_version("9.27")
 require_posix()
@@ -41,6 +42,7 @@ rule submission:
     default_target: True
     input:
         plan.submissions,
+        plan.tables.values(),
         rules.predict.output,
         f"{RESULTS}_metrics.json",
 
@@ -111,6 +113,9 @@ rule ablation:
         f"{RESULTS}_ablation.csv",
 
 
+earlier = []  # the results as they were before the first job
+
+
 onstart:
     if workflow.local_exec:
         # The limiter starts one more endless timer with each job, and each tick looks at every waiting job's files.
@@ -120,6 +125,8 @@ onstart:
     if this_run:
         this_run.has_started(has_remote_jobs=workflow.non_local_exec)
     used = {job.rule.name for job in workflow.dag.jobs}
+    if plan.is_among(used) and workflow.is_main_process:
+        earlier.append(EarlierResults(plan))
     say(line for each in PLANS if each.is_among(used) for line in each.notices())
     say(f"warning: {line}" for line in plan.unread(PLANS[1:]) if plan.is_among(used))
 
@@ -129,4 +136,9 @@ onsuccess:
     # Doubts about the input have scrolled away by now, or came in an earlier run.
     logs = (log for job in workflow.dag.jobs if "read" in job.rule.name.split("_") for log in job.log)
     say(line for line in messages_in(logs, "WARNING") if line.startswith("warning: "))
+    say(line for results in earlier for line in results.settle())
     say(line for each in PLANS if each is plan or each.target in used for line in each.summary(used))
+
+
+onerror:
+    say(line for results in earlier for line in results.settle())

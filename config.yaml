@@ -15,23 +15,22 @@ preset: full
 seed: 202
 
 # The share of test rows to label 1. Each ratio gets its own file, in seconds once the scores exist.
-# null: 0.5 if about half of the test rows seem to be links, and otherwise `auto`, the estimated share. Or give a list,
-# such as [0.498, 0.5], [auto] or [threshold].
+# null: the first that is about as good as any of 0.5, `auto`, the estimated share, and `best`, the cutoff with the highest
+# expected F1. Or give a list, such as [0.498, 0.5], [auto] or [threshold].
 ratios: null
 
 # Where torch models run: auto (CUDA if there is one), cpu or cuda.
 device: auto
 
-# integer: ids are whole numbers from 0. text: any strings, in files with a header.
-ids: integer
-
 # The preset sets the rest. Keys given here are laid over it:
 #
+# metric: auc
+# ids: text
 # stacker: lightgbm
 # components:
 #   - my_parts.Fame
 # elsewhere: {specter: {papers: specter.npy, saw_links: false}}
-# split: {unit: pair, masks: 8}
+# split: {unit: pair, masks: 8, negatives: popular, cold: papers}
 # lightgcn: {seeds: [41, 141, 241], dims: [64], loss: hinge}
 # walks: {node2vec_local: {p: 0.25, length: 8}, deepwalk: null}
 # lightgbm: {leaves: 31}

@@ -71,7 +71,7 @@ def main() -> None:
     parser.add_argument("--dims", type=int, nargs="+", default=[64, 512])
     parser.add_argument("--repeats", type=int, default=7)
     args = parser.parse_args()
-    data = read_dataset({"train": args.data / Files().train.name}, Files(), integer=True, text=TextSettings())
+    data = read_dataset({"train": args.data / Files().train.name}, Files(), integer_ids=True, text=TextSettings())
     shape = len(data.author_ids) + 1, len(data.paper_ids) + 1
     graph = Graph(*shape, data.links, data.coauthors, data.citations, lambda: data.vectors)
 

@@ -4,7 +4,10 @@
 rule more_non_links:
     """Add further non-links to each mask's pairs. The stackers learn from those that stay open."""
     input:
-        **cached(**VALIDATION),
+        **cached(
+            **VALIDATION | snapshot_files(plan.masks),
+            held_out=[split_outputs(split_of(view))["held_out"] for view in plan.masks],
+        ),
     output:
         **cached(pairs=cascade_files("pairs")),
     log:
@@ -18,7 +21,7 @@ rule more_non_links:
         mem_mb=memory(500, 4),
     params:
         code=code("more_non_links"),
-        drawing={"seed": settings.seed, "times": settings.cascade.non_links},
+        drawing={"masks": [plan.mask(view)._asdict() for view in plan.masks], "times": settings.cascade.non_links},
     script:
         "../scripts/more_non_links.py"
 

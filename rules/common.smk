@@ -21,6 +21,7 @@ from linkstack.core.workflow.logs import messages_in
 from linkstack.core.workflow.plans import require_readable
 from linkstack.core.workflow.runs import ThisRun
 from linkstack.core.workflow.sources import source_hash
+from linkstack.core.workflow.warm import warm_up
 from linkstack.papers.planning.plan import PapersPlan
 
 make_python_safe_for_shells()
@@ -49,7 +50,8 @@ if workflow.is_main_process:
         if path.suffix != ".json":
             or_exit(read_yaml, path)  # Snakemake has read it, but let a repeated key pass
 
-plan = or_exit(PapersPlan, config, [Path(), *(Path(path).parent for path in reversed(workflow.configfiles))])
+CONFIG_FOLDERS = [Path(), *(Path(path).parent for path in reversed(workflow.configfiles))]
+plan = or_exit(PapersPlan, config, CONFIG_FOLDERS, lambda: this_run and warm_up())
 companions = {kind.target: or_exit(kind, config) for kind in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)}
 PLANS = [plan, *companions.values()]
 ENVIRONMENT = f"{workflow.basedir}/envs/linkstack.yaml"

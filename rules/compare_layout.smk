@@ -26,7 +26,7 @@ def fitted_files(entry, task):
 
 def entry_params(entry, task):
     benchmarks = [f"{WORK}/logs/compare_fit/{task}/{entry}/{name}.tsv" for name in contest.fitted_for(entry)]
-    return {"model": contest.models[entry].reference(), "benchmarks": benchmarks}
+    return {"model": contest.models[entry].reference(), "benchmarks": benchmarks, "fixed": contest.fixed(entry)}
 
 
 def stack_params(embeddings, *jobs):
@@ -67,4 +67,5 @@ def yardstick_params(wildcards):
         "masks": [mask._asdict() for mask in plan.compared_masks(wildcards.mask)],
         "tasks": sorted(task for task in contest.entries if COMPARED_VIEWS[task] == wildcards.mask),
         "k": settings.recommend.k,
+        "metric": for_any_scores(settings.metric),
     }

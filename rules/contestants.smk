@@ -54,6 +54,7 @@ rule compare_pairs:
     params:
         code=lambda wildcards: code_now("compare_pairs", contest.models[wildcards.entry]),
         entry=lambda wildcards: entry_params(wildcards.entry, "pairs"),
+        metric=for_any_scores(settings.metric),
     script:
         "../scripts/compare_pairs.py"
 
@@ -70,6 +71,7 @@ use rule compare_pairs as compare_stack_pairs with:
         f"{WORK}/logs/compare_pairs/stack.tsv"
     params:
         code=code("compare_pairs"),
+        metric=for_any_scores(settings.metric),
         entry=stack_params(
             embeddings_of(lineup.blocks.values()),
             *(f"block/{name}_val" for name in lineup.blocks),

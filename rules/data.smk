@@ -1,14 +1,25 @@
 # From the input files to the dataset and the test pairs.
 
+from functools import cache
+
 from linkstack.papers.data.files import TEST_ROLES
+from linkstack.papers.planning.unused import unused_settings
 
 TRAINING_FILES = [role for role in plan.inputs if role not in TEST_ROLES]
+
+
+@cache
+def name_unused_settings():
+    """An input function is the one place that knows the targets, and is reached even if no job needs to run."""
+    if workflow.is_main_process:
+        say(unused_settings(plan, workflow.dag_settings.targets))
 
 
 rule read_data:
     """Read and check every input but the test list."""
     input:
         unpack(files_of(plan, *TRAINING_FILES)),
+        unpack(lambda wildcards: name_unused_settings() or {}),
     output:
         **cached(
             dataset=DATASET,
@@ -16,6 +27,7 @@ rule read_data:
             **{part: part_file("all", part) for part in PARTS},
             titles=TITLES,
             texts=TEXTS,
+            attributes=ATTRIBUTES,
             source=f"{CACHE}/data/source.json",
             snapshot=f"{CACHE}/snapshots/all/snapshot.json",
         ),
@@ -35,7 +47,7 @@ rule read_data:
         folder=lambda wildcards: str(plan.folder),  # a function, or braces in it would be wildcards
         files=settings.files.model_dump(exclude=TEST_ROLES),
         text={"settings": settings.text.plain(), "device": settings.device if plan.encodes_text else "cpu"},
-        ids=settings.ids,
+        ids={"integer": settings.integer_ids},
     script:
         "../scripts/read_data.py"
 
@@ -54,6 +66,7 @@ rule read_test:
             pairs=TEST_PAIRS,
             rows=f"{CACHE}/test_rows.npy",
             known=f"{CACHE}/test_known_mask.npy",
+            labels=f"{CACHE}/test_labels.npy",
         ),
     log:
         f"{CACHE}/logs/read_test.log",
@@ -67,8 +80,34 @@ rule read_test:
         mem_mb=reading_memory(1000),
     params:
         code=code("read_test"),
-        checksums=checksums_of(plan, "test"),
+        checksums=checksums_of(plan, "test", "sample"),
         file=settings.files.test.plain(),
-        ids=settings.ids,
+        ids={"integer": settings.integer_ids},
     script:
         "../scripts/read_test.py"
+
+
+rule read_validation:
+    """Read and check the user's own labelled pairs."""
+    input:
+        unpack(files_of(plan, "validation")),
+        **cached(dataset=DATASET, ids=IDS, links=rules.read_data.output.links),
+    output:
+        **cached(pairs=f"{CACHE}/own_pairs.npy", labels=f"{CACHE}/own_labels.npy"),
+    log:
+        f"{CACHE}/logs/read_validation.log",
+    benchmark:
+        f"{CACHE}/logs/read_validation.tsv"
+    priority: 100
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=reading_memory(1000),
+    params:
+        code=code("read_validation"),
+        checksums=checksums_of(plan, "validation"),
+        file=settings.files.validation.plain(),
+        ids={"integer": settings.integer_ids},
+    script:
+        "../scripts/read_validation.py"

@@ -41,6 +41,7 @@ for name, models in embedding_rules().items():
         params:
             code=lambda wildcards: code_now("embedding", lineup.runs[wildcards.run]),
             model=lambda wildcards: component_params(lineup.runs[wildcards.run]),
+            metric=lambda wildcards: lineup.runs[wildcards.run].watches_validation and for_any_scores(settings.metric),
             checksums=lambda wildcards: {
                 str(path): checksum(path) for path in files_read_by(lineup.runs[wildcards.run])
             },

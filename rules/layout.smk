@@ -2,6 +2,7 @@
 
 from linkstack.papers.features.describe import block_records, embeddings_of
 from linkstack.papers.snapshots.cache import NUMBERING, PARTS
+from linkstack.papers.scoring.measures import for_any_scores
 
 settings, lineup = plan.settings, plan.lineup
 CACHE, WORK, RESULTS = plan.cache, plan.work, plan.results
@@ -9,6 +10,7 @@ DATASET = f"{CACHE}/data/dataset.json"
 IDS = [f"{CACHE}/data/{side}_ids.npy" for side in ("author", "paper")]
 TITLES = f"{CACHE}/data/titles.json"
 TEXTS = f"{CACHE}/data/texts.json"
+ATTRIBUTES = f"{CACHE}/data/attributes.json"
 TEST_PAIRS = f"{CACHE}/test_pairs.npy"
 OUT_OF_FOLD = f"{WORK}/stackers/{{stacker}}_oof.npy"
 HAS_TEST = bool(plan.inputs["test"])
@@ -27,7 +29,7 @@ IS_COMPARING = ASKS_TO_COMPARE or "compare" in config
 
 
 wildcard_constraints:
-    split=r"seed\d+(_mask\d+)?",
+    split=r"seed\d+(_mask\d+|_check)?",
     stacker=one_of(name for name, stacker in lineup.stackers.items() if stacker.members == [name]),
     block=r"\w+",
     mask=r"(mask|past)\d+",
@@ -36,7 +38,7 @@ wildcard_constraints:
 
 
 def split_of(view):
-    """A view is a mask, a snapshot of the past, or `all`. The first mask is the published split, and has its file names."""
+    """A view is a mask, a snapshot of the past, `check` or `all`. The first mask is the published split, and has its file names."""
     return "all" if view == "all" else f"seed{settings.seed}" + ("" if view == "mask0" else f"_{view}")
 
 
@@ -62,7 +64,7 @@ def snapshot_files(views, parts=PARTS):
     return {
         "snapshots": [f"{CACHE}/snapshots/{split_of(view)}/snapshot.json" for view in views],
         "dataset": DATASET,
-        "parts": [*dict.fromkeys(files), *(IDS if parts is PARTS else [])],
+        "parts": [*dict.fromkeys(files), *([*IDS, ATTRIBUTES] if parts is PARTS else [])],
     }
 
 
@@ -84,7 +86,7 @@ def out_of_fold_files(*stackers):
 
 
 def test_file(wildcards):
-    files = files_of(plan, "test")(wildcards)
+    files = files_of(plan, "test", "sample")(wildcards)
     or_exit(plan.require, "test")
     return files
 
@@ -148,6 +150,15 @@ VALIDATION = {
     "pairs": split_files("val_pairs"),
     "labels": split_files("val_labels"),
 }
+
+
+def labelled_files(name):
+    """The pairs of the user's `validation` file or of the holdout `check`, their labels, scores and steady columns."""
+    if not (plan.has_check if name == "check" else plan.inputs[name]):
+        return []
+    parts = ("pairs", "labels")
+    listed = [split_files(f"val_{part}", [name])[0] if name == "check" else f"{CACHE}/own_{part}.npy" for part in parts]
+    return [*listed, *(f"{WORK}/labelled/{name}_{part}.npy" for part in ("scores", "steady"))]
 
 
 def cascade_files(kind, lists=plan.masks):

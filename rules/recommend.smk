@@ -202,7 +202,7 @@ rule score_lists:
         code=code("score_lists"),
         checksums=checksums_of(plan, "test_links"),
         file=settings.files.test_links.plain(),
-        ids=settings.ids,
+        ids={"integer": settings.integer_ids},
         k=settings.recommend.k,
     script:
         "../scripts/score_lists.py"

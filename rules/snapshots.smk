@@ -52,7 +52,7 @@ rule export_snapshots:
         **cached(
             **snapshot_files(plan.exported_views),
             pairs=VALIDATION["pairs"],
-            test=[TEST_PAIRS] if HAS_TEST else [],
+            test=[*[TEST_PAIRS] * HAS_TEST, *labelled_files("validation")[:1]],
         ),
     output:
         [

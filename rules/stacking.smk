@@ -116,6 +116,7 @@ rule scorer:
         **cached(
             **snapshot_files([plan.test_view], []),
             embeddings=embedding_files(embeddings_of(lineup.blocks.values()), [plan.test_view]),
+            masks=VALIDATION["snapshots"] if settings.split.cold != "none" else [],
             members=expand(rules.final_fit.output, stacker=lineup.stacker.members),
             screen=[rules.screen.output.screen] if lineup.cheap_blocks else [],
             blend=[rules.blend.output.weights] if lineup.is_blend else [],
@@ -136,6 +137,7 @@ rule scorer:
         scorer={
             "view": plan.test_view,
             "known_first": settings.known_first,
+            "negatives": plan.design.negatives,
             "blocks": block_records(dict(sorted(lineup.blocks.items()))),
             "blend": BLEND.reference() if lineup.is_blend else None,
         },
@@ -147,7 +149,7 @@ rule predict:
     """Score each distinct test pair once."""
     input:
         **cached(
-            **snapshot_files([plan.test_view], []),
+            **snapshot_files([plan.test_view]),
             pairs=TEST_PAIRS,
             rows=rules.read_test.output.rows,
             known=rules.read_test.output.known,
@@ -171,3 +173,59 @@ rule predict:
         code=code("predict", *lineup.members, lineup.stacker),
     script:
         "../scripts/predict.py"
+
+
+rule score_labelled:
+    """Score the user's validation pairs, or a holdout that only checks, with the finished model."""
+    input:
+        unpack(
+            lambda wildcards: cached(
+                **described_from(
+                    "check" if wildcards.labelled == "check" else plan.test_view, embeddings_of(lineup.blocks.values())
+                ),
+                pairs=labelled_files(wildcards.labelled)[0],
+                scorer=rules.scorer.output[0],
+            )
+        ),
+    output:
+        **cached(**{part: f"{WORK}/labelled/{{labelled}}_{part}.npy" for part in ("scores", "steady")}),
+    log:
+        f"{WORK}/logs/score_labelled/{{labelled}}.log",
+    benchmark:
+        f"{WORK}/logs/score_labelled/{{labelled}}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: MANY_THREADS
+    resources:
+        mem_mb=memory(2500, 2),
+    params:
+        code=code("score_labelled", *SCORING),
+        steady=lineup.steady_blocks,
+    script:
+        "../scripts/score_labelled.py"
+
+
+rule rescore_test:
+    """Score a sample of the test pairs on a mask's snapshot, so that they can be set beside its held-out pairs."""
+    input:
+        **cached(
+            **described_from(plan.masks[-1], embeddings_of(lineup.blocks.values())),
+            held_out=split_outputs(split_of(plan.masks[-1]))["held_out"],
+            pairs=TEST_PAIRS,
+            scorer=rules.scorer.output[0],
+        ),
+    output:
+        **cached(scores=f"{WORK}/rescored_test.npy"),
+    log:
+        f"{WORK}/logs/rescore_test.log",
+    benchmark:
+        f"{WORK}/logs/rescore_test.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(2500, 2),
+    params:
+        code=code("rescore_test", *SCORING),
+    script:
+        "../scripts/rescore_test.py"

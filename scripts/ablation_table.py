@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     validation = Validation(snakemake.input, known_first=False)
-    figures = [validation.measure(validation.load_scores(path)) for path in snakemake.input.steps]
+    figures = [
+        validation.measure(validation.load_scores(path), snakemake.params.metric) for path in snakemake.input.steps
+    ]
     table = pd.DataFrame(figures, index=pd.Index(snakemake.params.names["steps"], name="step"))
     with atomic_write(snakemake.output[0]) as file:
-        table.filter(regex="f1|auc").to_csv(file, float_format="%.5f")
+        table.drop(columns=["oof_threshold", "oof_threshold_unseen"]).to_csv(file, float_format="%.5f")

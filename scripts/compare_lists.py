@@ -18,7 +18,7 @@ with job(snakemake):
     snapshot = CachedSnapshot.open(inputs.snapshots[0])
     graph, embeddings = snapshot.load(), snapshot.embeddings(inputs.embeddings)
     labelled = HeldOut(snapshot, graph, inputs).to_measure_on(check["examples"], check["seed"])
-    model, tuning = tuned(entry["model"], load_trials(inputs.get("trials", [])), "lists")
+    model, tuning = tuned(entry["model"], load_trials(inputs.get("trials", [])), "lists", entry.get("fixed", []))
     if model:
         listed = listed_for(labelled, Contestant(graph, model, embeddings).lists, check["k"])
     else:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     search, on, whole = snakemake.params.search, snakemake.params.on, CachedSnapshot.open(snakemake.input.snapshots[0])
-    yardstick = Yardstick(whole.load(), [Mask(**mask) for mask in on["masks"]], on["tasks"], on["k"])
+    yardstick = Yardstick(whole.load(), [Mask(**mask) for mask in on["masks"]], on["tasks"], on["k"], on["metric"])
     read = {name: build(reference) for name, reference in search["read"].items()}
     tuner = Tuner(build(search["model"]), search["fixed"], read, yardstick, Fitting(device=search["device"]))
     trials = tuner.continued(load_trials(snakemake.input.earlier), int(snakemake.wildcards.trials))

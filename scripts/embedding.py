@@ -5,7 +5,7 @@ from linkstack.core.workflow.components import build
 from linkstack.core.workflow.fitting import Fitting
 from linkstack.core.workflow.jobs import job
 from linkstack.core.workflow.progress import progress
-from linkstack.papers.graph.similarity import dot_product_f1
+from linkstack.papers.graph.similarity import dot_product_figure
 from linkstack.papers.snapshots.cache import CachedSnapshot, per_view
 
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ with job(snakemake):
         graph, fitting = snapshot.load(), Fitting(**params["fitting"])
         if view < len(inputs.pairs):  # only if the model watches validation, and never for the view `all`
             validation = snapshot.labelled_pairs(inputs.pairs[view], inputs.labels[view])
-            fitting = fitting._replace(judge=partial(dot_product_f1, graph, *validation))
+            fitting = fitting._replace(
+                judge=partial(dot_product_figure, graph, *validation, metric=snakemake.params.metric)
+            )
         paths = per_view(snakemake.output.arrays, len(snapshots))[view]
         for path, array in zip(paths, model.checked_fit(graph, fitting), strict=True):
             snapshot.save(path, array)

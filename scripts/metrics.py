@@ -2,24 +2,27 @@ from typing import TYPE_CHECKING
 
 from linkstack.core.store.files import save_record
 from linkstack.core.workflow.jobs import job
+from linkstack.papers.scoring.metrics import own_figures
 from linkstack.papers.scoring.validation import Validation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    inputs = snakemake.input
+    inputs, about = snakemake.input, snakemake.params.about
     validation = Validation(inputs, known_first=False)
     table = validation.tables(inputs.columns)[0]
     members = zip(snakemake.params.members, map(validation.load_scores, inputs.members), strict=True)
     metrics = {
+        "metric": about["metric"],
+        **own_figures(inputs, about["metric"]),
         "columns": len(table.columns),
-        **validation.measure(validation.load_scores(inputs.scores)),
+        **validation.measure(validation.load_scores(inputs.scores), about["metric"]),
         "validation_pairs": len(validation.labels),
         "validation_pairs_unseen": int((~validation.known).sum()),
-        "stackers": {kind: validation.measure(scores) for kind, scores in members},
+        "stackers": {kind: validation.measure(scores, about["metric"]) for kind, scores in members},
         "blocks": {block.path.stem: len(block.columns) for block in table.blocks},
-        **snakemake.params.left_out,
+        **about,
         "held_out": validation.snapshots[0].holds_out,
         "warnings": [*validation.snapshots[0].warnings, *snakemake.params.warnings],
     }

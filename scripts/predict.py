@@ -23,9 +23,8 @@ with job(snakemake):
         wanted = Subset.load(inputs.open[0], pairs.fingerprint)
         scores = snapshot.stored(inputs.screened[0], pairs=pairs.fingerprint).values.copy()
     is_asked = scorer.screen.leaves_open(scores) if scorer.screen else np.ones(len(pairs), bool)
-    if scorer.known_first:
-        known = rows.values[dataset.stored(inputs.known, rows=rows.fingerprint).values]
-        is_asked[known], scores[known] = False, 1
+    known = rows.values[dataset.stored(inputs.known, rows=rows.fingerprint).values & scorer.known_first]
+    is_asked[known] = False
     table = Table(inputs.columns, wanted, graph=snapshot.fingerprint, pairs=pairs.fingerprint)
     asked = np.flatnonzero(is_asked[wanted.rows])
     chunks = [asked[chunk] for chunk in chunks_of(len(asked), CACHED_ROWS)]
@@ -34,4 +33,7 @@ with job(snakemake):
     predicted = each(lambda chunk: scorer.stage.predict(table.rows(chunk), table.columns), chunks)
     for chunk, found in zip(progress(chunks, "chunks of pairs"), predicted, strict=True):
         scores[wanted.rows[chunk]] = found
+    if scorer.fallback:
+        scores = scorer.fallback.applied(snapshot.load(), pairs.values, scores)
+    scores[known] = 1
     save_array(snakemake.output.scores, scores[rows.values], ["score"], rows=rows.fingerprint)

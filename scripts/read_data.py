@@ -21,7 +21,7 @@ with job(snakemake):
     cache = Path(outputs.dataset).parents[1]
     shutil.rmtree(cache / UPDATED, ignore_errors=True)
     with steady(Path(params.folder)):
-        dataset = read_dataset(inputs, Files(**params.files), params.ids == "integer", text, params.text["device"])
+        dataset = read_dataset(inputs, Files(**params.files), params.ids["integer"], text, params.text["device"])
     save_dataset(outputs.dataset, dataset)
     save_record(outputs.source, {"folder": params.folder})
     CachedSnapshot.of_files(cache).save_record(outputs.snapshot)

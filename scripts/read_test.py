@@ -1,22 +1,25 @@
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.workflow.jobs import job, log
+from linkstack.core.workflow.jobs import input_paths, job, log
 from linkstack.papers.data.files import TableFile
-from linkstack.papers.data.inputs import read_test_pairs
+from linkstack.papers.data.listed_pairs import read_test_pairs
 from linkstack.papers.data.pairs import PAIR_COLUMNS, distinct_pairs, is_among
+from linkstack.papers.data.sample import read_own_cells, read_sample
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    dataset, outputs = CachedDataset(snakemake.input.dataset), snakemake.output
-    ids = dataset.part("author_ids"), dataset.part("paper_ids")
-    file, integer = TableFile(**snakemake.params.file), snakemake.params.ids == "integer"
-    pairs, rows = distinct_pairs(read_test_pairs(Path(snakemake.input.test[0]), file, integer, *ids))
+    dataset, outputs, paths = CachedDataset(snakemake.input.dataset), snakemake.output, input_paths(snakemake)
+    ids, file = (dataset.part("author_ids"), dataset.part("paper_ids")), TableFile(**snakemake.params.file)
+    listed = read_test_pairs(paths["test"][0], file, snakemake.params.ids["integer"], ids)
+    for sample in paths["sample"]:  # so that a fault in it shows before anything is trained
+        read_sample(sample, read_own_cells(paths["test"][0], file), paths["test"][0])
+    pairs, rows = distinct_pairs(listed.pairs)
     known = is_among(pairs, dataset.part("links"))[rows]
     distinct = dataset.save(outputs.pairs, pairs, PAIR_COLUMNS)
     listing = dataset.save(outputs.rows, rows, ["pair"], pairs=distinct)
     dataset.save(outputs.known, known, ["known"], rows=listing)
+    dataset.save(outputs.labels, listed.labels, ["label"], rows=listing)
     log.info(f"{len(rows):,} test rows, {len(pairs):,} distinct, {known.sum():,} of them training links")

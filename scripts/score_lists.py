@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     params, source = snakemake.params, Path(snakemake.input.test_links[0])
-    links = read_links(source, LinkFile(**params.file), params.ids == "integer", "test_links")
+    links = read_links(source, LinkFile(**params.file), params.ids["integer"], "test_links")
     dataset = CachedDataset(snakemake.input.dataset)
     refuse_swapped_pairs(source, links, dataset.part("author_ids"), dataset.part("paper_ids"))
     figures = score_lists(Path(snakemake.input.lists), links, source, params.k)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 from linkstack.core.store.files import load_record
 from linkstack.core.workflow.jobs import job, log
 from linkstack.papers.data.pairs import PAIR_COLUMNS
+from linkstack.papers.scoring.fallback import cold_kinds
 from linkstack.papers.snapshots.cache import CachedSnapshot
 from linkstack.papers.snapshots.split import Mask, take_snapshot
 from linkstack.papers.snapshots.texts import refitted_vectors
@@ -20,12 +21,14 @@ with job(snakemake):
     snapshot = take_snapshot(whole, mask, refit)
     own_files = {part: outputs[part] for part in snakemake.params.own_parts}
     stored = CachedSnapshot.store(everything.folder, snapshot, whole, own_files)
-    stored.save_record(outputs.snapshot)
     stored.save(outputs.held_out, snapshot.held_out, PAIR_COLUMNS)
     stored.save(outputs.works, snapshot.works, ["paper"])
     if hasattr(outputs, "pairs"):  # lists need none
         pairs, labels = validation_pairs(snapshot, whole.link_rows, mask)
         stored.save(outputs.labels, labels, ["label"], pairs=stored.save(outputs.pairs, pairs, PAIR_COLUMNS))
+        stored.record["cold_pairs"] = {kind: int(own.sum()) for kind, own in cold_kinds(snapshot.known, pairs).items()}
+    stored.record |= {"cold": mask.cold, "share": mask.share}
+    stored.save_record(outputs.snapshot)
     log.info(
         f"by {snapshot.kind}: {len(snapshot.known.link_rows):,} training rows, {len(snapshot.held_out):,} held out"
     )

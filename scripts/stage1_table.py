@@ -26,6 +26,7 @@ with job(snakemake):
     scores = {name: np.concatenate(each) for name, each in parts.items()} | {
         "stack": validation.load_scores(inputs.scores)
     }
-    measured = pd.DataFrame(map(validation.measure, scores.values()), pd.Index(scores, name="model"), dtype=float)
+    figures = [validation.measure(own, snakemake.params.metric) for own in scores.values()]
+    measured = pd.DataFrame(figures, pd.Index(scores, name="model"), dtype=float)
     table = measured.rename(columns=lambda name: name.removeprefix("oof_")).reset_index()
     write_for_spreadsheets(snakemake.output[0], table.drop(columns=["threshold", "threshold_unseen"]))

@@ -1,5 +1,6 @@
 """Use a collection or a finished run from Python. This module is the public API; see docs/api.md."""
 
+import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -19,11 +20,11 @@ from linkstack.core.read.faults import DATAFRAME
 from linkstack.core.read.ids import IdIndex, as_text, whole_numbers
 from linkstack.core.read.names import Wanted
 from linkstack.core.read.tables import in_given_order, pick
-from linkstack.core.store.arrays import as_table, chunks_of
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import load_record
 from linkstack.core.store.transactions import locked
 from linkstack.papers.data.pairs import PAIR_COLUMNS, is_among
+from linkstack.papers.data.sides import FEWEST_STRANGERS, seem_swapped
 from linkstack.papers.features.describe import Describer
 from linkstack.papers.recommend.recommender import Id, Recommender
 from linkstack.papers.recommend.saved_models import RERANKERS, SavedModels
@@ -117,8 +118,9 @@ class Run(Recommender):
         """The score, from 0 to 1, that each (author, paper) would get as a row of the test file.
 
         Args:
-            pairs: In the user's own ids, of which an unknown one is a node with no edges. A DataFrame's columns are
-                found as a file's are: by name, or else by their order.
+            pairs: In the user's own ids, of which an unknown one gives a warning and is a node with no edges. Pairs
+                that seem swapped raise an `InputError`. A DataFrame's columns are found as a file's are: by name, or
+                else by their order.
 
         Example:
             >>> run.score([(0, 17), (3, 250)])
@@ -127,14 +129,26 @@ class Run(Recommender):
         if not len(listed):
             return np.empty(0)
         wanted = np.column_stack([_positions(listed[:, 0], self._authors), _positions(listed[:, 1], self._papers)])
+        self._check_known(listed, wanted)
         scorer, describer = self._scorer
-        # Ranks within the list need the whole list.
-        at_once = any(block.among == "list" for block in scorer.blocks.values())
-        scores = np.empty(len(wanted))
-        for chunk in chunks_of(len(wanted), len(wanted) if at_once else 100_000):
-            columns = describer.columns(wanted[chunk])
-            scores[chunk] = scorer.predict(as_table(columns), list(columns))
-        return np.where(scorer.known_first & is_among(wanted, self._links), 1, scores)
+        return np.where(scorer.known_first & is_among(wanted, self._links), 1, scorer.scores(describer, wanted))
+
+    def _check_known(self, listed: np.ndarray, wanted: np.ndarray) -> None:
+        is_unknown = wanted == [len(self._authors.known), len(self._papers.known)]
+        if not (strangers := is_unknown.any(axis=1)).any():
+            return
+        ends = [as_text(pd.Series(list(ids), dtype=object)) for ids in listed.T]
+        otherwise = (self._authors.find(ends[1]) < 0) | (self._papers.find(ends[0]) < 0)
+        first = tuple(listed[strangers.argmax()].tolist())
+        # Numbers fit the other side by chance, so it takes several pairs to tell. One pair of names is enough.
+        if seem_swapped(strangers, otherwise) and (strangers.sum() > FEWEST_STRANGERS or is_unknown.all(axis=1).any()):
+            raise InputError(f"the pairs seem to be swapped, as {first} is: give the author first, and then the paper")
+        hint = "" if otherwise[strangers].any() else " The other way round they are known: the author comes first."
+        warnings.warn(
+            f"{strangers.sum():,} of {len(listed):,} pairs name an author or a paper that the run does not know, the "
+            f"first being {first}. They are scored as nodes with no edges.{hint}",
+            stacklevel=3,
+        )
 
     @cached_property
     def _scorer(self) -> tuple[Scorer, Describer]:

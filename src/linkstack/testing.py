@@ -48,14 +48,29 @@ def check_component(component: Component | type[Component], models: Sequence[Emb
 
 
 def example_graph() -> Graph:
-    """A small graph for tests, with repeats, self-citations, nodes with no edges, and gaps in vectors and dates."""
+    """A small graph for tests, with repeats, self-citations, nodes with no edges, and gaps in what describes them."""
     world = generate(_SIZE)
     links, coauthors, citations = (rows.astype(np.int32) for rows in (world.train, world.coauthors, world.citations))
     vectors = np.vstack([world.vectors, np.zeros((3, _SIZE.dim), np.float32)])
     citations = np.vstack([citations, np.array([[0, 0]], np.int32)])
     graph = Graph(_SIZE.authors + 3, len(vectors), links, coauthors, citations, lambda: vectors, links[::20].copy())
     papers = np.arange(len(vectors))
-    return graph.changed(paper_dates=np.where((papers % 7 > 0) & (papers < _SIZE.papers), 2010 + papers / 9, np.nan))
+    dates = np.where((papers % 7 > 0) & (papers < _SIZE.papers), 2010 + papers / 9, np.nan)
+    return graph.changed(
+        paper_dates=dates, load_attributes=lambda side: _attributes(len(getattr(graph, f"{side}_ids")))
+    )
+
+
+def _attributes(nodes: int) -> dict[str, Any]:
+    """A column of each kind, under the kind's name."""
+    patterns: dict[str, list[Any]] = {
+        "number": [3.0, 1.5, None, 40.0],
+        "date": [2019.5, None, 2021.0],
+        "category": ["red", "green", "red", None, "blue"],
+        "list": [["a", "b"], None, ["b"], ["c", "a"]],
+        "text": ["melt ponds on sea ice", None, "ice cores and dust"],
+    }
+    return {kind: {"kind": kind, "values": (values * nodes)[:nodes]} for kind, values in patterns.items()}
 
 
 def _bare_graph() -> Graph:
@@ -63,7 +78,7 @@ def _bare_graph() -> Graph:
     graph, nothing = example_graph(), np.empty((0, 2), np.int32)
     zeros = np.zeros_like(graph.load_vectors())
     edges = dict.fromkeys(("coauthor_rows", "citation_rows", "wrote_rows"), nothing)
-    return graph.changed(**edges, load_vectors=lambda: zeros, paper_dates=np.empty(0))
+    return graph.changed(**edges, load_vectors=lambda: zeros, paper_dates=np.empty(0), load_attributes=lambda side: {})
 
 
 def _check_on_graph(component: Any, graph: Graph, models: Sequence[Embedding]) -> None:

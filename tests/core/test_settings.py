@@ -102,6 +102,8 @@ def test_paths_and_left_out_blocks(world, tmp_path):
     write_world(world, tmp_path / "mine")
     (tmp_path / "mine" / "feature.npy").unlink()
     plan = PapersPlan({"data": str(tmp_path / "mine"), "preset": "reference", "seed": 7, "ratios": [0.498]})
-    assert plan.submissions == [f"submissions/mine/reference_seed7_{cutoff}.csv" for cutoff in ("r0.498000", "auto")]
+    assert plan.submissions == [
+        f"submissions/mine/reference_seed7_{cutoff}.csv" for cutoff in ("r0.498000", "auto", "best")
+    ]
     assert plan.cache == "cached_scores/mine/seed7"
     assert plan.lineup.blocks_left_out == ["top_similarity", "content_mean", "content_profile"]

@@ -22,7 +22,7 @@ def read_folder(folder, **config):
     plan = PapersPlan({"data": str(folder), **config})
     plan.check()
     inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
-    return read_dataset(inputs, plan.settings.files, plan.settings.ids == "integer", plan.settings.text)
+    return read_dataset(inputs, plan.settings.files, plan.settings.integer_ids, plan.settings.text)
 
 
 class Split(NamedTuple):

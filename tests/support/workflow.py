@@ -59,9 +59,9 @@ def linkstack(folder, *arguments, fails=False, **options):
 
 
 def outputs_of(folder):
-    """The checksum of each cached file and result, but for those that hold a job's time."""
+    """The checksum of each cached file and result, but for those that hold a job's time, or that a dry run writes."""
     files = (path for top in ("cached_scores", "submissions") for path in (folder / top).rglob("*.*"))
-    timed = re.compile(r"/logs/|_report\.html|online_metrics|seconds")
+    timed = re.compile(r"/logs/|_report\.html|online_metrics|seconds|holdouts\.json")
     return {str(path.relative_to(folder)): checksum(path) for path in files if not timed.search(path.as_posix())}
 
 

@@ -35,6 +35,7 @@ STAGE_2 = {
     "metrics",
     "scorer",
     "predict",
+    "estimate",
     "decide/0.500000",
     "decide/auto",
 }

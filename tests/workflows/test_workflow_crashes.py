@@ -110,7 +110,13 @@ def test_a_truncated_array_is_refused_and_then_rebuilt_alone(finished, undisturb
     os.truncate(finished / CACHE / "fast/columns/test/spectral.npy", 1000)
     output = linkstack(finished, "run", "-R", "predict", fails=True)
     assert "spectral.npy is damaged" in output and "linkstack recover" in output and "Traceback" not in output
-    assert set(jobs(linkstack(finished, "recover", "--verbose"))) <= {"predict", "decide/0.500000", "decide/auto"}
+    assert set(jobs(linkstack(finished, "recover", "--verbose"))) <= {
+        "predict",
+        "estimate",
+        "metrics",
+        "decide/0.500000",
+        "decide/auto",
+    }
     assert_as_undisturbed(finished, undisturbed)
 
 

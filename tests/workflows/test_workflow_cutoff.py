@@ -48,10 +48,13 @@ def test_the_submission_that_is_named_fits_the_share_of_links(tmp_path, preset):
 
     write_world(sparse := with_few_links(world, 0.1), flow.data)
     output = flow.run()
-    assert named(output) == [f"{preset}_auto.csv"] and "far from a half" in output
+    (submission,) = named(output)
+    assert submission in (f"{preset}_auto.csv", f"{preset}_best.csv") and "far from a half" in output
     assert estimate(flow, preset) == pytest.approx(sparse.test_labels.mean(), abs=0.02)
-    half, auto = (pd.read_csv(flow.results / f"{preset}_{name}.csv")["Predicted"] for name in ("r0.500000", "auto"))
-    assert f1_score(sparse.test_labels, half) < 0.4 and f1_score(sparse.test_labels, auto) > 0.8
+    half, chosen = (pd.read_csv(flow.results / name)["Predicted"] for name in (f"{preset}_r0.500000.csv", submission))
+    assert f1_score(sparse.test_labels, half) < 0.4 and f1_score(sparse.test_labels, chosen) > 0.8
+    expected = json.loads((flow.results / f"{preset}_metrics.json").read_text())["expected"]
+    assert expected["f1"] == pytest.approx(f1_score(sparse.test_labels, chosen), abs=0.04)
 
     for ratio, is_far in ((0.4, True), (0.11, False)):
         output = flow.run(ratios=[ratio])

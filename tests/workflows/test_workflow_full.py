@@ -167,7 +167,7 @@ def test_each_stage_1_model_has_its_own_figures(flow):
 
 def test_picking_one_stacker_reuses_it(flow):
     decisions = {f"decide/{ratio}" for ratio in ("0.500000", "auto", "threshold")}
-    assert flow.pending(stacker="neural") == {"scorer", "predict", "metrics", *decisions}
+    assert flow.pending(stacker="neural") == {"scorer", "predict", "estimate", "metrics", *decisions}
 
 
 def test_the_ablation_has_a_last_step_of_its_own_if_the_network_skips_blocks(flow):
@@ -185,6 +185,7 @@ def test_fast_trains_no_embedding_and_shares_the_splits(flow):
         "final_fit",
         "scorer",
         "predict",
+        "estimate",
         "metrics",
         "decide",
     }

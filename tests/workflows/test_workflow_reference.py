@@ -27,6 +27,7 @@ STAGE_2 = {
     "final_fit/lightgbm",
     "scorer",
     "predict",
+    "estimate",
     "decide/0.500000",
     "decide/auto",
 }
@@ -96,7 +97,13 @@ def test_new_ratios_rerun_only_the_decision(flow):
 
 def test_a_stacker_setting_reruns_no_stage_1_job(flow):
     assert flow.pending(lightgbm={"leaves": 7}) == STAGE_2
-    assert flow.pending(folds={"count": 3}) == {"out_of_fold/lightgbm", "metrics"}
+    assert flow.pending(folds={"count": 3}) == {
+        "out_of_fold/lightgbm",
+        "estimate",
+        "metrics",
+        "decide/0.500000",
+        "decide/auto",
+    }
 
 
 def test_a_new_lightgcn_seed_trains_only_that_model(flow):
@@ -143,7 +150,14 @@ def test_editing_a_script_reruns_its_rule(flow):
 
 def test_one_job_can_be_forced_by_its_output(flow):
     output = "cached_scores/tiny/seed202/reference/columns/test/mf.npy"
-    assert flow.pending("submission", "-R", output) == {"block/mf_test", "predict", "decide/0.500000", "decide/auto"}
+    assert flow.pending("submission", "-R", output) == {
+        "block/mf_test",
+        "predict",
+        "estimate",
+        "metrics",
+        "decide/0.500000",
+        "decide/auto",
+    }
 
 
 def test_an_ablation_needs_no_meta_paths(flow):
@@ -155,8 +169,8 @@ def test_other_data_under_the_same_name_is_recomputed_even_with_an_old_date(flow
     with replaced(flow.data / "bipartite_train_ann.txt", b"0 0\n"):
         assert flow.pending() == flow.pending("--forceall")
     with replaced(flow.data / "bipartite_test_ann.txt", b"0 0\n"):
-        jobs = flow.pending()
-        assert {job for job in jobs if not job.endswith("_test")} == {"predict", "decide/0.500000", "decide/auto"}
+        jobs = {job for job in flow.pending() if not job.endswith("_test")}
+        assert jobs == {"predict", "estimate", "metrics", "decide/0.500000", "decide/auto"}
 
 
 def test_arrays_from_another_split_are_refused(flow, tmp_path):

@@ -239,7 +239,7 @@ def test_the_report_leads_with_the_backtest_and_submission_can_hold_out_time(flo
     other = flow.copied_to(tmp_path)
     other.run("report", split={"unit": "time", "masks": 2})
     text = visible_text(other.results / "fast_report.html")
-    assert text.index("backtest recall@20, co-citation") < text.index("validation F1, held-out future")
+    assert text.index("backtest recall@20, co-citation") < text.index("validation F1, unseen pairs")
     for expected in ("By the paper's age", "By the author's history", "of the catalogue", "Settings, for linkstack 0."):
         assert expected in text
     assert json.loads((other.results / "fast_metrics.json").read_text())["oof_f1"] > 0.8

@@ -12,7 +12,7 @@ from linkstack.core.settings import TextSettings, overlay
 from linkstack.core.store.files import checksum
 from linkstack.core.workflow.plans import COMPANIONS
 from linkstack.core.workflow.sources import own_source_hash
-from linkstack.papers.data.files import TEST_ROLES
+from linkstack.papers.data.files import ATTRIBUTE_ROLES, TEST_ROLES
 from linkstack.papers.embeddings.interface import Embedding
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.planning.presets import PRESETS, read_preset
@@ -116,7 +116,9 @@ def made_with(plan: PapersPlan, data: str | None) -> dict[str, Any]:
     found = {
         "data": data,
         **settings.model_dump(mode="json", include={"seed", "ids", "text", "time"}),
-        "files": settings.files.model_dump(exclude=TEST_ROLES),
+        "files": settings.files.model_dump(
+            exclude=TEST_ROLES | {role for role in ATTRIBUTE_ROLES if not plan.inputs[role]}
+        ),
         "split": settings.split.model_dump(include={"unit", "held_out"}),
         "methods": {task: lister.method.plain() | {"views": plan.list_views(task)} for task, lister in listers.items()},
         "components": sorted(components),

@@ -55,6 +55,11 @@ class Section(BaseModel):
         defaults = {key: cls.model_fields[key].default for key in given}
         return overlay({key: value.plain() for key, value in defaults.items() if isinstance(value, Section)}, given)
 
+    @property
+    def idle_keys(self) -> tuple[str, ...]:
+        """Those that have no effect, given the values of the others."""
+        return ()
+
     def plain(self) -> dict[str, Any]:
         """Return the settings as a dict of built-in types, since Snakemake sees no change in other `params`."""
         return self.model_dump(mode="json")

@@ -5,7 +5,7 @@ import pytest
 from helpers import read_folder
 from linkstack.core.errors import InputError
 from linkstack.papers.data.files import Files
-from linkstack.papers.data.inputs import read_test_pairs
+from linkstack.papers.data.listed_pairs import read_test_pairs
 from linkstack.papers.demo import write_world
 
 
@@ -71,12 +71,12 @@ def test_files_that_do_not_fit_are_refused(world, tmp_path, change, message):
 
 
 def test_swapped_test_columns_are_refused_unless_a_header_names_them(world, tmp_path):
-    path, arguments = tmp_path / "test.txt", (Files().test, True, np.arange(120), np.arange(900))
+    path, arguments = tmp_path / "test.txt", (Files().test, True, (np.arange(120), np.arange(900)))
     np.savetxt(path, world.test[:, ::-1], "%d")
     with pytest.raises(InputError, match="the columns are swapped"):
         read_test_pairs(path, *arguments)
     np.savetxt(path, world.test[:, ::-1], "%d", header="paper author")
-    np.testing.assert_array_equal(read_test_pairs(path, *arguments), world.test)
+    np.testing.assert_array_equal(read_test_pairs(path, *arguments).pairs, world.test)
 
 
 def test_integer_ids_with_gaps_find_their_titles_and_texts(world, tmp_path):

@@ -7,8 +7,8 @@ import pytest
 from helpers import read_folder
 from linkstack.core.errors import InputError
 from linkstack.papers.data.files import Files, LinkFile
-from linkstack.papers.data.inputs import read_test_pairs
 from linkstack.papers.data.links import read_links
+from linkstack.papers.data.listed_pairs import read_test_pairs
 from linkstack.papers.demo import write_world
 from linkstack.papers.planning.plan import PapersPlan
 
@@ -70,7 +70,7 @@ def test_weighted_links_keep_their_own_dates(world, tmp_path):
 
 def test_a_test_files_labels_change_nothing(tmp_path):
     (tmp_path / "test.csv").write_text("author,paper,label\n1,5,0\n2,6,1\n")
-    pairs = read_test_pairs(tmp_path / "test.csv", Files().test, True, np.arange(3), np.arange(9))
+    pairs = read_test_pairs(tmp_path / "test.csv", Files().test, True, (np.arange(3), np.arange(9))).pairs
     assert pairs.tolist() == [[1, 5], [2, 6]]
 
 
@@ -102,7 +102,7 @@ def test_swapped_authorships_and_test_pairs_are_caught_where_the_sides_are_nearl
         read_folder(tmp_path)
     np.savetxt(tmp_path / "test.txt", np.random.default_rng(0).integers([1000, 900], size=(500, 2)), "%d")
     with pytest.raises(InputError, match=r"test\.txt.*swapped"):
-        read_test_pairs(tmp_path / "test.txt", Files().test, True, np.arange(900), np.arange(1000))
+        read_test_pairs(tmp_path / "test.txt", Files().test, True, (np.arange(900), np.arange(1000)))
 
 
 @pytest.mark.parametrize("dim", [16, 1024])

@@ -16,7 +16,7 @@ from linkstack.papers.embeddings.lightgcn.negatives import NONE_FOUND, NegativeS
 from linkstack.papers.embeddings.lightgcn.propagation import TorchPropagation
 from linkstack.papers.embeddings.lightgcn.relations import layer_matrix
 from linkstack.papers.embeddings.lightgcn.training import train
-from linkstack.papers.graph.similarity import dot_product_f1, pair_dots
+from linkstack.papers.graph.similarity import dot_product_figure, pair_dots
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_cuda)]
@@ -163,7 +163,7 @@ def test_on_links_alone_the_symmetric_layers_are_pygs_lightgcn(small):
 
 def run(graph, split, device="cpu", seed=1, **options):
     settings = TrainingSettings(**{"epochs": 12, "learning_rate": 0.03, "l2": 0.003} | options)
-    judge = partial(dot_product_f1, graph, split.val_pairs, split.val_labels)
+    judge = partial(dot_product_figure, graph, split.val_pairs, split.val_labels)
     return train(graph, settings, dim=32, seed=seed, device=choose_device(device), judge=judge)
 
 
@@ -230,6 +230,6 @@ def test_negatives_are_real_papers_and_every_non_link_can_be_one(small):
 def test_the_sampler_ends_on_a_complete_graph():
     graph = make_graph(3, 4, [(author, paper) for author in range(3) for paper in range(4)], [(0, 1)])
     assert set(draw(graph, 0)) == {NONE_FOUND}
-    judge = partial(dot_product_f1, graph, np.array([[0, 0], [1, 1]], np.int32), np.array([0, 1]))
+    judge = partial(dot_product_figure, graph, np.array([[0, 0], [1, 1]], np.int32), np.array([0, 1]))
     trained = train(graph, TrainingSettings(epochs=2), dim=4, seed=0, device=torch.device("cpu"), judge=judge)
     assert np.isfinite(trained.best).all()

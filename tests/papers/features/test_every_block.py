@@ -7,19 +7,33 @@ from helpers import all_pairs, make_graph
 from linkstack.core.store.arrays import as_table, join_chunks
 from linkstack.papers.features import describe
 from linkstack.papers.features.interface import Block
-from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.planning.lineup import Lineup
 from linkstack.papers.planning.registry import Registry
 
 BLOCKS = [block.name for block in Registry({}).all(Block)]
 
 
 def compute(name, graph, pairs, ranks="reference"):
-    job = PapersPlan({"blocks": list(dict.fromkeys(["metapath", name])), "ranks": ranks}).lineup.blocks.popitem()[1]
+    registry = Registry({"blocks": list(dict.fromkeys(["metapath", name])), "ranks": ranks})
+    job = Lineup(registry, missing_inputs=(), dated=False).blocks.popitem()[1]
+    assert job.block.name == name
     rng, nodes = np.random.default_rng(0), graph.n_authors + graph.n_papers
     embeddings = {name: rng.standard_normal((nodes, 6), dtype=np.float32) for name in job.embeddings}
     for embedding in embeddings.values():
         embedding[[graph.n_authors - 1, -1]] = 0
     return as_table(join_chunks(job.in_chunks(graph, embeddings, pairs)))
+
+
+def with_attributes(graph):
+    rng = np.random.default_rng(0)
+    columns = {
+        side: {
+            "age": {"kind": "number", "values": rng.integers(5, size=count).tolist()},
+            "tags": {"kind": "list", "values": rng.choice([*"abcd"], (count, 2)).tolist()},
+        }
+        for side, count in (("author", 12), ("paper", 20))
+    }
+    return graph.changed(load_attributes=columns.get)
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +53,7 @@ def test_cold_nodes_zero_vectors_and_empty_relations_give_finite_columns(small, 
 
 @pytest.mark.parametrize("name", BLOCKS)
 def test_rows_follow_the_pairs_whatever_their_order_and_the_chunk_size(small, name, monkeypatch):
+    small = with_attributes(small)
     pairs = all_pairs(small)
     expected = compute(name, small, pairs)
     monkeypatch.setattr(describe, "CHUNK_ROWS", 50)
@@ -49,6 +64,7 @@ def test_rows_follow_the_pairs_whatever_their_order_and_the_chunk_size(small, na
 
 @pytest.mark.parametrize("name", BLOCKS)
 def test_with_a_fixed_reference_a_pairs_columns_do_not_depend_on_the_other_pairs(small, name):
+    small = with_attributes(small)
     pairs = all_pairs(small)
     some = np.random.default_rng(0).random(len(pairs)) < 0.1
     np.testing.assert_array_equal(compute(name, small, pairs[some]), compute(name, small, pairs)[some])

@@ -40,9 +40,10 @@ def test_only_a_split_by_row_leaves_a_held_out_pair_in_the_graph(world, unit, sh
 
 
 @pytest.mark.parametrize("unit", ["row", "pair"])
-def test_ten_masks_hold_out_every_row_exactly_once(world, unit):
+def test_ten_masks_hold_out_every_row_or_pair_exactly_once(world, unit):
     masks = [split_links(world.train, (120, 900), Mask(unit, number=mask)) for mask in range(10)]
-    assert sum((counted(mask.val_pairs[mask.val_labels == 1]) for mask in masks), Counter()) == counted(world.train)
+    rows = world.train if unit == "row" else np.unique(world.train, axis=0)
+    assert sum((counted(mask.val_pairs[mask.val_labels == 1]) for mask in masks), Counter()) == counted(rows)
 
 
 def test_a_complete_graph_is_refused():

@@ -81,8 +81,13 @@ def mostly_numbers(cells: pd.Series) -> bool:
 
     A few words are allowed, so that `as_numbers` reports a typo and the column is not taken for text.
     """
-    present = _without_signs(cells[~is_missing(cells)])
-    return present.str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}|{GROUPED}").sum() >= MOSTLY * len(present)
+    present = cells[~is_missing(cells)]
+    return is_number(present).sum() >= MOSTLY * len(present)
+
+
+def is_number(cells: pd.Series) -> pd.Series:
+    """Mark the text cells that hold a number, with any currency or percent sign."""
+    return _without_signs(cells).str.fullmatch(f"{DECIMAL}|{DECIMAL_COMMA}|{GROUPED}")
 
 
 def as_numbers(path: Source, table: pd.DataFrame, advice: str = "", dtype: type = np.float32) -> np.ndarray:

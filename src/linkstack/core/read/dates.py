@@ -48,6 +48,12 @@ def read_dates(path: Path, cells: pd.Series, default: datetime = MIDDLE) -> np.n
     return days.map(years.set_axis(distinct)).reindex(cells.index).to_numpy(float, na_value=np.nan)
 
 
+def is_date(cells: pd.Series) -> pd.Series:
+    """Mark the text cells that `read_dates` can read."""
+    days = cells.str.replace(TIME_OF_DAY, "", regex=True)
+    return days.map({text: not np.isnan(_parsed(text, MIDDLE, day_first=False)) for text in days.unique()}).astype(bool)
+
+
 def iso_dates(path: Path, cells: pd.Series) -> list[str]:
     """The same dates as text, each as exact as it was given: 2021, 2021-03 or 2021-03-14. No date gives no text."""
     distinct, texts = cells.drop_duplicates(), {}
@@ -96,7 +102,8 @@ def _parsed(text: str, default: datetime, day_first: bool) -> float:
         if re.fullmatch(r"\d{9,10}|\d{12,13}", text):  # seconds or milliseconds since 1970
             date = datetime.fromtimestamp(int(text) / (1000 if len(text) > 10 else 1), UTC)
         else:
-            date = parser.parse(text, default=default, dayfirst=day_first and bool(re.match(YEAR_LAST, text)))
+            starts_with_day = day_first and bool(re.match(YEAR_LAST, text))
+            date = parser.parse(text, default=default, dayfirst=starts_with_day, ignoretz=True)
             # dateutil would also take 44269 and 3/4/21, and read 2021.5 as a year alone.
             if not re.search(rf"(?<!\d){date.year}(?:\d{{4}})?(?!\d)", text) or re.fullmatch(r"\d+[.,]\d+", text):
                 return np.nan

@@ -42,6 +42,14 @@ def as_ids(path: Source, ids: pd.Series, integer: bool) -> pd.Series:
     return numbers
 
 
+def are_numbers(ids: pd.Series) -> bool:
+    """Whether ids that were read as text are meant as whole numbers. A gap or a rounded one among them is a fault."""
+    distinct = pd.Series(ids.unique(), dtype="string")
+    odd = distinct[whole_numbers(distinct) < 0]
+    is_damaged = odd.str.fullmatch(r"(?i)#?N/?A|NaN|null|None|[0-9][.,0-9]*e\+[0-9]+")
+    return bool(is_damaged.all()) and not distinct.str.fullmatch(r"0[0-9]+").any()
+
+
 def whole_numbers(cells: pd.Series) -> pd.Series:
     """The whole number in each text cell, or -1 if it holds none, or one that may have lost digits."""
     if not cells.str.fullmatch(DIGITS).all():

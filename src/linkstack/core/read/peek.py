@@ -9,15 +9,16 @@ from linkstack.core.read.names import Wanted
 
 
 def columns_in(path: Path, wanted: Wanted, has_header: bool | None = None) -> list[str]:
-    """A table's header, with the wanted columns under their wanted names.
+    """A table's header, with the wanted columns under their wanted names."""
+    return wanted.named(header_in(path, wanted, has_header))
 
-    A file that cannot be read has none. The job that reads it says what is wrong.
-    """
+
+def header_in(path: Path, wanted: Wanted, has_header: bool | None = None) -> list[str]:
+    """A table's header as it is written. A file that cannot be read has none, and the job that reads it says why."""
     try:
-        header = _parquet_header(path) if ".parquet" in path.suffixes else _text_header(path, wanted, has_header)
+        return _parquet_header(path) if ".parquet" in path.suffixes else _text_header(path, wanted, has_header)
     except Exception:  # gzip, csv and Arrow each have errors of their own
         return []
-    return wanted.named(header)
 
 
 def _parquet_header(path: Path) -> list[str]:

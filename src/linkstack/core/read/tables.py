@@ -21,26 +21,29 @@ log = logging.getLogger(__name__)
 def read_ids(
     path: Path,
     columns: Sequence[str],
-    integer: bool,
+    integer: bool | None,
     ignore: Sequence[str] = (),
     extra: Sequence[str] = (),
     *,
     header: bool | None = None,
     third: str | None = None,
     key: str = "",
+    has_others: bool = False,
 ) -> pd.DataFrame:
     """Read the id `columns` of a table, indexed by line number. They are int64 if `integer`, or else text.
 
+    With None for `integer`, they are text that may turn out to be numbers.
     Integer ids need no header, and `header` can say whether there is one. `attrs["by_name"]` says whether it named the
     columns. Those of `extra` that it has are read too, as text, and so is the first further column under the name
-    `third`. Any other is refused, unless it holds remarks or `ignore` names it. `key` is the file's key in the config.
+    `third`. Any other is refused, unless it holds remarks, `ignore` names it, or the table `has_others` under a header.
+    `key` is the file's key in the config.
     """
     wanted = Wanted.of_edges(columns, [*ignore, *extra], key and f"{key}.columns")
     cells = read_cells(path, wanted, header)
     if not cells.header and cells.rows.empty:
         return pd.DataFrame({name: np.array([], dtype=np.int64 if integer else str) for name in columns})
     by_name = set(columns) <= set(cells.header)
-    if not by_name and (integer or header is not None):
+    if not by_name and (integer is not False or header is not None):
         cells = _by_position(path, _with_header_checked(path, cells, key) if header is None else cells, wanted)
     table, names = pick(path, cells, wanted), cells.header + [""] * (cells.rows.shape[1] - len(cells.header))
     if by_name and names[0].casefold() in COUNTERS and names[0] not in (*columns, *extra):
@@ -50,7 +53,7 @@ def read_ids(
         names[min(others, key=lambda place: names[place] in ignore)] = third
     asked_for = dict.fromkeys([*(name for name in extra if name not in ignore or name == third), third])
     further = [name for name in asked_for if name and name in names]
-    understood = {*columns, *ignore, *further, *filter(REMARKS.fullmatch, names)}
+    understood = {*columns, *ignore, *further, *filter(REMARKS.fullmatch, names), *(cells.header if has_others else ())}
     for position, values in cells.rows.items():
         if names[position] not in understood and len(filled := values[values != ""]):
             advice = f"If it is a weight, a date or a label, say which in its header or in config key {key}.third. "
@@ -59,7 +62,7 @@ def read_ids(
                 f"{' and '.join(columns)} are read. "
                 + (f"{advice}To pass over it, list its header under {key}.ignore." if key else "Remove the column.")
             )
-    ids = pd.DataFrame({name: as_ids(path, table[name], integer) for name in columns})
+    ids = pd.DataFrame({name: as_ids(path, table[name], bool(integer)) for name in columns})
     if further:
         ids[further] = pick(path, cells._replace(header=names), Wanted(further))
     ids.attrs["by_name"] = by_name

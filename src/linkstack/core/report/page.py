@@ -20,7 +20,7 @@ PAGE = Markup("""<!doctype html>
 <style>{style}</style>
 </head>
 <body>
-<header><h1>{title}</h1>{headline}<nav>{contents}</nav></header>
+<header><h1>{title}</h1>{lead}{headline}<nav>{contents}</nav></header>
 <main>{sections}</main>
 </body>
 </html>
@@ -28,12 +28,17 @@ PAGE = Markup("""<!doctype html>
 
 
 def write_page(
-    path: FilePath, title: str, headline: Mapping[str, float | None], sections: Mapping[str, list[Markup]]
+    path: FilePath,
+    title: str,
+    headline: Mapping[str, float | None],
+    sections: Mapping[str, list[Markup]],
+    lead: str = "",
 ) -> None:
-    """Write a report as one HTML file: the headline figures that are not None, then each section's cards."""
+    """Write one HTML file: any `lead`, the headline figures that are not None, then each section's cards."""
     numbered = list(enumerate(sections.items()))
     page = PAGE.format(
         title=title,
+        lead=Markup('<p class="lead">{}</p>').format(lead) if lead else "",
         style=Markup(STYLE.read_text(encoding="utf-8")),
         headline=figures({name: f"{value:.4f}" for name, value in headline.items() if value is not None}),
         contents=_joined(Markup('<a href="#s{}">{}</a>').format(number, name) for number, (name, _) in numbered),

@@ -30,7 +30,7 @@ BUILT_IN = {  # where each kind of component lives. A saved model names only the
     "block": ["linkstack.papers.features"],
     "embedding model": ["linkstack.papers.embeddings"],
     "retriever": [
-        f"linkstack.papers.recommend.{name}" for name in ("retrievers", "collaborative", "timely", "baselines")
+        f"linkstack.papers.recommend.{name}" for name in ("retrievers", "collaborative", "timely", "cold", "baselines")
     ],
     "stacker": ["linkstack.stackers"],
 }

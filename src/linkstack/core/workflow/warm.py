@@ -21,6 +21,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -33,9 +34,18 @@ THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "MKL_N
 
 def start_jobs_warm(jobs: int) -> None:
     """Call it in the process that is about to start so many jobs on this machine. On macOS, such a fork can crash."""
+    if (os.environ.get(ADDRESS) or jobs >= FEWEST_JOBS or warm_up.cache_info().currsize) and (address := warm_up()):
+        # Snakemake puts this in front of a job's script, in a shell's command.
+        hand_over = str(Path(__file__).with_name("hand_over.py"))
+        sys.executable = shlex.join([sys.executable, "-I", "-S", hand_over, address])
+
+
+@cache
+def warm_up() -> str | None:
+    """Start the server, which imports while this process does other work. It gives the socket, unless it is off."""
     address = os.environ.get(ADDRESS)
-    if sys.platform != "linux" or address == "off" or not (address or jobs >= FEWEST_JOBS):
-        return
+    if sys.platform != "linux" or address == "off":
+        return None
     if not address:
         address = f"{tempfile.mkdtemp(prefix='linkstack')}/socket"
         one_thread = os.environ | dict.fromkeys(THREADS, "1")  # a pool of threads would not survive a fork
@@ -43,8 +53,7 @@ def start_jobs_warm(jobs: int) -> None:
         server = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, env=one_thread)
         atexit.register(shutil.rmtree, Path(address).parent, ignore_errors=True)
         atexit.register(server.kill)
-    # Snakemake puts this in front of a job's script, in a shell's command.
-    sys.executable = shlex.join([sys.executable, "-I", "-S", str(Path(__file__).with_name("hand_over.py")), address])
+    return address
 
 
 def import_ahead(modules: Iterable[str]) -> None:
@@ -82,7 +91,8 @@ def serve(address: str, run: Callable[[str], object] = lambda script: runpy.run_
 def _kill_when_closed(connection: socket.socket, worker: int) -> None:
     with suppress(OSError):
         connection.recv(1)
-    os.kill(worker, signal.SIGKILL)
+    with suppress(ProcessLookupError):  # it has finished
+        os.kill(worker, signal.SIGKILL)
 
 
 def _become_job(

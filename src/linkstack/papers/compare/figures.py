@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkstack.core.metrics import best_f1
+from linkstack.core.metrics import average_precision, best_f1, counts_above
 from linkstack.papers.recommend.quality import quality_by_author
+from linkstack.papers.scoring.measures import gains_of_links, is_by_author, title_of
 
 
 class Figure(NamedTuple):
@@ -23,8 +24,8 @@ class Figure(NamedTuple):
         return {"value": self.value, "authors": self.authors.tolist(), "influence": self.influence.tolist()}
 
 
-def pair_figures(authors: np.ndarray, labels: np.ndarray, scores: np.ndarray) -> dict[str, Figure]:
-    """The best F1 and the AUC of scored pairs, each of which belongs to one of `authors`."""
+def pair_figures(authors: np.ndarray, labels: np.ndarray, scores: np.ndarray, metric: str = "f1") -> dict[str, Figure]:
+    """The `metric` first, the best F1 and the AUC of scored pairs, each of which belongs to one of `authors`."""
     (f1, threshold), links = best_f1(labels, scores), labels.astype(bool)
     chosen = scores >= threshold
     either = links.astype(float) + chosen
@@ -32,10 +33,25 @@ def pair_figures(authors: np.ndarray, labels: np.ndarray, scores: np.ndarray) ->
     placements[links] = _share_below(scores[links], scores[~links])
     placements[~links] = 1 - _share_below(scores[~links], scores[links])
     auc = float(placements[links].mean())
-    return {
+    figures = {
         "F1": _summed(f1, authors, (2 * (links & chosen) - f1 * either) / either.sum()),
         "AUC": _summed(auc, authors, (placements - auc) / np.where(links, links.sum(), (~links).sum())),  # DeLong's
     }
+    if metric == "ap":
+        figures["AP"] = _average_precision(authors, labels, scores)
+    elif is_by_author(metric):
+        gains = gains_of_links(metric, links, scores, authors)
+        figures[title_of(metric)] = _summed(float(gains.mean()), authors[links], (gains - gains.mean()) / len(gains))
+    return {title_of(metric): figures[title_of(metric)]} | figures
+
+
+def _average_precision(authors: np.ndarray, labels: np.ndarray, scores: np.ndarray) -> Figure:
+    """A link adds its own precision to the mean, and every pair moves that of the links at or below it."""
+    thresholds, true, false = counts_above(labels, scores)
+    links, precision, value = np.diff(true, prepend=0), true / (true + false), average_precision(labels, scores)
+    place = np.searchsorted(-thresholds, -scores)
+    raised, lowered = (np.cumsum((links * one / (true + false))[::-1])[::-1][place] for one in (1, precision))
+    return _summed(value, authors, (labels * (precision[place] - value + raised) - lowered) / true[-1])
 
 
 def list_figures(listed: np.ndarray, links: np.ndarray, k: int) -> dict[str, Figure]:

@@ -22,13 +22,13 @@ from linkstack.papers.scoring.validation import Validation
 from linkstack.papers.snapshots.cache import DATASET, CachedSnapshot
 
 
-def judge_pairs(validation: Validation, scores: np.ndarray) -> dict[str, Figure]:
-    """F1 and AUC of scores for the first mask's pairs. Pairs that are still links of its graph are left out."""
+def judge_pairs(validation: Validation, scores: np.ndarray, metric: str) -> dict[str, Figure]:
+    """The figures of scores for the first mask's pairs. Pairs that are still links of its graph are left out."""
     size = len(scores)
     unseen, authors = ~validation.known[:size], validation.snapshots[0].numbers("author")[validation.pairs[:size, 0]]
     if len(np.unique(labels := validation.labels[:size][unseen])) < 2:
         raise InputError("every held-out link has a twin among the training rows. Set split: {unit: pair}.")
-    return pair_figures(authors[unseen], labels, scores[unseen])
+    return pair_figures(authors[unseen], labels, scores[unseen], metric)
 
 
 def listed_for(labelled: LabelledQueries, lists_for: Callable[[Queries, int], np.ndarray], k: int) -> np.ndarray:
@@ -52,11 +52,17 @@ def variety(graph: Graph, papers: np.ndarray) -> dict[str, float]:
     return {"coverage": len(np.unique(papers)) / (graph.n_papers - 1), "popularity": popularity}
 
 
-def tuned(reference: Reference | None, trials: Sequence[Trial], task: str) -> tuple[Any, dict[str, Any]]:
-    """The model with the settings that its trials choose, and what the table says of them. The stack has none."""
+def tuned(
+    reference: Reference | None, trials: Sequence[Trial], task: str, fixed: Sequence[str] = ()
+) -> tuple[Any, dict[str, Any]]:
+    """The model with the settings that its trials choose, and what the table says of them. The stack has none.
+
+    `fixed` are the keys that a variant sets.
+    """
     model = reference and build(reference).with_settings(chosen(trials, task))
     settings, search = (model.reference()["settings"], model.search_space) if model else ({}, {})
-    varied = {key: settings[key] for key, space in search.items() if trials and space != [settings[key]]}
+    # Also the keys that the search holds at one value, since that need not be the config's.
+    varied = {key: settings[key] for key in dict.fromkeys([*search, *fixed]) if trials}
     seconds = sum(trial.seconds for trial in trials)
     return model, {"trials": len(trials), "seconds": seconds, "chosen": varied, "settings": settings}
 

@@ -9,7 +9,6 @@ import pandas as pd
 
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
-from linkstack.core.metrics import best_f1
 from linkstack.core.seeds import named_rng
 from linkstack.papers.compare.judging import listed_for
 from linkstack.papers.compare.models import Contestant
@@ -17,7 +16,9 @@ from linkstack.papers.data.pairs import is_among
 from linkstack.papers.graph import Graph
 from linkstack.papers.recommend.labelled import of_authors
 from linkstack.papers.recommend.quality import list_quality
+from linkstack.papers.scoring.measures import measure
 from linkstack.papers.snapshots.split import Mask, take_snapshot
+from linkstack.papers.snapshots.twins import without_twins
 from linkstack.papers.snapshots.validation_pairs import validation_pairs
 from linkstack.papers.snapshots.works import without_works
 
@@ -41,20 +42,20 @@ def never_judged(whole: Graph, masks: Sequence[Mask]) -> Graph:
     repeat = pd.DataFrame(known.link_rows).groupby([0, 1]).cumcount().to_numpy()
     kept = repeat < counts[tuple(known.link_rows.T)]
     dates = known.link_dates[kept] if len(known.link_dates) else known.link_dates
-    return known.changed(link_rows=known.link_rows[kept], link_dates=dates)
+    return without_twins(known.changed(link_rows=known.link_rows[kept], link_dates=dates), whole)
 
 
 class Yardstick:
     """Measures a model at each of `tasks`, by the first metric of the table, on links that `masks` never hold out."""
 
-    def __init__(self, whole: Graph, masks: Sequence[Mask], tasks: Sequence[str], k: int) -> None:
+    def __init__(self, whole: Graph, masks: Sequence[Mask], tasks: Sequence[str], k: int, metric: str = "f1") -> None:
         graph, mask = never_judged(whole, masks), masks[0]._replace(seed=TUNING_SEED, backtest_from=None)
         if mask.unit != "time" and 2 * len(graph.link_rows) < len(whole.link_rows):
             log.warning(
                 "warning: so many seeds leave under half of the links to tune on, and other settings suit those"
             )
         snapshot = take_snapshot(graph, mask)
-        self.graph, self.tasks, self.k = snapshot.known, tasks, k
+        self.graph, self.tasks, self.k, self.metric = snapshot.known, tasks, k, metric
         labelled = of_authors(self.graph, snapshot.held_out, np.arange(self.graph.n_authors))
         if not len(labelled.owners):
             raise InputError("there are too few links to tune on. Set compare: {trials: 0}, or use fewer seeds.")
@@ -67,11 +68,11 @@ class Yardstick:
             self.pairs, self.labels = pairs[asked], labels[asked]
 
     def measure(self, model: Contestant) -> dict[str, float]:
-        """F1 for `pairs`, and recall for `lists`."""
-        return {task: self._f1(model) if task == "pairs" else self._recall(model) for task in self.tasks}
+        """The metric for `pairs`, and recall for `lists`."""
+        return {task: self._of_pairs(model) if task == "pairs" else self._recall(model) for task in self.tasks}
 
-    def _f1(self, model: Contestant) -> float:
-        return float(best_f1(self.labels, model.scores(self.pairs)).f1)
+    def _of_pairs(self, model: Contestant) -> float:
+        return measure(self.metric, self.labels, model.scores(self.pairs), self.pairs[:, 0]) or 0
 
     def _recall(self, model: Contestant) -> float:
         links = np.column_stack(self.labelled.answers.tocoo().coords)

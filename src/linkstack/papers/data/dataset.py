@@ -1,6 +1,6 @@
 """The inputs as arrays, with their authors and papers numbered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,8 @@ import pandas as pd
 
 from linkstack.core.read.ids import IdIndex, one_spelling
 from linkstack.core.store.datasets import CachedDataset, save_parts
-from linkstack.core.store.files import FilePath, save_record
+from linkstack.core.store.files import FilePath, checksum, save_record
+from linkstack.papers.graph import Graph
 
 DENSE_RANGE = 0.9
 
@@ -34,6 +35,24 @@ class Dataset:
     words: np.ndarray  # rows of paper, word and count
     paper_dates: np.ndarray  # in years or NaN, and a last for the unknown paper. Empty if none has a date
     link_dates: np.ndarray  # the same, for each link
+    attributes: dict[str, Any] = field(default_factory=dict)  # by side and column: its `kind` and its `values`
+    has_weights: bool = False  # whether the repeats of a link come from its weight
+
+    def graph(self) -> Graph:
+        """All of it as a graph."""
+        sizes, edges = (len(self.author_ids) + 1, len(self.paper_ids) + 1), (self.links, self.coauthors, self.citations)
+        return Graph(
+            *sizes,
+            *edges,
+            load_vectors=lambda: self.vectors,
+            wrote_rows=self.wrote,
+            load_ids=lambda side: getattr(self, f"{side}_ids"),
+            paper_dates=self.paper_dates,
+            link_dates=self.link_dates,
+            load_words=lambda: self.words,
+            load_attributes=lambda side: self.attributes.get(side, {}),
+            has_weights=self.has_weights,
+        )
 
     def sizes(self) -> dict[str, int]:
         """How many of each thing the dataset holds, for its summary and the log."""
@@ -54,9 +73,11 @@ def save_dataset(path: FilePath, dataset: Dataset) -> None:
     arrays = dict(vars(dataset))
     save_record(Path(path).with_name("titles.json"), arrays.pop("labels"), indent=None)
     save_record(Path(path).with_name("texts.json"), {"texts": arrays.pop("texts")})
+    save_record(described := Path(path).with_name("attributes.json"), arrays.pop("attributes"), indent=None)
+    more = {"attributes": dataset.attributes and checksum(described), "has_weights": arrays.pop("has_weights")}
     # These stay out of the dataset's fingerprint, so that a model of format 1 still finds its data unchanged.
     later = {part: arrays.pop(part) for part in ("words", "paper_dates", "link_dates")}
-    save_parts(path, dataset.sizes(), arrays)
+    save_parts(path, dataset.sizes() | {key: value for key, value in more.items() if value}, arrays)
     for part, values in later.items():
         CachedDataset(path).save(Path(path).with_name(f"{part}.npy"), values)
 

@@ -8,7 +8,11 @@ from linkstack.core.settings import OneOrMore, Section, distinct
 
 DATE_HEADERS = ["date", "year"]  # a row takes its date from the first of these that it fills
 RECBOLE_OTHERS = ("rating:float", "timestamp:float")
-TEST_ROLES = {"test", "test_links"}  # nothing is learned from these
+BESIDE_LINKS = (*DATE_HEADERS, "weight", "label")
+NAME_HEADERS = ("title", "name", "display name", "full name", "movie title", "book title", "product name", "item name")
+TEXT_HEADERS = ("abstract", "description", "summary", "overview", "text")
+TEST_ROLES = {"test", "test_links", "validation", "sample"}  # nothing is learned from these
+ATTRIBUTE_ROLES = ("user_attributes", "item_attributes")
 
 
 class TableFile(Section):
@@ -52,6 +56,25 @@ class PaperFile(Section):
     date: OneOrMore = Field(default=DATE_HEADERS)
 
 
+class AttributeFile(Section):
+    """A table of the authors' or the papers' attributes: its name, the header of its ids, and columns to leave out."""
+
+    name: str
+    id: str | None = None  # None: the column with the usual name, or else the first
+    ignore: list[str] = Field(default_factory=list)
+
+
+class SampleFile(Section):
+    """A submission whose shape ours should have, and what its last column is to hold."""
+
+    name: str = "sample_submission.csv"
+    holds: Literal["auto", "labels", "probabilities"] = "auto"
+
+    def holds_for(self, metric: str) -> str:
+        """Every metric but F1 needs probabilities. With F1, `auto` leaves it to the sample."""
+        return "probabilities" if self.holds == "auto" and metric != "f1" else self.holds
+
+
 class VectorFile(Section):
     """The papers' vectors, and the file that says which paper each row describes."""
 
@@ -64,10 +87,14 @@ class Files(Section):
 
     train: LinkFile = LinkFile(name="bipartite_train_ann.txt", columns=["author", "paper"])
     test: TableFile = TableFile(name="bipartite_test_ann.txt", columns=["author", "paper"])
+    validation: TableFile = TableFile(name="validation.csv", columns=["author", "paper"])
+    sample: SampleFile = SampleFile()
     test_links: LinkFile = LinkFile(name="test_links.csv", columns=["author", "paper"])
     coauthors: TableFile = TableFile(name="author_file_ann.txt", columns=["author", "coauthor"])
     citations: TableFile = TableFile(name="paper_file_ann.txt", columns=["paper", "cited"])
     wrote: TableFile = TableFile(name="wrote.csv", columns=["author", "paper"])
     papers: PaperFile = PaperFile()
     authors: TableFile = TableFile(name="authors.csv", columns=["author", "name"])
+    user_attributes: AttributeFile = AttributeFile(name="users.csv")
+    item_attributes: AttributeFile = AttributeFile(name="items.csv")
     vectors: VectorFile = VectorFile()

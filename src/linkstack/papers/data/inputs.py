@@ -10,16 +10,18 @@ import numpy as np
 import pandas as pd
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.ids import IdIndex, one_spelling
+from linkstack.core.read.ids import IdIndex, are_numbers, as_ids, one_spelling, whole_numbers
 from linkstack.core.read.tables import read_described, read_ids
 from linkstack.core.read.text import text_vectors, vocabulary_of, word_counts
 from linkstack.core.read.vectors import read_vectors, refuse_transposed, require_one_each
 from linkstack.core.settings import Device, TextSettings
+from linkstack.papers.data.attributes import Attributes, read_attributes, typed_columns
 from linkstack.papers.data.dataset import Dataset, all_ids, as_positions, positions
-from linkstack.papers.data.files import Files, TableFile
-from linkstack.papers.data.links import read_edges, read_links, read_rows
+from linkstack.papers.data.files import ATTRIBUTE_ROLES, Files, TableFile
+from linkstack.papers.data.links import read_edges, read_links
 from linkstack.papers.data.papers import Papers, dates_in, perhaps_written, read_papers
 from linkstack.papers.data.sides import refuse_swapped_links, refuse_swapped_pairs
+from linkstack.papers.graph.relations import SIDES
 
 log = logging.getLogger(__name__)
 FEWEST_LINKS = 100
@@ -27,41 +29,56 @@ EDGE_FILES = ("train", "coauthors", "citations", "wrote")
 
 
 def read_dataset(
-    inputs: Mapping[str, Path], files: Files, integer: bool, text: TextSettings | None, device: Device = "cpu"
+    inputs: Mapping[str, Path],
+    files: Files,
+    integer_ids: bool | None,
+    text: TextSettings | None,
+    device: Device = "cpu",
 ) -> Dataset:
-    """Read the files in `inputs`, by role, and number their authors and papers. `integer` says what ids are.
+    """Read the files in `inputs`, by role, and number their authors and papers.
 
-    With no `text`, it is for the built-in model, which needs neither vectors nor any number of links.
+    `integer_ids` says what ids are, and None leaves that to the files. With no `text`, no vectors are made from
+    texts, and any number of links will do.
     """
+    links, (users, items) = None, _read_attributes(inputs, files, integer_ids)
+    if integer_ids is None:
+        links = read_links(inputs["train"], files.train, None)
+        if all(map(are_numbers, [*_columns(links), users.ids, items.ids])):
+            links = links.assign(**{name: as_ids(inputs["train"], links[name], True) for name in files.train.columns})
+            integer_ids, (users, items) = True, _read_attributes(inputs, files, True)
+    integer = bool(integer_ids)
     with ThreadPoolExecutor() as pool:  # Python counts the words while Arrow and pandas work on the edges
-        reading = pool.submit(read_papers, inputs.get("papers"), files.papers, integer)
+        reading = pool.submit(read_papers, inputs.get("papers"), files.papers, integer, items)
         counting = pool.submit(lambda: word_counts(reading.result().texts.tolist()).tocoo())
-        links = read_links(inputs["train"], files.train, integer)
+        links = read_links(inputs["train"], files.train, integer) if links is None else links
         link_dates, links = dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
         coauthors, citations, wrote = (
-            _read_edges(inputs.get(role), getattr(files, role), integer, role) for role in EDGE_FILES[1:]
+            _read_edges(inputs.get(role), getattr(files, role), integer_ids, role) for role in EDGE_FILES[1:]
         )
-    edges = links, coauthors, citations, wrote
     if text and (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
     papers, counts = reading.result(), counting.result()
     listed, texts, dates = papers.ids, papers.texts, papers.dates
-    vectors = read_vectors(inputs["vectors"]) if text and "vectors" in inputs else np.empty((0, 0), np.float32)
+    vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
     described = _described_papers(inputs, vectors, integer) if len(vectors) else listed[:0]
 
-    named_authors, named_papers = _columns(coauthors), [*_columns(citations), described, listed]
-    if len(vectors) and "vector_ids" not in inputs:
-        count = 1 + max(ids.max() for ids in (links.iloc[:, 1], *_columns(citations)) if len(ids))
+    named_authors, named_papers = (
+        [*_columns(coauthors), users.ids],
+        [*_columns(citations), described, listed, items.ids],
+    )
+    in_order = len(vectors) and "vector_ids" not in inputs
+    mentions = {"train": [links.iloc[:, 1]], "citations": _columns(citations), "wrote": [wrote.iloc[:, 1]]}
+    if in_order:
+        mentions = {role: [_as_rows_of(inputs["vectors"], files, ids) for ids in own] for role, own in mentions.items()}
+        count = 1 + max(ids.max() for ids in (*mentions["train"], *mentions["citations"]) if len(ids))
         refuse_transposed(inputs["vectors"], vectors, count, f"the other files number {count} papers")
     refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
     if len(wrote):
         others = [links.iloc[:, 0], *named_authors], [links.iloc[:, 1], *named_papers]
         refuse_swapped_pairs(inputs["wrote"], wrote, *(all_ids(mentions, integer) for mentions in others))
-    if len(vectors) and "vector_ids" not in inputs:
-        for role, table in zip(EDGE_FILES, edges, strict=True):
-            if role != "coauthors" and len(table):
-                highest = table.max(axis=1) if role == "citations" else table.iloc[:, 1]
-                _require_vectors(inputs[role], highest, inputs["vectors"], len(vectors))
+    for role, own in mentions.items():
+        if in_order and len(own[0]):
+            _require_vectors(inputs[role], pd.concat(own), inputs["vectors"], len(vectors))
     fits_texts = not len(vectors) and len(texts) and text and text.model == "tfidf"
     if text and not len(vectors) and len(texts):
         described, vectors = listed[texts.index], text_vectors(texts.tolist(), text, device)
@@ -76,7 +93,12 @@ def read_dataset(
     paper_dates = np.full(len(paper_ids) + 1 if len(dates) else 0, np.nan)
     paper_dates[positions(listed[: len(dates)], paper_ids)] = dates
     words = positions(listed[texts.index], paper_ids)[counts.coords[0]], counts.coords[1], counts.data.astype(np.int32)
-    names = _read_names(inputs.get("authors"), files.authors, author_ids)
+    names = _by_id(users.ids, users.names, author_ids) | _read_names(inputs.get("authors"), files.authors, author_ids)
+    attributes = {
+        side: typed_columns(inputs[role], table, positions(table.ids, ids), len(ids))
+        for side, role, table, ids in zip(SIDES, ATTRIBUTE_ROLES, (users, items), (author_ids, paper_ids), strict=True)
+        if role in inputs and _names_some(inputs[role], table.ids, links.iloc[:, SIDES.index(side)])
+    }
     wrote_rows = as_positions(wrote, author_ids, paper_ids)
     return Dataset(
         author_ids,
@@ -91,25 +113,31 @@ def read_dataset(
         words=np.column_stack(words).astype(np.int32, copy=False),
         paper_dates=paper_dates,
         link_dates=link_dates,
+        attributes={side: columns for side, columns in attributes.items() if columns},
+        has_weights=links.attrs.get("has_weights", False),
     )
 
 
-def read_test_pairs(
-    path: Path, file: TableFile, integer: bool, author_ids: np.ndarray, paper_ids: np.ndarray
-) -> np.ndarray:
-    """The test file's rows as the numbers of an author and a paper, in file order."""
-    listed = read_rows(path, file, integer, "test")  # all of them, whatever a label says
-    if listed.empty:
-        raise InputError(f"{path} holds no pairs")
-    pairs, unknown = as_positions(listed, author_ids, paper_ids), [len(author_ids), len(paper_ids)]
-    unseen = listed.index[(pairs == unknown).any(axis=1)]
-    refuse_swapped_pairs(path, listed, author_ids, paper_ids)
-    if len(unseen):
-        log.warning(
-            f"warning: {len(unseen):,} test rows name an author or a paper that no other file does, the first on "
-            f"line {unseen[0]}. They are scored as nodes with no edges."
+def _read_attributes(inputs: Mapping[str, Path], files: Files, integer: bool | None) -> list[Attributes]:
+    sides = zip(ATTRIBUTE_ROLES, files.train.columns, SIDES, strict=True)
+    return [read_attributes(inputs.get(role), getattr(files, role), names, integer) for role, *names in sides]
+
+
+def _names_some(path: Path, listed: pd.Series, linked: pd.Series) -> bool:
+    if len(listed) and (IdIndex(listed).find(linked.drop_duplicates()) < 0).all():
+        raise InputError(
+            f"{path}, line {listed.index[0]}: no id in the column {listed.name} has a link. Do the files spell their "
+            "ids alike? If another column holds them, name it under `files`, as in user_attributes: {id: login}."
         )
-    return pairs
+    return bool(len(listed))
+
+
+def _as_rows_of(vectors: Path, files: Files, papers: pd.Series) -> pd.Series:
+    """With no list of the vectors' papers, an id must be a row's number."""
+    numbers = papers if papers.dtype.kind == "i" else whole_numbers(papers.astype("string"))
+    if (numbers < 0).any():
+        raise InputError(f"{vectors.with_name(files.vectors.ids)} is missing: it lists each vector's paper")
+    return numbers
 
 
 def _labels(
@@ -137,7 +165,7 @@ def _labels(
     }
 
 
-def _read_edges(path: Path | None, file: TableFile, integer: bool, role: str) -> pd.DataFrame:
+def _read_edges(path: Path | None, file: TableFile, integer: bool | None, role: str) -> pd.DataFrame:
     if path is None:
         return pd.DataFrame(np.empty((0, 2), np.int64 if integer else str))
     return read_edges(path, file, integer, role).iloc[:, :2]
@@ -158,14 +186,18 @@ def _read_names(path: Path | None, file: TableFile, author_ids: np.ndarray) -> d
     except InputError as error:
         log.warning(f"warning: reasons call authors by their ids, since {error}")
         return {}
-    places = IdIndex(author_ids).find(table.iloc[:, 0])
-    ids = np.where(places < 0, table.iloc[:, 0].to_numpy(str), author_ids[places].astype(str)).tolist()
-    return {id: name for id, name in zip(ids, table.iloc[:, 1], strict=True) if name not in ("", id)}
+    return _by_id(table.iloc[:, 0], table.iloc[:, 1], author_ids)
+
+
+def _by_id(listed: pd.Series, names: pd.Series, author_ids: np.ndarray) -> dict[str, str]:
+    places = IdIndex(author_ids).find(listed)
+    ids = np.where(places < 0, listed.to_numpy(str), author_ids[places].astype(str)).tolist()
+    return {id: name for id, name in zip(ids, names, strict=True) if name not in ("", id)}
 
 
 def _described_papers(inputs: Mapping[str, Path], vectors: np.ndarray, integer: bool) -> pd.Series:
     if "vector_ids" not in inputs:
-        return pd.Series(np.arange(len(vectors)))
+        return pd.Series(np.arange(len(vectors)), dtype=np.int64 if integer else "string")
     path = inputs["vector_ids"]
     ids = read_ids(path, ["paper"], integer)["paper"]
     require_one_each(inputs["vectors"], vectors, path, len(ids), "papers")
@@ -176,7 +208,7 @@ def _described_papers(inputs: Mapping[str, Path], vectors: np.ndarray, integer: 
 
 
 def _require_vectors(path: Path, papers: pd.Series, vector_path: Path, count: int) -> None:
-    if len(beyond := papers[papers >= count]):
+    if len(beyond := papers[papers >= count].sort_index(kind="stable")):
         raise InputError(
             f"{path}, line {beyond.index[0]}: paper {beyond.iloc[0]} has no vector, "
             f"since {vector_path} describes papers 0 to {count - 1}"

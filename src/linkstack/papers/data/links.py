@@ -22,9 +22,10 @@ MOST_RATINGS, ENOUGH_LINES = 10, 50
 MOST_REPEATS = 100
 
 
-def read_rows(path: Path, file: TableFile, integer: bool, role: str) -> pd.DataFrame:
+def read_rows(path: Path, file: TableFile, integer: bool | None, role: str) -> pd.DataFrame:
     """Every row's two ends, and then any date, weight or label as text, indexed by line number."""
     extra, options = [*file.dates, "weight", "label"], file.model_dump(include={"header", "third"})
+    options["has_others"] = role in ("test", "validation")  # no column can take a row from these
     passed_over = file.passed_over
     if ".inter" in path.suffixes:  # only RecBole's label can say that a row is no link
         header, kept = columns_in(path, Wanted.of_edges(file.columns, extra)), [*file.columns, *extra]
@@ -32,7 +33,7 @@ def read_rows(path: Path, file: TableFile, integer: bool, role: str) -> pd.DataF
     return read_ids(path, file.columns, integer, passed_over, extra, **options, key=f"files.{role}")
 
 
-def read_edges(path: Path, file: TableFile, integer: bool, role: str) -> pd.DataFrame:
+def read_edges(path: Path, file: TableFile, integer: bool | None, role: str) -> pd.DataFrame:
     """The two ends, and then any dates. A row with label or weight 0 is left out, and a weight repeats its row."""
     rows, repeats = read_rows(path, file, integer, role), 1
     further = [name for name in ("label", "weight") if name in rows.columns[2:]]
@@ -40,13 +41,14 @@ def read_edges(path: Path, file: TableFile, integer: bool, role: str) -> pd.Data
         repeats = repeats * (as_labels if name == "label" else _repeats)(path, rows.pop(name).str.strip())
     if further and (dropped := np.count_nonzero(repeats == 0)):
         log.info(f"{path}: {dropped:,} rows with {' or '.join(further)} 0 are left out")
+    rows.attrs["has_weights"] = bool(np.max(repeats, initial=0) > 1)
     return rows.iloc[np.repeat(np.arange(len(rows)), repeats)] if further else rows
 
 
-def read_links(path: Path, file: LinkFile, integer: bool, role: str = "train") -> pd.DataFrame:
+def read_links(path: Path, file: LinkFile, integer: bool | None, role: str = "train") -> pd.DataFrame:
     """Each link's author and paper, and then any dates as text, indexed by line number."""
     if file.layout == "lists":
-        return _read_lists(path, file, integer, role)
+        return _read_lists(path, file, bool(integer), role)
     try:
         return read_edges(path, file, integer, role)
     except InputError as error:

@@ -1,11 +1,14 @@
 """Lists of (author, paper) pairs: int32 arrays with two columns."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from linkstack.core.errors import InputError
 
 PAIR_COLUMNS = ("author", "paper")
 DRAWING_ROUNDS = 100
+NO_NON_LINKS = "nearly every author is linked to every paper, so there are no non-links to validate on"
 
 
 def keys_of(pairs: np.ndarray) -> np.ndarray:
@@ -21,8 +24,13 @@ def distinct_pairs(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def is_among(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:
     """For each of `pairs`, whether it is also a row of `others`."""
-    keys, sorted_others = keys_of(pairs), np.append(np.sort(keys_of(others)), np.iinfo(np.int64).max)
-    return sorted_others[np.searchsorted(sorted_others, keys)] == keys
+    return membership(others)(pairs)
+
+
+def membership(others: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """`is_among` for many calls, which sorts `others` only once."""
+    in_order = np.append(np.sort(keys_of(others)), np.iinfo(np.int64).max)
+    return lambda pairs: in_order[np.searchsorted(in_order, keys := keys_of(pairs))] == keys
 
 
 def draw_non_links(
@@ -36,4 +44,4 @@ def draw_non_links(
         found = np.vstack([found, drawn[~is_among(drawn, links)]])
         if len(found) >= count:
             return found[:count]
-    raise InputError("nearly every author is linked to every paper, so there are no non-links to validate on")
+    raise InputError(NO_NON_LINKS)

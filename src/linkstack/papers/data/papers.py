@@ -17,7 +17,8 @@ from linkstack.core.read.names import Wanted
 from linkstack.core.read.peek import columns_in
 from linkstack.core.read.tables import read_described
 from linkstack.core.store.spreadsheets import from_text_cells
-from linkstack.papers.data.files import PaperFile
+from linkstack.papers.data.attributes import Attributes
+from linkstack.papers.data.files import TEXT_HEADERS, PaperFile
 
 YES, NO = ("yes", "true", "1", "1.0"), ("", "no", "false", "0", "0.0", "na")
 DETAILS = ("retracted", "doi", "authors", "cited_as", "version_of")  # columns that are read if they are there
@@ -38,11 +39,15 @@ class Papers(NamedTuple):
     retracted: pd.Series
 
 
-def read_papers(path: Path | None, file: PaperFile, integer: bool) -> Papers:
-    """With no `path`, there are none."""
+def read_papers(path: Path | None, file: PaperFile, integer: bool, items: Attributes) -> Papers:
+    """With no `path`, they have only what titles and texts the table of `items` gives them."""
     if path is None:
-        ids, nothing = pd.Series(np.empty(0, np.int64 if integer else str)), pd.Series(dtype=str)
-        return Papers(ids, nothing, np.empty(0), *[nothing] * 6)
+        titles, nothing = items.names, pd.Series(dtype=str)
+        texts = titles.str.cat([cells for _, cells in items.under(TEXT_HEADERS).items()] or [titles.str[:0]], sep=" ")
+        texts = texts.str.strip()
+        return Papers(
+            items.ids, titles if (titles != "").any() else nothing, np.empty(0), texts[texts != ""], *[nothing] * 5
+        )
     key, title, *abstract = file.columns
     header = [name.casefold() for name in columns_in(path, Wanted.of_subjects(key, [title, *abstract, *file.date]))]
     taken = [name.casefold() for name in [*file.columns, *file.date]]

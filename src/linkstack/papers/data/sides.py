@@ -33,15 +33,19 @@ def refuse_swapped_links(path: Path, links: pd.DataFrame, authors: Mentions, pap
 
 
 def refuse_swapped_pairs(path: Path, pairs: pd.DataFrame, authors: np.ndarray, papers: np.ndarray) -> None:
-    """They are swapped if ten times as many name a stranger as would in the other order."""
+    """Refuse a table without a header that `seem_swapped`."""
     if pairs.empty or pairs.attrs["by_name"]:
         return
     (first, second), known = (pairs.iloc[:, 0], pairs.iloc[:, 1]), (IdIndex(authors), IdIndex(papers))
-    strangers = pairs.index[(known[0].find(first) < 0) | (known[1].find(second) < 0)]
-    if len(strangers) > max(len(pairs) / 100, min(len(pairs) / 4, FEWEST_STRANGERS)):
-        otherwise = ((known[0].find(second) < 0) | (known[1].find(first) < 0)).sum()
-        if 10 * otherwise < len(strangers):
-            raise _swapped(path, strangers[0], pairs)
+    strangers = (known[0].find(first) < 0) | (known[1].find(second) < 0)
+    if strangers.any() and seem_swapped(strangers, (known[0].find(second) < 0) | (known[1].find(first) < 0)):
+        raise _swapped(path, pairs.index[strangers][0], pairs)
+
+
+def seem_swapped(strangers: np.ndarray, otherwise: np.ndarray) -> bool:
+    """From masks of the pairs that name a stranger as they are, and the other way round: ten times as many do."""
+    count, pairs = strangers.sum(), len(strangers)
+    return bool(count > max(pairs / 100, min(pairs / 4, FEWEST_STRANGERS), 10 * otherwise.sum()))
 
 
 def _overlap(one: pd.Index, other: pd.Index) -> float:

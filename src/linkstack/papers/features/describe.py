@@ -73,7 +73,7 @@ class Describer:
     """Several blocks on one graph, for pairs that are described once and not cached."""
 
     def __init__(self, graph: Graph, jobs: Mapping[str, BlockJob], embeddings: Mapping[str, np.ndarray]) -> None:
-        self.blocks = {name: job.on(graph, embeddings) for name, job in jobs.items()}
+        self.graph, self.blocks = graph, {name: job.on(graph, embeddings) for name, job in jobs.items()}
 
     def columns(self, pairs: np.ndarray) -> Columns:
         """Every block's columns for any list of pairs, each named BLOCK.COLUMN."""

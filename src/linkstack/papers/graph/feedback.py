@@ -10,11 +10,15 @@ import scipy.sparse as sp
 
 from linkstack.core.matrices import Sparse, degrees, scaled, transposed, unit_length
 from linkstack.core.sparse_vectors import Few
+from linkstack.papers.graph.attributes import features_of
+from linkstack.papers.graph.content import content_embeddings
 from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.graph.neighbourhoods import gram
 from linkstack.papers.graph.relations import Graph, once_per_graph
 
 TRUST = {"words": 1.0, "references": 0.6, "citers": 0.2, "authors": 0.1, "citations": 0.003}  # before any mark
+WITHOUT_WORKS = {"readers": 2.0, "attributes": 0.3, "vectors": 0.6}  # views that stand in where no work makes the links
+PRIOR = TRUST | WITHOUT_WORKS
 DOUBT, FURTHEST = 20, 5  # after so many yeses, they weigh as much as that prior. They move it by this factor at most
 NOISE, NO, MOST_NO_WEIGHT = 1.5, -0.05, 3  # a no is mostly near the topic. All weigh at most 3 times the yeses
 CITED_BONUS = 0.01  # for each standard deviation of a record's citations
@@ -85,15 +89,27 @@ def views_of(graph: Graph) -> dict[str, View]:
         "authors": _unit(scaled(field.writers.sign(), columns=np.log(count / (1 + degrees(graph.wrote))))),
         "citations": Sparse((fame * is_record)[:, None].astype(np.float32)),
     }
+    if not (graph.has("wrote") and graph.has("citations")):
+        rows |= _stand_in_rows(graph)
     columns = {"words": field.holders, "references": field.citers}
     columns |= {name: transposed(some) for name, some in rows.items() if name not in columns}
     return {name: View.of(some, columns[name], is_record) for name, some in rows.items()}
 
 
+def _stand_in_rows(graph: Graph) -> dict[str, Sparse]:
+    """Who links to a paper, its attributes, and its vector if that says more than its words do."""
+    rows = {"readers": _unit(scaled(graph.readers, columns=(degrees(graph.history) + 1) ** -0.25))}
+    if graph.load_attributes("paper"):
+        rows["attributes"] = _unit(features_of(graph, 1).joined(graph.n_papers))
+    if graph.has("vectors") and not graph.words.nnz:
+        rows["vectors"] = Sparse(content_embeddings(graph)["own"][graph.n_authors :])
+    return rows
+
+
 def kernel_among(graph: Graph, examples: Examples) -> np.ndarray:
     """How alike each two are, before any mark."""
     views, rows = views_of(graph), examples.in_views(graph)
-    return np.sum([TRUST[name] * views[name].kernel(rows[name]) for name in TRUST if name != "citations"], axis=0)
+    return np.sum([PRIOR[name] * views[name].kernel(rows[name]) for name in views if name != "citations"], axis=0)
 
 
 def closeness(graph: Graph, liked: Examples, unliked: np.ndarray) -> tuple[np.ndarray, dict[str, float]]:
@@ -104,28 +120,28 @@ def closeness(graph: Graph, liked: Examples, unliked: np.ndarray) -> tuple[np.nd
     is_no = np.arange(rows["words"].shape[0]) < len(noes)
     noise = NOISE * np.where(is_no, max(1, len(noes) / (MOST_NO_WEIGHT * max((~is_no).sum(), 1))), 1)
     targets = np.where(is_no, NO, 1) - CITED_BONUS * rows["citations"].sum(axis=1)
-    kernels = np.array([views[name].kernel(rows[name]) for name in TRUST])
+    kernels = np.array([views[name].kernel(rows[name]) for name in views])
     is_other = field_of(graph).is_record.copy()
     is_other[liked.papers] = False
     trust = _learned_trust(graph, rows, kernels, is_no, is_other)
     weights = np.linalg.solve(np.tensordot(trust, kernels, 1) + np.diag(noise), targets)
 
     def spread(rows: dict[str, Sparse], weights: np.ndarray) -> np.ndarray:
-        parts = (share * views[name].to_all(rows[name], weights) for name, share in zip(TRUST, trust, strict=True))
+        parts = (share * views[name].to_all(rows[name], weights) for name, share in zip(views, trust, strict=True))
         return sum(parts, np.zeros(graph.n_papers))
 
     scores = spread(rows, weights) + CITED_BONUS * views["citations"].rows.sum(axis=1)
     is_other[unliked] = False
     best = Few.of_dense(scores * is_other).best(SPREAD_FROM)
     scores += SPREAD * spread({name: view.rows[best.places] for name, view in views.items()}, best.values)
-    return scores, dict(zip(TRUST, trust.tolist(), strict=True))
+    return scores, dict(zip(views, trust.tolist(), strict=True))
 
 
 def _learned_trust(
     graph: Graph, rows: dict[str, Sparse], kernels: np.ndarray, is_no: np.ndarray, is_other: np.ndarray
 ) -> np.ndarray:
     """By Fisher's ratio: how much closer a yes is to the other yeses than a no is, against how much records vary."""
-    prior, count = np.array([*TRUST.values()]), int((~is_no).sum())
+    prior, count = np.array([PRIOR[name] for name in views_of(graph)]), int((~is_no).sum())
     if count < 2:
         return prior
     ratios = []

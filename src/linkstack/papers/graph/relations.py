@@ -13,10 +13,12 @@ from linkstack.core.matrices import Sparse, count_matrix, transposed, unit_rows,
 from linkstack.core.settings import WORD_SLOTS
 
 if TYPE_CHECKING:
+    import pandas as pd
     from torch_geometric.data import HeteroData
 
 Derived = TypeVar("Derived")
 COAUTHOR_WEIGHT, CITATION_WEIGHT = 5, 2
+SIDES = ("author", "paper")
 
 
 @dataclass(eq=False)
@@ -40,6 +42,8 @@ class Graph:
     paper_dates: np.ndarray = field(default_factory=lambda: np.empty(0))  # in years, or NaN. Empty if none has one
     link_dates: np.ndarray = field(default_factory=lambda: np.empty(0))  # the same, for each link row
     load_words: Callable[[], np.ndarray] = lambda: np.empty((0, 3), np.int32)  # rows of paper, word and count
+    load_attributes: Callable[[str], dict[str, Any]] = lambda side: {}  # by column: its `kind` and its `values`
+    has_weights: bool = False  # whether the repeats of a link come from one row's weight
 
     def changed(self, **fields: Any) -> Self:
         """A graph with these fields replaced. It keeps nothing that was derived from this one."""
@@ -47,13 +51,64 @@ class Graph:
         return replace(self, **undated | fields, derived={})
 
     def has(self, optional_input: str) -> bool:
-        """Whether the graph holds any `coauthors`, `citations`, `wrote`, `vectors` or `dates`."""
+        """Whether the graph holds any `coauthors`, `citations`, `wrote`, `vectors`, `dates` or `attributes`."""
+        if optional_input == "cold":  # a need of the run's holdouts, which any graph of such a run meets
+            return True
+        if optional_input == "attributes":
+            return any(map(self.load_attributes, SIDES))
         if optional_input == "vectors":
             return bool(self.load_vectors().shape[1])
         if optional_input == "dates":
             return bool(len(self.paper_dates) + len(self.link_dates))
         rows = {"coauthors": self.coauthor_rows, "citations": self.citation_rows, "wrote": self.wrote_rows}
         return bool(len(rows[optional_input]))
+
+    def attributes(self, side: str) -> "pd.DataFrame":
+        """The columns of users.csv for `author`, or of items.csv for `paper`, with a row for each node.
+
+        `attrs["kinds"]` gives each column's kind. A `number` or a `date`, in years, is NaN where it is missing. A
+        `category` or a `text` is then empty, and so is a `list` of strings.
+        """
+        import pandas as pd  # slow to import, and most graphs have none
+
+        def filled(kind: str, values: list[Any]) -> Any:
+            if kind in ("number", "date"):
+                return np.array([*values, None], float)
+            return pd.Series([value or ([] if kind == "list" else "") for value in [*values, None]], dtype=object)
+
+        columns, nodes = self.load_attributes(side), (self.n_authors, self.n_papers)[SIDES.index(side)]
+        table = pd.DataFrame({name: filled(**column) for name, column in columns.items()}, pd.RangeIndex(nodes))
+        table.attrs["kinds"] = {name: column["kind"] for name, column in columns.items()}
+        return table
+
+    def is_cold(self, side: int) -> np.ndarray:
+        """A mask of the authors (side 0) or the papers (side 1) that have no link."""
+        return np.bincount(self.link_rows[:, side], minlength=(self.n_authors, self.n_papers)[side]) == 0
+
+    def cold_ends(self, pairs: np.ndarray) -> np.ndarray:
+        """For each (author, paper), whether the one and whether the other has no link."""
+        return np.column_stack([self.is_cold(side)[pairs[:, side]] for side in (0, 1)])
+
+    @cached_property
+    def has_content(self) -> tuple[np.ndarray, np.ndarray]:
+        """Masks of the authors and of the papers that have an attribute, a vector or a word."""
+        papers = self._has_attributes("paper") | self.load_vectors().any(axis=1)
+        papers[self.load_words()[:, 0]] = True
+        return self._has_attributes("author"), papers
+
+    def _has_attributes(self, side: str) -> np.ndarray:
+        mask = np.zeros((self.n_authors, self.n_papers)[SIDES.index(side)], bool)
+        for column in self.load_attributes(side).values():
+            mask[:-1] |= [value is not None for value in column["values"]]
+        return mask
+
+    @cached_property
+    def is_described(self) -> tuple[np.ndarray, np.ndarray]:
+        """Masks of those of which the graph knows anything besides their links."""
+        authors, papers = (mask.copy() for mask in self.has_content)
+        authors[_without_loops(self.coauthor_rows)] = authors[self.wrote_rows[:, 0]] = True
+        papers[_without_loops(self.citation_rows)] = papers[self.wrote_rows[:, 1]] = True
+        return authors, papers
 
     @cached_property
     def author_ids(self) -> np.ndarray:
@@ -114,7 +169,8 @@ class Graph:
     @cached_property
     def named_authors(self) -> np.ndarray:
         """The authors that some file names, unlike a gap among integer ids."""
-        return np.unique(np.concatenate([self.link_rows[:, 0], self.wrote_rows[:, 0], self.coauthor_rows.ravel()]))
+        edges = self.link_rows[:, 0], self.wrote_rows[:, 0], self.coauthor_rows.ravel()
+        return np.unique(np.concatenate([*edges, np.flatnonzero(self._has_attributes("author")).astype(np.int32)]))
 
     @cached_property
     def coauthors(self) -> Sparse:
@@ -205,3 +261,8 @@ def _forget(graph: weakref.ref[Graph], key: Any) -> None:
 
 def _without_loops(edges: np.ndarray) -> np.ndarray:
     return edges[edges[:, 0] != edges[:, 1]]
+
+
+def attributes_at(columns: dict[str, Any], nodes: np.ndarray) -> dict[str, Any]:
+    """What `load_attributes` gives, for a graph that has only these nodes."""
+    return {name: one | {"values": [one["values"][node] for node in nodes]} for name, one in columns.items()}

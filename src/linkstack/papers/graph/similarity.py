@@ -7,10 +7,10 @@ import numba
 import numpy as np
 
 from linkstack.core.matrices import Sparse, degrees, inverse, unit_rows
-from linkstack.core.metrics import best_f1
 from linkstack.core.store.arrays import chunks_of
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.graph.kernels import row_dots
+from linkstack.papers.scoring.measures import measure
 
 TOP = 10
 PART = 4096  # pairs that a thread takes at once
@@ -21,9 +21,11 @@ def pair_dots(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> np.ndar
     return row_dots(embedding, pairs[:, 0].copy(), embedding, pairs[:, 1] + np.int32(graph.n_authors))
 
 
-def dot_product_f1(graph: Graph, pairs: np.ndarray, labels: np.ndarray, embedding: np.ndarray) -> float:
-    """The best F1 that an embedding's dot products alone reach on labelled pairs."""
-    return best_f1(labels, pair_dots(graph, embedding, pairs)).f1
+def dot_product_figure(
+    graph: Graph, pairs: np.ndarray, labels: np.ndarray, embedding: np.ndarray, metric: str = "f1"
+) -> float:
+    """How well an embedding's dot products alone sort labelled pairs."""
+    return measure(metric, labels, pair_dots(graph, embedding, pairs), pairs[:, 0]) or 0
 
 
 class Decoders(NamedTuple):

@@ -57,7 +57,9 @@ class Lineup:
         self.members = [self._single(name, f"{self.stacker.name}.members") for name in self.stacker.members]
         own = [component for component in registry.own if isinstance(component, Block)]
         listed = self._listed(settings.blocks, own, "blocks")
-        self.blocks_left_out = [block.name for block in listed if not self._computable(block)]
+        self.blocks_left_out = [
+            block.name for block in listed if not self._computable(block) and self._is_expected(block)
+        ]
         self.blocks = self._jobs(listed, self.members, settings.ranks)
         # A user's block sees every pair, so that it gets all the credit, and an edit to it reruns no other block.
         self.cheap_blocks = [] if own or settings.ranks == "list" else self._cheap(settings.cascade.blocks)
@@ -109,6 +111,21 @@ class Lineup:
         wanted = embeddings_of(self.blocks.values())
         runs = {run.given_by(name)[0]: run for name, run in self.runs_behind(wanted).items()}
         return runs | {model.main: model for model in self.models.values() if model.ensemble and model.main in wanted}
+
+    @property
+    def behind_scores(self) -> list[Component]:
+        """Every component behind the run's scores."""
+        blocks = [job.block for job in self.blocks.values()]
+        return list(
+            dict.fromkeys(
+                [*blocks, *(one for block in blocks for one in self._read_by(block)), *self.members, self.stacker]
+            )
+        )
+
+    @property
+    def behind_lists(self) -> list[Component]:
+        """The same for the lists of every kind."""
+        return [component for lister in self.listers.values() for component in lister.components]
 
     @property
     def in_use(self) -> list[Component]:
@@ -173,6 +190,13 @@ class Lineup:
 
     def _lister(self, method: Method, section: str, own: Sequence[Component]) -> Lister:
         stacker = self._single(method.stacker, f"{section}.stacker")
+        unexpected = {
+            one.name for kind in (Block, Retriever) for one in self._registry.all(kind) if not self._is_expected(one)
+        }
+        kept = {
+            key: [name for name in getattr(method, key) if name not in unexpected] for key in ("blocks", "retrievers")
+        }
+        method = method.model_copy(update=kept)
         blocks = (block for block in own if isinstance(block, Block) and self._closed_form(block))
         listed = self._listed(method.blocks, blocks, f"{section}.blocks")
         able = (one for one in own if isinstance(one, Retriever) and (section != "suggest" or self._closed_form(one)))
@@ -209,6 +233,10 @@ class Lineup:
 
     def _read_by(self, reader: Block | Retriever) -> list[Embedding]:
         return [self._registry.get(Embedding, name, f"the {reader.kind} {reader.name}") for name in reader.reads]
+
+    def _is_expected(self, component: Component) -> bool:
+        """Ours that serve only attributes or cold nodes are left out with no word where the data has none."""
+        return not (component.is_built_in and self._missing & set(component.needs) & {"attributes", "cold"})
 
     def _has_needs(self, component: Component) -> bool:
         return not self._missing & set(component.needs)

@@ -1,27 +1,32 @@
 """What a finished run says about its results, whose paths start with `results`."""
 
 import csv
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from linkstack.core.store.files import load_record
+from linkstack.papers.scoring.estimate import HALF, NEAR, Estimate, Ratio, submission_path
+from linkstack.papers.scoring.measures import title_of
+from linkstack.papers.snapshots.design import Design
 
+FEWEST_AUTHORS = 20  # for any figure of lists
 FEW_AUTHORS = 30
-HALF, NEAR = 0.5, 0.05  # the usual ratio, and how far from a ratio the estimated share may lie
 
 
-def ablation_lines(results: str) -> list[str]:
-    """The F1 of each step of the ablation."""
+def ablation_lines(results: str, metric: str) -> list[str]:
+    """The metric at each step of the ablation."""
     with Path(f"{results}_ablation.csv").open(encoding="utf-8") as file:
-        return ["Out-of-fold F1", *(f"  {row['oof_f1']}  {row['step']}" for row in csv.DictReader(file))]
+        rows = [f"  {row[f'oof_{metric}']}  {row['step']}" for row in csv.DictReader(file)]
+    return [f"Out-of-fold {title_of(metric)}", *rows]
 
 
-def stage1_lines(results: str) -> list[str]:
-    """Each embedding's own F1 and AUC."""
+def stage1_lines(results: str, metric: str) -> list[str]:
+    """Each embedding's own figures."""
+    names = list(dict.fromkeys([metric, "f1", "auc"]))[:2]
     with Path(f"{results}_stage1.csv").open(encoding="utf-8") as file:
-        rows = [f"  {float(row['f1']):.4f}  {float(row['auc']):.4f}  {row['model']}" for row in csv.DictReader(file)]
-    return ["Validation F1 and AUC", *rows]
+        rows = [[*(f"{float(row[name]):.4f}" for name in names), row["model"]] for row in csv.DictReader(file)]
+    return [f"Validation {' and '.join(map(title_of, names))}", *("  " + "  ".join(row) for row in rows)]
 
 
 def comparison_lines(results: str) -> list[str]:
@@ -34,13 +39,16 @@ def comparison_lines(results: str) -> list[str]:
 def list_lines(results: str) -> list[str]:
     """How well the reading lists find held-out links."""
     found, lines = load_record(f"{results}_recommendations.json"), []
-    if authors := found["authors"]:
+    if (authors := found["authors"]) >= FEWEST_AUTHORS:
         lines.append(f"{_kind(found)} {_figures(found)}")
-    if simple := {name: each for name, each in found.get("methods", {}).items() if name != "linkstack"}:
+    else:
+        lines.append("Too few authors have held-out links to say how good the lists are.")
+    simple = {name: each for name, each in found.get("methods", {}).items() if name != "linkstack"}
+    if simple and authors >= FEWEST_AUTHORS:
         lines.append(
             "By comparison: " + ", ".join(f"{name} {each['recall']:.4f}" for name, each in simple.items()) + "."
         )
-    if 0 < authors < FEW_AUTHORS:
+    if FEWEST_AUTHORS <= authors < FEW_AUTHORS:
         lines.append("So few authors make these figures rough.")
     return lines + [f"warning: {line}" for line in found.get("warnings", [])]
 
@@ -59,53 +67,117 @@ def draft_lines(results: str) -> list[str]:
     return lines + [f"warning: {line}" for line in [*found["warnings"], *found["notes"]]]
 
 
-def submission_lines(results: str, data: str, ratios: Collection[float | str] | None) -> list[str]:
-    """The validation F1 for the data of this name, what the cutoffs came to, and the files to submit."""
-    metrics = load_record(f"{results}_metrics.json")
-    unseen = "" if metrics["oof_f1_unseen"] is None else f" ({metrics['oof_f1_unseen']:.4f} on unseen pairs)"
-    columns = "1 column" if metrics["columns"] == 1 else f"{metrics['columns']} columns"
-    lines = [f"Validation F1 {metrics['oof_f1']:.4f}{unseen}, from {columns}, for {data}."]
-    if metrics.get("held_out") == "works":
-        lines.append("It holds out whole works, each with all the links that it accounts for.")
+def submission_lines(
+    results: str, work: str, data: str, ratios: Collection[Ratio] | None, tables: Mapping[str, str]
+) -> list[str]:
+    """What to expect of the test rows of this data, the figures behind that, and the files to submit."""
+    metrics, estimate = load_record(f"{results}_metrics.json"), Estimate.load(f"{work}/estimate.json")
+    f1, metric, expected = estimate.f1_of_each(ratios, results), metrics["metric"], metrics["expected"]
+    chosen = max(f1, key=f1.__getitem__)
+    lines = [f"Expected on the test rows of {data}: {in_words(expected | {'f1': f1[chosen]}, metric)}."]
+    if expected["doubt"]:
+        lines[0] += f" {doubt_in_words(expected)}"
+    elif is_flattered(metrics["warnings"]) and expected["judged_by"] != "validation":
+        lines[0] += " Do not rely on that: see the warning below."
+    if has_both_kinds(expected):
+        lines += _by_kind(expected, metric, with_f1=chosen == estimate.default)
+    if tested := metrics.get("test"):
+        cutoff = "" if chosen == estimate.default else f" That F1 is for the ratio {tested['ratio']:.4f}."
+        lines.append(f"By the test file's own labels, on {tested['rows']:,} rows: {in_words(tested, metric)}.{cutoff}")
+    if own := metrics.get("validation"):
+        unused = "" if expected["judged_by"] == "validation" else " They are too few to expect anything by."
+        lines.append(f"On your {own['rows']:,} validation pairs: {in_words(own, metric)}.{unused}")
+    lines += _holdout_lines(metrics)
     if ratios and "threshold" in ratios:
         cut = load_record(f"{results}_threshold.json")
         lines.append(
             f"The threshold {cut['threshold']:.4f} labels {cut['ratio']:.4f} of the test rows, and "
             f"{cut['validation_share']:.4f} of the validation pairs: a drift of {cut['drift']:+.4f}."
         )
-    lines += [f"warning: {line}" for line in metrics.get("warnings", [])]
-    return lines + _cutoff_lines(results, ratios)
+    lines += [f"warning: {line}" for line in metrics["warnings"]]
+    lines += _cutoff_lines(results, estimate, ratios)
+    if len(f1) > 1:
+        lines += ["Expected F1 by ratio", *(f"  {value:.4f}  {ratio}" for ratio, value in f1.items())]
+    paths = [submission_path(results, ratio) for ratio in f1]
+    if "like_sample" in tables:
+        paths = [tables["like_sample"]]
+    lines += [f"Scores beside the test file's columns: {Path(path).absolute()}" for path in [*tables.values()][:1]]
+    return lines + [f"Submission: {Path(path).absolute()}" for path in dict.fromkeys(paths)]
 
 
-def submission_path(results: str, ratio: float | str) -> str:
-    """The file of one of `ratios`."""
-    return f"{results}_{ratio}.csv" if isinstance(ratio, str) else f"{results}_r{ratio:.6f}.csv"
+def in_words(figures: Mapping[str, Any], metric: str, others: Collection[str] = ("f1", "auc")) -> str:
+    """The metric first, and then the others."""
+    named = (name for name in dict.fromkeys([metric, *others]) if figures.get(name) is not None)
+    return ", ".join(f"{title_of(name)} {figures[name]:.4f}" for name in named) or "no figure, since all rows are alike"
 
 
-def _cutoff_lines(results: str, ratios: Collection[float | str] | None) -> list[str]:
-    def whole_path(ratio: float | str) -> Path:
-        return Path(submission_path(results, ratio)).absolute()
+def has_both_kinds(figures: Mapping[str, Any]) -> bool:
+    """Whether there are enough warm rows and enough cold ones for figures of each."""
+    return "warm" in figures and "cold" in figures
 
-    share = load_record(f"{results}_auto.json")["ratio"]
-    lines = [f"Estimated share of links among the test rows: {share:.4f}"]
-    if share < HALF - NEAR:
-        lines.append("Half of the validation pairs are links, so expect a lower F1 on these rows.")
-    if ratios is None and abs(share - HALF) <= NEAR:
-        ratios = [HALF]
-    elif ratios is None:
-        ratios = ["auto"]
+
+def is_flattered(warnings: Collection[str]) -> bool:
+    """Whether any of a run's warnings says that its held-out figures are too high."""
+    return any("too high" in line for line in warnings)
+
+
+def doubt_in_words(expected: Mapping[str, Any], lead: str = "Do not rely on that") -> str:
+    """Why the expected figures are not to be relied on."""
+    doubt = expected["doubt"] if expected["doubt"].endswith("?") else f"{expected['doubt']}."
+    if expected["resembles_test"] is None:
+        return f"{lead}: {doubt}"
+    return f"{lead}, since no holdout resembles the test rows: {doubt}"
+
+
+def _by_kind(expected: Mapping[str, Any], metric: str, with_f1: bool) -> list[str]:
+    kinds = {"warm": "are warm", "cold": "are cold, with an author or a paper that has no link"}
+    shown = {kind: expected[kind] | ({} if with_f1 else {"f1": None}) for kind in kinds}
+    return [
+        f"  {shown[kind]['of_all_rows']:.1%} {words}: {in_words(shown[kind], metric)}" for kind, words in kinds.items()
+    ]
+
+
+def _holdout_lines(metrics: Mapping[str, Any]) -> list[str]:
+    metric, design, like_the_test = metrics["metric"], Design(**metrics["holdouts"]), Design(**metrics["test_rows"])
+    overall, unseen = metrics[f"oof_{metric}"], metrics[f"oof_{metric}_unseen"]
+    repeats = f" ({unseen:.4f} on unseen pairs)" if unseen not in (None, overall) else ""
+    columns = "1 column" if metrics["columns"] == 1 else f"{metrics['columns']} columns"
+    lines = [f"Validation {title_of(metric)} {overall:.4f}{repeats} on the holdouts, from {columns}."]
+    if metrics["held_out"] == "works":
+        lines.append("It holds out whole works, each with all the links that it accounts for.")
+    if not design.covers(like_the_test):
         lines.append(
-            "That is far from a half, so the submission labels the estimated share. If you know that half of the rows "
-            f"are links, take {whole_path(HALF).name} beside it."
+            f"The test rows have {like_the_test.in_words()}. The holdouts do not, because of the section `split`, so "
+            "that figure says little. With its `negatives` and `cold` at auto, and several masks, the model "
+            "learns from such pairs."
         )
-    elif "auto" not in ratios:
-        shares = [ratio for ratio in ratios if not isinstance(ratio, str)]
-        if shares and abs((nearest := min(shares, key=lambda ratio: abs(ratio - share))) - share) > NEAR:
+    elif design._replace(whole_pairs=False) != Design():
+        lines.append(f"They have {design.in_words()}.")
+    return lines
+
+
+def _cutoff_lines(results: str, estimate: Estimate, ratios: Collection[Ratio] | None) -> list[str]:
+    def name_of(ratio: Ratio) -> str:
+        return Path(submission_path(results, ratio)).name
+
+    share, default = estimate.share, estimate.default
+    lines = [f"Estimated share of links among the test rows: {share:.4f}"]
+    cutoff = "the estimated share" if default == "auto" else f"{estimate.best:.4f} of them, for the best expected F1"
+    if ratios is None and abs(share - HALF) > NEAR:
+        lines.append(
+            f"That is far from a half, so the labels go to {cutoff}. If you know that half of the rows are links, take "
+            f"{name_of(HALF)}."
+        )
+    elif ratios is None and default != HALF:
+        lines.append(f"The labels go to {cutoff}.")
+    elif ratios and all(not isinstance(ratio, str) for ratio in ratios):
+        nearest = min(map(float, ratios), key=lambda ratio: abs(ratio - share))
+        if min(abs(nearest - share), abs(nearest - estimate.best)) > NEAR:
             lines.append(
                 f"warning: the ratio {nearest:g} is far from that estimate. Unless you know the share, take "
-                f"{whole_path('auto').name}, or set `ratios: null`."
+                f"{name_of('best')}, or set `ratios: null`."
             )
-    return lines + [f"Submission: {path}" for path in dict.fromkeys(map(whole_path, ratios))]
+    return lines
 
 
 def _figures(found: dict[str, Any]) -> str:

@@ -1,25 +1,23 @@
 """The main job's plan: its input files, its snapshots, its components and where its outputs go."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml
-from linkstack.core.read.names import Wanted
-from linkstack.core.read.peek import columns_in
 from linkstack.core.settings import DEFAULT_DATA, overlay
 from linkstack.core.store.files import FORMAT, check_format, checksum
 from linkstack.core.store.transactions import steady
 from linkstack.core.workflow.plans import COMPANIONS, Plan, require_readable
-from linkstack.papers.data.conventions import conventional_settings
-from linkstack.papers.data.files import TEST_ROLES, Files
+from linkstack.papers.data.conventions import conventional_settings, may_join_one_kind
+from linkstack.papers.data.files import ATTRIBUTE_ROLES, TEST_ROLES, Files
 from linkstack.papers.planning.contest import Contest
+from linkstack.papers.planning.headers import items_have_text, links_have_weights, tables_with_dates
 from linkstack.papers.planning.lineup import Lineup
 from linkstack.papers.planning.messages import (
-    HALF,
     ablation_lines,
     comparison_lines,
     draft_lines,
@@ -27,16 +25,20 @@ from linkstack.papers.planning.messages import (
     list_lines,
     stage1_lines,
     submission_lines,
-    submission_path,
 )
 from linkstack.papers.planning.presets import RUN_KEYS
-from linkstack.papers.planning.registry import OPTIONAL_INPUTS, Registry
+from linkstack.papers.planning.registry import OPTIONAL_INPUTS, RARE_INPUTS, Registry
 from linkstack.papers.planning.settings import Settings
+from linkstack.papers.planning.survey import surveyed_design
 from linkstack.papers.planning.unread import unread_files
+from linkstack.papers.scoring.estimate import HALF, submission_path
+from linkstack.papers.scoring.measures import for_any_scores
 from linkstack.papers.snapshots.cache import NUMBERING, PARTS
+from linkstack.papers.snapshots.design import Design
 from linkstack.papers.snapshots.split import ONLY_LINKS_DIFFER, Mask
 
 VECTOR_FILES = ("feature.pkl", "feature.npy")
+OWN_TABLES = ("validation", "sample", *ATTRIBUTE_ROLES)
 PUBLISHED_SEED = 202
 READER_SNAPSHOTS = 2
 FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a mask costs little, and the stacker is short of rows
@@ -45,7 +47,10 @@ SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew
 
 
 class PapersPlan(Plan[Settings]):
-    """A user's modules and preset are looked for in `config_folders`."""
+    """A user's modules and preset are looked for in `config_folders`.
+
+    Given `survey`, the plan fits the holdouts to the test rows. If it must read the data for that, it calls it first.
+    """
 
     target, section = "submission", Settings
     demo_module = "linkstack.papers.demo"
@@ -54,27 +59,42 @@ class PapersPlan(Plan[Settings]):
         "vectors": ["feature.npy"],
     }
 
-    def __init__(self, config: Mapping[str, Any], config_folders: Sequence[Path] = (Path(),)) -> None:
+    def __init__(
+        self,
+        config: Mapping[str, Any],
+        config_folders: Sequence[Path] = (Path(),),
+        survey: Callable[[], object] | None = None,
+    ) -> None:
         folder = Path(str(config.get("data", DEFAULT_DATA))).expanduser()
         with steady(folder):  # which finishes an update that was killed
             self.folder_settings = _folder_settings(folder)
         # What the ids are is a fact about the files, and every config.yaml states a default for it.
         facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
-        given = overlay(self.folder_settings, config) | facts
-        self.registry = Registry(overlay(conventional_settings(folder, given), given), config_folders)
+        self.given = given = overlay(self.folder_settings, config) | facts
+        conventional = conventional_settings(folder, given)
+        self.registry = Registry(overlay(conventional, given), config_folders)
         super().__init__(config)
-        self.embeds_text = bool(self.inputs["papers"] and not self.inputs["vectors"])
+        self._is_by_convention = "ids" in conventional  # which only a train.csv sets
+        files = self.settings.files
+        self.embeds_text = bool(
+            (self.inputs["papers"] or items_have_text(self.inputs, files)) and not self.inputs["vectors"]
+        )
         self.encodes_text = self.embeds_text and self.settings.text.model != "tfidf"
         roles = {role for role, paths in self.inputs.items() if paths} | ({"vectors"} if self.embeds_text else set())
-        dated = self._tables_with_dates()
-        roles |= {"dates"} if dated else set()
+        dated = tables_with_dates(self.inputs, files)
+        roles |= ({"dates"} if dated else set()) | ({"attributes"} if roles & set(ATTRIBUTE_ROLES) else set())
+        self.like_the_test = Design()
+        if survey and not self.is_demo:
+            self.like_the_test = surveyed_design(Path(self.home, "holdouts.json"), self.inputs, self.settings, survey)
+        self.design = self.settings.split.design(self.like_the_test)
+        roles |= {"cold"} if self.design.cold != "none" else set()
         links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= roles)
         self.learns_in_time = links_have_dates and self.settings.split.unit in ("auto", "time")
         absent = [role for role in OPTIONAL_INPUTS if role not in roles]
         self.lineup, self._absent = Lineup(self.registry, absent, self.learns_in_time), absent
-        # Few data sets say who wrote what, or when, so that absence is news only if a component needs it.
+        # Few data sets have these, so their absence is news only if a component of the user's needs them.
         wanted = {need for component in self.registry.own for need in component.needs}
-        self.missing_inputs = [role for role in absent if role not in ("wrote", "dates") or role in wanted]
+        self.missing_inputs = [role for role in absent if role not in RARE_INPUTS or role in wanted]
 
     def load_settings(self, config: Mapping[str, Any]) -> Settings:
         return self.registry.settings
@@ -83,6 +103,10 @@ class PapersPlan(Plan[Settings]):
         files = self.settings.files
         tables = {role: file.name for role, file in files if role != "vectors"}
         inputs = {role: self.optional(name, getattr(Files(), role).name) for role, name in tables.items()}
+        for role in OWN_TABLES:  # such a name may be in use for another role, or for the target `online`
+            others = {path for other, paths in inputs.items() if other != role for path in paths}
+            if tables[role] == getattr(Files(), role).name and (not inputs["train"] or others & set(inputs[role])):
+                inputs[role] = []
         names = [files.vectors.name] if files.vectors.name else VECTOR_FILES
         vectors = [self.folder / name for name in names if files.vectors.name or (self.folder / name).exists()]
         listing = self.folder / files.vectors.ids
@@ -101,6 +125,11 @@ class PapersPlan(Plan[Settings]):
                 raise InputError(f"config key files.{role}.name: {paths[0]} is missing")
         super().check()
         self.require("train")
+        if self._is_by_convention and not self.settings.graph and may_join_one_kind(self.inputs["train"][0]):
+            raise InputError(
+                f"{self.inputs['train'][0]} has the header source and target, so its ends may be one kind of node or "
+                "two. Set config key graph to bipartite, which takes sources for authors and targets for papers."
+            )
         if self.settings.split.unit == "time" and not self.learns_in_time:
             raise InputError(
                 "config key split.unit: `time` needs a column `date` or `year` in the links, or in the papers together "
@@ -112,7 +141,8 @@ class PapersPlan(Plan[Settings]):
     def require(self, role: str) -> None:
         """Raise an `InputError` if the data folder has no file of this role."""
         if not self.inputs[role]:
-            missing = f"{self.folder / getattr(self.settings.files, role).name} is missing"
+            name = getattr(self.settings.files, role).name
+            missing = f"{self.folder / name} is missing" + (", and so is train.csv" if role == "train" else "")
             raise InputError("\n".join([missing, *self.unread()]))
 
     @property
@@ -179,9 +209,16 @@ class PapersPlan(Plan[Settings]):
 
     @property
     def submissions(self) -> list[str]:
-        """One path for each of `ratios`, and that of `auto`, whose estimate every run reports."""
-        ratios = [*(self.settings.ratios or [HALF]), "auto"]
+        """One path for each of `ratios`, and those of `auto` and `best`, which every run writes."""
+        ratios = [*(self.settings.ratios or [HALF]), "auto", "best"]
         return list(dict.fromkeys(submission_path(self.results, ratio) for ratio in ratios))
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """The answers beside a test file of the user's own, and in the shape of their sample submission."""
+        sample = {"like_sample": f"{self.results}_submission.csv"} if self.inputs["sample"] else {}
+        is_own = self.settings.files.test.name != Files().test.name
+        return {"scores": f"{self.results}_scores.csv", **sample} if sample or is_own else {}
 
     @property
     def shares(self) -> list[float]:
@@ -197,10 +234,31 @@ class PapersPlan(Plan[Settings]):
     def masks(self) -> list[str]:
         """The views that hold links out: mask0, mask1 and so on."""
         split = self.settings.split
-        user_trains_each = any(run.files("all") != run.files("mask0") for run in self.lineup.runs.values())
-        user_scores_each = any(model.scores for model in self.settings.elsewhere.values())
-        costly = user_trains_each or user_scores_each or split.unit == "time" or self._links_bytes > FEW_LINKS_BYTES
+        costly = self._user_serves_each or split.unit == "time" or self._links_bytes > FEW_LINKS_BYTES
         return [f"mask{number}" for number in range(split.count(costly))]
+
+    @property
+    def has_check(self) -> bool:
+        """Whether one more holdout is drawn, only to measure on, since the settings keep the others unlike the test."""
+        is_unlike = not self.design_in_use.covers(self.like_the_test)
+        return bool(self.inputs["test"]) and is_unlike and not self._user_serves_each
+
+    @property
+    def rescores_test(self) -> bool:
+        """Whether test rows are also scored on a mask's snapshot, which cold nodes leave far thinner than theirs."""
+        has_other_judge = self.has_check or self.inputs["validation"] or self.lineup.steady_blocks
+        return self.design_in_use.cold != "none" and not (has_other_judge or self._user_serves_each)
+
+    @property
+    def design_in_use(self) -> Design:
+        """That of the masks. A single one has no cold nodes."""
+        return self.design if len(self.masks) > 1 else self.design._replace(cold="none")
+
+    @property
+    def _user_serves_each(self) -> bool:
+        """Whether the user makes vectors or scores for each snapshot."""
+        trains_each = any(run.files("all") != run.files("mask0") for run in self.lineup.runs.values())
+        return trains_each or any(model.scores for model in self.settings.elsewhere.values())
 
     def list_views(self, task: str) -> list[str]:
         """The views from which a kind of list is learned: past0, past1 and so on, the latest first, or the masks."""
@@ -209,9 +267,15 @@ class PapersPlan(Plan[Settings]):
         return (in_time if self.learns_in_time else masks)[: READER_SNAPSHOTS if task == "readers" else None]
 
     def mask(self, view: str) -> Mask:
-        """What a view holds out. It does not depend on how many there are, so presets share theirs."""
+        """What a view holds out. It does not depend on how many there are, so presets share theirs.
+
+        The first mask has no cold nodes, so its snapshot is the published one in every preset.
+        """
         split, time = self.settings.split, self.settings.time
-        mask = Mask("time" if view.startswith("past") else split.unit, split.held_out, self.run.seed, int(view[4:]))
+        number, design = (1, self.like_the_test) if view == "check" else (int(view[4:]), self.design)
+        unit = "pair" if design.whole_pairs else split.unit
+        mask = Mask(unit, split.held_out, self.run.seed, number, cold=design.cold if number else "none")
+        mask = Mask("time", *mask[1:4]) if view.startswith("past") else mask._replace(negatives=design.negatives)
         dates: dict[str, Any] = (
             {"period": time.period, "backtest_from": time.backtest_from} if mask.unit == "time" else {}
         )
@@ -232,13 +296,13 @@ class PapersPlan(Plan[Settings]):
     @property
     def views(self) -> list[str]:
         """The views from which `submission` describes pairs."""
-        return list(dict.fromkeys([*self.masks, self.test_view]))
+        return list(dict.fromkeys([*self.masks, self.test_view, *["check"] * self.has_check]))
 
     @property
     def exported_views(self) -> list[str]:
         """Those on which a model from elsewhere may be asked for, by pairs or by lists. Two may be one snapshot."""
         named: dict[str, str] = {}
-        for view in [*self.views, "all", *self.list_views("authors")]:
+        for view in [*self.masks, self.test_view, "all", *self.list_views("authors")]:
             named.setdefault(self.snapshot_name(view), view)
         return list(named.values())
 
@@ -250,7 +314,7 @@ class PapersPlan(Plan[Settings]):
         """The parts that a snapshot of this unit stores for itself. It shares the others with the dataset."""
         has_works = self.inputs["wrote"] and self.inputs["citations"]
         only_links = unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works)
-        return ["links", "link_dates"] if only_links else [*PARTS, *NUMBERING]
+        return ["links", "link_dates", "coauthors", "citations", "wrote"] if only_links else [*PARTS, *NUMBERING]
 
     @property
     def _links_bytes(self) -> int:
@@ -262,20 +326,8 @@ class PapersPlan(Plan[Settings]):
         """Other links or works give other masks, so a model that was trained elsewhere must not pass for current."""
         paths = [] if self.is_demo else (path for role in ("train", "wrote", "citations") for path in self.inputs[role])
         marks = [int(checksum(path), 16) for path in paths if os.access(path, os.R_OK) and path.is_file()]
+        marks += [1] * links_have_weights(self.inputs, self.settings.files)  # which decide what is held out together
         return f"{sum(marks) % 16**6:06x}" if marks else ""
-
-    def _tables_with_dates(self) -> set[str]:
-        files = self.settings.files
-        papers, train = files.papers, files.train
-        asked = {
-            "papers": (Wanted.of_subjects(papers.columns[0], papers.date), None),
-            "train": (Wanted.of_edges(train.columns, [*train.passed_over, *train.date]), train.header),
-        }
-        dates = {"papers": set(papers.date), "train": set(train.date) - set(train.ignore)}
-        named = {
-            role for role in asked for path in self.inputs[role] if dates[role] & {*columns_in(path, *asked[role])}
-        }
-        return named | {"train"} if train.third == "date" else named
 
     def settings_in_use(self) -> dict[str, Any]:
         """The settings behind the scores and the authors' lists, with every default filled in, for the report."""
@@ -283,6 +335,13 @@ class PapersPlan(Plan[Settings]):
         keys = (set(Settings.model_fields) | used) - {"data", "files", "ratios", "drafts", "suggest", "compare"}
         settings = self.settings.model_dump(mode="json", include=keys)
         return settings | {"recommend": settings["recommend"] | self.lineup.listers["authors"].method.plain()}
+
+    def scoring_settings(self) -> dict[str, Any]:
+        """Those behind the scores alone, for the metrics."""
+        keys = {"preset", "seed", "metric", "files", "split", "text", "elsewhere", "components", "blocks", "ranks"}
+        keys |= {"cascade", "known_first", "folds", "stacker", "skipped_by"}
+        settings = self.settings.model_dump(mode="json", include=keys | {one.name for one in self.lineup.behind_scores})
+        return settings | {"files": {role: file for role, file in settings["files"].items() if self.inputs[role]}}
 
     def is_among(self, rules: Collection[str]) -> bool:
         return "read_data" in rules or "compare" in rules
@@ -303,9 +362,17 @@ class PapersPlan(Plan[Settings]):
         if "snapshots" in rules:
             lines += ["", self.result_line("Snapshots to train on", "_snapshots")]
         if "ablation" in rules:
-            lines += ["", *ablation_lines(self.results), self.result_line("Ablation", "_ablation.csv")]
+            lines += [
+                "",
+                *ablation_lines(self.results, self.settings.metric),
+                self.result_line("Ablation", "_ablation.csv"),
+            ]
         if "stage1" in rules:
-            lines += ["", *stage1_lines(self.results), self.result_line("Stage 1", "_stage1.csv")]
+            lines += [
+                "",
+                *stage1_lines(self.results, for_any_scores(self.settings.metric)),
+                self.result_line("Stage 1", "_stage1.csv"),
+            ]
         if "lightgcn_submission" in rules:
             lines += ["", *(f"LightGCN alone: {Path(path).absolute()}" for path in self.lightgcn_submissions)]
         if "compare" in rules:
@@ -319,7 +386,7 @@ class PapersPlan(Plan[Settings]):
             lines += ["", *draft_lines(self.results), self.result_line("Suggestions", "_suggestions.csv")]
         if "submission" in rules:
             data = "the generated demo graph" if self.is_demo else self.name
-            lines += ["", *submission_lines(self.results, data, self.settings.ratios)]
+            lines += ["", *submission_lines(self.results, self.work, data, self.settings.ratios, self.tables)]
         return lines
 
 

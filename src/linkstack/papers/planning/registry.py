@@ -24,7 +24,8 @@ from linkstack.papers.recommend.retrieval import Retriever
 from linkstack.stackers.interface import Stacker
 
 KINDS: tuple[type[Component], ...] = (Block, Embedding, Retriever, Stacker)
-OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates")
+OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates", "attributes", "cold")
+RARE_INPUTS = ("wrote", "dates", "attributes", "cold")  # the last is no file, but holdouts with cold nodes
 # No preset needs these, and a researcher may bring a version of their own under the same name.
 BASELINES = {"ease", "ials", "rp3beta", "recent_popularity", "co_citation_by_age"}
 Kind = TypeVar("Kind", bound=Component)
@@ -56,6 +57,11 @@ class Registry:
         for model in [component for component in self.own if isinstance(component, Embedding)]:
             if not any(model.name == block.name and model.name in block.reads for block in self.all(Block)):
                 self.own.insert(self.own.index(model), self._add(default_block(model)))
+
+    @property
+    def components(self) -> list[Component]:
+        """Those of every kind."""
+        return list(self._components.values())
 
     def all(self, kind: type[Kind]) -> list[Kind]:
         """Every component of one kind, ours first."""

@@ -1,7 +1,7 @@
 """The main job's own settings. Each component adds its section to them; see `registry.py`."""
 
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
@@ -14,18 +14,21 @@ from linkstack.papers.graph.ranks import Among
 from linkstack.papers.planning.presets import DEFAULT_PRESET
 from linkstack.papers.recommend.settings import Names, RecommendSettings, SuggestSettings
 from linkstack.papers.scoring.cascade import CascadeSettings
+from linkstack.papers.scoring.measures import Metric
 from linkstack.papers.snapshots.split import SplitSettings, TimeSettings
 from linkstack.stackers.folds import FoldSettings
+
+NamedRatio = Literal["auto", "best", "threshold"]
 
 
 def _ratio(given: Any) -> float | str:
     with suppress(TypeError, ValueError):
-        if given in ("auto", "threshold") or 0 <= float(given) <= 1:
-            return given if given in ("auto", "threshold") else float(given)
-    raise ValueError(f"a ratio is a number from 0 to 1, auto or threshold, not {given!r}")
+        if given in get_args(NamedRatio) or 0 <= float(given) <= 1:
+            return given if given in get_args(NamedRatio) else float(given)
+    raise ValueError(f"a ratio is a number from 0 to 1, auto, best or threshold, not {given!r}")
 
 
-Ratio = Annotated[float | Literal["auto", "threshold"], BeforeValidator(_ratio)]
+Ratio = Annotated[float | NamedRatio, BeforeValidator(_ratio)]
 
 
 class OwnComponents(Section):
@@ -38,8 +41,10 @@ class Settings(RunSettings, OwnComponents):
     """The top level of the config."""
 
     preset: str = DEFAULT_PRESET
-    ratios: Annotated[list[Ratio], Field(min_length=1)] | None = None  # None: a half or `auto`, whichever fits
-    ids: Literal["integer", "text"] = "integer"
+    ratios: Annotated[list[Ratio], Field(min_length=1)] | None = None  # None: a half, `auto` or `best`
+    metric: Metric = "f1"
+    graph: Literal["bipartite"] | None = None
+    ids: Literal["integer", "text", "auto"] = "integer"  # `auto` is the default beside a train.csv
     files: Files = Files()
     split: SplitSettings = SplitSettings()
     time: TimeSettings = TimeSettings()
@@ -56,6 +61,11 @@ class Settings(RunSettings, OwnComponents):
     drafts: str | None = None
     compare: CompareSettings = CompareSettings()
     suggest: SuggestSettings = SuggestSettings()
+
+    @property
+    def integer_ids(self) -> bool | None:
+        """None if the files are to decide."""
+        return None if self.ids == "auto" else self.ids == "integer"
 
     @field_validator("ratios", mode="before")
     @classmethod

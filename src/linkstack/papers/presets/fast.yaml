@@ -8,8 +8,10 @@ blocks:
   - context
   - authorship
   - content
+  - attributes
+  - cold_start
 
-cascade: {blocks: [metapath, peers, spectral, context], non_links: 1}
+cascade: {blocks: [metapath, peers, spectral, context, attributes, cold_start], non_links: 1}
 
 split: {masks: 4, test_graph: all}
 ranks: reference

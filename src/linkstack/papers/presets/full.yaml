@@ -15,6 +15,8 @@ blocks:
   - context
   - authorship
   - content
+  - attributes
+  - cold_start
   - high_order_directed
   - lightgcn
   - lightgcn_profile
@@ -29,7 +31,7 @@ stacker: blend
 
 # The blocks of preset fast settle most pairs.
 cascade:
-  blocks: [metapath, peers, diffusion, spectral, communities, context, authorship, content]
+  blocks: [metapath, peers, diffusion, spectral, communities, context, authorship, content, attributes, cold_start]
   non_links: 2
 
 # The network overfits on columns that repeat others. The trees gain from them.
@@ -67,6 +69,8 @@ recommend:
     candidates: 200
     examples: 20000
     retrievers:
-      [ridge, peers, citations, co_citations, own_works, team, content, popular, item_knn, item_ridge, low_pass, contrastive]
+      [ridge, peers, citations, co_citations, own_works, team, content, popular, item_knn, item_ridge, low_pass, contrastive,
+       attributes, new_papers]
     blocks:
-      [metapath, peers, diffusion, spectral, communities, context, authorship, content, similar_papers, low_pass, polynomial, contrastive]
+      [metapath, peers, diffusion, spectral, communities, context, authorship, content, similar_papers, low_pass, polynomial, contrastive,
+       attributes, cold_start]

@@ -42,7 +42,7 @@ walks:
   node2vec_explore: {p: 4, q: 0.25}
   node2vec_local: {p: 0.5, q: 4}
 
-split: {masks: 1, test_graph: split}
+split: {masks: 1, test_graph: split, negatives: uniform, cold: none}
 ranks: list
 known_first: false
 folds: {count: 5, group: none}

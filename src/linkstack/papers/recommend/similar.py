@@ -15,6 +15,9 @@ RELATIONS = {
     "references": "shares references with",
     "citers": "cited beside",
     "authors": "shares an author with",
+    "readers": "has readers in common with",
+    "attributes": "has attributes in common with",
+    "vectors": "close in content to",
 }
 FAR = "ranked by its likeness to the topic"
 
@@ -30,7 +33,7 @@ def most_similar(
     keywords = corpus.word_counts([topic.keywords] if topic.keywords else [])
     scores, trust = closeness(graph, liked._replace(words=sp.vstack([liked.words, keywords], "csr")), unliked)
     views, rows = views_of(graph), liked.in_views(graph)
-    in_common = sum(views[name].shared_with(rows[name]) for name in RELATIONS)
+    in_common = sum(views[name].shared_with(rows[name]).clip(min=0) for name in RELATIONS if name in views)
     scores = np.where(in_common > 0, scores, scores.clip(max=0))  # however often it is cited
     is_record = field_of(graph).is_record
     every_record = topic.share == 1 and k + len(liked.papers) + len(unliked) >= is_record.sum()
@@ -45,11 +48,12 @@ def _reasons(corpus: Corpus, liked: Examples, papers: np.ndarray, trust: dict[st
     """The example that each paper is closest to, and the way in which it is."""
     graph, liked = corpus.graph, Examples(liked.papers[-MOST_EXPLAINED:], liked.words[-MOST_EXPLAINED:])
     views, rows = views_of(graph), liked.in_views(graph)
-    parts = np.array([trust[name] * _dots(views[name].rows[papers], rows[name]) for name in RELATIONS])
+    names = [name for name in RELATIONS if name in views]
+    parts = np.array([trust[name] * _dots(views[name].rows[papers], rows[name]) for name in names])
     cites, is_cited = (edges[papers][:, liked.papers].toarray() for edges in (graph.cites, graph.cited_by))
     reasons = []
     for row, example in enumerate(parts.sum(axis=0).argmax(axis=1).tolist() if len(papers) else ()):
-        relation = [*RELATIONS.values()][parts[:, row, example].argmax()]
+        relation = RELATIONS[names[parts[:, row, example].argmax()]]
         if not parts[:, row, example].any():
             reasons.append("has nothing in common with what you gave")
         elif example >= len(liked.papers):

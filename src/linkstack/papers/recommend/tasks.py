@@ -64,6 +64,8 @@ class HeldOut(NamedTuple):
     def authors(self) -> LabelledQueries:
         """The authors who have a held-out link that a list could hold."""
         links = self.snapshot.stored(self.files["held_out"]).values
+        if self.snapshot.record.get("cold", "none") != "none":
+            links = _thinned_where_cold(self.graph, links, self.snapshot.record["share"])
         return labelled.of_authors(self.graph, links, self.snapshot.numbers("author"))
 
     def works(self, own_vectors: bool) -> LabelledQueries:
@@ -71,3 +73,15 @@ class HeldOut(NamedTuple):
         works, whole = self.snapshot.stored(self.files["works"]).values, CachedSnapshot.open(self.files["whole"][0])
         numbers = self.snapshot.numbers("author"), self.snapshot.numbers("paper")
         return labelled.of_works(self.graph, whole.load(), works, numbers, own_vectors)
+
+
+def _thinned_where_cold(graph: Graph, links: np.ndarray, share: float) -> np.ndarray:
+    """A cold paper lost all its links, and any other only a `share`, so lists would learn to fill up with cold ones.
+
+    Enough stay to make up for the papers that never had a link, which are never an answer. A cold author's list is
+    ordered by the retrievers' votes, so their links go.
+    """
+    is_cold = graph.cold_ends(links)
+    all_cold = np.count_nonzero(graph.is_cold(1) & graph.is_described[1])
+    kept = share * max(all_cold / max(len(np.unique(links[is_cold[:, 1], 1])), 1), 1)
+    return links[~is_cold[:, 0] & (~is_cold[:, 1] | (named_rng("cold answers").random(len(links)) < kept))]

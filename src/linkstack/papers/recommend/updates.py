@@ -33,7 +33,7 @@ def store_dataset(folder: Path, plan: PapersPlan, text: TextSettings | None) -> 
     """Fill a folder with the plan's input files as arrays. With no `text`, they have no vectors."""
     from linkstack.papers.data.inputs import read_dataset  # most questions find the arrays made
 
-    inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
-    dataset = read_dataset(inputs, plan.settings.files, plan.settings.ids == "integer", text, plan.settings.device)
+    inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths and (text or role != "vectors")}
+    dataset = read_dataset(inputs, plan.settings.files, plan.settings.integer_ids, text, plan.settings.device)
     shutil.rmtree(folder / "data", ignore_errors=True)
     save_dataset(folder / DATASET, dataset)

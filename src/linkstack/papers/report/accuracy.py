@@ -44,7 +44,7 @@ def accuracy_cards(
 def degree_cards(validation: Validation, scores: np.ndarray, node_degrees: np.ndarray) -> list[Markup]:
     """`node_degrees` has the links of each pair's author and paper, in the graph that described the pair."""
     predicted = scores >= best_f1(validation.labels, scores).threshold
-    note = "At the best overall threshold. A band with few links among its pairs has a harder task."
+    note = "At the best overall threshold. A band with few links has a harder task, and one with none has no F1."
     return [
         card(f"F1 by {side} degree", table(f1_by_degree(validation.labels == 1, predicted, links)), note)
         for side, links in zip(("author", "paper"), node_degrees.T, strict=True)
@@ -56,7 +56,7 @@ def f1_by_degree(labels: np.ndarray, predicted: np.ndarray, node_degrees: np.nda
     outcomes = {"pairs": 1, "links": labels, "missed": labels & ~predicted, "false alarms": predicted & ~labels}
     bands = pd.DataFrame(outcomes).groupby(np.digitize(node_degrees, DEGREE_BANDS) - 1).sum()
     found = bands["links"] - bands["missed"]
-    bands["F1"] = 2 * found / (2 * found + bands["missed"] + bands["false alarms"])
+    bands["F1"] = (2 * found / (2 * found + bands["missed"] + bands["false alarms"])).where(bands["links"] > 0)
     names = [str(low) if high == low + 1 else f"{low} to {high - 1}" for low, high in pairwise(DEGREE_BANDS)] + [
         f"{DEGREE_BANDS[-1]} and up"
     ]

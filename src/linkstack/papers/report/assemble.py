@@ -21,6 +21,7 @@ from linkstack.papers.report.accuracy import accuracy_cards, degree_cards
 from linkstack.papers.report.backtest import backtest_cards
 from linkstack.papers.report.columns import drift_cards, importance_card, read_rows, sample_of
 from linkstack.papers.report.data import TestRows, data_cards
+from linkstack.papers.report.headline import headline
 from linkstack.papers.report.lists import list_cards
 from linkstack.papers.report.models import model_cards
 from linkstack.papers.scoring.scorer import Scorer
@@ -37,17 +38,8 @@ def write_report(
     scores = validation.load_scores(files["scores"])
     metrics, quality = load_record(files["metrics"]), load_record(files["list_metrics"])
     test = _test_rows(CachedDataset(files["dataset"]), files) if files["test"] else None
-    headline = {
-        f"validation F1, held-out {metrics['held_out']}": metrics["oof_f1"],
-        "F1 on unseen pairs": metrics["oof_f1_unseen"],
-        "AUC": metrics["oof_auc"],
-        f"recall@{quality['k']}": quality.get("recall"),
-        f"NDCG@{quality['k']}": quality.get("ndcg"),
-    }
-    for tested in map(load_record, files["test_links"]):
-        headline |= {f"test recall@{tested['k']}": tested["recall"], f"test NDCG@{tested['k']}": tested["ndcg"]}
     sections = {
-        "Data": data_cards(graph, test, metrics),
+        "Data": data_cards(graph, test, metrics, quality["warnings"]),
         "Accuracy": accuracy_cards(validation, scores, pd.read_csv(files["ablation"]), ratios),
         "Models": model_cards(pd.read_csv(files["stage1"]), _comparison(files)),
         "Where it fails": degree_cards(validation, scores, _node_degrees(validation, files)),
@@ -57,14 +49,9 @@ def write_report(
         "Time": time_per_rule([work.parent / "logs", work / "logs"]),
     }
     if "methods" in quality:
-        recalls = {
-            f"backtest recall@{quality['k']}, {name}": each["recall"] for name, each in quality["methods"].items()
-        }
-        headline, sections = (
-            recalls | dict(list(headline.items())[:1]),
-            {"Backtest": backtest_cards(quality), **sections},
-        )
-    write_page(path, title, headline, sections)
+        sections = {"Backtest": backtest_cards(quality), **sections}
+    lead, figures = headline(metrics, quality, list(map(load_record, files["test_links"])))
+    write_page(path, title, figures, sections, lead)
 
 
 def _comparison(files: Mapping[str, Any]) -> dict[str, Any] | None:

@@ -7,13 +7,17 @@ import pandas as pd
 from markupsafe import Markup
 
 from linkstack.core.report import plots
-from linkstack.core.report.page import card, figures, table
+from linkstack.core.report.page import bullets, card, figures, table
+from linkstack.papers.planning.messages import FEWEST_AUTHORS
 
 INTERVAL = 1.96  # standard errors, for 95%
 
 
 def backtest_cards(quality: Mapping[str, Any]) -> list[Markup]:
     """Cards for the figures in a run's recommendations.json."""
+    if quality["authors"] < FEWEST_AUTHORS:
+        note = f"Only {quality['authors']} of the known authors cited something new after {quality['known_until']}."
+        return [card("What is cited next", bullets([f"{note} A figure needs {FEWEST_AUTHORS}."]))]
     recall, methods, coverage = f"recall@{quality['k']}", pd.DataFrame(quality["methods"]).T, quality["coverage"]
     note = (
         f"From what was known up to {quality['known_until']}, for the {quality['authors']:,} authors who then cited "
@@ -36,8 +40,11 @@ def backtest_cards(quality: Mapping[str, Any]) -> list[Markup]:
 
 def _bands(bands: Mapping[str, Any], heading: str) -> Markup:
     def shown(found: Mapping[str, float], authors: int) -> str:
-        interval = f" ± {INTERVAL * found['recall_error']:.3f}" if authors > 1 else ""  # one author has no spread
-        return f"{found['recall']:.3f}{interval}"
+        return (
+            f"{found['recall']:.3f} ± {INTERVAL * found['recall_error']:.3f}"
+            if authors >= FEWEST_AUTHORS
+            else "too few"
+        )
 
     rows = [
         {heading: name, "authors": band["lists"]}

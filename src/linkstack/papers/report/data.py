@@ -19,8 +19,8 @@ class TestRows(NamedTuple):
     scores: np.ndarray
 
 
-def data_cards(graph: Graph, test: TestRows | None, metrics: Mapping[str, Any]) -> list[Markup]:
-    """The sizes of the data, and warnings about it and about the run whose `metrics` these are."""
+def data_cards(graph: Graph, test: TestRows | None, metrics: Mapping[str, Any], of_lists: list[str]) -> list[Markup]:
+    """The sizes of the data, and warnings about it and about the run whose `metrics` these are, and its lists."""
     sizes = {
         "authors": graph.n_authors - 1,
         "papers": graph.n_papers - 1,
@@ -31,7 +31,7 @@ def data_cards(graph: Graph, test: TestRows | None, metrics: Mapping[str, Any]) 
         "vector dimensions": graph.load_vectors().shape[1],
         **({"test rows": len(test.pairs)} if test else {}),
     }
-    notes = [*metrics["warnings"], *data_warnings(graph, test)]
+    notes = [*dict.fromkeys([*metrics["warnings"], *of_lists]), *data_warnings(graph, test)]
     notes += [f"There is no file of {role}." for role in metrics["missing_inputs"]]
     return [
         card("Summary", figures({name: f"{count:,}" for name, count in sizes.items()})),
@@ -44,7 +44,11 @@ def data_warnings(graph: Graph, test: TestRows | None) -> list[str]:
     cold_authors, cold_papers = degrees(graph.history) == 0, degrees(graph.readers) == 0
     repeats = len(graph.link_rows) - graph.history.nnz
     counts = [
-        (repeats, len(graph.link_rows), "link rows repeat an earlier one. That flatters F1: see it on unseen pairs."),
+        (
+            repeats,
+            len(graph.link_rows),
+            "link rows repeat an earlier one. That flatters the validation F1 on all pairs.",
+        ),
         (cold_authors[:-1].sum(), graph.n_authors - 1, "authors are cold: they have no link."),
         (cold_papers[:-1].sum(), graph.n_papers - 1, "papers are cold: they have no link."),
     ]

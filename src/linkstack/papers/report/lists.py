@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from linkstack.core.matrices import degrees
 from linkstack.core.report.page import card, table
+from linkstack.papers.planning.messages import FEWEST_AUTHORS
 from linkstack.papers.recommend.recommender import Recommender
 
 SHOWN = 5
@@ -16,8 +17,9 @@ SAMPLED = {"a short history": 0.1, "a middling history": 0.5, "a long history": 
 
 def list_cards(recommender: Recommender, quality: dict[str, Any]) -> list[Markup]:
     """The lists' held-out `quality`, and the start of three authors' lists."""
-    graph, cards = recommender.models.corpus("authors").graph, []
-    if quality["authors"]:
+    corpus, cards = recommender.models.corpus("authors"), []
+    graph = corpus.graph
+    if quality["authors"] >= FEWEST_AUTHORS:
         stages = {"retrieved": quality["before_reranking"], "reranked": quality}
         rows = [(name, found["recall"], found["ndcg"]) for name, found in stages.items()]
         figures = pd.DataFrame(rows, columns=["lists", f"recall@{quality['k']}", f"NDCG@{quality['k']}"])
@@ -31,8 +33,10 @@ def list_cards(recommender: Recommender, quality: dict[str, Any]) -> list[Markup
     for kind, share in SAMPLED.items():
         author = by_history[int(share * len(by_history))]
         papers = recommender.recommend(graph.author_ids[author], SHOWN)
-        names = papers["paper"].astype(str)
-        papers["paper"] = papers["title"].mask(papers["title"] == "", names) if "title" in papers else names
-        title = f"Author {graph.author_ids[author]}, with {kind}: {cited[author]:,} cited"
+        papers["paper"] = papers["paper"].astype(str)
+        for words in papers.reindex(columns=["citation", "title"], fill_value="").to_dict("series").values():
+            papers["paper"] = papers["paper"].mask(words != "", words)
+        id = str(graph.author_ids[author])
+        title = f"{corpus.names.get(id, f'Author {id}')}, with {kind}: {cited[author]:,} cited"
         cards.append(card(title, table(papers[["rank", "paper", "reason"]]), wide=True))
     return cards

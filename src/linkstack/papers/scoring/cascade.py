@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field
 
 from linkstack.core.settings import Section
-from linkstack.papers.data.pairs import is_among
 from linkstack.stackers.linear import Linear
 
 FEWEST_OPEN = 500  # links, and non-links. With fewer, the stackers need every row, and every row is cheap
@@ -51,15 +50,6 @@ class Screen(NamedTuple):
     def from_record(cls, record: Mapping[str, Any]) -> Self:
         """The reverse of `to_record`."""
         return cls(**{**record, "model": Linear.from_record(record["model"])})
-
-
-def with_more_non_links(
-    pairs: np.ndarray, labels: np.ndarray, links: np.ndarray, times: int, rng: np.random.Generator
-) -> np.ndarray:
-    """The pairs, and then their non-links with the papers shuffled, until there are about `times` as many."""
-    authors, papers = pairs[labels == 0].T
-    more = np.vstack([pairs[:0], *(np.column_stack([authors, rng.permutation(papers)]) for _ in range(times - 1))])
-    return np.vstack([pairs, more[~is_among(more, np.vstack([links, pairs[labels == 1]]))]])
 
 
 def rows_of(is_open: np.ndarray) -> np.ndarray:

@@ -5,10 +5,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from linkstack.core.store.arrays import as_table, chunks_of
 from linkstack.core.store.files import FilePath, load_versioned, save_record
-from linkstack.papers.features.describe import BlockJob, block_jobs, block_records
+from linkstack.papers.features.describe import BlockJob, Describer, block_jobs, block_records
 from linkstack.papers.scoring import format1, format2
 from linkstack.papers.scoring.cascade import Screen
+from linkstack.papers.scoring.fallback import Fallback
 from linkstack.papers.scoring.origin import Origin
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
@@ -22,6 +24,16 @@ class Scorer(NamedTuple):
     blocks: dict[str, BlockJob]
     stage: FinalStage
     screen: Screen | None = None
+    fallback: Fallback | None = None
+
+    def scores(self, describer: Describer, pairs: np.ndarray) -> np.ndarray:
+        """A score for each of any pairs, but for the rule that training links rank first."""
+        at_once = any(block.among == "list" for block in self.blocks.values())  # such ranks need the whole list
+        scores = np.empty(len(pairs))
+        for chunk in chunks_of(len(pairs), len(pairs) if at_once else 100_000):
+            columns = describer.columns(pairs[chunk])
+            scores[chunk] = self.predict(as_table(columns), list(columns))
+        return self.fallback.applied(describer.graph, pairs, scores) if self.fallback else scores
 
     def predict(self, table: np.ndarray, columns: list[str]) -> np.ndarray:
         """A probability for each row of a table that has every block's columns."""
@@ -47,7 +59,8 @@ class Scorer(NamedTuple):
             record = format2.with_stable_names(record)
         blocks, stage = block_jobs(record["blocks"], folder), FinalStage.from_record(record["stage"], folder)
         screen = Screen.from_record(record["screen"]) if record.get("screen") else None
-        return cls(Origin(**record["origin"]), record["known_first"], blocks, stage, screen)
+        fallback = Fallback(*record["fallback"]) if record.get("fallback") else None
+        return cls(Origin(**record["origin"]), record["known_first"], blocks, stage, screen, fallback)
 
 
 def load_fitted(path: FilePath) -> Fitted:

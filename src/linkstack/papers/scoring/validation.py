@@ -1,6 +1,7 @@
 """The stacker's training rows: every mask's validation pairs, with their labels, folds and columns."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from linkstack.core.metrics import auc, best_f1
 from linkstack.core.store.arrays import CACHED_ROWS, Stored, Subset, Table, chunks_of, save_array
 from linkstack.core.store.files import FilePath
 from linkstack.papers.data.pairs import is_among, keys_of
+from linkstack.papers.scoring.measures import measure
 from linkstack.papers.snapshots.cache import CachedSnapshot, per_view
 from linkstack.stackers.folds import FoldSettings, assign_folds
 
@@ -58,6 +60,7 @@ class Validation:
         self.pairs = np.vstack([part.pairs[:size] for part, size in parts])
         self.labels = np.concatenate([part.labels[:size] for part, size in parts])
         self.known = np.concatenate(known)
+        self.spans = list(starmap(slice, pairwise([0, *accumulate(self._sizes)])))  # of each mask's pairs
         self.learned = np.concatenate([np.isin(np.arange(size), part.rows, kind="table") for part, size in parts])
         self.is_judged = np.concatenate([part.rows < size for part, size in parts])  # of the training rows
         self.odds = sum(int((part.labels == 0).sum()) for part in self._parts) / max(int((self.labels == 0).sum()), 1)
@@ -126,11 +129,15 @@ class Validation:
         """Read what `save_scores` stored for these same pairs."""
         return Stored(path, **self.aligned_to).values
 
-    def measure(self, scores: np.ndarray) -> dict[str, Any]:
-        """Each metric on all pairs, and on those unseen in the graph: repeated rows flatter the former."""
+    def measure(self, scores: np.ndarray, metric: str = "f1") -> dict[str, Any]:
+        """F1, AUC and `metric`, on all pairs and on those unseen in the graph: repeated rows flatter the former."""
         found: dict[str, Any] = {}
         for suffix, rows in (("", slice(None)), ("_unseen", ~self.known)):
             labels = self.labels[rows]
             figures = [*best_f1(labels, scores[rows]), auc(labels, scores[rows])] if labels.any() else [None] * 3
             found |= {f"oof_{name}{suffix}": x for name, x in zip(("f1", "threshold", "auc"), figures, strict=True)}
+            if metric not in ("f1", "auc"):
+                masks = np.repeat(np.arange(len(self._sizes)), self._sizes)  # each ranks its own pairs
+                authors = self.pairs[:, 0] * len(self._sizes) + masks
+                found[f"oof_{metric}{suffix}"] = measure(metric, labels, scores[rows], authors[rows])
         return found

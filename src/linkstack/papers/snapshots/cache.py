@@ -1,7 +1,7 @@
 """Snapshots in the cache. A stage-1 job opens one, and can reach no array that the snapshot does not list."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,7 +10,7 @@ import numpy as np
 from linkstack.core.errors import InputError
 from linkstack.core.store.arrays import Stored
 from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.files import FilePath, load_record, save_record
+from linkstack.core.store.files import RECOVER, FilePath, checksum, load_record, save_record
 
 if TYPE_CHECKING:
     from linkstack.papers.graph import Graph
@@ -102,7 +102,8 @@ class CachedSnapshot:
 
     def load(self) -> "Graph":
         """The graph that stage 1 works with."""
-        from linkstack.papers.graph import Graph  # SciPy is slow to import, and stage 2 needs no graph
+        # SciPy is slow to import, and stage 2 needs no graph.
+        from linkstack.papers.graph.relations import Graph, attributes_at
 
         graph = Graph(
             n_authors=len(self.numbers("author")) + 1,
@@ -114,11 +115,21 @@ class CachedSnapshot:
             wrote_rows=self.part("wrote"),
             name=self.name,
             load_ids=lambda side: self._dataset.part(f"{side}_ids")[self.numbers(side)],
+            load_attributes=cache(lambda side: attributes_at(self._attributes.get(side, {}), self.numbers(side))),
+            has_weights=self._dataset.summary.get("has_weights", False),
         )
         if "words" not in self.record["files"]:  # format 1 had neither words nor dates
             return graph
         dates = {part: self.part(part) for part in ("paper_dates", "link_dates")}
         return graph.changed(**dates, load_words=cache(lambda: self.part("words")))
+
+    @cached_property
+    def _attributes(self) -> dict[str, Any]:
+        path, expected = self._dataset.folder / "attributes.json", self._dataset.summary.get("attributes")
+        attributes = load_record(path) if expected else {}
+        if expected and checksum(path) != expected:
+            raise InputError(f"{path} is damaged, or comes from another run. {RECOVER}")
+        return attributes
 
     def numbers(self, side: str) -> np.ndarray:
         """The dataset's number of each of the snapshot's authors, or papers. A snapshot in time has fewer of both."""

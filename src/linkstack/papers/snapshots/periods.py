@@ -9,6 +9,7 @@ import numpy as np
 from linkstack.core.matrices import count_matrix, degrees
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.graph import Graph
+from linkstack.papers.graph.relations import attributes_at
 from linkstack.papers.graph.timeline import latest
 from linkstack.papers.snapshots.works import VectorsWithout, comes_from_works, references_of, without_works
 
@@ -122,6 +123,8 @@ def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = No
         paper_dates=whole.paper_dates[with_spare] if len(whole.paper_dates) else whole.paper_dates,
         link_dates=whole.link_dates if link_dates is None else link_dates[kept],
         load_words=_words_of(whole, numbering.papers),
+        load_attributes=cache(lambda side: attributes_at(whole.load_attributes(side), getattr(numbering, f"{side}s"))),
+        has_weights=whole.has_weights,
     )
     return known, numbering
 

@@ -8,9 +8,11 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from linkstack.core.errors import InputError
+from linkstack.core.seeds import named_rng
 from linkstack.core.settings import Date, Section
 from linkstack.papers.data.pairs import distinct_pairs, is_among
 from linkstack.papers.graph import Graph
+from linkstack.papers.snapshots.design import COLD_SIDES, Cold, Design, Negatives
 from linkstack.papers.snapshots.periods import (
     FEWEST_LINKS,
     Numbering,
@@ -20,12 +22,14 @@ from linkstack.papers.snapshots.periods import (
     links_within,
     periods_of,
 )
+from linkstack.papers.snapshots.twins import has_reverses, undirected_links, without_twins
 from linkstack.papers.snapshots.works import VectorsWithout, choose_works, comes_from_works, without_works
 
 LEAK_THROUGH_WORKS = (
     "The links are the references of works, but `split.unit` holds out single links. Each of those survives as a "
     "citation and as a co-author's link, so the held-out figures are far too high. Use `auto` or `work`."
 )
+COLD_SHARE = 0.06  # of a side's nodes, in a mask that makes some cold. More would thin the graph, and skew the share
 FEW_WORKS = 500  # a period with fewer teaches too little, so its snapshot holds out the next one too
 NO_PAST = (
     "The dates leave no earlier period to learn from: too few links have one, of their own or from a work, or they are "
@@ -44,6 +48,8 @@ class SplitSettings(Section):
     held_out: float = Field(default=0.1, gt=0, le=0.5)
     masks: PositiveInt | Literal["auto"] = 1
     test_graph: Literal["split", "all"] = "split"
+    negatives: Literal["auto"] | Negatives = "auto"
+    cold: Literal["auto"] | Cold = "auto"
 
     @model_validator(mode="after")
     def _masks_fit(self) -> Self:
@@ -52,6 +58,13 @@ class SplitSettings(Section):
         if self.unit == "time" and self.test_graph == "split":
             raise ValueError("a snapshot in time lacks the later authors and papers, so set `test_graph: all`")
         return self
+
+    def design(self, like_the_test: Design) -> Design:
+        """The design that these settings give. What they leave to `auto` follows the test rows."""
+        given = self.model_dump(include={"negatives", "cold"})
+        chosen = {key: value for key, value in given.items() if value != "auto"}
+        whole_pairs = like_the_test.whole_pairs and self.unit == "auto" and chosen != given
+        return like_the_test._replace(**chosen, whole_pairs=whole_pairs or self.unit == "pair")
 
     def count(self, costly: bool) -> int:
         """How many masks there are. `auto` is 10, or 6 where each is `costly`, but no more than fit."""
@@ -76,11 +89,13 @@ class Mask(NamedTuple):
     period: float | None = None
     backtest_from: str | None = None
     data: str = ""  # a mark of the input files, for the name alone
+    cold: Cold = "none"
+    negatives: Negatives = "uniform"
 
     @property
     def name(self) -> str:
         """It spells out each choice but the defaults, so that a file made for one mask never passes for another's."""
-        keys = "unit", "share", "period", "backtest_from", "data"
+        keys = "unit", "share", "period", "backtest_from", "cold", "negatives", "data"
         changed = (value for key in keys if (value := getattr(self, key)) != self._field_defaults[key])
         choices = [re.sub(r"[^\w.]", "-", str(value)) for value in changed]
         return "_".join([f"seed{self.seed}", *choices, f"mask{self.number}"])
@@ -107,10 +122,11 @@ def take_snapshot(whole: Graph, mask: Mask, vectors_without: VectorsWithout | No
     from_works = comes_from_works(whole)
     kind = mask.unit if mask.unit != "auto" else "work" if from_works else "row"
     snapshot = KINDS[kind](whole, mask, vectors_without)
+    known = without_twins(snapshot.known, whole, in_time=snapshot.kind == "time")
     if not len(snapshot.held_out) and not (kind == "time" and mask.number):  # the later periods are enough
         raise InputError(f"config key split: holding out {mask.share} of the {snapshot.kind}s holds out no link")
     leaks = [LEAK_THROUGH_WORKS] if from_works and kind in ONLY_LINKS_DIFFER else []
-    return snapshot._replace(known=snapshot.known.changed(name=mask.name), warnings=[*snapshot.warnings, *leaks])
+    return snapshot._replace(known=known.changed(name=mask.name), warnings=[*snapshot.warnings, *leaks])
 
 
 def findable_links(graph: Graph, links: np.ndarray) -> np.ndarray:
@@ -124,11 +140,15 @@ def _masks_that_fit(share: float) -> int:
 
 
 def _by_row(whole: Graph, mask: Mask, _: VectorsWithout | None) -> Snapshot:
+    """A weight's repeats and a link's reverse are no further events, so they are never split."""
+    if whole.has_weights or has_reverses(whole):
+        return _by_pair(whole, mask, None)
     return Snapshot(*_without_units(whole, np.arange(len(whole.link_rows)), mask), "row")
 
 
 def _by_pair(whole: Graph, mask: Mask, _: VectorsWithout | None) -> Snapshot:
-    return Snapshot(*_without_units(whole, distinct_pairs(whole.link_rows)[1], mask), "pair")
+    links = undirected_links(whole) if has_reverses(whole) else whole.link_rows
+    return Snapshot(*_without_units(whole, distinct_pairs(links)[1], mask), "pair")
 
 
 def _by_work(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -> Snapshot:
@@ -166,6 +186,10 @@ def _without_units(whole: Graph, units: np.ndarray, mask: Mask) -> tuple[Graph, 
     shuffled = np.random.RandomState(mask.seed).permutation(count)
     first, last = (max(round((1 - masks * mask.share) * count), 0) for masks in (mask.number + 1, mask.number))
     held_out = np.isin(units, shuffled[first:last])
+    for side in COLD_SIDES[mask.cold]:
+        nodes = named_rng(mask.seed, "cold", side).permutation(np.unique(whole.link_rows[:, side]))
+        size = max(round(COLD_SHARE * len(nodes)), 1)
+        held_out |= np.isin(whole.link_rows[:, side], np.roll(nodes, -mask.number * size)[:size])
     dates = whole.link_dates[~held_out] if len(whole.link_dates) else whole.link_dates
     return whole.changed(link_rows=whole.link_rows[~held_out], link_dates=dates), whole.link_rows[held_out]
 
@@ -176,4 +200,4 @@ KINDS: dict[str, Callable[[Graph, Mask, VectorsWithout | None], Snapshot]] = {
     "work": _by_work,
     "time": _by_time,
 }
-ONLY_LINKS_DIFFER = ("row", "pair")  # so these snapshots share the dataset's other files
+ONLY_LINKS_DIFFER = ("row", "pair")  # so these snapshots share the dataset's nodes, vectors and words

@@ -44,6 +44,8 @@ def without_works(
     given, before, after = np.bincount(rows), _at(references_of(whole), links), _at(references_of(rest), links)
     # A file may have a row for each work that cites the paper, or one row for all of them.
     kept = np.maximum(given - (before - after), np.minimum(given, after))
+    if whole.has_weights:  # what was left of a weight would be the link itself
+        kept = np.where((before > 0) & (after == 0), 0, given)
     teams = distinct_pairs(np.sort(whole.coauthor_rows, axis=1))[0]
     still_met = (_at(whole.wrote @ whole.wrote.T, teams) == 0) | (_at(rest.wrote @ rest.wrote.T, teams) > 0)
 

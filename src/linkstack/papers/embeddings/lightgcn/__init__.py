@@ -71,6 +71,11 @@ class TrainingSettings(Section):
             raise ValueError("the loss softmax needs `decoder: cosine`")
         return self
 
+    @property
+    def idle_keys(self) -> tuple[str, ...]:
+        by_loss = ("negatives",) if self.loss == "softmax" else ("temperature", "rivals")
+        return by_loss if self.decoder == "cosine" else (*by_loss, "length_power")
+
 
 class GridSettings(TrainingSettings):
     """One model for each seed and dim."""

@@ -1,0 +1,16 @@
+from typing import TYPE_CHECKING
+
+from linkstack.core.store.arrays import Stored, save_array
+from linkstack.core.store.files import save_record
+from linkstack.core.workflow.jobs import job, log
+from linkstack.papers.scoring.expected import estimate_test
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    probabilities, estimate = estimate_test(snakemake.input, **snakemake.params.asked)
+    aligned_to = Stored(snakemake.input.scores).aligned_to
+    save_array(snakemake.output.probabilities, probabilities, ["probability"], **aligned_to)
+    save_record(snakemake.output.estimate, estimate._asdict(), indent=None)
+    log.info(f"about {estimate.share:.4f} of the test rows are links")

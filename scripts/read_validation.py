@@ -1,0 +1,20 @@
+from typing import TYPE_CHECKING
+
+from linkstack.core.store.datasets import CachedDataset
+from linkstack.core.workflow.jobs import input_paths, job, log
+from linkstack.papers.data.files import TableFile
+from linkstack.papers.data.listed_pairs import read_test_pairs
+from linkstack.papers.data.pairs import PAIR_COLUMNS, is_among
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    dataset, (path,) = CachedDataset(snakemake.input.dataset), input_paths(snakemake)["validation"]
+    ids, file = (dataset.part("author_ids"), dataset.part("paper_ids")), TableFile(**snakemake.params.file)
+    pairs, labels = read_test_pairs(path, file, snakemake.params.ids["integer"], ids, "validation")
+    dataset.save(
+        snakemake.output.labels, labels, ["label"], pairs=dataset.save(snakemake.output.pairs, pairs, PAIR_COLUMNS)
+    )
+    if known := is_among(pairs, dataset.part("links")).sum():
+        log.warning(f"warning: {known:,} rows of {path} are training links, so no figure counts them")

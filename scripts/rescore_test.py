@@ -1,0 +1,31 @@
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linkstack.core.seeds import named_rng
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.features.describe import Describer
+from linkstack.papers.scoring.scorer import Scorer
+from linkstack.papers.snapshots.cache import CachedSnapshot
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+MOST_PAIRS = 40_000
+
+with job(snakemake):
+    inputs = snakemake.input
+    snapshot, scorer = CachedSnapshot.open(inputs.snapshots[0]), Scorer.load(inputs.scorer)
+    graph, pairs = snapshot.load(), snapshot.pairs(inputs.pairs)
+    # A node that only this mask makes cold would put its pair in another stratum.
+    held_out = snapshot.stored(inputs.held_out).values
+    had_links = np.column_stack([np.isin(pairs.values[:, side], held_out[:, side]) for side in (0, 1)])
+    is_alike = ~(graph.cold_ends(pairs.values) & had_links).any(axis=1)
+    drawn, scores = (
+        named_rng("rescored").permutation(np.flatnonzero(is_alike))[:MOST_PAIRS],
+        np.full(len(pairs), np.nan),
+    )
+    scores[drawn] = scorer.scores(
+        Describer(graph, scorer.blocks, snapshot.embeddings(inputs.embeddings)), pairs.values[drawn]
+    )
+    snapshot.save(snakemake.output.scores, scores, ["score"], pairs=pairs.fingerprint)

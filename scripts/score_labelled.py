@@ -1,0 +1,23 @@
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linkstack.core.store.arrays import as_table
+from linkstack.core.workflow.jobs import job
+from linkstack.papers.features.describe import Describer
+from linkstack.papers.scoring.scorer import Scorer
+from linkstack.papers.snapshots.cache import CachedSnapshot
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake):
+    inputs, outputs = snakemake.input, snakemake.output
+    snapshot, scorer = CachedSnapshot.open(inputs.snapshots[0]), Scorer.load(inputs.scorer)
+    graph, embeddings, pairs = snapshot.load(), snapshot.embeddings(inputs.embeddings), snapshot.pairs(inputs.pairs)
+    scores = scorer.scores(Describer(graph, scorer.blocks, embeddings), pairs.values)
+    snapshot.save(outputs.scores, scores, ["score"], pairs=pairs.fingerprint)
+    steady = Describer(graph, {name: scorer.blocks[name] for name in snakemake.params.steady}, embeddings)
+    columns = steady.columns(pairs.values)
+    table = as_table(columns) if columns else np.empty((len(pairs), 0), np.float32)
+    snapshot.save(outputs.steady, table, list(columns), pairs=pairs.fingerprint)

@@ -1,0 +1,162 @@
+"""Estimate how many of the test rows are links, and how good their scores are, from labelled rows that are like them.
+
+Each test row gets its chance of being a link. Any metric, with those chances for labels, is then the expected one.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkstack.core.decisions import top_share
+from linkstack.core.seeds import named_rng
+from linkstack.core.store.arrays import Stored, Table
+from linkstack.papers.data.pairs import is_among
+from linkstack.papers.scoring.calibration import calibrate, shifted
+from linkstack.papers.scoring.estimate import Estimate
+from linkstack.papers.scoring.measures import figures_of, is_by_author, measure
+from linkstack.papers.scoring.resemblance import telling_auc
+from linkstack.papers.scoring.rows import FEWEST_ROWS, STRATA, Rows
+from linkstack.papers.scoring.validation import Validation
+from linkstack.papers.snapshots.cache import CachedSnapshot
+
+MOST_ROWS, CURVE_STEPS = 200_000, 2000
+RANK_COLUMN = re.compile(r"[._](?:rank|percentile|z)(?:_|$)")
+TOLD_APART, MOST_UNJUDGED = 0.64, 0.05  # the classifier's AUC, and the share of the rows in strata that holdouts lack
+SUSPECT_AUC, SUSPECT_SHARE = 0.999, 0.01
+
+
+class TestRows(NamedTuple):
+    """The rows of the test file."""
+
+    pairs: np.ndarray
+    scores: np.ndarray
+    known: np.ndarray  # a mask of the training links
+    is_cold: np.ndarray  # a mask of those whose author or paper has no training link
+    distinct: np.ndarray  # each one's place among the distinct pairs
+
+    @classmethod
+    def load(cls, files: Mapping[str, Any], scores: str) -> "TestRows":
+        """From a rule's `test`: the pairs, the rows, the known mask, and the dataset's links."""
+        pairs, links = Stored(files["test"][0]), Stored(files["test"][3]).values
+        rows = Stored(files["test"][1], pairs=pairs.fingerprint)
+        known, values = (Stored(path, rows=rows.fingerprint).values for path in (files["test"][2], scores))
+        is_warm = np.logical_and(*(np.isin(pairs.values[:, side], links[:, side], kind="table") for side in (0, 1)))
+        return cls(pairs.values[rows.values], values, known, ~is_warm[rows.values], rows.values)
+
+    def only(self, rows: np.ndarray | slice) -> "TestRows":
+        """Those that `rows` picks."""
+        return TestRows(*(part[rows] for part in self))
+
+
+def estimate_test(files: Mapping[str, Any], metric: str, seed: int, by_stratum: bool) -> tuple[np.ndarray, Estimate]:
+    """Each test row's probability, and the estimate. `files` are the inputs of the rule `estimate`."""
+    test, rng = TestRows.load(files, files["scores"]), named_rng(seed, "estimate")
+    sources = _labelled_rows(files)
+    labelled, judge = _most_trusted(sources)
+    labelled = labelled.only(rng.permutation(len(labelled.labels))[:MOST_ROWS])
+
+    links = CachedSnapshot.open(files["test_snapshot"][0]).part("links")
+    every = Rows.of(links, test.pairs, test.scores, np.zeros(len(test.pairs), np.int8), np.empty((len(test.pairs), 0)))
+    sample = np.sort(rng.permutation(len(test.pairs))[: None if is_by_author(metric) else MOST_ROWS])
+    is_open = ~test.known[sample]
+    asked = every.only(sample[is_open])
+    if files["test_columns"]:
+        table = Table(files["test_columns"], pairs=Stored(files["test"][0]).fingerprint)
+        asked = asked._replace(steady=_without_ranks(table.rows(test.distinct[sample[is_open]]), table.columns))
+    rescored = Stored(files["rescored"][0]).values[test.distinct[sample[is_open]]] if files["rescored"] else None
+    calibrated, chances = calibrate(labelled, asked, seed, by_stratum, rescored), np.ones(len(sample))
+    chances[is_open], probabilities = calibrated.chances, shifted(test.scores, calibrated.shifts[every.strata])
+
+    known_share = float(test.known.mean())
+    share = known_share + (1 - known_share) * (float(calibrated.chances.mean()) if is_open.any() else 0)
+    some = test._replace(scores=probabilities).only(sample)
+    estimate = Estimate(share, known_share, *_f1_curve(chances, some))
+    expected = figures_by_kind(chances, some, metric, estimate.share_for(estimate.default)) | {"share": share}
+    doubts = _doubts(labelled, asked, calibrated.chances)
+    return probabilities, estimate._replace(expected=expected | {"judged_by": judge, **doubts})
+
+
+def figures_by_kind(
+    labels: np.ndarray, rows: TestRows, metric: str, ratio: float, labelled: np.ndarray | slice = slice(None)
+) -> dict[str, Any]:
+    """The figures of the `labelled` rows, and of the warm and the cold ones. F1 is for the cutoff at `ratio` of all."""
+    predicted, rows = (top_share(rows.scores, ratio) | rows.known)[labelled], rows.only(labelled)
+
+    def figures(some: np.ndarray | slice) -> dict[str, Any]:
+        return figures_of(metric, labels[some], rows.scores[some], rows.pairs[some, 0], predicted[some])
+
+    kinds = {"warm": ~rows.is_cold, "cold": rows.is_cold}
+    parts = {
+        kind: {"of_all_rows": float(own.mean()), **figures(own)}
+        for kind, own in kinds.items()
+        if own.sum() >= FEWEST_ROWS
+    }
+    return {**figures(slice(None)), "ratio": ratio, **parts}
+
+
+def _labelled_rows(files: Mapping[str, Any]) -> dict[str, Rows]:
+    """The user's own pairs, a holdout that only checks, and the out-of-fold pairs, without their training links."""
+    found = {}
+    for name, snapshot in (("validation", "test_snapshot"), ("check", "check_snapshot")):
+        if files[name]:
+            pairs, links = Stored(files[name][0]), CachedSnapshot.open(files[snapshot][0]).part("links")
+            labels, scores, columns = (Stored(path, pairs=pairs.fingerprint) for path in files[name][1:])
+            steady = _without_ranks(columns.values, columns.columns)
+            is_known = is_among(pairs.values, Stored(files["test"][3]).values if name == "validation" else links)
+            found[name] = Rows.of(links, pairs.values, scores.values, labels.values, steady).only(~is_known)
+    return found | {"holdouts": _out_of_fold_rows(files)}
+
+
+def _out_of_fold_rows(files: Mapping[str, Any]) -> Rows:
+    validation, parts = Validation(files, known_first=False), []
+    scores, tables = validation.load_scores(files["oof"]), files["columns"] and validation.tables(files["columns"])
+    for view, (snapshot, own) in enumerate(zip(validation.snapshots, validation.spans, strict=True)):
+        pairs = validation.pairs[own]
+        steady = _without_ranks(tables[view].rows(), tables[view].columns) if tables else np.empty((len(pairs), 0))
+        parts.append(Rows.of(snapshot.part("links"), pairs, scores[own], validation.labels[own], steady))
+    return Rows.joined(parts).only(~validation.known)
+
+
+def _most_trusted(sources: Mapping[str, Rows]) -> tuple[Rows, str]:
+    """For each stratum, the rows of the first source that has enough. And the first source that is used."""
+    parts, names = [], []
+    for stratum in STRATA:
+        own = {name: rows.only(rows.strata == stratum) for name, rows in sources.items()}
+        names.append(next((name for name, rows in own.items() if rows.are_enough), "holdouts"))
+        parts.append(own[names[-1]])
+    return Rows.joined(parts), next(name for name in sources if name in names)
+
+
+def _without_ranks(table: np.ndarray, columns: Sequence[str]) -> np.ndarray:
+    """Ranks within a list look alike whatever its share of links is."""
+    return table.compress([not RANK_COLUMN.search(name) for name in columns], axis=1)
+
+
+def _f1_curve(chances: np.ndarray, rows: TestRows) -> tuple[float, list[float]]:
+    """The best ratio, and the expected F1 at even steps of the ratio. Training links are always labelled."""
+    found = np.cumsum(chances[np.lexsort([-rows.scores, ~rows.known])])
+    chosen, least = np.arange(1, len(found) + 1), max(rows.known.sum(), 1)
+    f1, ratios = (2 * found / (chosen + found[-1]))[least - 1 :], chosen[least - 1 :] / len(found)
+    steps = np.interp(np.linspace(0, 1, CURVE_STEPS + 1), ratios, f1)
+    return float(ratios[f1.argmax()]), steps.round(6).tolist()
+
+
+def _doubts(labelled: Rows, asked: Rows, chances: np.ndarray) -> dict[str, Any]:
+    """Whether the labelled rows resemble the test's, and if they do not, what shows it."""
+    if len(chances) < FEWEST_ROWS:
+        return {
+            "resembles_test": None,
+            "doubt": "there are too few test rows to tell whether the holdouts are like them",
+        }
+    counts = np.bincount(labelled.strata, minlength=len(STRATA))
+    unjudged, telling = (counts[asked.strata] < FEWEST_ROWS).mean(), telling_auc(labelled, asked, chances)
+    held_out_auc, doubt = measure("auc", labelled.labels, labelled.scores, labelled.degrees[:, 0]) or 0, None
+    if unjudged > MOST_UNJUDGED:
+        doubt = f"{unjudged:.0%} of the test rows have a cold author or paper, and the holdouts have next to none"
+    elif held_out_auc > SUSPECT_AUC and chances.mean() < SUSPECT_SHARE:
+        doubt = "held-out links are found too easily, and next to no test row is. Does another file list the links?"
+    elif telling > TOLD_APART + 1 / len(chances) ** 0.5:
+        doubt = f"a classifier tells the test rows from the labelled pairs, with an AUC of {telling:.2f}"
+    return {"resembles_test": not doubt, "telling_auc": telling, "doubt": doubt}

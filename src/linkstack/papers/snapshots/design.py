@@ -1,0 +1,38 @@
+"""The few ways in which holdouts can be drawn, so that their pairs resemble the test rows."""
+
+from collections.abc import Collection
+from typing import Literal, NamedTuple, Self
+
+Negatives = Literal["uniform", "per_author", "per_paper", "popular", "near"]
+Cold = Literal["none", "authors", "papers", "both"]
+COLD_SIDES: dict[Cold, tuple[int, ...]] = {"none": (), "authors": (0,), "papers": (1,), "both": (0, 1)}
+NON_LINKS: dict[Negatives, str] = {
+    "uniform": "drawn uniformly",
+    "per_author": "of a link's author and any paper",
+    "per_paper": "of a link's paper and any author",
+    "popular": "drawn by popularity",
+    "near": "close in the graph",
+}
+
+
+class Design(NamedTuple):
+    """How the holdouts are drawn. The defaults are the published recipe's."""
+
+    negatives: Negatives = "uniform"
+    cold: Cold = "none"  # the side on which some nodes lose all their links
+    whole_pairs: bool = False  # whether a link's repeats are held out with it
+
+    def with_cold(self, sides: Collection[int]) -> Self:
+        """The same with cold authors if `sides` has 0, and cold papers if it has 1."""
+        return self._replace(cold=next(name for name, own in COLD_SIDES.items() if set(own) == set(sides)))
+
+    def covers(self, other: Self) -> bool:
+        """Whether its holdouts have all that the other's do."""
+        has_cold = set(COLD_SIDES[self.cold]) >= set(COLD_SIDES[other.cold])
+        return has_cold and self.negatives == other.negatives and self.whole_pairs >= other.whole_pairs
+
+    def in_words(self) -> str:
+        """What such holdouts have, for a message."""
+        cold = "authors and papers" if self.cold == "both" else self.cold
+        parts = [f"non-links {NON_LINKS[self.negatives]}", *([] if self.cold == "none" else [f"cold {cold}"])]
+        return ", and ".join([*parts, "no link that is also a training link"] if self.whole_pairs else parts)
