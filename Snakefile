@@ -141,4 +141,4 @@ onsuccess:
 
 
 onerror:
-    say(line for results in earlier for line in results.settle())
+    say(line for results in earlier for line in results.after_failure())

@@ -125,6 +125,7 @@ rule write_scores:
         ),
     output:
         **plan.tables or {"scores": f"{RESULTS}_scores.csv"},
+        record=f"{WORK}/tables.json",
     log:
         f"{WORK}/logs/write_scores.log",
     benchmark:

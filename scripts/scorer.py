@@ -5,7 +5,7 @@ from linkstack.core.workflow.components import build
 from linkstack.core.workflow.jobs import job
 from linkstack.papers.features.describe import block_jobs
 from linkstack.papers.scoring.cascade import Screen
-from linkstack.papers.scoring.fallback import FEWEST_PAIRS, KINDS, Fallback
+from linkstack.papers.scoring.fallback import Fallback
 from linkstack.papers.scoring.origin import Origin
 from linkstack.papers.scoring.scorer import Scorer, load_fitted
 from linkstack.papers.snapshots.cache import CachedSnapshot
@@ -25,9 +25,7 @@ with job(snakemake):
     components = [*(each.block for each in blocks.values()), *(member.stacker for member in members)]
     origin = Origin.of(CachedSnapshot.open(inputs.snapshots[0]), params["view"], inputs.embeddings, components)
     screen = Screen.from_record(load_record(inputs.screen[0])) if inputs.screen else None
-    counts = [load_record(path)["cold_pairs"] for path in inputs.masks]
-    unlearned = [kind for kind in KINDS if counts and sum(own[kind] for own in counts) < FEWEST_PAIRS]
-    fallback = Fallback(unlearned, params["negatives"]) if unlearned else None
+    fallback = Fallback.for_holdouts([load_record(path)["cold_pairs"] for path in inputs.masks], params["negatives"])
     Scorer(origin, params["known_first"], blocks, FinalStage(members, blend), screen, fallback).save(
         snakemake.output[0]
     )

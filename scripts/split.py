@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from linkstack.core.store.files import load_record
 from linkstack.core.workflow.jobs import job, log
 from linkstack.papers.data.pairs import PAIR_COLUMNS
-from linkstack.papers.scoring.fallback import cold_kinds
+from linkstack.papers.scoring.fallback import count_cold
 from linkstack.papers.snapshots.cache import CachedSnapshot
 from linkstack.papers.snapshots.split import Mask, take_snapshot
 from linkstack.papers.snapshots.texts import refitted_vectors
@@ -26,7 +26,7 @@ with job(snakemake):
     if hasattr(outputs, "pairs"):  # lists need none
         pairs, labels = validation_pairs(snapshot, whole.link_rows, mask)
         stored.save(outputs.labels, labels, ["label"], pairs=stored.save(outputs.pairs, pairs, PAIR_COLUMNS))
-        stored.record["cold_pairs"] = {kind: int(own.sum()) for kind, own in cold_kinds(snapshot.known, pairs).items()}
+        stored.record["cold_pairs"] = count_cold(snapshot.known, pairs)
     stored.record |= {"cold": mask.cold, "share": mask.share}
     stored.save_record(outputs.snapshot)
     log.info(

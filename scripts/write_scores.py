@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from linkstack.core.store.arrays import Stored
+from linkstack.core.store.files import save_record
 from linkstack.core.workflow.jobs import input_paths, job
 from linkstack.papers.data.files import TableFile
 from linkstack.papers.data.sample import read_own_cells, read_sample
@@ -18,7 +19,9 @@ with job(snakemake):
     predicted = pd.read_csv(submission_path(asked["results"], max(f1, key=f1.__getitem__)))["Predicted"].to_numpy()
     test, probabilities = read_own_cells(paths["test"][0], TableFile(**asked["file"])), Stored(inputs.scores).values
     write_scores(snakemake.output.scores, test, probabilities, predicted)
+    wanted = False
     for path in paths["sample"]:
         sample = read_sample(path, test, paths["test"][0])
         wanted = asked["holds"] == "probabilities" or (asked["holds"] == "auto" and sample.seems_to_want_probabilities)
         write_like_sample(snakemake.output.like_sample, sample, probabilities if wanted else predicted)
+    save_record(snakemake.output.record, {"sample_holds": "probabilities" if wanted else "labels"})

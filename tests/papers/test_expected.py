@@ -7,7 +7,7 @@ from sklearn import metrics
 
 from helpers import make_graph
 from linkstack.papers.compare.figures import pair_figures
-from linkstack.papers.scoring.calibration import calibrate, shifted
+from linkstack.papers.scoring.calibration import calibrate, rows_of_each_author, shifted, with_one_link_each
 from linkstack.papers.scoring.estimate import Estimate
 from linkstack.papers.scoring.fallback import Fallback
 from linkstack.papers.scoring.measures import measure
@@ -95,3 +95,10 @@ def test_a_kind_of_cold_node_that_was_never_learned_goes_by_the_other_ends_popul
     found = Fallback(["blank authors"], "per_author").applied(graph, pairs, scores)
     assert found.tolist() == pytest.approx([3.5 / 5, 1.5 / 3, 3.5 / 5, 0.01])
     assert Fallback(["blank authors"], "popular").applied(graph, pairs, scores).tolist() == [0.5, 0.5, 0.5, 0.01]
+
+
+def test_in_a_leave_one_out_list_an_authors_chances_add_up_to_one():
+    authors = np.arange(100).repeat(10)
+    assert rows_of_each_author(authors) == 10 and rows_of_each_author(authors[np.arange(1000) % 30 > 0]) is None
+    found = with_one_link_each(np.array([0.5, 0.2, 0.9, 0.9]), np.array([3, 3, 7, 7]))
+    assert found.tolist() == pytest.approx([0.8, 0.2, 0.5, 0.5])

@@ -6,11 +6,13 @@ import pytest
 from helpers import make_graph, read_folder
 from linkstack import components
 from linkstack.core.workflow.fitting import Fitting
-from linkstack.papers.compare.trials import chosen, earlier_budget, load_trials, save_trials
+from linkstack.papers.compare.judging import tuned
+from linkstack.papers.compare.trials import Result, Trial, chosen, earlier_budget, load_trials, save_trials
 from linkstack.papers.compare.tuning import Tuner
 from linkstack.papers.compare.yardstick import Yardstick, never_judged
 from linkstack.papers.data.dataset import save_dataset
 from linkstack.papers.data.pairs import is_among
+from linkstack.papers.embeddings.lightgcn import LightGCNGrid
 from linkstack.papers.embeddings.low_pass import LowPass
 from linkstack.papers.planning.registry import check_declaration
 from linkstack.papers.recommend.baselines import RP3beta
@@ -136,3 +138,10 @@ def test_a_mistake_in_a_search_is_named(search, message):
 def test_a_method_called_search_is_no_search():
     check_declaration(declared := type("Mine", (RP3beta,), {"search": lambda self, words: None}))
     assert declared().search_space == {}
+
+
+def test_the_chosen_settings_that_are_printed_rebuild_the_tuned_model():
+    own = LightGCNGrid({"seeds": [41, 7], "masked": True})
+    changes = {key: space[0] for key, space in own.search.items() if isinstance(space, list)} | {"layers": 3}
+    model, said = tuned(own.reference(), [Trial({}, {"pairs": Result(0.9, changes)}, 1)], "pairs")
+    assert own.with_settings(said["chosen"]).settings == model.settings != own.settings

@@ -91,7 +91,7 @@ def test_every_target_rule_and_output_path_remains(expected, tmp_path):
 
     assert set(expected["rules"]) - first_words("--list-rules") == set()
     # The changelog's step for those who use what preset full has dropped.
-    dropped = {"walks": {"node2vec_local": {}}, "lightgcn": {"seeds": [41, 141]}, "mf": {"dims": [64]}}
+    dropped = {"walks": {"node2vec_local": {}}, "lightgcn": {"seeds": [41, 141]}, "mf": {"dims": [32, 64]}}
     dropped["blocks"] = [*PapersPlan({}).settings.blocks, "high_order", "content_profile", "walk_agreement"]
     dropped["blocks"].append("contrastive")  # without which only the snapshots of lists get that model
     (config := tmp_path / "dropped.yaml").write_text(yaml.safe_dump(dropped))
@@ -105,6 +105,8 @@ def test_the_workflow_goes_on_in_a_releases_folder_with_its_config(archive, expe
         config = overlay(config, yaml.safe_load((folder / f"{name}.yaml").read_text()))
     Workflow(tmp_path, None, config).run("submission", "recommend", "report")
     scores = np.load(folder / "submissions/tiny/fast_scores.npy")
-    assert np.corrcoef(scores, expected["fast"]["scores"])[0, 1] > 0.95  # training magnifies a CPU's rounding
-    pairs = np.loadtxt(folder / "tiny/bipartite_test_ann.txt", int)
+    pairs, links = (np.loadtxt(folder / f"tiny/bipartite_{name}_ann.txt", int) for name in ("test", "train"))
+    is_warm = np.isin(pairs[:, 0], links[:, 0])  # an author with no link is now scored by the paper's popularity
+    then = np.array(expected["fast"]["scores"])
+    assert np.corrcoef(scores[is_warm], then[is_warm])[0, 1] > 0.95  # training magnifies a CPU's rounding
     assert_scores_are_the_releases(api.load("tiny", "full", folder=folder).score(pairs), expected["full"])

@@ -18,6 +18,12 @@ def make_graph(authors, papers, links, coauthors=(), citations=(), vectors=None)
     return Graph(authors + 1, papers + 1, *edges, lambda: vectors)
 
 
+def with_own_ids(graph):
+    """No author has a paper's id. Groups that go by the numbers would otherwise make links look like reverses."""
+    ids = {"author": np.arange(graph.n_authors - 1), "paper": graph.n_authors + np.arange(graph.n_papers - 1)}
+    return graph.changed(load_ids=ids.get)
+
+
 def read_folder(folder, **config):
     plan = PapersPlan({"data": str(folder), **config})
     plan.check()

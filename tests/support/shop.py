@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from helpers import make_graph
+from helpers import make_graph, with_own_ids
 from linkstack.papers.data.pairs import is_among
 
 GROUPS = 6
@@ -17,8 +17,7 @@ class Shop(NamedTuple):
     links: np.ndarray  # all of them, distinct and shuffled
 
     def graph(self, links):
-        ids = {"author": np.arange(self.users), "paper": self.users + np.arange(self.items)}
-        return make_graph(self.users, self.items, links).changed(load_ids=ids.get)
+        return with_own_ids(make_graph(self.users, self.items, links))
 
 
 def generate_shop(users=400, items=600, rows=16_000, seed=0):

@@ -121,10 +121,11 @@ def test_a_user_whom_only_the_attributes_name_is_a_node_with_a_name(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("item,year\n101,1\n101,1\n101,2\n", "line 4: paper 101 is listed twice"),
+        ("item,year\n101,1\n101,1\n101,2\n", "line 4: item 101 is listed twice"),
         ("item,year,year\n101,1,2\n", "line 1: two columns are called year"),
         ("item,title\n101,Dust, and Ice\n", "line 2: more cells than the header has"),
-        ("item,year\n,1\n", "line 2: the paper is missing"),
+        ("item,year\n,1\n", "line 2: the item is missing"),
+        ('item,price\n101,"1,200"\n102,950\n', "line 2: price must be a number.*list it under `ignore`"),
         ("title,year\nDust,1\n", "line 2: no id in the column title has a link"),
     ],
 )
@@ -175,6 +176,9 @@ def answered(folder, sample, test="ID,User,item\na,1,101\nb,2,102\nc,3,103\n"):
         ("row,y 3,0 1,0 2,0", "row,y 3,1 1,0 2,0"),
         (",y 0,0 1,0 2,0", ",y 0,0 1,0 2,1"),
         ("y 0 0 0", "y 0 0 1"),
+        ("id,label,Usage c,0,Public a,0,Private", "id,label,Usage c,1,Public a,0,Private"),
+        ("label,user,item 0,3,103 0,1,101", "label,user,item 1,3,103 0,1,101"),
+        ("key,y c,-1 a,1", "key,y c,1 a,-1"),
     ],
 )
 def test_a_submission_has_the_samples_header_ids_order_and_kind_of_answer(tmp_path, sample, expected):
@@ -184,6 +188,9 @@ def test_a_submission_has_the_samples_header_ids_order_and_kind_of_answer(tmp_pa
 def test_a_sample_that_does_not_fit_the_test_file_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"sample\.csv, line 3: id must be that of a row of .*test\.csv, not 'z'"):
         answered(tmp_path, "id,y a,0 z,0")
+    for sample, found in (("user,item 1,101", "none does"), ("id,p0,p1 a,0.5,0.5", "p0 and p1 all do")):
+        with pytest.raises(InputError, match=f"one column must hold a label or a probability .* {found}"):
+            answered(tmp_path, sample)
     with pytest.raises(InputError, match="cannot be matched to the 3 of"):
         answered(tmp_path, "key,y p,0 q,0 r,0")
     with pytest.raises(InputError, match=r"test\.csv, line 4: id a is also that of another pair"):
@@ -199,3 +206,15 @@ def test_the_test_files_columns_are_carried_as_text_under_their_own_names(tmp_pa
         **{"User ID": ["007", "8"], "item": ["101", "102"], "given_score": ["-2", ""], "note": ["'=1+1", "a, b"]},
         **{"score": ["0.25", "1.0"], "predicted": ["0", "1"]},
     }
+
+
+def test_the_ids_are_in_the_column_id_rather_than_in_one_of_dois(tmp_path):
+    table, _ = attributes_from(tmp_path, "doi,id,pages\n10.5555/a,101,7\n10.5555/b,102,1e999\n")
+    assert table.loc[101].tolist() == ["10.5555/a", "7"]
+
+
+@pytest.mark.parametrize(("row", "message"), [("10{0},{0}", "swapped"), ("u{0},i{0}", "spell their ids alike")])
+def test_a_test_file_whose_ids_are_all_unknown_is_refused(tmp_path, row, message):
+    (tmp_path / "test.csv").write_text("\n".join(["user,item", *(row.format(n % 5) for n in range(20))]))
+    with pytest.raises(InputError, match=message):
+        read_test_pairs(tmp_path / "test.csv", Files().test, None, IDS)

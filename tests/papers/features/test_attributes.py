@@ -76,4 +76,4 @@ def test_an_item_with_no_word_has_similar_ones(source):
         graph = graph.changed(load_vectors=lambda: np.eye(GROUPS + 1, GROUPS, dtype=np.float32)[[*groups, -1]])
     topic = Topic("", 1, Examples(np.array([12]), graph.words[:0]))
     papers, _, reasons = most_similar(Corpus(graph, []), topic, np.empty(0, int), np.arange(601) != 12, 10)
-    assert (groups[papers] == 0).sum() >= 9 and reasons[0] == f"{RELATIONS[source]} your 412"
+    assert (groups[papers] == 0).sum() >= 9 and reasons[0] == f"{RELATIONS[source]} your 413"

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from helpers import make_graph, read_folder
+from helpers import make_graph, read_folder, with_own_ids
 from linkstack.core.errors import InputError
 from linkstack.papers.data.dataset import save_dataset
 from linkstack.papers.planning.plan import PapersPlan
@@ -54,7 +54,7 @@ def change_held_out_pairs(folder, works, mask, rng):
     """Pairs are dealt out by their sorted order, so each moves only within the gap to its neighbour, and repeats."""
 
     def change(links):
-        held_out = {*map(tuple, take_snapshot(make_graph(40, 120, links), mask).held_out.tolist())}
+        held_out = {*map(tuple, take_snapshot(with_own_ids(make_graph(40, 120, links)), mask).held_out.tolist())}
         taken = {*map(tuple, links.tolist())}
         moved = {(a, p): (a, p + ((a, p + 1) not in taken and p < 119)) for a, p in held_out}
         repeats = [pair for pair in moved.values() for _ in range(rng.integers(3))]
@@ -104,7 +104,7 @@ def test_links_that_come_from_works_are_held_out_by_work_or_get_a_warning(tmp_pa
     whole, _ = cached_whole(tmp_path)
     found = [take_snapshot(whole, Mask(unit)) for unit in ("auto", "row")]
     assert [(one.kind, one.warnings) for one in found] == [("work", []), ("row", [LEAK_THROUGH_WORKS])]
-    assert take_snapshot(whole.changed(wrote_rows=whole.wrote_rows[:0]), Mask()).kind == "row"
+    assert take_snapshot(with_own_ids(whole).changed(wrote_rows=whole.wrote_rows[:0]), Mask()).kind == "row"
     with pytest.raises(InputError, match="needs papers with authors"):
         take_snapshot(whole.changed(wrote_rows=whole.wrote_rows[:0]), Mask("work"))
 

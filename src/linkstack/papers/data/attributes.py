@@ -14,6 +14,7 @@ from linkstack.core.read.columns import as_numbers, is_missing, is_number
 from linkstack.core.read.dates import is_date, read_dates
 from linkstack.core.read.ids import as_ids, one_spelling
 from linkstack.core.read.names import UNNAMED, USUAL, Wanted, squashed
+from linkstack.core.read.peek import header_in
 from linkstack.core.read.tables import refuse_cells_past_header
 from linkstack.core.store.spreadsheets import from_text_cells
 from linkstack.papers.data.files import NAME_HEADERS, TEXT_HEADERS, AttributeFile
@@ -21,7 +22,8 @@ from linkstack.papers.data.files import NAME_HEADERS, TEXT_HEADERS, AttributeFil
 log = logging.getLogger(__name__)
 MOST_COLUMNS = 200
 MOSTLY, SAMPLE = 0.8, 500  # the share of a sample's filled cells that makes a column one of numbers or of dates
-SOME_LISTS, WORDS_OF_A_TEXT = 0.02, 3
+SOME = 0.02  # the share of its cells that makes it one of lists, or of codes
+WORDS_OF_A_TEXT = 3
 BRACKETS, AROUND_MEMBERS = r"^[\[{].*[\]}]$", " '\"[]{}"
 
 
@@ -47,7 +49,8 @@ def read_attributes(path: Path | None, file: AttributeFile, names: Sequence[str]
     if path is None:
         return Attributes(pd.Series(np.empty(0, np.int64 if integer else str)), pd.DataFrame())
     key, others = file.id or names[0], [other for name in names for other in (name, *USUAL.get(name, ()))]
-    cells = read_cells(path, Wanted([key], usual={} if file.id else {key: (*others, "id")}), has_header=True)
+    wanted = Wanted([key], usual={} if file.id else {key: (*USUAL[names[-1]][:2], "id", *others)})
+    cells = read_cells(path, wanted, has_header=True)
     refuse_cells_past_header(path, cells)
     header, where = cells.header, f"{path}, line {cells.header_line or 1}"
     if not header or (file.id and key not in header):
@@ -60,7 +63,7 @@ def read_attributes(path: Path | None, file: AttributeFile, names: Sequence[str]
     if len(columns) > MOST_COLUMNS:
         raise InputError(f"{where}: a table may have {MOST_COLUMNS} attributes. Put a paper's vector in feature.npy.")
     rows = cells.rows.reindex(columns=range(len(header)), fill_value="").astype("string")
-    ids = as_ids(path, rows[place].rename(header[place]), bool(integer))
+    ids = as_ids(path, rows[place].rename(header_in(path, wanted, True)[-len(header) :][place]), bool(integer))
     ids = ids if integer else one_spelling(ids)
     texts = {name: from_text_cells(rows[at]).str.strip().str.normalize("NFC") for at, name in columns.items()}
     table = pd.DataFrame({name: text.mask(is_missing(text), "") for name, text in texts.items()}, rows.index)
@@ -77,7 +80,11 @@ def typed_columns(path: Path, table: Attributes, places: np.ndarray, nodes: int)
     columns = {}
     for name, cells in table.cells.items():
         if len(filled := cells[cells != ""]):
-            kind, values = _typed(path, filled)
+            try:
+                kind, values = _typed(path, filled)
+            except InputError as error:
+                advice = "To leave the column out, list it under `ignore` in this file's section of `files`."
+                raise InputError(f"{str(error).rstrip('.')}. {advice}") from None
             spread = values.set_axis(pd.Series(places, cells.index)[values.index]).reindex(range(nodes))
             columns[str(name)] = {"kind": kind, "values": spread.astype(object).where(spread.notna(), None).tolist()}
     return columns
@@ -88,14 +95,14 @@ def _typed(path: Path, cells: pd.Series) -> tuple[str, pd.Series]:
     if squashed(str(cells.name)) in map(squashed, (*NAME_HEADERS, *TEXT_HEADERS)):
         return "text", cells
     # Leading zeros show a code, such as a postcode.
-    if is_number(sample).mean() >= MOSTLY and not cells.str.fullmatch(r"0\d+").any():
-        numbers = _without_odd_cells(path, cells, is_number(cells), "number")
+    if _is_plain_number(sample).mean() >= MOSTLY and cells.str.fullmatch(r"0\d+").sum() <= max(1, SOME * len(cells)):
+        numbers = _without_odd_cells(path, cells, _is_plain_number(cells), "number")
         return "number", pd.Series(as_numbers(path, numbers.to_frame(), dtype=np.float64)[:, 0], numbers.index)
     if is_date(sample).mean() >= MOSTLY:
         dates = _without_odd_cells(path, cells, is_date(cells), "date")
         return "date", pd.Series(read_dates(path, dates), dates.index)
     for separator in "|;,":
-        if sample.str.contains(separator, regex=False).mean() >= SOME_LISTS or (
+        if sample.str.contains(separator, regex=False).mean() >= SOME or (
             separator == "," and sample.str.match(BRACKETS).mean() >= MOSTLY
         ):
             lists = pd.Series([_members(cell, separator) for cell in cells], cells.index)
@@ -105,6 +112,11 @@ def _typed(path: Path, cells: pd.Series) -> tuple[str, pd.Series]:
                 return "list", lists
     is_prose = sample.str.count(r"\S+").mean() >= WORDS_OF_A_TEXT and cells.nunique() > len(cells) / 2
     return "text" if is_prose else "category", cells
+
+
+def _is_plain_number(cells: pd.Series) -> pd.Series:
+    """A code such as 1E234 is none."""
+    return is_number(cells) & ~cells.str.contains(r"[eE]\+?0*(?:[3-9]\d|[1-9]\d\d)")
 
 
 def _members(cell: str, separator: str) -> list[str]:

@@ -65,7 +65,7 @@ class AttributeFile(Section):
 
 
 class SampleFile(Section):
-    """A submission whose shape ours should have, and what its last column is to hold."""
+    """A submission whose shape ours should have, and what its answers are to be."""
 
     name: str = "sample_submission.csv"
     holds: Literal["auto", "labels", "probabilities"] = "auto"

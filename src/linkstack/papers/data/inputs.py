@@ -127,7 +127,7 @@ def _names_some(path: Path, listed: pd.Series, linked: pd.Series) -> bool:
     if len(listed) and (IdIndex(listed).find(linked.drop_duplicates()) < 0).all():
         raise InputError(
             f"{path}, line {listed.index[0]}: no id in the column {listed.name} has a link. Do the files spell their "
-            "ids alike? If another column holds them, name it under `files`, as in user_attributes: {id: login}."
+            "ids alike? If another column holds them, give its header as `id` in this file's section of `files`."
         )
     return bool(len(listed))
 

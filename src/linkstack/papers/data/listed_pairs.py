@@ -16,6 +16,7 @@ from linkstack.papers.data.sides import refuse_swapped_pairs
 
 log = logging.getLogger(__name__)
 NO_LABEL = -1
+MOSTLY, FEWEST_ROWS = 0.9, 10
 
 
 class ListedPairs(NamedTuple):
@@ -33,12 +34,21 @@ def read_test_pairs(
     if listed.empty:
         raise InputError(f"{path} holds no pairs")
     pairs = as_positions(listed, *ids)
-    unseen = listed.index[(pairs == [*map(len, ids)]).any(axis=1)]
+    is_unknown = pairs == [*map(len, ids)]
+    # A header settles the order, unless it is plainly wrong.
+    listed.attrs["by_name"] &= is_unknown.all(axis=1).mean() < MOSTLY
     refuse_swapped_pairs(path, listed, *ids)
-    if len(unseen):
+    if is_unknown.all(axis=1).mean() >= MOSTLY and len(listed) >= FEWEST_ROWS:
+        raise InputError(
+            f"{path}, line {listed.index[is_unknown.all(axis=1)][0]}: nearly every row has two ids that no other file "
+            "names. Do the files spell their ids alike?"
+        )
+    if len(unseen := listed.index[is_unknown.any(axis=1)]):
+        authors, papers = is_unknown.sum(axis=0)
         log.warning(
             f"warning: {len(unseen):,} {role} rows name an author or a paper that no other file does, the first on "
-            f"line {unseen[0]}. They are scored as nodes with no edges."
+            f"line {unseen[0]}: {authors:,} an author and {papers:,} a paper. They are scored as nodes with no edges. "
+            "If they are not new, check how the files spell their ids."
         )
     labels = _labels(path, listed, is_needed=role != "test")
     if role != "test" and set(np.unique(labels)) != {0, 1}:
@@ -60,4 +70,9 @@ def _labels(path: Path, listed: pd.DataFrame, is_needed: bool) -> np.ndarray:
             if is_needed:
                 raise
             log.warning(f"warning: {str(error).rstrip('.')}. So the test rows' labels are not scored against.")
+        if not is_needed and (cells == "1").all():
+            log.warning(
+                f"warning: every label in {path} is 1, so none is scored against. To measure reading lists on links "
+                "alone, call the file test_links.csv, and run the target `recommend`."
+            )
     return labels

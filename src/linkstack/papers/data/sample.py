@@ -1,6 +1,8 @@
 """Read the test file's own cells, and a sample submission that says which of its rows to give, and in what shape."""
 
+import logging
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,27 +18,40 @@ from linkstack.core.read.peek import header_in
 from linkstack.core.read.tables import refuse_cells_past_header
 from linkstack.papers.data.files import TableFile
 
+log = logging.getLogger(__name__)
 JOINERS = "_-:| "  # between the two ids, where a sample has both in one cell
 ASKS_FOR_PROBABILITIES = re.compile(r"(?i)prob|score|confidence")
-WORDS = [("False", "True"), ("false", "true"), ("FALSE", "TRUE"), ("no", "yes"), ("No", "Yes")]
+WORDS = [
+    ("0", "1"),
+    ("-1", "1"),
+    ("False", "True"),
+    ("false", "true"),
+    ("FALSE", "TRUE"),
+    ("no", "yes"),
+    ("No", "Yes"),
+    ("N", "Y"),
+]
+ANSWER = r"(?i)|\?|NaN?|-1|[01](?:[.,]\d+)?(?:e-\d+)?|\.\d+|\d[.,]\d+e-\d+|true|false|yes|no|y|n"
+NAMES_AN_ANSWER = re.compile(r"(?i)^(?:y|label|target|class)$|pred|prob|score")
 
 
 class Sample(NamedTuple):
-    """A sample submission. Its last column is the one to fill."""
+    """A sample submission."""
 
     cells: pd.DataFrame
+    answer: int  # the place of the column to fill
     rows: np.ndarray  # each one's row of the test file, from 0
 
     @property
     def seems_to_want_probabilities(self) -> bool:
-        """Whether its last column has a decimal, or is called so."""
-        answers = self.cells.iloc[:, -1]
+        """Whether the column to fill has a decimal, or is called so."""
+        answers = self.cells.iloc[:, self.answer]
         return bool(answers.str.contains(r"\d[.,]\d|^\.\d").any() or ASKS_FOR_PROBABILITIES.search(str(answers.name)))
 
     @property
     def label_words(self) -> tuple[str, str]:
         """How it writes 0 and 1."""
-        return next((words for words in WORDS if self.cells.iloc[:, -1].isin(words).all()), ("0", "1"))
+        return next((words for words in WORDS if self.cells.iloc[:, self.answer].isin(words).all()), WORDS[0])
 
 
 def read_own_cells(path: Path, file: TableFile) -> pd.DataFrame:
@@ -62,18 +77,44 @@ def read_sample(path: Path, test: pd.DataFrame, test_path: Path) -> Sample:
     if not header or cells.rows.empty:
         raise InputError(f"{path} must have a header, and a row for each answer")
     sample = cells.rows.reindex(columns=range(len(header)), fill_value="").astype("string").set_axis(header, axis=1)
-    keys = [cells.str.strip() for _, cells in sample.iloc[:, :-1].items()]
-    theirs = {squashed(name): cells.str.strip() for name, cells in test.items()}
+    theirs = {squashed(name): cells.str.strip() for name, cells in test.items() if squashed(name) != "label"}
     ends = [test.iloc[:, place].str.strip() for place in test.attrs["ends"]]
+    answer = _answer_column(f"{path}, line {cells.header_line}", sample, theirs)
+    keys = [cells.str.strip() for place, (_, cells) in enumerate(sample.items()) if place != answer]
+    same_ids = [cells for cells in theirs.values() if keys and cells.is_unique and keys[0].isin(cells).all()]
     if shared := [key for key in keys if squashed(key.name) in theirs]:
         rows = _rows_with(path, shared, [theirs[squashed(key.name)] for key in shared], ends, test_path)
-    elif len(keys) == 2:
-        rows = _rows_with(path, keys, ends, ends, test_path)
+    elif len(keys) > 1 and all(key.isin(end).all() for key, end in zip(keys, ends, strict=False)):
+        rows = _rows_with(path, keys[:2], ends, ends, test_path)
+    elif same_ids:
+        rows = _rows_with(path, keys[:1], same_ids[:1], ends, test_path)
     elif keys and (joiner := next((one for one in JOINERS if keys[0].isin(ends[0] + one + ends[1]).any()), None)):
         rows = _rows_with(path, keys[:1], [ends[0] + joiner + ends[1]], ends, test_path)
     else:
         rows = _by_number(path, keys[0] if keys else None, sample, test, test_path)
-    return Sample(sample, rows)
+    if len(sample) < len(test):
+        log.warning(
+            f"warning: {path} has {len(sample):,} rows, so the submission lacks some of the {len(test):,} test rows"
+        )
+    return Sample(sample, answer, rows)
+
+
+def _answer_column(where: str, sample: pd.DataFrame, theirs: Collection[str]) -> int:
+    """The one whose cells are labels, probabilities or empty, and that is none of the test file's."""
+    fitting = [
+        place
+        for place, (name, cells) in enumerate(sample.items())
+        if cells.str.strip().str.fullmatch(ANSWER).all()
+        and (squashed(name) not in theirs or NAMES_AN_ANSWER.search(name))
+    ]
+    named = [place for place in fitting if NAMES_AN_ANSWER.search(sample.columns[place])]
+    if len(places := named or fitting) != 1:
+        found = " and ".join(sample.columns[places]) + " all do" if places else "none does"
+        raise InputError(
+            f"{where}: one column must hold a label or a probability for each pair, but {found}. To do without a "
+            "sample, rename the file."
+        )
+    return places[0]
 
 
 def _rows_with(

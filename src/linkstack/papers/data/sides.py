@@ -63,5 +63,5 @@ def _swapped(path: Path, line: int, table: pd.DataFrame) -> InputError:
     first, second = table.columns[:2]
     return InputError(
         f"{path}, line {line}: judging by the other files' ids, the columns are swapped, here or there: the {first} "
-        f"must come first. A header that names {first} and {second} settles their order."
+        f"must come first. Swap them, or give them a header that names {first} and {second} rightly."
     )

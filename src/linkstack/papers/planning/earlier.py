@@ -49,6 +49,12 @@ class EarlierResults:
         gone = ", ".join(file.name for file in self._kept if not file.exists())
         return [f"The earlier results are in {kept[0].parent.absolute()}." + (gone and f" Not made again: {gone}.")]
 
+    def after_failure(self) -> list[str]:
+        """`settle`, and a line about any results that this run has not touched."""
+        untouched = any(kept.exists() and _is_same(file, kept) for file, kept in self._kept.items())
+        older = f"The results that remain in {self._results.parent.absolute()} are those of an earlier run."
+        return [*self.settle(), *[older] * untouched]
+
     def _tidy(self, folder: Path, is_new: bool) -> None:
         """A folder is worth keeping for a table that has changed, or a file that is gone. It keeps their metrics."""
         beside = {kept: self._results.parent / kept.name for kept in folder.iterdir()}

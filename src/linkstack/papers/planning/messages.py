@@ -12,6 +12,11 @@ from linkstack.papers.snapshots.design import Design
 
 FEWEST_AUTHORS = 20  # for any figure of lists
 FEW_AUTHORS = 30
+BACKWARDS = 0.4  # an AUC
+NEW_PAPERS = (
+    "The papers that have no link are taken for new ones, so the lists hold some. The held-out figures are for the "
+    "other papers. If those papers are merely unread, set `split: {cold: none}` for better lists."
+)
 
 
 def ablation_lines(results: str, metric: str) -> list[str]:
@@ -85,8 +90,11 @@ def submission_lines(
         cutoff = "" if chosen == estimate.default else f" That F1 is for the ratio {tested['ratio']:.4f}."
         lines.append(f"By the test file's own labels, on {tested['rows']:,} rows: {in_words(tested, metric)}.{cutoff}")
     if own := metrics.get("validation"):
-        unused = "" if expected["judged_by"] == "validation" else " They are too few to expect anything by."
-        lines.append(f"On your {own['rows']:,} validation pairs: {in_words(own, metric)}.{unused}")
+        lines.append(f"On your {own['rows']:,} validation pairs that are no training links: {in_words(own, metric)}.")
+        if expected["judged_by"] != "validation":
+            lines[-1] += " They have too few links or non-links to expect anything by."
+        elif own["auc"] < BACKWARDS:
+            lines.append("warning: the model ranks your validation pairs backwards. Does the label 1 mean a link?")
     lines += _holdout_lines(metrics)
     if ratios and "threshold" in ratios:
         cut = load_record(f"{results}_threshold.json")
@@ -95,13 +103,21 @@ def submission_lines(
             f"{cut['validation_share']:.4f} of the validation pairs: a drift of {cut['drift']:+.4f}."
         )
     lines += [f"warning: {line}" for line in metrics["warnings"]]
-    lines += _cutoff_lines(results, estimate, ratios)
+    lines += _cutoff_lines(results, estimate, ratios, has_tables=bool(tables))
     if len(f1) > 1:
         lines += ["Expected F1 by ratio", *(f"  {value:.4f}  {ratio}" for ratio, value in f1.items())]
     paths = [submission_path(results, ratio) for ratio in f1]
     if "like_sample" in tables:
-        paths = [tables["like_sample"]]
-    lines += [f"Scores beside the test file's columns: {Path(path).absolute()}" for path in [*tables.values()][:1]]
+        paths, holds = [tables["like_sample"]], load_record(f"{work}/tables.json")["sample_holds"]
+        cutoff = f", for the ratio {chosen}" if len(f1) > 1 and holds == "labels" else ""
+        lines.append(f"The submission holds {holds}{cutoff}, in the sample's shape.")
+    elif tables and not ratios:
+        paths = [tables["scores"]]
+    lines += [
+        f"Scores beside the test file's columns: {Path(path).absolute()}"
+        for path in [*tables.values()][:1]
+        if path not in paths
+    ]
     return lines + [f"Submission: {Path(path).absolute()}" for path in dict.fromkeys(paths)]
 
 
@@ -123,10 +139,12 @@ def is_flattered(warnings: Collection[str]) -> bool:
 
 def doubt_in_words(expected: Mapping[str, Any], lead: str = "Do not rely on that") -> str:
     """Why the expected figures are not to be relied on."""
-    doubt = expected["doubt"] if expected["doubt"].endswith("?") else f"{expected['doubt']}."
     if expected["resembles_test"] is None:
-        return f"{lead}: {doubt}"
-    return f"{lead}, since no holdout resembles the test rows: {doubt}"
+        return f"{lead}: {expected['doubt']}."
+    advice = (
+        "" if expected["judged_by"] == "validation" else " Labelled pairs like them, in validation.csv, would tell."
+    )
+    return f"{lead}, since no holdout resembles the test rows: {expected['doubt']}.{advice}"
 
 
 def _by_kind(expected: Mapping[str, Any], metric: str, with_f1: bool) -> list[str]:
@@ -142,7 +160,8 @@ def _holdout_lines(metrics: Mapping[str, Any]) -> list[str]:
     overall, unseen = metrics[f"oof_{metric}"], metrics[f"oof_{metric}_unseen"]
     repeats = f" ({unseen:.4f} on unseen pairs)" if unseen not in (None, overall) else ""
     columns = "1 column" if metrics["columns"] == 1 else f"{metrics['columns']} columns"
-    lines = [f"Validation {title_of(metric)} {overall:.4f}{repeats} on the holdouts, from {columns}."]
+    kind = "Out-of-fold" if "validation" in metrics else "Validation"
+    lines = [f"{kind} {title_of(metric)} {overall:.4f}{repeats} on the run's own holdouts, from {columns}."]
     if metrics["held_out"] == "works":
         lines.append("It holds out whole works, each with all the links that it accounts for.")
     if not design.covers(like_the_test):
@@ -152,21 +171,21 @@ def _holdout_lines(metrics: Mapping[str, Any]) -> list[str]:
             "learns from such pairs."
         )
     elif design._replace(whole_pairs=False) != Design():
-        lines.append(f"They have {design.in_words()}.")
+        lines.append(f"These holdouts have {design.in_words()}.")
     return lines
 
 
-def _cutoff_lines(results: str, estimate: Estimate, ratios: Collection[Ratio] | None) -> list[str]:
-    def name_of(ratio: Ratio) -> str:
-        return Path(submission_path(results, ratio)).name
+def _cutoff_lines(results: str, estimate: Estimate, ratios: Collection[Ratio] | None, has_tables: bool) -> list[str]:
+    def choosing(ratio: Ratio) -> str:
+        return f"set `ratios: [{ratio}]`" if has_tables else f"take {Path(submission_path(results, ratio)).name}"
 
     share, default = estimate.share, estimate.default
     lines = [f"Estimated share of links among the test rows: {share:.4f}"]
     cutoff = "the estimated share" if default == "auto" else f"{estimate.best:.4f} of them, for the best expected F1"
     if ratios is None and abs(share - HALF) > NEAR:
         lines.append(
-            f"That is far from a half, so the labels go to {cutoff}. If you know that half of the rows are links, take "
-            f"{name_of(HALF)}."
+            f"That is far from a half, so the labels go to {cutoff}. If you know that half of the rows are links, "
+            f"{choosing(HALF)}."
         )
     elif ratios is None and default != HALF:
         lines.append(f"The labels go to {cutoff}.")
@@ -174,8 +193,8 @@ def _cutoff_lines(results: str, estimate: Estimate, ratios: Collection[Ratio] | 
         nearest = min(map(float, ratios), key=lambda ratio: abs(ratio - share))
         if min(abs(nearest - share), abs(nearest - estimate.best)) > NEAR:
             lines.append(
-                f"warning: the ratio {nearest:g} is far from that estimate. Unless you know the share, take "
-                f"{name_of('best')}, or set `ratios: null`."
+                f"warning: the ratio {nearest:g} is far from that estimate. Unless you know the share, "
+                f"{choosing('best')}, or set `ratios: null`."
             )
     return lines
 

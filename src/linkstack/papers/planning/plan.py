@@ -18,6 +18,7 @@ from linkstack.papers.planning.contest import Contest
 from linkstack.papers.planning.headers import items_have_text, links_have_weights, tables_with_dates
 from linkstack.papers.planning.lineup import Lineup
 from linkstack.papers.planning.messages import (
+    NEW_PAPERS,
     ablation_lines,
     comparison_lines,
     draft_lines,
@@ -246,7 +247,7 @@ class PapersPlan(Plan[Settings]):
     @property
     def rescores_test(self) -> bool:
         """Whether test rows are also scored on a mask's snapshot, which cold nodes leave far thinner than theirs."""
-        has_other_judge = self.has_check or self.inputs["validation"] or self.lineup.steady_blocks
+        has_other_judge = self.has_check or self.lineup.steady_blocks
         return self.design_in_use.cold != "none" and not (has_other_judge or self._user_serves_each)
 
     @property
@@ -381,6 +382,7 @@ class PapersPlan(Plan[Settings]):
             lines += ["", self.result_line("Report", "_report.html")]
         if "recommend" in rules:
             tested = given_link_lines(self.results) if self.inputs["test_links"] else []
+            tested += [NEW_PAPERS] if self.design_in_use.cold in ("papers", "both") and not self.learns_in_time else []
             lines += ["", *list_lines(self.results), *tested, self.result_line("Reading lists", "_recommendations.csv")]
         if "suggest" in rules:
             lines += ["", *draft_lines(self.results), self.result_line("Suggestions", "_suggestions.csv")]

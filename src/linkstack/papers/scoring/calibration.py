@@ -70,6 +70,19 @@ def shifted(scores: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     return np.where(shifts == 0, scores, expit(logit(scores.astype(np.float64)) + shifts))
 
 
+def rows_of_each_author(authors: np.ndarray) -> int | None:
+    """How many rows every author has, if nearly all of many authors have the same number, and that is several."""
+    counts = np.unique(authors, return_counts=True)[1]
+    usual = int(np.median(counts))
+    return usual if min(len(counts) / 10, usual) >= 5 and (counts == usual).mean() >= 0.95 else None
+
+
+def with_one_link_each(chances: np.ndarray, authors: np.ndarray) -> np.ndarray:
+    """The chances in a list that leaves one link of each author out. Holdouts have more links of the busy authors."""
+    odds = np.exp(_log_odds(chances))
+    return odds / np.bincount(authors, odds)[authors]
+
+
 def _log_odds(scores: np.ndarray) -> np.ndarray:
     return logit(scores.astype(np.float64)).clip(-SUREST, SUREST)
 

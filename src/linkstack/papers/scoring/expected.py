@@ -12,19 +12,21 @@ import numpy as np
 from linkstack.core.decisions import top_share
 from linkstack.core.seeds import named_rng
 from linkstack.core.store.arrays import Stored, Table
+from linkstack.core.store.files import load_record
 from linkstack.papers.data.pairs import is_among
-from linkstack.papers.scoring.calibration import calibrate, shifted
+from linkstack.papers.scoring.calibration import calibrate, rows_of_each_author, shifted, with_one_link_each
 from linkstack.papers.scoring.estimate import Estimate
-from linkstack.papers.scoring.measures import figures_of, is_by_author, measure
+from linkstack.papers.scoring.fallback import Fallback
+from linkstack.papers.scoring.measures import figures_of, is_by_author
 from linkstack.papers.scoring.resemblance import telling_auc
-from linkstack.papers.scoring.rows import FEWEST_ROWS, STRATA, Rows
+from linkstack.papers.scoring.rows import FEWEST_OF_A_LABEL, FEWEST_ROWS, STRATA, Rows
 from linkstack.papers.scoring.validation import Validation
 from linkstack.papers.snapshots.cache import CachedSnapshot
 
 MOST_ROWS, CURVE_STEPS = 200_000, 2000
 RANK_COLUMN = re.compile(r"[._](?:rank|percentile|z)(?:_|$)")
 TOLD_APART, MOST_UNJUDGED = 0.64, 0.05  # the classifier's AUC, and the share of the rows in strata that holdouts lack
-SUSPECT_AUC, SUSPECT_SHARE = 0.999, 0.01
+MOSTLY_LINKS, LEAST_SHARE = 0.85, 0.0005
 
 
 class TestRows(NamedTuple):
@@ -54,27 +56,35 @@ def estimate_test(files: Mapping[str, Any], metric: str, seed: int, by_stratum: 
     """Each test row's probability, and the estimate. `files` are the inputs of the rule `estimate`."""
     test, rng = TestRows.load(files, files["scores"]), named_rng(seed, "estimate")
     sources = _labelled_rows(files)
-    labelled, judge = _most_trusted(sources)
+    labelled, judges = _most_trusted(sources)
+    judge = next(name for name in sources if name in judges)
     labelled = labelled.only(rng.permutation(len(labelled.labels))[:MOST_ROWS])
 
     links = CachedSnapshot.open(files["test_snapshot"][0]).part("links")
     every = Rows.of(links, test.pairs, test.scores, np.zeros(len(test.pairs), np.int8), np.empty((len(test.pairs), 0)))
-    sample = np.sort(rng.permutation(len(test.pairs))[: None if is_by_author(metric) else MOST_ROWS])
+    each = rows_of_each_author(test.pairs[:, 0])
+    sample = np.sort(rng.permutation(len(test.pairs))[: None if each or is_by_author(metric) else MOST_ROWS])
     is_open = ~test.known[sample]
     asked = every.only(sample[is_open])
     if files["test_columns"]:
         table = Table(files["test_columns"], pairs=Stored(files["test"][0]).fingerprint)
         asked = asked._replace(steady=_without_ranks(table.rows(test.distinct[sample[is_open]]), table.columns))
-    rescored = Stored(files["rescored"][0]).values[test.distinct[sample[is_open]]] if files["rescored"] else None
+    rescored = None
+    if files["rescored"]:
+        rescored = Stored(files["rescored"][0]).values[test.distinct[sample[is_open]]]
+        rescored = np.where(np.array(judges)[asked.strata] == "holdouts", rescored, np.nan)
     calibrated, chances = calibrate(labelled, asked, seed, by_stratum, rescored), np.ones(len(sample))
     chances[is_open], probabilities = calibrated.chances, shifted(test.scores, calibrated.shifts[every.strata])
 
+    if each and round(each * chances.mean()) == 1:
+        chances = with_one_link_each(chances, test.pairs[:, 0])
+
     known_share = float(test.known.mean())
-    share = known_share + (1 - known_share) * (float(calibrated.chances.mean()) if is_open.any() else 0)
+    share = known_share + (1 - known_share) * (float(chances[is_open].mean()) if is_open.any() else 0)
     some = test._replace(scores=probabilities).only(sample)
     estimate = Estimate(share, known_share, *_f1_curve(chances, some))
     expected = figures_by_kind(chances, some, metric, estimate.share_for(estimate.default)) | {"share": share}
-    doubts = _doubts(labelled, asked, calibrated.chances)
+    doubts = _doubts(labelled, asked, calibrated.chances, _unlearned_share(files, some.pairs) * (judge != "validation"))
     return probabilities, estimate._replace(expected=expected | {"judged_by": judge, **doubts})
 
 
@@ -119,14 +129,14 @@ def _out_of_fold_rows(files: Mapping[str, Any]) -> Rows:
     return Rows.joined(parts).only(~validation.known)
 
 
-def _most_trusted(sources: Mapping[str, Rows]) -> tuple[Rows, str]:
-    """For each stratum, the rows of the first source that has enough. And the first source that is used."""
+def _most_trusted(sources: Mapping[str, Rows]) -> tuple[Rows, list[str]]:
+    """For each stratum, the rows of the first source that has enough. And the names of those sources."""
     parts, names = [], []
     for stratum in STRATA:
         own = {name: rows.only(rows.strata == stratum) for name, rows in sources.items()}
         names.append(next((name for name, rows in own.items() if rows.are_enough), "holdouts"))
         parts.append(own[names[-1]])
-    return Rows.joined(parts), next(name for name in sources if name in names)
+    return Rows.joined(parts), names
 
 
 def _without_ranks(table: np.ndarray, columns: Sequence[str]) -> np.ndarray:
@@ -143,20 +153,35 @@ def _f1_curve(chances: np.ndarray, rows: TestRows) -> tuple[float, list[float]]:
     return float(ratios[f1.argmax()]), steps.round(6).tolist()
 
 
-def _doubts(labelled: Rows, asked: Rows, chances: np.ndarray) -> dict[str, Any]:
-    """Whether the labelled rows resemble the test's, and if they do not, what shows it."""
+def _doubts(labelled: Rows, asked: Rows, chances: np.ndarray, unlearned: float) -> dict[str, Any]:
+    """Whether the labelled rows resemble the test's, and what speaks against relying on the figures.
+
+    `unlearned` is the share of the rows with an unknown id, on a side where the holdouts have no such node.
+    """
     if len(chances) < FEWEST_ROWS:
-        return {
-            "resembles_test": None,
-            "doubt": "there are too few test rows to tell whether the holdouts are like them",
-        }
+        doubt = (
+            f"only {len(chances)} test rows are no training links, too few to tell whether the holdouts are like them"
+        )
+        return {"resembles_test": None, "doubt": doubt}
     counts = np.bincount(labelled.strata, minlength=len(STRATA))
     unjudged, telling = (counts[asked.strata] < FEWEST_ROWS).mean(), telling_auc(labelled, asked, chances)
-    held_out_auc, doubt = measure("auc", labelled.labels, labelled.scores, labelled.degrees[:, 0]) or 0, None
-    if unjudged > MOST_UNJUDGED:
-        doubt = f"{unjudged:.0%} of the test rows have a cold author or paper, and the holdouts have next to none"
-    elif held_out_auc > SUSPECT_AUC and chances.mean() < SUSPECT_SHARE:
-        doubt = "held-out links are found too easily, and next to no test row is. Does another file list the links?"
-    elif telling > TOLD_APART + 1 / len(chances) ** 0.5:
-        doubt = f"a classifier tells the test rows from the labelled pairs, with an AUC of {telling:.2f}"
-    return {"resembles_test": not doubt, "telling_auc": telling, "doubt": doubt}
+    doubts = {
+        f"{unlearned:.0%} of them have an unknown id, and the holdouts have no such pairs": unlearned > MOST_UNJUDGED,
+        f"{unjudged:.0%} of them have a cold author or paper, and the holdouts have next to none": unjudged
+        > MOST_UNJUDGED,
+        "nearly all of them look like links, so any non-links are harder than the holdouts'": chances.mean()
+        > MOSTLY_LINKS,
+        "hardly any of them looks like a held-out link": chances.sum()
+        < max(FEWEST_OF_A_LABEL, LEAST_SHARE * len(chances)),
+        f"a classifier tells them from the labelled pairs, with an AUC of {telling:.2f}": telling
+        > TOLD_APART + len(chances) ** -0.5,
+    }
+    found = next((doubt for doubt, holds in doubts.items() if holds), None)
+    return {"resembles_test": not found, "telling_auc": telling, "doubt": found}
+
+
+def _unlearned_share(files: Mapping[str, Any], pairs: np.ndarray) -> float:
+    sizes, counts = load_record(files["dataset"]), [load_record(path)["cold_pairs"] for path in files["snapshots"]]
+    kinds = fallback.kinds if (fallback := Fallback.for_holdouts(counts, "uniform")) else []
+    is_unknown = (pairs == [sizes["authors"], sizes["papers"]]) & ["blank authors" in kinds, "blank papers" in kinds]
+    return float(is_unknown.any(axis=1).mean())

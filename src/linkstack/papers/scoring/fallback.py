@@ -1,6 +1,7 @@
 """Scores for a kind of cold node that the stacker has hardly seen, and would score at random."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,7 +15,7 @@ KINDS = {  # of cold node: its side, and whether anything describes it
     "blank papers": (1, False),
     "described papers": (1, True),
 }
-FEWEST_PAIRS = 50
+FEWEST_PAIRS, LEAST_SHARE = 50, 0.02  # of the validation pairs. Either is enough to learn from
 UNIFORM_SIDES: dict[Negatives, tuple[int, ...]] = {"uniform": (0, 1), "per_author": (1,), "per_paper": (0,)}
 
 
@@ -27,11 +28,23 @@ def cold_kinds(graph: Graph, pairs: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def count_cold(graph: Graph, pairs: np.ndarray) -> dict[str, int]:
+    """How many of the pairs are of each kind, and how many there are in `all`."""
+    return {kind: int(mask.sum()) for kind, mask in cold_kinds(graph, pairs).items()} | {"all": len(pairs)}
+
+
 class Fallback(NamedTuple):
     """The kinds that it scores, and how the holdouts' non-links were drawn."""
 
     kinds: list[str]
     negatives: Negatives
+
+    @classmethod
+    def for_holdouts(cls, counts: Sequence[Mapping[str, int]], negatives: Negatives) -> Self | None:
+        """From each mask's number of pairs of each kind, and of `all`. None if the stacker has seen every kind."""
+        total = {kind: sum(own[kind] for own in counts) for kind in (*KINDS, "all")}
+        kinds = [kind for kind in KINDS if total[kind] < min(FEWEST_PAIRS, LEAST_SHARE * total["all"])]
+        return cls(kinds, negatives) if kinds else None
 
     def applied(self, graph: Graph, pairs: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """The scores, but those of such pairs go by the other end's popularity.

@@ -22,9 +22,10 @@ def write_scores(path: FilePath, test: pd.DataFrame, probabilities: np.ndarray, 
 
 def write_like_sample(path: FilePath, sample: Sample, answers: np.ndarray) -> None:
     """Labels, or probabilities if `answers` are floats. The ids stay exactly the sample's, for a program to read."""
-    table, answers = sample.cells.iloc[:, :-1].copy(), answers[sample.rows]
-    filled = answers if answers.dtype.kind == "f" else np.array(sample.label_words)[answers.astype(int)]
-    table.insert(table.shape[1], sample.cells.columns[-1], filled, allow_duplicates=True)
+    table, answers = sample.cells.copy(), answers[sample.rows]
+    table.isetitem(
+        sample.answer, answers if answers.dtype.kind == "f" else np.array(sample.label_words)[answers.astype(int)]
+    )
     with atomic_write(path) as file:
         table.to_csv(file, index=False)
 

@@ -8,8 +8,8 @@ Cold = Literal["none", "authors", "papers", "both"]
 COLD_SIDES: dict[Cold, tuple[int, ...]] = {"none": (), "authors": (0,), "papers": (1,), "both": (0, 1)}
 NON_LINKS: dict[Negatives, str] = {
     "uniform": "drawn uniformly",
-    "per_author": "of a link's author and any paper",
-    "per_paper": "of a link's paper and any author",
+    "per_author": "that give each link's author a random paper",
+    "per_paper": "that give each link's paper a random author",
     "popular": "drawn by popularity",
     "near": "close in the graph",
 }
@@ -34,5 +34,5 @@ class Design(NamedTuple):
     def in_words(self) -> str:
         """What such holdouts have, for a message."""
         cold = "authors and papers" if self.cold == "both" else self.cold
-        parts = [f"non-links {NON_LINKS[self.negatives]}", *([] if self.cold == "none" else [f"cold {cold}"])]
+        parts = [f"non-links {NON_LINKS[self.negatives]}", *([] if self.cold == "none" else [f"{cold} with no link"])]
         return ", and ".join([*parts, "no link that is also a training link"] if self.whole_pairs else parts)

@@ -43,7 +43,7 @@ def choose_design(whole: Graph, rows: np.ndarray, mask: Mask) -> Design:
     unseen = snapshot.own(rows[~is_known])
     if len(unseen) < FEWEST_ROWS:
         is_asked = whole.cold_ends(rows).any(axis=0) | (not len(rows))
-        return Design().with_cold(np.flatnonzero(cold & is_asked))
+        return Design().with_cold(np.flatnonzero(np.logical_and(cold, is_asked)))
     links = np.resize(rng.permutation(held_out if is_repeat.all() else held_out[~is_repeat]), (SAMPLE, 2))
     non_links = {
         kind: non_links_like(links, snapshot, whole.link_rows, mask._replace(negatives=kind), rng)

@@ -8,6 +8,7 @@ from linkstack.core.seeds import named_rng
 from linkstack.papers.data.pairs import distinct_pairs, is_among
 from linkstack.papers.graph import Graph, once_per_graph
 from linkstack.papers.snapshots.walking import near_papers
+from linkstack.papers.snapshots.works import comes_from_works
 
 SAMPLED_LINKS, FEWEST_TWINS, LEAST_SHARE = 20_000, 10, 0.01
 MOSTLY_LINKS = 0.9  # authors do cite their own papers, so only nearly all of `wrote` shows it to be a copy
@@ -59,7 +60,10 @@ def _nodes(graph: Graph, whole: Graph | None = None) -> _Nodes:
 @once_per_graph
 def _twin_relations(graph: Graph) -> list[str]:
     """Ids that are numbers overlap by chance, so a relation counts only if it has links far more than near misses."""
-    nodes, rng, found = _nodes(graph), named_rng("twins"), []
+    is_copied = len(graph.wrote_rows) and is_among(graph.wrote_rows, graph.link_rows).mean() > MOSTLY_LINKS
+    if not is_copied and comes_from_works(graph):  # its authors are no papers, whatever their ids
+        return []
+    nodes, rng, found = _nodes(graph), named_rng("twins"), ["wrote_rows"] if is_copied else []
     links = distinct_pairs(graph.link_rows)[0]
     sample = links[rng.permutation(len(links))[:SAMPLED_LINKS]]
     misses = np.column_stack([sample[:, 0], near_papers(graph, sample[:, 0], rng)])
@@ -77,6 +81,4 @@ def _twin_relations(graph: Graph) -> list[str]:
         )
         if twins > 2 * by_chance + FEWEST_TWINS + LEAST_SHARE * len(sample) * min(len(edges) / max(len(links), 1), 1):
             found.append(relation)
-    if len(graph.wrote_rows) and is_among(graph.wrote_rows, graph.link_rows).mean() > MOSTLY_LINKS:
-        found.append("wrote_rows")
     return found
