@@ -21,7 +21,7 @@ def scored(count, share, gap, seed, cold=False, degree=20):
     labels = (rng.random(count) < share).astype(np.int8)
     scores = expit(abs(gap) * (rng.standard_normal(count) + gap * (labels - 0.5)))
     degrees = np.column_stack([rng.poisson(degree, count) + 1, (rng.poisson(9, count) + 1) * (not cold)])
-    return Rows(scores, degrees, np.ones((count, 2)), labels, np.empty((count, 0)))
+    return Rows(rng.integers(2000, size=(count, 2)), scores, degrees, np.ones((count, 2)), labels, np.empty((count, 0)))
 
 
 def test_the_metrics_are_scikit_learns_and_ranks_are_within_an_author():

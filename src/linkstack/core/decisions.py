@@ -17,19 +17,17 @@ def top_share(scores: np.ndarray, share: float) -> np.ndarray:
     return chosen
 
 
-def estimate_share(probabilities: np.ndarray, training_share: float, prior: tuple[float, float] = (0.5, 0)) -> float:
+def estimate_share(probabilities: np.ndarray, training_share: float) -> float:
     """The share of positives among new rows, from a model trained where it was `training_share`.
 
     It is the share that makes the rows most likely, and so the fixed point of EM prior adjustment.
     That likelihood has one peak, so bisection finds it without EM's slow convergence.
-    `prior` is a share to lean towards, and for how many rows it counts.
     """
     if_positive, if_negative = probabilities / training_share, (1 - probabilities) / (1 - training_share)
     low, high = 0.0, 1.0
     for _ in range(30):
         share = (low + high) / 2
         slope = np.sum((if_positive - if_negative) / (share * if_positive + (1 - share) * if_negative))
-        slope += prior[1] * (prior[0] - share) / (share * (1 - share))
         low, high = (share, high) if slope > 0 else (low, share)
     return share
 

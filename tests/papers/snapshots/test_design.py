@@ -65,7 +65,7 @@ def test_in_a_cold_mask_being_cold_says_nothing_and_no_non_link_is_a_link(shop, 
 def test_each_mask_makes_other_nodes_cold(shop):
     snapshots = [take_snapshot(shop.graph(shop.links), Mask(number=number, cold="authors")) for number in (1, 2)]
     one, other = (set(shop.links[:, 0]) - set(snapshot.known.link_rows[:, 0]) for snapshot in snapshots)
-    assert min(len(one), len(other)) >= 24 and len(one & other) <= 1
+    assert min(len(one), len(other)) >= 59 and len(one & other) <= 1
 
 
 @pytest.fixture

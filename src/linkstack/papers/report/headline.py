@@ -66,7 +66,7 @@ def _of_lists(lists: Mapping[str, Any]) -> tuple[str, Figures]:
         return "The reading lists' held-out figures may be too high: see the warnings.", {}
     k, what = (
         lists["k"],
-        "that its author goes on to cite" if "methods" in lists else "that were held out of its author's",
+        "that its author goes on to cite" if "methods" in lists else "that were held out from its author",
     )
     sentence = f"A reading list of {k} finds {lists['recall']:.0%} of the papers {what}."
     if "methods" in lists:

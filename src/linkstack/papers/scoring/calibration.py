@@ -13,7 +13,8 @@ from linkstack.papers.scoring.rows import STRATA, Rows
 SUREST = 16  # log-odds
 MOST_KNOTS, ROWS_PER_KNOT = 8, 400
 MOST_STEADY_ROWS, FOLDS = 50_000, 3  # which put the share's standard error near 0.002
-TRUST_IN_THE_LARGEST = 0.01, 10  # as a share of a smaller stratum's rows, and in further rows
+DOUBTED = 2  # standard errors, within which a stratum's own share gives way to that of the leading one
+LEADING_ROWS = 500  # with which the warm stratum leads. With fewer, the largest does
 LEAST_EXPLAINED = 0.2  # of the labels' variance. With less, a slight drift of the scores would pass for another share
 ODDS_STEP, MOST_STEPS = np.log(3) / 2, 12
 
@@ -35,8 +36,9 @@ def calibrate(
     """
     chances, shifts, strata = np.empty(len(test.scores)), np.zeros(len(STRATA)), test.strata
     steady = _steady_probabilities(labelled, test, seed) if test.steady.shape[1] and len(strata) else None
-    usual = None  # the largest stratum's change of the log-odds, which the others stay near unless their rows object
-    present = sorted(np.unique(strata), key=lambda stratum: -np.count_nonzero(strata == stratum))
+    sizes = np.bincount(strata, minlength=len(STRATA))
+    present = sorted(np.flatnonzero(sizes), key=lambda one: (one != 0 or sizes[0] < LEADING_ROWS, -sizes[one]))
+    usual = None  # the first stratum's change of the log-odds, which the others follow unless their rows object
     for stratum in present:
         rows, known = strata == stratum, labelled.only(labelled.strata == stratum)
         if known.are_enough:
@@ -52,8 +54,11 @@ def calibrate(
             share = estimate_share(evidence, before)
             usual = logit(share) - logit(before)
         elif known.are_enough and expit(meaning(known.scores)).var() >= LEAST_EXPLAINED * known.labels.var():
-            trust = TRUST_IN_THE_LARGEST[0] * len(evidence) + TRUST_IN_THE_LARGEST[1]
-            share = estimate_share(evidence, before, prior=(expit(logit(before) + usual), trust))
+            own, followed = estimate_share(evidence, before), expit(logit(before) + usual)
+            side = 1 if stratum == 2 else 0  # whose nodes are cold, and few
+            noise = _share_variance(expit(meaning(known.scores)), known.pairs[:, side])
+            noise += _share_variance(expit(log_odds + _shift_to(own, log_odds)), test.pairs[rows, side])
+            share = followed + (own - followed) * max(1 - DOUBTED**2 * noise / ((own - followed) ** 2 + 1e-12), 0)
         else:
             share = expit(log_odds + usual).mean()
         chances[rows] = expit(log_odds + _shift_to(share, log_odds))
@@ -61,8 +66,8 @@ def calibrate(
     if not by_stratum or not present:
         overall = _shift_to(chances.mean(), _log_odds(test.scores)) if present else 0
         return Calibrated(chances, np.full(len(STRATA), _in_steps(overall)))
-    shifts[np.setdiff1d(STRATA, present)] = largest = shifts[present[0]]
-    return Calibrated(chances, _in_steps(largest) + _in_steps(shifts - largest))
+    shifts[np.setdiff1d(STRATA, present)] = leading = shifts[present[0]]
+    return Calibrated(chances, _in_steps(leading) + _in_steps(shifts - leading))
 
 
 def shifted(scores: np.ndarray, shifts: np.ndarray) -> np.ndarray:
@@ -81,6 +86,13 @@ def with_one_link_each(chances: np.ndarray, authors: np.ndarray) -> np.ndarray:
     """The chances in a list that leaves one link of each author out. Holdouts have more links of the busy authors."""
     odds = np.exp(_log_odds(chances))
     return odds / np.bincount(authors, odds)[authors]
+
+
+def _share_variance(chances: np.ndarray, nodes: np.ndarray) -> float:
+    """That of a share which is estimated from these rows. Those of one node are alike, so they count as a cluster."""
+    share = chances.mean()
+    slopes = (chances - share) / (share * (1 - share))
+    return float(np.sum(np.bincount(nodes, slopes) ** 2) / (np.sum(slopes**2) ** 2 + 1e-30))
 
 
 def _log_odds(scores: np.ndarray) -> np.ndarray:

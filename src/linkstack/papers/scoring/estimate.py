@@ -9,8 +9,7 @@ from linkstack.core.store.files import FilePath, load_record
 
 Ratio = float | str
 HALF, NEAR = 0.5, 0.05  # the usual ratio, and how far from a ratio the estimated share may lie
-# How much expected F1 a plainer ratio may cost. A half gets more, since lists are often made so, and estimates err.
-AS_GOOD: dict[Ratio, float] = {HALF: 0.006, "auto": 0.003}
+AS_GOOD = 0.003  # in expected F1
 
 
 class Estimate(NamedTuple):
@@ -30,8 +29,12 @@ class Estimate(NamedTuple):
     @property
     def default(self) -> Ratio:
         """The plainest ratio that is about as good as the best: a half, or else `auto`, or else `best`."""
-        plain: list[Ratio] = [HALF, "auto"] if abs(self.share - HALF) <= NEAR else ["auto"]
-        return next((ratio for ratio in plain if self.f1_at(ratio) >= self.f1_at("best") - AS_GOOD[ratio]), "best")
+        best = self.f1_at("best")
+        auto_will_do = self.f1_at("auto") >= best - AS_GOOD
+        # Lists are often made with a half, so it may also cost what a slight error in the estimated share would.
+        if abs(self.share - HALF) <= NEAR and self.f1_at(HALF) >= best - AS_GOOD * (1 + auto_will_do):
+            return HALF
+        return "auto" if auto_will_do else "best"
 
     def share_for(self, ratio: Ratio) -> float:
         """The share of the rows that a number, `auto` or `best` labels."""

@@ -12,6 +12,7 @@ FEWEST_ROWS, FEWEST_OF_A_LABEL = 100, 10
 class Rows(NamedTuple):
     """Pairs as one graph described them."""
 
+    pairs: np.ndarray
     scores: np.ndarray
     degrees: np.ndarray  # the links of the author and of the paper, in that graph
     density: np.ndarray  # the same for its usual author and paper, repeated for each row
@@ -26,7 +27,7 @@ class Rows(NamedTuple):
         counts = [np.bincount(links[:, side], minlength=pairs[:, side].max(initial=0) + 1) for side in (0, 1)]
         degrees = np.column_stack([counts[side][pairs[:, side]] for side in (0, 1)])
         density = np.broadcast_to([len(links) / np.count_nonzero(own) for own in counts], degrees.shape)
-        return cls(scores, degrees, density, labels, steady)
+        return cls(pairs, scores, degrees, density, labels, steady)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -29,7 +29,8 @@ LEAK_THROUGH_WORKS = (
     "The links are the references of works, but `split.unit` holds out single links. Each of those survives as a "
     "citation and as a co-author's link, so the held-out figures are far too high. Use `auto` or `work`."
 )
-COLD_SHARE = 0.06  # of a side's nodes, in a mask that makes some cold. More would thin the graph, and skew the share
+# A mask makes this many of a side's nodes cold, within these shares. Few give rough figures, and many a thin graph.
+COLD_NODES, COLD_SHARES = 150, (0.06, 0.15)
 FEW_WORKS = 500  # a period with fewer teaches too little, so its snapshot holds out the next one too
 NO_PAST = (
     "The dates leave no earlier period to learn from: too few links have one, of their own or from a work, or they are "
@@ -188,7 +189,7 @@ def _without_units(whole: Graph, units: np.ndarray, mask: Mask) -> tuple[Graph, 
     held_out = np.isin(units, shuffled[first:last])
     for side in COLD_SIDES[mask.cold]:
         nodes = named_rng(mask.seed, "cold", side).permutation(np.unique(whole.link_rows[:, side]))
-        size = max(round(COLD_SHARE * len(nodes)), 1)
+        size = max(round(np.clip(COLD_NODES / len(nodes), *COLD_SHARES) * len(nodes)), 1)
         held_out |= np.isin(whole.link_rows[:, side], np.roll(nodes, -mask.number * size)[:size])
     dates = whole.link_dates[~held_out] if len(whole.link_dates) else whole.link_dates
     return whole.changed(link_rows=whole.link_rows[~held_out], link_dates=dates), whole.link_rows[held_out]
