@@ -62,7 +62,7 @@ def test_the_submission_has_the_samples_shape_and_about_the_best_cutoff(flow):
 
 
 def test_a_setting_that_is_not_used_is_named_and_the_used_ones_are_recorded(flow):
-    assert "this run does not use lightgcn.layers." in flow.output
+    assert "this run does not use lightgcn.layers, given preset fast" in flow.output
     settings = metrics_of(flow)["settings"]
     assert settings["split"]["masks"] == 3 and settings["neural"]["epochs"] == 9 and "lightgcn" not in settings
 

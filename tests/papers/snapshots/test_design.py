@@ -7,6 +7,7 @@ import pytest
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.planning import survey
 from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.planning.unused import unused_settings
 from linkstack.papers.snapshots.design import Design
 from linkstack.papers.snapshots.resembling import choose_design
 from linkstack.papers.snapshots.split import Mask, take_snapshot
@@ -102,3 +103,10 @@ def test_the_users_validation_pairs_decide_the_kind_of_non_link(plan, shop, tmp_
 def test_a_snapshot_of_another_design_has_another_name(plan):
     names = [plan(split=split).snapshot_name("mask1") for split in ({}, {"cold": "none"}, {"negatives": "uniform"})]
     assert pd.Series(names).is_unique
+
+
+def test_holdouts_of_works_or_of_time_have_no_cold_nodes_and_the_idle_keys_are_named(plan):
+    made = plan(split={"unit": "work", "cold": "both"}, neural={"epochs": 2}, contrastive={"epochs": 2})
+    assert made.design == Design("popular") and not (made.has_check or made.rescores_test)
+    assert "does not use split.cold, contrastive.epochs, given" in unused_settings(made, ["submission"])[0]
+    assert "neural.epochs" in unused_settings(made, ["recommend"])[0] and not unused_settings(made, ["compare"])

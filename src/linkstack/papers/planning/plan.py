@@ -50,7 +50,7 @@ SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew
 class PapersPlan(Plan[Settings]):
     """A user's modules and preset are looked for in `config_folders`.
 
-    Given `survey`, the plan fits the holdouts to the test rows. If it must read the data for that, it calls it first.
+    Given `survey`, the plan fits the holdouts to the test rows. It calls `survey` just before it reads any data.
     """
 
     target, section = "submission", Settings
@@ -69,7 +69,7 @@ class PapersPlan(Plan[Settings]):
         folder = Path(str(config.get("data", DEFAULT_DATA))).expanduser()
         with steady(folder):  # which finishes an update that was killed
             self.folder_settings = _folder_settings(folder)
-        # What the ids are is a fact about the files, and every config.yaml states a default for it.
+        # What the ids are is a fact about the files, and an earlier config.yaml states a default for it.
         facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
         self.given = given = overlay(self.folder_settings, config) | facts
         conventional = conventional_settings(folder, given)
@@ -86,7 +86,8 @@ class PapersPlan(Plan[Settings]):
         roles |= ({"dates"} if dated else set()) | ({"attributes"} if roles & set(ATTRIBUTE_ROLES) else set())
         self.like_the_test = Design()
         if survey and not self.is_demo:
-            self.like_the_test = surveyed_design(Path(self.home, "holdouts.json"), self.inputs, self.settings, survey)
+            found = surveyed_design(Path(self.home, "holdouts.json"), self.inputs, self.settings, survey)
+            self.like_the_test = self.settings.split.possible(found)
         self.design = self.settings.split.design(self.like_the_test)
         roles |= {"cold"} if self.design.cold != "none" else set()
         links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= roles)
@@ -142,7 +143,7 @@ class PapersPlan(Plan[Settings]):
     def require(self, role: str) -> None:
         """Raise an `InputError` if the data folder has no file of this role."""
         if not self.inputs[role]:
-            name = getattr(self.settings.files, role).name
+            name = f"{role}.csv" if self._is_by_convention else getattr(self.settings.files, role).name
             missing = f"{self.folder / name} is missing" + (", and so is train.csv" if role == "train" else "")
             raise InputError("\n".join([missing, *self.unread()]))
 

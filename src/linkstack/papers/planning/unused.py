@@ -19,9 +19,7 @@ def unused_settings(plan: PapersPlan, targets: Collection[str]) -> list[str]:
         *(lineup.behind_scores if targets - LIST_TARGETS else ()),
         *(lineup.behind_lists if targets - SCORE_TARGETS else ()),
     ]
-    idle = set(type(plan.settings).model_fields) & {one.name for one in plan.registry.components} - {
-        one.name for one in used
-    }
+    idle = {one.name for one in plan.registry.components} - {one.name for one in used}
     idle |= {"text"} if not plan.embeds_text else set()
     idle |= {"time"} if not plan.learns_in_time else set()
     idle |= {"cascade"} if not lineup.cheap_blocks and plan.settings.cascade.blocks else set()
@@ -31,8 +29,8 @@ def unused_settings(plan: PapersPlan, targets: Collection[str]) -> list[str]:
         for key in (given if isinstance(given, Mapping) else ())
         if name in idle or key in _idle_keys(getattr(plan.settings, name, None))
     ]
-    advice = f"Preset {plan.settings.preset} reads {'it' if len(keys) == 1 else 'them'} for no part of this run."
-    return [f"warning: this run does not use {', '.join(keys)}. {advice}"] if keys else []
+    cause = f"given preset {plan.settings.preset}, this data and the other settings"
+    return [f"warning: this run does not use {', '.join(keys)}, {cause}."] if keys else []
 
 
 def _idle_keys(section: Any) -> Collection[str]:

@@ -65,7 +65,15 @@ class SplitSettings(Section):
         given = self.model_dump(include={"negatives", "cold"})
         chosen = {key: value for key, value in given.items() if value != "auto"}
         whole_pairs = like_the_test.whole_pairs and self.unit == "auto" and chosen != given
-        return like_the_test._replace(**chosen, whole_pairs=whole_pairs or self.unit == "pair")
+        return self.possible(like_the_test._replace(**chosen, whole_pairs=whole_pairs or self.unit == "pair"))
+
+    def possible(self, design: Design) -> Design:
+        """As much of a design as the unit allows. Works and periods of time are held out as they are."""
+        return Design(design.negatives) if self.unit in ("work", "time") else design
+
+    @property
+    def idle_keys(self) -> tuple[str, ...]:
+        return ("cold",) if self.unit in ("work", "time") else ()
 
     def count(self, costly: bool) -> int:
         """How many masks there are. `auto` is 10, or 6 where each is `costly`, but no more than fit."""
