@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 from snakemake.logging import logger
@@ -23,6 +24,7 @@ from linkstack.core.workflow.runs import ThisRun
 from linkstack.core.workflow.sources import source_hash
 from linkstack.core.workflow.warm import warm_up
 from linkstack.papers.planning.plan import PapersPlan
+from linkstack.papers.planning.unused import unused_settings
 
 make_python_safe_for_shells()
 let_jobs_reuse_memory()
@@ -55,6 +57,13 @@ plan = or_exit(PapersPlan, config, CONFIG_FOLDERS, lambda: this_run and warm_up(
 companions = {kind.target: or_exit(kind, config) for kind in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)}
 PLANS = [plan, *companions.values()]
 ENVIRONMENT = f"{workflow.basedir}/envs/linkstack.yaml"
+
+
+@cache
+def name_unused_settings():
+    """An input function is the one place that knows the targets, and is reached even if no job needs to run."""
+    if workflow.is_main_process:
+        say(unused_settings(plan, workflow.dag_settings.targets))
 
 
 def code_now(script, *parts):

@@ -1,18 +1,8 @@
 # From the input files to the dataset and the test pairs.
 
-from functools import cache
-
 from linkstack.papers.data.files import TEST_ROLES
-from linkstack.papers.planning.unused import unused_settings
 
 TRAINING_FILES = [role for role in plan.inputs if role not in TEST_ROLES]
-
-
-@cache
-def name_unused_settings():
-    """An input function is the one place that knows the targets, and is reached even if no job needs to run."""
-    if workflow.is_main_process:
-        say(unused_settings(plan, workflow.dag_settings.targets))
 
 
 rule read_data:
