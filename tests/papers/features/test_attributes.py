@@ -5,7 +5,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from helpers import all_pairs, assert_matches, columns_of, dense, read_folder
-from linkstack.papers.data.dataset import as_positions
+from linkstack.components import Block
+from linkstack.papers.data.dataset import as_positions, save_dataset
 from linkstack.papers.features.attributes import Attributes
 from linkstack.papers.features.cold_start import ColdStart
 from linkstack.papers.graph.feedback import Examples
@@ -13,6 +14,7 @@ from linkstack.papers.recommend.cold import ByAttributes, NewPapers
 from linkstack.papers.recommend.corpus import Corpus
 from linkstack.papers.recommend.interests import Topic
 from linkstack.papers.recommend.similar import RELATIONS, most_similar
+from linkstack.papers.snapshots.cache import CachedSnapshot
 from shop import GROUPS, generate_shop, named, split_shop, write_shop
 
 
@@ -77,3 +79,18 @@ def test_an_item_with_no_word_has_similar_ones(source):
     topic = Topic("", 1, Examples(np.array([12]), graph.words[:0]))
     papers, _, reasons = most_similar(Corpus(graph, []), topic, np.empty(0, int), np.arange(601) != 12, 10)
     assert (groups[papers] == 0).sum() >= 9 and reasons[0] == f"{RELATIONS[source]} your 413"
+
+
+class Year(Block):
+    name, needs = "year", ("attributes",)
+
+    def columns(self, graph, pairs):
+        return {"year": graph.attributes("paper")["year"].fillna(0).to_numpy()[pairs[:, 1]]}
+
+
+def test_a_users_block_reads_the_attributes_of_a_cached_snapshot(tmp_path):
+    shop = generate_shop()
+    write_shop(shop, shop.links, shop.links[:5], tmp_path)
+    save_dataset(tmp_path / "cache/data/dataset.json", read_folder(tmp_path))
+    graph, pairs = CachedSnapshot.of_files(tmp_path / "cache").load(), np.array([[0, 3], [0, 7], [1, 600]], np.int32)
+    assert columns_of(Year, graph, pairs)["year"].tolist() == [1993, 0, 0]

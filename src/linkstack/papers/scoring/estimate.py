@@ -9,7 +9,7 @@ from linkstack.core.store.files import FilePath, load_record
 
 Ratio = float | str
 HALF, NEAR = 0.5, 0.05  # the usual ratio, and how far from a ratio the estimated share may lie
-AS_GOOD = 0.003  # in expected F1
+AS_GOOD, SLIGHT = 0.003, 0.03  # in expected F1, and in the ratio
 
 
 class Estimate(NamedTuple):
@@ -30,11 +30,11 @@ class Estimate(NamedTuple):
     def default(self) -> Ratio:
         """The plainest ratio that is about as good as the best: a half, or else `auto`, or else `best`."""
         best = self.f1_at("best")
-        auto_will_do = self.f1_at("auto") >= best - AS_GOOD
-        # Lists are often made with a half, so it may also cost what a slight error in the estimated share would.
-        if abs(self.share - HALF) <= NEAR and self.f1_at(HALF) >= best - AS_GOOD * (1 + auto_will_do):
+        # Lists are often made with a half, so it may cost more where a slight error could explain the best cutoff.
+        slack = 2 * AS_GOOD if abs(self.best - HALF) <= SLIGHT else AS_GOOD
+        if abs(self.share - HALF) <= NEAR and self.f1_at(HALF) >= best - slack:
             return HALF
-        return "auto" if auto_will_do else "best"
+        return "auto" if self.f1_at("auto") >= best - AS_GOOD else "best"
 
     def share_for(self, ratio: Ratio) -> float:
         """The share of the rows that a number, `auto` or `best` labels."""

@@ -159,9 +159,7 @@ def _doubts(labelled: Rows, asked: Rows, chances: np.ndarray, unlearned: float) 
     `unlearned` is the share of the rows with an unknown id, on a side where the holdouts have no such node.
     """
     if len(chances) < FEWEST_ROWS:
-        doubt = (
-            f"only {len(chances)} test rows are no training links, too few to tell whether the holdouts are like them"
-        )
+        doubt = f"besides any training links, the test has {len(chances)} rows, too few to set beside the holdouts"
         return {"resembles_test": None, "doubt": doubt}
     counts = np.bincount(labelled.strata, minlength=len(STRATA))
     unjudged, telling = (counts[asked.strata] < FEWEST_ROWS).mean(), telling_auc(labelled, asked, chances)
