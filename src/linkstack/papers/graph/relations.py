@@ -83,7 +83,12 @@ class Graph:
 
     def is_cold(self, side: int) -> np.ndarray:
         """A mask of the authors (side 0) or the papers (side 1) that have no link."""
-        return np.bincount(self.link_rows[:, side], minlength=(self.n_authors, self.n_papers)[side]) == 0
+        return self._link_counts[side] == 0
+
+    @cached_property
+    def _link_counts(self) -> list[np.ndarray]:
+        sizes = (self.n_authors, self.n_papers)
+        return [np.bincount(self.link_rows[:, side], minlength=size) for side, size in enumerate(sizes)]
 
     def cold_ends(self, pairs: np.ndarray) -> np.ndarray:
         """For each (author, paper), whether the one and whether the other has no link."""

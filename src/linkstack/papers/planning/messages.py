@@ -121,9 +121,9 @@ def submission_lines(
     return lines + [f"Submission: {Path(path).absolute()}" for path in dict.fromkeys(paths)]
 
 
-def in_words(figures: Mapping[str, Any], metric: str, others: Collection[str] = ("f1", "auc")) -> str:
-    """The metric first, and then the others."""
-    named = (name for name in dict.fromkeys([metric, *others]) if figures.get(name) is not None)
+def in_words(figures: Mapping[str, Any], metric: str) -> str:
+    """The metric first, and then F1 and AUC."""
+    named = (name for name in dict.fromkeys([metric, "f1", "auc"]) if figures.get(name) is not None)
     return ", ".join(f"{title_of(name)} {figures[name]:.4f}" for name in named) or "no figure, since all rows are alike"
 
 

@@ -163,18 +163,17 @@ def _doubts(labelled: Rows, asked: Rows, chances: np.ndarray, unlearned: float) 
         return {"resembles_test": None, "doubt": doubt}
     counts = np.bincount(labelled.strata, minlength=len(STRATA))
     unjudged, telling = (counts[asked.strata] < FEWEST_ROWS).mean(), telling_auc(labelled, asked, chances)
-    doubts = {
-        f"{unlearned:.0%} of them have an unknown id, and the holdouts have no such pairs": unlearned > MOST_UNJUDGED,
-        f"{unjudged:.0%} of them have a cold author or paper, and the holdouts have next to none": unjudged
-        > MOST_UNJUDGED,
-        "nearly all of them look like links, so any non-links are harder than the holdouts'": chances.mean()
-        > MOSTLY_LINKS,
-        "hardly any of them looks like a held-out link": chances.sum()
-        < max(FEWEST_OF_A_LABEL, LEAST_SHARE * len(chances)),
-        f"a classifier tells them from the labelled pairs, with an AUC of {telling:.2f}": telling
-        > TOLD_APART + len(chances) ** -0.5,
-    }
-    found = next((doubt for doubt, holds in doubts.items() if holds), None)
+    found = None
+    if unlearned > MOST_UNJUDGED:
+        found = f"{unlearned:.0%} of them have an unknown id, and the holdouts have no such pairs"
+    elif unjudged > MOST_UNJUDGED:
+        found = f"{unjudged:.0%} of them have a cold author or paper, and the holdouts have next to none"
+    elif chances.mean() > MOSTLY_LINKS:
+        found = "nearly all of them look like links, so any non-links are harder than the holdouts'"
+    elif chances.sum() < max(FEWEST_OF_A_LABEL, LEAST_SHARE * len(chances)):
+        found = "hardly any of them looks like a held-out link"
+    elif telling > TOLD_APART + len(chances) ** -0.5:
+        found = f"a classifier tells them from the labelled pairs, with an AUC of {telling:.2f}"
     return {"resembles_test": not found, "telling_auc": telling, "doubt": found}
 
 

@@ -14,7 +14,7 @@ from linkstack.core.seeds import named_rng
 from linkstack.papers.data.pairs import is_among
 from linkstack.papers.graph import Graph
 from linkstack.papers.snapshots.design import Design, Negatives
-from linkstack.papers.snapshots.split import ONLY_LINKS_DIFFER, Mask, Snapshot, take_snapshot
+from linkstack.papers.snapshots.split import ONLY_LINKS_DIFFER, Mask, take_snapshot
 from linkstack.papers.snapshots.validation_pairs import non_links_like, unseen_nodes, validation_pairs
 
 SAMPLE, FEWEST_ROWS = 20_000, 50
@@ -49,7 +49,7 @@ def choose_design(whole: Graph, rows: np.ndarray, mask: Mask) -> Design:
         kind: non_links_like(links, snapshot, whole.link_rows, mask._replace(negatives=kind), rng)
         for kind in get_args(Negatives)
     }
-    negatives, share = _likeliest(snapshot, unseen, links, non_links)
+    negatives, share = _likeliest(graph, unseen, links, non_links)
     for side in (0, 1) if is_random else ():
         surplus = _cold_surplus(graph, side, unseen, [(links, share), (non_links[negatives], 1 - share)])
         cold[side] = surplus > 1 or (cold[side] and (surplus < -1 or negatives != "uniform"))
@@ -75,10 +75,10 @@ def _cold_surplus(graph: Graph, side: int, rows: np.ndarray, mixture: list[tuple
 
 
 def _likeliest(
-    snapshot: Snapshot, rows: np.ndarray, links: np.ndarray, non_links: dict[Negatives, np.ndarray]
+    graph: Graph, rows: np.ndarray, links: np.ndarray, non_links: dict[Negatives, np.ndarray]
 ) -> tuple[Negatives, float]:
     """The kind of non-link, and the share of links that goes with it."""
-    graph, (authors, papers) = snapshot.known, _directions(snapshot.known)
+    authors, papers = _directions(graph)
 
     def traits(pairs: np.ndarray) -> np.ndarray:
         closeness = np.einsum("ij,ij->i", authors[pairs[:, 0]], papers[pairs[:, 1]])
