@@ -58,8 +58,8 @@ def test_initials_are_written_so_that_a_citation_style_keeps_them_all():
 
 def test_an_orcid_joins_spellings_and_parts_namesakes():
     people = Person("Berg, Lena", orcid="1"), Person("Berg, Magdalena", orcid="1"), Person("Berg, Lena", orcid="2")
-    assert first_authors(*([person] for person in people)) == ["Berg, Lena"] * 2 + ["Berg, Lena (2)"]
-    assert first_authors([people[0]], [people[2]]) == ["Berg, Lena", "Berg, Lena (2)"]
+    assert first_authors(*([person] for person in people)) == ["Berg, Lena (1)"] * 2 + ["Berg, Lena (2)"]
+    assert first_authors([people[0]], [people[2]]) == ["Berg, Lena (1)", "Berg, Lena (2)"]
 
 
 def test_a_co_author_settles_whose_an_initial_is():
@@ -67,14 +67,14 @@ def test_a_co_author_settles_whose_an_initial_is():
 
 
 def test_two_authors_of_one_work_are_two_people():
-    assert identify([Work(authors=[Person("Wang, L."), Person("Wang, L.")])], [[]]) == [["Wang, L.", "Wang, L. (2)"]]
+    assert identify([Work(authors=[Person("Wang, L.")] * 2)], [[]]) == [["Wang, L. (1)", "Wang, L. (2)"]]
 
 
 def test_a_common_name_needs_a_shared_address_co_author_or_references():
     teams = [at("oslo"), "Abe, K."], [at("lima")], [at("oslo")], [at("rome"), "Abe, Ken"], [at("kyiv")]
     cited = [[], ["a", "b", "c"], [], [], ["a", "b", "c"]]
     ids = first_authors(*teams, *OTHER_WANGS, cited=cited)[:5]
-    assert ids == ["Wang, Li", "Wang, Li (2)", "Wang, Li", "Wang, Li", "Wang, Li (2)"]
+    assert ids == [f"Wang, Li ({number})" for number in (1, 2, 1, 1, 2)]
     assert len(set(first_authors([at("oslo", "Quist, Li")], [at("lima", "Quist, Li")]))) == 1
 
 

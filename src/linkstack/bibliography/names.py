@@ -18,6 +18,7 @@ MORE_AUTHORS = re.compile(r"(?i)et\.? al\.?|others")
 PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "do", "dos", "la", "le", "di", "du", "ter", "ten"}
 JOINED_PARTICLE = re.compile(r"^(?:v[ao]n(?:de[rn]?)?|de(?:la)?)(?=...)")  # sources keep, drop and join these
 SUFFIX = re.compile(r",?\s+(?:Jr|Sr|II|III|IV)\b\.?(?=,|$)|\s+\d{4}$")  # the number tells namesakes apart in dblp
+DBLP_NUMBER = re.compile(r"(?<=\S) 0\d{3}$")
 JUNIOR = re.compile(r"[JS]r\b")
 GROUP_WORDS = {
     *("organisation", "organization", "consortium", "group", "team", "collaboration", "collaborators", "committee"),
@@ -71,6 +72,16 @@ def for_citing(name: str) -> str:
     family, comma, given = with_comma(name).partition(", ")
     are_bare = given.isalpha() and given.isupper() and len(given) <= (2 if family.isupper() else 4)
     return family + comma + (" ".join(f"{letter}." for letter in given) if are_bare else given)
+
+
+def as_shown(name: str) -> str:
+    """Without the number by which dblp tells namesakes apart."""
+    return DBLP_NUMBER.sub("", name)
+
+
+def spelling_of(name: str) -> tuple[str, ...]:
+    """It is the same for two names that a user cannot tell apart, whatever their case, accents and order."""
+    return tuple(sorted(words_of(SUFFIX.sub("", name))))
 
 
 def as_person(name: str) -> Person:
@@ -208,7 +219,10 @@ def one_person_called(wanted: str, names: Mapping[str, str], works_by: Callable[
         if own := works[id]:
             told.append(f"{len(own)} works, such as {own[0]}" if len(own) > 1 else f"1 work, {own[0]}")
         choices[id] = ", ".join(told)
-    raise NamesakesError(f"{len(fitting):,} authors fit {wanted!r}.", choices)
+    summary = f"{len(fitting):,} authors fit {wanted!r}."
+    if len(fitting) > MOST_LISTED:
+        summary += f" These {MOST_LISTED} have most works. For another, give more of the name, or an id in authors.csv."
+    raise NamesakesError(summary, choices)
 
 
 def _with_initials_apart(name: str) -> list[str]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
-from linkstack.bibliography.names import Name
+from linkstack.bibliography.names import Name, spelling_of
 from linkstack.bibliography.works import Person, Work
 
 LARGEST_TEAM = 50  # on a longer list of authors, most have never met
@@ -67,7 +67,7 @@ class Group:
 def identify(works: Sequence[Work], cited: Sequence[Sequence[str]]) -> list[list[str]]:
     """An id for each author of each work: the source's, or else the person's fullest name. `cited` are its references.
 
-    Of two people with one name, the later gets a number, as in `Berg, Lena (2)`.
+    People with one name get numbers, as in `Berg, Lena (1)` and `Berg, Lena (2)`.
     """
     ids = [[person.id for person in work.authors] for work in works]
     names = [[Name.of(person.name) for person in work.authors] for work in works]
@@ -87,16 +87,24 @@ def identify(works: Sequence[Work], cited: Sequence[Sequence[str]]) -> list[list
                 group.references = rare[number].copy()
             _join(groups)
         people += _wholes(groups)
-    taken = Counter[str]()
-    for group in sorted(people, key=lambda group: min(group.members)):
-        if not (id := group.id):
-            spellings = Counter(works[number].authors[place].name for number, place in sorted(group.members))
-            id = _fullest(spellings)
-            taken[id] += 1
-            id += f" ({taken[id]})" if taken[id] > 1 else ""
+    for group, id in _with_ids(sorted(people, key=lambda group: min(group.members)), works):
         for number, place in group.members:
             ids[number][place] = ids[number][place] or id
     return ids
+
+
+def _with_ids(people: list[Group], works: Sequence[Work]) -> Iterator[tuple[Group, str]]:
+    """A bare name is an id only if nobody else has it, so that one who types it is asked which person they mean."""
+    names = [
+        _fullest(Counter(works[number].authors[place].name for number, place in sorted(group.members)))
+        for group in people
+    ]
+    bearers, taken = Counter(map(spelling_of, names)), Counter[str]()
+    for group, name in zip(people, names, strict=True):
+        taken[name] += not group.id
+        is_bare = not any(map(str.isdigit, name))
+        needs_a_number = taken[name] > 1 or (is_bare and bearers[spelling_of(name)] > 1)
+        yield group, group.id or (f"{name} ({taken[name]})" if needs_a_number else name)
 
 
 def _fullest(spellings: Counter[str]) -> str:

@@ -45,6 +45,7 @@ WHAT_TO_EXPORT = (
 class Reading:
     """Reads sources, and keeps an account of them."""
 
+    keeps_labels: bool = False  # or else a screener's decisions and notes would be stored with the records
     files: dict[Path, int] = field(default_factory=dict)  # with their numbers of records
     skipped: list[str] = field(default_factory=list)  # a sentence for each file
     doubts: list[str] = field(default_factory=list)  # and for each table that gave less than it may hold
@@ -84,6 +85,7 @@ class Reading:
         for work in works:
             if work.ids or work.doi or work.title or (work.authors and work.date and work.venue):
                 check.add(work)
+                work.labels = work.labels if self.keeps_labels else None
                 yield work
             else:
                 self.empty += 1

@@ -13,6 +13,13 @@ class Person(NamedTuple):
     affiliations: tuple[str, ...] = ()  # organisations, in lower case and without spaces
 
 
+class Labels(NamedTuple):
+    """What a file may say of a record's screening, by column, and the record's line if that is known."""
+
+    cells: dict[str, str]
+    line: int
+
+
 @dataclass(slots=True)
 class Work:
     """One record of an export or a library. Any field may be empty."""
@@ -31,6 +38,7 @@ class Work:
     updated: str = ""  # when the source last changed the record
     last_page: str = ""
     has_more_authors: bool = False  # than are known, as `et al.` says
+    labels: Labels | None = None  # only while a file of decisions is read
 
     @property
     def year(self) -> int:

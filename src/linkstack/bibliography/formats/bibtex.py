@@ -14,6 +14,7 @@ from linkstack.bibliography.catalogue import link_or_search, link_to
 from linkstack.bibliography.citations import split_references
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, squashed
 from linkstack.bibliography.formats.files import DEEPEST, LONGEST_TEXT, OtherFormatError, lines_of, too_deep
+from linkstack.bibliography.formats.labels import NOTE_FIELDS, labels_in
 from linkstack.bibliography.formats.latex import brace_depths, decoded, escaped, unescaped
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.formats.wos import with_addresses, with_orcids
@@ -187,6 +188,7 @@ def _work(fields: Fields) -> Work:
         last_page=last_page(pages),
         references=[*filter(None, by_wos), *split_references(" ".join(raw("references").split()))],
         retracted=is_retracted(text("title"), text("type", "document_type")),
+        labels=labels_in({name: raw(name) for name in NOTE_FIELDS if name in fields}),
     )
 
 

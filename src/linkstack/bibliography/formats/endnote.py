@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
 from linkstack.bibliography.formats.files import DEEPEST, OtherFormatError, lines_of, too_deep
+from linkstack.bibliography.formats.labels import NOTES, labels_in
 from linkstack.bibliography.names import as_person
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
@@ -57,4 +58,5 @@ def _work(record: Element) -> Work:
         page=first_page(text("pages")),
         last_page=last_page(text("pages")),
         retracted=is_retracted(text("titles/title")),
+        labels=labels_in({NOTES: " ".join(every("notes", "research-notes"))}),
     )

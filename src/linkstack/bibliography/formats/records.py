@@ -19,6 +19,7 @@ from linkstack.bibliography.cleaning import (
     one_line,
     plain,
 )
+from linkstack.bibliography.formats.labels import SURE_COLUMNS, labels_in
 from linkstack.bibliography.formats.openalex import is_real
 from linkstack.bibliography.names import MORE_AUTHORS, as_person, orcid_in
 from linkstack.bibliography.works import Person, Work
@@ -72,7 +73,9 @@ BETWEEN_IDS = re.compile(r"\s*(?:;(?!2-)|[|\n]|,\s|,(?=10\.))\s*")  # an old DOI
 def by_plain_names(record: Mapping[str, Any]) -> dict[str, Any]:
     """A record's filled fields, under names in lower case with spaces between their words."""
     filled = ((name, value) for name, value in record.items() if value not in (None, "", []) and not _is_gap(value))
-    return {plain_name(name): value for name, value in filled}
+    fields = {plain_name(name): value for name, value in filled}
+    # A column of decisions says something even where it is empty.
+    return fields | {name: "" for name in map(plain_name, record) if name in SURE_COLUMNS and name not in fields}
 
 
 @cache
@@ -86,7 +89,7 @@ def field_of(fields: Mapping[str, Any], name: str) -> Any:
     return next((fields[own] for own in NAMES[name] if own in fields), "")
 
 
-def from_record(fields: Mapping[str, Any], date: str) -> Work:
+def from_record(fields: Mapping[str, Any], date: str, line: int = 0) -> Work:
     """A work from what `by_plain_names` gave, and its date."""
 
     def text(name: str) -> str:
@@ -127,6 +130,7 @@ def from_record(fields: Mapping[str, Any], date: str) -> Work:
         references=list(filter(is_real, references)),
         retracted=text("retracted").casefold() in ("true", "1", "yes")
         or is_retracted(text("title"), str(fields.get("document type", ""))),
+        labels=labels_in(fields, line),
     )
 
 

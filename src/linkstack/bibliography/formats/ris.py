@@ -12,6 +12,7 @@ from linkstack.bibliography.catalogue import link_to
 from linkstack.bibliography.citations import split_references
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.formats.labels import NOTES, labels_in
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.lists import Entry
 from linkstack.bibliography.names import as_person, for_citing
@@ -112,4 +113,5 @@ def _work(record: dict[str, Any]) -> Work:
         last_page=text("EP") or last_page(text("SP")),
         references=[*filter(None, record.get("CR", [])), *split_references(record.get("RF", ""))],
         retracted=is_retracted(text("TI", "T1"), text("M3")),
+        labels=labels_in({NOTES: " ".join(record.get("N1", []))}),
     )

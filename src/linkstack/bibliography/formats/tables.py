@@ -48,7 +48,7 @@ def from_cells(path: Path, cells: Iterator[tuple[int, list[str]]]) -> list[Work]
     """The same from a header and rows, each with its line."""
     header = next(cells)[1]
     rows = ((line, by_plain_names(dict(zip(header, row, strict=False)))) for line, row in cells)
-    return from_rows(path, ((line, row) for line, row in rows if row and list(row.values()) != [CLOSING_FENCE]))
+    return from_rows(path, ((line, row) for line, row in rows if any(_is_filled(cell) for cell in row.values())))
 
 
 def unread_columns(header: Iterable[str]) -> list[str]:
@@ -66,7 +66,7 @@ def from_rows(path: Path, rows: Iterable[Row]) -> list[Work]:
             fields["authors"] = fields["author full names"]
         if "item title" in fields and "authors" in fields:  # Springer puts nothing between the names
             fields["authors"] = JOINED_NAMES.sub("; ", fields["authors"])
-        works.append(work := from_record(fields, ""))
+        works.append(work := from_record(fields, "", line))
         if by_scopus:
             _add_scopus_ids(work, fields)
         elif "wos" in work.ids:
@@ -159,6 +159,10 @@ def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:
         if needed in map(plain_name, start.header) and not any(map(doi_in, start.header)):
             return start._replace(delimiter=start.delimiter.replace(" ", "\t"))  # one column, whose text has spaces
     raise OtherFormatError(f"{path} has no header with a column `title`, `doi` or `paper`")
+
+
+def _is_filled(cell: str) -> bool:
+    return cell not in ("", CLOSING_FENCE)
 
 
 def _add_scopus_ids(work: Work, fields: dict[str, Any]) -> None:
