@@ -1,9 +1,15 @@
+import atexit
 import os
+import shutil
+import tempfile
 
 # Test processes run side by side, and OpenMP threads that spin while they wait would starve each other.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 # No test may reach the real OpenAlex, or see a developer's key. Nothing listens on this port.
 os.environ.update(OPENALEX_URL="http://127.0.0.1:9", OPENALEX_API_KEY="")
+# Nor may one use the developer's own key for signatures.
+os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp()
+atexit.register(shutil.rmtree, os.environ["XDG_STATE_HOME"], ignore_errors=True)
 
 import numpy as np
 import pytest

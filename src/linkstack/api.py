@@ -15,6 +15,7 @@ from linkstack.bibliography.catalogue import Catalogue
 from linkstack.collection.format2 import adopt_earlier_state
 from linkstack.collection.models import Models
 from linkstack.core.errors import InputError, require_type
+from linkstack.core.machine import require_posix
 from linkstack.core.read.cells import cells_of
 from linkstack.core.read.faults import DATAFRAME
 from linkstack.core.read.ids import IdIndex, as_text, whole_numbers
@@ -26,6 +27,7 @@ from linkstack.core.store.transactions import locked
 from linkstack.papers.data.pairs import PAIR_COLUMNS, is_among
 from linkstack.papers.data.sides import FEWEST_STRANGERS, seem_swapped
 from linkstack.papers.features.describe import Describer
+from linkstack.papers.recommend.query import Task
 from linkstack.papers.recommend.recommender import Id, Recommender
 from linkstack.papers.recommend.saved_models import RERANKERS, SavedModels
 from linkstack.papers.recommend.updates import latest_update
@@ -47,6 +49,7 @@ def open_collection(folder: str | Path) -> "Collection":
         >>> collection.recommend("Beta Bravo", since=2020)
     """
     require_type("folder", folder, str | PathLike, "a path")
+    require_posix()
     path = Path(folder).expanduser().absolute()
     adopt_earlier_state(path, None)
     models = Models(path)
@@ -68,6 +71,11 @@ class Collection(Recommender):
             self.data_checksum = models.plan.inputs_checksum()
             super().__init__(models.open(self.data_checksum))
             self.catalogue.read_now()
+            for task in RERANKERS:
+                self.models.corpus(task).former_papers = self.catalogue.former_ids["paper"]
+
+    def _author_id(self, task: Task, author: Id) -> str:
+        return super()._author_id(task, self.catalogue.heir_of(str(author)) or author)
 
 
 def load(name: str, preset: str = "full", seed: int = 202, folder: str | Path = ".") -> "Run":

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from linkstack.core.errors import InputError
+from linkstack.core.machine import require_posix
 
 
 def main() -> None:
@@ -25,6 +26,7 @@ def main() -> None:
     gc.set_threshold(10**6)  # imports and records make millions of objects and no garbage, so collect it seldom
     atexit.register(gc.freeze)  # and not at all on the way out
     try:
+        require_posix()
         getattr(import_module(f"linkstack.commands.{module}"), name)(**options)
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -34,6 +36,15 @@ def main() -> None:
         sys.exit(130)
 
 
+class _Once(argparse.Action):
+    """argparse would let a second `--library` replace the first without a word."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: Any, values: Any, option: str | None = None) -> None:
+        if option and getattr(namespace, self.dest) not in (self.default, values):
+            parser.error(f"{option} can be given only once")
+        setattr(namespace, self.dest, values)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="linkstack", description="Recommend papers to authors.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -41,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, target: str, summary: str) -> Any:
         added = commands.add_parser(name, help=summary, description=summary)
         added.set_defaults(target=target)
+        added.register("action", None, _Once)
         return added.add_argument
 
     sources = {"type": Path, "nargs": "+", "metavar": "FILE_OR_FOLDER"}
@@ -68,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
     papers = {"nargs": "+", "action": "extend", "default": [], "metavar": "PAPER"}
     add("--like", **papers, help="more on the topic of these: DOIs, ids, files, or a few words in quotes")
     add("--unlike", **papers, help="and fewer like these")
-    add("--save", default="", metavar="NAME", help="keep the question under this name, for `linkstack mark`")
+    add("--save", default="", metavar="NAME", help="keep the question under this name, and its --out current")
     add("--saved", dest="saved_as", default="", metavar="NAME", help="ask a saved question again, with its marks")
     add("--since", metavar="DATE", help="only papers from this year, month or day on")
     add("--before", metavar="DATE", help="only papers earlier than this")
@@ -83,11 +95,18 @@ def _parser() -> argparse.ArgumentParser:
     add = command("mark", "marking.mark", "say yes, no or read to papers of a saved question")
     add("folder", type=Path, metavar="DATA", help="the data folder")
     add("name", metavar="NAME", help="as `linkstack suggest --save` gave it")
-    add("verdict", nargs="?", choices=["yes", "no", "read", "clear"], help="`clear` takes a mark back")
-    add("papers", nargs="*", default=[], metavar="PAPER", help="DOIs, ids or files")
+    words = "yes, no, read or clear, and then DOIs, ids or files. Or only files of decisions"
+    add("words", nargs="*", default=[], metavar="VERDICT PAPER", help=words)
     add("--rank", type=int, nargs="+", action="extend", default=[], metavar="N", help="by place in its last list")
     add("--out", type=Path, metavar="FILE", help="write all its marks to a .csv")
     add("--replace", action="store_true", help="let --out write over a file")
+
+    add = command("questions", "questions.list_questions", "list the saved questions, with their marks and files")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+
+    add = command("forget", "questions.forget", "erase saved questions, with their marks")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+    add("names", nargs="+", metavar="NAME", help="as `linkstack questions` lists them")
 
     add = command("serve", "serving.serve", "ask, mark and screen on a page in your browser")
     add("folder", type=Path, metavar="DATA", help="the data folder")

@@ -2,30 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from functools import cache, cached_property
-from operator import attrgetter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
-import numpy as np
-import pandas as pd
-
-from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line, squashed
-from linkstack.bibliography.evidence import SURE, are_unlike, evidence
-from linkstack.bibliography.folder import as_work
+from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line
+from linkstack.bibliography.finding import Finder
+from linkstack.bibliography.folder import NAMESAKE, as_work
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import rows_of
-from linkstack.bibliography.matching import Index
-from linkstack.bibliography.names import one_person_called
+from linkstack.bibliography.names import as_shown, one_person_called, people_called, spelling_of
 from linkstack.bibliography.paper_table import PaperTable
-from linkstack.bibliography.traits import Traits
 from linkstack.bibliography.works import Person, Work
+from linkstack.core.store.files import load_record
 from linkstack.core.store.spreadsheets import from_text_cell
+from linkstack.core.store.transactions import STATE
 
 ARXIV = re.compile(r"(?i)(?:arxiv:)?([a-z-]+(?:\.[a-z]{2})?/\d{7})|arxiv:(\d{4}\.\d{4,5})")
-TITLE_START = 10  # letters
-TELLING = attrgetter("doi", "date", "title", "venue", "volume", "page", "last_page", "has_more_authors")
+FORMER_IDS = Path(STATE, "former_ids.json")
+FIRST = " (1)"  # tells the person whose id is a bare name from their namesakes
 
 
 class Catalogue:
@@ -33,37 +29,78 @@ class Catalogue:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._found: dict[Hashable, list[str]] = {}  # by entry, since a page asks about the same ones at each step
-        self._traits = cache(lambda paper: Traits.of_work(self.work(paper)))
 
     @cached_property
     def names(self) -> dict[str, str]:
         """Each author's name by their id. Without an authors.csv, the ids are the names."""
-        listed = {row.get("author", ""): row.get("name", "") for row in self._rows("authors.csv")}
-        return {id: one_line(from_text_cell(listed.get(id) or id)) for id in listed or self.written_by}
+        listed = {from_text_cell(row.get("author", "")): row.get("name", "") for row in self._rows("authors.csv")}
+        return {id: as_shown(one_line(from_text_cell(listed.get(id) or id))) for id in listed or self.written_by}
 
     @cached_property
     def written_by(self) -> dict[str, list[str]]:
         """Each author's papers, by ids."""
         papers = defaultdict(list)
         for row in self._rows("wrote.csv"):
-            papers[row.get("author", "")].append(row.get("paper", ""))
-        return papers
+            papers[from_text_cell(row.get("author", ""))].append(from_text_cell(row.get("paper", "")))
+        return dict(papers)
+
+    @cached_property
+    def authors_of(self) -> dict[str, list[str]]:
+        """The reverse."""
+        authors = defaultdict(list)
+        for author, papers in self.written_by.items():
+            for paper in papers:
+                authors[paper].append(author)
+        return dict(authors)
+
+    @cached_property
+    def former_ids(self) -> dict[str, dict[str, str]]:
+        """For `author` and `paper`: today's id for each one that an update has done away with."""
+        stored = load_record(self.folder / FORMER_IDS) if (self.folder / FORMER_IDS).is_file() else {}
+        return {side: stored.get(side, {}) for side in ("author", "paper")}
+
+    @cached_property
+    def finder(self) -> Finder:
+        """It looks papers up by their descriptions."""
+        return Finder(self._papers, self.work)
 
     def read_now(self) -> None:
         """Read the tables, so that a later change to them does not mix with what is known."""
-        _ = self.names, self._papers
+        _ = self.names, self._papers, self.former_ids
 
     def author_id(self, wanted: str) -> str:
         """The id of the one author who has this id or name. The `InputError` otherwise lists the candidates."""
-        if wanted in self.names or not self.names:
+        if not self.names or (wanted in self.names and not self._is_a_shared_name(wanted)):
             return wanted
-        return one_person_called(wanted, self.names, self._works_by)
+        if self._is_a_shared_name(wanted.removesuffix(FIRST)) and wanted.endswith(FIRST):
+            return wanted.removesuffix(FIRST)
+        if heir := self.heir_of(wanted):
+            return heir
+        names = {id + FIRST if id == wanted else id: name for id, name in self.names.items()}
+        found = one_person_called(wanted, names, self._works_by)
+        return found if found in self.names else wanted
+
+    def heir_of(self, author: str) -> str:
+        """Today's id for one that an update has done away with, unless that is a name which may mean someone else."""
+        heir = self.former_ids["author"].get(author, "") if author not in self.names else ""
+        return heir if heir and (NAMESAKE.search(author) or not people_called(author, self.names)) else ""
 
     def every_id(self) -> set[str]:
         """Those of the papers that are listed or wanted, or else of those that are linked."""
-        papers = [*self._papers.ids, *(row.get("paper", "") for row in self._rows("wanted.csv"))]
+        papers = [*self._papers.ids, *(from_text_cell(row.get("paper", "")) for row in self._rows("wanted.csv"))]
         return set(papers or (row.get("paper", "") for row in self._rows("bipartite_train_ann.txt")))
+
+    def has(self, paper: str) -> bool:
+        """Whether this is a paper's id today."""
+        return paper in self._papers or paper in self._every_id
+
+    def unchanged_since(self, before: "Catalogue") -> set[str]:
+        """The ids of the papers that an earlier catalogue listed just as this one does."""
+        return set(self._papers.same_rows(before._papers, ["title", "doi", "date", "authors", "volume", "page"]))
+
+    def wording(self, paper: str) -> str:
+        """How a work is most often cited, if it is known only from references."""
+        return from_text_cell(self._papers.row(paper).get("cited_as", ""))
 
     def work(self, paper: str) -> Work:
         """All that is known of one paper, which may be no more than its id."""
@@ -74,96 +111,39 @@ class Catalogue:
             work.venue = from_text_cell(row.get("cited_as", ""))
         for name in ("title", "abstract", "doi", "venue", "volume", "page", "last_page"):
             setattr(work, name, one_line(getattr(work, name)))
-        work.authors = [Person(one_line(person.name)) for person in work.authors]
+        work.authors = [Person(as_shown(one_line(person.name))) for person in work.authors]
         if paper in self._papers and "authors" not in row:
-            work.authors = [Person(self.names.get(id, id)) for id, papers in self.written_by.items() if paper in papers]
+            work.authors = [Person(self.names.get(id, id)) for id in self.authors_of.get(paper, ())]
         return work
 
     def ids_of(self, entries: Iterable[Work]) -> list[list[str]]:
         """For each entry of a library, the ids that it may have in the data, the likeliest first."""
-        keyed = [((*entry.ids.values(), *entry.authors, TELLING(entry)), entry) for entry in entries]
-        new = {key: entry for key, entry in keyed if key not in self._found}
-        self._found.update(zip(new, self._search(new.values()), strict=True))
-        return [self._found[key] for key, _ in keyed]
-
-    def _search(self, entries: Iterable[Work]) -> list[list[str]]:
-        found, searched = [], {}
-        for place, entry in enumerate(entries):
-            traits = Traits.of_work(entry)
-            own = [id for id in entry.ids.values() if self._may_be(traits, id)]
-            by_doi = self._papers.with_doi(entry.doi)
-            if not any(id in self._papers for id in own) and not (by_doi and self._may_be(traits, by_doi)):
-                searched[place] = traits._replace(doi="") if by_doi else traits  # its DOI may be another work's
-            found.append((own, by_doi, entry.doi))
-        matched = dict(zip(searched, self._matches([*searched.values()]), strict=True))
-        return [list(filter(None, [*own, matched.get(place), *rest])) for place, (own, *rest) in enumerate(found)]
+        return self.finder.ids_of(entries)
 
     def known_ids(self, entries: Iterable[Work]) -> list[str]:
-        """For each entry, its id in the data, or nothing."""
+        """For each entry of a library, its id in the data, or nothing."""
         return [next(filter(None, map(self.paper_id, ids)), "") for ids in self.ids_of(entries)]
 
+    def ids_now(self, works: Sequence[Work]) -> list[str]:
+        """The same for works that `work` gave earlier. Unless another paper surely is one, it keeps its id."""
+        own = [work.ids.get("paper", "") for work in works]
+        return [
+            id and (found or (id if self.finder.may_be(work, id) else ""))
+            for work, id, found in zip(works, own, self.finder.again(works), strict=True)
+        ]
+
     def paper_id(self, given: str) -> str:
-        """That of the paper which has this id or DOI, or nothing."""
+        """That of the paper which has this id or DOI, or once had this id. Or nothing."""
         doi = doi_in(given) if ONLY_A_DOI.fullmatch(given) else ""
         forms = given, f"https://openalex.org/{given}", doi
         listed = next((id for id in forms if id in self._papers), self._papers.with_doi(doi))
-        return listed or next((id for id in forms if id in self._every_id), "")
+        former = self.former_ids["paper"]
+        return listed or next(filter(self.has, forms), "") or next((former[id] for id in forms if id in former), "")
 
-    def called(self, title: str) -> str:
-        """The id of the one paper that has just this title, however short, or nothing."""
-        wanted = squashed(title)
-        near = self._papers.where((self._title_starts == wanted[:TITLE_START]).to_numpy(bool)) if wanted else []
-        papers = [paper for paper in near if squashed(self.work(paper).title) == wanted]
-        return papers[0] if len(papers) == 1 else ""
-
-    def _may_be(self, entry: Traits, paper: str) -> bool:
-        return not are_unlike(entry, self._traits(paper))
-
-    def _matches(self, entries: list[Traits]) -> Iterator[str]:
-        """As references would, but an entry's own title counts for more than its DOI or its lack of authors."""
-        papers, index, by_title = self._near(entries), Index(), defaultdict(list)
-        described = list(map(self._traits, papers))
-        for traits in described:
-            by_title[traits.titles[:1]].append(index.add(traits))
-        for entry in entries:
-            number = index.find(entry)
-            if number is None and entry.titles and entry.doi:
-                number = index.find(entry._replace(doi=""), SURE)
-            if number is None and entry.titles:
-                enough, untied = 5 if entry.year else 4, entry._replace(doi="")
-                fitting = [each for each in by_title[entry.titles[:1]] if evidence(untied, described[each]) >= enough]
-                number = fitting[0] if len(fitting) == 1 else None
-            yield "" if number is None else papers[number]
-
-    def _near(self, entries: list[Traits]) -> list[str]:
-        """The papers that share with an entry the start of the title, a volume and page, or a name and year or so."""
-        if not entries:
-            return []
-        is_near = self._title_starts.isin({title[:TITLE_START] for entry in entries for title in entry.titles})
-        if places := {f"{entry.volume} {entry.page}" for entry in entries if entry.page}:
-            is_near |= self._places.isin(places)
-        is_near = is_near.to_numpy(bool, copy=True)
-        for year in {entry.year for entry in entries if entry.family}:
-            names = "|".join({entry.family[-5:] for entry in entries if entry.family and entry.year == year})
-            for near in self._first_authors.keys() & ({str(year + by) for by in (-1, 0, 1)} if year else {""}):
-                rows, first_authors = self._first_authors[near]
-                is_near[rows] |= first_authors.str.contains(names).to_numpy(bool)
-        return self._papers.where(is_near)
-
-    @cached_property
-    def _title_starts(self) -> pd.Series:
-        return _folded(self._papers.column("title").str.slice(0, 3 * TITLE_START)).str.slice(0, TITLE_START)
-
-    @cached_property
-    def _places(self) -> pd.Series:
-        return (self._papers.column("volume") + " " + self._papers.column("page").str.lstrip("0")).str.lower()
-
-    @cached_property
-    def _first_authors(self) -> dict[str, tuple[np.ndarray, pd.Series]]:
-        """By year: the places of its papers, and their first authors."""
-        names = _folded(self._papers.column("authors").str.replace(";.*", "", regex=True))
-        years = names.groupby(self._papers.column("date").str.slice(0, 4)).indices
-        return {str(year): (rows, names.iloc[rows]) for year, rows in years.items()}
+    def _is_a_shared_name(self, id: str) -> bool:
+        if self.names.get(id) != id or any(map(str.isdigit, id)):
+            return False
+        return list(map(spelling_of, self.names.values())).count(spelling_of(id)) > 1
 
     @cached_property
     def _every_id(self) -> set[str]:
@@ -174,8 +154,8 @@ class Catalogue:
         return PaperTable(self.folder / "papers.csv")
 
     def _works_by(self, author: str) -> list[str]:
-        works = sorted(map(self.work, self.written_by[author]), key=lambda work: work.date, reverse=True)
-        return list(map(described, works))
+        papers = self.written_by.get(author if author in self.names else author.removesuffix(FIRST), [])
+        return list(map(described, sorted(map(self.work, papers), key=lambda work: work.date, reverse=True)))
 
     def _rows(self, name: str) -> Iterable[dict[str, str]]:
         path = self.folder / name
@@ -183,13 +163,6 @@ class Catalogue:
             return [row for _, row in rows_of(path, ["paper", "author"])] if path.is_file() else []
         except OtherFormatError:
             return []
-
-
-def _folded(cells: pd.Series) -> pd.Series:
-    """As `squashed` would, which only the cells that are not ASCII need."""
-    others = cells.str.contains(r"[^ -~]")
-    plain = cells.str.lower().str.replace(r"[^a-z0-9]", "", regex=True)
-    return plain.mask(others, cells[others].map(squashed)) if others.any() else plain
 
 
 def described(work: Work) -> str:

@@ -29,12 +29,16 @@ class Papers(NamedTuple):
     decisions: list[Decision]
     is_screened: bool
 
-    def works(self, verdicts: Collection[str]) -> list[Work]:
-        """All of a plain list, and of a screened one those with these verdicts. There must be some."""
+    def works(self, verdicts: Collection[str] | None) -> list[Work]:
+        """Of a screened file, those with these verdicts. Of a plain list, or with None, all."""
+        return [each.work for each in self.decisions if not (verdicts and self.is_screened) or each.verdict in verdicts]
+
+    def some(self, verdicts: Collection[str] | None) -> list[Work]:
+        """The same, but there must be some."""
         if not self.decisions:
             raise InputError(f"{self.path} holds no entry with a title or a DOI")
-        if not (works := [each.work for each in self.decisions if each.verdict in verdicts or not self.is_screened]):
-            raise InputError(f"{self.path} holds decisions, and none of them is {' or '.join(verdicts)}")
+        if not (works := self.works(verdicts)):
+            raise InputError(f"{self.path} holds decisions, and none of them is {' or '.join(verdicts or ())}")
         return works
 
 

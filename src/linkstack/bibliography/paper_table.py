@@ -1,6 +1,7 @@
 """A data folder's papers.csv, held in columns, since a question looks at a few of its many thousand rows."""
 
 import csv
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -48,6 +49,13 @@ class PaperTable:
     def where(self, mask: np.ndarray) -> list[str]:
         """The ids of the rows that a mask of a column picks."""
         return self.ids[mask].tolist()
+
+    def same_rows(self, other: "PaperTable", columns: Sequence[str]) -> list[str]:
+        """The ids of the rows that the other table has too, with the same cells in these columns."""
+        ours, theirs = (
+            table.column("paper").str.cat([table.column(name) for name in columns], sep="\0") for table in (self, other)
+        )
+        return self.where(ours.isin(theirs).to_numpy(bool))
 
     @cached_property
     def _arrays(self) -> dict[str, pa.Array]:

@@ -1,14 +1,17 @@
 """The papers that have arrived in a collection and made a saved question's list. Each is reported once."""
 
+import os
 import sqlite3
 from datetime import UTC, datetime
 from pathlib import Path
+
+import xxhash
 
 from linkstack.bibliography.cleaning import squashed
 from linkstack.bibliography.digest import Alert, as_digest_page, as_feed
 from linkstack.bibliography.evidence import TELLING_TITLE
 from linkstack.bibliography.lists import Entry
-from linkstack.collection.database import fact, work_as_json, work_from_json
+from linkstack.collection.database import fact, undamaged, work_as_json, work_from_json
 from linkstack.core.store.files import atomic_write
 
 PAGE, FEED = "digest.html", "digest.atom"
@@ -26,13 +29,32 @@ def note_alerts(connection: sqlite3.Connection, name: str, entries: list[Entry])
     return unheard
 
 
-def write_digest(connection: sqlite3.Connection, folder: Path) -> None:
-    """The latest alerts, as a page and as a feed. A file that has them already is left as it is."""
+def write_digest(connection: sqlite3.Connection, folder: Path) -> list[Path]:
+    """Keep the latest alerts as a page and a feed while any question is saved. Return the files that are the user's."""
     latest = "SELECT name, work, reason, time FROM alerts ORDER BY time DESC, rowid LIMIT ?"
-    rows = connection.execute(latest, [MOST_SHOWN])
-    alerts = [Alert(name, Entry(work_from_json(work), 0, reason), time) for name, work, reason, time in rows]
+    with undamaged("an alert", "`linkstack forget` erases a question with its alerts."):
+        rows = connection.execute(latest, [MOST_SHOWN])
+        alerts = [Alert(name, Entry(work_from_json(work), 0, reason), time) for name, work, reason, time in rows]
     title, origin = f"New papers in “{folder.resolve().name}”", fact(connection, "origin") or ""
-    for name, text in ((PAGE, as_digest_page(title, alerts)), (FEED, as_feed(title, origin, alerts))):
-        if not (folder / name).is_file() or (folder / name).read_bytes() != text.encode():
-            with atomic_write(folder / name) as file:
-                file.write(text.encode())
+    texts = {folder / PAGE: as_digest_page(title, alerts), folder / FEED: as_feed(title, origin, alerts)}
+    is_needed = connection.execute("SELECT 1 FROM queries WHERE key LIKE 'saved %'").fetchone()
+    foreign = [path for path in texts if os.path.lexists(path) and not _is_as_written(path)]
+    for path in texts.keys() - foreign:
+        content = _sealed(texts[path].encode())
+        if not is_needed:
+            path.unlink(missing_ok=True)
+        elif not path.exists() or path.read_bytes() != content:
+            with atomic_write(path) as file:
+                file.write(content)
+    return foreign
+
+
+def _sealed(content: bytes) -> bytes:
+    """Its last line tells a digest of ours from an edited one, and from any other file of that name."""
+    return content + f"\n<!-- linkstack {xxhash.xxh3_64_hexdigest(content)} -->".encode()
+
+
+def _is_as_written(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    return (content := path.read_bytes()) == _sealed(content.rpartition(b"\n")[0])

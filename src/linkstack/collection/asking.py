@@ -1,13 +1,16 @@
 """Put a saved query in the recommender's terms: match its files and marks against the catalogue."""
 
+import shlex
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from linkstack.bibliography.catalogue import Catalogue, described
 from linkstack.bibliography.works import Work
-from linkstack.collection.marks import Mark
+from linkstack.collection.marks import FORMER, Mark, by_paper
 from linkstack.collection.saved import SavedQuery
+from linkstack.core.errors import InputError
+from linkstack.core.wording import counted
 from linkstack.papers.recommend.corpus import Corpus
 from linkstack.papers.recommend.fit import fits
 from linkstack.papers.recommend.query import Query
@@ -24,67 +27,117 @@ class Asked(NamedTuple):
     filters: Filters
     notes: list[str]
     unmatched: list[Work]  # the library's entries that the collection lacks
+    warnings: list[str]  # what an update must say too
+
+
+class _Matched(NamedTuple):
+    papers: list[str]  # the ids of the entries that the collection has, but for retracted ones
+    unmatched: list[Work]
+    texts: list[str]  # those that it lacks
+    retracted: list[Work]
+    every_paper: list[str]
 
 
 def ask(saved: SavedQuery, marks: Sequence[Mark], catalogue: Catalogue, corpus: Corpus) -> Asked:
-    """The latest word on each paper counts."""
-    notes, excluded, unmatched = list[str](), list[str](), list[Work]()
+    """The latest word on each paper counts. A retracted one counts for nothing, and is named."""
+    if saved.lost_authors:
+        raise InputError(
+            f"{catalogue.folder} no longer has {saved.lost_authors[0].name}, whom this question is about. To give its "
+            "marks to another author, ask with --author, --save and --replace."
+        )
+    notes, warnings, excluded, unmatched = list[str](), _on_missing_files(saved, catalogue), list[str](), list[Work]()
     parts: dict[str, Any] = {"authors": list(map(corpus.author_id, saved.query.authors))}
+    warnings += _on_authors_retractions(parts["authors"], catalogue, corpus)
     if saved.library:
-        parts["references"], unmatched, parts["texts"] = _matched(saved.library.entries, catalogue, corpus)
+        found, name = _matched(saved.library.entries, catalogue, corpus), saved.library.place.file.name
+        parts["references"], unmatched, parts["texts"] = found.papers, found.unmatched, found.texts
+        excluded += found.every_paper if found.retracted else []
+        warnings += [f"RETRACTED: {described(work)}, in {name}." for work in found.retracted]
         count = len(saved.library.entries)
-        notes.append(f"Matched {count - len(unmatched):,} of the {count:,} entries in {saved.library.place.file.name}.")
+        notes.append(f"Matched {count - len(unmatched):,} of the {counted(count, 'entry', 'entries')} in {name}.")
         if unmatched:
-            notes[0] += " These are not in the data, and count only through their text:"
+            notes[0] += " Those that are not in the data count only through their text:"
             notes += [f"  {described(entry)}" for entry in unmatched[:MOST_NAMED]]
     if draft := saved.draft:
         parts |= {"title": saved.query.title or draft.title, "abstract": saved.query.abstract or draft.abstract}
-        parts["references"], _, texts = _matched(draft.cited, catalogue, corpus)
+        found = _matched(draft.cited, catalogue, corpus)
         body = " ".join(each.text for each in draft.manuscript.body) if draft.manuscript else ""
-        parts["texts"] = list(filter(None, [body, *texts]))
-        excluded += _matched([Work(title=draft.title)], catalogue, corpus)[0]  # it may be published already
+        parts["references"], parts["texts"] = found.papers, list(filter(None, [body, *found.texts]))
+        excluded += found.every_paper if found.retracted else []
+        excluded += _matched([Work(title=draft.title)], catalogue, corpus).every_paper  # it may be published already
     for library in saved.exclude:
-        papers, unknown, _ = _matched(library.entries, catalogue, corpus)
-        excluded += papers
-        notes.append(f"Left out {len(papers):,} papers from {library.place.file.name}.")
-        if unknown:
-            notes[-1] += f" {len(unknown):,} more are not in the data."
-    verdicts, parts["liked_texts"] = _verdicts(saved, marks, catalogue, corpus)
-    if not saved.query.only_similar and (strays := sum(not fits(corpus, text) for text in parts["liked_texts"])):
-        notes.append(f"Nothing in the data fits {strays:,} of the texts that you like.")
+        found = _matched(library.entries, catalogue, corpus)
+        excluded += found.every_paper
+        notes.append(f"Left out {counted(len(found.every_paper), 'paper')} from {library.place.file.name}.")
+        if found.unmatched:
+            notes[-1] += f" {counted(len(found.unmatched), 'more is', 'more are')} not in the data."
+
+    liked, (present, lost) = _matched(saved.like, catalogue, corpus), by_paper(marks, catalogue)
+    verdicts = _verdicts(saved, liked, present, catalogue, corpus)
     parts["liked"], parts["unliked"], read = ([id for id in verdicts if verdicts[id] == each] for each in VERDICTS)
-    query, filters = saved.query.model_copy(update=parts), saved.filters.model_copy(update={"exclude": excluded + read})
-    return Asked(query, filters, notes, unmatched)
+    parts["liked_texts"], retracted = liked.texts, set(corpus.retracted_ids)
+    yeses = [catalogue.work(id) for id in parts["liked"] if id in retracted]
+    warnings += [f"RETRACTED: {described(work)}, which you like." for work in (*liked.retracted, *yeses)]
+    if saved.query.only_similar and not (liked.texts or set(parts["liked"]) - retracted) and warnings:
+        raise InputError("\n".join(["only retracted papers are left to go by. Give another, or words.", *warnings]))
+    if lost:
+        notes.append(f"The collection no longer has the papers of {counted(len(lost), 'mark')}.")
+    if not saved.query.only_similar and (strays := sum(not fits(corpus, text) for text in liked.texts)):
+        notes.append(f"Nothing in the data fits {strays:,} of the texts that you like.")
+    excluded += [*read, *(liked.every_paper if liked.retracted else ())]
+    query, filters = saved.query.model_copy(update=parts), saved.filters.model_copy(update={"exclude": excluded})
+    return Asked(query, filters, notes, unmatched, warnings)
 
 
 def numbers_of(entries: list[Work], catalogue: Catalogue, corpus: Corpus) -> list[int]:
-    """Each entry's number in the graph, or -1."""
-    each_ones = catalogue.ids_of(entries)
+    """Each entry's number in the graph, or -1. One that the collection has lost is not looked for."""
+    each_ones = [[] if FORMER in one.ids else ids for one, ids in zip(entries, catalogue.ids_of(entries), strict=True)]
     found = iter(corpus.find("paper", [id for ids in each_ones for id in ids]).tolist())
     return [next((number for number in [*islice(found, len(ids))] if number >= 0), -1) for ids in each_ones]
 
 
-def _matched(entries: list[Work], catalogue: Catalogue, corpus: Corpus) -> tuple[list[str], list[Work], list[str]]:
-    """The ids of the entries that the collection has, the other entries, and the texts that it lacks."""
-    papers, unmatched, texts = [], [], []
+def _matched(entries: list[Work], catalogue: Catalogue, corpus: Corpus) -> _Matched:
+    found, retracted = _Matched([], [], [], [], []), set(corpus.retracted)
     for entry, number in zip(entries, numbers_of(entries, catalogue, corpus), strict=True):
-        if number >= 0:
-            papers.append(str(corpus.graph.paper_ids[number]))
-        else:
-            unmatched.append(entry)
-        if entry.title and not (number >= 0 and corpus.title_of(number)):
-            texts.append(f"{entry.title}. {entry.abstract}")
-    return papers, unmatched, texts
+        paper = [str(corpus.graph.paper_ids[number])] if number >= 0 else []
+        found.every_paper.extend(paper)
+        found.unmatched.extend([] if paper else [entry])
+        if entry.retracted or number in retracted:
+            found.retracted.append(entry if entry.title or not paper else catalogue.work(paper[0]))
+            continue
+        found.papers.extend(paper)
+        if entry.title and not (paper and corpus.title_of(number)):
+            found.texts.append(f"{entry.title}. {entry.abstract}")
+    return found
 
 
 def _verdicts(
-    saved: SavedQuery, marks: Sequence[Mark], catalogue: Catalogue, corpus: Corpus
-) -> tuple[dict[str, str], list[str]]:
-    """The latest word on each paper, by its id. And the texts of the liked entries that the collection lacks."""
-    liked, _, texts = _matched(saved.like, catalogue, corpus)
-    verdicts = dict.fromkeys(liked, "yes") | dict.fromkeys(_matched(saved.unlike, catalogue, corpus)[0], "no")
-    for mark, number in zip(marks, numbers_of([mark.work for mark in marks], catalogue, corpus), strict=True):
+    saved: SavedQuery, liked: _Matched, marks: dict[str, Mark], catalogue: Catalogue, corpus: Corpus
+) -> dict[str, str]:
+    """The latest word on each paper, by its id."""
+    unliked = _matched(saved.unlike, catalogue, corpus).every_paper
+    verdicts = dict.fromkeys(liked.papers, "yes") | dict.fromkeys(unliked, "no")
+    for mark, number in zip(marks.values(), corpus.find("paper", marks), strict=True):
         paper = str(corpus.graph.paper_ids[number]) if number >= 0 else ""
         if paper and not (mark.verdict == "read" and paper in verdicts):
             verdicts[paper] = mark.verdict
-    return verdicts, texts
+    return verdicts
+
+
+def _on_missing_files(saved: SavedQuery, catalogue: Catalogue) -> list[str]:
+    again = shlex.join(["linkstack", "suggest", str(catalogue.folder), "...", "--save", saved.name, "--replace"])
+    return [
+        f"warning: {library.place.file.name} cannot be found where you named it, so its entries count as they were "
+        f"last read. If it is yours, name it again: {again}"
+        for library in (saved.library, *saved.exclude)
+        if library and library.is_missing
+    ]
+
+
+def _on_authors_retractions(authors: list[str], catalogue: Catalogue, corpus: Corpus) -> list[str]:
+    graph, numbers = corpus.graph, corpus.find("author", authors)
+    return [
+        f"RETRACTED: {described(catalogue.work(str(graph.paper_ids[paper])))}, which you {relation}."
+        for relation, rows in (("wrote", graph.wrote), ("cite", graph.history))
+        for paper in sorted(set(corpus.retracted).intersection(rows[numbers].indices.tolist()))
+    ]

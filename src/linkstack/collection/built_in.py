@@ -5,7 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from linkstack.collection.database import database, fact
+from linkstack.collection.database import fact
+from linkstack.collection.opening import database
 from linkstack.collection.records import MODELS
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import load_record, save_record

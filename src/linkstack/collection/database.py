@@ -1,4 +1,4 @@
-"""A collection's SQLite file. docs/cache.md describes its tables."""
+"""A collection's SQLite file, and how works are stored in it. docs/cache.md describes its tables."""
 
 import json
 import sqlite3
@@ -12,7 +12,7 @@ from typing import Any
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 from linkstack.core.store.files import FORMAT, check_format
-from linkstack.core.store.transactions import STATE, is_read_only, locked
+from linkstack.core.store.transactions import STATE
 
 DATABASE = Path(STATE, "collection.sqlite")
 SCHEMA = f"""
@@ -20,9 +20,10 @@ BEGIN;
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE records (number INTEGER PRIMARY KEY, work TEXT NOT NULL);
 CREATE TABLE written_tables (name TEXT PRIMARY KEY, checksum TEXT NOT NULL, content BLOB NOT NULL);
-CREATE TABLE queries (key TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, papers TEXT NOT NULL, earlier TEXT);
+CREATE TABLE queries (key TEXT PRIMARY KEY, address TEXT, query TEXT, data TEXT, papers TEXT, earlier TEXT, shown TEXT);
 CREATE TABLE outputs (place TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, checksums TEXT NOT NULL);
-CREATE TABLE marks (name TEXT, paper TEXT, work TEXT NOT NULL, verdict TEXT NOT NULL, time TEXT, UNIQUE (name, paper));
+CREATE TABLE written_lists (checksum TEXT PRIMARY KEY);
+CREATE TABLE marks (number INTEGER PRIMARY KEY, name TEXT, work TEXT, verdict TEXT, time TEXT, pool TEXT, unread INT);
 CREATE TABLE arrivals (number INTEGER PRIMARY KEY, paper TEXT NOT NULL);
 CREATE TABLE arrivals_seen (key TEXT PRIMARY KEY, latest INTEGER NOT NULL, earlier INTEGER NOT NULL);
 CREATE TABLE alerts (name TEXT, key TEXT, work TEXT NOT NULL, reason TEXT NOT NULL, time TEXT, UNIQUE (name, key));
@@ -31,34 +32,39 @@ COMMIT;
 """.replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS")
 
 
-@contextmanager
-def database(folder: Path) -> Iterator[sqlite3.Connection]:
-    """The collection's database, under its lock. What is left uncommitted at the end is committed then."""
-    path = folder / DATABASE
-    with locked(folder), connected(":memory:" if is_read_only(folder) else path) as connection:
-        if is_read_only(folder) and path.exists():  # changes then go to a copy, and are forgotten
-            with connected(path) as stored:
-                stored.backup(connection)
-        yield connection
+class DamagedError(InputError):
+    """A row of the database is not as linkstack writes it."""
 
 
 @contextmanager
 def connected(path: Path | str) -> Iterator[sqlite3.Connection]:
-    """A database, with its tables made if it is new."""
+    """A database, with its tables made if it is new. What is left uncommitted at the end is committed then."""
     try:
         with closing(sqlite3.connect(path)) as connection, connection:
-            check_database_format(path, connection)
-            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alerts'").fetchone():  # the last
+            connection.execute("PRAGMA secure_delete = ON")
+            if not check_database_format(path, connection):
                 connection.executescript(SCHEMA)
             yield connection
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} cannot be used: {error}") from None
 
 
-def check_database_format(path: Path | str, connection: sqlite3.Connection) -> None:
-    """Refuse one that a later release wrote."""
+def check_database_format(path: Path | str, connection: sqlite3.Connection) -> int:
+    """Refuse one that a later release wrote. Return its format, which is 0 if it is new."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
-    check_format(path, version or FORMAT)  # a new database has none yet
+    check_format(path, version or FORMAT)
+    return version
+
+
+@contextmanager
+def undamaged(what: str, advice: str = "Restore the collection from a copy.") -> Iterator[None]:
+    """Within this, a failure to decode a stored row becomes a `DamagedError`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, TypeError, AttributeError, LookupError):
+        raise DamagedError(f"{what} is damaged in the collection's {DATABASE}. {advice}") from None
 
 
 def fact(connection: sqlite3.Connection, name: str) -> str | None:

@@ -11,6 +11,7 @@ from linkstack.bibliography.cleaning import one_line
 from linkstack.bibliography.lists import Entry, ReadingList
 from linkstack.collection.asking import numbers_of
 from linkstack.collection.saved import Draft
+from linkstack.core.wording import counted, first_few
 from linkstack.manuscripts.manuscript import Manuscript, Paragraph
 from linkstack.papers.recommend.corpus import Corpus
 from linkstack.papers.recommend.placing import best_paragraphs
@@ -18,13 +19,16 @@ from linkstack.papers.recommend.placing import best_paragraphs
 MOST_KEYS_NAMED, LONGEST_SECTION = 5, 40
 
 
-def checked(draft: Draft, listed: ReadingList, catalogue: Catalogue, corpus: Corpus) -> tuple[ReadingList, list[str]]:
-    """The list with advice for each paper, and what to say about the manuscript."""
+def checked(
+    draft: Draft, listed: ReadingList, catalogue: Catalogue, corpus: Corpus
+) -> tuple[ReadingList, list[str], list[str]]:
+    """The list with advice for each paper, what to say about the manuscript, and what to warn of."""
     listed, manuscript = listed._replace(taken_keys=draft.keys), draft.manuscript
     if manuscript is None:
-        return listed, [
-            f"{draft.place.file} is out of reach, so this list is for its abstract and references as they were."
-        ]
+        cited = dict(zip(map(described, draft.cited), numbers_of(draft.cited, catalogue, corpus), strict=True))
+        gone = f"{draft.place.file} is out of reach, so this list is for its abstract and references as they were."
+        retracted = [f"RETRACTED: {name}, which it cites." for name in cited if cited[name] in corpus.retracted]
+        return listed, [], [one_line(f"warning: {gone}"), *retracted]
     numbers = dict(zip(manuscript.entries, numbers_of([*manuscript.entries.values()], catalogue, corpus), strict=True))
     known = {key: number for key, number in numbers.items() if number >= 0}
     keys = {corpus.first_versions[number]: one_line(key) for key, number in reversed(known.items())}
@@ -42,9 +46,9 @@ def checked(draft: Draft, listed: ReadingList, catalogue: Catalogue, corpus: Cor
         )
         for entry, place, first in zip(entries, places, corpus.first_versions[papers], strict=True)
     ]
-    notes = [*_account(manuscript, known, entries), *_retractions(manuscript, known, corpus)]
-    count = len(listed.entries)
-    return listed._replace(entries=entries[:count], untitled=entries[count:]), [one_line(note) for note in notes]
+    notes, warnings = _account(manuscript, known, entries), _retractions(manuscript, known, corpus)
+    listed = listed._replace(entries=entries[: len(listed.entries)], untitled=entries[len(listed.entries) :])
+    return listed, list(map(one_line, notes)), list(map(one_line, warnings))
 
 
 def _where(paragraph: Paragraph, manuscript: Manuscript) -> str:
@@ -59,16 +63,15 @@ def _account(manuscript: Manuscript, known: dict[str, int], entries: list[Entry]
     keys, sections = manuscript.cited_keys, {each.section for each in manuscript.body if each.section}
     parts = "a title" if manuscript.title else "no title", "an abstract" if manuscript.abstract else "no abstract"
     notes = [
-        f"Read {manuscript.main.name}: {', '.join(parts)}, and {_counted(len(manuscript.body), 'paragraph')} "
-        f"in {_counted(len(sections), 'section')}.",
+        f"Read {manuscript.main.name}: {', '.join(parts)}, and {counted(len(manuscript.body), 'paragraph')} "
+        f"in {counted(len(sections), 'section')}.",
         *manuscript.notes,
-        f"It cites {_counted(len(keys), 'work')}, of which the collection has {sum(key in known for key in keys):,}.",
+        f"It cites {counted(len(keys), 'work')}, of which the collection has {sum(key in known for key in keys):,}.",
     ]
     if (undefined := [key for key in keys if key not in manuscript.entries]) and not manuscript.entries:
         notes.append("No bibliography was found, so the list may hold what it cites. Give one as --library FILE.")
     elif undefined:
-        more = f" and {len(undefined) - MOST_KEYS_NAMED:,} more" if undefined[MOST_KEYS_NAMED:] else ""
-        notes.append(f"Cited, but not in its bibliography: {', '.join(undefined[:MOST_KEYS_NAMED])}{more}.")
+        notes.append(f"Cited, but not in its bibliography: {first_few(undefined, MOST_KEYS_NAMED)}.")
     if uncited := [entry.key for entry in entries if entry.key]:
         notes.append(f"On this list, and in its bibliography but not cited: {', '.join(uncited)}.")
     return notes
@@ -83,7 +86,3 @@ def _retractions(manuscript: Manuscript, known: dict[str, int], corpus: Corpus) 
                     key, f"RETRACTED: {key}, {described(entry)}, cited at {_where(paragraph, manuscript)}."
                 )
     return list(notes.values())
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -5,55 +5,23 @@ An edit is a difference between a table as linkstack wrote it and as it is now. 
 
 import csv
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
-from linkstack.bibliography.cleaning import plain
 from linkstack.bibliography.folder import TABLES
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import lines_of_cells
-from linkstack.bibliography.resolving import Resolved
-from linkstack.bibliography.works import Work
+from linkstack.bibliography.succession import Succession
 from linkstack.core.errors import InputError
 from linkstack.core.store.spreadsheets import as_text_cell, from_text_cell
+from linkstack.core.wording import counted
 
 BY_ID = ("papers.csv", "authors.csv", "wanted.csv")  # each has a row for each id. The others are lists of edges
 LATER_COLUMNS = ("last_page", "version_of")  # which format 2 lacked
 MOST_CONFLICTS = 5
 Row = dict[str, str]
-
-
-class Aliases:
-    """Follows an id that an update has done away with, as when a reference turns out to name a new work."""
-
-    def __init__(self, works: Sequence[Work], resolved: Resolved) -> None:
-        self._works, self._resolved = works, resolved
-        self.wordings: dict[str, str] = {}  # how the works that were known only as references were cited, by old id
-
-    def now(self, column: str, cell: str) -> str | None:
-        """The cell that now stands for the author or paper in this one, if any does."""
-        id = from_text_cell(cell)
-        if column in ("author", "coauthor"):
-            found = self._authors.get(id)
-        else:
-            found = self._papers.get(id) or self._papers.get(from_text_cell(self.wordings.get(cell, "")))
-        return found and as_text_cell(found)
-
-    @cached_property
-    def _authors(self) -> dict[str, str]:
-        teams = list(zip(self._works, self._resolved.authors, strict=True))
-        by_name = {person.name: id for work, team in teams for person, id in zip(work.authors, team, strict=True)}
-        return by_name | {id: id for _, team in teams for id in team}
-
-    @cached_property
-    def _papers(self) -> dict[str, str]:
-        papers, targets = self._resolved.papers, self._resolved.targets
-        found = {plain(reference): paper for reference, paper in targets.items()}
-        for work, paper in zip(self._works, papers, strict=True):
-            found |= dict.fromkeys(filter(None, [work.doi, *work.ids.values()]), paper)
-        return found | {paper: paper for paper in [*papers, *targets.values()]}
+Merged = tuple[list[str], list[list[str]], list[str]]  # a table's header and rows, and what to say of the edits
 
 
 class Table(NamedTuple):
@@ -95,67 +63,79 @@ class Table(NamedTuple):
         return [tuple(cells[place] for place in places) for cells in self.rows.values()]
 
 
-def carry_edits_over(edited: Mapping[str, bytes], folder: Path, staged: Path, aliases: Aliases) -> list[str]:
+def carry_edits_over(edited: Mapping[str, bytes], folder: Path, staged: Path, succession: Succession) -> list[str]:
     """Make the edits in `folder` again in the `staged` tables, and say so. `edited` has those tables as first written.
 
     An edit that cannot be kept raises an `InputError` that names it.
     """
     notes, scratch = [], staged / "as_written.csv"
-    if edited and (folder / "papers.csv").exists():
-        rows = Table.read(folder / "papers.csv", "papers.csv").by_id("paper")
-        aliases.wordings = {id: row["cited_as"] or row["doi"] for id, (_, row) in rows.items()}
     for name, content in edited.items():
         scratch.write_bytes(content)
         old, own, new = (Table.read(path, name) for path in (scratch, folder / name, staged / name))
         scratch.unlink()
-        header, cells, told = (_merge_rows if name in BY_ID else _merge_edges)(old, own, new, aliases)
+        header, cells, told = (_merge_rows if name in BY_ID else _merge_edges)(old, own, new, succession)
         with new.path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([header, *cells])
         notes += told
     return notes
 
 
-def _merge_rows(old: Table, own: Table, new: Table, aliases: Aliases) -> tuple[list[str], list[list[str]], list[str]]:
-    key, edits, conflicts = old.header[0], 0, []
+def _heirs(succession: Succession, column: str, cells: Iterable[str]) -> dict[str, str]:
+    """For each cell, the one that now stands for its author or paper: none if that is lost, and itself if it is new."""
+    ids = {cell: from_text_cell(cell) for cell in cells}
+    heirs = (succession.authors if column in ("author", "coauthor") else succession.papers)(ids.values())
+    return {cell: as_text_cell(heirs[id]) if id in heirs else cell for cell, id in ids.items()}
+
+
+def _merge_rows(old: Table, own: Table, new: Table, succession: Succession) -> Merged:
+    key, conflicts = old.header[0], []
     before, mine = old.by_id(key), own.by_id(key)
     rows = {id: row for id, (_, row) in new.by_id(key).items()}
-    for id in before.keys() - mine.keys():
-        rows.pop(id, None)
-        edits += 1
-    for id, (line, row) in mine.items():
-        written = before[id][1] if id in before else {key: id}
-        if (
-            not (changed := {column: cell for column, cell in row.items() if cell != written.get(column, "")})
-            and id in before
-        ):
-            continue
-        edits, heir = edits + 1, id
-        if id in before and id not in rows:
-            heir = aliases.now(key, id) or _refuse(
-                own.path, line, f"you edited {id}, which the new records do away with"
-            )
+    changes = {id: _changed(row, before[id][1]) if id in before else row for id, (_, row) in mine.items()}
+    edited, deleted = [id for id in mine if changes[id]], before.keys() - mine.keys()
+    heirs = _heirs(succession, key, [*edited, *deleted])
+    gone = {heirs[id] for id in deleted}
+    if gone:  # a row that has become one with a row that the user kept stays
+        gone -= set(_heirs(succession, key, (id for id in mine if id in gone or id not in rows)).values())
+    rows = {id: row for id, row in rows.items() if id not in gone}
+    for id in edited:
+        (line, row), written = mine[id], before[id][1] if id in before else {}
+        heir = heirs[id] or _refuse(own.path, line, f"you edited {id}, which the new records do away with")
         if heir not in rows:  # a row that was added, or one of wanted.csv whose work has come
-            rows[id] = row
+            rows[heir] = row | {key: heir}
             continue
+        changed = {column: cell for column, cell in changes[id].items() if column != key and (cell or written)}
         for column, cell in changed.items():
             if (theirs := rows[heir].get(column, "")) not in ("", cell, written.get(column, "")):
                 conflicts.append(f"  Line {line} keeps your {column} {cell!r}, though it would now be {theirs!r}.")
         rows[heir] |= changed
     header = list(dict.fromkeys([*own.header, *new.header]))
     cells = [[row.get(column, "") for column in header] for row in rows.values()]
-    return header, cells, [*_kept(own.path, edits), *conflicts[:MOST_CONFLICTS]]
+    more = [f"  So do {len(conflicts) - MOST_CONFLICTS:,} more cells."] if conflicts[MOST_CONFLICTS + 1 :] else []
+    told = [*conflicts[:MOST_CONFLICTS], *more] if more else conflicts
+    return header, cells, [*_kept(own.path, len(edited) + len(deleted)), *told]
 
 
-def _merge_edges(old: Table, own: Table, new: Table, aliases: Aliases) -> tuple[list[str], list[list[str]], list[str]]:
+def _changed(row: Row, written: Row) -> Row:
+    return {column: cell for column, cell in row.items() if cell != written.get(column, "")}
+
+
+def _merge_edges(old: Table, own: Table, new: Table, succession: Succession) -> Merged:
     ends = old.header
     if added_columns := [column for column in own.header if column not in ends]:
         _refuse(own.path, 1, f"the column `{added_columns[0]}` was added, and the new rows would have no value in it")
 
-    def followed(edges: Counter[tuple[str, ...]]) -> list[tuple[str, ...]]:
-        return [tuple(aliases.now(*end) or end[1] for end in zip(ends, edge, strict=True)) for edge in edges.elements()]
+    def followed(edges: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+        heirs = [_heirs(succession, end, (edge[place] for edge in edges)) for place, end in enumerate(ends)]
+        return [tuple(each[cell] for each, cell in zip(heirs, edge, strict=True)) for edge in edges]
 
     before, mine = Counter(old.edges(ends)), Counter(own.edges(ends))
-    added, removed = followed(mine - before), Counter(followed(before - mine))
+    typed = [*(mine - before).elements()]
+    added, removed = followed(typed), Counter(followed([*(before - mine).elements()]))
+    for edge, heirs in zip(typed, added, strict=True):
+        if lost := [cell for cell, heir in zip(edge, heirs, strict=True) if cell and not heir]:
+            line = list(own.rows)[own.edges(ends).index(edge)]
+            _refuse(own.path, line, f"you added an edge of {lost[0]}, which the new records do away with")
     edits, rows = len(added) + removed.total(), []
     for edge in new.edges(ends):
         if removed[edge]:
@@ -166,7 +146,7 @@ def _merge_edges(old: Table, own: Table, new: Table, aliases: Aliases) -> tuple[
 
 
 def _kept(path: Path, edits: int) -> list[str]:
-    return [f"Kept your edits to {edits:,} {'row' if edits == 1 else 'rows'} of {path}."] if edits else []
+    return [f"Kept your edits to {counted(edits, 'row')} of {path}."] if edits else []
 
 
 def _refuse(path: Path, line: int, edit: str) -> NoReturn:

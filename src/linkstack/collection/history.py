@@ -1,181 +1,185 @@
-"""The queries that have been answered, and the files that were written for them."""
+"""A collection's saved questions, and what was on each question's last list.
+
+Of an unsaved question it keeps only signatures, by which the same user's next list can show what is new.
+"""
 
 import json
+import secrets
 import sqlite3
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
+from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
-import xxhash
-
 from linkstack.bibliography.lists import Entry, ReadingList
-from linkstack.bibliography.writing import writer_for
+from linkstack.collection.alerts import write_digest
+from linkstack.collection.database import DamagedError, undamaged
 from linkstack.collection.marks import Mark, marks_of
-from linkstack.collection.saved import NAMED, Place, SavedQuery, key_of
+from linkstack.collection.saved import NAMED, SavedQuery, key_of
+from linkstack.collection.unmatched import unmatched_file
 from linkstack.core.errors import InputError
-from linkstack.core.store.files import atomic_write, checksum
+from linkstack.core.store.signatures import signature
 
 BY_KEY, BY_NAME = {"queries": "key", "arrivals_seen": "key", "outputs": "query"}, ("marks", "alerts")
+ARRIVED = "(SELECT ifnull(max(number), 0) FROM arrivals)"  # how many papers have, so far
 
 
-class Output(NamedTuple):
-    """A file that a list was written to."""
+class Lists(NamedTuple):
+    """The papers that a question has got, in order."""
 
-    path: Path
-    row: int
-    key: str  # of its query
-    data: str | None  # the checksum of the tables that its list was made from
-    checksums: list[str]  # two if a command was killed while it replaced the file
-
-    @property
-    def is_as_written(self) -> bool:
-        """Whether writing over it loses nothing."""
-        return checksum(self.path) in self.checksums
+    papers: list[str]  # the last time that its list was made
+    earlier: list[str] | None  # before the data last changed, if it was asked then
+    shown: list[str]  # the last time that the user saw it
 
 
 class History:
-    """One collection's saved queries and their outputs. `data` is the checksum of its tables as they are now."""
+    """One collection's questions. `data` is the checksum of its tables as they are now."""
 
-    def __init__(self, connection: sqlite3.Connection, folder: Path, data: str) -> None:
+    def __init__(self, connection: sqlite3.Connection, folder: Path, data: str = "") -> None:
         self._connection, self._folder, self._data = connection, folder, data
 
-    def kept(self) -> dict[str, SavedQuery]:
-        """Those that have a name or a file, by key and in the order of asking."""
-        chosen = "SELECT key, query FROM queries WHERE key LIKE 'saved %' OR key IN (SELECT query FROM outputs)"
-        rows = self._connection.execute(f"{chosen} ORDER BY rowid")
-        return {key: SavedQuery.model_validate_json(text) for key, text in rows}
+    def addresses(self) -> dict[str, str]:
+        """By name, in the order of saving. A question keeps its address through renames, and no other ever gets it."""
+        rows = self._connection.execute("SELECT key, address FROM queries WHERE key LIKE 'saved %' ORDER BY rowid")
+        return {key.removeprefix(NAMED): address for key, address in rows}
 
     def names(self) -> list[str]:
-        """Those that queries have, in the order of asking."""
-        rows = self._connection.execute("SELECT key FROM queries WHERE key LIKE 'saved %' ORDER BY rowid")
-        return [key.removeprefix(NAMED) for (key,) in rows]
+        """Those of the saved questions."""
+        return list(self.addresses())
 
-    def find(self, key: str) -> SavedQuery | None:
-        """The query that has this key."""
-        row = self._connection.execute("SELECT query FROM queries WHERE key = ?", [key]).fetchone()
-        return row and SavedQuery.model_validate_json(row[0])
+    def free_name(self, stem: str) -> str:
+        """The stem, with a number if a question has that name."""
+        taken, numbered = self.names(), (f"{stem} {number}" for number in count(2))
+        return next(name for name in chain([stem], numbered) if name not in taken)
+
+    def require(self, name: str) -> None:
+        """The `InputError` for an unknown name lists the known ones."""
+        if name not in (names := self.names()):
+            hint = f"It has {', '.join(map(repr, names))}." if names else "Add --save NAME to `linkstack suggest`."
+            raise InputError(f"{self._folder} has no saved question {name!r}. {hint}")
 
     def named(self, name: str) -> SavedQuery:
-        """The `InputError` for an unknown name lists the known ones."""
-        if saved := self.find(key_of(name)):
-            return saved
-        known = ", ".join(map(repr, self.names()))
-        hint = f"It has {known}." if known else "Add --save NAME to `linkstack suggest`."
-        raise InputError(f"{self._folder} has no saved question {name!r}. {hint}")
+        """The saved question of this name."""
+        self.require(name)
+        (text,) = self._connection.execute("SELECT query FROM queries WHERE key = ?", [key_of(name)]).fetchone()
+        with undamaged(f"the saved question {name!r}", "Ask it again with --save and --replace, which keeps its marks."):
+            return SavedQuery.model_validate_json(text).model_copy(update={"name": name})
 
-    def keep(self, saved: SavedQuery) -> None:
-        """Note a query, and leave as it is any list that it had."""
-        text = saved.model_dump_json(exclude_defaults=True)
-        if not self._connection.execute("UPDATE queries SET query = ? WHERE key = ?", [text, saved.key]).rowcount:
-            self.store(saved.key, saved, self._data, [], None)
-
-    def rename(self, saved: SavedQuery, name: str) -> SavedQuery:
-        """Give it a name that is free. One that had a name takes along all that belongs to it."""
-        renamed = saved.model_copy(update={"name": name})
-        if saved.name:
-            for table, column in BY_KEY.items():
-                self._connection.execute(
-                    f"UPDATE {table} SET {column} = ? WHERE {column} = ?", [renamed.key, saved.key]
-                )
-            for table in BY_NAME:
-                self._connection.execute(f"UPDATE {table} SET name = ? WHERE name = ?", [name, saved.name])
-        self.keep(renamed)
-        return renamed
-
-    def forget(self, saved: SavedQuery) -> None:
-        """With its marks. Its files stay, but are no longer written."""
-        for table, column in BY_KEY.items():
-            self._connection.execute(f"DELETE FROM {table} WHERE {column} = ?", [saved.key])
-        for table in BY_NAME:
-            self._connection.execute(f"DELETE FROM {table} WHERE name = ?", [saved.name])
-
-    def marks(self, saved: SavedQuery) -> list[Mark]:
-        """Only a query with a name has any."""
-        return marks_of(self._connection, saved.name)
-
-    def papers(self, key: str) -> list[str]:
-        """Those of the query's last list, in order."""
-        return json.loads(self._connection.execute("SELECT papers FROM queries WHERE key = ?", [key]).fetchone()[0])
-
-    def outputs(self) -> list[Output]:
-        """Those that still exist."""
+    def readable(self) -> list[SavedQuery]:
+        """All the saved questions that are not damaged."""
         found = []
-        for row, place, key, data, marks in self._connection.execute("SELECT rowid, * FROM outputs"):
-            if path := Place.model_validate_json(place).seen_from(self._folder):
-                found.append(Output(path, row, key, data, json.loads(marks)))
+        for name in self.names():
+            with suppress(DamagedError):
+                found.append(self.named(name))
         return found
 
+    def keep(self, saved: SavedQuery, address: str = "") -> None:
+        """Store a question that has a name, and leave as it is any list that it had."""
+        self._connection.execute(
+            "INSERT INTO queries (key, address, query, data) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (key) DO UPDATE SET query = excluded.query",
+            [saved.key, address or new_address(), saved.model_dump_json(exclude_defaults=True), self._data],
+        )
+        self._connection.execute(f"INSERT OR IGNORE INTO arrivals_seen VALUES (?, {ARRIVED}, {ARRIVED})", [saved.key])
+
+    def rename(self, saved: SavedQuery, name: str) -> SavedQuery:
+        """Give it a name that is free. It takes along all that belongs to it."""
+        renamed = saved.model_copy(update={"name": name})
+        for table, column in BY_KEY.items():
+            self._connection.execute(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", [renamed.key, saved.key])
+        for table in BY_NAME:
+            self._connection.execute(f"UPDATE {table} SET name = ? WHERE name = ?", [name, saved.name])
+        self.keep(renamed)
+        write_digest(self._connection, self._folder)
+        return renamed
+
+    def forget(self, name: str) -> None:
+        """Erase it, with its marks and alerts. Its files stay, but are no longer written."""
+        with suppress(DamagedError, OSError):
+            if library := self.named(name).library:
+                unmatched_file(self._folder, library.place.file).unlink()
+        for table, column in BY_KEY.items():
+            self._connection.execute(f"DELETE FROM {table} WHERE {column} = ?", [key_of(name)])
+        for table in BY_NAME:
+            self._connection.execute(f"DELETE FROM {table} WHERE name = ?", [name])
+        write_digest(self._connection, self._folder)  # first, so that after a kill there is still something to forget
+        self._connection.commit()
+        self._connection.execute("VACUUM")  # a page may hold stale copies of rows that were once moved
+
+    def marks(self, saved: SavedQuery) -> list[Mark]:
+        """Only a question with a name has any."""
+        return marks_of(self._connection, saved.name)
+
+    def lists(self, key: str) -> Lists:
+        """They are empty if the question was never answered."""
+        chosen = "SELECT papers, earlier, shown FROM queries WHERE key = ?"
+        with undamaged(f"the last list of {key.removeprefix(NAMED)!r}", "`linkstack forget` erases the question."):
+            row = self._connection.execute(chosen, [key]).fetchone() or [None] * 3
+            papers, earlier, shown = (json.loads(text or "null") for text in row)
+            return Lists(list(papers or ()), earlier and list(earlier), list(shown or ()))
+
+    def set_lists(self, key: str, lists: Lists) -> None:
+        """Leave the rest as it is."""
+        changed = "UPDATE queries SET papers = ?, earlier = ?, shown = ? WHERE key = ?"
+        self._connection.execute(changed, [*map(json.dumps, lists), key])
+
     def is_stale(self, key: str) -> bool:
-        """Whether the query's last list, or one of its files, is of earlier data."""
-        (data,) = self._connection.execute("SELECT data FROM queries WHERE key = ?", [key]).fetchone()
-        return data != self._data or any(each.key == key and each.data != self._data for each in self.outputs())
+        """Whether the question's last list is of other data."""
+        chosen = "SELECT 1 FROM queries WHERE key = ? AND data IS NOT ?"
+        return bool(self._connection.execute(chosen, [key, self._data]).fetchone())
 
     def earlier(self, key: str) -> list[str] | None:
-        """The papers of the query's list before the data last changed, if it was asked then."""
-        row = self._connection.execute("SELECT data, papers, earlier FROM queries WHERE key = ?", [key]).fetchone()
-        return row and json.loads(row[2] if row[0] == self._data else row[1])
+        """The papers of the question's list before the data last changed, if it was asked then."""
+        return self.lists(key).papers if self.is_stale(key) else self.lists(key).earlier
 
     def marked(self, key: str, listed: ReadingList) -> ReadingList:
         """The list, with the papers marked that have arrived since it was last made from other data."""
-        earlier, since = self.earlier(key), self._arrivals_before(key)
-        arrived = {
-            paper for (paper,) in self._connection.execute("SELECT paper FROM arrivals WHERE number > ?", [since])
-        }
-        new = set() if earlier is None else arrived.difference(earlier)
+        earlier = self.earlier(key)
+        rows = self._connection.execute("SELECT paper FROM arrivals WHERE number > ?", [self._arrivals_before(key)])
+        arrived = set() if earlier is None else {paper for (paper,) in rows}
 
         def mark(entries: list[Entry]) -> list[Entry]:
-            return [entry._replace(is_new=entry.paper in new) for entry in entries]
+            return [
+                entry._replace(is_new=entry.paper in arrived and as_stored(key, [entry.paper])[0] not in (earlier or ()))
+                for entry in entries
+            ]
 
         return listed._replace(entries=mark(listed.entries), untitled=mark(listed.untitled))
 
-    def save(self, key: str, saved: SavedQuery, listed: ReadingList) -> None:
-        """Note a query, as the latest, with its list."""
-        papers = [entry.paper for entry in (*listed.entries, *listed.untitled)]
-        self.store(key, saved, self._data, papers, self.earlier(key))
+    def save(self, saved: SavedQuery, listed: ReadingList, is_shown: bool = True) -> None:
+        """Note a question's list, and the question too if it has a name."""
+        key, papers = saved.key, as_stored(saved.key, (entry.paper for entry in (*listed.entries, *listed.untitled)))
+        lists = Lists(papers, self.earlier(key), papers if is_shown and saved.name else self.lists(key).shown)
+        arrivals_before = self._arrivals_before(key)
+        if saved.name:
+            self.keep(saved)
+        self.store(key, lists, arrivals_before)
 
-    def store(self, key: str, saved: SavedQuery, data: str, papers: list[str], earlier: list[str] | None) -> None:
-        """The same, for a list of any data."""
-        row = key, saved.model_dump_json(exclude_defaults=True), data, json.dumps(papers), json.dumps(earlier)
-        seen = "REPLACE INTO arrivals_seen VALUES (?, (SELECT ifnull(max(number), 0) FROM arrivals), ?)"
-        self._connection.execute(seen, [key, self._arrivals_before(key)])
-        self._connection.execute("REPLACE INTO queries VALUES (?, ?, ?, ?, ?)", row)
-        self._connection.commit()
-
-    def write(self, key: str, path: Path, listed: ReadingList) -> None:
-        """Write a list to a file. Whenever this is killed, the file is still known as one of ours."""
-        content = writer_for(path)(listed).encode()
-        mark = xxhash.xxh3_64_hexdigest(content)
-        self.note_output(key, path, None, [mark, checksum(path)] if path.is_file() else [mark])
-        with atomic_write(path) as file:
-            file.write(content)
-        self.note_output(key, path, self._data, [mark])
-
-    def leave_alone(self, output: Output) -> None:
-        """Note that a file is not to get the present list."""
-        self.note_output(output.key, output.path, self._data, output.checksums)
-
-    def note_output(self, key: str, path: Path, data: str | None, checksums: Sequence[str]) -> None:
-        """Note that a file belongs to this query, and to no other."""
-        same = [[output.row] for output in self.outputs() if output.path == path.resolve()]
-        self._connection.executemany("DELETE FROM outputs WHERE rowid = ?", same)
-        row = Place.of(path, self._folder).model_dump_json(), key, data, json.dumps(checksums)
-        self._connection.execute("REPLACE INTO outputs VALUES (?, ?, ?, ?)", row)
+    def store(self, key: str, lists: Lists, arrivals_before: int) -> None:
+        """Note lists of this data, and how many papers had arrived when the one of `lists.earlier` was made."""
+        noted = "INSERT INTO queries (key, data) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET data = excluded.data"
+        self._connection.execute(noted, [key, self._data])
+        self._connection.execute(f"REPLACE INTO arrivals_seen VALUES (?, {ARRIVED}, ?)", [key, arrivals_before])
+        self.set_lists(key, lists)
         self._connection.commit()
 
     def _arrivals_before(self, key: str) -> int:
         """How many papers had arrived when the list of `earlier` was made."""
-        chosen = "SELECT data, latest, arrivals_seen.earlier FROM queries JOIN arrivals_seen USING (key) WHERE key = ?"
-        row = self._connection.execute(chosen, [key]).fetchone()
-        return (row[2] if row[0] == self._data else row[1]) if row else 0
+        row = self._connection.execute("SELECT latest, earlier FROM arrivals_seen WHERE key = ?", [key]).fetchone()
+        return (row[0] if self.is_stale(key) else row[1]) if row else 0
+
+
+def new_address() -> str:
+    """By which the page names a question."""
+    return secrets.token_hex(8)
+
+
+def as_stored(key: str, papers: Iterable[str]) -> list[str]:
+    """The list of an unsaved question would give its topic away."""
+    return list(papers) if key.startswith(NAMED) else [signature(key, paper)[:8] for paper in papers]
 
 
 def is_related(listed: Sequence[str], papers: Container[str]) -> bool:
     """Whether most of these papers are among those of a collection, so that they are likely to have come from it."""
     return 2 * sum(paper in papers for paper in listed) > len(listed)
-
-
-def forget_unrelated(connection: sqlite3.Connection, papers: Container[str]) -> None:
-    """Once a collection is replaced, keep only the queries that have a name, or were about its new `papers` too."""
-    rows = connection.execute("SELECT key, papers FROM queries WHERE key NOT LIKE 'saved %'").fetchall()
-    unrelated = [[key] for key, listed in rows if not is_related(json.loads(listed), papers)]
-    connection.executemany("DELETE FROM queries WHERE key = ?", unrelated)

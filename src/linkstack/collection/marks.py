@@ -1,69 +1,124 @@
 """What a reader has said of papers, for each of their saved questions."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import pandas as pd
 
-from linkstack.bibliography.catalogue import Catalogue, described
+from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.lists import names_of
 from linkstack.bibliography.works import Work
-from linkstack.collection.database import work_as_json, work_from_json
-from linkstack.core.errors import InputError
+from linkstack.collection.database import undamaged, work_as_json, work_from_json
 
-Verdict = Literal["yes", "no", "read"]
+Verdict = Literal["yes", "no", "read", "clear"]  # a mark that is cleared keeps its place, should it be made again
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+FORMER = "former"  # the source of the id that a lost work had
+EXPORTED = ["paper", "decision", "time", "title", "authors", "year", "venue", "doi", "abstract", "included"]
 _stored_work = lru_cache(20_000)(work_from_json)  # a screening reads all its marks at each step
 
 
+class Draw(NamedTuple):
+    """How a screening came to offer a record: from which pool, and how many of that were unread."""
+
+    pool: str
+    unread: int
+
+
 class Mark(NamedTuple):
-    """It keeps what was known of the work, by which that is found again if an update gives it another id."""
+    """Its work is as the catalogue last gave it, and has no id `paper` while the collection lacks it."""
 
     work: Work
     verdict: Verdict
     time: str
+    draw: Draw | None = None  # if it is a decision on the record that a screening offered
+    number: int = 0  # its row
 
 
 def marks_of(connection: sqlite3.Connection, name: str) -> list[Mark]:
-    """In the order in which they were made."""
-    rows = connection.execute("SELECT work, verdict, time FROM marks WHERE name = ? ORDER BY rowid", [name])
-    return [Mark(_stored_work(work), verdict, time) for work, verdict, time in rows]
+    """All of a question's, cleared ones too, in the order in which they were first made."""
+    chosen = "SELECT work, verdict, time, pool, unread, number FROM marks WHERE name = ? ORDER BY number"
+    with undamaged(f"a mark of {name!r}", "Restore the collection from a copy, or `linkstack forget` the question."):
+        return [
+            Mark(_stored_work(work), VERDICTS[VERDICTS.index(verdict)], time, pool and Draw(pool, int(unread)), number)
+            for work, verdict, time, pool, unread, number in connection.execute(chosen, [name])
+        ]
+
+
+def grouped(marks: Sequence[Mark], papers: Sequence[str]) -> dict[str, list[Mark]]:
+    """By the paper that each is now on. Where papers have become one, the mark that counts comes first."""
+    groups = defaultdict(list)
+    for mark, paper in zip(marks, papers, strict=True):
+        groups[paper].append(mark)
+    for some in (some for paper, some in groups.items() if paper):
+        some.sort(key=lambda mark: (mark.verdict in ("yes", "no"), mark.verdict == "read", mark.time, mark.number))
+        some.reverse()
+    return dict(groups)
+
+
+def by_paper(marks: Sequence[Mark], catalogue: Catalogue) -> tuple[dict[str, Mark], list[Mark]]:
+    """Each marked paper's one mark, in order. And the marks of the papers that the collection no longer has."""
+    marks = [mark for mark in marks if mark.verdict != "clear"]
+    groups = grouped(marks, catalogue.ids_now([mark.work for mark in marks]))
+    lost = groups.pop("", [])
+    return dict(sorted(((paper, some[0]) for paper, some in groups.items()), key=lambda one: one[1].number)), lost
+
+
+def as_they_are_now(marks: Sequence[Mark], catalogue: Catalogue) -> list[Mark]:
+    """One for each paper, with what the collection now says of it, and then the lost ones."""
+    present, lost = by_paper(marks, catalogue)
+    now = [mark._replace(work=catalogue.work(id)) if catalogue.has(id) else mark for id, mark in present.items()]
+    return [*now, *(mark._replace(work=without_id(mark.work)) for mark in lost)]
 
 
 def set_marks(
     connection: sqlite3.Connection,
     catalogue: Catalogue,
     name: str,
-    entries: list[Work],
-    verdict: Verdict | Literal["clear"],
-) -> list[Work]:
-    """Replace any earlier marks of these papers, under whichever id. Return the papers, each once."""
-    ids = dict.fromkeys(found := catalogue.known_ids(entries))
-    if "" in ids:
-        raise InputError(f"{catalogue.folder} does not have {described(entries[found.index('')])}. Nothing was marked.")
-    earlier = marks_of(connection, name)
-    same = zip(earlier, catalogue.known_ids(each.work for each in earlier), strict=True)
-    replaced = [(name, each.work.ids["paper"]) for each, id in same if id in ids]
-    connection.executemany("DELETE FROM marks WHERE name = ? AND paper = ?", replaced)
-    works, now = list(map(catalogue.work, ids)), datetime.now(UTC).isoformat(timespec="seconds")
-    if verdict != "clear":
-        rows = [(name, work.ids["paper"], work_as_json(work), verdict, now) for work in works]
-        connection.executemany("REPLACE INTO marks VALUES (?, ?, ?, ?, ?)", rows)
-    return works
+    verdicts: Mapping[str, Verdict],
+    draw: Draw | None = None,
+) -> dict[str, Verdict]:
+    """Mark papers, by their ids, and return the verdicts that they had. A correction stays where the mark was."""
+    marks, now = marks_of(connection, name), datetime.now(UTC).isoformat(timespec="seconds")
+    groups, before = grouped(marks, catalogue.ids_now([mark.work for mark in marks])), dict[str, Verdict]()
+    for paper, verdict in verdicts.items():
+        earlier = groups.get(paper, [])
+        before[paper] = earlier[0].verdict if earlier else "clear"
+        if verdict == before[paper]:
+            continue
+        mark = Mark(catalogue.work(paper), verdict, now, draw)
+        is_drawn_anew = draw and earlier and not (earlier[0].draw and earlier[0].draw.pool == draw.pool)
+        if earlier and not (is_drawn_anew and before[paper] == "clear"):
+            mark = mark._replace(draw=earlier[0].draw, number=earlier[0].number)
+        delete_marks(connection, earlier)
+        store_mark(connection, name, mark)
+    return before
 
 
-def as_they_are_now(marks: Sequence[Mark], catalogue: Catalogue) -> list[Mark]:
-    """With what the collection now says of each work that it still has."""
-    ids = catalogue.known_ids(each.work for each in marks)
-    return [each._replace(work=catalogue.work(id)) if id else each for each, id in zip(marks, ids, strict=True)]
+def store_mark(connection: sqlite3.Connection, name: str, mark: Mark) -> None:
+    """In its own row, or at the end if it has none."""
+    row = mark.number or None, name, work_as_json(mark.work), mark.verdict, mark.time, *(mark.draw or (None, None))
+    connection.execute("REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def delete_marks(connection: sqlite3.Connection, marks: Sequence[Mark]) -> None:
+    """For good."""
+    connection.executemany("DELETE FROM marks WHERE number = ?", [[mark.number] for mark in marks])
+
+
+def without_id(work: Work) -> Work:
+    """A work that the collection has lost. Its id may go to another, so it is kept only as `FORMER`."""
+    return replace(work, ids={FORMER if source == "paper" else source: id for source, id in work.ids.items()})
 
 
 def table_of_decisions(marks: Sequence[Mark], catalogue: Catalogue) -> pd.DataFrame:
-    """A row for each mark."""
+    """A row for each mark. ASReview reads its columns `title`, `abstract` and `included`."""
     rows = []
-    for work, verdict, time in as_they_are_now(marks, catalogue):
-        authors = names_of(work, len(work.authors))
-        rows.append((work.ids["paper"], verdict, time, work.title, authors, work.date[:4], work.venue, work.doi))
-    return pd.DataFrame(rows, columns=["paper", "decision", "time", "title", "authors", "year", "venue", "doi"])
+    for work, verdict, time, *_ in as_they_are_now(marks, catalogue):
+        described = work.title, names_of(work, len(work.authors)), work.date[:4], work.venue, work.doi, work.abstract
+        rows.append((work.ids.get("paper", ""), verdict, time, *described, {"yes": "1", "no": "0"}.get(verdict, "")))
+    return pd.DataFrame(rows, columns=EXPORTED)

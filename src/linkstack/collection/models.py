@@ -6,25 +6,35 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from linkstack.collection.built_in import open_built_in
-from linkstack.collection.database import database, fact
-from linkstack.collection.records import MODELS, takes_updates
+from linkstack.collection.database import fact
+from linkstack.collection.opening import database
+from linkstack.collection.opening import require_inside
+from linkstack.collection.places import identity_of
+from linkstack.collection.records import MODELS
+from linkstack.collection.opening import takes_updates
 from linkstack.collection.settings import Project, asks_for_own_models, made_with, plan_for
 from linkstack.core.errors import InputError
 from linkstack.core.settings import overlay
 from linkstack.core.store.files import load_record, save_record
-from linkstack.core.store.transactions import STATE, file_lock, is_read_only, locked, transaction
+from linkstack.core.store.signatures import signature
+from linkstack.core.store.transactions import STATE, TRAINING, file_lock, is_read_only, locked, transaction
 from linkstack.core.workflow.sources import own_folder
+from linkstack.papers.embeddings.interface import Embedding
+from linkstack.papers.planning.folder_settings import leads_outside
 from linkstack.papers.recommend.built_in import BuiltInModel
 from linkstack.papers.recommend.reranker import Reranker
 from linkstack.papers.recommend.saved_models import RERANKERS, SavedModels
 from linkstack.papers.recommend.updates import store_update
 
 log = logging.getLogger(__name__)
-TRAINED, LISTS, TRAINING = MODELS / "trained.json", MODELS / "lists", Path(STATE, "training")
+TRAINED, LISTS = MODELS / "trained.json", MODELS / "lists"
 
 
 class Models:
@@ -35,9 +45,12 @@ class Models:
         if not folder.is_dir():
             raise InputError(f"{folder} is no folder. `linkstack import FILE DATA` makes a data folder from an export.")
         self.folder, self.is_imported = folder, takes_updates(folder)
-        stored = self._record().get("project")
-        self.project = Project.choose(folder, None if follow_here else stored, here)
+        with self._undamaged():
+            stored = None if follow_here else self._record().get("project")
+            self.project = Project.choose(folder, stored, here)
         self.plan = plan_for(folder, self.project, self.is_imported)
+        if self.is_imported and "files" not in self.project.config:
+            require_inside(folder, (path for paths in self.plan.inputs.values() for path in paths))
 
     @property
     def need_the_workflow(self) -> bool:
@@ -57,6 +70,9 @@ class Models:
         """The workflow's if they are current, and else the built-in one. `inputs` is the checksum of the tables."""
         if not self.are_current():
             return open_built_in(self.folder, self.plan, inputs)
+        with self._undamaged():
+            for name in RERANKERS.values():
+                self._require_own_parts(self.folder / LISTS / name)
         models = SavedModels(self.folder / LISTS, self._newer_data(inputs), in_a_run=False)
         models.open_all()
         return models
@@ -92,14 +108,14 @@ class Models:
     def publish(self, work: Path, settings: dict[str, Any] | None = None, inputs: str = "") -> None:
         """Make the rerankers in a run's cache the collection's own, with the data and the embeddings that they need."""
         with transaction(self.folder) as staged:
-            shutil.copytree(
-                work.parent / "data", staged / MODELS / "data", ignore=shutil.ignore_patterns("source.json")
-            )
+            # A link stays one, so that it is refused and not followed.
+            copy_folder = partial(shutil.copytree, symlinks=True, ignore=shutil.ignore_patterns("source.json"))
+            copy_folder(work.parent / "data", staged / MODELS / "data")
             (staged / LISTS).mkdir()
             for name in RERANKERS.values():
-                shutil.copy(work / name, staged / LISTS)
+                shutil.copy(work / name, staged / LISTS, follow_symlinks=False)
             if (work / "embeddings/all").exists():
-                shutil.copytree(work / "embeddings/all", staged / LISTS / "embeddings/all")
+                copy_folder(work / "embeddings/all", staged / LISTS / "embeddings/all")
             record = {"made_with": settings or self._made_with(), "inputs": inputs}
             save_record(staged / TRAINED, record | {"project": self.project.to_record(self.folder, self.plan)})
 
@@ -108,6 +124,29 @@ class Models:
         with locked(self.folder):
             project = self.project.to_record(self.folder, self.plan)
             save_record(self.folder / TRAINED, self._record() | {"project": project})
+
+    def _require_own_parts(self, path: Path) -> None:
+        """A model may come from anyone, so it can use no file or sentence model that the settings do not name."""
+        reranker = Reranker.load(path, in_a_run=False)
+        origin, planned = reranker.origin, [each for each in self.plan.registry.own if isinstance(each, Embedding)]
+        files = [{file for each in some for file in each.files("all")} for some in (reranker.runs.values(), planned)]
+        if (
+            any(map(leads_outside, [origin.view, *origin.embeddings, *origin.snapshot["files"].values()]))
+            or not (files[0] <= files[1] and origin.code.keys() <= sys.modules.keys())
+            or reranker.encoder not in (None, self.plan.settings.text)
+        ):
+            raise InputError(f"{path} names a file or a model that the settings do not. {self._start_afresh}")
+
+    @contextmanager
+    def _undamaged(self) -> Iterator[None]:
+        try:
+            yield
+        except (LookupError, TypeError, AttributeError):
+            raise InputError(f"a file in {self.folder / MODELS} is damaged. {self._start_afresh}") from None
+
+    @property
+    def _start_afresh(self) -> str:
+        return f"Delete {self.folder / MODELS}, which holds only what can be trained again."
 
     def _newer_data(self, inputs: str) -> Path | None:
         """The folder of a dataset of the tables as they are now, unless the models learned from just those."""
@@ -128,9 +167,18 @@ class Models:
         with database(self.folder) as connection:
             return made_with(self.plan, fact(connection, "origin"))
 
+    def _own_training_folder(self) -> Path:
+        """Snakemake runs much of what it finds in its folder, so only what this user's own training left may stay."""
+        work, owner = self.folder / TRAINING, signature("training", identity_of(self.folder)).encode()
+        if work.is_dir() and not ((work / "owner").is_file() and (work / "owner").read_bytes() == owner):
+            shutil.rmtree(work)
+        work.mkdir(exist_ok=True)
+        (work / "owner").write_bytes(owner)
+        return work
+
     def _run_workflow(self, lock: int, with_console: bool) -> None:
         """Its cache stays if it fails or is killed, so that the next attempt goes on from there."""
-        (work := self.folder / TRAINING).mkdir(exist_ok=True)
+        work = self._own_training_folder()
         config = self.project.config_for(self.folder, self.is_imported) | {"data": os.path.relpath(self.folder, work)}
         (work / "settings.json").write_text(json.dumps(config, default=str))
         modules = {own_folder(type(component).__module__) for component in self.plan.registry.own}
@@ -140,7 +188,7 @@ class Models:
         done = subprocess.run(
             [sys.executable, "-m", "linkstack", "run", "rerankers", "--configfile", "settings.json"],
             cwd=work,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path)},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path), "PYTHONSAFEPATH": "1"},
             capture_output=not with_console,
             text=True,
             pass_fds=[lock],  # if this process is killed, the lock lasts as long as the run

@@ -13,6 +13,7 @@ from linkstack.bibliography.catalogue import Catalogue, citation_of, described
 from linkstack.bibliography.cleaning import one_line
 from linkstack.bibliography.lists import MOST_MAPPED, Entry, ReadingList
 from linkstack.bibliography.works import Work
+from linkstack.collection.advice import nothing_fits, on_unknown_words, why_short
 from linkstack.collection.asking import ask
 from linkstack.collection.drafts import checked
 from linkstack.collection.marks import Mark
@@ -34,41 +35,52 @@ class Answer(NamedTuple):
     listed: ReadingList
     notes: list[str]
     unmatched: list[Work]  # the library's entries that the collection lacks
+    warnings: list[str]  # of retracted papers and missing files
+    why_short: str  # if it is
 
 
 def answer(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery, marks: Sequence[Mark] = ()) -> Answer:
     """Where some papers have no title, the list holds the others, and the best of those follow it."""
     corpus = recommender.models.corpus(saved.query.task)
-    query, filters, notes, unmatched = ask(saved, marks, catalogue, corpus)
+    query, filters, notes, unmatched, warnings = ask(saved, marks, catalogue, corpus)
     is_mixed = corpus.has_title.any() and not corpus.has_title[:-1].all()
     table = recommender.list_for(query, filters.model_copy(update={"titled": True}) if is_mixed else filters)
     if "skipped" in table.attrs and table.attrs["skipped"].far_off:
         notes += saved.draft.manuscript.notes if saved.draft and saved.draft.manuscript else []
-        raise InputError("\n".join([f"nothing in {catalogue.folder} fits what you gave.", *notes]))
+        raise InputError("\n".join([nothing_fits(saved, catalogue, corpus), *notes, *warnings]))
     entries, untitled = entries_of(table, catalogue, corpus), []
     if is_mixed and _untitled_papers_matter(corpus):
         of_all = entries_of(recommender.list_for(query, filters), catalogue, corpus)
         untitled = [entry for entry in of_all if not (entry.work.title or citation_of(entry.work))][:MOST_UNTITLED]
     listed = ReadingList(heading(saved, catalogue), _source(saved, catalogue), entries, untitled)
     if saved.draft:
-        listed, about_the_draft = checked(saved.draft, listed, catalogue, corpus)
-        notes = about_the_draft + notes
-    return Answer(_with_map(listed, query, catalogue, corpus), notes, unmatched)
+        listed, about_the_draft, its_warnings = checked(saved.draft, listed, catalogue, corpus)
+        notes, warnings = about_the_draft + notes, its_warnings + warnings
+    listed, notes = _with_map(listed, query, catalogue, corpus), [*notes, *on_unknown_words(saved, corpus)]
+    return Answer(listed, notes, unmatched, warnings, why_short(saved, len(entries)))
 
 
 def heading(saved: SavedQuery, catalogue: Catalogue) -> str:
-    """What the query's list is called."""
+    """What the query's list is called. It names all that steers the list."""
+    unlike = f", unlike {_first_of(saved.unlike)}" if saved.unlike else ""
+    if saved.query.only_similar:
+        return f"Papers like {_first_of(saved.like)}{unlike}"
+    return _for_whom(saved, catalogue) + (f", with more like {_first_of(saved.like)}" if saved.like else "") + unlike
+
+
+def _first_of(works: Sequence[Work]) -> str:
+    first = replace(works[0], title=textwrap.shorten(works[0].title, LONGEST_TITLE, placeholder="…"))
+    return described(first) + (f" and {len(works) - 1:,} more" if works[1:] else "")
+
+
+def _for_whom(saved: SavedQuery, catalogue: Catalogue) -> str:
     query = saved.query
-    if query.only_similar:
-        more = f" and {len(saved.like) - 1:,} more" if len(saved.like) > 1 else ""
-        first = replace(saved.like[0], title=textwrap.shorten(saved.like[0].title, LONGEST_TITLE, placeholder="…"))
-        return f"Papers like {described(first)}{more}"
     if saved.draft:
         title = query.title or saved.draft.title
         return f"What to cite in “{one_line(title)}”" if title else f"What to cite in {saved.draft.place.file.name}"
     if query.title or query.abstract:
         return f"What to cite in “{one_line(query.title)}”" if query.title else "What to cite in a draft"
-    whose = [catalogue.names.get(id, id) for id in query.authors]
+    whose = [catalogue.names.get(id, id) for id in query.authors] + [one.name for one in saved.lost_authors]
     if saved.library:
         whose.append(saved.library.place.file.name)
     return f"Reading list for {' and '.join(whose)}"

@@ -1,36 +1,49 @@
 """Put records into a collection. Its tables are always made anew from all the records, as they were read."""
 
 import gc
+import shutil
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import pyarrow as pa
 import xxhash
 
-from linkstack.bibliography.folder import SETTINGS, TABLES, Written, is_imported, read_folder, write_tables
+from linkstack.bibliography.catalogue import FORMER_IDS, Catalogue
+from linkstack.bibliography.folder import SETTINGS, TABLES, Written, read_folder, write_tables
 from linkstack.bibliography.merging import merged
 from linkstack.bibliography.resolving import Resolved, resolve
+from linkstack.bibliography.succession import Succession, aliases_of
 from linkstack.bibliography.works import Work
 from linkstack.collection.database import (
     DATABASE,
     connected,
-    database,
     fact,
     note_arrivals,
     set_fact,
+    undamaged,
     work_as_json,
     work_from_json,
 )
-from linkstack.collection.edits import Aliases, carry_edits_over
+from linkstack.collection.edits import carry_edits_over
 from linkstack.collection.format2_tables import write_without_edits
+from linkstack.collection.opening import database
+from linkstack.collection.written_tables import (
+    as_written,
+    checksums_in,
+    edited_tables,
+    note_tables,
+    unedited_catalogue,
+)
 from linkstack.core.errors import InputError
-from linkstack.core.store.files import FORMAT, checksum
-from linkstack.core.store.transactions import STATE, locked, transaction
+from linkstack.core.store.files import FORMAT, checksum, save_record
+from linkstack.core.store.transactions import STATE, transaction
 
 MODELS = Path(STATE, "models")
+UNREPORTED = Path(STATE, "unreported")  # from an import's commit until it has told the user
 NO_FACTS: Mapping[str, str] = {}
 
 
@@ -41,7 +54,7 @@ class Change(NamedTuple):
     resolved: Resolved
     written: Written
     earlier_works: int = 0
-    notes: Sequence[str] = ()  # on the user's edits
+    notes: Sequence[str] = ()  # on the user's edits, marks and questions
 
 
 @contextmanager
@@ -62,30 +75,27 @@ def import_records(folder: Path, records: Sequence[Work], replace: bool, facts: 
     records, texts = _without_repeats(records)
     works, _ = merged(records)
     resolved = resolve(works)
-    with transaction(folder) as staged:
-        if not replace:
+    with transaction(folder) as staged, connected(staged / DATABASE) as new:
+        if not (replace or _is_unreported(folder, texts)):
             require_unused(folder)
-        written = write_tables(staged, works, resolved)
+        written, notes = write_tables(staged, works, resolved), list[str]()
         origin = xxhash.xxh3_64_hexdigest("".join(checksum(staged / name) for name in TABLES).encode())
-        with connected(staged / DATABASE) as new:
-            if (folder / DATABASE).exists():
-                with database(folder) as old:
-                    old.backup(new)
-                from linkstack.collection.history import (
-                    forget_unrelated,  # a first import need not load the models' code
-                )
-
-                forget_unrelated(new, {*resolved.papers, *resolved.targets.values()})
-            if not new.execute("SELECT 1 FROM facts WHERE name = 'origin' AND value = ?", [origin]).fetchone():
-                (staged / MODELS).mkdir()  # models learned from one import serve no other
-            new.execute("DELETE FROM facts")
-            for name, value in {"origin": origin, **facts}.items():
-                set_fact(new, name, value)
-            _store(new, texts, len(works), staged)
+        if (folder / DATABASE).exists():
+            with database(folder) as old:
+                old.backup(new)
+            notes = [*_set_edits_aside(new, folder, staged), *_follow_import(new, folder, staged, works, resolved)]
+        if fact(new, "origin") != origin:
+            (staged / MODELS).mkdir()  # models learned from one import serve no other
+        new.execute("DELETE FROM facts")
+        for name, value in {"origin": origin, **facts}.items():
+            set_fact(new, name, value)
+        _store(new, texts, len(works), staged)
+        save_record(staged / FORMER_IDS, {})
+        (staged / UNREPORTED).touch()
         if not (folder / SETTINGS).exists():
             comment = "# Settings for this data. They take the keys of config.yaml."
             (staged / SETTINGS).write_text(f"{comment}\nformat: {FORMAT}\nids: text\n")
-    return Change(works, resolved, written)
+    return Change(works, resolved, written, notes=notes)
 
 
 @_collector_paused()
@@ -100,27 +110,37 @@ def add_records(
 
     The `withdrawn` records, which are given as they are stored, first leave it. New works that are news are noted.
     """
-    with transaction(folder) as staged, database(folder) as old, connected(staged / DATABASE) as new:
-        seen = _checksums(folder)
+    with (
+        transaction(folder) as staged,
+        database(folder) as old,
+        connected(staged / DATABASE) as new,
+        TemporaryDirectory() as scratch,
+    ):
+        seen = checksums_in(folder)
         old.backup(new)
         if not new.execute("SELECT 1 FROM records").fetchone():
             _take_records_from_tables(folder, new, staged)
-        in_order = new.execute("SELECT work FROM records ORDER BY number")
-        stored = [work_from_json(text) for (text,) in in_order if text not in withdrawn]
-        earlier_works = len(merged(stored)[0]) if withdrawn else int(fact(new, "works") or 0)
-        rows = new.execute("SELECT name, checksum, content FROM written_tables")
-        edited = {name: _unpacked(content) for name, mark, content in rows if seen[name] not in (mark, None)}
+        with undamaged("a record", "Import your files again with --replace, which keeps the marks and questions."):
+            in_order = new.execute("SELECT work FROM records ORDER BY number")
+            stored = [work_from_json(text) for (text,) in in_order if text not in withdrawn]
+            earlier_works = len(merged(stored)[0]) if withdrawn else int(fact(new, "works") or 0)
+        edited = {name: as_written(new, name) for name in edited_tables(new, seen)}
+        before = unedited_catalogue(new, Path(scratch, "before"))
         records, texts = _without_repeats([*stored, *added])
         works, _ = merged(records)
         resolved = resolve(works)
         written = write_tables(staged, works, resolved)
         _store(new, texts, len(works), staged)
+        now = unedited_catalogue(new, Path(scratch, "now")) if edited else Catalogue(staged)
+        succession = Succession(before, now, aliases_of(works, resolved), is_update=True)
+        notes = carry_edits_over(edited, folder, staged, succession)
+        notes += _follow(new, succession, Catalogue(staged) if edited else now)
+        _note_former_ids(new, succession, Catalogue(folder).former_ids, staged)
         arrived = zip(works[earlier_works:], resolved.papers[earlier_works:], strict=True)
         note_arrivals(new, (paper for work, paper in arrived if is_news(work)))
         for name, value in facts.items():
             set_fact(new, name, value)
-        notes = carry_edits_over(edited, folder, staged, Aliases(works, resolved))
-        if changed := [name for name, mark in _checksums(folder).items() if mark != seen[name]]:
+        if changed := [name for name, mark in checksums_in(folder).items() if mark != seen[name]]:
             raise InputError(f"{folder / changed[0]} was changed during the update. Nothing was written, so try again.")
     return Change(works, resolved, written, earlier_works, notes)
 
@@ -139,12 +159,52 @@ def require_unused(folder: Path) -> None:
         )
 
 
-def takes_updates(folder: Path) -> bool:
-    """Whether an import wrote this folder."""
-    if not (folder / STATE).is_dir():
-        return is_imported(folder)
-    with locked(folder), database(folder) as connection:
-        return is_imported(folder) or bool(connection.execute("SELECT 1 FROM records").fetchone())
+def _is_unreported(folder: Path, records: Sequence[str]) -> bool:
+    """Whether an import of just these records was cut short after its commit, so that this one repeats it."""
+    return (folder / UNREPORTED).exists() and stored_records(folder) == set(records)
+
+
+def _follow(connection: sqlite3.Connection, succession: Succession, edited: Catalogue) -> list[str]:
+    if not connection.execute("SELECT 1 FROM queries WHERE key LIKE 'saved %'").fetchone():
+        return []
+    from linkstack.collection.following import Following  # which loads the models' code
+
+    return Following(succession, edited).everything(connection)
+
+
+def _follow_import(
+    connection: sqlite3.Connection, folder: Path, staged: Path, works: list[Work], resolved: Resolved
+) -> list[str]:
+    with TemporaryDirectory() as scratch:
+        was_imported = connection.execute("SELECT 1 FROM written_tables").fetchone()
+        before = unedited_catalogue(connection, Path(scratch, "before")) if was_imported else Catalogue(folder)
+        now = Catalogue(staged)
+        return _follow(connection, Succession(before, now, aliases_of(works, resolved), is_update=False), now)
+
+
+def _note_former_ids(
+    connection: sqlite3.Connection, succession: Succession, earlier: dict[str, dict[str, str]], staged: Path
+) -> None:
+    """So that an id which the user has written down still leads to its paper or person."""
+    former, follow = succession.vanished(), {"author": succession.authors, "paper": succession.papers}
+    arrivals = connection.execute("SELECT paper, number FROM arrivals").fetchall()
+    moved = [(former["paper"][paper], number) for paper, number in arrivals if former["paper"].get(paper)]
+    connection.executemany("UPDATE arrivals SET paper = ? WHERE number = ?", moved)
+    for side, ids in earlier.items():
+        heirs = follow[side](ids.values())
+        former[side] = {id: heirs.get(heir, "") for id, heir in ids.items()} | former[side]
+    record = {side: {id: heir for id, heir in sorted(ids.items()) if heir and heir != id} for side, ids in former.items()}
+    save_record(staged / FORMER_IDS, record, indent=None)
+
+
+def _set_edits_aside(connection: sqlite3.Connection, folder: Path, staged: Path) -> list[str]:
+    """An import replaces the tables, but no edit to them is lost."""
+    if not (names := edited_tables(connection, checksums_in(folder))):
+        return []
+    (staged / (kept := Path(STATE, f"edited-{datetime.now():%Y-%m-%d-%H%M%S-%f}"))).mkdir()
+    for name in names:
+        shutil.copy(folder / name, staged / kept)
+    return [f"Your edits to {', '.join(names)} no longer apply. The edited files are in {folder / kept}."]
 
 
 def _without_repeats(records: Sequence[Work]) -> tuple[list[Work], list[str]]:
@@ -161,13 +221,7 @@ def _store(connection: sqlite3.Connection, records: Sequence[str], works: int, t
     connection.execute("DELETE FROM records")
     connection.executemany("INSERT INTO records (work) VALUES (?)", zip(records))
     set_fact(connection, "works", str(works))
-    for name in TABLES:
-        content = pa.compress((tables / name).read_bytes(), "zstd", asbytes=True)
-        connection.execute("REPLACE INTO written_tables VALUES (?, ?, ?)", [name, checksum(tables / name), content])
-
-
-def _unpacked(content: bytes) -> bytes:
-    return bytes(pa.input_stream(pa.py_buffer(content), "zstd").read())
+    note_tables(connection, tables)
 
 
 def _take_records_from_tables(folder: Path, connection: sqlite3.Connection, scratch: Path) -> None:
@@ -175,7 +229,3 @@ def _take_records_from_tables(folder: Path, connection: sqlite3.Connection, scra
     records = list(read_folder(folder))
     write_without_edits(folder, scratch)
     _store(connection, list(map(work_as_json, records)), len(records), scratch)
-
-
-def _checksums(folder: Path) -> dict[str, str | None]:
-    return {name: checksum(folder / name) if (folder / name).exists() else None for name in TABLES}

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Self
 
 import xxhash
-from pydantic import BaseModel, Field, InstanceOf
+from pydantic import BaseModel, Field, InstanceOf, field_validator
 
-from linkstack.bibliography.reading import Reading
+from linkstack.bibliography.cleaning import squashed
+from linkstack.bibliography.decisions import read_papers
 from linkstack.bibliography.works import Work
-from linkstack.collection.database import work_as_json
-from linkstack.core.errors import InputError
+from linkstack.collection.places import Place
+from linkstack.core.store.signatures import signature
+from linkstack.core.store.transactions import STATE
 from linkstack.manuscripts.manuscript import Manuscript
 from linkstack.papers.recommend.query import Query, task_of
 from linkstack.papers.recommend.settings import Filters
@@ -19,45 +21,31 @@ from linkstack.papers.recommend.settings import Filters
 NAMED = "saved "  # starts the key of a query that has a name
 
 
-class Place(BaseModel):
-    """Where a user's file was, and where the collection was then, since either may move or be copied."""
-
-    file: Path
-    collection: Path
-    inode: int = 0  # of the collection's folder, which a new name keeps and a copy does not
-
-    @classmethod
-    def of(cls, file: Path, collection: Path) -> Self:
-        """As they are now."""
-        return cls(file=file.resolve(), collection=collection.resolve(), inode=collection.stat().st_ino)
-
-    def seen_from(self, collection: Path) -> Path | None:
-        """The file, if it still exists. A copy of a collection has no claim on the files of its original."""
-        collection = collection.resolve()
-        taken_along = (collection / os.path.relpath(self.file, self.collection)).resolve()
-        if taken_along != self.file and taken_along.is_file():
-            return taken_along
-        is_a_copy = collection != self.collection and collection.stat().st_ino != self.inode
-        return self.file if self.file.is_file() and not is_a_copy else None
-
-
 class Library(BaseModel):
     """A user's file of papers, with its entries as they were last read."""
 
     place: Place
     entries: list[Work]
+    is_missing: bool = Field(default=False, exclude=True)  # whether its file was looked for in vain
 
     @classmethod
-    def read(cls, path: Path, collection: Path) -> Self:
-        """In any format that an import reads."""
-        if not (entries := list(Reading().works([path]))):
-            raise InputError(f"{path} holds no entry with a title or a DOI")
+    def read(cls, path: Path, collection: Path, to_exclude: bool = False) -> Self:
+        """In any format that an import reads. What a screening has turned down, or not seen, is no reader's own."""
+        papers = read_papers(path)
+        entries = papers.some(None if to_exclude else ["yes", "read"])
         return cls(place=Place.of(path, collection), entries=entries)
 
-    def as_it_is_now(self, collection: Path) -> Self:
+    @property
+    def is_an_upload(self) -> bool:
+        """Whether it came through the page, and so has no file."""
+        return STATE in self.place.file.parts
+
+    def as_it_is_now(self, collection: Path, to_exclude: bool = False) -> Self:
         """Read again, if its file is still there."""
+        if self.is_an_upload:
+            return self
         path = self.place.seen_from(collection)
-        return self.read(path, collection) if path else self
+        return self.read(path, collection, to_exclude) if path else self.model_copy(update={"is_missing": True})
 
 
 class Draft(BaseModel):
@@ -90,11 +78,18 @@ class Draft(BaseModel):
         )
 
     def as_it_is_now(self, collection: Path) -> Self:
-        """Read again, if its main file is still there."""
+        """Read again, if the files that the user named are still there."""
         path, bibliography = (
             place.seen_from(collection) if place else None for place in (self.place, self.bibliography)
         )
-        return self.read(path, bibliography, collection) if path else self
+        return self.read(path, bibliography, collection) if path and (bibliography or not self.bibliography) else self
+
+
+class LostAuthor(BaseModel):
+    """A person of a question whom the collection no longer has. Their works tell them, should they come back."""
+
+    name: str
+    works: list[Work]
 
 
 class SavedQuery(BaseModel):
@@ -105,9 +100,17 @@ class SavedQuery(BaseModel):
     library: Library | None = None
     draft: Draft | None = None
     exclude: list[Library] = []
-    like: list[Work] = []
+    like: list[Work] = []  # those that have the id `paper` are as the catalogue gave them
     unlike: list[Work] = []
+    lost_authors: list[LostAuthor] = []
     name: str = ""  # if the user gave it one
+
+    @field_validator("filters")
+    @classmethod
+    def _name_no_file(cls, filters: Filters) -> Filters:
+        if isinstance(filters.exclude, str) or isinstance(filters.fewer_like, str):
+            raise ValueError("only a `Place` names a file")
+        return filters
 
     @classmethod
     def asking(
@@ -139,17 +142,21 @@ class SavedQuery(BaseModel):
 
     @property
     def key(self) -> str:
-        """The same command line gives the same key, whatever its files hold by then."""
-        if self.name:
-            return key_of(self.name)
+        """That of an unsaved one says nothing of it to anyone else, and is the same whatever its files hold by then."""
+        return key_of(self.name) if self.name else signature(self._asked, self.filters.model_dump())
+
+    @property
+    def _asked(self) -> str:
+        """The order in which papers, authors and files were given does not count."""
         paths = [os.path.relpath(place.file, place.collection) for place in self._given]
-        parts = self.query.model_dump(exclude_defaults=True), self.filters.model_dump(exclude_defaults=True), paths
-        marked = [list(map(work_as_json, works)) for works in (self.like, self.unlike)]
-        return xxhash.xxh3_64_hexdigest(json.dumps([*parts, bool(self.library), marked]).encode())
+        query = self.query.model_dump(exclude_defaults=True) | {"authors": sorted({*self.query.authors})}
+        papers = [sorted(set(map(_identity, works))) for works in (self.like, self.unlike)]
+        parts = query, bool(self.library), paths[:1], sorted(paths[1:]), papers, [one.name for one in self.lost_authors]
+        return xxhash.xxh3_128_hexdigest(json.dumps(parts, sort_keys=True).encode())
 
     def asks_the_same_as(self, other: Self) -> bool:
         """Whatever their names and filters."""
-        return len({each.model_copy(update={"name": "", "filters": Filters()}).key for each in (self, other)}) == 1
+        return self._asked == other._asked
 
     def with_filters(self, **changes: object) -> Self:
         """The same question."""
@@ -158,10 +165,14 @@ class SavedQuery(BaseModel):
     def as_it_is_now(self, collection: Path) -> Self:
         """With its files read again."""
         library, draft = (each and each.as_it_is_now(collection) for each in (self.library, self.draft))
-        exclude = [each.as_it_is_now(collection) for each in self.exclude]
+        exclude = [each.as_it_is_now(collection, to_exclude=True) for each in self.exclude]
         return self.model_copy(update={"library": library, "draft": draft, "exclude": exclude})
 
 
 def key_of(name: str) -> str:
     """That of the query which has this name."""
     return f"{NAMED}{name}"
+
+
+def _identity(work: Work) -> str:
+    return work.ids.get("paper") or f"{work.doi} {squashed(work.title)} {squashed(work.abstract)}"

@@ -1,31 +1,41 @@
 """Screen a collection's records for a question, one at a time and the likeliest first."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.lists import Entry
-from linkstack.collection.asking import ask, numbers_of
-from linkstack.collection.marks import Mark
+from linkstack.collection.advice import nothing_fits
+from linkstack.collection.asking import ask
+from linkstack.collection.marks import Draw, Mark, by_paper
 from linkstack.collection.reading_lists import entries_of
 from linkstack.collection.saved import SavedQuery
 from linkstack.core.errors import InputError
-from linkstack.papers.graph.likeness import field_of
+from linkstack.papers.recommend.corpus import Corpus
 from linkstack.papers.recommend.fit import fits
+from linkstack.papers.recommend.query import Query
 from linkstack.papers.recommend.recommender import Recommender
 from linkstack.papers.recommend.stopping import CONFIDENCE, chance_of_short_recall
 
 
 class Screening(NamedTuple):
-    """How far it has come. Works that are known only from references take no part."""
+    """How far it has come in its pool, which is the records that the question and its limits leave open."""
 
     record: Entry | None  # the next
+    draw: Draw  # to be stored with the decision on it
     included: list[bool]  # each yes or no so far, in order
-    left: int
+    sampled: int  # how many of those the stopping rule may take for a sample of the pool
     left_out: int  # the collection's other records
     p: float  # of the stopping rule
+
+    @property
+    def left(self) -> int:
+        """How many records are unread."""
+        return self.draw.unread
 
     @property
     def may_stop(self) -> bool:
@@ -34,25 +44,32 @@ class Screening(NamedTuple):
 
 
 def screening(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery, marks: Sequence[Mark]) -> Screening:
-    """A person's or a library's own papers stand for its topic."""
+    """Only decisions on the records that it offered, since the pool last changed, say anything of the unread ones."""
     corpus = recommender.models.corpus(saved.query.task)
-    query, filters, *_ = ask(saved, marks, catalogue, corpus)
-    graph, is_record = corpus.graph, field_of(corpus.graph).is_record
-    authors = corpus.find("author", query.authors)
-    written = graph.paper_ids[
-        graph.wrote[authors].indices if graph.wrote[authors].nnz else graph.history[authors].indices
-    ]
-    own = [id for id in (*query.references, *map(str, written)) if id not in query.unliked]
-    texts = [f"{query.title} {query.abstract}".strip(), *query.texts, *query.liked_texts]
-    topic = {"liked": own + query.liked, "liked_texts": list(filter(None, texts))}
-    if not (topic["liked"] or any(fits(corpus, text) for text in topic["liked_texts"])):
-        raise InputError(f"nothing in {catalogue.folder} fits what you gave.")
-    table, left = recommender.next_to_screen(query.model_copy(update=topic), filters)
-    numbers = np.array(numbers_of([mark.work for mark in marks], catalogue, corpus), int)
-    counts = (numbers >= 0) & is_record[numbers]
-    included = [
-        mark.verdict == "yes" for mark, its in zip(marks, counts, strict=True) if its and mark.verdict != "read"
-    ]
+    unmarked, marked = (ask(saved, some, catalogue, corpus) for some in ([], marks))
+    query = _on_its_topic(marked.query, corpus)
+    if not (query.liked or any(fits(corpus, text) for text in query.liked_texts)):
+        raise InputError(nothing_fits(saved, catalogue, corpus))
+    table, left = recommender.next_to_screen(query, marked.filters)
+    is_in_pool, records = recommender.records_open_to(_on_its_topic(unmarked.query, corpus), unmarked.filters)
+    pool = xxhash.xxh3_64_hexdigest(np.sort(corpus.id_hashes[is_in_pool[:-1]]).tobytes())
+
+    present = by_paper(marks, catalogue)[0]
+    numbers = corpus.find("paper", present)
+    counts = (numbers >= 0) & is_in_pool[numbers]
+    decisions = [mark for mark, its in zip(present.values(), counts, strict=True) if its and mark.verdict != "read"]
+    included = [mark.verdict == "yes" for mark in decisions]
+    drawn = ((mark.verdict == "yes", mark.draw) for mark in reversed(present.values()) if mark.draw and mark.verdict != "read")
+    sample = [(is_yes, draw.unread) for is_yes, draw in takewhile(lambda each: each[1].pool == pool, drawn)][::-1]
+    p = chance_of_short_recall(sample, sum(included), left)
     record = next(iter(entries_of(table, catalogue, corpus)), None)
-    left_out = max(int(is_record.sum()) - len(included) - left, 0)
-    return Screening(record, included, left, left_out, chance_of_short_recall(included, left))
+    return Screening(record, Draw(pool, left), included, len(sample), max(records - len(included) - left, 0), p)
+
+
+def _on_its_topic(query: Query, corpus: Corpus) -> Query:
+    """A person's or a library's own papers stand for its topic."""
+    graph, authors = corpus.graph, corpus.find("author", query.authors)
+    written = graph.wrote[authors] if graph.wrote[authors].nnz else graph.history[authors]
+    own = [id for id in (*query.references, *map(str, graph.paper_ids[written.indices])) if id not in query.unliked]
+    texts = [f"{query.title} {query.abstract}".strip(), *query.texts, *query.liked_texts]
+    return query.model_copy(update={"liked": own + query.liked, "liked_texts": list(filter(None, texts))})

@@ -10,10 +10,12 @@ from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml
 from linkstack.core.settings import TextSettings, overlay
 from linkstack.core.store.files import checksum
+from linkstack.core.store.signatures import signature
 from linkstack.core.workflow.plans import COMPANIONS
 from linkstack.core.workflow.sources import own_source_hash
 from linkstack.papers.data.files import ATTRIBUTE_ROLES, TEST_ROLES
 from linkstack.papers.embeddings.interface import Embedding
+from linkstack.papers.planning.folder_settings import keys_that_reach_outside, require_only_data
 from linkstack.papers.planning.plan import PapersPlan
 from linkstack.papers.planning.presets import PRESETS, read_preset
 from linkstack.papers.recommend.settings import Method
@@ -28,6 +30,7 @@ class Project(NamedTuple):
 
     folder: Path | None
     config: dict[str, Any]
+    distrusted: str = ""  # a key for which the settings that the collection came with were set aside
 
     @classmethod
     def choose(cls, collection: Path, stored: Mapping[str, Any] | None, here: Path | None) -> Self:
@@ -36,15 +39,30 @@ class Project(NamedTuple):
         If the collection has moved with its project, that is `here` too. If the project is out of reach, what its
         config.yaml said still holds.
         """
-        if not stored:
-            return cls.at(here)
-        beside = stored["from_collection"] and (collection / stored["from_collection"]).resolve()
-        if here and here.resolve() == beside and (here / CONFIG).exists():
-            return cls.at(here)
+        if stored:
+            beside = stored["from_collection"] and (collection / stored["from_collection"]).resolve()
+            if not (here and here.resolve() == beside and (here / CONFIG).exists()):
+                return cls._stored(collection, stored, beside, here)
+        return cls.at(here)._outside(collection)
+
+    @classmethod
+    def _stored(cls, collection: Path, stored: Mapping[str, Any], beside: Path | None, here: Path | None) -> Self:
+        """Settings that this user did not give are someone else's, and so only data."""
+        if stored.get("signature") != _signed(stored):
+            if not (key := next(keys_that_reach_outside(stored["config"]), None)):
+                return cls(None, stored["config"])
+            return cls.at(here)._outside(collection)._replace(distrusted=key)
         folder = stored["folder"] and Path(stored["folder"])
         if folder and (folder == beside or (stored["config"] and (folder / CONFIG).is_file())):
-            return cls.at(folder)
-        return cls(folder, stored["config"])
+            return cls.at(folder)._outside(collection)
+        return cls(folder, stored["config"])._outside(collection)
+
+    def _outside(self, collection: Path) -> Self:
+        """A folder within the collection is part of its data, even if the user works in it."""
+        if not (self.folder and self.folder.is_relative_to(collection.resolve())):
+            return self
+        require_only_data(self.config, self.folder / CONFIG)
+        return self._replace(folder=None)
 
     @classmethod
     def at(cls, folder: Path | None) -> Self:
@@ -69,11 +87,12 @@ class Project(NamedTuple):
         if self.folder and not (PRESETS / f"{plan.settings.preset}.yaml").exists():
             spelled_out = overlay(read_preset(config["preset"], [self.folder]).settings, config)
             config = spelled_out | {"preset": "fast", "components": plan.settings.components}
-        return {
+        record = {
             "folder": self.folder and str(self.folder),
             "from_collection": self.folder and os.path.relpath(self.folder, collection.resolve()),
             "config": json.loads(json.dumps(config, default=str)),
         }
+        return record | {"signature": _signed(record)}
 
     def _anchored(self, key: str, value: Any) -> Any:
         """A setting, with each path in it that starts at the project made absolute."""
@@ -88,6 +107,10 @@ class Project(NamedTuple):
             if looks_like_one and path.parts and (self.folder / path.parts[0]).exists()
             else value
         )
+
+
+def _signed(record: Mapping[str, Any]) -> str:
+    return signature("project", [record[key] for key in ("folder", "from_collection", "config")])
 
 
 def plan_for(collection: Path, project: Project, is_imported: bool) -> PapersPlan:

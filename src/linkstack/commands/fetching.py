@@ -9,14 +9,17 @@ from rich.console import Console
 from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in
 from linkstack.bibliography.folder import TABLES
 from linkstack.bibliography.formats.openalex import WORK_ID
-from linkstack.bibliography.reading import Reading
+from linkstack.bibliography.decisions import read_papers
 from linkstack.bibliography.works import Work
-from linkstack.collection.database import database, set_fact, work_as_json
+from linkstack.collection.database import set_fact, work_as_json
+from linkstack.collection.opening import database
 from linkstack.collection.format2 import adopt_earlier_state
-from linkstack.collection.records import add_records, import_records, stored_records, takes_updates
+from linkstack.collection.records import UNREPORTED, add_records, import_records, stored_records
+from linkstack.collection.opening import takes_updates
 from linkstack.commands.refreshing import refresh_runs, refresh_saved_lists
 from linkstack.core.errors import InputError
 from linkstack.core.store.transactions import is_read_only
+from linkstack.core.wording import counted
 from linkstack.fetching.asking import HOME, OpenAlex
 from linkstack.fetching.growing import Growth
 from linkstack.fetching.jobs import LARGEST_MOST, Harvest, Job, Request
@@ -74,9 +77,7 @@ def _request(
         raise InputError(f"--most must be from 1 to {LARGEST_MOST:,}. For more, import a part of OpenAlex's snapshot.")
     if not all(text.strip() for text in [*authors, *searches]):
         raise InputError("--author and --search need some words")
-    entries = list(Reading().works(library))
-    if library and not entries:
-        raise InputError(f"{library[0]} holds no entry with a title or a DOI")
+    entries = [work for path in library for work in read_papers(path).some(["yes", "read"])]
     for given in map(str.strip, dois):
         if WORK_ID.fullmatch(given):
             entries.append(Work(ids={"openalex": HOME + given.removeprefix(HOME)}))
@@ -144,5 +145,6 @@ def _store(folder: Path, job: Job, harvest: Harvest, journal: Journal, is_finish
         change = add_records(folder, records, lent, is_news, facts)
     else:
         change = import_records(folder, records, replace=False, facts=facts)
-    written = change.written
-    return "\n".join([*change.notes, f"Wrote {folder}: {written.works:,} works by {written.authors:,} authors."])
+    (folder / UNREPORTED).unlink(missing_ok=True)
+    size = f"{counted(change.written.works, 'work')} by {counted(change.written.authors, 'author')}"
+    return "\n".join([*change.notes, f"Wrote {folder}: {size}."])

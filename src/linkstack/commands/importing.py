@@ -6,8 +6,9 @@ from pathlib import Path
 
 from linkstack.bibliography.folder import FILES, Written
 from linkstack.bibliography.reading import WHAT_TO_EXPORT, Reading
-from linkstack.collection.records import Change, import_records, require_unused
+from linkstack.collection.records import UNREPORTED, Change, import_records, require_unused
 from linkstack.core.errors import InputError
+from linkstack.core.wording import counted
 
 MOST_FILES = 10  # that are listed one by one
 FEW_LINKS = 100
@@ -23,7 +24,7 @@ def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -
         raise InputError(f"{folder} names a file. The last argument is the data folder to write, such as `library`.")
     if clash := [source for source in sources if source.resolve() in {(folder / name).resolve() for name in FILES}]:
         raise InputError(f"the import would write over {clash[0]}, which it reads. Name another data folder.")
-    if not replace:
+    if not (replace or (folder / UNREPORTED).exists()):
         require_unused(folder)
     reading = Reading()
     records = list(reading.works(sources))
@@ -32,53 +33,56 @@ def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -
     if not records:
         raise InputError("\n".join(["no works were found.", *reading.skipped[:MOST_FILES], WHAT_TO_EXPORT]))
     change = import_records(folder, records, replace)
-    print(*account_of(change, reading, folder), sep="\n")
-    print(f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, --library FILE or --like WORDS")
+    print(*account_of(change, reading, folder), *change.notes, sep="\n")
+    print(f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, --library FILE or --like WORDS", flush=True)
+    (folder / UNREPORTED).unlink(missing_ok=True)
     return change.written
 
 
 def account_of(change: Change, reading: Reading, folder: Path) -> list[str]:
     """What was read, merged, matched and skipped."""
     works, records = change.works, change.earlier_works + sum(reading.files.values())
-    counts = {
-        "Merged {:,} duplicates, by their ids, their DOIs, or their titles with year and author.": records - len(works),
-        "Skipped {:,} records that are placeholders, or have no id, DOI or title.": reading.empty,
-        "Skipped {:,} references that name no author, page or title.": change.resolved.vague,
-        "Retracted, and so never recommended: {:,}.": sum(work.retracted for work in works),
-        "Works with no date: {:,}.": sum(not work.date for work in works),
-        "Works with no references: {:,}.": sum(not work.references for work in works),
+    counts = [
+        ("Merged {}, by ids, DOIs, or titles with year and author.", records - len(works), "duplicate"),
+        ("Skipped {} with no id, DOI or title, or only a placeholder's.", reading.empty, "record"),
+        ("Skipped {} with no author, page or title.", change.resolved.vague, "reference"),
+    ]
+    tallies = {
+        "Retracted, and so never recommended": sum(work.retracted for work in works),
+        "Works with no date": sum(not work.date for work in works),
+        "Works with no references": sum(not work.references for work in works),
     }
-    lines = [line.format(count) for line, count in counts.items() if count]
+    lines = [line.format(counted(count, noun)) for line, count, noun in counts if count]
+    lines += [f"{kind}: {count:,}." for kind, count in tallies.items() if count]
     return [*_file_lines(reading), *lines, *_folder_lines(folder, change.written)]
 
 
 def _file_lines(reading: Reading) -> list[str]:
     lines = [
-        f"Read {count:,} {'record' if count == 1 else 'records'} from {path}." for path, count in reading.files.items()
+        f"Read {counted(count, 'record')} from {path}." for path, count in reading.files.items()
     ]
     if len(lines) > MOST_FILES:
         lines = [f"Read {sum(reading.files.values()):,} records from {len(lines):,} files."]
     lines += [f"Skipped: {why}." for why in reading.skipped[:MOST_FILES]]
     if (more := len(reading.skipped) - MOST_FILES) > 0:
-        lines.append(f"Skipped {more:,} more files.")
+        lines.append(f"Skipped {counted(more, 'more file')}.")
     return lines + [f"warning: {doubt}" for doubt in reading.doubts[:MOST_FILES]]
 
 
 def _folder_lines(folder: Path, written: Written) -> list[str]:
     lines = []
     if written.references:
-        lines.append(f"Matched {written.matched:,} of {written.references:,} references to these works.")
+        lines.append(f"Matched {written.matched:,} of {counted(written.references, 'reference')} to these works.")
     if written.wanted:
         lines.append(
-            f"The others name {written.wanted:,} works, which can be recommended too. See {folder / 'wanted.csv'}."
+            f"The others name {counted(written.wanted, 'work')}, which can be recommended too. See {folder / 'wanted.csv'}."
         )
     if written.by_name:
         lines.append(
             f"Authors with no id, who were told apart by names, ORCIDs, co-authors and addresses: {written.by_name:,}."
         )
-    lines.append(
-        f"Wrote {folder}: {written.works:,} works by {written.authors:,} authors, with {written.links:,} links."
-    )
+    size = f"{counted(written.works, 'work')} by {counted(written.authors, 'author')}"
+    lines.append(f"Wrote {folder}: {size}, with {counted(written.links, 'link')}.")
     if written.links < FEW_LINKS:
         lines.append(
             "warning: few works have both authors and references, so lists will rest mostly on words. "

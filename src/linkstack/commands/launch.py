@@ -13,7 +13,6 @@ from typing import Any, NoReturn
 import yaml
 
 from linkstack.core.errors import InputError
-from linkstack.core.machine import require_posix
 from linkstack.core.read.configs import read_yaml
 from linkstack.core.workflow.logs import QUIET
 from linkstack.recovery import damaged_files, keeping_dates
@@ -63,7 +62,6 @@ def recover(arguments: list[str]) -> None:
 
 def _snakemake(options: list[str], arguments: list[str]) -> list[str]:
     """The whole command. The user's `arguments` come last, so that they win."""
-    require_posix()
     command, arguments = [sys.executable, "-m", "snakemake"], [word for word in arguments if word != "--verbose"]
     arguments = list(_with_nested_keys(arguments))
     # In one list, since a second --configfile would replace the first.

@@ -2,37 +2,41 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.cleaning import doi_in
-from linkstack.bibliography.formats.files import OtherFormatError
-from linkstack.bibliography.formats.tables import rows_of
-from linkstack.bibliography.reading import Reading
+from linkstack.bibliography.decisions import read_papers
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
-from linkstack.core.store.spreadsheets import from_text_cell
 
 BETWEEN_DOIS = re.compile(r"[,;]?\s+|[,;](?=10\.|https?:)")
 WORDS = re.compile(r"[^\W\d_]+|.*\S\s+\S.*(?<!\.\w{3})(?<!\.\w{4})")  # unlike an id, or a file's name
 
 
-def named_works(given: Iterable[str], catalogue: Catalogue, verdict: str, or_words: bool = False) -> list[Work]:
-    """A table of decisions gives only the papers with this `verdict`. With `or_words`, words stand for a title."""
+def works_to_steer_by(given: Iterable[str], catalogue: Catalogue, like: bool) -> list[Work]:
+    """Those of `--like`, for which words stand for a title, or of `--unlike`. A file of decisions serves both."""
     works: list[Work] = []
     for text in given:
         if is_a_file(text):
-            works += _entries(Path(text), verdict)
-        elif paper := catalogue.paper_id(text):
-            works.append(catalogue.work(paper))
-        elif len(dois := BETWEEN_DOIS.split(text.strip(",; "))) > 1 and all(map(doi_in, dois)):
-            works += named_works(dois, catalogue, verdict)
-        elif or_words and WORDS.fullmatch(text.strip()) and not doi_in(text):
+            papers = read_papers(Path(text))
+            entries = papers.some(["yes"]) if like else papers.works(["no"])
+            works += map(_as_kept, entries, catalogue.known_ids(entries), [catalogue] * len(entries))
+        elif like and WORDS.fullmatch(text.strip()) and not (doi_in(text) or catalogue.paper_id(text)):
             works.append(Work(title=text))
         else:
-            raise InputError(f"{text!r} is no file, and no id or DOI of a paper in {catalogue.folder}")
+            works += map(catalogue.work, named_papers(text, catalogue))
     return works
+
+
+def named_papers(text: str, catalogue: Catalogue) -> list[str]:
+    """The id of the paper that has this id or DOI, or of each of several DOIs."""
+    if paper := catalogue.paper_id(text):
+        return [paper]
+    if len(dois := BETWEEN_DOIS.split(text.strip(",; "))) > 1 and all(map(doi_in, dois)):
+        return [paper for doi in dois for paper in named_papers(doi, catalogue)]
+    raise InputError(f"{text!r} is no file, and no id or DOI of a paper in {catalogue.folder}")
 
 
 def is_a_file(text: str) -> bool:
@@ -40,11 +44,8 @@ def is_a_file(text: str) -> bool:
     return len(text.encode()) < 255 and Path(text).is_file()
 
 
-def _entries(path: Path, verdict: str) -> list[Work]:
-    others = set[str]()
-    with suppress(OtherFormatError):
-        rows = rows_of(path, ["decision"]) if path.suffix.lower() == ".csv" else ()
-        others = {
-            from_text_cell(row.get("paper", "")) for _, row in rows if verdict not in (row.get("decision"), "clear")
-        }
-    return [work for work in Reading().works([path]) if work.ids.get("paper") not in others]
+def _as_kept(entry: Work, paper: str, catalogue: Catalogue) -> Work:
+    """As the collection has it, so that it can be followed. An entry that says more stays, without its file's id."""
+    if paper and ((work := catalogue.work(paper)).title or not entry.title):
+        return replace(work, retracted=work.retracted or entry.retracted)
+    return replace(entry, ids={source: id for source, id in entry.ids.items() if source != "paper" or id == paper})

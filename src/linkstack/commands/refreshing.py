@@ -10,11 +10,15 @@ from linkstack.api import Collection
 from linkstack.bibliography.catalogue import Catalogue, link_or_search
 from linkstack.bibliography.cleaning import one_line
 from linkstack.collection.alerts import FEED, PAGE, note_alerts, write_digest
-from linkstack.collection.database import database
+from linkstack.collection.opening import database
 from linkstack.collection.history import History, is_related
 from linkstack.collection.models import Models
-from linkstack.collection.reading_lists import answer, heading
-from linkstack.collection.saved import Place, SavedQuery
+from linkstack.collection.reading_lists import answer
+from linkstack.collection.saved import SavedQuery, key_of
+from linkstack.collection.places import Place
+from linkstack.collection.outputs import Outputs
+from linkstack.bibliography.lists import ReadingList
+from linkstack.core.wording import counted
 from linkstack.core.errors import InputError
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import checksum, load_record, save_record
@@ -30,24 +34,26 @@ from linkstack.papers.snapshots.cache import DATASET
 
 
 def refresh_saved_lists(folder: Path) -> bool:
-    """Report on the saved questions, and write again the lists that are in files. Return whether any was stale."""
+    """Report on the saved questions, and write their files again. Return whether any was stale."""
     with database(folder) as connection:
-        if not connection.execute("SELECT 1 FROM queries").fetchone():
+        if not History(connection, folder).names():
             return False
         models = Models(folder, Path())
-        history = History(connection, folder, models.plan.inputs_checksum())
-        kept, with_files = history.kept(), {output.key for output in history.outputs()}
-        stale = [key for key, saved in kept.items() if (saved.name or key in with_files) and history.is_stale(key)]
+        data = models.plan.inputs_checksum()
+        history, outputs = History(connection, folder, data), Outputs(connection, folder, data)
+        stale = [name for name in history.names() if history.is_stale(key_of(name)) or outputs.are_stale(key_of(name))]
         if stale and not models.are_ready():
             print(f"\nThe models are out of date, so the lists stay as they are until `linkstack train {folder}`.")
             return True
+        alerts = 0
         if stale:
             collection = Collection(models)
-            inputs = {place.seen_from(folder) for saved in kept.values() for place in _files_read(saved, folder)}
-            alerts = sum(_refresh(collection, connection, history, key, kept[key], inputs) for key in stale)
-            print(f"\nThe digest is {folder / PAGE}, and its feed {folder / FEED}.\n" if alerts else "", end="")
-        if history.names():
-            write_digest(connection, folder)
+            inputs = {place.seen_from(folder) for saved in history.readable() for place in _files_read(saved, folder)}
+            alerts = sum(_refresh(collection, connection, history, outputs, name, inputs) for name in stale)
+        if foreign := write_digest(connection, folder):
+            print("", *(f"Left {path} alone, since it is no digest as linkstack wrote it" for path in foreign), sep="\n")
+        elif alerts:
+            print(f"\nThe digest is {folder / PAGE}, and its feed {folder / FEED}.")
     return bool(stale)
 
 
@@ -62,38 +68,52 @@ def _refresh(
     collection: Collection,
     connection: sqlite3.Connection,
     history: History,
-    key: str,
-    saved: SavedQuery,
+    outputs: Outputs,
+    name: str,
     inputs: set[Path | None],
 ) -> int:
     """Return the number of alerts."""
-    title = one_line(saved.name) or heading(saved, collection.catalogue)
     try:
-        saved = saved.as_it_is_now(collection.folder)
-        listed = history.marked(key, answer(collection, collection.catalogue, saved, history.marks(saved)).listed)
+        saved = history.named(name).as_it_is_now(collection.folder)
+        found = answer(collection, collection.catalogue, saved, history.marks(saved))
+        listed = history.marked(saved.key, found.listed)
     except InputError as error:
-        print(f"\n{title}: not refreshed, since {error}")
+        print(f"\n{one_line(name)}: not refreshed, since {error}")
         return 0
-    new = note_alerts(connection, saved.name, [entry for entry in listed.entries if entry.is_new and saved.name])
-    print(f"\n{title}: {len(new) or 'nothing'} new\n" if saved.name else "", end="")
+    new = note_alerts(connection, name, [entry for entry in listed.entries if entry.is_new])
+    print(f"\n{one_line(name)}: {len(new) or 'nothing'} new", *map(one_line, found.warnings), sep="\n")
     for entry in new:
         lines = f"{entry.work.date[:4]:4}  {entry.label}", entry.reason, link_or_search(entry.work)
         print("  " + "\n        ".join(filter(None, lines)))
-    for output in (each for each in history.outputs() if each.key == key):
-        shown = output.path.relative_to(Path.cwd()) if output.path.is_relative_to(Path.cwd()) else output.path
-        if output.is_as_written and output.path not in inputs:
-            history.write(key, output.path, listed)
+    _rewrite(outputs, saved.key, listed, inputs)
+    history.save(saved, listed, is_shown=False)
+    return len(new)
+
+
+def _rewrite(outputs: Outputs, key: str, listed: ReadingList, inputs: set[Path | None]) -> None:
+    gone = [output for output in outputs.of(key) if not output.path]
+    for output in gone:
+        outputs.leave_alone(output)
+    if gone:
+        files = counted(len(gone), "file of it is", "files of it are")
+        print(f"{files} no longer kept current, being gone or named elsewhere. Give --out beside --saved to name one.")
+    for output in outputs.of(key):
+        if not (path := output.path):
+            continue
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        if output.is_as_written and path not in inputs:
+            outputs.write(key, path, listed)
             print(f"Wrote {shown}", flush=True)
         else:
-            history.leave_alone(output)
-            why = "another question reads it" if output.is_as_written else "it has changed"
+            outputs.leave_alone(output)
+            why = "a question reads it" if output.is_as_written else "it has changed"
             print(f"Left {shown} alone, since {why}", flush=True)
-    history.save(key, saved, listed)
-    return len(new)
 
 
 def refresh_runs(folder: Path) -> bool:
     """Give the working folder's runs on this collection its new data, and write everyone's lists again."""
+    if Path.cwd().is_relative_to(folder.resolve()):  # a run's cache can name code, and this one may be anyone's
+        return False
     refreshed = False
     with locked(folder):
         caches = [path.parents[1] for path in sorted(Path("cached_scores").glob(f"*/seed*/{DATASET}"))]
@@ -130,7 +150,7 @@ def _refresh_everyones_lists(models: SavedModels, data: str) -> bool:
     if done.exists() and load_record(done) == {"data": data, "lists": checksum(path)}:
         return False
     authors = chosen_authors(models.corpus("authors"), asked["authors"]).tolist()
-    print(f"\nRefreshing the lists of {len(authors):,} authors.", flush=True)
+    print(f"\nRefreshing the lists of {counted(len(authors), 'author')}.", flush=True)
     table = Recommender(models).lists(
         [Query(task="authors", authors=[id]) for id in authors], Filters(**asked["wishes"])
     )
@@ -141,5 +161,5 @@ def _refresh_everyones_lists(models: SavedModels, data: str) -> bool:
     table["new"] = pd.Series(~now.isin(then)).map({True: "yes", False: ""})
     write_for_spreadsheets(path, table)
     save_record(done, {"data": data, "lists": checksum(path)})
-    print(f"Wrote {path}. Its column `new` marks {(table['new'] != '').sum():,} of its {len(table):,} rows.")
+    print(f"Wrote {path}. Its column `new` marks {(table['new'] != '').sum():,} of its {counted(len(table), 'row')}.")
     return True

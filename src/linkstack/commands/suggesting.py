@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,17 @@ from linkstack.bibliography.lists import names_of
 from linkstack.bibliography.works import Work
 from linkstack.bibliography.writing import writer_for
 from linkstack.collection.asking import MOST_NAMED
-from linkstack.collection.database import database
+from linkstack.collection.opening import database
 from linkstack.collection.format2 import adopt_earlier_state
 from linkstack.collection.history import History
 from linkstack.collection.marks import marks_of
 from linkstack.collection.models import Models
-from linkstack.collection.reading_lists import answer
+from linkstack.collection.reading_lists import Answer, answer
+from linkstack.collection.outputs import Outputs
+from linkstack.collection.unmatched import unmatched_file, write_unmatched
 from linkstack.collection.saved import Draft, Library, SavedQuery, key_of
 from linkstack.collection.settings import Project
-from linkstack.commands.naming import is_a_file, named_works
+from linkstack.commands.naming import is_a_file, works_to_steer_by
 from linkstack.commands.showing import show_list
 from linkstack.commands.training import learn_from_all
 from linkstack.core.errors import InputError
@@ -49,7 +52,6 @@ def suggest(
     **asked: Any,
 ) -> None:
     """Print the list that the command line asks for, and write it to each of `out`. `asked` goes to `_new_query`."""
-    # Training may take minutes, so every slip that can be found before it is.
     if bool(saved_as) == any(value.strip() if isinstance(value, str) else value for value in asked.values()):
         raise InputError(BESIDE_SAVED if saved_as else FOR_WHOM)
     if saved_as and save:
@@ -58,43 +60,36 @@ def suggest(
         raise InputError(f"--k must be at least 1, not {k}")
     for name, limit in (("--since", since), ("--before", before)):
         start_of(limit or 2000, name)
-    adopt_earlier_state(folder, Path())
-    models, catalogue = Models(folder, Path()), Catalogue(folder)
-    with steady(folder):
-        saved = _saved_query(folder, saved_as) if saved_as else _new_query(catalogue, **asked)
     limits = {name: value for name, value in {"k": k, "since": since, "before": before}.items() if value}
-    saved = saved.with_filters(**limits)
-    if save:
-        saved = _under_a_name(folder, saved, save, replace)
-    _check_outputs(out, saved, models, replace, [*filter(is_a_file, [*asked["like"], *asked["unlike"]])])
-    here = Project.at(Path())
-    if here.config and here.config != models.project.config and here.folder != models.project.folder:
-        print(
-            f"{folder} keeps its own settings. `linkstack train` gives it those of config.yaml here.", file=sys.stderr
-        )
+    adopt_earlier_state(folder, Path())
+    models = Models(folder, Path())
 
-    if retrain:
-        learn_from_all(models)
-    models.prepare(with_console=True)
-    collection, library = Collection(models), saved.library and saved.library.place.file
-    with database(folder) as connection:
-        marks = marks_of(connection, saved.name)
-    listed, notes, unmatched = answer(collection, collection.catalogue, saved, marks)
-    if library and len(unmatched) > MOST_NAMED:
-        notes.insert(
-            1 + MOST_NAMED, f"  and {len(unmatched) - MOST_NAMED:,} more{_where_listed(unmatched, library, folder)}"
-        )
-    with database(folder) as connection:
-        history = History(connection, folder, collection.data_checksum)
-        listed, has_earlier = history.marked(saved.key, listed), history.earlier(saved.key) is not None
+    def question(catalogue: Catalogue) -> SavedQuery:
+        saved = (_saved_query(folder, saved_as) if saved_as else _new_query(catalogue, **asked)).with_filters(**limits)
+        saved = _under_a_name(folder, saved, save, replace) if save else saved
+        _check_outputs(out, saved, models, replace, [*filter(is_a_file, [*asked["like"], *asked["unlike"]])])
+        return saved
+
+    _say_whose_settings(models)
+    if retrain or not models.are_ready():
+        with steady(folder):
+            question(Catalogue(folder))  # training may take minutes, so any slip is found before it
+        if retrain:
+            learn_from_all(models)
+        models.prepare(with_console=True)
+    with database(folder) as connection:  # so that no update comes between the ids, the list and what is kept of it
+        collection = Collection(models)
+        saved, history = question(collection.catalogue), History(connection, folder, collection.data_checksum)
+        found = answer(collection, collection.catalogue, saved, history.marks(saved))
+        listed, has_earlier = history.marked(saved.key, found.listed), history.earlier(saved.key) is not None
+        history.save(saved, listed)
         for target in out:
-            history.write(saved.key, target, listed)
-        history.save(saved.key, saved, listed)
-    if notes:
+            Outputs(connection, folder, collection.data_checksum).write(saved.key, target, listed)
+    if notes := [*_with_all_unmatched(found, saved, folder), *found.warnings]:
         print(*notes, sep="\n", end="\n\n")
     show_list(listed)
-    if len(listed.entries) < saved.filters.k:
-        print(f"\nOnly {len(listed.entries)} papers fit.")
+    if found.why_short:
+        print(f"\n{found.why_short}")
     if has_earlier:
         print(f"\nNew since the data last changed: {sum(entry.is_new for entry in listed.entries)}.")
     if out:
@@ -102,6 +97,18 @@ def suggest(
     if save:
         print(f"\nSaved. To steer it: linkstack mark {shlex.quote(str(folder))} {shlex.quote(save)} yes --rank 1 2")
     sys.stdout.flush()
+
+
+def _say_whose_settings(models: Models) -> None:
+    here, project, folder = Project.at(Path()), models.project, models.folder
+    if project.distrusted:
+        print(
+            f"{folder} was trained with a setting `{project.distrusted}` that you did not give here, so that is not "
+            "used. If it is yours, run `linkstack train` on the collection from the folder of its config.yaml.",
+            file=sys.stderr,
+        )
+    elif here.config and here.config != project.config and here.folder != project.folder:
+        print(f"{folder} keeps its own settings. `linkstack train` gives it those of config.yaml here.", file=sys.stderr)
 
 
 def _new_query(
@@ -119,9 +126,7 @@ def _new_query(
         raise InputError(FOR_WHOM)
     if library and library.suffix.lower() in (".tex", ".md", ".qmd", ".rmd"):
         raise InputError(f"--library: {library} is a manuscript. Give it as --draft.")
-    ids, liked = list(map(catalogue.author_id, authors)), named_works(like, catalogue, "yes", or_words=True)
-    if like and not liked:
-        raise InputError(f"--like: {like[0]} holds no entry with a title or a DOI")
+    ids, liked = list(map(catalogue.author_id, authors)), works_to_steer_by(like, catalogue, like=True)
     folder = catalogue.folder
     saved = SavedQuery.asking(
         authors=ids,
@@ -132,15 +137,15 @@ def _new_query(
         abstract=abstract,
     )
     unwanted = {
-        "exclude": [Library.read(path, folder) for path in exclude],
-        "unlike": named_works(unlike, catalogue, "no"),
+        "exclude": [Library.read(path, folder, to_exclude=True) for path in exclude],
+        "unlike": works_to_steer_by(unlike, catalogue, like=False),
     }
     return saved.model_copy(update=unwanted)
 
 
 def _saved_query(folder: Path, name: str) -> SavedQuery:
     with database(folder) as connection:
-        return History(connection, folder, "").named(name).as_it_is_now(folder)
+        return History(connection, folder).named(name).as_it_is_now(folder)
 
 
 def _under_a_name(folder: Path, saved: SavedQuery, name: str, replace: bool) -> SavedQuery:
@@ -148,19 +153,21 @@ def _under_a_name(folder: Path, saved: SavedQuery, name: str, replace: bool) -> 
     if is_read_only(folder):
         raise InputError(f"--save: {folder} is read-only")
     with database(folder) as connection:
-        earlier = History(connection, folder, "").find(key_of(name))
-    if earlier and not replace and not earlier.asks_the_same_as(saved):
-        raise InputError(f"--save: another question is called {name!r}. Add --replace to give this one its marks.")
+        history = History(connection, folder)
+        if name in history.names() and not replace and not history.named(name).asks_the_same_as(saved):
+            raise InputError(f"--save: another question is called {name!r}. Add --replace to give this one its marks.")
     return saved.model_copy(update={"name": name})
 
 
-def _where_listed(unmatched: list[Work], library: Path, folder: Path) -> str:
-    if is_read_only(folder):
-        return ""
-    rows = [(one.title, names_of(one, len(one.authors)), one.date[:4], one.venue, one.doi) for one in unmatched]
-    path = folder / STATE / "unmatched" / f"{library.name}.csv"
-    write_for_spreadsheets(path, pd.DataFrame(rows, columns=["title", "authors", "year", "venue", "doi"]))
-    return f". All are in {path}"
+def _with_all_unmatched(found: Answer, saved: SavedQuery, folder: Path) -> list[str]:
+    """The notes, and after the first few entries that the collection lacks, where the others are listed."""
+    if not saved.library or (more := len(found.unmatched) - MOST_NAMED) <= 0:
+        return found.notes
+    path, note = unmatched_file(folder, saved.library.place.file), f"  and {more:,} more"
+    with suppress(OSError):  # as where the home folder is read-only
+        write_unmatched(path, found.unmatched)
+        note += f". All are in {path}"
+    return [*found.notes[: 1 + MOST_NAMED], note, *found.notes[1 + MOST_NAMED :]]
 
 
 def _check_outputs(out: list[Path], saved: SavedQuery, models: Models, replace: bool, others: list[str]) -> None:
@@ -173,8 +180,7 @@ def _check_outputs(out: list[Path], saved: SavedQuery, models: Models, replace: 
             raise InputError(f"--out: {target} is one of the inputs, and would be lost. Name another file.")
         if not replace and target.is_file() and target.stat().st_size:
             with database(folder) as connection:
-                ours = History(connection, folder, "").outputs()
-            if not any(output.path == target.resolve() and output.is_as_written for output in ours):
-                raise InputError(
-                    f"--out: {target} exists, and is no list as {folder} gave it. Add --replace to lose it."
-                )
+                if not Outputs(connection, folder).holds_a_list(target):
+                    raise InputError(
+                        f"--out: {target} exists, and is no list as {folder} gave it. Add --replace to lose it."
+                    )

@@ -6,6 +6,7 @@ from linkstack.collection.built_in import tune_built_in
 from linkstack.collection.format2 import adopt_earlier_state
 from linkstack.collection.models import Models
 from linkstack.commands.refreshing import refresh_saved_lists
+from linkstack.core.wording import counted
 
 TASKS = {"authors": "Authors", "readers": "Libraries", "drafts": "Drafts"}
 
@@ -32,7 +33,7 @@ def learn_from_all(models: Models) -> bool:
         print(f"{models.folder} has too few works with references to learn from, so the built-in weights stay.")
     for task, found in backtests.items():
         print(
-            f"{TASKS[task]}: recall@20 of {found.lists:,} held-out lists is {found.built_in:.3f} with the built-in "
+            f"{TASKS[task]}: recall@20 of {counted(found.lists, 'held-out list')} is {found.built_in:.3f} with the built-in "
             f"weights, and {found.tuned:.3f} ± {found.standard_error:.3f} with tuned ones. "
             f"The {'tuned' if found.favours_tuning else 'built-in'} ones serve."
         )

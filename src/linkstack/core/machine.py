@@ -7,11 +7,13 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
+from linkstack.core.errors import InputError
+
 
 def require_posix() -> None:
-    """Exit with a message on Windows."""
+    """Raise an `InputError` on Windows."""
     if sys.platform == "win32":
-        sys.exit("error: linkstack's workflow runs on Linux and macOS. On Windows, use it inside WSL.")
+        raise InputError("linkstack runs on Linux and macOS. On Windows, use it inside WSL.")
 
 
 def find_room_for_caches() -> None:

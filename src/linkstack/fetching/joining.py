@@ -10,9 +10,10 @@ from linkstack.bibliography.cleaning import doi_in, squashed
 from linkstack.bibliography.evidence import TELLING_TITLE
 from linkstack.bibliography.folder import pairs_in, read_folder
 from linkstack.bibliography.works import Work
-from linkstack.collection.database import database, fact
+from linkstack.collection.database import fact, undamaged
+from linkstack.collection.opening import database
 from linkstack.collection.history import History
-from linkstack.collection.records import takes_updates
+from linkstack.collection.opening import takes_updates
 from linkstack.fetching.asking import HOME, id_of
 from linkstack.fetching.jobs import Harvest, Job, Memory, Request
 
@@ -27,8 +28,9 @@ def job_for(folder: Path, request: Request) -> Job:
     if not takes_updates(folder):
         return job
     with database(folder) as connection:
-        works, catalogue, history = list(read_folder(folder)), Catalogue(folder), History(connection, folder, "")
-        job.memory = Memory.model_validate_json(fact(connection, MEMORY) or "{}")
+        works, catalogue, history = list(read_folder(folder)), Catalogue(folder), History(connection, folder)
+        with undamaged("what the last fetch noted"):
+            job.memory = Memory.model_validate_json(fact(connection, MEMORY) or "{}")
         job.own = {key: work.ids["paper"] for work in works for key in _keys(work)}
         job.gaps = {work.ids["paper"]: [name for name in GAPS if not getattr(work, name)] for work in works}
         job.has_openalex_people = any(person.id.startswith(HOME) for work in works for person in work.authors)
@@ -41,11 +43,11 @@ def job_for(folder: Path, request: Request) -> Job:
         if not job.memory.is_fetched:
             cited = Counter(paper for _, paper in pairs_in(folder / "paper_file_ann.txt"))
             job.to_watch = sorted((work.ids["paper"] for work in works), key=lambda paper: -cited[paper])[:MOST_CITED]
-        for saved in map(history.named, history.names()):
+        for saved in history.readable():
             liked = [mark.work for mark in history.marks(saved) if mark.verdict == "yes"]
             given = catalogue.known_ids([*(saved.library.entries if saved.library else ()), *saved.like, *liked])
             own = (paper for author in saved.query.authors for paper in catalogue.written_by.get(author, ()))
-            job.to_watch += [*history.papers(saved.key), *filter(None, given), *own]
+            job.to_watch += [*history.lists(saved.key).papers, *filter(None, given), *own]
     return job
 
 

@@ -1,6 +1,5 @@
 """The page's routes. A POST changes the collection and names the question, whose page the script then fetches."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -9,20 +8,21 @@ from typing import Any
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from linkstack.bibliography.catalogue import described
+from linkstack.core.wording import counted
 from linkstack.bibliography.lists import Entry, ReadingList
 from linkstack.bibliography.names import NamesakesError
 from linkstack.bibliography.page import Templates
 from linkstack.bibliography.writing import writer_for
-from linkstack.collection.marks import table_of_decisions
+from linkstack.collection.marks import by_paper, table_of_decisions
 from linkstack.collection.reading_lists import heading
-from linkstack.collection.saved import SavedQuery, key_of
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import start_of
 from linkstack.core.store.spreadsheets import with_text_cells
 from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.recommend.stopping import CONFIDENCE, RECALL
 from linkstack.serving.asking import question_of
-from linkstack.serving.desk import Desk, Visit
+from linkstack.serving.desk import Desk, OutdatedError, Question, Visit
 from linkstack.serving.guards import LARGEST_REQUEST, guard
 
 VIEWS = {"list": "List", "screen": "Screen", "marks": "Marks"}
@@ -34,7 +34,7 @@ def app_for(desk: Desk, token: str) -> Flask:
     """The application, which answers only to those who have the token."""
     app, templates = Flask(__name__, static_folder=None), Templates(Path(__file__).with_name("page"))
     guard(app, token, templates.policy)
-    constants = {"token": token, "views": VIEWS, "key_of": key_of, "collection": desk.folder.resolve().name}
+    constants = {"token": token, "views": VIEWS, "counted": counted, "described": described, "collection": desk.folder.resolve().name}
     constants |= {"largest": LARGEST_REQUEST, "too_large": TOO_LARGE, "longest": LONGEST_LIST}
 
     @app.get("/")
@@ -42,55 +42,54 @@ def app_for(desk: Desk, token: str) -> Flask:
         view = request.args["view"] if request.args.get("view") in VIEWS else "list"
         with desk.visit() as visit:
             template, values = _contents(visit, request.args.get("q", ""), view)
-            return templates.render(template, view=view, names=visit.history.names(), **constants, **values)
+            values |= {"view": view, "addresses": visit.history.addresses(), "version": visit.memory.version}
+            return templates.render(template, **constants, **values)
 
     @app.post("/ask")
     def ask() -> dict[str, str]:
         words, author, papers = (request.form.get(name, "") for name in ("words", "author", "papers"))
+        uploads = list(filter(None, request.files.getlist("library")))
         with desk.visit() as visit:
-            return {
-                "q": visit.ask(question_of(visit.catalogue, words, author, papers, request.files.get("library"))).key
-            }
+            return {"q": visit.ask(question_of(visit.catalogue, words, author, papers, uploads)).address}
 
     @app.post("/mark/<any(yes, no, read, clear):verdict>")
-    def mark(verdict: Any) -> dict[str, str]:
-        key, paper = request.form["q"], request.form["paper"]
+    def mark(verdict: Any) -> dict[str, Any]:
         with desk.visit() as visit:
-            saved = visit.mark(visit.question(key), paper, verdict)
-        return {"q": saved.key}
+            question = _question(visit)
+            shown = visit.as_shown(question, request.form["paper"], request.form.get("version", 0, int))
+            question, has_changed = visit.mark(question, shown, verdict, request.form.get("was"))
+        return {"q": question.address, **({} if has_changed else {"unchanged": "yes"})}
 
     @app.post("/limit")
     def limit() -> dict[str, str]:
-        key, limits = request.form["q"], _limits()
         with desk.visit() as visit:
-            visit.history.keep(saved := visit.question(key).with_filters(**limits))
-        return {"q": saved.key}
+            address, saved = _question(visit)
+            return {"q": visit.keep(Question(address, saved.with_filters(**_limits()))).address}
 
     @app.post("/name")
     def name() -> dict[str, str]:
-        key, new = request.form["q"], request.form["name"]
         with desk.visit() as visit:
-            return {"q": visit.name(visit.question(key), new).key}
+            return {"q": visit.name(_question(visit), request.form["name"]).address}
 
     @app.post("/forget")
     def forget() -> dict[str, str]:
-        key = request.form["q"]
         with desk.visit() as visit:
-            visit.history.forget(visit.question(key))
+            visit.forget(_question(visit))
         return {"q": ""}
 
     @app.post("/download/<any(ris, bib, csv):kind>")
     def download(kind: str) -> Response:
-        key, papers = request.form["q"], request.form.get("papers", "").splitlines()
         with desk.visit() as visit:
-            text = _file(visit, visit.question(key), papers, kind)
+            text = _file(visit, _question(visit), request.form.get("papers", "").splitlines(), kind)
         return Response(text, mimetype="text/plain", headers={"Content-Disposition": "attachment"})
 
     @app.errorhandler(InputError)
     def refused(error: InputError) -> tuple[Any, int]:
         if isinstance(error, NamesakesError):
             return {"error": f"{error.summary} Which do you mean?", "authors": list(error.choices.items())}, 400
-        return {"error": _sentence(error)}, 400
+        if "text/html" in request.headers.get("Accept", ""):
+            return templates.render("refusal.html", error=_sentence(error)), 400
+        return {"error": _sentence(error)}, 409 if isinstance(error, OutdatedError) else 400
 
     @app.errorhandler(HTTPException)
     def failed(error: HTTPException) -> tuple[Any, int]:
@@ -101,24 +100,29 @@ def app_for(desk: Desk, token: str) -> Flask:
     return app
 
 
-def _contents(visit: Visit, key: str, view: str) -> tuple[str, dict[str, Any]]:
+def _question(visit: Visit) -> Question:
+    return visit.question(request.form["q"])
+
+
+def _contents(visit: Visit, address: str, view: str) -> tuple[str, dict[str, Any]]:
     """A template and its values. A question that gets no list keeps its page, so that its limits can be changed."""
-    values: dict[str, Any] = {"saved": None, "error": ""}
+    values: dict[str, Any] = {"saved": None, "q": "", "error": ""}
     try:
-        if not key:
+        if not address:
             corpus = visit.collection.models.corpus("readers")
             return "start.html", values | {"records": field_of(corpus.graph).is_record.sum()}
-        values["saved"] = saved = visit.question(key)
-        values["heading"] = heading(saved, visit.catalogue)
-        values["counts"] = Counter(mark.verdict for mark in visit.history.marks(saved))
+        question = visit.question(address)
+        present, lost = by_paper(visit.history.marks(question.saved), visit.catalogue)
+        values |= {"q": question.address, "saved": question.saved, "marks": len(present) + len(lost)}
+        values["heading"] = heading(question.saved, visit.catalogue)
         if view == "marks":
-            return "marks.html", values | {"marked": visit.marked(saved)}
+            return "marks.html", values | dict(zip(("marked", "lost"), visit.marked(question), strict=True))
         if view == "screen":
-            progress = visit.screened(saved)
+            progress = visit.screened(question)
             rule = {"recall": RECALL, "confidence": CONFIDENCE}
             return "screen.html", values | rule | {"progress": progress, "found": [0, *accumulate(progress.included)]}
-        listed, notes, _ = visit.listed(saved)
-        return "papers.html", values | {"listed": listed, "notes": notes, "interests": _by_interest(listed.entries)}
+        found = visit.listed(question)
+        return "papers.html", values | found._asdict() | {"interests": _by_interest(found.listed.entries)}
     except InputError as error:
         return "question.html" if values["saved"] else "desk.html", values | {"error": _sentence(error)}
 
@@ -140,11 +144,13 @@ def _limits() -> dict[str, Any]:
     return dates | {"k": k}
 
 
-def _file(visit: Visit, saved: SavedQuery, papers: list[str], kind: str) -> str:
+def _file(visit: Visit, question: Question, papers: list[str], kind: str) -> str:
+    saved, version = question.saved, request.form.get("version", 0, int)
     if kind == "csv":
         decisions = table_of_decisions(visit.history.marks(saved), visit.catalogue)
         return "\ufeff" + with_text_cells(decisions).to_csv(index=False)  # without this mark, Excel garbles accents
-    entries, keys = [visit.entry(saved, paper) for paper in papers], saved.draft.keys if saved.draft else ()
+    entries = [visit.as_shown(question, paper, version).entry for paper in papers]
+    keys = saved.draft.keys if saved.draft else ()
     return writer_for(Path(f"list.{kind}"))(ReadingList("", "", entries, [], taken_keys=keys))
 
 

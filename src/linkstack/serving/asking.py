@@ -1,5 +1,6 @@
 """From the page's form to a question. Nothing in it is taken as the path of a file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -7,38 +8,61 @@ import xxhash
 from werkzeug.datastructures import FileStorage
 
 from linkstack.bibliography.catalogue import Catalogue
-from linkstack.bibliography.cleaning import doi_in, one_line
+from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line
 from linkstack.bibliography.formats.files import LONGEST_TEXT
 from linkstack.bibliography.works import Work
 from linkstack.collection.history import is_related
-from linkstack.collection.saved import Library, Place, SavedQuery
+from linkstack.collection.saved import Library, SavedQuery
+from linkstack.collection.places import Place
+from linkstack.collection.database import work_as_json
+from linkstack.core.wording import first_few
+from linkstack.bibliography.names import people_called, spelling_of
 from linkstack.core.errors import InputError
 from linkstack.core.store.transactions import STATE
 from linkstack.manuscripts.reading import READERS
 
-MOST_PAPERS = 1000
+MOST_PAPERS, LONGEST_NAME = 1000, 500
 
 
-def question_of(catalogue: Catalogue, words: str, author: str, papers: str, upload: FileStorage | None) -> SavedQuery:
-    """As `--like`, `--author` and `--library` would ask."""
+def question_of(
+    catalogue: Catalogue, words: str, author: str, papers: str, uploads: Sequence[FileStorage]
+) -> SavedQuery:
+    """As `--like`, `--author` and `--library` would ask. Words that are a DOI, an id or a name are taken as that."""
     words, author, lines = one_line(words), one_line(author), list(filter(None, map(one_line, papers.splitlines())))
-    if not (words or author or lines or upload):
+    if not (words or author or lines or uploads):
         raise InputError("give some words, an author, a few papers or a library file")
-    if len(words) > LONGEST_TEXT or len(author) > 500 or len(lines) > MOST_PAPERS:
+    if len(words) > LONGEST_TEXT or len(author) > LONGEST_NAME or len(lines) > MOST_PAPERS:
         raise InputError(
             f"a question may have one author, {LONGEST_TEXT:,} characters of words and {MOST_PAPERS:,} papers"
         )
+    if words and _names_papers(words, catalogue):
+        words, lines = "", [words, *lines]
+    elif words and not author and _names_an_author(words, catalogue):
+        words, author = "", words
     return SavedQuery.asking(
         authors=[catalogue.author_id(author)] if author else [],
-        library=_library(upload, catalogue.folder) if upload else None,
+        library=_library(uploads, catalogue.folder) if uploads else None,
         like=[*([Work(title=words)] if words else []), *_papers(lines, catalogue)],
+    )
+
+
+def _names_papers(words: str, catalogue: Catalogue) -> bool:
+    is_an_id = catalogue.paper_id(words) and not words.isalpha()
+    return bool(is_an_id or all(map(ONLY_A_DOI.fullmatch, words.replace("doi: ", "doi:").split())))
+
+
+def _names_an_author(words: str, catalogue: Catalogue) -> bool:
+    """One word may as well be a topic."""
+    wanted = spelling_of(words) if len(words) <= LONGEST_NAME else ()
+    return 1 < len(wanted) <= 5 and any(
+        spelling_of(catalogue.names[id]) == wanted for id in people_called(words, catalogue.names)
     )
 
 
 def with_later_upload(saved: SavedQuery, new: Library | None) -> SavedQuery:
     """The question with `new` in place of its upload, if that has the same name and most of its entries."""
     old = saved.library
-    if not (old and new and STATE in old.place.file.parts and old.place.file.name == new.place.file.name):
+    if not (old and new and old.is_an_upload and old.place.file.name == new.place.file.name):
         return saved
     before, now = ([entry.doi or entry.title for entry in each.entries] for each in (old, new))
     return saved.model_copy(update={"library": new}) if is_related(before, set(now)) else saved
@@ -49,22 +73,32 @@ def _papers(lines: list[str], catalogue: Catalogue) -> list[Work]:
     works = []
     for line in lines:
         for given in [line] if catalogue.paper_id(line) else [*filter(None, map(doi_in, line.split()))] or [line]:
-            paper = catalogue.paper_id(given) or catalogue.known_ids([Work(title=given)])[0] or catalogue.called(given)
-            if not paper:
+            paper = catalogue.paper_id(given) or catalogue.known_ids([Work(title=given)])[0]
+            if not (paper := paper or catalogue.finder.called(given)):
                 raise InputError(f"the collection has no paper “{given}”. Its title or abstract can serve as words.")
             works.append(catalogue.work(paper))
     return works
 
 
-def _library(upload: FileStorage, folder: Path) -> Library:
-    """Only its entries are kept. Its place holds no file, and tells it from another of the same name."""
-    name, content = one_line(upload.filename or "").rpartition("/")[2][-60:].lstrip(".") or "library", upload.read()
+def _library(uploads: Sequence[FileStorage], folder: Path) -> Library:
+    """Only their entries are kept. Its place holds no file, and tells it from another of the same name."""
+    named = sorted(((_name_of(upload), upload.read()) for upload in uploads), key=lambda each: each[0])
+    entries = [entry for name, content in named for entry in _entries(name, content, folder)]
+    mark = xxhash.xxh3_64_hexdigest(ascii(sorted(map(work_as_json, entries))).encode())
+    name = first_few([name for name, _ in named], 2, " and " if len(named) == 2 else ", ")
+    return Library(place=Place.of(folder / STATE / mark / name, folder), entries=entries)
+
+
+def _name_of(upload: FileStorage) -> str:
+    return one_line(upload.filename or "").rpartition("/")[2][-60:].lstrip(".") or "library"
+
+
+def _entries(name: str, content: bytes, folder: Path) -> list[Work]:
     if Path(name).suffix.lower() in READERS:
         raise InputError(f"“{name}” is a manuscript. Check it with `linkstack suggest --draft`.")
     with TemporaryDirectory() as scratch:
         (path := Path(scratch, name)).write_bytes(content)
         try:
-            entries = Library.read(path, folder).entries
+            return Library.read(path, folder).entries
         except InputError as error:
             raise InputError(str(error).replace(str(path), f"“{name}”")) from None
-    return Library(place=Place.of(folder / STATE / xxhash.xxh3_64_hexdigest(content) / name, folder), entries=entries)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,17 +15,22 @@ from linkstack.core.errors import InputError
 
 FilePath = str | Path
 RECOVER = "Delete it and run again, or use `linkstack recover`."
-FORMAT = 3  # of everything that a run stores; see docs/cache.md
+FORMAT = 4  # of everything that a run stores; see docs/cache.md
 
 
 @contextmanager
 def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
-    """Open a binary file for writing under a temporary name, and rename it to `path` once the last byte is out."""
-    path = Path(path)
+    """Open a binary file for writing under a temporary name, and rename it to `path` once the last byte is out.
+
+    A file that is there keeps its mode, and a link to it stays a link.
+    """
+    path = Path(path).resolve() if Path(path).is_symlink() else Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         with partial.open("wb") as file:
+            if path.is_file():
+                shutil.copymode(path, partial)
             yield file
         partial.replace(path)
     except FileNotFoundError:  # of something that the caller reads meanwhile

@@ -4,16 +4,20 @@ The new files are written to `staged/`. One rename of that to `committed/` decid
 into place, and whoever next takes the lock finishes that if need be.
 """
 
-import fcntl
 import logging
 import os
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISDIR, S_ISREG
+
+from linkstack.core.errors import InputError
+from linkstack.core.machine import require_posix
 
 STATE = ".linkstack"  # the subfolder that holds all but the documented tables
+LOCK, TRAINING = Path(STATE, "lock"), Path(STATE, "training")
 log = logging.getLogger(__name__)
 _holders: set[tuple[int, Path]] = set()  # threads, with the folders that they have locked
 
@@ -21,6 +25,10 @@ _holders: set[tuple[int, Path]] = set()  # threads, with the folders that they h
 @contextmanager
 def file_lock(path: Path, waiting_for: str) -> Iterator[int]:
     """Wait for a lock that the system frees when its holders die. Yield its descriptor, which a child may inherit."""
+    require_posix()
+    import fcntl  # which Windows lacks
+
+    _refuse_links(path.parent)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
         try:
@@ -28,6 +36,11 @@ def file_lock(path: Path, waiting_for: str) -> Iterator[int]:
         except BlockingIOError:
             log.warning(f"Waiting for {waiting_for}.")
             fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError as error:
+            raise InputError(
+                f"{path} cannot be locked ({error.strerror}), as on some network drives. Without a lock, two commands "
+                "could damage the collection, so move it to a local disk."
+            ) from None
         yield file.fileno()
 
 
@@ -36,9 +49,11 @@ def locked(folder: Path) -> Iterator[None]:
     """While this lasts, the folder is whole and nobody else changes it. It may be nested."""
     holder = threading.get_ident(), folder.resolve()
     if holder in _holders or is_read_only(folder):
+        if holder not in _holders:
+            _refuse_links(folder / STATE)
         yield
         return
-    with file_lock(folder / STATE / "lock", f"another command on {folder}"):
+    with file_lock(folder / LOCK, f"another command on {folder}"):
         _holders.add(holder)
         try:
             _move_into_place(folder)
@@ -81,6 +96,20 @@ def is_read_only(folder: Path) -> bool:
     return bool(existing) and not os.access(existing[0], os.W_OK)
 
 
+def _refuse_links(state: Path) -> None:
+    """A collection may come from anyone, and a link in it would lead our reads, writes and deletions outside."""
+    paths = [state]
+    for path in paths:
+        with suppress(FileNotFoundError):  # the lock's holder may be at work
+            if S_ISDIR(mode := path.lstat().st_mode):
+                paths += [] if path == state.parent / TRAINING else path.iterdir()  # only our own is ever entered
+            elif not S_ISREG(mode):
+                raise InputError(
+                    f"{path} is a link or a special file, which linkstack never puts there and will not follow. "
+                    "Delete it, or put a copy of what it leads to in its place."
+                )
+
+
 def _move_into_place(folder: Path) -> None:
     if not (committed := folder / STATE / "committed").exists():
         return
@@ -88,6 +117,8 @@ def _move_into_place(folder: Path) -> None:
         target = folder / source.relative_to(committed)
         if source.is_dir() and target.exists():
             shutil.rmtree(target)
+        elif source.is_file() and target.is_file():
+            shutil.copymode(target, source)
         source.replace(target)
     for path in (folder, folder / STATE):
         _flush(path)

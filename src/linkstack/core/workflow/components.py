@@ -106,13 +106,17 @@ class Component:
 def build(reference: Reference, run_folder: Path | None = Path()) -> Any:
     """The component that `Component.reference` described, for the run that works in `run_folder`.
 
-    With no `run_folder`, a user's module must be imported already, or installed.
+    With no `run_folder`, nothing is imported, so the config must have named a user's component already.
     """
     if "built_in" in reference:
         found = _built_in(reference["kind"], reference["built_in"])
+    elif run_folder:
+        (found,) = find(reference["path"], [run_folder / reference["folder"]] if reference.get("folder") else [])
     else:
-        folders = [run_folder / reference["folder"]] if run_folder and reference.get("folder") else []
-        (found,) = find(reference["path"], folders)
+        module, _, name = reference["path"].rpartition(".")
+        found = vars(sys.modules[module]).get(name) if module in sys.modules else None  # type: ignore[assignment]
+        if not (inspect.isclass(found) and issubclass(found, Component)):
+            raise InputError(f"a saved model needs {reference['path']}, which your config's `components` does not name")
     component = found(reference.get("settings"))
     component.name = reference.get("name", component.name)
     return component

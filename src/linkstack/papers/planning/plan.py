@@ -15,6 +15,7 @@ from linkstack.core.workflow.plans import COMPANIONS, Plan, require_readable
 from linkstack.papers.data.conventions import conventional_settings, may_join_one_kind
 from linkstack.papers.data.files import ATTRIBUTE_ROLES, TEST_ROLES, Files
 from linkstack.papers.planning.contest import Contest
+from linkstack.papers.planning.folder_settings import settings_beside
 from linkstack.papers.planning.headers import items_have_text, links_have_weights, tables_with_dates
 from linkstack.papers.planning.lineup import Lineup
 from linkstack.papers.planning.messages import (
@@ -68,7 +69,7 @@ class PapersPlan(Plan[Settings]):
     ) -> None:
         folder = Path(str(config.get("data", DEFAULT_DATA))).expanduser()
         with steady(folder):  # which finishes an update that was killed
-            self.folder_settings = _folder_settings(folder)
+            self.folder_settings = settings_beside(folder)
         # What the ids are is a fact about the files, and an earlier config.yaml states a default for it.
         facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
         self.given = given = overlay(self.folder_settings, config) | facts
@@ -391,15 +392,3 @@ class PapersPlan(Plan[Settings]):
             data = "the generated demo graph" if self.is_demo else self.name
             lines += ["", *submission_lines(self.results, self.work, data, self.settings.ratios, self.tables)]
         return lines
-
-
-def _folder_settings(folder: Path) -> dict[str, Any]:
-    """What a linkstack.yaml beside the data sets."""
-    path = folder / "linkstack.yaml"
-    given = (read_yaml(path) or {}) if path.is_file() else {}
-    if not isinstance(given, dict):
-        raise InputError(f"{path} must hold keys and their values, as config.yaml does")
-    check_format(path, given.pop("format", FORMAT))
-    if misplaced := [key for key in (*RUN_KEYS, *COMPANIONS) if key in given and key != "ids"]:
-        raise InputError(f"{path} cannot set `{misplaced[0]}`. Move it to config.yaml.")
-    return given

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from linkstack.bibliography.cleaning import doi_in, words_of
-from linkstack.bibliography.names import one_person_called
+from linkstack.bibliography.names import as_shown, one_person_called
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
 from linkstack.core.read.ids import IdIndex
@@ -37,14 +37,17 @@ class Corpus:
     versions: list[list[int]] = field(default_factory=list)  # a paper, and the first that it is a version of
     perhaps_written: list[list[int]] = field(default_factory=list)  # an author, and a paper that bears their name
     vocabulary: str = ""  # as `vocabulary_of` gives it, if it was noted
+    former_papers: Mapping[str, str] = field(default_factory=dict)  # today's id for each that an update did away with
 
     def find(self, side: str, ids: Iterable[Any]) -> np.ndarray:
         """The number of each `author` or `paper`, or -1. 7, 7.0 and "7" are one id, and a paper's DOI serves too."""
         given = list(ids)
-        numbers = (self._authors if side == "author" else self._papers).find(given)
+        numbers, former = (self._authors if side == "author" else self._papers).find(given), self.former_papers
         if side == "paper":
             for place in np.flatnonzero(numbers < 0):
                 numbers[place] = self._by_doi.get(doi_in(str(given[place])), -1)
+            if places := [place for place in np.flatnonzero(numbers < 0) if str(given[place]) in former]:
+                numbers[places] = self._papers.find([former[str(given[place])] for place in places])
         return numbers
 
     def require(self, side: str, ids: Sequence[Any]) -> np.ndarray:
@@ -58,7 +61,7 @@ class Corpus:
         """The id of the one author who has this id or name. The `InputError` otherwise lists the candidates."""
         if (number := self.find("author", [wanted])[0]) >= 0:
             return str(self.graph.author_ids[number])
-        names = {id: self.names.get(id, id) for id in map(str, self.graph.author_ids.tolist())}
+        names = {id: as_shown(self.names.get(id, id)) for id in map(str, self.graph.author_ids.tolist())}
         return one_person_called(str(wanted), names, self._titles_by)
 
     def name_of(self, side: str, number: int) -> str:
@@ -68,7 +71,7 @@ class Corpus:
         if side == "paper" and self.citations and self.citations[number]:
             return _shortened(re.sub(r"(?:, [VPp]\w*\d\w*)+$", "", self.citations[number]))
         id = str(getattr(self.graph, f"{side}_ids")[number])
-        return self.names.get(id, id) if side == "author" else id
+        return as_shown(self.names.get(id, id)) if side == "author" else id
 
     def word_counts(self, texts: Sequence[str]) -> Sparse:
         """Text by word, without the words that no paper has. Words go by their hashes, which those might share."""
@@ -109,6 +112,21 @@ class Corpus:
         for texts in (self.titles, self.citations):
             mask[: len(texts)] |= np.array(list(map(bool, texts)), bool)
         return mask
+
+    @cached_property
+    def retracted_ids(self) -> list[str]:
+        """Those of the `retracted` papers."""
+        return list(map(str, self.graph.paper_ids[self.retracted]))
+
+    @cached_property
+    def is_sound(self) -> np.ndarray:
+        """For each paper 1, or 0 if it is retracted."""
+        return np.isin(np.arange(self.graph.n_papers), self.retracted, invert=True).astype(np.float32)
+
+    @cached_property
+    def id_hashes(self) -> np.ndarray:
+        """One for each paper's id, which is the same in any process."""
+        return pd.util.hash_array(self.graph.paper_ids.astype(object), categorize=False)
 
     @cached_property
     def first_versions(self) -> np.ndarray:

@@ -78,7 +78,7 @@ def explain(corpus: Corpus, queries: Queries, pairs: np.ndarray) -> list[str]:
         return []
     graph, papers = corpus.graph, _papers(corpus.graph)
     is_plain = queries.are_authors and not graph.has("dates")
-    found = _paths(graph, queries, pairs, is_plain)
+    found = _paths(corpus, queries, pairs, is_plain)
     by_content = (_by_vectors if is_plain else _by_words)(graph, queries, pairs)
     citations, readers, reasons = degrees(graph.cited_by), degrees(graph.readers), []
     for row, paper in enumerate(pairs[:, 1].tolist()):
@@ -160,14 +160,23 @@ def _papers(graph: Graph) -> _Papers:
     return _Papers(is_new, (graph.cited_by @ is_new.astype(np.float32)).astype(int), transposed(graph.wrote))
 
 
-def _paths(graph: Graph, queries: Queries, pairs: np.ndarray, is_plain: bool) -> dict[str, list[list[int]]]:
+def _paths(corpus: Corpus, queries: Queries, pairs: np.ndarray, is_plain: bool) -> dict[str, list[list[int]]]:
     """For each clause, how many nodes lie between the query and each paper, and the one that says most."""
+    graph = corpus.graph
     time, writers = timeline_of(graph), _papers(graph).writers
-    cited = graph.history[queries.author] if queries.are_authors else queries.references
+
+    def sound(papers: Sparse) -> Sparse:
+        """A retracted paper is no reason to read another."""
+        if corpus.retracted:
+            papers = scaled(papers, columns=corpus.is_sound)
+            papers.eliminate_zeros()
+        return papers
+
+    cited = sound(graph.history[queries.author] if queries.are_authors else queries.references)
     drafters = Sparse(queries.authors.shape) if queries.are_authors else queries.authors
     team = queries.authors @ graph.coauthors
     team = team - team.multiply(queries.authors)
-    written = (queries.authors @ graph.wrote).sign()
+    written = sound((queries.authors @ graph.wrote).sign())
     between: dict[str, Callable[[], tuple[Sparse, Sparse]]] = {
         "yours": lambda: (drafters, writers),
         "cited_before": lambda: (drafters, graph.readers),
@@ -176,7 +185,7 @@ def _paths(graph: Graph, queries: Queries, pairs: np.ndarray, is_plain: bool) ->
         "by_coauthor": lambda: (team, writers),
         "by_cited": lambda: (without_self((cited @ writers), queries.itself), writers),
         "co_cited": lambda: ((cited @ graph.cited_by), graph.cited_by),
-        "cited_by_alike": lambda: (_most_alike(graph, queries), graph.cited_by),
+        "cited_by_alike": lambda: (sound(_most_alike(graph, queries)), graph.cited_by),
         "coauthors": lambda: (team, graph.readers),
         "cited_by_history": lambda: (scaled(cited, columns=time.slow), graph.cited_by),
         "peers": lambda: (cited @ graph.readers, graph.readers),

@@ -77,6 +77,17 @@ class Skipped(NamedTuple):
         return [*notes, "nothing in the data fits what you gave"] if self.far_off else notes
 
 
+def without_retracted(corpus: Corpus, query: Query) -> tuple[Query, np.ndarray]:
+    """The query without the retracted papers that it cites or likes, and their numbers."""
+    changes, found = {}, [np.empty(0, int)]
+    for part in ("references", "liked") if corpus.retracted else ():
+        numbers = corpus.find("paper", ids := getattr(query, part))
+        is_retracted = np.isin(numbers, corpus.retracted)
+        changes[part] = [id for id, it_is in zip(ids, is_retracted, strict=True) if not it_is]
+        found.append(numbers[is_retracted])
+    return query.model_copy(update=changes), np.unique(np.concatenate(found))
+
+
 def task_of(authors: Sequence[str], title: str, abstract: str, has_library: bool) -> Task:
     """One author alone is a known author, and a library alone a new reader. Anything else is a draft."""
     if title or abstract or len(authors) + has_library > 1:

@@ -19,7 +19,7 @@ from linkstack.papers.recommend.corpus import Corpus
 from linkstack.papers.recommend.explanations import explain
 from linkstack.papers.recommend.filters import filtered
 from linkstack.papers.recommend.interests import Topic
-from linkstack.papers.recommend.query import Query, Skipped, Task, as_draft, look_up
+from linkstack.papers.recommend.query import Query, Skipped, Task, as_draft, look_up, without_retracted
 from linkstack.papers.recommend.saved_models import SavedModels
 from linkstack.papers.recommend.settings import Filters
 from linkstack.papers.recommend.similar import most_similar
@@ -57,7 +57,7 @@ class Recommender:
         Example:
             >>> collection.recommend("Beta Bravo", k=10, since=2020)
         """
-        query = Query(task="authors", authors=[self.models.corpus("authors").author_id(author)])
+        query = Query(task="authors", authors=[self._author_id("authors", author)])
         return self.list_for(query, _checked(k, filters))
 
     def recommend_for_papers(self, papers: Iterable[Id], k: int = 20, **filters: Any) -> pd.DataFrame:
@@ -74,6 +74,7 @@ class Recommender:
         task: Task = "readers" if self.models.has("readers") else "authors"
         corpus, wanted = self.models.corpus(task), _checked(k, filters)
         cited = np.unique(corpus.require("paper", _listed(papers)))
+        _warn_of_retracted(corpus, cited)
         if task == "readers" or isinstance(self.models, BuiltInModel):
             return self.list_for(Query(task=task, references=corpus.graph.paper_ids[cited].tolist()), wanted)
         # With no reranker for new readers, the reader joins the graph, and all must be derived from it again.
@@ -112,6 +113,7 @@ class Recommender:
             "references": [*map(str, _listed(references))],
         }
         draft = as_draft({"draft": "", "title": title, "abstract": abstract, **parts}, "the draft")
+        _warn_of_retracted(corpus := self.models.corpus("drafts"), corpus.find("paper", draft.references))
         table = self.list_for(draft, _checked(k, filters))
         skipped = table.attrs["skipped"]
         for note in skipped.notes():
@@ -137,6 +139,7 @@ class Recommender:
         require_type("words", words, str, "text")
         liked, unliked = (list(map(str, _listed(ids))) for ids in (papers, unlike))
         query = Query(liked=liked, unliked=unliked, liked_texts=[words] if words.strip() else [], only_similar=True)
+        _warn_of_retracted(corpus := self.models.corpus(query.task), corpus.find("paper", liked))
         table = self.list_for(query, _checked(k, filters))
         for note in table.attrs.pop("skipped").notes():
             warnings.warn(note, stacklevel=2)
@@ -145,8 +148,9 @@ class Recommender:
     def list_for(self, query: Query, filters: Filters) -> pd.DataFrame:
         """One list, in which what the query would cite next takes turns with more on each of its topics."""
         corpus = self.models.corpus(query.task)
+        query, retracted = without_retracted(corpus, query)
         liked, unliked = marked_in(corpus, query)
-        rows, skipped = self._without_marked(corpus, query, liked.papers, unliked)
+        rows, skipped = self._without_marked(corpus, query, liked.papers, unliked, retracted)
         topics = topics_of(corpus, query, rows, liked, self.models.finds_interests)
         skipped = skipped._replace(blank=0, far_off=not topics and is_far_off(corpus, query, rows))
         if query.only_similar or skipped.far_off:
@@ -169,12 +173,18 @@ class Recommender:
     def next_to_screen(self, query: Query, filters: Filters) -> tuple[pd.DataFrame, int]:
         """A list of the one unmarked record that is most like what the query likes, and how many records are left."""
         corpus = self.models.corpus(query.task)
-        liked, unliked = marked_in(corpus, query)
-        rows, _ = filtered(corpus, self._without_marked(corpus, query, liked.papers, unliked)[0], ALONE, filters)
-        is_open = rows.open_to(0) & field_of(corpus.graph).is_record
+        liked, unliked = marked_in(corpus, without_retracted(corpus, query)[0])
+        is_open, _ = self.records_open_to(query, filters)
         papers, scores, reasons = most_similar(corpus, Topic("", 1, liked), unliked, is_open, len(is_open), explained=1)
         table = pd.DataFrame({"rank": 1, "score": scores[:1], "reason": reasons[:1]})
         return _labelled(corpus, table, papers[:1]), len(papers)
+
+    def records_open_to(self, query: Query, filters: Filters) -> tuple[np.ndarray, int]:
+        """A mask of the records that are not the query's own, marked or filtered out. And how many there are in all."""
+        corpus = self.models.corpus(query.task)
+        marked, is_record = corpus.require("paper", [*query.liked, *query.unliked]), field_of(corpus.graph).is_record
+        rows, _ = filtered(corpus, self._without_marked(corpus, query, marked)[0], ALONE, filters)
+        return rows.open_to(0) & is_record, int(is_record.sum())
 
     def lists(self, queries: Sequence[Query], filters: Filters) -> pd.DataFrame:
         """The lists of queries of one task, after a column `author` or `draft`. `attrs` has what was `skipped`."""
@@ -207,10 +217,18 @@ class Recommender:
         columns = {owners.name: owners.to_numpy()[pairs[:, 0]], "rank": ranks, "score": scores, "reason": reasons}
         return _labelled(corpus, pd.DataFrame(columns), pairs[:, 1])
 
+    def _author_id(self, task: Task, author: Id) -> str:
+        return self.models.corpus(task).author_id(author)
+
     def _id_if_known(self, author: Id) -> str:
         with suppress(InputError):
-            return self.models.corpus("drafts").author_id(author)
+            return self._author_id("drafts", author)
         return str(author)
+
+
+def _warn_of_retracted(corpus: Corpus, papers: np.ndarray) -> None:
+    for paper in np.intersect1d(papers, corpus.retracted).astype(int):
+        warnings.warn(f"{corpus.name_of('paper', paper)} is retracted, so the list does not go by it", stacklevel=3)
 
 
 def _labelled(corpus: Corpus, table: pd.DataFrame, papers: np.ndarray) -> pd.DataFrame:

@@ -1,10 +1,12 @@
 // The server makes every screen. This script sends what the reader does, and puts the next screen in place.
 const address = () => new URLSearchParams(location.search);
 const undoing = []; // each mark of this tab, with the verdict that it replaced
+// What is on the screen when the reader acts. By the action's turn, the address may be another question's.
+const onScreen = () => ({ ...part("main").dataset });
 let queue = Promise.resolve();
 
-// One action at a time, so that quick marks arrive in order, and each knows the name that the first gave the question.
-function act(action) {
+// One action at a time, so that quick marks arrive in order. Undo is offered only beside what is said of a mark.
+function act(action, isOfAMark = false) {
   queue = queue.then(async () => {
     const slow = setTimeout(() => say("Waiting for the collection, which another command may be changing…"), 1500);
     part("failure").replaceChildren();
@@ -17,7 +19,7 @@ function act(action) {
     }
     clearTimeout(slow);
     part("main").ariaBusy = false;
-    part("undo").hidden = !undoing.length;
+    part("undo").hidden = !(isOfAMark && undoing.length);
   });
 }
 
@@ -30,6 +32,7 @@ function showFailure({ error, authors = [] }) {
   for (const [id, told] of authors) {
     const button = Object.assign(document.createElement("button"), { textContent: told.startsWith(id) ? told : `${id}: ${told}` });
     button.addEventListener("click", () => {
+      if (!part("ask").author.value) part("ask").words.value = ""; // the name was given there
       part("ask").author.value = id;
       part("ask").requestSubmit();
     });
@@ -40,29 +43,28 @@ function showFailure({ error, authors = [] }) {
 
 async function request(url, options) {
   const response = await fetch(url, options);
-  if (!response.ok) throw await response.json();
+  if (!response.ok) throw { ...(await response.json()), isOutdated: response.status === 409 };
   return response;
 }
 
-function post(path, fields = {}) {
+function post(path, fields) {
   const body = new FormData();
-  for (const [name, value] of Object.entries({ q: address().get("q") ?? "", ...fields })) body.set(name, value);
+  for (const [name, values] of Object.entries(fields)) for (const value of [values].flat()) body.append(name, value);
   return request(`${path}?token=${address().get("token")}`, { method: "POST", body });
 }
 
-// Send a change, and return the address of the question as it now is.
-async function change(path, fields, view = address().get("view")) {
-  const { q } = await (await post(path, fields)).json();
-  return `?${new URLSearchParams({ token: address().get("token"), ...(q && { q }), ...(q && view && { view }) })}`;
-}
+const change = async (path, fields) => (await post(path, fields)).json();
+const addressOf = (q, view) => `?${new URLSearchParams({ token: address().get("token"), ...(q && { q }), ...(q && view && { view }) })}`;
 
 // Put the screen of the present address in place. If it is the same question's, the reader stays where they were.
 async function show(isSame) {
   const page = new DOMParser().parseFromString(await (await request(location.search)).text(), "text/html");
   const focused = document.activeElement;
   const [place, words, mapIsOpen] = [papers().indexOf(focused.closest("[data-paper]")), part("words")?.value, part("map")?.open];
-  const wasOnMap = focused.closest("#map");
+  const [wasOnMap, record] = [focused.closest("#map"), screened()?.dataset.paper];
+  if (page.getElementById("main").dataset.q !== onScreen().q && !isSame) undoing.length = 0;
   document.title = page.title;
+  Object.assign(part("main").dataset, page.getElementById("main").dataset);
   for (const id of ["main", "saved"]) part(id).replaceChildren(...page.getElementById(id).childNodes);
   if (isSame && part("words")) part("words").value = words ?? "";
   if (part("map")) part("map").open = mapIsOpen ?? true;
@@ -76,16 +78,21 @@ async function show(isSame) {
     (next ?? part("main")).focus({ preventScroll: true });
     if (next?.getBoundingClientRect().top < 0) next.scrollIntoView(); // as after a long abstract
   }
+  if (isSame && record && record !== screened()?.dataset.paper) showFromItsTop(document.querySelector(".screen"));
+}
+
+function showFromItsTop(element) {
+  if (element?.getBoundingClientRect().top < 0) scrollBy(0, element.getBoundingClientRect().top - 8);
 }
 
 async function go(url) {
-  if (new URLSearchParams(url).get("q") !== address().get("q")) undoing.length = 0;
   history.pushState(null, "", url);
   await show(false);
 }
 
-async function stay(url) {
-  history.replaceState(null, "", url);
+// Show a question anew after a change, unless the reader has moved on to another.
+async function stay(asked, q = asked) {
+  if (asked === onScreen().q) history.replaceState(null, "", addressOf(q, address().get("view")));
   await show(true);
 }
 
@@ -95,59 +102,95 @@ function foldAsking() {
 }
 
 const papers = () => all("li[data-paper]:not([hidden]), article[data-paper]");
+const screened = () => document.querySelector("article[data-paper]");
 const SAID = { yes: "Yes to", no: "No to", read: "Read", clear: "Cleared" };
+
+// The server refuses a mark if the paper's verdict is no longer the one that this tab knows, `was`.
+async function sendMark(verdict, fields) {
+  try {
+    return await change(`/mark/${verdict}`, fields);
+  } catch (failure) {
+    if (failure.isOutdated) await stay(fields.q);
+    throw failure;
+  }
+}
 
 function mark(item, verdict) {
   if (item.ariaBusy === "true") return; // a second press, for a paper that is already on its way
   item.ariaBusy = true;
   const [{ paper, was = "clear" }, title] = [item.dataset, item.querySelector("h3").firstChild.textContent];
+  const fields = { ...onScreen(), paper, was };
   act(async () => {
     try {
-      const url = await change(`/mark/${verdict}`, { paper });
-      undoing.push({ paper, was, title });
-      await stay(url);
-      return `${SAID[verdict]} “${title}”`;
+      const { q, unchanged } = await sendMark(verdict, fields);
+      if (!unchanged && fields.q === onScreen().q) undoing.push({ fields: { ...fields, was: verdict }, verdict: was, title });
+      await stay(fields.q, q);
+      return `${unchanged ? "Already so in another tab or command: " : ""}${SAID[verdict]} “${title}”`;
     } finally {
       item.ariaBusy = false;
     }
-  });
+  }, true);
 }
 
 function undo() {
   act(async () => {
     if (!undoing.length) return "Nothing to undo here. Older marks can be changed under Marks.";
-    const { paper, was, title } = undoing.at(-1);
-    const url = await change(`/mark/${was}`, { paper });
+    const { fields, verdict, title } = undoing.at(-1);
+    try {
+      await sendMark(verdict, fields);
+    } catch (failure) {
+      if (failure.isOutdated) undoing.pop();
+      throw failure;
+    }
     undoing.pop();
-    await stay(url);
-    papers().find((item) => item.dataset.paper === paper)?.focus();
+    await show(true);
+    papers().find((item) => item.dataset.paper === fields.paper)?.focus({ preventScroll: Boolean(screened()) });
     return `Undid the mark of “${title}”`;
-  });
+  }, true);
 }
 
 function save(name) {
   const ids = all(".offered > li:not([hidden])").map((item) => item.dataset.paper);
+  const fields = { ...onScreen(), papers: ids.join("\n") };
   act(async () => {
     if (!ids.length && !name.endsWith(".csv")) throw { error: "No paper is left to download." };
-    download(await (await post(`/download/${name.split(".")[1]}`, { papers: ids.join("\n") })).blob(), name);
+    download(await (await post(`/download/${name.split(".")[1]}`, fields)).blob(), name);
     return `Downloaded ${name}`;
+  });
+}
+
+function ask(form, fields) {
+  const files = [...form.library.files];
+  act(async () => {
+    try {
+      if (files.reduce((sum, file) => sum + file.size, 0) > form.dataset.largest) throw { error: form.dataset.tooLarge };
+      const { q } = await change("/ask", { ...fields, library: files });
+      form.reset(); // or what is left in it would steer the next question
+      await go(addressOf(q, "list"));
+    } catch (failure) {
+      if (!failure.authors) form.library.value = ""; // a choice among namesakes asks again, with the file
+      throw failure;
+    }
   });
 }
 
 function onSubmit(event) {
   event.preventDefault();
-  const [form, fields] = [event.target, Object.fromEntries(new FormData(event.target))];
+  const [form, fields, { q }] = [event.target, Object.fromEntries(new FormData(event.target)), onScreen()];
+  if (form.id === "ask") return ask(form, fields);
   act(async () => {
-    if (form.id !== "ask") return stay(await change(`/${form.id}`, fields)).then(() => (fields.name ? "Saved" : ""));
-    try {
-      if (fields.library.size > form.dataset.largest) throw { error: form.dataset.tooLarge };
-      const url = await change("/ask", fields, "list");
-      form.library.value = ""; // or it would silently steer the next question
-      await go(url);
-    } catch (failure) {
-      if (!failure.authors) form.library.value = ""; // a choice among namesakes asks again, with the file
-      throw failure;
-    }
+    await stay(q, (await change(`/${form.id}`, { q, ...fields })).q);
+    return fields.name ? "Saved" : "";
+  });
+}
+
+function forget(button) {
+  const { q } = onScreen();
+  if (!confirm(button.dataset.sure)) return;
+  act(async () => {
+    await change("/forget", { q });
+    await (q === onScreen().q ? go(addressOf("")) : show(true));
+    return "Forgotten";
   });
 }
 
@@ -156,13 +199,12 @@ function onClick(event) {
   if (!event.target.closest("#messages")) part("failure").replaceChildren();
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
-    const view = link.id.replace("to-", ""); // by its turn, a mark may have named the question
-    act(() => go(view ? `?${new URLSearchParams({ ...Object.fromEntries(address()), view })}` : link.search));
+    act(() => go(link.search));
   } else if (button?.dataset.verdict) {
     if (event.detail < 2) mark(button.closest("[data-paper]"), button.dataset.verdict); // a double click would hit the next paper
   } else if (button?.dataset.download) save(button.dataset.download);
   else if (button?.id === "undo") undo();
-  else if (button?.id === "forget" && confirm(button.dataset.sure)) act(async () => go(await change("/forget")));
+  else if (button?.id === "forget") forget(button);
 }
 
 function onKey(event) {
@@ -170,7 +212,7 @@ function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea")) return;
   const key = event.key.toLowerCase();
   const chosen = event.target.closest("#map") && part("card").querySelector("[data-paper]");
-  const item = event.target.closest("[data-paper]") || chosen || document.querySelector("article[data-paper]");
+  const item = event.target.closest("[data-paper]") || chosen || screened();
   const verdict = { y: "yes", n: "no", r: "read", c: "clear" }[key];
   if (key === "j" || key === "k") {
     const place = papers().indexOf(item);
@@ -197,9 +239,6 @@ if (part("ask")) {
   document.addEventListener("click", onClick);
   document.addEventListener("keydown", onKey);
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
-  addEventListener("popstate", () => {
-    undoing.length = 0;
-    act(() => show(false));
-  });
+  addEventListener("popstate", () => act(() => show(false)));
   foldAsking();
 }
