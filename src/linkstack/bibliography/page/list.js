@@ -27,13 +27,32 @@ function download(file, name) {
 }
 
 function countTicks() {
-  part("shown").textContent = `Tick all ${shown().length}`;
-  part("all").checked = shown().length > 0 && shown().every((item) => item.querySelector("input").checked);
-  part("download").textContent = `Download ${ticked().length || "ticked"} as RIS`;
-  part("download").disabled = !ticked().length;
+  const [showing, chosen] = [shown(), ticked()];
+  const chosenInSight = chosen.filter((item) => !item.hidden).length;
+  part("shown").textContent = { 0: "Tick all", 1: "Tick this one", 2: "Tick both" }[showing.length] ?? `Tick all ${showing.length}`;
+  part("all").disabled = !showing.length;
+  part("all").checked = chosenInSight > 0 && chosenInSight === showing.length;
+  part("all").indeterminate = chosenInSight > 0 && chosenInSight < showing.length;
+  part("download").textContent = `Download ${chosen.length || "ticked"} as RIS`;
+  part("download").disabled = !chosen.length;
+  part("left-out").textContent = leftOut(all("li[data-paper][hidden]").length, chosen.length - chosenInSight);
 }
 
-document.addEventListener("input", filter);
+// A tick outlasts a filter, so that papers can be gathered from several searches. The reader must know of it.
+function leftOut(hidden, hiddenTicks) {
+  if (!hidden) return "";
+  const hides = `The filter hides ${hidden} ${hidden === 1 ? "paper" : "papers"}`;
+  return hiddenTicks ? `${hides}, including ${hiddenTicks} that you ticked and will still download.` : `${hides}.`;
+}
+
+function refresh() {
+  filter();
+  if (part("all")) countTicks();
+}
+
+document.addEventListener("input", refresh);
+// After Back or a reload, a browser restores the fields later than this script runs, and need not say so.
+addEventListener("pageshow", refresh);
 if (part("all")) {
   part("all").addEventListener("input", () => {
     for (const item of shown()) item.querySelector("input").checked = part("all").checked;
@@ -42,8 +61,6 @@ if (part("all")) {
     const records = ticked().map((item) => item.dataset.ris);
     download(new Blob([records.join("\n")], { type: "application/x-research-info-systems" }), "chosen.ris");
   });
-  document.addEventListener("input", countTicks);
   part("tools").hidden = false;
-  filter();
-  countTicks();
+  refresh();
 }
