@@ -248,10 +248,11 @@ def test_the_counts_fit_one_paper_and_none(show):
     assert page.is_disabled("#all") and not page.is_checked("#all") and page.is_visible("#none")
 
 
-def test_a_print_has_the_map_and_says_that_it_is_filtered(show):
+def test_a_print_is_legible_and_says_that_it_is_filtered(show):
     page = show(SIX)
     page.fill("#words", "ice")
-    page.emulate_media(media="print")
+    page.emulate_media(media="print", color_scheme="dark")
+    assert page.evaluate("getComputedStyle(document.body).color") == "rgb(29, 37, 48)"  # dark ink, for white paper
     printed = page.inner_text("main")
     assert "The filter hides 3 papers." in printed and "Year of publication" in printed
     assert "Choose a paper" not in printed and "Download" not in printed
