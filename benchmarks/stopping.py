@@ -29,7 +29,11 @@ def screened(collection: api.Collection, included: pd.Series, start: int) -> dic
     catalogue, marks = collection.catalogue, list[Mark]()
     saved = SavedQuery.asking([], None, list(map(catalogue.work, given)))
     while not (progress := screening(collection, catalogue, saved, marks)).may_stop:
-        marks.append(Mark(progress.record.work, "yes" if included[progress.record.paper] else "no", "", progress.draw, len(marks)))
+        marks.append(
+            Mark(
+                progress.record.work, "yes" if included[progress.record.paper] else "no", "", progress.draw, len(marks)
+            )
+        )
     recall = sum(progress.included) / (included.sum() - GIVEN)
     return {"kept": recall >= RECALL / 100, "recall": recall, "read": len(marks) / (len(included) - GIVEN)}
 

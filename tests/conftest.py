@@ -1,4 +1,3 @@
-import atexit
 import os
 import shutil
 import tempfile
@@ -9,13 +8,16 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 os.environ.update(OPENALEX_URL="http://127.0.0.1:9", OPENALEX_API_KEY="")
 # Nor may one use the developer's own key for signatures.
 os.environ["XDG_STATE_HOME"] = tempfile.mkdtemp()
-atexit.register(shutil.rmtree, os.environ["XDG_STATE_HOME"], ignore_errors=True)
 
 import numpy as np
 import pytest
 
 from helpers import make_graph
 from linkstack.papers.demo import Size, generate
+
+
+def pytest_unconfigure():
+    shutil.rmtree(os.environ["XDG_STATE_HOME"], ignore_errors=True)
 
 
 @pytest.fixture

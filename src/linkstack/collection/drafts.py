@@ -25,9 +25,9 @@ def checked(
     """The list with advice for each paper, what to say about the manuscript, and what to warn of."""
     listed, manuscript = listed._replace(taken_keys=draft.keys), draft.manuscript
     if manuscript is None:
-        cited = dict(zip(map(described, draft.cited), numbers_of(draft.cited, catalogue, corpus), strict=True))
+        stored = dict(zip(map(described, draft.cited), numbers_of(draft.cited, catalogue, corpus), strict=True))
         gone = f"{draft.place.file} is out of reach, so this list is for its abstract and references as they were."
-        retracted = [f"RETRACTED: {name}, which it cites." for name in cited if cited[name] in corpus.retracted]
+        retracted = [f"RETRACTED: {name}, which it cites." for name in stored if stored[name] in corpus.retracted]
         return listed, [], [one_line(f"warning: {gone}"), *retracted]
     numbers = dict(zip(manuscript.entries, numbers_of([*manuscript.entries.values()], catalogue, corpus), strict=True))
     known = {key: number for key, number in numbers.items() if number >= 0}

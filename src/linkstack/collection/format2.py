@@ -13,19 +13,19 @@ from typing import Any
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.collection.database import fact, note_arrivals, set_fact
-from linkstack.collection.opening import database
 from linkstack.collection.history import History, Lists, as_stored, is_related
 from linkstack.collection.models import TRAINED, Models
-from linkstack.collection.saved import Library, SavedQuery
-from linkstack.collection.places import Place
+from linkstack.collection.opening import database
 from linkstack.collection.outputs import Outputs
-from linkstack.papers.planning.folder_settings import keys_that_reach_outside
+from linkstack.collection.places import Place
+from linkstack.collection.saved import Library, SavedQuery
 from linkstack.collection.settings import CONFIG
 from linkstack.core.errors import InputError
 from linkstack.core.read.configs import read_yaml
 from linkstack.core.store.files import load_record
 from linkstack.core.store.transactions import is_read_only
 from linkstack.core.workflow.sources import own_source_hash
+from linkstack.papers.planning.folder_settings import keys_that_reach_outside
 from linkstack.papers.recommend.query import Query, task_of
 from linkstack.papers.recommend.reranker import Reranker
 from linkstack.papers.recommend.saved_models import RERANKERS
@@ -87,8 +87,8 @@ def _adopt_queries(connection: sqlite3.Connection, folder: Path, project: Path, 
         names.append(history.free_name(next((Path(name).stem for name in record["files"]), "question")))
         history.keep(saved := unnamed.model_copy(update={"name": names[-1]}))
         for key in (saved.key, unnamed.key):  # its command line, if repeated, shows what is new as it did
-            lists = [ids and as_stored(key, ids) for ids in (record["papers"], record["earlier"])]
-            history.store(key, Lists(*lists, shown=[]), arrivals_before=0)
+            last, earlier = (ids and as_stored(key, ids) for ids in (record["papers"], record["earlier"]))
+            history.store(key, Lists(last, earlier, shown=[]), arrivals_before=0)
         for name, mark in record["files"].items():
             Outputs(connection, folder).note_list(project / name, mark)
     return names

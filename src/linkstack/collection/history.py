@@ -63,7 +63,9 @@ class History:
         """The saved question of this name."""
         self.require(name)
         (text,) = self._connection.execute("SELECT query FROM queries WHERE key = ?", [key_of(name)]).fetchone()
-        with undamaged(f"the saved question {name!r}", "Ask it again with --save and --replace, which keeps its marks."):
+        with undamaged(
+            f"the saved question {name!r}", "Ask it again with --save and --replace, which keeps its marks."
+        ):
             return SavedQuery.model_validate_json(text).model_copy(update={"name": name})
 
     def readable(self) -> list[SavedQuery]:
@@ -141,7 +143,9 @@ class History:
 
         def mark(entries: list[Entry]) -> list[Entry]:
             return [
-                entry._replace(is_new=entry.paper in arrived and as_stored(key, [entry.paper])[0] not in (earlier or ()))
+                entry._replace(
+                    is_new=entry.paper in arrived and as_stored(key, [entry.paper])[0] not in (earlier or ())
+                )
                 for entry in entries
             ]
 

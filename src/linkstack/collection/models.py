@@ -14,11 +14,9 @@ from typing import Any
 
 from linkstack.collection.built_in import open_built_in
 from linkstack.collection.database import fact
-from linkstack.collection.opening import database
-from linkstack.collection.opening import require_inside
+from linkstack.collection.opening import database, require_inside, takes_updates
 from linkstack.collection.places import identity_of
 from linkstack.collection.records import MODELS
-from linkstack.collection.opening import takes_updates
 from linkstack.collection.settings import Project, asks_for_own_models, made_with, plan_for
 from linkstack.core.errors import InputError
 from linkstack.core.settings import overlay

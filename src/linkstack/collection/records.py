@@ -193,7 +193,9 @@ def _note_former_ids(
     for side, ids in earlier.items():
         heirs = follow[side](ids.values())
         former[side] = {id: heirs.get(heir, "") for id, heir in ids.items()} | former[side]
-    record = {side: {id: heir for id, heir in sorted(ids.items()) if heir and heir != id} for side, ids in former.items()}
+    record = {
+        side: {id: heir for id, heir in sorted(ids.items()) if heir and heir != id} for side, ids in former.items()
+    }
     save_record(staged / FORMER_IDS, record, indent=None)
 
 

@@ -59,7 +59,11 @@ def screening(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery,
     counts = (numbers >= 0) & is_in_pool[numbers]
     decisions = [mark for mark, its in zip(present.values(), counts, strict=True) if its and mark.verdict != "read"]
     included = [mark.verdict == "yes" for mark in decisions]
-    drawn = ((mark.verdict == "yes", mark.draw) for mark in reversed(present.values()) if mark.draw and mark.verdict != "read")
+    drawn = (
+        (mark.verdict == "yes", mark.draw)
+        for mark in reversed(present.values())
+        if mark.draw and mark.verdict != "read"
+    )
     sample = [(is_yes, draw.unread) for is_yes, draw in takewhile(lambda each: each[1].pool == pool, drawn)][::-1]
     p = chance_of_short_recall(sample, sum(included), left)
     record = next(iter(entries_of(table, catalogue, corpus)), None)

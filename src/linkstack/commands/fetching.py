@@ -7,15 +7,14 @@ from pathlib import Path
 from rich.console import Console
 
 from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in
+from linkstack.bibliography.decisions import read_papers
 from linkstack.bibliography.folder import TABLES
 from linkstack.bibliography.formats.openalex import WORK_ID
-from linkstack.bibliography.decisions import read_papers
 from linkstack.bibliography.works import Work
 from linkstack.collection.database import set_fact, work_as_json
-from linkstack.collection.opening import database
 from linkstack.collection.format2 import adopt_earlier_state
+from linkstack.collection.opening import database, takes_updates
 from linkstack.collection.records import UNREPORTED, add_records, import_records, stored_records
-from linkstack.collection.opening import takes_updates
 from linkstack.commands.refreshing import refresh_runs, refresh_saved_lists
 from linkstack.core.errors import InputError
 from linkstack.core.store.transactions import is_read_only

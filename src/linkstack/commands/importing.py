@@ -34,7 +34,9 @@ def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -
         raise InputError("\n".join(["no works were found.", *reading.skipped[:MOST_FILES], WHAT_TO_EXPORT]))
     change = import_records(folder, records, replace)
     print(*account_of(change, reading, folder), *change.notes, sep="\n")
-    print(f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, --library FILE or --like WORDS", flush=True)
+    print(
+        f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, --library FILE or --like WORDS", flush=True
+    )
     (folder / UNREPORTED).unlink(missing_ok=True)
     return change.written
 
@@ -58,9 +60,7 @@ def account_of(change: Change, reading: Reading, folder: Path) -> list[str]:
 
 
 def _file_lines(reading: Reading) -> list[str]:
-    lines = [
-        f"Read {counted(count, 'record')} from {path}." for path, count in reading.files.items()
-    ]
+    lines = [f"Read {counted(count, 'record')} from {path}." for path, count in reading.files.items()]
     if len(lines) > MOST_FILES:
         lines = [f"Read {sum(reading.files.values()):,} records from {len(lines):,} files."]
     lines += [f"Skipped: {why}." for why in reading.skipped[:MOST_FILES]]
@@ -74,9 +74,8 @@ def _folder_lines(folder: Path, written: Written) -> list[str]:
     if written.references:
         lines.append(f"Matched {written.matched:,} of {counted(written.references, 'reference')} to these works.")
     if written.wanted:
-        lines.append(
-            f"The others name {counted(written.wanted, 'work')}, which can be recommended too. See {folder / 'wanted.csv'}."
-        )
+        wanted = counted(written.wanted, "work")
+        lines.append(f"The others name {wanted}, which can be recommended too. See {folder / 'wanted.csv'}.")
     if written.by_name:
         lines.append(
             f"Authors with no id, who were told apart by names, ORCIDs, co-authors and addresses: {written.by_name:,}."

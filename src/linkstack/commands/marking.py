@@ -91,7 +91,9 @@ def _marking(given: list[str], verdict: Verdict | None, catalogue: Catalogue, no
                 raise InputError(f"{catalogue.folder} does not have {lacking}. Nothing was marked.")
             marking |= dict.fromkeys(found, verdict)
         else:
-            raise InputError(f"{text} holds no decisions. Give it a column `decision`, or put yes, no or read before it.")
+            raise InputError(
+                f"{text} holds no decisions. Give it a column `decision`, or put yes, no or read before it."
+            )
     decided = _decided(decisions, catalogue, notes)
     if verdict and (others := sum(each != verdict for each in decided.values())):
         notes.append(f"Passed over {counted(others, 'other decision')}. To take all, leave out `{verdict}`.")
@@ -105,7 +107,9 @@ def _decided(decisions: list[Decision], catalogue: Catalogue, notes: list[str]) 
         groups[paper].append(decision)
     strangers = groups.pop("", [])
     verdicts = {paper: {each.verdict for each in some} for paper, some in groups.items()}
-    agreed = {paper: cast(Verdict, min(one)) for paper, one in verdicts.items() if len(one) == 1 and DISPUTED not in one}
+    agreed = {
+        paper: cast(Verdict, min(one)) for paper, one in verdicts.items() if len(one) == 1 and DISPUTED not in one
+    }
     disputed = [some for paper, some in groups.items() if paper not in agreed]
     if undecided := len(decisions) - len(made):
         notes.append(f"Passed over {counted(undecided, 'record')} with no decision, or a maybe.")

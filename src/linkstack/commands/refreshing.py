@@ -9,21 +9,21 @@ import pandas as pd
 from linkstack.api import Collection
 from linkstack.bibliography.catalogue import Catalogue, link_or_search
 from linkstack.bibliography.cleaning import one_line
+from linkstack.bibliography.lists import ReadingList
 from linkstack.collection.alerts import FEED, PAGE, note_alerts, write_digest
-from linkstack.collection.opening import database
 from linkstack.collection.history import History, is_related
 from linkstack.collection.models import Models
+from linkstack.collection.opening import database
+from linkstack.collection.outputs import Outputs
+from linkstack.collection.places import Place
 from linkstack.collection.reading_lists import answer
 from linkstack.collection.saved import SavedQuery, key_of
-from linkstack.collection.places import Place
-from linkstack.collection.outputs import Outputs
-from linkstack.bibliography.lists import ReadingList
-from linkstack.core.wording import counted
 from linkstack.core.errors import InputError
 from linkstack.core.store.datasets import CachedDataset
 from linkstack.core.store.files import checksum, load_record, save_record
 from linkstack.core.store.spreadsheets import from_text_cells, write_for_spreadsheets
 from linkstack.core.store.transactions import locked
+from linkstack.core.wording import counted
 from linkstack.papers.recommend.filters import chosen_authors
 from linkstack.papers.recommend.query import Query
 from linkstack.papers.recommend.recommender import Recommender
@@ -51,7 +51,9 @@ def refresh_saved_lists(folder: Path) -> bool:
             inputs = {place.seen_from(folder) for saved in history.readable() for place in _files_read(saved, folder)}
             alerts = sum(_refresh(collection, connection, history, outputs, name, inputs) for name in stale)
         if foreign := write_digest(connection, folder):
-            print("", *(f"Left {path} alone, since it is no digest as linkstack wrote it" for path in foreign), sep="\n")
+            print(
+                "", *(f"Left {path} alone, since it is no digest as linkstack wrote it" for path in foreign), sep="\n"
+            )
         elif alerts:
             print(f"\nThe digest is {folder / PAGE}, and its feed {folder / FEED}.")
     return bool(stale)

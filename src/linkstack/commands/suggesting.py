@@ -6,31 +6,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from linkstack.api import Collection
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.folder import FILES
-from linkstack.bibliography.lists import names_of
-from linkstack.bibliography.works import Work
 from linkstack.bibliography.writing import writer_for
 from linkstack.collection.asking import MOST_NAMED
-from linkstack.collection.opening import database
 from linkstack.collection.format2 import adopt_earlier_state
 from linkstack.collection.history import History
-from linkstack.collection.marks import marks_of
 from linkstack.collection.models import Models
-from linkstack.collection.reading_lists import Answer, answer
+from linkstack.collection.opening import database
 from linkstack.collection.outputs import Outputs
-from linkstack.collection.unmatched import unmatched_file, write_unmatched
-from linkstack.collection.saved import Draft, Library, SavedQuery, key_of
+from linkstack.collection.reading_lists import Answer, answer
+from linkstack.collection.saved import Draft, Library, SavedQuery
 from linkstack.collection.settings import Project
+from linkstack.collection.unmatched import unmatched_file, write_unmatched
 from linkstack.commands.naming import is_a_file, works_to_steer_by
 from linkstack.commands.showing import show_list
 from linkstack.commands.training import learn_from_all
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import start_of
-from linkstack.core.store.spreadsheets import write_for_spreadsheets
 from linkstack.core.store.transactions import STATE, is_read_only, steady
 
 FOR_WHOM = (
@@ -108,7 +102,9 @@ def _say_whose_settings(models: Models) -> None:
             file=sys.stderr,
         )
     elif here.config and here.config != project.config and here.folder != project.folder:
-        print(f"{folder} keeps its own settings. `linkstack train` gives it those of config.yaml here.", file=sys.stderr)
+        print(
+            f"{folder} keeps its own settings. `linkstack train` gives it those of config.yaml here.", file=sys.stderr
+        )
 
 
 def _new_query(

@@ -33,8 +33,8 @@ def learn_from_all(models: Models) -> bool:
         print(f"{models.folder} has too few works with references to learn from, so the built-in weights stay.")
     for task, found in backtests.items():
         print(
-            f"{TASKS[task]}: recall@20 of {counted(found.lists, 'held-out list')} is {found.built_in:.3f} with the built-in "
-            f"weights, and {found.tuned:.3f} ± {found.standard_error:.3f} with tuned ones. "
+            f"{TASKS[task]}: recall@20 of {counted(found.lists, 'held-out list')} is {found.built_in:.3f} with the "
+            f"built-in weights, and {found.tuned:.3f} ± {found.standard_error:.3f} with tuned ones. "
             f"The {'tuned' if found.favours_tuning else 'built-in'} ones serve."
         )
     return True

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from linkstack.bibliography.reading import Reading
 from linkstack.collection.format2 import adopt_earlier_state
-from linkstack.collection.records import add_records
 from linkstack.collection.opening import takes_updates
+from linkstack.collection.records import add_records
 from linkstack.commands.importing import account_of
 from linkstack.commands.refreshing import refresh_runs, refresh_saved_lists
 from linkstack.core.errors import InputError

@@ -11,9 +11,8 @@ from linkstack.bibliography.evidence import TELLING_TITLE
 from linkstack.bibliography.folder import pairs_in, read_folder
 from linkstack.bibliography.works import Work
 from linkstack.collection.database import fact, undamaged
-from linkstack.collection.opening import database
 from linkstack.collection.history import History
-from linkstack.collection.opening import takes_updates
+from linkstack.collection.opening import database, takes_updates
 from linkstack.fetching.asking import HOME, id_of
 from linkstack.fetching.jobs import Harvest, Job, Memory, Request
 

@@ -9,7 +9,6 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from linkstack.bibliography.catalogue import described
-from linkstack.core.wording import counted
 from linkstack.bibliography.lists import Entry, ReadingList
 from linkstack.bibliography.names import NamesakesError
 from linkstack.bibliography.page import Templates
@@ -19,6 +18,7 @@ from linkstack.collection.reading_lists import heading
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import start_of
 from linkstack.core.store.spreadsheets import with_text_cells
+from linkstack.core.wording import counted
 from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.recommend.stopping import CONFIDENCE, RECALL
 from linkstack.serving.asking import question_of
@@ -34,7 +34,13 @@ def app_for(desk: Desk, token: str) -> Flask:
     """The application, which answers only to those who have the token."""
     app, templates = Flask(__name__, static_folder=None), Templates(Path(__file__).with_name("page"))
     guard(app, token, templates.policy)
-    constants = {"token": token, "views": VIEWS, "counted": counted, "described": described, "collection": desk.folder.resolve().name}
+    constants = {
+        "token": token,
+        "views": VIEWS,
+        "counted": counted,
+        "described": described,
+        "collection": desk.folder.resolve().name,
+    }
     constants |= {"largest": LARGEST_REQUEST, "too_large": TOO_LARGE, "longest": LONGEST_LIST}
 
     @app.get("/")

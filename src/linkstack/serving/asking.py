@@ -10,15 +10,15 @@ from werkzeug.datastructures import FileStorage
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line
 from linkstack.bibliography.formats.files import LONGEST_TEXT
-from linkstack.bibliography.works import Work
-from linkstack.collection.history import is_related
-from linkstack.collection.saved import Library, SavedQuery
-from linkstack.collection.places import Place
-from linkstack.collection.database import work_as_json
-from linkstack.core.wording import first_few
 from linkstack.bibliography.names import people_called, spelling_of
+from linkstack.bibliography.works import Work
+from linkstack.collection.database import work_as_json
+from linkstack.collection.history import is_related
+from linkstack.collection.places import Place
+from linkstack.collection.saved import Library, SavedQuery
 from linkstack.core.errors import InputError
 from linkstack.core.store.transactions import STATE
+from linkstack.core.wording import first_few
 from linkstack.manuscripts.reading import READERS
 
 MOST_PAPERS, LONGEST_NAME = 1000, 500

@@ -234,7 +234,7 @@ class Visit(NamedTuple):
 
     def _same_as(self, saved: SavedQuery) -> Question | None:
         same = next(filter(saved.asks_the_same_as, reversed(self.history.readable())), None)
-        return same and Question(self.history.addresses()[same.name], same)
+        return Question(self.history.addresses()[same.name], same) if same else None
 
     def _stem(self, saved: SavedQuery) -> str:
         words = [self.catalogue.names.get(id, id) for id in saved.query.authors]

@@ -20,13 +20,26 @@ def as_published(included, left):
     return min(chances)
 
 
+def chance(included, left, marked_by_hand=0):
+    sample = [(each, left + marked_by_hand + len(included) - place) for place, each in enumerate(included)]
+    return chance_of_short_recall(sample, sum(included), left)
+
+
 def test_the_p_value_is_the_published_one():
     rng = np.random.default_rng(0)
     for _ in range(60):
         count, left = rng.integers(1, 120), int(rng.integers(60))
         included = [True, *(rng.random(count) < np.linspace(1, -0.5, count)).tolist()]
-        assert chance_of_short_recall(included, left) == pytest.approx(as_published(included, left))
+        assert chance(included, left) == pytest.approx(as_published(included, left))
 
 
 def test_with_nothing_found_it_stops_only_at_the_end():
-    assert [chance_of_short_recall(*given) for given in (([], 5), ([False] * 99, 1), ([False], 0))] == [1, 1, 0]
+    assert [chance(*given) for given in (([], 5), ([False] * 99, 1), ([False], 0))] == [1, 1, 0]
+
+
+def test_records_that_were_marked_by_hand_after_the_sample_do_not_make_it_more_telling():
+    included = [True] * 30 + [False] * 100
+    assert (
+        chance(included, 10) < 0.05 < chance(included, 10, marked_by_hand=500) == pytest.approx(chance(included, 510))
+    )
+    assert chance_of_short_recall([], 30, 10) == 1

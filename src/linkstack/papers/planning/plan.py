@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from linkstack.core.errors import InputError
-from linkstack.core.read.configs import read_yaml
 from linkstack.core.settings import DEFAULT_DATA, overlay
-from linkstack.core.store.files import FORMAT, check_format, checksum
+from linkstack.core.store.files import checksum
 from linkstack.core.store.transactions import steady
-from linkstack.core.workflow.plans import COMPANIONS, Plan, require_readable
+from linkstack.core.workflow.plans import Plan, require_readable
 from linkstack.papers.data.conventions import conventional_settings, may_join_one_kind
 from linkstack.papers.data.files import ATTRIBUTE_ROLES, TEST_ROLES, Files
 from linkstack.papers.planning.contest import Contest
@@ -28,7 +27,6 @@ from linkstack.papers.planning.messages import (
     stage1_lines,
     submission_lines,
 )
-from linkstack.papers.planning.presets import RUN_KEYS
 from linkstack.papers.planning.registry import OPTIONAL_INPUTS, RARE_INPUTS, Registry
 from linkstack.papers.planning.settings import Settings
 from linkstack.papers.planning.survey import surveyed_design
