@@ -113,7 +113,7 @@ def _job(folder: Path, request: Request, journal: Journal) -> tuple[Job, bool]:
 
 
 def _announce(service: Service, cost: int, is_resumed: bool) -> None:
-    budget = "10,000 that a key gives" if service.has_key else "1,000 that it gives without a key"
+    budget = "10,000 that a key gives" if service.has_key else "1,000 that it gives to an IP address without a key"
     start = "Going on with the unfinished fetch" if is_resumed else "Fetching"
     print(f"{start} from {service.host}, for up to about {cost:,} credits of the {budget} each day.", file=sys.stderr)
 

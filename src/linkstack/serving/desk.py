@@ -130,7 +130,7 @@ class Visit(NamedTuple):
         for name, its_address in self.history.addresses().items():
             if self.memory.same_as.get(address, address) in (its_address, f"{NAMED}{name}"):
                 return Question(its_address, self.history.named(name))
-        raise InputError("this question has been forgotten, or was never saved. Choose a saved one, or ask again.")
+        raise InputError("this question was not saved, or has been renamed or forgotten. Choose one, or ask again.")
 
     def ask(self, saved: SavedQuery) -> Question:
         """One that is saved already goes on with its marks, also if its library has been exported anew."""
