@@ -18,7 +18,6 @@ dependencies:
   - psutil >=5.9
   - pyarrow >=17
   - pydantic >=2.11
-  - pylatexenc >=2.10
   - python-dateutil >=2.8.2
   - python-xxhash >=3.4.1
   - pytorch >=2.6
