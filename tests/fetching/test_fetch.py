@@ -7,7 +7,6 @@ import shutil
 import signal
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ import feedparser
 import pytest
 
 from collection_files import table, write_records
-from linkstack import api, cli
+from linkstack import api
 from linkstack.bibliography.folder import TABLES
 from linkstack.core.store.files import FORMAT
 from stand_in import HOME, RECORDS, SPENT, as_openalex
@@ -26,28 +25,14 @@ LIBRARY = RECORDS[300:420:12]  # of one topic
 FETCH = "fetch", "papers", "--library", "my.bib", "--most", "60"
 
 
-@pytest.fixture
-def run(server, monkeypatch, capsys):
-    """Runs a command in this process, and returns all that it printed."""
+@pytest.fixture(autouse=True)
+def library(server):
     entries = [
         f"@article{{k{n}, title={{{one['title']}}}, year={one['date'][:4]}"
         + (f", doi={{{one['doi']}}}}}" if n % 2 else "}")
         for n, one in enumerate(LIBRARY)
     ]
     Path("my.bib").write_text("\n".join([*entries, "@misc{own, title={Notes that were never published}, year=2020}"]))
-    monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
-
-    def run(*arguments, fails=False):
-        monkeypatch.setattr(sys, "argv", ["linkstack", *arguments])
-        try:
-            cli.main()
-            message = ""
-        except SystemExit as stop:
-            message = str(stop.code)
-        assert bool(message) == fails, message
-        return "".join([*capsys.readouterr(), message])
-
-    return run
 
 
 def tables(folder):
@@ -61,8 +46,8 @@ def test_a_library_gives_a_list_of_its_topic_in_two_commands(run, server):
         and "Wrote papers: 60 works" in output
     )
     assert {one["doi"] for one in LIBRARY} <= set(table("papers/papers.csv")["doi"])
-    assert len(server.asked("search=")) < 3  # the other titles came by themselves
-    assert f"spent: {len(server.requests) + 9 * len(server.asked('search='))}." in output
+    assert len(server.asked("search")) < 3  # the other titles came by themselves
+    assert f"spent: {server.spent.total()}." in output
     run("suggest", "papers", "--library", "my.bib", "--out", "list.csv")
     assert table("list.csv")["title"].str.contains("topic0").mean() == 1 and len(table("list.csv")) == 20
 

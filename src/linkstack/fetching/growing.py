@@ -12,7 +12,7 @@ from linkstack.collection.built_in import open_built_in
 from linkstack.collection.models import Models
 from linkstack.collection.records import import_records
 from linkstack.core.errors import InputError
-from linkstack.fetching.asking import HOME, PAGE, OpenAlex, id_of, joined
+from linkstack.fetching.asking import HOME, MOST_CITED, NEWEST, PAGE, OpenAlex, id_of
 from linkstack.fetching.jobs import Harvest, Job
 from linkstack.fetching.starting import (
     AUTHOR_PAGES,
@@ -53,7 +53,8 @@ class Growth:
         """About the most that it can cost."""
         request = self.job.request
         titles = sum(bool(one.title) and not one.doi for one in request.entries)
-        lists = calls_for(self.job.most) + len(request.entries) // PAGE + 1
+        # The half that asks for ids may have to ask again for those that did not come.
+        lists = calls_for(self.job.most) * 3 // 2 + len(request.entries) // PAGE + 3
         return lists + 10 * (titles + SEARCH_PAGES * len(request.searches)) + 15 * len(request.authors)
 
     def run(self) -> None:
@@ -63,14 +64,15 @@ class Growth:
         self._start_from(filter(None, found))
         for author in request.authors:
             self.authors.append(author_filter(openalex, author))
-            self._start_from(own := openalex.listed(self.authors[-1], AUTHOR_PAGES, sort="publication_date:desc"))
+            self._start_from(own := openalex.listed(self.authors[-1], AUTHOR_PAGES, NEWEST))
             names = Counter(
                 person.name for work in own for person in work.authors if is_meant(self.authors[-1], person)
             )
             self._people += [name for name, _ in names.most_common(1)]
             self.notes += [] if own else [f"OpenAlex has no works of {author!r}."]
         for words in request.searches:
-            self._start_from(openalex.listed(pages=SEARCH_PAGES, search=words))
+            self._start_from(results := openalex.about(words, pages=SEARCH_PAGES))
+            self.notes += [] if results else [f"OpenAlex finds nothing for {words!r}."]
         untraced = [entry for entry, work in zip(request.entries, found, strict=True) if not work]
         share = self._share // 2 if untraced and self.starts else self._share
         self._around_the_starts(share)
@@ -104,7 +106,8 @@ class Growth:
             memory.most, memory.is_fetched = self.job.most, True
         if before.horizon:  # what cites the earlier works has not been asked for
             memory.horizon, memory.seen = before.horizon, before.seen
-        notes = [f"Papers to start from: {len(self.starts):,}. Kept {len(kept):,} of {len(works):,} works."]
+        seen = "1 work" if len(works) == 1 else f"{len(works):,} works"
+        notes = [f"Papers to start from: {len(self.starts):,}. Kept {len(kept):,} of {seen}."]
         if len(works) == len(self.starts):
             notes.append("warning: OpenAlex knows nothing that they cite or that cites them. Add --search WORDS.")
         return Harvest(memory, [works[id] for id in kept], notes=[*self.notes, *notes], people=self._people)
@@ -142,9 +145,9 @@ class Growth:
                 break
             is_classic = openalex.citations[group[0]] > CLASSIC
             pages = 1 if is_classic else min(left, CLASSIC // PAGE)
-            citers = openalex.listed(f"cites:{joined(group)}", pages, sort="publication_date:desc")
+            citers = openalex.listed(openalex.citing(group), pages, NEWEST)
             if is_classic:
-                openalex.listed(f"cites:{joined(group)}", sort="cited_by_count:desc")
+                openalex.listed(openalex.citing(group), 1, MOST_CITED)
             self._followed |= dict.fromkeys(group, bool(citers))
 
     def _groups(self, ids: Sequence[str]) -> Iterator[list[str]]:

@@ -17,6 +17,10 @@ LONGEST_URL = 4000  # bytes. The service takes 4,094
 ATTEMPTS, FIRST_PAUSE, LONGEST_PAUSE, TIMEOUT = 6, 0.5, 120, 60  # all but the first are seconds
 PASSING = (429, 500, 502, 503, 504)
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
+WITHOUT_A_KEY = (
+    "Without a key, everyone at your IP address shares them. "
+    "A free key in OPENALEX_API_KEY gives you ten times as many of your own"
+)
 
 
 class StoppedError(InputError):
@@ -50,7 +54,8 @@ class Service:
         for attempt in range(ATTEMPTS):
             reply, body = self._ask(self.address(path, parameters))
             if reply is not None and reply.ok and body is not None:
-                self.spent += 0 if path.count("/") > 1 else 10 if "search" in parameters else 1
+                is_search = any(name.startswith("search") for name in parameters)
+                self.spent += 0 if path.count("/") > 1 else 10 if is_search else 1
                 return body
             if reply is not None and reply.status_code == 404 and path.count("/") > 1:
                 return None
@@ -82,8 +87,8 @@ class Service:
             return "sends something that is not OpenAlex's JSON, as a network's login page would", 0
         status, error, message = reply.status_code, str(body.get("error", "")), str(body.get("message", ""))
         if status == 429 and message.startswith("Insufficient budget"):
-            more = "" if self._key else " A free key in OPENALEX_API_KEY gives ten times as many."
-            raise StoppedError(f"the day's credits at {self.host} are spent, until midnight UTC.{more}".rstrip("."))
+            spent = f"the day's credits at {self.host} are spent, until midnight UTC"
+            raise StoppedError(spent if self._key else f"{spent}. {WITHOUT_A_KEY}")
         said = f"{error} {message}".replace(self._key, "KEY") if self._key else f"{error} {message}"
         said = f"answered {status} {one_line(said)[:300]}".strip().rstrip(".")
         if status not in PASSING or error == "Plan upgrade required":

@@ -12,7 +12,7 @@ from linkstack.core.errors import InputError
 from linkstack.fetching.asking import HOME, OpenAlex, id_of
 
 AUTHOR_ID = re.compile(rf"(?:{HOME})?(A\d+)")
-AUTHOR_PAGES, SEARCH_PAGES, MOST_WORDS, MOST_NAMESAKES = 5, 2, 30, 8
+AUTHOR_PAGES, SEARCH_PAGES, MOST_NAMESAKES = 5, 2, 8
 LEAST_EVIDENCE = 4  # beside the same title: a long one needs nothing else, and a short one its year or its author
 YEARS_IN_PRESS = 3
 LEAD = 10  # times the works of any namesake, which is then most likely a stray part of the same person's record
@@ -35,11 +35,8 @@ def by_title(openalex: OpenAlex, entry: Work, at_hand: dict[str, list[Work]]) ->
     if not (titles := Traits.of_work(entry).titles):
         return None
     found = _surely(openalex, entry, at_hand.get(titles[0], []), SURE)
-    if not found and (words := " ".join(re.findall(r"\w+", entry.title.lower())[:MOST_WORDS])):
-        found = _surely(openalex, entry, openalex.listed(search=f'"{words}"', keep=False), LEAST_EVIDENCE)
-    if found:
-        openalex.keep(found)
-    return found
+    found = found or _surely(openalex, entry, openalex.titled(entry.title), LEAST_EVIDENCE)
+    return found and openalex.keep(found)
 
 
 def with_titles(works: Iterable[Work]) -> dict[str, list[Work]]:
@@ -61,7 +58,7 @@ def _surely(openalex: OpenAlex, entry: Work, candidates: Iterable[Work], enough:
         is_of_another_time = wanted.year and traits.year and abs(wanted.year - traits.year) > YEARS_IN_PRESS
         if points >= needed and not (is_by_another or is_of_another_time):
             fitting.append((points, openalex.citations[id_of(work)], traits.family, work))
-    if len({family for _, _, family, _ in fitting}) != 1:
+    if not fitting or len({family for _, _, family, _ in fitting if family}) > 1:  # a bare record is nobody else's
         return None
     return max(fitting, key=lambda each: each[:2])[-1]
 
@@ -85,9 +82,8 @@ def author_filter(openalex: OpenAlex, given: str) -> str:
     lines = [f"--author: several people fit {given!r}. Give one of these ids, or an ORCID:"]
     for id in [first, *others][:MOST_NAMESAKES]:
         places = [one.get("display_name") for one in people[id].get("last_known_institutions") or []][:1]
-        lines.append(
-            "  " + one_line(", ".join(map(str, [id, people[id]["display_name"], *places, f"{sizes[id]} works"])))
-        )
+        size = "1 work" if sizes[id] == 1 else f"{sizes[id]:,} works"
+        lines.append("  " + one_line(", ".join(map(str, [id, people[id]["display_name"], *places, size]))))
     raise InputError("\n".join(lines))
 
 

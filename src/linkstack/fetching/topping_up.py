@@ -1,11 +1,12 @@
 """Bring a collection up to date: the works that have appeared since, and records for those that it only names."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import date
 from itertools import islice
 
 from linkstack.bibliography.works import Work
-from linkstack.fetching.asking import HOME, PAGE, OpenAlex, id_of, joined
+from linkstack.fetching.asking import HOME, NEWEST, PAGE, OpenAlex, id_of
 from linkstack.fetching.jobs import OVERLAP, USUAL_MOST, Harvest, Job, overlap_before
 from linkstack.fetching.joining import paper_in
 
@@ -33,8 +34,9 @@ class TopUp:
     def credits(self) -> int:
         """About the most that it can cost."""
         memory, watched = self.job.memory, len(self._to_watch([])) + len(self.job.to_watch)
-        news = (watched // WATCHED_AT_ONCE + 1) * (NEWS_PAGES + 1) + len(memory.authors) + 10 * len(memory.searches)
-        return news + (len(self._unnamed()) + len(self._wanted())) // (PAGE * 3 // 4) + 2
+        news = (watched // WATCHED_AT_ONCE + 1) * (NEWS_PAGES + 1) + len(memory.authors) + 11 * len(memory.searches)
+        asked = sum(2 if name.startswith(HOME) else 1 for name, _ in self._wanted())  # a dead id may be asked twice
+        return news + (len(self._unnamed()) + asked) // (PAGE * 3 // 4) + 2
 
     def run(self) -> None:
         """The news comes first, in case the credits run out."""
@@ -47,8 +49,11 @@ class TopUp:
             for batch in self.openalex.batches(name for name in counts if name.startswith(HOME) == of_ids):
                 if len(self.filled) >= (self.job.most if counts[batch[0]] >= OFTEN else room):
                     break
-                found = self._named(batch)
-                self.filled |= {id: work for id, work in found.items() if id not in self.news}
+                for id, work in self._named(batch).items():
+                    if id in self.job.own or id in self.known:  # a reference gave an id that was merged into it
+                        self.known[id] = work
+                    elif id not in self.news:
+                        self.filled[id] = work
 
     def harvest(self) -> Harvest:
         """If there is too much news, that which cites the collection most. The rest waits for the next fetch."""
@@ -56,9 +61,12 @@ class TopUp:
         inside = {*job.own, *self.known}
         ties = Counter({id: len(inside.intersection(work.references)) for id, work in self.news.items()})
         news = {id: self.news[id] for id, _ in ties.most_common(job.request.most or USUAL_MOST)}
-        inside |= {*news, *self.filled}
-        for work in self.filled.values():  # or each fetch would want the references of what the last one filled in
-            work.references = [id for id in work.references if id in inside]
+        inside |= {
+            id for works in (self.known, news, self.filled) for work in works.values() for id in work.ids.values()
+        }
+        filled = [  # or each fetch would want the references of what the last one filled in
+            replace(work, references=[id for id in work.references if id in inside]) for work in self.filled.values()
+        ]
         is_all = len(news) == len(self.news)
         memory = before.after_seeing(self._came, job.today) if is_all else before.model_copy()
         memory.watched = self.watched if is_all else before.watched
@@ -68,7 +76,7 @@ class TopUp:
         notes = [f"New works since {before.horizon or 'the last time'}: {count}."]
         if self.filled:
             notes.append(f"Works that were only references, and now have records: {len(self.filled):,}.")
-        return Harvest(memory, [*self.known.values(), *news.values(), *self.filled.values()], set(self.filled), notes)
+        return Harvest(memory, [*self.known.values(), *news.values(), *filled], set(self.filled), notes)
 
     def _unnamed(self) -> list[str]:
         """The DOIs of the works that have no id at OpenAlex yet, by which its references name them."""
@@ -93,7 +101,7 @@ class TopUp:
     def _named(self, names: list[str]) -> dict[str, Work]:
         """The works of these DOIs, or of these ids. It notes those that the service lacks."""
         works = self.openalex.by_ids(names) if names and names[0].startswith(HOME) else self.openalex.by_dois(names)
-        came = {name for work in works for name in (id_of(work), work.doi)}
+        came = {name for work in works for name in (*work.ids.values(), work.doi)}
         self.lacking |= {name: self.job.today for name in names if name not in came}
         return {id_of(work): work for work in works}
 
@@ -105,26 +113,24 @@ class TopUp:
 
     def _get_news(self) -> None:
         openalex, memory = self.openalex, self.job.memory
-        lately, newest = (
-            f"from_publication_date:{overlap_before(memory.horizon or self.job.today)}",
-            "publication_date:desc",
-        )
-        ids = [id_of(work) for work in openalex.by_ids(self._to_watch(self.job.to_watch))]
-        usual = [id for id in ids if openalex.citations[id] <= CLASSIC]
+        lately = f"from_publication_date:{overlap_before(memory.horizon or self.job.today)}"
+        works = {id_of(work): work for work in openalex.by_ids(self._to_watch(self.job.to_watch))}
+        survivors = {old: id for id, work in works.items() for old in work.ids.values() if old != id}
+        self.known |= {id: works[id] for id in survivors.values()}  # so that new references lead to the old records
+        starts, watched = ({*ids, *(survivors.get(id, id) for id in ids)} for ids in (memory.starts, memory.watched))
+        usual = [id for id in works if openalex.citations[id] <= CLASSIC]
         groups = [usual[start : start + WATCHED_AT_ONCE] for start in range(0, len(usual), WATCHED_AT_ONCE)]
-        lists = [(f"cites:{joined(group)}", NEWS_PAGES) for group in groups]
-        lists += [
-            (f"cites:{joined([id])}", 1) for id in ids if openalex.citations[id] > CLASSIC and id in memory.starts
-        ]
+        lists = [(openalex.citing(group), NEWS_PAGES) for group in groups]
+        lists += [(openalex.citing([id]), 1) for id in works if openalex.citations[id] > CLASSIC and id in starts]
         for filters, pages in [*lists, *((author, 1) for author in memory.authors)]:
-            self._note_news(openalex.listed(f"{filters},{lately}", pages, sort=newest))
+            self._note_news(openalex.listed(f"{filters},{lately}", pages, NEWEST), watched)
         for words in memory.searches:
-            self._note_news(openalex.listed(lately, search=words))
+            self._note_news(openalex.about(words, lately), watched)
         self.watched = usual
 
-    def _note_news(self, works: list[Work]) -> None:
+    def _note_news(self, works: list[Work], watched: set[str]) -> None:
         """An older work is news only if the last fetch would have found it, had the service had it then."""
-        job, memory, watched = self.job, self.job.memory, set(self.job.memory.watched)
+        job, memory = self.job, self.job.memory
         for id, work in ((id_of(work), work) for work in works):
             if id in job.own or id in memory.seen:
                 continue
