@@ -1,5 +1,7 @@
+import logging
 import os
 import shutil
+import sys
 import tempfile
 
 # Test processes run side by side, and OpenMP threads that spin while they wait would starve each other.
@@ -13,11 +15,33 @@ import numpy as np
 import pytest
 
 from helpers import make_graph
+from linkstack import cli
 from linkstack.papers.demo import Size, generate
 
 
 def pytest_unconfigure():
     shutil.rmtree(os.environ["XDG_STATE_HOME"], ignore_errors=True)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, from an empty folder, and returns all that it printed."""
+    monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["linkstack", *map(str, arguments)])
+        monkeypatch.setattr(logging.getLogger("linkstack"), "handlers", [])
+        try:
+            cli.main()
+            message = ""
+        except SystemExit as stop:
+            message = str(stop.code)
+        assert bool(message) == fails, message
+        return "".join([*capsys.readouterr(), message])
+
+    return run
 
 
 @pytest.fixture

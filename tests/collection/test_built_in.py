@@ -10,6 +10,7 @@ import pytest
 from collection_files import command, has_trained, table, write_records
 from linkstack import api
 from linkstack.commands.importing import import_works
+from linkstack.core.store.files import FORMAT
 from works import as_records, dated_works
 
 RECORDS = as_records(dated_works(0, 420))
@@ -184,5 +185,5 @@ def test_training_changes_only_the_kinds_of_list_whose_backtest_it_wins(folder):
     verdicts = {line.partition(":")[0]: "tuned ones serve" in line for line in output.splitlines() if "recall" in line}
     assert has_trained(output) and any(verdicts.values()) and "jobs" not in output
     assert {kind: not found.equals(before[kind]) for kind, found in lists().items()} == verdicts
-    assert json.loads((folder / "earth/.linkstack/models/tuned.json").read_text())["format"] == 3
+    assert json.loads((folder / "earth/.linkstack/models/tuned.json").read_text())["format"] == FORMAT
     assert "trained already" in command(folder, "train", "earth")

@@ -18,7 +18,7 @@ from linkstack.commands.importing import import_works
 from workflow import ROOT
 
 pytestmark = pytest.mark.slow
-ASK = ["suggest", "earth", "--author", AUTHOR, "--out", "list.csv"]
+ASK = ["suggest", "earth", "--author", AUTHOR, "--save", "me", "--out", "list.csv"]
 IMPORT = ["import", "base.jsonl", "earth", "--replace"]
 ROUNDS, KILLED = 30, -9
 

@@ -83,7 +83,7 @@ def test_a_collection_of_the_same_name_leaves_anothers_files_alone(project, sour
 
 def test_a_copy_leaves_the_files_of_its_original_alone_but_a_renamed_collection_keeps_them(project):
     before = (project / "list.csv").read_bytes()
-    command(project, "suggest", "earth", *ASK, "--out", "list.csv")
+    command(project, "suggest", "earth", "--saved", "me", "--out", "list.csv")
     shutil.copytree(project / "earth", project / "copy")
     assert "list.csv" not in command(project, "update", "copy", "0.jsonl")
     assert (project / "list.csv").read_bytes() == before
@@ -96,7 +96,7 @@ def test_a_copy_leaves_the_files_of_its_original_alone_but_a_renamed_collection_
 
 def test_the_papers_to_leave_out_do_not_drift(project):
     excluded = set(table(project / "list.csv")["paper"])
-    command(project, "suggest", "earth", *ASK, "--exclude", "list.csv", "--out", "second.csv")
+    command(project, "suggest", "earth", *ASK, "--exclude", "list.csv", "--save", "more", "--out", "second.csv")
     for number in range(3):
         command(project, "update", "earth", f"{number}.jsonl")
         assert not excluded & set(table(project / "second.csv")["paper"])
@@ -131,10 +131,10 @@ def test_saved_models_name_no_import_path(project):
 
 
 @pytest.mark.slow
-def test_an_import_of_other_data_takes_neither_the_models_nor_the_queries_over(project):
+def test_an_import_of_other_data_takes_no_models_over_and_leaves_the_files_of_a_lost_author(project):
     before = (project / "list.csv").read_bytes()
-    command(project, "import", "other.jsonl", "earth", "--replace")
-    assert "No list needs refreshing" in command(project, "update", "earth", "0.jsonl")
+    assert f"no longer has {AUTHOR}" in command(project, "import", "other.jsonl", "earth", "--replace")
+    assert "Wrote list.csv" not in command(project, "update", "earth", "0.jsonl")
     assert (project / "list.csv").read_bytes() == before
     assert has_trained(command(project, "suggest", "earth", *ASK, "--out", "list.csv"))
 

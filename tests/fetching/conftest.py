@@ -1,9 +1,7 @@
-import sys
 from types import SimpleNamespace
 
 import pytest
 
-from linkstack import cli
 from linkstack.fetching import service
 from stand_in import StandIn
 
@@ -21,18 +19,5 @@ def server(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def run(server, monkeypatch, capsys):
-    """Runs a command in this process, and returns all that it printed."""
-    monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
-
-    def run(*arguments, fails=False):
-        monkeypatch.setattr(sys, "argv", ["linkstack", *arguments])
-        try:
-            cli.main()
-            message = ""
-        except SystemExit as stop:
-            message = str(stop.code)
-        assert bool(message) == fails, message
-        return "".join([*capsys.readouterr(), message])
-
+def run(server, run):
     return run

@@ -1,4 +1,4 @@
-"""A collection, its models, its saved queries and a run on it, as `make_collection.py` had a release store them."""
+"""A collection, its models, its saved queries and a run on it, as `make_collection.py` had format 2 store them."""
 
 import json
 import shutil
@@ -15,9 +15,9 @@ from linkstack.bibliography.folder import TABLES
 LISTED = ["rank", "paper", "title", "authors", "year", "doi", "new"]
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("collection*.xz")), ids=lambda path: path.name)
-def folder(request, tmp_path):
-    with tarfile.open(request.param) as file:
+@pytest.fixture
+def folder(tmp_path):
+    with tarfile.open(Path(__file__).with_name("collection2.tar.xz")) as file:
         file.extractall(tmp_path / "project", filter="data")
     return tmp_path / "project"
 
@@ -37,7 +37,16 @@ def test_each_question_gets_its_list_and_its_news_with_no_training_and_then_from
     assert api.open_collection(moved).recommend("A. 1-5", 8, titled=True)["paper"].tolist() == expected
 
 
+def test_its_questions_get_names_and_an_update_writes_their_files_only_once_asked_to(folder):
+    before = {out: (folder / out).read_bytes() for out in queries(folder)}
+    output = command(folder, "update", "earth", "third.jsonl")
+    assert "now saved in earth as author, library, draft" in output and "\nlibrary: " in output
+    assert {out: (folder / out).read_bytes() for out in before} == before
+
+
 def test_an_update_refreshes_the_saved_questions_and_the_run_and_equals_one_import(folder):
+    for out in queries(folder):
+        command(folder, "suggest", "earth", "--saved", Path(out).stem, "--out", out)
     before = {out: set(table(folder / out)["paper"]) for out in queries(folder)}
     output = command(folder, "update", "earth", "third.jsonl")
     assert "New works: 20." in output and "edits" not in output and not has_trained(output)

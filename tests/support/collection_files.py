@@ -2,6 +2,8 @@
 
 import json
 import os
+import sqlite3
+from contextlib import closing
 
 import pandas as pd
 import yaml
@@ -49,3 +51,34 @@ def table(path):
 
 def has_trained(output):
     return "Learning from" in output
+
+
+def topic(paper):
+    return int(paper[1:4]) % 6 if paper[0] == "w" else int(paper[4])
+
+
+def as_library(records, abstract=""):
+    """BibTeX."""
+    entry = "@article{{k, title = {{{title}}}, doi = {{{doi}}}, abstract = {{{0}}}}}\n"
+    return "".join(entry.format(abstract, **record) for record in records)
+
+
+def decisions_of(run, name, data="earth"):
+    """The export of a question's marks."""
+    run("mark", data, name, "--out", "decisions.csv", "--replace")
+    return table("decisions.csv")
+
+
+def verdicts_of(run, name, by="paper"):
+    rows = decisions_of(run, name)
+    assert rows[by].is_unique
+    return dict(zip(rows[by], rows["decision"], strict=True))
+
+
+def all_bytes(folder):
+    return b"".join(path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file())
+
+
+def sql(folder, statement, *values):
+    with closing(sqlite3.connect(folder / ".linkstack/collection.sqlite")) as connection, connection:
+        return connection.execute(statement, values).fetchall()

@@ -89,7 +89,8 @@ class Succession:
             taken = {known.get(paper) for citer in citers[id] for paper in cited_before[citer]}
             left = {paper for citer in citers[id] for paper in cited_now[known.get(citer, "")]} - taken
             wanted = self.before.finder.traits(id)._replace(doi="")
-            fitting = [paper for paper in left if evidence(wanted, self.now.finder.traits(paper)) >= AUTHOR_AND_YEAR]
+            points = {paper: evidence(wanted, self.now.finder.traits(paper)) for paper in left}
+            fitting = [paper for paper in left if points[paper] == max(AUTHOR_AND_YEAR, *points.values())]
             heirs[id] = fitting[0] if len(fitting) == 1 else ""
         return heirs
 

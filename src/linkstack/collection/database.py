@@ -15,6 +15,7 @@ from linkstack.core.store.files import FORMAT, check_format
 from linkstack.core.store.transactions import STATE
 
 DATABASE = Path(STATE, "collection.sqlite")
+IMPORT_AGAIN = "Import your files again with --replace, which keeps the marks and questions."
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -57,7 +58,7 @@ def check_database_format(path: Path | str, connection: sqlite3.Connection) -> i
 
 
 @contextmanager
-def undamaged(what: str, advice: str = "Restore the collection from a copy.") -> Iterator[None]:
+def undamaged(what: str, advice: str) -> Iterator[None]:
     """Within this, a failure to decode a stored row becomes a `DamagedError`."""
     try:
         yield

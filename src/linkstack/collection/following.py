@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from linkstack.bibliography.catalogue import Catalogue, described
+from linkstack.bibliography.catalogue import Catalogue, citation_of, described
 from linkstack.bibliography.succession import Succession
 from linkstack.bibliography.works import Work
 from linkstack.collection.database import DamagedError
@@ -27,8 +27,9 @@ class Following:
         """Rewrite all that the saved questions hold, and return what to tell the user."""
         history, notes = History(connection, self._edited.folder), list[str]()
         for name in history.names():
-            notes += self.marks(connection, name)
-            with suppress(DamagedError):  # whoever asks it is told
+            with suppress(DamagedError):  # whoever asks the question is told
+                notes += self.marks(connection, name)
+            with suppress(DamagedError):
                 saved, lost = self.question(history.named(name))
                 history.keep(saved)
                 notes += [f"{name}: {note}" for note in lost]
@@ -48,6 +49,8 @@ class Following:
             # An id that the tables never had as they were written is the user's own, and an update keeps those.
             if heirs.get(id) or (self._succession.is_update and id not in heirs and edited.has(by_id)):
                 found = by_id
+            elif FORMER in work.ids and not (work.title or citation_of(work)):  # an id is all that was known of it
+                found = edited.paper_id(work.ids[FORMER])
             followed.append(without_id(work) if not found else edited.work(found) if edited.has(found) else work)
         return followed
 

@@ -4,7 +4,7 @@ import gc
 import shutil
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +20,8 @@ from linkstack.bibliography.succession import Succession, aliases_of
 from linkstack.bibliography.works import Work
 from linkstack.collection.database import (
     DATABASE,
+    IMPORT_AGAIN,
+    DamagedError,
     connected,
     fact,
     note_arrivals,
@@ -120,7 +122,7 @@ def add_records(
         old.backup(new)
         if not new.execute("SELECT 1 FROM records").fetchone():
             _take_records_from_tables(folder, new, staged)
-        with undamaged("a record", "Import your files again with --replace, which keeps the marks and questions."):
+        with undamaged("a record", IMPORT_AGAIN):
             in_order = new.execute("SELECT work FROM records ORDER BY number")
             stored = [work_from_json(text) for (text,) in in_order if text not in withdrawn]
             earlier_works = len(merged(stored)[0]) if withdrawn else int(fact(new, "works") or 0)
@@ -176,9 +178,9 @@ def _follow_import(
     connection: sqlite3.Connection, folder: Path, staged: Path, works: list[Work], resolved: Resolved
 ) -> list[str]:
     with TemporaryDirectory() as scratch:
-        was_imported = connection.execute("SELECT 1 FROM written_tables").fetchone()
-        before = unedited_catalogue(connection, Path(scratch, "before")) if was_imported else Catalogue(folder)
-        now = Catalogue(staged)
+        before, now = Catalogue(folder), Catalogue(staged)
+        with suppress(DamagedError):  # or missing, if no import wrote the folder
+            before = unedited_catalogue(connection, Path(scratch, "before"))
         return _follow(connection, Succession(before, now, aliases_of(works, resolved), is_update=False), now)
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.folder import TABLES
-from linkstack.collection.database import undamaged
+from linkstack.collection.database import IMPORT_AGAIN, undamaged
 from linkstack.core.store.files import checksum
 
 DESCRIBING = ("papers.csv", "authors.csv", "wanted.csv", "wrote.csv", "paper_file_ann.txt")
@@ -33,7 +33,7 @@ def edited_tables(connection: sqlite3.Connection, checksums: dict[str, str | Non
 
 def as_written(connection: sqlite3.Connection, name: str) -> bytes:
     """One table's content."""
-    with undamaged(f"the copy of {name}"):
+    with undamaged(f"the copy of {name}", IMPORT_AGAIN):
         (content,) = connection.execute("SELECT content FROM written_tables WHERE name = ?", [name]).fetchone()
         try:
             return bytes(pa.input_stream(pa.py_buffer(content), "zstd").read())

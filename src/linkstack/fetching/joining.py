@@ -10,7 +10,7 @@ from linkstack.bibliography.cleaning import doi_in, squashed
 from linkstack.bibliography.evidence import TELLING_TITLE
 from linkstack.bibliography.folder import pairs_in, read_folder
 from linkstack.bibliography.works import Work
-from linkstack.collection.database import fact, undamaged
+from linkstack.collection.database import IMPORT_AGAIN, fact, undamaged
 from linkstack.collection.history import History
 from linkstack.collection.opening import database, takes_updates
 from linkstack.fetching.asking import HOME, id_of
@@ -28,7 +28,7 @@ def job_for(folder: Path, request: Request) -> Job:
         return job
     with database(folder) as connection:
         works, catalogue, history = list(read_folder(folder)), Catalogue(folder), History(connection, folder)
-        with undamaged("what the last fetch noted"):
+        with undamaged("what the last fetch noted", IMPORT_AGAIN):
             job.memory = Memory.model_validate_json(fact(connection, MEMORY) or "{}")
         job.own = {key: work.ids["paper"] for work in works for key in _keys(work)}
         job.gaps = {work.ids["paper"]: [name for name in GAPS if not getattr(work, name)] for work in works}
@@ -65,9 +65,9 @@ def fitted_to(job: Job, harvest: Harvest) -> list[Work]:
         if paper and id_of(work) not in to_complete:
             gains = {name: value for name in job.gaps.get(paper, ()) if (value := getattr(work, name))}
             alias = Work(doi=work.doi) if work.doi in job.own else Work(title=work.title, date=work.date[:4])
-            if id_of(work) not in job.own:
+            if job.own.keys().isdisjoint(work.ids.values()):
                 records.append(replace(alias, ids={"paper": paper} | work.ids, **gains))
-            elif gains:
+            elif gains or not job.own.keys() >= set(work.ids.values()):  # a merge has given it a second id
                 records.append(Work(ids=work.ids, **gains))
         else:
             paper = paper or job.wanted_by_doi.get(work.doi, id_of(work))

@@ -1,0 +1,177 @@
+"""A file of decisions means the same to every command, whichever tool wrote it."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from collection_files import RECORDS, decisions_of, table, topic, verdicts_of, write_records
+
+YESES, NOES, UNSEEN = RECORDS[61:73:6], RECORDS[64:136:6], RECORDS[62:74:6]  # of the topics 1, 4 and 2
+EXPECTED = {each["paper"]: "yes" for each in YESES} | {each["paper"]: "no" for each in NOES}
+RAYYAN = [
+    'Checked | RAYYAN-INCLUSION: {"Ida"=>"%s"} | RAYYAN-LABELS: x' % word for word in ("Included", "Excluded", "Maybe")
+]
+
+
+def labelled(yes, no, unseen):
+    return [(each, word) for some, word in ((NOES, no), (YESES, yes), (UNSEEN, unseen)) for each in some]
+
+
+def as_table(column, *words, keys=("title", "doi"), **options):
+    def write(path):
+        rows = pd.DataFrame([{key: each[key] for key in keys} | {column: word} for each, word in labelled(*words)])
+        if path.suffix == ".json":
+            rows.to_json(path, orient="records")
+        else:
+            (rows.to_excel if path.suffix == ".xlsx" else rows.to_csv)(path, index=False, **options)
+
+    return write
+
+
+def as_text(record, *words, around="{}"):
+    return lambda path: path.write_text(
+        around.format("".join(record.format(word, **each) for each, word in labelled(*words)))
+    )
+
+
+RIS = "TY  - JOUR\nTI  - {title}\nDO  - {doi}\nN1  - {0}\nER  - \n"
+XML = "<record><electronic-resource-num>{doi}</electronic-resource-num><notes>{0}</notes></record>"
+FILES = {
+    "doi.csv": as_table("decision", "yes", "no", "", keys=["doi"]),
+    "by title.tsv": as_table("Decision", "Yes", " NO", "Maybe", keys=["title"], sep="\t"),
+    "excel.csv": as_table("Include?", "Y", "N", "", sep=";", encoding="utf-8-sig"),
+    "sheet.xlsx": as_table("include", True, False, None),
+    "labels.csv": as_table("Label", "relevant", "irrelevant", "", keys=["paper"]),
+    "reasons.csv": as_table("Final decision", "Include", "Exclude: wrong species", "unsure"),
+    "turned round.csv": as_table("Excluded", "no", "yes", ""),
+    "asreview 1.csv": as_table("included", 1, 0, -1),
+    "asreview 3.xlsx": as_table("asreview_label", 1.0, 0.0, None),
+    "synergy.json": as_table("label_included", 1, 0, None),
+    "asreview.ris": as_text(RIS, "ASReview_relevant", "ASReview_irrelevant", "ASReview_not_seen"),
+    "rayyan.csv": as_table("notes", *RAYYAN),
+    "rayyan.ris": as_text(RIS, *RAYYAN),
+    "rayyan.bib": as_text("@article{{k, title = {{{title}}}, doi = {{{doi}}}, note = {{{0}}}}}\n", *RAYYAN),
+    "rayyan.xml": as_text(XML, *RAYYAN, around="<xml><records>{}</records></xml>"),
+}
+
+
+@pytest.fixture(autouse=True)
+def _question(earth, run):
+    run("suggest", "earth", "--like", "w1", "--save", "q")
+
+
+def listed(run, *arguments):
+    said = run("suggest", "earth", *arguments, "--k", "8", "--out", "list.csv")
+    return said, table("list.csv")["paper"].tolist()
+
+
+def test_each_tools_file_gives_its_yeses_to_like_and_its_decisions_to_mark(run):
+    _, expected = listed(run, "--like", *(each["paper"] for each in YESES))
+    assert set(map(topic, expected)) == {1}
+    for name, write in FILES.items():
+        write(Path(name))
+        said, found = listed(run, "--like", name)
+        assert found == expected and "and 1 more\n" in said, name
+        assert "Passed over 2 records with no decision" in run("mark", "earth", "q", name), name
+        assert verdicts_of(run, "q") == EXPECTED, name
+        run("mark", "earth", "q", "clear", name)
+        assert verdicts_of(run, "q") == {}
+
+
+def test_a_library_is_the_yeses_unlike_is_the_noes_and_exclude_is_all(run):
+    FILES["doi.csv"](Path("a.csv"))
+    said, found = listed(run, "--library", "a.csv")
+    assert "Matched 2 of the 2 entries" in said and set(map(topic, found)) == {1}
+    assert (
+        ", unlike “Study 64 of" in (said := listed(run, "--like", "w1", "--unlike", "a.csv")[0]) and "11 more" in said
+    )
+    assert "Left out 16 papers" in listed(run, "--like", "w1", "--exclude", "a.csv")[0]
+
+
+@pytest.mark.parametrize("id", ["{}", "https://openalex.org/W{}00"])
+def test_a_verdict_beside_our_own_export_turns_no_decision_round(run, id):
+    records = [each | {"paper": id.format(each["paper"][1:]), "references": []} for each in RECORDS[:20]]
+    write_records(Path("own.jsonl"), records)
+    run("import", "own.jsonl", "earth", "--replace")
+    marks = dict(zip((each["paper"] for each in records), ["yes", "no", "read"], strict=False))
+    for paper, verdict in marks.items():
+        run("mark", "earth", "q", verdict, paper)
+    exported = decisions_of(run, "q")
+    exported.assign(decision=exported["decision"].str.title()).to_csv("a.csv", index=False)
+    assert "Passed over 2 other decisions" in run("mark", "earth", "q", "yes", "a.csv")
+    assert verdicts_of(run, "q") == marks
+    run("mark", "earth", "q", "clear", "a.csv")
+    run("mark", "earth", "q", "a.csv")
+    assert verdicts_of(run, "q") == marks
+
+
+def test_what_is_disputed_or_unknown_is_named_and_not_marked(run):
+    rows = [
+        ("10.1000/w1", "", 'RAYYAN-INCLUSION: {"Ida"=>"Included", "Oz"=>"Excluded"}'),
+        ("10.1000/w2", "yes", ""),
+        ("10.1000/W2", "no", ""),
+        ("10.1000/w3", "no", 'RAYYAN-INCLUSION: {"Ida"=>"Excluded", "Oz"=>"Excluded"}'),
+        ("10.1000/none", "yes", ""),
+    ]
+    pd.DataFrame(rows, columns=["doi", "decision", "notes"]).to_csv("a.csv", index=False)
+    run("mark", "earth", "q", "yes", "w3")
+    said = run("mark", "earth", "q", "a.csv")
+    assert "2 papers with decisions that disagree: a.csv, line 2; a.csv, line 3 and a.csv, line 4." in said
+    assert "1 record that earth lacks: 10.1000/none (a.csv, line 6)" in said and ", which was yes" in said
+    assert verdicts_of(run, "q") == {"w3": "no"}
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "message"),
+    [
+        ("doi,decision\n10.1000/w1,yes\n10.1000/w2,ask Oz\n", ["mark", "earth", "q"], "a.csv, line 3: 'ask Oz' in"),
+        ("doi,decision\n10.1000/w1,\n", ["suggest", "earth", "--like"], "none of them is yes"),
+        ("doi,included\n10.1000/w1,0\n", ["suggest", "earth", "--library"], "none of them is yes or read"),
+        ("doi,included\n10.1000/w1,0\n", ["fetch", "earth", "--library"], "none of them is yes or read"),
+        ("doi,label\n10.1000/w1,ocean\n", ["mark", "earth", "q"], "holds no decisions"),
+    ],
+)
+def test_a_file_that_does_not_say_yes_is_never_taken_to(run, text, arguments, message):
+    Path("a.csv").write_text(text)
+    assert message in run(*arguments, "a.csv", fails=True)
+    assert verdicts_of(run, "q") == {}
+
+
+def test_a_row_number_that_is_also_a_papers_id_does_not_count_against_the_doi_or_the_title(run):
+    rows = [("w7", RECORDS[13]["title"], ""), ("w13", "", RECORDS[19]["doi"])]
+    pd.DataFrame(rows, columns=["id", "title", "doi"]).assign(decision="yes").to_csv("a.csv", index=False)
+    run("mark", "earth", "q", "a.csv")
+    assert verdicts_of(run, "q") == {"w13": "yes", "w19": "yes"}
+
+
+ROUND_TRIP = """
+import json
+from asreview.data.ris import RISWriter
+from asreview.data.tabular import CSVReader, CSVWriter, ExcelWriter
+records = CSVReader.read_records("decisions.csv", dataset_id="ours")
+print(json.dumps([[record.doi, record.included, record.title, record.abstract] for record in records]))
+rows = CSVReader.read_data("decisions.csv").assign(asreview_label=[0, 0, 1])
+CSVWriter.write_data(rows, "back.csv")
+ExcelWriter.write_data(rows, "back.xlsx")
+RISWriter.write_data(rows[["title", "doi", "asreview_label"]].assign(type_of_reference="JOUR"), "back.ris")
+"""
+
+
+def test_asreview_reads_our_export_and_we_read_what_it_makes_of_it(run):
+    """ASReview needs older libraries than ours, so it has a Python of its own."""
+    if not (python := os.environ.get("LINKSTACK_ASREVIEW")) and not os.environ.get("LINKSTACK_ALL_TESTS"):
+        pytest.skip("LINKSTACK_ASREVIEW names no Python that has ASReview")
+    for paper, verdict in {"w1": "yes", "w2": "no", "w3": "read"}.items():
+        run("mark", "earth", "q", verdict, paper)
+    decisions_of(run, "q")
+    read = json.loads(subprocess.run([python, "-c", ROUND_TRIP], stdout=subprocess.PIPE, check=True).stdout)
+    given = zip(RECORDS[1:4], (1, 0, None), strict=True)
+    assert read == [[each["doi"], label, each["title"], each["abstract"]] for each, label in given]
+    for name in ("back.csv", "back.xlsx", "back.ris"):
+        run("mark", "earth", "q", "clear", "w1", "w2", "w3")
+        run("mark", "earth", "q", name)
+        assert verdicts_of(run, "q") == {"w1": "no", "w2": "no", "w3": "yes"}
