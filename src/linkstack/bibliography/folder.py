@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TextIO
 
 from linkstack.bibliography.cleaning import date_of
 from linkstack.bibliography.formats.tables import rows_of
+from linkstack.bibliography.kinds import kind_of
 from linkstack.bibliography.people import LARGEST_TEAM
 from linkstack.bibliography.resolving import Resolved
 from linkstack.bibliography.versions import first_versions
@@ -30,7 +31,7 @@ TABLES = {
     "wrote.csv": ["author", "paper"],
     "papers.csv": [
         *("paper", "title", "abstract", "date", "doi", "authors", "venue", "volume", "page", "retracted"),
-        *("other_ids", "cited_as", "last_page", "version_of"),
+        *("other_ids", "cited_as", "last_page", "version_of", "type"),
     ],
     "authors.csv": ["author", "name"],
     "wanted.csv": ["paper", "cited_by"],
@@ -116,6 +117,7 @@ def as_work(row: dict[str, str]) -> Work:
         has_more_authors="others" in names or is_format2_reference,
         retracted=texts["retracted"].strip().casefold() in ("yes", "true", "1", "1.0"),
         date=_iso_date(texts["date"] or row.get("year", "")),
+        type=kind_of(texts["type"]),
         **{name: texts[name] for name in ("doi", "title", "abstract", "venue", "volume", "page", "last_page")},
     )
 
@@ -153,7 +155,7 @@ def _paper_rows(works: Sequence[Work], resolved: Resolved) -> Iterator[list[str]
         others = " ".join(f"{source}={id}" for source, id in work.ids.items() if source != "paper" and " " not in id)
         described = work.title, work.abstract, work.date, work.doi, authors, work.venue, work.volume, work.page
         version_of = "" if ids[first] == paper else ids[first]
-        rest = "yes" if work.retracted else "", others, cited_as, work.last_page, version_of
+        rest = "yes" if work.retracted else "", others, cited_as, work.last_page, version_of, work.type
         yield [as_text_cell(cell) if cell and not cell[0].isalnum() else cell for cell in (paper, *described, *rest)]
 
 

@@ -27,8 +27,10 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
     index, by_id, count = Index(), dict[str, int](), 0
     for count, record in enumerate(records, start=1):  # noqa: B007
         traits = Traits.of_work(record)
-        # With no id, an exact copy is still known again, however little it says.
-        ids = list(record.ids.values()) or [xxhash.xxh3_128_hexdigest(ascii(record).encode())]
+        # With no id, an exact copy is still known again, however little it says, and whichever release read it.
+        ids = list(record.ids.values()) or [
+            xxhash.xxh3_128_hexdigest(ascii(replace(record, type="", updated="")).encode())
+        ]
         number = next((by_id[id] for id in ids if id in by_id), None)
         if number is not None and "paper" in record.ids and _is_another_work(works[number], record):
             titles = f"“{works[number].title}” and “{record.title}”"
@@ -71,7 +73,7 @@ def _joined(first: Work, later: Work) -> Work:
     """The fuller copy, with its gaps filled from the other. It keeps the ids of both, the first copy's foremost."""
     best, other = (first, later) if first.fullness > later.fullness else (later, first)
     gaps = ("doi", "date", "title", "abstract", "authors", "venue", "volume", "page", "last_page", "references")
-    work = replace(best, **{name: getattr(other, name) for name in gaps if not getattr(best, name)})
+    work = replace(best, **{name: getattr(other, name) for name in (*gaps, "type") if not getattr(best, name)})
     work.ids, work.retracted = dict(first.ids), first.retracted or later.retracted
     for source, id in later.ids.items():
         if id not in work.ids.values():

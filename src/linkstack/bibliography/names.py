@@ -19,7 +19,8 @@ PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "do", "dos", "la", "
 JOINED_PARTICLE = re.compile(r"^(?:v[ao]n(?:de[rn]?)?|de(?:la)?)(?=...)")  # sources keep, drop and join these
 SUFFIX = re.compile(r",?\s+(?:Jr|Sr|II|III|IV)\b\.?(?=,|$)|\s+\d{4}$")  # the number tells namesakes apart in dblp
 DBLP_NUMBER = re.compile(r"(?<=\S) 0\d{3}$")
-JUNIOR = re.compile(r"[JS]r\b")
+GENERATION = re.compile(r"(?:,\s*|\s+)([JS]r\b\.?|II|III|IV|2nd|3rd|4th)(?=,|$)")
+LAST_PARTICLES = re.compile(rf"(?<=\S)(?: (?:{'|'.join(PARTICLES)}))+$")
 GROUP_WORDS = {
     *("organisation", "organization", "consortium", "group", "team", "collaboration", "collaborators", "committee"),
     *("institute", "society", "agency", "bank", "commission", "union", "council", "department", "ministry", "service"),
@@ -63,20 +64,59 @@ def parts_of(name: str) -> tuple[str, str]:
 def with_comma(name: str) -> str:
     """`Family, Given`, which BibTeX and RIS cannot misread."""
     family, given = parts_of(name)
-    as_it_is = not given or is_a_group(name) or JUNIOR.search(name)
+    as_it_is = not given or is_a_group(name) or GENERATION.search(name)
     return name if as_it_is else f"{family}, {given}"
 
 
 def for_citing(name: str) -> str:
-    """`Berg, L. M.` for `Berg LM`, of which a citation style would keep only the L."""
-    family, comma, given = with_comma(name).partition(", ")
+    """`Family, Given, Suffix`, as RIS has it. A group's name is left whole."""
+    return ", ".join(filter(None, parts_for_citing(name)))
+
+
+def parts_for_citing(name: str) -> tuple[str, str, str]:
+    """The family name with its particles, the given names, and a suffix such as `Jr.`. A group has only the first.
+
+    `LM` becomes `L. M.`, or a citation style would keep only the L.
+    """
+    rest, suffix = _without_generation(as_shown(name))
+    if _is_in_one_piece(rest):
+        return name.rstrip(","), "", ""
+    if not suffix and (initials := GENERATION.search(rest)):  # Ivanov IV
+        rest = f"{rest[: initials.start()]}, {'.'.join(initials[1])}." if initials[1].isupper() else rest
+    family, given = parts_of(rest)
+    if not given:
+        return rest, "", ""
+    if particles := LAST_PARTICLES.search(given):
+        family, given = f"{particles[0].strip()} {family}", given[: particles.start()]
     are_bare = given.isalpha() and given.isupper() and len(given) <= (2 if family.isupper() else 4)
-    return family + comma + (" ".join(f"{letter}." for letter in given) if are_bare else given)
+    return family, " ".join(f"{letter}." for letter in given) if are_bare else given, suffix
+
+
+def as_a_group(name: str) -> str:
+    """A name that its source marks as whole. If it would pass for a person's, it ends in a comma, as in EndNote."""
+    return name if "," in name or " " not in name or _is_in_one_piece(name) else f"{name},"
+
+
+def _is_in_one_piece(name: str) -> bool:
+    """Whether a name has no family name and given names to tell apart. `Bank, Anna` is a person's."""
+    family, comma, given = name.partition(",")
+    if (comma and not given) or "," in given or re.search(r"(?i) (?:and|&) ", name):
+        return True
+    return is_a_group(given if comma and " " not in family else name)
+
+
+def _without_generation(name: str) -> tuple[str, str]:
+    """The rest of a name, and its `Jr.` or `III`. With no given name beside them, such letters are initials."""
+    if found := GENERATION.search(name):
+        rest = name[: found.start()] + name[found.end() :]
+        if parts_of(rest)[1]:
+            return rest, found[1]
+    return name, ""
 
 
 def as_shown(name: str) -> str:
-    """Without the number by which dblp tells namesakes apart."""
-    return DBLP_NUMBER.sub("", name)
+    """Without the number by which dblp tells namesakes apart, or the comma that marks a group."""
+    return DBLP_NUMBER.sub("", name).removesuffix(",")
 
 
 def spelling_of(name: str) -> tuple[str, ...]:
@@ -85,8 +125,11 @@ def spelling_of(name: str) -> tuple[str, ...]:
 
 
 def as_person(name: str) -> Person:
-    """Some sources put an address after a name."""
-    return Person(EMAIL.sub("", name).strip() if "@" in name else name)
+    """Some sources put an address after a name, and BibTeX puts `Jr.` before the given names."""
+    name = EMAIL.sub("", name).strip() if "@" in name else name
+    if name.count(",") == 2 and (parts := _without_generation(name))[1]:
+        return Person(", ".join(parts))
+    return Person(as_a_group(name[:-1]) if name.endswith(",") and name.count(",") == 1 else name)
 
 
 def orcid_in(text: object) -> str:

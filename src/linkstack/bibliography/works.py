@@ -30,7 +30,7 @@ class Work:
     title: str = ""
     abstract: str = ""
     authors: list[Person] = field(default_factory=list)
-    venue: str = ""
+    venue: str = ""  # the journal, book or meeting that it is part of, or else its publisher
     volume: str = ""
     page: str = ""  # the first, or the article's number
     references: list[str] = field(default_factory=list)  # as given: ids, DOIs or citations in words
@@ -39,6 +39,7 @@ class Work:
     last_page: str = ""
     has_more_authors: bool = False  # than are known, as `et al.` says
     labels: Labels | None = None  # only while a file of decisions is read
+    type: str = ""  # one of the kinds in kinds.py
 
     @property
     def year(self) -> int:

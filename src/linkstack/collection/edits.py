@@ -18,7 +18,7 @@ from linkstack.core.store.spreadsheets import as_text_cell, from_text_cell
 from linkstack.core.wording import counted
 
 BY_ID = ("papers.csv", "authors.csv", "wanted.csv")  # each has a row for each id. The others are lists of edges
-LATER_COLUMNS = ("last_page", "version_of")  # which format 2 lacked
+LATER_COLUMNS = ("last_page", "version_of", "type")  # which earlier formats lacked
 MOST_CONFLICTS = 5
 Row = dict[str, str]
 Merged = tuple[list[str], list[list[str]], list[str]]  # a table's header and rows, and what to say of the edits

@@ -13,25 +13,32 @@ from linkstack.bibliography import lists
 from linkstack.bibliography.catalogue import link_or_search, link_to
 from linkstack.bibliography.citations import split_references
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, squashed
+from linkstack.bibliography.formats.bibtex_names import as_bibtex_name, names_in
 from linkstack.bibliography.formats.files import DEEPEST, LONGEST_TEXT, OtherFormatError, lines_of, too_deep
 from linkstack.bibliography.formats.labels import NOTE_FIELDS, labels_in
-from linkstack.bibliography.formats.latex import brace_depths, decoded, escaped, unescaped
+from linkstack.bibliography.formats.latex import brace_depths, decoded, escaped, unescaped, with_capitals_kept
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.formats.wos import with_addresses, with_orcids
-from linkstack.bibliography.names import as_person, for_citing, is_a_group, parts_of
+from linkstack.bibliography.kinds import WHOLE, is_in_a_series, kind_of, venue_of
+from linkstack.bibliography.names import as_person, parts_of
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
 Fields = dict[str, str]
-READ = {
-    "title",
-    "subtitle",
-    "abstract",
-    "author",
-    "journal",
-    "journaltitle",
-    "booktitle",
-}  # the fields that may hold LaTeX
+SOURCES = ("journal", "journaltitle", "booktitle")
+PUBLISHERS = ("school", "institution", "publisher", "organization")
+READ = {"title", "subtitle", "abstract", "author", "series", "howpublished", *SOURCES, *PUBLISHERS}  # may hold LaTeX
+ENTRY_TYPE = "@"  # it is kept among the fields, none of which has this name
+# A kind's type of entry, the field of its venue, and a label where that type would say too much or too little.
+WRITTEN_AS = {
+    "article": ("article", "journal", ""),
+    "book": ("book", "publisher", ""),
+    "chapter": ("incollection", "booktitle", ""),
+    "conference": ("inproceedings", "booktitle", ""),
+    "thesis": ("phdthesis", "school", "Thesis"),
+    "report": ("techreport", "institution", ""),
+    **{kind: ("misc", "howpublished", kind.title()) for kind in ("preprint", "dataset", "software", "webpage", "")},
+}
 INHERITED = ("year", "date", "month", "booktitle", "journal", "journaltitle", "volume")
 NEXT_ENTRY = re.compile(r"(?m)^[^%@\n]*?(?<![\w.+-])(?=@[ \t]*(?:\w+\s*[{(]))|^[ \t]*(?=@)")
 SAME_LINE = re.compile(r"[ \t,]*(?=@)")
@@ -66,7 +73,7 @@ class _Parser(LowLevelParser):
                 raise InputError(f"{path}, line {line}: this entry cannot be read: {cause}{hint}") from None
             if kind.lower() not in ("string", "preamble"):
                 values = [(name.casefold(), "".join(parts)) for name, parts in reversed(body[1])]
-                yield line, body[0].strip(), {name: value for name, value in values if value}
+                yield line, body[0].strip(), {name: value for name, value in values if value} | {ENTRY_TYPE: kind}
 
     def substitute_macro(self, name: str) -> Any:
         """One that is not defined stands for itself, as a journal's abbreviation may."""
@@ -121,32 +128,34 @@ def as_bibtex(listed: Iterable[lists.Entry], taken_keys: Iterable[str] = ()) -> 
         while key in taken:
             key += "a"
         taken.add(key)
-        kind, place = _kind_of(work)
-        texts = {"title": work.title, place: work.venue, "volume": work.volume, "abstract": work.abstract}
-        fields = {"author": " and ".join(_names(work))} | {name: escaped(text) for name, text in texts.items()}
-        fields["pages"] = "--".join(map(escaped, filter(None, [work.page, work.last_page])))
-        fields |= {"year": work.date[:4], "doi": work.doi.replace("{", "%7B").replace("}", "%7D").replace("\\", "%5C")}
-        fields |= {
+        kind, place, label = WRITTEN_AS[work.type or _likeliest_kind(work)]
+        place = "series" if is_in_a_series(work.type, work.volume) else place
+        number = "number" if work.type == "report" else "volume"
+        names = [as_bibtex_name(person.name) for person in work.authors if person.name]
+        fields = {
+            "author": " and ".join([*names, "others"] if work.has_more_authors and names else names),
+            "title": with_capitals_kept(escaped(work.title)),
+            "type": label,
+            place: escaped(work.venue),
+            number: escaped(work.volume),
+            "abstract": escaped(work.abstract),
+            "pages": "--".join(map(escaped, filter(None, [work.page, work.last_page]))),
+            "year": work.date[:4],
+            "doi": work.doi.replace("{", "%7B").replace("}", "%7D").replace("\\", "%5C"),
             "url": "" if work.doi else link_to(work) if work.title else link_or_search(work),
             "annote": escaped(entry.note),
+            "note": "" if work.title else "Title not known",
         }
-        fields["note"] = "" if work.title else "Title not known"
         lines = [f"  {name} = {{{text}}}" for name, text in fields.items() if text]
         entries.append(",\n".join([f"@{kind}{{{key}", *lines]) + "\n}\n")
     return "\n".join(entries)
 
 
-def _kind_of(work: Work) -> tuple[str, str]:
-    """The entry's type, and the field of its venue. Without a volume, that may be a book or a meeting."""
+def _likeliest_kind(work: Work) -> str:
+    """For a work whose source does not say. Without a volume, its venue may be a book or a meeting."""
     if work.venue and (work.volume or (work.doi and not work.page)):
-        return "article", "journal"
-    return ("incollection", "booktitle") if work.venue and work.page else ("misc", "howpublished")
-
-
-def _names(work: Work) -> list[str]:
-    names = [escaped(for_citing(person.name)) for person in work.authors if person.name]
-    whole = [f"{{{name}}}" if " and " in name.lower() or is_a_group(name) else name for name in names]
-    return [*whole, "others"] if work.has_more_authors and whole else whole
+        return "article"
+    return "chapter" if work.venue and work.page else ""
 
 
 def _inherited(parent: Fields, own: Fields) -> Fields:
@@ -163,7 +172,7 @@ def _work(fields: Fields) -> Work:
     def raw(name: str) -> str:
         return unescaped(fields.get(name, ""))
 
-    names = [_name(name) for name in _split_names(fields.get("author", ""))]
+    names = names_in(fields.get("author", ""))
     people = [as_person(name) for name in names if name.casefold() not in ("", "others", "[anonymous]")]
     if "unique-id" in fields:
         people = with_orcids(
@@ -173,42 +182,30 @@ def _work(fields: Fields) -> Work:
     ids = {"scopus": scopus_id(raw("url")), "wos": text("unique-id").replace("ISI:", "WOS:")}
     month, pages = text("month"), text("pages", "art_number", "article-number")
     arxiv = f"10.48550/arxiv.{raw('eprint')}" if "arxiv" in text("archiveprefix", "eprinttype").lower() else ""
+    kind = kind_of(raw("document_type"), raw("type"), raw(ENTRY_TYPE))
+    title = ": ".join(filter(None, [text("title"), text("subtitle")]))
+    volume = text("volume", "number") if kind == "report" else text("volume")
+    source = (text("series") if kind == "book" else "") or text(*SOURCES)
+    if not source and not re.search(r"://|www\.|\\url", raw("howpublished")):
+        source = text("howpublished")
     return Work(
         ids={source: id for source, id in ids.items() if id},
         doi=doi_in(raw("doi")) or doi_in(raw("url") if "doi.org/" in raw("url") else "" if text("journal") else arxiv),
         date=date_of(text("year"), text("date"), f"{text('year')}-{month}" if month.isdigit() else month)
         or date_of(text("earlyaccessdate", "early access date")),
-        title=": ".join(filter(None, [text("title"), text("subtitle")])),
+        title=title,
         abstract=text("abstract"),
         authors=people,
         has_more_authors="others" in names,
-        venue=text("journal", "journaltitle", "booktitle") or ("" if text("title") else text("howpublished")),
-        volume=text("volume"),
+        venue=venue_of(kind, title, volume, source, text(*PUBLISHERS) if kind in WHOLE else ""),
+        volume=volume,
         page=first_page(pages),
         last_page=last_page(pages),
         references=[*filter(None, by_wos), *split_references(" ".join(raw("references").split()))],
         retracted=is_retracted(text("title"), text("type", "document_type")),
         labels=labels_in({name: raw(name) for name in NOTE_FIELDS if name in fields}),
+        type=kind,
     )
-
-
-def _split_names(field: str) -> list[str]:
-    """At each `and` outside braces. Web of Science wraps some whole fields in a second pair."""
-    depths = list(brace_depths(field))
-    if len(depths) > 2 and min(depths[:-1]) == 1 and field.count(",") > 1 and " and " in field:
-        return _split_names(field[1:-1])
-    between = [found for found in re.finditer(r"(?i)\s+and\s+", field) if not depths[found.start()]]
-    starts, ends = [0, *(found.end() for found in between)], [*(found.start() for found in between), len(field)]
-    return [field[start:end] for start, end in zip(starts, ends, strict=True)]
-
-
-def _name(written: str) -> str:
-    """biblatex may spell a name's parts out, as in `family=Berg, given=Iota, prefix=van der`."""
-    parts = {key: decoded(value) for key, value in re.findall(r"([\w-]+)\s*=\s*((?:\{[^{}]*\}|[^,])*)", written)}
-    if "family" not in parts:
-        return decoded(written)
-    family = " ".join(filter(None, [parts.get("prefix"), parts["family"]]))
-    return ", ".join(filter(None, [family, parts.get("given")]))
 
 
 def _bracketed(affiliations: str, people: list[Person]) -> str:

@@ -7,9 +7,16 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
 from linkstack.bibliography.formats.files import DEEPEST, OtherFormatError, lines_of, too_deep
 from linkstack.bibliography.formats.labels import NOTES, labels_in
+from linkstack.bibliography.kinds import kind_of, venue_of
 from linkstack.bibliography.names import as_person
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
+
+# For a type that comes without its name.
+BY_NUMBER = {
+    **{"5": "chapter", "6": "book", "10": "conference", "17": "article"},
+    **{"27": "report", "28": "book", "32": "thesis", "47": "conference"},
+}
 
 
 def read_endnote(path: Path) -> Iterator[Work]:
@@ -47,16 +54,19 @@ def _work(record: Element) -> Work:
         return next(iter(every(*places)), "")
 
     links = [link for link in every("urls//url") if "doi.org/" in link]
+    kind = kind_of(*(found.get("name") or BY_NUMBER.get(text("ref-type"), "") for found in record.iterfind("ref-type")))
+    source = text("titles/secondary-title", "periodical/full-title")
     return Work(
         doi=doi_in(text("electronic-resource-num")) or doi_in(" ".join(links)),
         date=date_of(text("dates/year"), text("dates/pub-dates/date")),
         title=text("titles/title"),
         abstract=text("abstract"),
         authors=list(map(as_person, every("contributors/authors/author"))),
-        venue=text("titles/secondary-title", "periodical/full-title"),
+        venue=venue_of(kind, text("titles/title"), text("volume"), source, text("publisher")),
         volume=text("volume"),
         page=first_page(text("pages")),
         last_page=last_page(text("pages")),
         retracted=is_retracted(text("titles/title")),
         labels=labels_in({NOTES: " ".join(every("notes", "research-notes"))}),
+        type=kind,
     )

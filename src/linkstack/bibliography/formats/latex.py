@@ -29,6 +29,7 @@ REWRITTEN = {
     re.compile(rf"\\url{ARGUMENT}"): r"\1",
 }
 LIGATURES = {r"(?<=[\w.,}])~(?=[\w{])": " ", "---": "\u2014", "--": "\u2013", "``": "“", "''": "”"}
+WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 WINDOWS_PATH = re.compile(r"\b[A-Z]:\\[A-Za-z]")
 MACROS = get_default_latex_context_db()
 MACROS.add_context_category("logos", [MacroTextSpec(name, name) for name in ("TeX", "LaTeX", "BibTeX")], prepend=True)
@@ -73,6 +74,19 @@ def escaped(text: str) -> str:
     depths = list(brace_depths(f" {text}"))
     safe = text.translate(str.maketrans(ESCAPES | LONE_BRACES if depths[-1] or min(depths) else ESCAPES))
     return re.sub(r"([-'`])(?=\1)", r"\1{}", safe)  # LaTeX would make one dash or quote of two
+
+
+def with_capitals_kept(title: str) -> str:
+    """Styles put a title's letters in lower case, but for the first and those in braces.
+
+    Nothing tells a name from any other word that has a capital, so each such word is braced.
+    """
+
+    def kept(word: re.Match[str]) -> str:
+        at_risk = word[0] if word.start() else word[0][1:]
+        return word[0] if at_risk == at_risk.lower() else f"{{{word[0]}}}"
+
+    return WORD.sub(kept, title)
 
 
 def brace_depths(text: str) -> "accumulate[int]":

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of
-from linkstack.bibliography.names import ORCID, with_comma
+from linkstack.bibliography.kinds import venue_of
+from linkstack.bibliography.names import ORCID, as_a_group, with_comma
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
 
@@ -48,16 +49,20 @@ def _work(fields: list[list[str]]) -> Work:
         elif tag == "AUID" and people and (orcid := ORCID.search(value)):
             people[-1] = people[-1]._replace(orcid=orcid[0])
     title = text("TI", "BTI", "TT")
+    kind = "preprint" if "Preprint" in every("PT") else "article"
+    if text("BTI"):
+        kind = "chapter" if text("TI") else "book"
     return Work(
         ids={"pubmed": f"pmid:{text('PMID')}"},
         doi=next((doi_in(id) for id in every("AID", "LID") if id.endswith("[doi]")), ""),
         date=date_of(text("DP")),
         title=title.removesuffix("."),
         abstract=" ".join(every("AB") or every("OAB")[:1]),
-        authors=people or list(map(Person, every("CN"))),
-        venue=text("JT", "TA"),
+        authors=people or [Person(as_a_group(name)) for name in every("CN")],
+        venue=venue_of(kind, title, text("VI"), text("JT", "TA", "BTI"), text("PB")),
         volume=text("VI"),
         page=first_page(text("PG")),
         last_page=last_page(text("PG")),
         retracted=is_retracted(title, " ".join(every("PT"))) or bool(text("RIN")),
+        type=kind,
     )

@@ -5,6 +5,7 @@ import html
 import re
 from collections.abc import Mapping
 from functools import cache
+from itertools import zip_longest
 from sys import intern
 from typing import Any
 
@@ -20,8 +21,9 @@ from linkstack.bibliography.cleaning import (
     plain,
 )
 from linkstack.bibliography.formats.labels import SURE_COLUMNS, labels_in
-from linkstack.bibliography.formats.openalex import is_real
-from linkstack.bibliography.names import MORE_AUTHORS, as_person, orcid_in
+from linkstack.bibliography.formats.openalex import author_of, is_real, source_and_publisher
+from linkstack.bibliography.kinds import kind_of, venue_of
+from linkstack.bibliography.names import GENERATION, MORE_AUTHORS, as_a_group, as_person, orcid_in
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.read.headers import NO_NUMBER
 from linkstack.core.store.spreadsheets import from_text_cell
@@ -41,9 +43,16 @@ NAMES = {
         *("authorships author display name", "authorships raw author name", "contributors", "creators"),
     ),
     "author ids": ("author ids", "authorships author id"),
+    "raw names": ("authorships raw author name",),
     "venue": (
         *("venue", "journal", "source title", "publication title", "container title", "journal title", "journal book"),
         *("journal name", "primary location source display name", "primary location display name", "source"),
+    ),
+    "raw venue": ("primary location raw source name",),
+    "publisher": ("publisher", "primary location source host organization name"),
+    "type": (
+        *("item type", "type", "document type", "doctype", "publication type", "content type", "reference type"),
+        *("type crossref", "primary location raw type"),
     ),
     "volume": ("volume", "journal volume", "biblio volume"),
     "page": (
@@ -113,6 +122,11 @@ def from_record(fields: Mapping[str, Any], date: str, line: int = 0) -> Work:
     if id:
         ids = {"openalex" if id.startswith("https://openalex.org/W") else "paper": id, **ids}
     people = _with_ids(list(map(_person, _people(field_of(fields, "authors")))), text("author ids"))
+    if "authorships author id" in fields or "authorships raw author name" in fields:
+        people = _by_openalex(*(text(name) for name in ("authors", "raw names", "author ids"))) or people
+    kind = kind_of(*(str(fields[name]) for name in NAMES["type"] if name in fields))
+    source = "" if text("venue") == "Scopus" else plain(text("venue"))
+    source, publisher = source_and_publisher(source, plain(text("raw venue")), plain(text("publisher")))
     named = [person for person in people if any(person) and not MORE_AUTHORS.fullmatch(person.name)]
     references = [intern(one_line(reference)) for reference in _references(field_of(fields, "references"))]
     return Work(
@@ -123,7 +137,7 @@ def from_record(fields: Mapping[str, Any], date: str, line: int = 0) -> Work:
         abstract=plain(text("abstract")),
         authors=named,
         has_more_authors=any(MORE_AUTHORS.fullmatch(person.name) for person in people),
-        venue="" if text("venue") == "Scopus" else plain(text("venue")),
+        venue=venue_of(kind, plain(text("title")), number("volume"), source, publisher),
         volume=number("volume"),
         page=first_page(number("page")),
         last_page=number("last page") or last_page(text("page")),
@@ -131,6 +145,7 @@ def from_record(fields: Mapping[str, Any], date: str, line: int = 0) -> Work:
         retracted=text("retracted").casefold() in ("true", "1", "yes")
         or is_retracted(text("title"), str(fields.get("document type", ""))),
         labels=labels_in(fields, line),
+        type=kind,
     )
 
 
@@ -138,7 +153,7 @@ def is_csl(fields: Mapping[str, Any]) -> bool:
     """Whether a record is CSL JSON, whose ids are only its library's keys."""
     return (
         bool(fields.keys() & {"issued", "container title"})
-        or ("type" in fields and "author" in fields)
+        or ("type" in fields and "author" in fields and not fields.keys() & {"paper", "references", "year", "date"})
         or (str(fields.get("type")) in CSL_TYPES and not fields.keys() & {"authors", "references", "year", "date"})
     )
 
@@ -154,7 +169,10 @@ def from_csl(fields: Mapping[str, Any]) -> Work:
             if isinstance(parts, list) and parts
             else parts or issued.get("raw") or issued.get("literal")
         )
-    return from_record({name: value for name, value in fields.items() if name not in ("id", "source")}, date_of(issued))
+    own = {name: value for name, value in fields.items() if name not in ("id", "source")}
+    if own.get("type") == "article" and "container title" not in own:  # one in a journal is an article-journal
+        own["type"] = "preprint"
+    return from_record(own, date_of(issued))
 
 
 def _is_gap(value: Any) -> bool:
@@ -187,6 +205,8 @@ def _people(value: Any) -> list[Any]:
     text = html.unescape(text) if "&#" in (text := _as_text(value)) or "&amp;" in text else text
     if len(names := re.split(r"[;|\n]", text)) > 1:  # PubMed has commas between people, and `;` before a group
         return [one for name in names for one in (name.split(",") if BY_PUBMED.fullmatch(name) else [name])]
+    if text.count(",") == 2 and GENERATION.search(text) and len(text.partition(",")[0].split()) == 1:  # Berg, Al, Jr.
+        return [text]
     names = re.split(r",? (?:and|&) ", text)
     pieces = [piece for name in names for piece in name.split(",")]
     # Commas part people only if each piece is a whole name, unlike in `Berg, L. M.`.
@@ -201,21 +221,31 @@ def _people(value: Any) -> list[Any]:
 def _person(given: Any) -> Person:
     if not isinstance(given, dict):
         return as_person(plain(_as_text(given)))
-    family = " ".join(filter(None, (given.get("non-dropping-particle"), given.get("family") or given.get("lastName"))))
-    first = given.get("given") or given.get("firstName")
-    name = given.get("name") or given.get("literal") or ", ".join(filter(None, (family, first)))
-    return Person(
-        plain(name), one_line(_as_text(given.get("id") or "")), orcid_in(given.get("orcid") or given.get("ORCID"))
-    )
+
+    def part(*keys: str) -> str:
+        return plain(str(next(filter(None, map(given.get, keys)), "")))
+
+    family = " ".join(filter(None, map(part, ("dropping-particle", "non-dropping-particle", "family", "lastName"))))
+    in_parts = ", ".join(filter(None, (family, part("given", "firstName"), part("suffix"))))
+    name = part("name") or as_a_group(part("literal")) or in_parts
+    return Person(name, one_line(_as_text(given.get("id") or "")), orcid_in(part("orcid", "ORCID")))
 
 
 def _with_ids(people: list[Person], cell: str) -> list[Person]:
-    """OpenAlex's tables list the ids beside the names, with a gap or `None` for an author who has none."""
+    """A table may list the ids beside the names, with a gap for an author who has none."""
     if not cell or len(ids := re.split(r"\s*[|;]\s*", one_line(cell))) != len(people):
         return people
     return [
         one._replace(id=id) if is_real(id) and not _is_gap(id) else one for one, id in zip(people, ids, strict=True)
     ]
+
+
+def _by_openalex(*cells: str) -> list[Person]:
+    """From its columns of names, raw names and ids. Each has `|` between authors, and a gap or `None` for no value."""
+    columns = [["" if _is_gap(part.strip()) else plain(part) for part in cell.split("|")] for cell in cells]
+    if len({len(column) for column, cell in zip(columns, cells, strict=True) if cell}) > 1:
+        return []
+    return [author_of(*parts) for parts in zip_longest(*columns, fillvalue="")]
 
 
 def _references(value: Any) -> list[str]:

@@ -14,14 +14,20 @@ from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retr
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of
 from linkstack.bibliography.formats.labels import NOTES, labels_in
 from linkstack.bibliography.formats.tables import scopus_id
+from linkstack.bibliography.kinds import WHOLE, is_in_a_series, kind_of, venue_of
 from linkstack.bibliography.lists import Entry
 from linkstack.bibliography.names import as_person, for_citing
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 
 SINGLE = ["TY", "TI", "T1", "BT", "PY", "Y1", "DA", "DO", "L3", "AN", "M3"]
-SINGLE += ["T2", "JF", "JO", "JA", "VL", "SP", "EP", "C7"]  # where it appeared
+SINGLE += ["T2", "JF", "JO", "JA", "VL", "SP", "EP", "C7", "T3", "PB"]  # where it appeared
 LISTS = ["AU", "A1", "AB", "N2", "UR", "CR", "N1"]
+TYPES = {
+    **{"article": "JOUR", "book": "BOOK", "chapter": "CHAP", "conference": "CONF", "thesis": "THES"},
+    **{"report": "RPRT", "preprint": "UNPB", "dataset": "DATA", "software": "COMP", "webpage": "ELEC"},
+}
+FURTHER_AUTHORS = "There may be further authors"
 TAG = re.compile(r"^([A-Z][A-Z0-9])[^\S\n]{2}[-\u2013](?:[^\S\n]|$)")  # a word processor changes spaces and dashes
 
 
@@ -62,12 +68,13 @@ def as_ris(entries: Iterable[Entry]) -> str:
     records = []
     for entry in entries:
         work = entry.work
+        is_published_by = work.type in WHOLE and not is_in_a_series(work.type, work.volume)
         record = {
-            "type_of_reference": "JOUR" if work.volume or work.doi else "GEN",
+            "type_of_reference": TYPES.get(work.type) or ("JOUR" if work.volume or work.doi else "GEN"),
             "title": work.title,
-            "authors": [for_citing(person.name) for person in work.authors],
+            "authors": [_name(person.name) for person in work.authors if person.name],
             "year": work.date[:4],
-            "secondary_title": work.venue,
+            "publisher" if is_published_by else "secondary_title": work.venue,
             "volume": work.volume,
             "start_page": work.page,
             "end_page": work.last_page,
@@ -80,9 +87,15 @@ def as_ris(entries: Iterable[Entry]) -> str:
     return rispy.dumps(records, implementation=_Writer)
 
 
+def _name(name: str) -> str:
+    """Without a comma at its end, EndNote would take a group's last word for a family name."""
+    cited = for_citing(name)
+    return f"{cited}," if " " in cited and "," not in cited else cited
+
+
 def _gaps(work: Work) -> list[str]:
     """RIS has no `and others`."""
-    gaps = {"Title not known": not work.title, "There may be further authors": work.has_more_authors}
+    gaps = {"Title not known": not work.title, FURTHER_AUTHORS: work.has_more_authors}
     return [note for note, applies in gaps.items() if applies]
 
 
@@ -99,19 +112,22 @@ def _work(record: dict[str, Any]) -> Work:
     links = record.get("UR", [])
     names = [name.strip() for line in record.get("AU") or record.get("A1", []) for name in plain(line).split(";")]
     ids = {"scopus": scopus_id(" ".join(links)), "wos": text("AN") if text("AN").startswith("WOS:") else ""}
+    kind, title = kind_of(text("TY"), text("M3")), text("TI", "T1", "BT")
+    source = text("T2", "JF", "JO", "JA") or text("T3" if kind == "book" else "BT" if text("TI", "T1") else "")
     return Work(
         ids={source: id for source, id in ids.items() if id},
         doi=doi_in(text("DO", "L3")) or doi_in(" ".join(link for link in links if "doi.org/" in link)),
         date=date_of(text("PY"), text("Y1"), text("DA")),
-        title=text("TI", "T1", "BT"),
+        title=title,
         abstract=plain(" ".join(dict.fromkeys(record.get("AB") or record.get("N2", [])))),
         authors=[as_person(name) for name in names if name and name.casefold() != "et al."],
-        has_more_authors="et al." in names,
-        venue=text("T2", "JF", "JO", "JA"),
+        has_more_authors="et al." in names or FURTHER_AUTHORS in record.get("N1", []),
+        venue=venue_of(kind, title, text("VL"), source, text("PB")),
         volume=text("VL"),
         page=first_page(text("SP", "C7")),
         last_page=text("EP") or last_page(text("SP")),
         references=[*filter(None, record.get("CR", [])), *split_references(record.get("RF", ""))],
         retracted=is_retracted(text("TI", "T1"), text("M3")),
         labels=labels_in({NOTES: " ".join(record.get("N1", []))}),
+        type=kind,
     )

@@ -8,6 +8,7 @@ from sys import intern
 
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, plain, squashed
 from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.kinds import kind_of, venue_of
 from linkstack.bibliography.names import ORCID, Name, as_person
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError
@@ -38,6 +39,7 @@ def from_wos_tags(record: Mapping[str, str]) -> Work:
         return plain(next(filter(None, map(record.get, tags)), ""))
 
     people = [as_person(name) for name in text("AF", "AU").split("; ") if name not in ("", "[Anonymous]")]
+    kind = kind_of(text("DT"))
     return Work(
         ids={"wos": text("UT").replace("ISI:", "WOS:")} if text("UT") else {},
         doi=doi_in(record.get("DI")),
@@ -45,12 +47,13 @@ def from_wos_tags(record: Mapping[str, str]) -> Work:
         title=text("TI"),
         abstract=text("AB"),
         authors=with_orcids(with_addresses(people, text("C1")), text("OI")),
-        venue=text("SO"),
+        venue=venue_of(kind, text("TI"), text("VL"), text("SE", "SO") if kind == "book" else text("SO"), text("PU")),
         volume=text("VL"),
         page=first_page(text("BP", "AR")),
         last_page=text("EP"),
         references=[intern(reference) for reference in record.get("CR", "").split("; ") if reference],
         retracted=is_retracted(text("TI"), text("DT")),
+        type=kind,
     )
 
 
