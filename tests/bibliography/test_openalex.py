@@ -122,3 +122,30 @@ def test_a_work_with_no_title_shows_its_link():
     papers = np.array(["https://openalex.org/W1", "https://openalex.org/W2", "10.1/x"])
     corpus = Corpus(make_graph(1, 3, []).changed(load_ids=lambda side: papers), ["Known", "", ""])
     assert corpus.titles_or_links(np.arange(3)).tolist() == ["Known", papers[1], ""]
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.parquet", "a.csv"])
+def test_an_author_with_no_id_or_a_placeholder_is_kept_by_name(tmp_path, name):
+    site = "https://openalex.org/"
+    team = [
+        (None, "Ann Lee", "A. Lee"),
+        (f"{site}A1", "Bo Wu", "Wu, B."),
+        (None, None, "Ken Abe"),
+        (f"{site}A9999999999", "NULL AUTHOR_ID", "Lena Berg"),
+        (f"{site}A5317838346", "Deleted Author", None),
+        (f"{site}A9999999999", "Ben Okafor", None),
+    ]
+    authorships = [{"author": {"id": id, "display_name": shown}, "raw_author_name": raw} for id, shown, raw in team]
+    record = {"id": f"{site}W1", "title": "Peat"}
+    if name == "a.csv":
+        columns = "authorships.author.id", "authorships.author.display_name", "authorships.raw_author_name"
+        cells = ("|".join(map(str, values)) for values in zip(*team, strict=True))
+        pd.DataFrame([record | dict(zip(columns, cells, strict=True))]).to_csv(tmp_path / name, index=False)
+    elif name == "a.json":
+        (tmp_path / name).write_text(json.dumps(record | {"authorships": authorships}))
+    else:
+        parquet.write_table(pa.Table.from_pylist([record | {"authorships": authorships}]), tmp_path / name)
+    import_works([tmp_path / name], tmp_path / "data")
+    wrote, papers = (pd.read_csv(tmp_path / "data" / table) for table in ("wrote.csv", "papers.csv"))
+    assert wrote["author"].tolist() == ["Ann Lee", f"{site}A1", "Ken Abe", "Lena Berg", "Ben Okafor"]
+    assert papers["authors"][0] == "Ann Lee; Bo Wu; Ken Abe; Lena Berg; Ben Okafor; others"

@@ -7,6 +7,7 @@ from dataclasses import replace
 import xxhash
 
 from linkstack.bibliography.cleaning import squashed
+from linkstack.bibliography.corrections import FIELDS, TEXTS, corrected, is_shortened, is_spoiled
 from linkstack.bibliography.evidence import SURE, are_unlike, have_other_titles
 from linkstack.bibliography.matching import Index
 from linkstack.bibliography.names import Name
@@ -22,9 +23,11 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
     """The distinct works, in the order of their first copies, and how many records there were.
 
     Copies share an id or a DOI, or else are alike in title, year and author. Two ids from one source are two works.
+    A later copy with the same id corrects a work, and so does one with its DOI that is not another database's.
     """
     works: list[Work] = []
     index, by_id, count = Index(), dict[str, int](), 0
+    latest: dict[tuple[int, frozenset[str]], Work] = {}  # of each work's records, by the sources of its ids
     for count, record in enumerate(records, start=1):  # noqa: B007
         traits = Traits.of_work(record)
         # With no id, an exact copy is still known again, however little it says, and whichever release read it.
@@ -39,12 +42,16 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
             found = works[number]
             same_doi = record.doi and record.doi == found.doi and not _clash(found, record)  # chapters may share one
             number = number if same_doi or not found.ids.keys() & record.ids.keys() else None
+            if record.doi and record.doi != found.doi and _clash(found, record):  # by a DOI that was corrected since
+                number = None
         if number is None:
             number = index.add(traits)
             works.append(record)
         else:
             index.add(traits, number)
-            works[number] = _joined(works[number], record)
+            works[number] = _with_copy(works[number], record, latest.get((number, frozenset(record.ids))))
+        if not _is_older(record, works[number]):
+            latest[number, frozenset(record.ids)] = record
         by_id |= dict.fromkeys(ids, number)
     _apply_retraction_notices(works)
     return works, count
@@ -69,15 +76,41 @@ def _clash(one: Work, other: Work) -> bool:
     return are_unlike(Traits.of_work(one), Traits.of_work(other))
 
 
+def _with_copy(work: Work, record: Work, before: Work | None) -> Work:
+    """A work with a later record of it. `before` is its last from the same source. The work's own ids stay foremost."""
+    is_another_database = not before and bool(record.ids.keys() - {"paper"})
+    has_its_doi = record.doi and record.doi == work.doi and not _clash(work, record)
+    if not ({*record.ids.values()} & {*work.ids.values()} or (has_its_doi and not is_another_database)):
+        both = _joined(work, record)
+    elif _is_older(record, work):
+        both = _filled(work, record)
+    else:
+        both = corrected(work, record, before)
+    both.ids, both.retracted = dict(work.ids), work.retracted or record.retracted
+    for source, id in record.ids.items():
+        if id not in both.ids.values():
+            both.ids[id if source in both.ids else source] = id
+    return both
+
+
+def _is_older(record: Work, work: Work) -> bool:
+    return "" < record.updated < work.updated
+
+
+def _filled(work: Work, other: Work) -> Work:
+    gaps = {name: getattr(other, name) for name in (*FIELDS, "authors", "updated") if not getattr(work, name)}
+    return replace(work, **gaps, has_more_authors=(work if work.authors else other).has_more_authors)
+
+
 def _joined(first: Work, later: Work) -> Work:
-    """The fuller copy, with its gaps filled from the other. It keeps the ids of both, the first copy's foremost."""
+    """Of two sources' copies the fuller, with its gaps filled and its spoiled texts mended from the other."""
     best, other = (first, later) if first.fullness > later.fullness else (later, first)
-    gaps = ("doi", "date", "title", "abstract", "authors", "venue", "volume", "page", "last_page", "references")
-    work = replace(best, **{name: getattr(other, name) for name in (*gaps, "type") if not getattr(best, name)})
-    work.ids, work.retracted = dict(first.ids), first.retracted or later.retracted
-    for source, id in later.ids.items():
-        if id not in work.ids.values():
-            work.ids[id if source in work.ids else source] = id
+    work = _filled(best, other)
+    for name in TEXTS:
+        ours, theirs = getattr(work, name), getattr(other, name)
+        # Of two texts, the longer may end in a database's notes, so it is not taken over one that was there.
+        if is_spoiled(theirs, ours) or (other is first and is_shortened(name, theirs, ours)):
+            setattr(work, name, theirs)
     work.date = max(work.date, other.date, key=len) if other.date.startswith(work.date) else work.date
     # Authors with ids are worth more than names.
     work.authors = max(work.authors, other.authors, key=lambda people: any(person.id for person in people))

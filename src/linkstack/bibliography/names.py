@@ -78,9 +78,9 @@ def parts_for_citing(name: str) -> tuple[str, str, str]:
 
     `LM` becomes `L. M.`, or a citation style would keep only the L.
     """
-    rest, suffix = _without_generation(as_shown(name))
+    rest, suffix = _without_generation(DBLP_NUMBER.sub("", name))
     if _is_in_one_piece(rest):
-        return name.rstrip(","), "", ""
+        return as_shown(name), "", ""
     if not suffix and (initials := GENERATION.search(rest)):  # Ivanov IV
         rest = f"{rest[: initials.start()]}, {'.'.join(initials[1])}." if initials[1].isupper() else rest
     family, given = parts_of(rest)

@@ -8,6 +8,7 @@ from pathlib import Path
 from linkstack.bibliography.checking import Check
 from linkstack.bibliography.folder import is_imported, read_folder
 from linkstack.bibliography.formats.files import OtherFormatError
+from linkstack.bibliography.formats.impostors import refuse_impostor
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 from linkstack.core.store.transactions import steady
@@ -98,6 +99,7 @@ def read_file(path: Path) -> Iterator[Work]:
     inner = Path(path.name.lower().removesuffix(".gz")).suffix
     if not (readers := READERS.get(inner) or READERS.get(path.suffix.lower())):
         raise OtherFormatError(f"{path} ends in none of {', '.join(READERS)}")
+    refuse_impostor(path)
     faults = []
     for module, name in readers:
         read: Callable[[Path], Iterator[Work]] = getattr(

@@ -1,5 +1,6 @@
 """Give every work and author an id, and turn each reference into the id of a work."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,10 +13,12 @@ from linkstack.bibliography.cleaning import DOI, ONLY_A_DOI, doi_in, plain
 from linkstack.bibliography.consensus import Mention, agreed_record
 from linkstack.bibliography.matching import Index
 from linkstack.bibliography.people import identify
+from linkstack.bibliography.strays import stray_dois
 from linkstack.bibliography.traits import Traits
 from linkstack.bibliography.works import Work
 
 LONGEST_ID = 100
+ITS_DOI = re.compile(r", DOI .*|,? (?i:doi:? ?)?\S*10\.\d{4,9}/\S+")
 
 
 @dataclass(slots=True)
@@ -54,26 +57,25 @@ class Resolved(NamedTuple):
 
 def resolve(works: Sequence[Work]) -> Resolved:
     """Match each reference to one of the `works`, or else to the other references that name the same work."""
-    index, papers, taken = Index(), [], set[str]()
-    for work in works:
-        index.add(traits := Traits.of_work(work))
+    index, papers, taken, records = Index(), [], set[str](), list(map(Traits.of_work, works))
+    for work, traits in zip(works, records, strict=True):
+        index.add(traits)
         paper = work.ids.get("paper") or work.ids.get("openalex") or work.doi or next(iter(work.ids.values()), "")
         papers.append(paper := _unused(paper or _made_up_id(traits), taken))
     by_id = {id: paper for work, paper in zip(works, papers, strict=True) for id in (*work.ids.values(), paper)}
 
     resolved, others, vague = Resolved(papers, {}, [], [], []), Index(may_repeat=True), 0
     counts = Counter(reference for work in works for reference in work.references)
+    parsed = {reference: _parsed(reference) for reference in counts if reference not in by_id}
+    strays = stray_dois({reference: one.traits for reference, one in parsed.items()}, counts, records)
     # The first wording of a work stands for it, so those that say most go first, and among them the commonest.
-    for reference in sorted(counts, key=lambda text: (_says_least(text), -counts[text], text)):
+    for reference in sorted(counts, key=lambda text: (text in strays, _says_least(text), -counts[text], text)):
         if reference in by_id:
             resolved.targets[reference] = by_id[reference]
             continue
-        # A DOI that was copied from a PDF may have a space in it.
-        text = reference.replace(" ", "") if reference.startswith("10.") and "," not in reference else reference
-        is_a_word = " " not in text and len(text) <= LONGEST_ID and not YEAR.fullmatch(text)
-        is_id = is_a_word or bool(ONLY_A_DOI.fullmatch(text))
-        cited = Citation(doi=doi_in(text)) if is_id else parse_citation(text := plain(text))
-        traits = Traits.of(cited, text)
+        text, is_id, cited, traits = parsed.pop(reference)
+        if reference in strays:
+            text, cited, traits = ITS_DOI.sub("", text), cited._replace(doi=""), traits._replace(doi="")
         if (number := index.find(traits)) is not None:
             resolved.targets[reference] = papers[number]
             continue
@@ -92,6 +94,22 @@ def resolve(works: Sequence[Work]) -> Resolved:
         found = dict.fromkeys(map(resolved.targets.get, work.references))
         resolved.references.append([other for other in found if other and other != paper])
     return resolved._replace(authors=identify(works, resolved.references), vague=vague)
+
+
+class _Parsed(NamedTuple):
+    text: str
+    is_id: bool
+    cited: Citation
+    traits: Traits
+
+
+def _parsed(reference: str) -> _Parsed:
+    # A DOI that was copied from a PDF may have a space in it.
+    text = reference.replace(" ", "") if reference.startswith("10.") and "," not in reference else reference
+    is_a_word = " " not in text and len(text) <= LONGEST_ID and not YEAR.fullmatch(text)
+    is_id = is_a_word or bool(ONLY_A_DOI.fullmatch(text))
+    cited = Citation(doi=doi_in(text)) if is_id else parse_citation(text := plain(text))
+    return _Parsed(text, is_id, cited, Traits.of(cited, text))
 
 
 def _says_least(reference: str) -> int:

@@ -6,15 +6,24 @@ from pathlib import Path
 from typing import Any
 
 from pybtex.database.input.bibtex import LowLevelParser, month_names
-from pybtex.scanner import Pattern, PybtexSyntaxError
+from pybtex.scanner import Pattern, PrematureEOF, PybtexSyntaxError
 from pybtex.utils import CaseInsensitiveDict
 
 from linkstack.bibliography import lists
 from linkstack.bibliography.catalogue import link_or_search, link_to
 from linkstack.bibliography.citations import split_references
-from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, squashed
+from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, one_line, squashed
 from linkstack.bibliography.formats.bibtex_names import as_bibtex_name, names_in
-from linkstack.bibliography.formats.files import DEEPEST, LONGEST_TEXT, OtherFormatError, lines_of, too_deep
+from linkstack.bibliography.formats.files import (
+    CUT_SHORT,
+    DEEPEST,
+    LONGEST_TEXT,
+    MEND_OR_EXPORT,
+    OtherFormatError,
+    lines_of,
+    too_deep,
+)
+from linkstack.bibliography.formats.impostors import refuse_impostor
 from linkstack.bibliography.formats.labels import NOTE_FIELDS, labels_in
 from linkstack.bibliography.formats.latex import brace_depths, decoded, escaped, unescaped, with_capitals_kept
 from linkstack.bibliography.formats.tables import scopus_id
@@ -68,9 +77,9 @@ class _Parser(LowLevelParser):
             except PybtexSyntaxError as error:
                 if "nested" in str(error):
                     raise too_deep(path, line) from None
-                cause = str(error).rpartition(": ")[2]
-                hint = ". A comma or a brace may be missing." * cause.endswith("expected")
-                raise InputError(f"{path}, line {line}: this entry cannot be read: {cause}{hint}") from None
+                raise InputError(
+                    f"{path}, line {line}: this entry cannot be read. {self._fault(error, counted)}"
+                ) from None
             if kind.lower() not in ("string", "preamble"):
                 values = [(name.casefold(), "".join(parts)) for name, parts in reversed(body[1])]
                 yield line, body[0].strip(), {name: value for name, value in values if value} | {ENTRY_TYPE: kind}
@@ -78,6 +87,17 @@ class _Parser(LowLevelParser):
     def substitute_macro(self, name: str) -> Any:
         """One that is not defined stands for itself, as a journal's abbreviation may."""
         return self.macros.get(name, name)
+
+    def _fault(self, error: PybtexSyntaxError, start: int) -> str:
+        """What is wrong with the entry that begins at `start`, and what to do."""
+        rest = self.text[self.pos :].lstrip()
+        if (is_next := rest.startswith("@")) or isinstance(error, PrematureEOF) or "\n" not in rest.rstrip():
+            if is_next or NEXT_ENTRY.search(self.text, start + 1):
+                return f"A brace or a quote in it is not closed before the next entry. {MEND_OR_EXPORT}"
+            if not self.text.rstrip().endswith("}") or isinstance(error, PrematureEOF):
+                return f"The file ends before all its braces and quotes are closed. {CUT_SHORT}"
+        line, near = self.text.count("\n", 0, len(self.text) - len(rest)) + 1, one_line(rest[:30].partition("\n")[0])
+        return f"A comma, a brace or `=` is missing or out of place near “{near}” on line {line}. {MEND_OR_EXPORT}"
 
     def _skip_comment(self) -> None:
         """JabRef keeps its settings in one, and users comment whole entries out."""
@@ -96,6 +116,7 @@ def read_bibtex(path: Path) -> Iterator[Work]:
 
 def keyed_bibtex(path: Path) -> Iterator[tuple[str, Work]]:
     """The same, each after its key, and then after the aliases that biblatex allows. Two may have the same key."""
+    refuse_impostor(path)
     works = list(_works(path))
     yield from ((key, work) for key, _, work in works)
     yield from ((alias, work) for _, fields, work in works for alias in re.findall(r"[^\s,]+", fields.get("ids", "")))

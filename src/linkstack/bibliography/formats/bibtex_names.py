@@ -29,9 +29,9 @@ def as_bibtex_name(name: str) -> str:
 
 def _as_one_letter(found: re.Match[str]) -> str:
     """BibTeX counts bytes, so it would shorten `Émile` to half a letter."""
-    letter, *marks = unicodedata.normalize("NFD", found[0])
-    if letter.isascii() and len(marks) == 1 and marks[0] in ACCENTS:
-        return f"{{\\{ACCENTS[marks[0]]}{{{letter}}}}}"
+    apart = unicodedata.normalize("NFD", found[0])
+    if apart[0].isascii() and apart[1:] in ACCENTS:
+        return f"{{\\{ACCENTS[apart[1:]]}{{{apart[0]}}}}}"
     macro = OWN_LETTERS.get(found[0], rf"\relax {found[0]}")
     return f"{{{macro}}}"
 

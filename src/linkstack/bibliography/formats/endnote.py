@@ -3,15 +3,29 @@
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+from xml.parsers.expat import errors
 
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
-from linkstack.bibliography.formats.files import DEEPEST, OtherFormatError, lines_of, too_deep
+from linkstack.bibliography.formats.files import (
+    CUT_SHORT,
+    DEEPEST,
+    EXPORT_AGAIN,
+    MEND_OR_EXPORT,
+    OtherFormatError,
+    lines_of,
+    too_deep,
+)
 from linkstack.bibliography.formats.labels import NOTES, labels_in
 from linkstack.bibliography.kinds import kind_of, venue_of
 from linkstack.bibliography.names import as_person
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 
+FAULTS = {
+    errors.XML_ERROR_TAG_MISMATCH: "a tag is closed that is not the open one",
+    errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: "more follows the end of the XML, as when two files are joined",
+    errors.XML_ERROR_UNDEFINED_ENTITY: "a sign is written as HTML would, such as `&nbsp;`, which XML does not know",
+}
 # For a type that comes without its name.
 BY_NUMBER = {
     **{"5": "chapter", "6": "book", "10": "conference", "17": "article"},
@@ -22,7 +36,7 @@ BY_NUMBER = {
 def read_endnote(path: Path) -> Iterator[Work]:
     """The elements `record` within `records`."""
     parser: XMLPullParser[Element] = XMLPullParser(["start", "end"])
-    within, count = list[str](), 0
+    within, count, is_all_read = list[str](), 0, False
     try:
         for number, line in enumerate(lines_of(path), start=1):
             if "<!ENTITY" in line:  # which could unfold to any size
@@ -38,9 +52,13 @@ def read_endnote(path: Path) -> Iterator[Work]:
                     element.clear()
                 if len(within) > DEEPEST:
                     raise too_deep(path, number)
+        is_all_read = True
         parser.close()
     except ParseError as error:
-        raise InputError(f"{path}, line {error.position[0]}: this is not XML: {error.msg.partition(':')[0]}") from None
+        fault = FAULTS.get(errors.messages[error.code], "a tag is damaged, or `&` or `<` stands bare in a text")
+        fault = f"{fault}. {MEND_OR_EXPORT}" if within or count else f"this is not XML. {EXPORT_AGAIN}"
+        fault = f"the file ends before its XML does. {CUT_SHORT}" if is_all_read and within else fault
+        raise InputError(f"{path}, line {error.position[0]}: {fault}") from None
     if not count:
         raise OtherFormatError(f"{path} is not EndNote's XML")
 

@@ -1,6 +1,7 @@
 """What all formats share: a file's lines, the limits on its size, and the error for a file of another kind."""
 
 import io
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,9 @@ MOST_EXPANSION, ALWAYS_FINE = 100, 50 * 10**6  # real exports unzip to 5 to 15 t
 LONGEST_LINE = 250 * 10**6  # characters. A JSON file may be one line
 LONGEST_CELL, LONGEST_TEXT = 10**7, 10**5  # a cell may list references, and a text is a title, an abstract or the like
 DEEPEST = 50  # levels of braces or brackets
+EXPORT_AGAIN = "Download or export it again."
+MEND_OR_EXPORT = "Mend it in a text editor, or export it again."
+CUT_SHORT = f"Is the file cut short? {EXPORT_AGAIN}"
 
 
 class OtherFormatError(InputError):
@@ -36,7 +40,14 @@ def lines_of(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     except UnicodeError:
         raise InputError(f"{path}, line {number}: this is not UTF-8 text. Save the file again as UTF-8.") from None
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error}") from None
+        raise unreadable(path, error) from None
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    """The error for a file that the system refuses, or that fails to unpack."""
+    if error.errno:
+        return InputError(f"{path} cannot be read: {os.strerror(error.errno).lower()}. Check that you can open it.")
+    return InputError(f"{path} cannot be read: it is cut short, damaged or not packed with gzip. {EXPORT_AGAIN}")
 
 
 def most_unzipped(path: Path) -> int:

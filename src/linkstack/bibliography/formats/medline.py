@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
-from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.formats.files import CUT_SHORT, MEND_OR_EXPORT, OtherFormatError, lines_of
 from linkstack.bibliography.kinds import venue_of
 from linkstack.bibliography.names import ORCID, as_a_group, with_comma
 from linkstack.bibliography.works import Person, Work
@@ -21,16 +21,21 @@ def read_medline(path: Path) -> Iterator[Work]:
     if not (first := next(lines, (0, "")))[1].startswith("PMID-"):
         raise OtherFormatError(f"{path} is no MEDLINE text, which starts with `PMID-`")
     fields: list[list[str]] = []
+    started, ends_with_source = first[0], False
     for number, line in chain([first], lines):
         if found := TAGGED.fullmatch(line):
             if found[1] == "PMID" and fields:
                 yield _work(fields)
-                fields = []
+                fields, started, ends_with_source = [], number, fields[-1][0] == "SO"
             fields.append([found[1], found[2]])
         elif line[0].isspace():
             fields[-1][1] += f" {line.strip()}"
         else:
-            raise InputError(f"{path}, line {number}: a field must start with its tag, as in `TI  - `")
+            raise InputError(
+                f"{path}, line {number}: a field must start with its tag, as in `TI  - `. {MEND_OR_EXPORT}"
+            )
+    if ends_with_source and not any(tag in ("SO", "BTI") for tag, _ in fields):  # as all do but those of books
+        raise InputError(f"{path}, line {started}: this record has no `SO  -` at its end. {CUT_SHORT}")
     yield _work(fields)
 
 

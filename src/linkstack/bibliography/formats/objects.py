@@ -1,6 +1,8 @@
 """JSON, JSON Lines and Parquet, whose records may be OpenAlex's, CSL's or a user's own."""
 
 import json
+import re
+import reprlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,18 @@ import pyarrow as pa
 from pyarrow import parquet
 from pydantic import ValidationError
 
-from linkstack.bibliography.formats.files import OtherFormatError, lines_of, most_unzipped, too_deep, too_large
+from linkstack.bibliography.cleaning import one_line
+from linkstack.bibliography.formats.files import (
+    CUT_SHORT,
+    EXPORT_AGAIN,
+    MEND_OR_EXPORT,
+    OtherFormatError,
+    lines_of,
+    most_unzipped,
+    too_deep,
+    too_large,
+)
+from linkstack.bibliography.formats.impostors import refuse_impostor
 from linkstack.bibliography.formats.openalex import Record, from_openalex, is_openalex
 from linkstack.bibliography.formats.records import KEYS, NAMES, by_plain_names, from_csl, is_csl
 from linkstack.bibliography.formats.tables import Row, from_rows
@@ -17,6 +30,7 @@ from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
 
 TELLING = {*KEYS, *NAMES["references"]}  # a record with none of these is no work
+UNFINISHED = re.compile(r"[\w.+\\-]*")  # what is left of a number, a word or an escape that is cut off
 LISTS = ("results", "items", "works")  # under which a page or an export may hold its records
 
 
@@ -40,8 +54,13 @@ def read_objects(path: Path) -> Iterator[Work]:
         except RecursionError:
             raise too_deep(path, line) from None
         except ValidationError as error:
-            where, cause = ".".join(map(str, error.errors()[0]["loc"])), error.errors()[0]["msg"]
-            raise InputError(f"{path}, line {line}: {where} is not as OpenAlex writes it: {cause}") from None
+            fault = error.errors()[0]
+            name = ".".join(part for part in fault["loc"][:3] if isinstance(part, str))
+            where = f"record {count}" if path.suffix == ".parquet" or count > line else f"line {line}"
+            raise InputError(
+                f"{path}, {where}: {name} holds {reprlib.repr(fault['input'])}, which is not what OpenAlex writes "
+                f"there. {EXPORT_AGAIN}"
+            ) from None
     if others and len(others) == count:
         line, record = others[0]
         has = f"the keys {', '.join(list(record)[:6])}" if isinstance(record, dict) else "no keys"
@@ -52,9 +71,10 @@ def read_objects(path: Path) -> Iterator[Work]:
 
 def keyed_csl(path: Path) -> Iterator[tuple[str, Work]]:
     """The entries of a manuscript's CSL JSON, each after the key by which it is cited."""
+    refuse_impostor(path)
     for line, record in _from_json(path):
         if not isinstance(record, dict) or "id" not in record:
-            raise InputError(f"{path}, line {line}: an entry has no id to be cited by")
+            raise InputError(f"{path}, line {line}: an entry has no id to be cited by. Give it one.")
         yield str(record["id"]), from_csl(by_plain_names(record))
 
 
@@ -68,8 +88,8 @@ def _from_parquet(path: Path) -> Iterator[tuple[int, Any]]:
         columns = [name for name in names if name in Record.model_fields] if "authorships" in names else names
         batches = file.iter_batches(1024, columns=columns)
         yield from enumerate((row for batch in batches for row in batch.to_pylist()), start=1)
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{path} cannot be read: {error}") from None
+    except (OSError, pa.ArrowException):
+        raise InputError(f"{path} cannot be read: it is cut short, damaged or not Parquet. {EXPORT_AGAIN}") from None
 
 
 def _from_json(path: Path) -> Iterator[tuple[int, Any]]:
@@ -98,4 +118,15 @@ def _documents(path: Path) -> Iterator[tuple[int, Any]]:
     except RecursionError:
         raise too_deep(path, number) from None
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {number + error.lineno - 1}: this is not JSON: {error.msg}") from None
+        raise InputError(f"{path}, line {number + error.lineno - 1}: {_fault(error)}") from None
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    """What is wrong with a text, and what to do."""
+    rest = error.doc[error.pos :].strip()
+    if not error.doc.lstrip().startswith(("[", "{")):
+        return "this is not JSON. Give the file the ending of its own format, or export it again."
+    if error.msg.startswith("Unterminated") or UNFINISHED.fullmatch(rest):
+        return f"this is not JSON to its end, since a bracket or a quote is left open. {CUT_SHORT}"
+    near = one_line(rest[:30].partition("\n")[0])
+    return f"this is not JSON near “{near}”. A comma, a quote or a bracket is missing or out of place. {MEND_OR_EXPORT}"

@@ -56,7 +56,9 @@ class _Biblio(_Part):
 
 def _as_mapping(index: Any) -> Any:
     """Parquet holds the index as JSON text, or as a list of pairs."""
-    return json.loads(index or "{}") if isinstance(index, str) else dict(index) if isinstance(index, list) else index
+    if isinstance(index, list) and all(isinstance(pair, list | tuple) for pair in index):
+        return {str(word): places for word, places in index}
+    return json.loads(index or "{}") if isinstance(index, str) else index
 
 
 Moment = Annotated[str | None, BeforeValidator(lambda given: given.isoformat() if isinstance(given, date) else given)]

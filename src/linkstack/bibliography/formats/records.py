@@ -61,6 +61,7 @@ NAMES = {
     ),
     "last page": ("last page", "page end", "end page", "biblio last page"),
     "references": ("references", "cited references", "referenced works", "reference ids"),
+    "updated": ("updated", "updated date"),
     "retracted": ("retracted", "is retracted"),
 }
 KEYS = (*NAMES["title"][:-1], *NAMES["doi"], "paper")  # a work has one. OpenAlex's people have display names too
@@ -121,9 +122,10 @@ def from_record(fields: Mapping[str, Any], date: str, line: int = 0) -> Work:
     }
     if id:
         ids = {"openalex" if id.startswith("https://openalex.org/W") else "paper": id, **ids}
-    people = _with_ids(list(map(_person, _people(field_of(fields, "authors")))), text("author ids"))
-    if "authorships author id" in fields or "authorships raw author name" in fields:
-        people = _by_openalex(*(text(name) for name in ("authors", "raw names", "author ids"))) or people
+    is_by_openalex = "authorships author id" in fields or "authorships raw author name" in fields
+    people = _by_openalex(*map(text, ("authors", "raw names", "author ids"))) if is_by_openalex else []
+    has_gaps = not all(map(any, people))
+    people = people or _with_ids(list(map(_person, _people(field_of(fields, "authors")))), text("author ids"))
     kind = kind_of(*(str(fields[name]) for name in NAMES["type"] if name in fields))
     source = "" if text("venue") == "Scopus" else plain(text("venue"))
     source, publisher = source_and_publisher(source, plain(text("raw venue")), plain(text("publisher")))
@@ -136,7 +138,7 @@ def from_record(fields: Mapping[str, Any], date: str, line: int = 0) -> Work:
         title=plain(text("title")),
         abstract=plain(text("abstract")),
         authors=named,
-        has_more_authors=any(MORE_AUTHORS.fullmatch(person.name) for person in people),
+        has_more_authors=has_gaps or any(MORE_AUTHORS.fullmatch(person.name) for person in people),
         venue=venue_of(kind, plain(text("title")), number("volume"), source, publisher),
         volume=number("volume"),
         page=first_page(number("page")),
@@ -146,6 +148,7 @@ def from_record(fields: Mapping[str, Any], date: str, line: int = 0) -> Work:
         or is_retracted(text("title"), str(fields.get("document type", ""))),
         labels=labels_in(fields, line),
         type=kind,
+        updated=text("updated").replace(" ", "T") if re.match(r"\d{4}-\d\d", text("updated")) else "",
     )
 
 

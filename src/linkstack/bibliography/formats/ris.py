@@ -11,7 +11,7 @@ import rispy
 from linkstack.bibliography.catalogue import link_to
 from linkstack.bibliography.citations import split_references
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
-from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.formats.files import CUT_SHORT, MEND_OR_EXPORT, OtherFormatError, lines_of
 from linkstack.bibliography.formats.labels import NOTES, labels_in
 from linkstack.bibliography.formats.tables import scopus_id
 from linkstack.bibliography.kinds import WHOLE, is_in_a_series, kind_of, venue_of
@@ -51,13 +51,15 @@ def read_ris(path: Path) -> Iterator[Work]:
             line, fault = (
                 (marks[place - 1][1], "`ER  -` at its end") if tag == "TY" else (number, "`TY  -` at its start")
             )
-            raise InputError(f"{path}, line {line}: this record has no {fault}. Is the file cut short?")
+            raise InputError(f"{path}, line {line}: this record has no {fault}. {CUT_SHORT}")
     filled = [(number, line) for number, line in enumerate(lines, start=1) if line.strip()]
     for (_, before), (number, text) in pairwise(filled):  # rispy would join it to the last record's last field
         if before.startswith("TY  -") and text[2:5] != "  -":
-            raise InputError(f"{path}, line {number}: a field must start with its tag, as in `TI  - `")
+            raise InputError(
+                f"{path}, line {number}: a field must start with its tag, as in `TI  - `. {MEND_OR_EXPORT}"
+            )
     if "TY  -".startswith(filled[-1][1].rstrip()):
-        raise InputError(f"{path}, line {filled[-1][0]}: this record has no `ER  -` at its end. Is the file cut short?")
+        raise InputError(f"{path}, line {filled[-1][0]}: this record has no `ER  -` at its end. {CUT_SHORT}")
     tags = {tag: tag for tag in (*SINGLE, *LISTS, "RF")}
     parser = _Parser(mapping=tags, list_tags=LISTS, delimiter_tags_mapping={}, skip_unknown_tags=True)
     yield from map(_work, parser.parse_lines(line for _, line in filled))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
 from linkstack.bibliography.formats.files import OtherFormatError, most_unzipped, too_large
 from linkstack.bibliography.formats.records import KEYS, plain_name
@@ -32,8 +32,13 @@ def rows_of_sheet(path: Path) -> Iterator[tuple[int, list[str]]]:
             for above, header in enumerate(rows[:HEADER_LINES]):
                 if set(map(plain_name, header)) & set(KEYS) and not _is_a_heading(header, rows):
                     return enumerate(rows[above:], start=above + 1)
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path} cannot be read as a workbook: {error}") from None
+    except PasswordError:
+        raise InputError(f"{path} is locked by a password. Save a copy without one.") from None
+    except (CalamineError, zipfile.BadZipFile, OSError):
+        raise InputError(
+            f"{path} cannot be read as a workbook: it is cut short, damaged or of another kind. "
+            "Open it in Excel and save it as .xlsx, or export it again."
+        ) from None
     raise OtherFormatError(f"{path} has no sheet with a column `title`, `doi` or `paper`")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, plain
-from linkstack.bibliography.formats.files import LONGEST_CELL, OtherFormatError, lines_of
+from linkstack.bibliography.formats.files import CUT_SHORT, LONGEST_CELL, MEND_OR_EXPORT, OtherFormatError, lines_of
 from linkstack.bibliography.formats.records import (
     KEYS,
     NAMES,
@@ -124,7 +124,9 @@ def lines_of_cells(path: Path, keys: Sequence[str]) -> Iterator[tuple[int, list[
         if "field limit" in str(error):
             raise InputError(f"{path}, line {line}: a cell may have up to {LONGEST_CELL:,} characters") from None
         raise InputError(
-            f"{path}, line {line}: a quote is not closed, or not doubled within a cell ({error})"
+            f"{path}, line {line}: a quote is not closed. {CUT_SHORT}"
+            if "end of data" in str(error)
+            else f"{path}, line {line}: a quote is not closed, or not doubled within a cell. {MEND_OR_EXPORT}"
         ) from None
 
 
@@ -136,7 +138,9 @@ def read_doi_list(path: Path) -> Iterator[Work]:
         raise OtherFormatError(f"{path} is no list of DOIs")
     for number, line in lines:
         if not doi_in(line):
-            raise InputError(f"{path}, line {number}: there is no DOI in {line[:60]!r}")
+            raise InputError(
+                f"{path}, line {number}: there is no DOI in {line[:60]!r}. Remove the line, or start it with #."
+            )
         several = list(filter(ONLY_A_DOI.fullmatch, re.split(r"[,;]?\s+|[,;](?=10\.)", line)))
         yield from (Work(doi=doi_in(doi)) for doi in several or [line])
 

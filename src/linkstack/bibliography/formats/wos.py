@@ -7,7 +7,7 @@ from pathlib import Path
 from sys import intern
 
 from linkstack.bibliography.cleaning import date_of, doi_in, first_page, is_retracted, plain, squashed
-from linkstack.bibliography.formats.files import OtherFormatError, lines_of
+from linkstack.bibliography.formats.files import CUT_SHORT, MEND_OR_EXPORT, OtherFormatError, lines_of
 from linkstack.bibliography.kinds import kind_of, venue_of
 from linkstack.bibliography.names import ORCID, Name, as_person
 from linkstack.bibliography.works import Person, Work
@@ -24,7 +24,7 @@ def read_wos(path: Path) -> Iterator[Work]:
     lines = lines_of(path, "utf-16" if is_utf16 else "utf-8")
     first = next(lines, "")
     if first.startswith("PT\t"):
-        rows = (dict(zip(first.split(), line.rstrip("\n").split("\t"), strict=False)) for line in lines)
+        rows = _rows(path, first.split(), lines)
         yield from (from_wos_tags(row) for row in rows if row["PT"] != "PT" and any(row.values()))
     elif re.match(r"FN |PT [A-Z]\s*$", first):
         yield from map(from_wos_tags, _records(path, first, lines))
@@ -83,6 +83,13 @@ def _organisation(address: str) -> str:
     return intern(squashed(address.partition(",")[0]))
 
 
+def _rows(path: Path, tags: list[str], lines: Iterable[str]) -> Iterator[dict[str, str]]:
+    for number, line in enumerate(lines, start=2):
+        if len(cells := line.rstrip("\n").split("\t")) < len(tags) and line.strip() and not line.endswith("\n"):
+            raise InputError(f"{path}, line {number}: the file ends within this record. {CUT_SHORT}")
+        yield dict(zip(tags, cells, strict=False))
+
+
 def _records(path: Path, first: str, lines: Iterable[str]) -> Iterator[dict[str, str]]:
     """A field starts with its tag, and goes on in indented lines."""
     fields: dict[str, list[str]] = {"PT": [first[3:]]} if first.startswith("PT") else {}
@@ -100,10 +107,11 @@ def _records(path: Path, first: str, lines: Iterable[str]) -> Iterator[dict[str,
             break
         elif not re.match(r"[A-Z][A-Z0-9](?:\s|$)", line) or not (fields or tag == "PT"):
             raise InputError(
-                f"{path}, line {number}: this record is damaged. Each starts with `PT`, and each field with its tag"
+                f"{path}, line {number}: this record is damaged. Each starts with `PT`, and each field with its tag. "
+                f"{MEND_OR_EXPORT}"
             )
         else:
             started = started if fields else number
             (values := fields.setdefault(tag, [])).append(value)
     if fields:
-        raise InputError(f"{path}, line {started}: this record has no `ER` at its end. Is the file cut short?")
+        raise InputError(f"{path}, line {started}: this record has no `ER` at its end. {CUT_SHORT}")

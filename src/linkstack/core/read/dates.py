@@ -14,6 +14,7 @@ from linkstack.core.read.columns import is_missing
 from linkstack.core.read.faults import require
 
 MIDDLE, START = datetime(2000, 7, 15), datetime(2000, 1, 1)  # where the parts come from that a date leaves out
+MONTH, YEAR = 31, 12 * 31  # days, as they are counted in a number of years
 TIME_OF_DAY = r"(?:T|,? +)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? *(?:[AaPp][Mm])? *(?:Z|[A-Z]{3,4})? *(?:[+-]\d\d:?\d*)?"
 YEAR_LAST = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?\d{4}$"
 NO_DATE = ("0", "0.0", "0000", "0000-00-00", "-", "n.d.", "nat", "unknown", "undated", "in press", "forthcoming")
@@ -72,8 +73,26 @@ def start_of(date: object, what: str) -> float:
     return year
 
 
+def days_of(dates: np.ndarray | float) -> np.ndarray:
+    """Dates as whole numbers of days, which can be compared exactly. NaN stays."""
+    return np.rint(np.multiply(dates, YEAR))
+
+
+def widest_spans(dates: np.ndarray) -> np.ndarray:
+    """How many days each of `read_dates` may stand for. The middle of a year may be all of it, and so may a month's."""
+    days = days_of(dates)
+    is_mid_year = days % YEAR == (MIDDLE.month - 1) * MONTH + MIDDLE.day - 1
+    return np.select([is_mid_year, days % MONTH == MIDDLE.day - 1], [YEAR, MONTH], 1)
+
+
+def spans_of(middles: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """How many days each does stand for, from `read_dates` with `MIDDLE` and with `START`."""
+    apart = days_of(middles) - days_of(starts)
+    return np.select([apart >= MONTH, apart > 0], [YEAR, MONTH], 1)
+
+
 def _year_month_day(years: float) -> tuple[int, int, int]:
-    months, day = divmod(round(years * 12 * 31), 31)
+    months, day = divmod(round(years * YEAR), MONTH)
     return months // 12, months % 12 + 1, day + 1
 
 

@@ -161,6 +161,7 @@ def _labels(
         "vocabulary": vocabulary_of(papers.texts.tolist()) if len(papers.texts) else "",
         "retracted": positions(papers.retracted, paper_ids).tolist(),
         "versions": versions[versions[:, 1] < len(paper_ids)].tolist(),
+        "spans": np.column_stack([numbers[papers.spans.index], papers.spans]).tolist(),
         "perhaps_written": perhaps_written(bylines, author_ids, names, wrote),
     }
 

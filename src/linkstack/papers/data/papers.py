@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from linkstack.bibliography.names import Name
 from linkstack.core.errors import InputError
-from linkstack.core.read.dates import read_dates
+from linkstack.core.read.dates import MIDDLE, START, read_dates, spans_of, widest_spans
 from linkstack.core.read.faults import require
 from linkstack.core.read.names import Wanted
 from linkstack.core.read.peek import columns_in
@@ -37,6 +38,7 @@ class Papers(NamedTuple):
     bylines: pd.Series  # its authors' names, with `; ` between them
     versions: pd.Series  # the id of the paper that it is a version of
     retracted: pd.Series
+    spans: pd.Series  # the days that a date stands for, if it only looks like the middle of a year or a month
 
 
 def read_papers(path: Path | None, file: PaperFile, integer: bool, items: Attributes) -> Papers:
@@ -46,7 +48,7 @@ def read_papers(path: Path | None, file: PaperFile, integer: bool, items: Attrib
         texts = titles.str.cat([cells for _, cells in items.under(TEXT_HEADERS).items()] or [titles.str[:0]], sep=" ")
         texts = texts.str.strip()
         return Papers(
-            items.ids, titles if (titles != "").any() else nothing, np.empty(0), texts[texts != ""], *[nothing] * 5
+            items.ids, titles if (titles != "").any() else nothing, np.empty(0), texts[texts != ""], *[nothing] * 6
         )
     key, title, *abstract = file.columns
     header = [name.casefold() for name in columns_in(path, Wanted.of_subjects(key, [title, *abstract, *file.date]))]
@@ -64,26 +66,34 @@ def read_papers(path: Path | None, file: PaperFile, integer: bool, items: Attrib
     # Even a book's shortened title says something of its topic, which a year or a page does not.
     texts = titles.mask(titles == "", citations.str.replace(r", [VPp]?[A-Z]?[0-9][^,]*", "", regex=True))
     texts = (texts.str.cat(table[abstract], sep=" ") if abstract else texts).str.strip()
-    dates = dates_in(path, table.iloc[:, len(file.columns) :], "papers")
+    dates = dates_in(path, dated := table.iloc[:, len(file.columns) :], "papers")
     texts, dois, citations, bylines, versions = (
         cells[cells != ""] for cells in (texts, dois, citations, bylines, versions)
     )
     retracted = table[key][marks.str.lower().isin(YES)]
-    return Papers(table[key], titles, dates, texts, dois, citations, bylines, versions, retracted)
+    return Papers(
+        table[key], titles, dates, texts, dois, citations, bylines, versions, retracted, _spans(path, dated, dates)
+    )
 
 
-def dates_in(path: Path, columns: pd.DataFrame, role: str) -> np.ndarray:
+def dates_in(path: Path, columns: pd.DataFrame, role: str, default: datetime = MIDDLE) -> np.ndarray:
     """Each row's date, from the first column that gives it one. Empty if no row has any."""
     dates = np.full(len(columns) if columns.shape[1] else 0, np.nan)
     try:
         for _, cells in columns.items():
             missing = np.isnan(dates)
-            dates[missing] = read_dates(path, cells[missing])
+            dates[missing] = read_dates(path, cells[missing], default)
     except InputError as error:
         raise InputError(
             f"{str(error).rstrip('.')}. To read no dates, set config key files.{role}.date to []."
         ) from None
     return dates[:0] if np.isnan(dates).all() else dates
+
+
+def _spans(path: Path, columns: pd.DataFrame, dates: np.ndarray) -> pd.Series:
+    rows = np.flatnonzero((widest := widest_spans(dates)) > 1)
+    spans = spans_of(dates[rows], dates_in(path, columns.iloc[rows], "papers", START))
+    return pd.Series(spans, columns.index[rows])[spans < widest[rows]]
 
 
 def perhaps_written(

@@ -38,6 +38,7 @@ class Corpus:
     perhaps_written: list[list[int]] = field(default_factory=list)  # an author, and a paper that bears their name
     vocabulary: str = ""  # as `vocabulary_of` gives it, if it was noted
     former_papers: Mapping[str, str] = field(default_factory=dict)  # today's id for each that an update did away with
+    spans: list[list[int]] = field(default_factory=list)  # a paper, and its date's days if `widest_spans` has more
 
     def find(self, side: str, ids: Iterable[Any]) -> np.ndarray:
         """The number of each `author` or `paper`, or -1. 7, 7.0 and "7" are one id, and a paper's DOI serves too."""

@@ -9,7 +9,7 @@ import pandas as pd
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
 from linkstack.core.read.columns import read_columns
-from linkstack.core.read.dates import start_of
+from linkstack.core.read.dates import days_of, start_of, widest_spans
 from linkstack.core.read.ids import IdIndex
 from linkstack.core.read.names import Wanted
 from linkstack.papers.graph.queries import Queries, as_rows
@@ -49,21 +49,28 @@ def chosen_authors(corpus: Corpus, given: Ids) -> np.ndarray:
 
 def _allowed(corpus: Corpus, filters: Filters) -> np.ndarray:
     """A mask of the papers that fit the dates and `titled`, and are not retracted."""
-    graph, conditions = corpus.graph, []
-    allowed = np.ones(graph.n_papers, bool)
+    allowed = np.ones(corpus.graph.n_papers, bool)
     allowed[corpus.retracted] = False
-    for name, date, holds in (("since", filters.since, np.greater_equal), ("before", filters.before, np.less)):
-        if date is not None:
-            if not len(graph.paper_dates):
-                raise InputError(f"`{name}` needs dates: give the table of papers a column `date` or `year`")
-            allowed &= holds(graph.dates, start_of(date, f"`{name}`"))
-            conditions.append(f"{name} {date}")
+    limits = {name: date for name in ("since", "before") if (date := getattr(filters, name)) is not None}
+    conditions = [f"{name} {date}" for name, date in limits.items()]
+    if limits:
+        if not len(corpus.graph.paper_dates):
+            raise InputError(f"`{next(iter(limits))}` needs dates: give the table of papers a column `date` or `year`")
+        allowed &= _may_lie_within(corpus, **{name: start_of(date, f"`{name}`") for name, date in limits.items()})
     if filters.titled:
         allowed &= corpus.has_title
         conditions.append("with a title")
     if not allowed.any():
         raise InputError(f"no paper is left: there is none {' and '.join(conditions)}")
     return allowed
+
+
+def _may_lie_within(corpus: Corpus, since: float = -np.inf, before: float = np.inf) -> np.ndarray:
+    """A paper that is dated by its year or its month may be of any day in it."""
+    spans, (papers, exact) = widest_spans(corpus.graph.dates), np.reshape(corpus.spans, (-1, 2)).astype(int).T
+    spans[papers] = exact
+    starts = days_of(corpus.graph.dates) // spans * spans
+    return np.maximum(starts, days_of(since)) < np.minimum(starts + spans, days_of(before))
 
 
 def _table(given: Ids, column: str, optional: list[str]) -> pd.DataFrame:
