@@ -95,6 +95,7 @@ BROKEN = [
     ("a.xml", "<xml>\n<a></b></xml>", f", line 2: a tag is closed that is not the open one. {MEND}"),
     ("a.xml", "TY  - JOUR", f", line 1: this is not XML. {AGAIN}"),
     ("a.csv", 'title,year\nA,2020\n"B, an', f", line 3: a quote is not closed. {CUT}"),
+    ("a.csv", "title,a,b,c,d,e,f,g,h,i\nA,,,,,,,,,\nPe", f", line 3: the file ends within this record. {CUT}"),
     ("a.ris", "TY  - JOUR\nTI  - Pe", f", line 1: this record has no `ER  -` at its end. {CUT}"),
     ("a.txt", "PT\tTI\tPY\nJ\tA\t2020\nJ\tPe", f", line 3: the file ends within this record. {CUT}"),
     (

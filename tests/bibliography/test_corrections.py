@@ -26,6 +26,7 @@ def one(*records):
     [
         {"title": "Tides, storms and the shape of windy coasts"},
         {"date": "2002"},
+        {"venue": "Coastal"},
         {"abstract": "Sand stays."},
         {"venue": "Shores", "volume": "13", "page": "54", "type": "chapter"},
         {"references": ["a", "b", "c"]},

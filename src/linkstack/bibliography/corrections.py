@@ -4,15 +4,16 @@ import re
 from dataclasses import replace
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import LCSseq
 
 from linkstack.bibliography.cleaning import squashed
 from linkstack.bibliography.names import Name, parts_of
+from linkstack.bibliography.traits import telling_words
 from linkstack.bibliography.works import Person, Work
 
 TEXTS = ("title", "abstract", "venue")
 FIELDS = (*TEXTS, "doi", "date", "volume", "page", "last_page", "type", "references")
 ELLIPSIS = re.compile(r"\s*(?:\.\.\.|…)\W*$")
+NOTE = re.compile(r"(?:\[|; |\.\.\. ).*")  # a translation or a remark, which databases put after a title
 ALIKE = 75  # percent of the letters of a family name and its correction
 
 
@@ -56,13 +57,12 @@ def is_spoiled(good: str, other: str) -> bool:
 
 
 def is_shortened(field: str, good: str, other: str) -> bool:
-    """Whether the other is a text's start or a venue's abbreviation. What follows in brackets is not counted."""
-    whole, short = squashed(re.sub(r"\[.*", "", good)), squashed(other)
-    if len(short) >= len(whole):
-        return False
-    if field == "venue":
-        return whole[0] == short[:1] and LCSseq.similarity(short, whole) == len(short)
-    return whole.startswith(short)
+    """Whether the other is a venue's abbreviation, or a text's start."""
+    if field != "venue":
+        whole, short = squashed(NOTE.sub("", good) if field == "title" else good), squashed(other)
+        return whole != short and whole.startswith(short)
+    words, shorts = telling_words(good), telling_words(other)
+    return all(any(word.startswith(short) for word in words) for short in shorts) and not {*shorts} <= {*words}
 
 
 def _with_what_is_known(team: list[Person], known: list[Person], before: Work | None) -> list[Person]:

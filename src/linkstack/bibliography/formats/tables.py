@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -31,6 +32,7 @@ from linkstack.core.read.names import Wanted
 
 csv.field_size_limit(LONGEST_CELL)  # a review's references are longer than the default allows
 HEADER_LINES, HEADER_LENGTH = 20, 5000
+WIDE = 10  # columns. A table with fewer may be typed, with its last cells left off
 Row = tuple[int, dict[str, Any]]  # its line, and its fields by plain names
 ON_AUTHORS = ("author full names", "author s id", "addresses", "orcids")
 JOINED_NAMES = re.compile(
@@ -41,7 +43,20 @@ CLOSING_FENCE = "```"  # below a table that was copied from Markdown
 
 def read_table(path: Path) -> Iterator[Work]:
     """The works of a table, whose header must name a title, a DOI or a paper."""
-    yield from from_cells(path, lines_of_cells(path, KEYS))
+    yield from from_cells(path, _to_its_end(path, lines_of_cells(path, KEYS)))
+
+
+def _to_its_end(path: Path, rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
+    """A service writes every cell of every row, so an unfinished last line shows that the file is cut short."""
+    widths = Counter[int]()
+    for line, cells in rows:
+        widths[len(cells)] += 1
+        yield line, cells
+    is_the_only_short_one = len(widths) == 2 and widths[len(cells)] == 1 and len(cells) < max(widths)
+    if is_the_only_short_one and max(widths) >= WIDE and cells != [CLOSING_FENCE]:
+        (last,) = deque(lines_of(path), maxlen=1)
+        if last.strip() and not last.endswith("\n"):
+            raise InputError(f"{path}, line {line}: the file ends within this record. {CUT_SHORT}")
 
 
 def from_cells(path: Path, cells: Iterator[tuple[int, list[str]]]) -> list[Work]:
