@@ -6,7 +6,8 @@ DOI, so a small share alone condemns a DOI only where the mentions give no volum
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from linkstack.bibliography.evidence import ENOUGH, evidence
 from linkstack.bibliography.traits import Traits
@@ -15,57 +16,71 @@ OUTVOTED = 2  # a DOI is given by few if over this many times as many mentions g
 MOST_COMPARED = 30  # wordings with one author and year
 
 
+class Wording(NamedTuple):
+    """A wording, what it says, and how many works use it."""
+
+    text: str
+    traits: Traits
+    uses: int
+
+
 def stray_dois(wordings: Mapping[str, Traits], counts: Mapping[str, int], records: Sequence[Traits]) -> set[str]:
     """The wordings whose DOIs are to be ignored. `counts` says how many works use each."""
-    without_doi: dict[object, list[str]] = defaultdict(list)
-    with_doi: dict[str, list[str]] = defaultdict(list)
-    uses = Counter[tuple[str, object]]()
+    alike: dict[object, list[str]] = defaultdict(list)
     for text, traits in wordings.items():
-        if traits.doi and (traits.family or traits.venue or traits.titles):
-            with_doi[traits.doi].append(text)
-            uses[traits.doi, _block(traits)] += counts[text]
-        elif not traits.doi:
-            without_doi[_block(traits)].append(text)
-    for texts in without_doi.values():
-        texts[:] = sorted(texts, key=lambda text: (-counts[text], text))[:MOST_COMPARED]
+        if traits.family or traits.venue:
+            alike[traits.family or traits.venue, traits.year].append(text)
+    strays, of_articles = set[str](), set[str]()
+    for texts in (texts for texts in alike.values() if len(texts) > 1):
+        given = [Wording(text, wordings[text], counts[text]) for text in texts if wordings[text].doi]
+        silent = [Wording(text, wordings[text], counts[text]) for text in texts if not wordings[text].doi]
+        strays.update(_outvoted_by_another(given))
+        for text, is_an_article in _outvoted_by_silence(given, silent):
+            (of_articles if is_an_article else strays).add(text)
 
-    strays, owners = _outvoted_by_another(wordings, counts), {record.doi: record for record in records}
-    for doi, texts in with_doi.items():
-        rare = []
-        for text in texts:
-            others = without_doi.get(block := _block(wordings[text]), ())
-            if sum(counts[other] for other in others) <= (most := OUTVOTED * uses[doi, block]):
-                continue
-            fitting = [other for other in others if _fit(wordings[other], wordings[text]) >= ENOUGH]
-            if (silent := sum(counts[other] for other in fitting)) > most:
-                placed = sum(counts[other] for other in fitting if wordings[other].volume or wordings[other].page)
-                rare.append(text) if 2 * placed >= silent else strays.add(text)
-        # That of an article is stray only if it is also given to something that is clearly another work.
-        claimants = [owners[doi]] if doi in owners else [wordings[text] for text in texts if text not in strays]
-        strays.update(text for text in rare if any(_fit(wordings[text], other) < 0 for other in claimants))
+    # That of an article is stray only if it is also given to something that is clearly another work.
+    owners, doubted = {record.doi: record for record in records}, {wordings[text].doi for text in of_articles}
+    claimants = {doi: [owners[doi]] if doi in owners else [] for doi in doubted}
+    for text, traits in wordings.items():
+        if traits.doi in doubted and traits.doi not in owners and text not in strays:
+            claimants[traits.doi].append(traits)
+    for text in of_articles:
+        if any(_fit(wordings[text], other) < 0 for other in claimants[wordings[text].doi]):
+            strays.add(text)
     return {text for text in strays if not _is_that_record(wordings[text], owners)}
 
 
-def _outvoted_by_another(wordings: Mapping[str, Traits], counts: Mapping[str, int]) -> set[str]:
-    """Those with a rare DOI for an article that the others give another."""
-    placed = {
-        text: (traits.family, traits.initial, traits.year, traits.titles[:1], traits.volume, traits.page)
-        for text, traits in wordings.items()
-        if traits.doi and traits.family and traits.volume and traits.page not in ("", "1")
-    }
-    uses, most = Counter[tuple[str, object]](), dict[object, int]()
-    for text, place in placed.items():
-        uses[key := (wordings[text].doi, place)] += counts[text]
-        most[place] = max(most.get(place, 0), uses[key])
-    return {text for text, place in placed.items() if most[place] > OUTVOTED * uses[wordings[text].doi, place]}
+def _outvoted_by_silence(given: list[Wording], silent: list[Wording]) -> Iterator[tuple[str, bool]]:
+    """The wordings whose DOI most mentions of the work lack, and whether most of those have a volume or a page."""
+    if (total := sum(one.uses for one in silent)) <= OUTVOTED:
+        return
+    support, commonest = Counter[str](), sorted(silent, key=lambda one: (-one.uses, one.text))[:MOST_COMPARED]
+    for one in given:
+        support[one.traits.doi] += one.uses
+    for one in given:
+        if total > (most := OUTVOTED * support[one.traits.doi]):
+            fitting = [other for other in commonest if _fit(one.traits, other.traits) >= ENOUGH]
+            if (without := sum(other.uses for other in fitting)) > most:
+                placed = sum(other.uses for other in fitting if other.traits.volume or other.traits.page)
+                yield one.text, 2 * placed >= without
+
+
+def _outvoted_by_another(given: list[Wording]) -> Iterator[str]:
+    """Those with a rare DOI for an article that most give another."""
+    if len({one.traits.page for one in given}) == len(given):
+        return
+    by_place: dict[object, dict[str, list[Wording]]] = defaultdict(lambda: defaultdict(list))
+    for one in given:
+        if (cited := one.traits).volume and cited.page not in ("", "1"):
+            by_place[cited.initial, cited.titles[:1], cited.volume, cited.page][cited.doi].append(one)
+    for by_doi in (by_doi for by_doi in by_place.values() if len(by_doi) > 1):
+        support = {doi: sum(one.uses for one in some) for doi, some in by_doi.items()}
+        most = max(support.values())
+        yield from (one.text for doi, some in by_doi.items() if most > OUTVOTED * support[doi] for one in some)
 
 
 def _is_that_record(cited: Traits, by_doi: Mapping[str, Traits]) -> bool:
     return cited.doi in by_doi and _fit(cited, by_doi[cited.doi]) >= ENOUGH
-
-
-def _block(traits: Traits) -> tuple[str, int]:
-    return traits.family[-4:] or traits.venue, traits.year
 
 
 def _fit(one: Traits, other: Traits) -> int:
