@@ -22,7 +22,7 @@ QUESTIONS = [
     ["--title", f"{SECRET} {WORDS}", "--abstract", f"{WORDS} {SECRET}"],
     ["--like", f"{WORDS} {SECRET}"],
     ["--library", f"{SECRET}.bib"],
-    ["--author", AUTHOR, "--like", "w199", "--exclude", f"{SECRET}.bib"],
+    ["--author", "A. 1-5", "--like", "w199", "--exclude", f"{SECRET}.bib"],
     ["--draft", "paper.tex"],
 ]
 

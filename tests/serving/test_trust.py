@@ -160,8 +160,12 @@ def test_the_form_asks_what_it_shows_and_nothing_else(project, reader):
     for field, text in (("words", words_of_topic(1)), ("author", one["authors"][0])):
         reader.page.fill(f"#ask [name={field}]", text)
         reader.click("#ask .main")
-    assert reader.text("h1") == f"Reading list for {one['authors'][0]}" and set(map(topic, reader.papers)) == {2}
+    assert reader.text("h1") == f"Reading list for {one['authors'][0]}"
+    unsteered = reader.papers
+    reader.ask(author=one["authors"][0])
+    assert reader.papers == unsteered
     reader.ask(words=words_of_topic(1), author=one["authors"][0])
+    assert reader.papers != unsteered
     assert reader.text("h1").endswith(f", with more like “{words_of_topic(1)}”")
 
     reader.page.evaluate(DROP, {"a.bib": library(0), "b.bib": library(3)})
@@ -188,8 +192,8 @@ def test_words_that_are_something_else_are_taken_as_that_or_get_advice(reader):
     }.items():
         reader.ask(words=words)
         assert advice in reader.text("main .error")
-    reader.ask(words=words_of_topic(1))
-    reader.page.fill("#since", "2019")
+    reader.ask(papers="w235")
+    reader.page.fill("#since", "2018")
     reader.click("#apply")
     assert re.match(
         rf"Only {len(reader.papers)} papers? fits?\. The others lie outside your dates", reader.text("#short")

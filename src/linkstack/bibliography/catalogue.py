@@ -12,7 +12,7 @@ from linkstack.bibliography.finding import Finder
 from linkstack.bibliography.folder import NAMESAKE, as_work
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import rows_of
-from linkstack.bibliography.names import as_shown, one_person_called, people_called, spelling_of
+from linkstack.bibliography.names import DBLP_NUMBER, as_shown, one_person_called, people_called, spelling_of
 from linkstack.bibliography.paper_table import PaperTable
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.store.files import load_record
@@ -111,7 +111,7 @@ class Catalogue:
             work.venue = from_text_cell(row.get("cited_as", ""))
         for name in ("title", "abstract", "doi", "venue", "volume", "page", "last_page"):
             setattr(work, name, one_line(getattr(work, name)))
-        work.authors = [Person(as_shown(one_line(person.name))) for person in work.authors]
+        work.authors = [Person(DBLP_NUMBER.sub("", one_line(person.name))) for person in work.authors]
         if paper in self._papers and "authors" not in row:
             work.authors = [Person(self.names.get(id, id)) for id in self.authors_of.get(paper, ())]
         return work
@@ -177,7 +177,9 @@ def citation_of(work: Work) -> str:
     """`Berg, L. (1999), SEAS 3, p. 4`, for a work with no title. It is empty if too little is known."""
     if not (work.venue or work.authors):
         return ""
-    who = " ".join(filter(None, [work.authors[0].name if work.authors else "", f"({work.year})" if work.year else ""]))
+    who = " ".join(
+        filter(None, [as_shown(work.authors[0].name) if work.authors else "", f"({work.year})" if work.year else ""])
+    )
     return ", ".join(filter(None, [who, f"{work.venue} {work.volume}".strip(), work.page and f"p. {work.page}"]))
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from linkstack.bibliography.catalogue import citation_of, link_to
 from linkstack.bibliography.cleaning import one_line
+from linkstack.bibliography.names import as_shown
 from linkstack.bibliography.works import Work
 
 MOST_NAMES, MOST_MAPPED = 3, 60
@@ -51,7 +52,7 @@ class Entry(NamedTuple):
 
 def names_of(work: Work, most: int) -> str:
     """A work's first authors, and `et al.` for any others."""
-    shown = "; ".join(person.name for person in work.authors[:most])
+    shown = "; ".join(as_shown(person.name) for person in work.authors[:most])
     return f"{shown} et al." if len(work.authors) > most or (shown and work.has_more_authors) else shown
 
 

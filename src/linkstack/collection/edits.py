@@ -19,6 +19,7 @@ from linkstack.core.wording import counted
 
 BY_ID = ("papers.csv", "authors.csv", "wanted.csv")  # each has a row for each id. The others are lists of edges
 LATER_COLUMNS = ("last_page", "version_of", "type")  # which earlier formats lacked
+FORMAT1_PAPERS = ["paper", "title", "abstract"]
 MOST_CONFLICTS = 5
 Row = dict[str, str]
 Merged = tuple[list[str], list[list[str]], list[str]]  # a table's header and rows, and what to say of the edits
@@ -39,6 +40,8 @@ class Table(NamedTuple):
         except OtherFormatError:
             _refuse(path, 1, f"the header {','.join(TABLES[name])} is gone")
         header = [cell.casefold() if cell.casefold() in TABLES[name] else cell for cell in header]
+        if header == FORMAT1_PAPERS:
+            header = TABLES[name]
         if lacking := [column for column in TABLES[name] if column not in [*header, *LATER_COLUMNS]]:
             _refuse(path, start, f"the column `{lacking[0]}` is gone")
         if twice := [column for column, count in Counter(header).items() if count > 1]:
