@@ -13,7 +13,7 @@ from collection_files import RECORDS, decisions_of, table, topic, verdicts_of, w
 YESES, NOES, UNSEEN = RECORDS[61:73:6], RECORDS[64:136:6], RECORDS[62:74:6]  # of the topics 1, 4 and 2
 EXPECTED = {each["paper"]: "yes" for each in YESES} | {each["paper"]: "no" for each in NOES}
 RAYYAN = [
-    'Checked | RAYYAN-INCLUSION: {"Ida"=>"%s"} | RAYYAN-LABELS: x' % word for word in ("Included", "Excluded", "Maybe")
+    f'Checked | RAYYAN-INCLUSION: {{"Ida"=>"{word}"}} | RAYYAN-LABELS: x' for word in ("Included", "Excluded", "Maybe")
 ]
 
 
