@@ -86,8 +86,8 @@ def test_an_update_refreshes_everyones_lists_and_drops_a_retracted_work(folder):
     output = linkstack(folder, "run", "recommend", "--config", "data=earth", "preset=fast")
     assert "Backtest after 2024" in output and re.search(r"(\d+)/\1 jobs", output) and "rule " not in output
     before = pd.read_csv(everyone := folder / "submissions/earth/fast_recommendations.csv")
-    own = listed(folder, "--author", "Bravo, Beta")
-    linkstack(folder, "suggest", "earth", "--author", "Bravo, Beta", "--out", "edited.bib")
+    own = listed(folder, "--author", "Bravo, Beta", "--save", "me")
+    linkstack(folder, "suggest", "earth", "--saved", "me", "--out", "edited.bib")
     (folder / "edited.bib").write_text("% mine")
     (folder / "news.csv").write_text(f"doi,retracted\n{own['doi'][0]},yes\n")
     assert "edited.bib alone" in linkstack(folder, "update", "earth", "news.csv")
@@ -97,6 +97,9 @@ def test_an_update_refreshes_everyones_lists_and_drops_a_retracted_work(folder):
     assert not refreshed["paper"].isin(own["paper"]).all() and not (refreshed["new"] == "yes").any()  # none arrived
     old = after.merge(before[["author", "paper"]], how="left", indicator=True)["_merge"] == "both"
     assert after["new"].isna().tolist() == old.tolist() and not old.all()
+    everyone.write_text(edited := f"{everyone.read_text()}my notes")
+    assert "fast_recommendations.csv alone" in linkstack(folder, "update", "earth", "this_week.csv")
+    assert everyone.read_text() == edited
 
 
 def test_a_list_serves_as_the_papers_to_leave_out(folder):

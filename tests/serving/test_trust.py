@@ -6,6 +6,7 @@ import pytest
 
 from browser import assert_accessible
 from collection_files import all_bytes, command, topic, write_records
+from linkstack import api
 from served import BASE, RECORDS, Reader, decisions, library, of_topic, words_of_topic
 
 DROP = """(files) => {
@@ -226,3 +227,22 @@ def test_the_next_record_opens_with_its_title_its_buttons_and_the_stop_in_view(p
         for selector in ("article h3", "article [data-verdict=no]", "#progress h2", "#rule"):
             box = reader.page.locator(selector).bounding_box()
             assert 0 <= box["y"] < 600 - box["height"], selector
+
+
+def test_a_screening_shows_every_version_of_a_work(project, reader):
+    report = {"title": "Warm compresses for stiff knees", "authors": ["Oz, Ida"], "abstract": "Warm knees."}
+    versions = [report | {"paper": paper, "year": year} for paper, year in (("meeting", 2011), ("full", 2014))]
+    write_records(project / "versions.jsonl", versions)
+    command(project, "update", "earth", "versions.jsonl")
+    collection = api.open_collection(project / "earth")
+    assert [collection.similar(words="warm knees", k=k)["paper"].isin(["meeting", "full"]).sum() for k in (5, 500)] == [
+        1,
+        2,
+    ]
+    reader.ask(words="warm knees")
+    reader.click("#to-screen")
+    (first,) = reader.papers
+    reader.press("n")
+    assert f"{BASE + 1} of {BASE + 2} records are left" in reader.text("#progress")
+    reader.press("u", "y")
+    assert {first, *reader.papers} == {"meeting", "full"}

@@ -33,7 +33,7 @@ def on_unknown_words(saved: SavedQuery, corpus: Corpus) -> list[str]:
     if len(words) > FEW_WORDS or not (unknown := sorted(corpus.unknown_words(" ".join(words)))):
         return []
     meant = [_nearest(word, corpus) if word in unknown else word for word in words]
-    question = f" Did you mean “{' '.join(meant)}”?" if meant != words else ""
+    question = f" Did you mean “{' '.join(meant)}”?" if set(unknown).isdisjoint(meant) else ""
     return [f"No paper has the word {' or '.join(f'“{word}”' for word in unknown)}.{question}"]
 
 

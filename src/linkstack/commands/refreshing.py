@@ -20,7 +20,7 @@ from linkstack.collection.reading_lists import answer
 from linkstack.collection.saved import SavedQuery, key_of
 from linkstack.core.errors import InputError
 from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.files import checksum, load_record, save_record
+from linkstack.core.store.files import atomic_write, checksum, load_record, save_record
 from linkstack.core.store.spreadsheets import from_text_cells, write_for_spreadsheets
 from linkstack.core.store.transactions import locked
 from linkstack.core.wording import counted
@@ -148,9 +148,13 @@ def _refresh_everyones_lists(models: SavedModels, data: str) -> bool:
     asked = load_record(lists / "wishes.json") if (lists / "wishes.json").exists() else None
     if not asked or not (path := Path(asked["path"])).exists():
         return False
-    done = lists / "refreshed.json"
-    if done.exists() and load_record(done) == {"data": data, "lists": checksum(path)}:
+    done, present = lists / "refreshed.json", checksum(path)
+    last = load_record(done) if done.exists() else {}
+    if (last.get("data"), last.get("lists")) == (data, present):
         return False
+    if present not in (asked.get("checksum", present), last.get("lists"), last.get("replaced")):
+        print(f"\nLeft {path} alone, since it has changed")
+        return True
     authors = chosen_authors(models.corpus("authors"), asked["authors"]).tolist()
     print(f"\nRefreshing the lists of {counted(len(authors), 'author')}.", flush=True)
     table = Recommender(models).lists(
@@ -161,7 +165,10 @@ def _refresh_everyones_lists(models: SavedModels, data: str) -> bool:
         for rows in (table, pd.read_csv(path, dtype=str, keep_default_na=False))
     )
     table["new"] = pd.Series(~now.isin(then)).map({True: "yes", False: ""})
-    write_for_spreadsheets(path, table)
-    save_record(done, {"data": data, "lists": checksum(path)})
+    write_for_spreadsheets(new := lists / "refreshed.csv", table)
+    save_record(done, {"data": data, "lists": checksum(new), "replaced": present})  # first, in case of a kill
+    with atomic_write(path) as file:
+        file.write(new.read_bytes())
+    new.unlink()
     print(f"Wrote {path}. Its column `new` marks {(table['new'] != '').sum():,} of its {counted(len(table), 'row')}.")
     return True

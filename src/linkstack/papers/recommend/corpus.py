@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -128,6 +128,11 @@ class Corpus:
     def id_hashes(self) -> np.ndarray:
         """One for each paper's id, which is the same in any process."""
         return pd.util.hash_array(self.graph.paper_ids.astype(object), categorize=False)
+
+    @cached_property
+    def with_every_version(self) -> "Corpus":
+        """For a screening, which must not hide a full paper behind its meeting abstract."""
+        return replace(self, versions=[]) if self.versions else self
 
     @cached_property
     def first_versions(self) -> np.ndarray:

@@ -22,7 +22,7 @@ from linkstack.papers.recommend.interests import Topic
 from linkstack.papers.recommend.query import Query, Skipped, Task, as_draft, look_up, without_retracted
 from linkstack.papers.recommend.saved_models import SavedModels
 from linkstack.papers.recommend.settings import Filters
-from linkstack.papers.recommend.similar import most_similar
+from linkstack.papers.recommend.similar import asks_for_every_record, most_similar
 from linkstack.papers.recommend.topics import in_turns, is_far_off, marked_in, topics_of
 from linkstack.papers.recommend.two_stage import TwoStageModel, in_chunks
 
@@ -150,6 +150,8 @@ class Recommender:
         corpus = self.models.corpus(query.task)
         query, retracted = without_retracted(corpus, query)
         liked, unliked = marked_in(corpus, query)
+        if query.only_similar and asks_for_every_record(corpus, filters.k, liked, unliked):
+            corpus = corpus.with_every_version
         rows, skipped = self._without_marked(corpus, query, liked.papers, unliked, retracted)
         topics = topics_of(corpus, query, rows, liked, self.models.finds_interests)
         skipped = skipped._replace(blank=0, far_off=not topics and is_far_off(corpus, query, rows))
@@ -172,7 +174,7 @@ class Recommender:
 
     def next_to_screen(self, query: Query, filters: Filters) -> tuple[pd.DataFrame, int]:
         """A list of the one unmarked record that is most like what the query likes, and how many records are left."""
-        corpus = self.models.corpus(query.task)
+        corpus = self.models.corpus(query.task).with_every_version
         liked, unliked = marked_in(corpus, without_retracted(corpus, query)[0])
         is_open, _ = self.records_open_to(query, filters)
         papers, scores, reasons = most_similar(corpus, Topic("", 1, liked), unliked, is_open, len(is_open), explained=1)
@@ -181,7 +183,7 @@ class Recommender:
 
     def records_open_to(self, query: Query, filters: Filters) -> tuple[np.ndarray, int]:
         """A mask of the records that are not the query's own, marked or filtered out. And how many there are in all."""
-        corpus = self.models.corpus(query.task)
+        corpus = self.models.corpus(query.task).with_every_version
         marked, is_record = corpus.require("paper", [*query.liked, *query.unliked]), field_of(corpus.graph).is_record
         rows, _ = filtered(corpus, self._without_marked(corpus, query, marked)[0], ALONE, filters)
         return rows.open_to(0) & is_record, int(is_record.sum())

@@ -36,12 +36,17 @@ def most_similar(
     in_common = sum(views[name].shared_with(rows[name]).clip(min=0) for name in RELATIONS if name in views)
     scores = np.where(in_common > 0, scores, scores.clip(max=0))  # however often it is cited
     is_record = field_of(graph).is_record
-    every_record = topic.share == 1 and k + len(liked.papers) + len(unliked) >= is_record.sum()
+    every_record = topic.share == 1 and asks_for_every_record(corpus, k, liked, unliked)
     papers = np.flatnonzero(is_open & ((scores > 0) | (is_record & every_record)))
     papers = papers[np.argsort(-scores[papers], kind="stable")]
     papers = papers[np.sort(np.unique(corpus.first_versions[papers], return_index=True)[1])][:k]
     reasons = _reasons(corpus, liked, papers[:explained], trust)
     return papers, scores[papers], reasons + [FAR] * (len(papers) - len(reasons))
+
+
+def asks_for_every_record(corpus: Corpus, k: int, liked: Examples, unliked: np.ndarray) -> bool:
+    """Whether a list of this length has room for all the unmarked ones."""
+    return bool(k + len(liked.papers) + len(unliked) >= field_of(corpus.graph).is_record.sum())
 
 
 def _reasons(corpus: Corpus, liked: Examples, papers: np.ndarray, trust: dict[str, float]) -> list[str]:
