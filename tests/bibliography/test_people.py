@@ -2,7 +2,8 @@
 
 import pytest
 
-from linkstack.bibliography.names import for_citing, parts_of, people_called
+from linkstack.bibliography.names import for_citing, parts_of
+from linkstack.bibliography.namesakes import people_called
 from linkstack.bibliography.people import identify
 from linkstack.bibliography.works import Person, Work
 

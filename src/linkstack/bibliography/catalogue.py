@@ -12,7 +12,8 @@ from linkstack.bibliography.finding import Finder
 from linkstack.bibliography.folder import NAMESAKE, as_work
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import rows_of
-from linkstack.bibliography.names import DBLP_NUMBER, as_shown, one_person_called, people_called, spelling_of
+from linkstack.bibliography.names import DBLP_NUMBER, as_shown, spelling_of
+from linkstack.bibliography.namesakes import one_person_called, people_called
 from linkstack.bibliography.paper_table import PaperTable
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.store.files import load_record

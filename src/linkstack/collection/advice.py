@@ -4,7 +4,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
 from linkstack.bibliography.catalogue import Catalogue
-from linkstack.bibliography.names import people_called
+from linkstack.bibliography.namesakes import people_called
 from linkstack.collection.saved import SavedQuery
 from linkstack.core.read.text import tokens
 from linkstack.core.wording import counted, first_few

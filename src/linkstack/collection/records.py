@@ -1,11 +1,9 @@
 """Put records into a collection. Its tables are always made anew from all the records, as they were read."""
 
 import gc
-import shutil
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -32,12 +30,14 @@ from linkstack.collection.database import (
 )
 from linkstack.collection.edits import carry_edits_over
 from linkstack.collection.format2_tables import write_without_edits
+from linkstack.collection.former_ids import note_former_ids
 from linkstack.collection.opening import database
 from linkstack.collection.written_tables import (
     as_written,
     checksums_in,
     edited_tables,
     note_tables,
+    set_edits_aside,
     unedited_catalogue,
 )
 from linkstack.core.errors import InputError
@@ -85,7 +85,7 @@ def import_records(folder: Path, records: Sequence[Work], replace: bool, facts: 
         if (folder / DATABASE).exists():
             with database(folder) as old:
                 old.backup(new)
-            notes = [*_set_edits_aside(new, folder, staged), *_follow_import(new, folder, staged, works, resolved)]
+            notes = [*set_edits_aside(new, folder, staged), *_follow_import(new, folder, staged, works, resolved)]
         if fact(new, "origin") != origin:
             (staged / MODELS).mkdir()  # models learned from one import serve no other
         new.execute("DELETE FROM facts")
@@ -137,7 +137,7 @@ def add_records(
         succession = Succession(before, now, aliases_of(works, resolved), is_update=True)
         notes = carry_edits_over(edited, folder, staged, succession)
         notes += _follow(new, succession, Catalogue(staged) if edited else now)
-        _note_former_ids(new, succession, Catalogue(folder).former_ids, staged)
+        note_former_ids(new, succession, Catalogue(folder).former_ids, staged)
         arrived = zip(works[earlier_works:], resolved.papers[earlier_works:], strict=True)
         note_arrivals(new, (paper for work, paper in arrived if is_news(work)))
         for name, value in facts.items():
@@ -182,33 +182,6 @@ def _follow_import(
         with suppress(DamagedError):  # or missing, if no import wrote the folder
             before = unedited_catalogue(connection, Path(scratch, "before"))
         return _follow(connection, Succession(before, now, aliases_of(works, resolved), is_update=False), now)
-
-
-def _note_former_ids(
-    connection: sqlite3.Connection, succession: Succession, earlier: dict[str, dict[str, str]], staged: Path
-) -> None:
-    """So that an id which the user has written down still leads to its paper or person."""
-    former, follow = succession.vanished(), {"author": succession.authors, "paper": succession.papers}
-    arrivals = connection.execute("SELECT paper, number FROM arrivals").fetchall()
-    moved = [(former["paper"][paper], number) for paper, number in arrivals if former["paper"].get(paper)]
-    connection.executemany("UPDATE arrivals SET paper = ? WHERE number = ?", moved)
-    for side, ids in earlier.items():
-        heirs = follow[side](ids.values())
-        former[side] = {id: heirs.get(heir, "") for id, heir in ids.items()} | former[side]
-    record = {
-        side: {id: heir for id, heir in sorted(ids.items()) if heir and heir != id} for side, ids in former.items()
-    }
-    save_record(staged / FORMER_IDS, record, indent=None)
-
-
-def _set_edits_aside(connection: sqlite3.Connection, folder: Path, staged: Path) -> list[str]:
-    """An import replaces the tables, but no edit to them is lost."""
-    if not (names := edited_tables(connection, checksums_in(folder))):
-        return []
-    (staged / (kept := Path(STATE, f"edited-{datetime.now():%Y-%m-%d-%H%M%S-%f}"))).mkdir()
-    for name in names:
-        shutil.copy(folder / name, staged / kept)
-    return [f"Your edits to {', '.join(names)} no longer apply. The edited files are in {folder / kept}."]
 
 
 def _without_repeats(records: Sequence[Work]) -> tuple[list[Work], list[str]]:

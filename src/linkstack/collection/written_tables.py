@@ -1,6 +1,8 @@
 """A copy of a collection's tables as linkstack wrote them. Whatever differs from it is the user's edit."""
 
+import shutil
 import sqlite3
+from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,6 +11,7 @@ from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.folder import TABLES
 from linkstack.collection.database import IMPORT_AGAIN, undamaged
 from linkstack.core.store.files import checksum
+from linkstack.core.store.transactions import STATE
 
 DESCRIBING = ("papers.csv", "authors.csv", "wanted.csv", "wrote.csv", "paper_file_ann.txt")
 
@@ -47,3 +50,13 @@ def unedited_catalogue(connection: sqlite3.Connection, scratch: Path) -> Catalog
     for name in DESCRIBING:
         (scratch / name).write_bytes(as_written(connection, name))
     return Catalogue(scratch)
+
+
+def set_edits_aside(connection: sqlite3.Connection, folder: Path, staged: Path) -> list[str]:
+    """An import replaces the tables, but no edit to them is lost."""
+    if not (names := edited_tables(connection, checksums_in(folder))):
+        return []
+    (staged / (kept := Path(STATE, f"edited-{datetime.now():%Y-%m-%d-%H%M%S-%f}"))).mkdir()
+    for name in names:
+        shutil.copy(folder / name, staged / kept)
+    return [f"Your edits to {', '.join(names)} no longer apply. The edited files are in {folder / kept}."]

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from linkstack.bibliography.cleaning import one_line
 from linkstack.bibliography.evidence import SURE, evidence
-from linkstack.bibliography.names import orcid_in, people_called
+from linkstack.bibliography.names import orcid_in
+from linkstack.bibliography.namesakes import people_called
 from linkstack.bibliography.traits import Traits
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.errors import InputError

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from linkstack.bibliography.catalogue import described
 from linkstack.bibliography.lists import Entry, ReadingList
-from linkstack.bibliography.names import NamesakesError
+from linkstack.bibliography.namesakes import NamesakesError
 from linkstack.bibliography.page import Templates
 from linkstack.bibliography.writing import writer_for
 from linkstack.collection.marks import by_paper, table_of_decisions
@@ -22,8 +22,9 @@ from linkstack.core.wording import counted
 from linkstack.papers.graph.likeness import field_of
 from linkstack.papers.recommend.stopping import CONFIDENCE, RECALL
 from linkstack.serving.asking import question_of
-from linkstack.serving.desk import Desk, OutdatedError, Question, Visit
+from linkstack.serving.desk import Desk
 from linkstack.serving.guards import LARGEST_REQUEST, guard
+from linkstack.serving.visit import OutdatedError, Question, Visit
 
 VIEWS = {"list": "List", "screen": "Screen", "marks": "Marks"}
 LONGEST_LIST = 500

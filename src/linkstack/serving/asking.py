@@ -10,7 +10,8 @@ from werkzeug.datastructures import FileStorage
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line
 from linkstack.bibliography.formats.files import LONGEST_TEXT
-from linkstack.bibliography.names import people_called, spelling_of
+from linkstack.bibliography.names import spelling_of
+from linkstack.bibliography.namesakes import people_called
 from linkstack.bibliography.works import Work
 from linkstack.collection.database import work_as_json
 from linkstack.collection.history import is_related

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from linkstack.bibliography.cleaning import doi_in, words_of
-from linkstack.bibliography.names import as_shown, one_person_called
+from linkstack.bibliography.names import as_shown
+from linkstack.bibliography.namesakes import one_person_called
 from linkstack.core.errors import InputError
 from linkstack.core.matrices import Sparse
 from linkstack.core.read.ids import IdIndex
