@@ -81,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--like", **papers, help="more on the topic of these: DOIs, ids, files, or a few words in quotes")
     add("--unlike", **papers, help="and fewer like these")
     add("--save", default="", metavar="NAME", help="keep the question under this name, and its --out current")
-    add("--saved", dest="saved_as", default="", metavar="NAME", help="ask a saved question again, with its marks")
+    add("--saved", dest="saved_as", default="", metavar="NAME", help="ask it again. It keeps a new --k or date")
     add("--since", metavar="DATE", help="only papers from this year, month or day on")
     add("--before", metavar="DATE", help="only papers earlier than this")
     add(

@@ -48,6 +48,13 @@ FILES = {
     "labels.csv": as_table("Label", "relevant", "irrelevant", "", keys=["paper"]),
     "reasons.csv": as_table("Final decision", "Include", "Exclude: wrong species", "unsure"),
     "turned round.csv": as_table("Excluded", "no", "yes", ""),
+    "negated.csv": as_table("Not relevant", "no", "yes", ""),
+    "legend.csv": as_table("Decision (1=include; 0=exclude)", 1, 0, None),
+    "other legend.csv": as_table("Exclude (1) or include (0)", 0, 1, None),
+    "any header.csv": as_table("Ida", "Include", "Exclude", ""),
+    "camel.csv": as_table("isRelevant", True, False, None),
+    "letters.csv": as_table("Screening", "I", "E", ""),
+    "outcome.csv": as_table("Meets inclusion criteria", "yes", "no", "?"),
     "asreview 1.csv": as_table("included", 1, 0, -1),
     "asreview 3.xlsx": as_table("asreview_label", 1.0, 0.0, None),
     "synergy.json": as_table("label_included", 1, 0, None),
@@ -109,6 +116,26 @@ def test_a_verdict_beside_our_own_export_turns_no_decision_round(run, id):
     assert verdicts_of(run, "q") == marks
 
 
+def test_either_column_of_our_export_can_be_corrected(run):
+    run("mark", "earth", "q", "yes", "w1", "w2", "w3", "w4")
+    rows = decisions_of(run, "q")
+    rows.loc[0, "decision"], rows.loc[1, "included"], rows.loc[2, "decision"] = "No", "0", ""
+    rows.to_csv("a.csv", index=False)
+    assert listed(run, "--like", "a.csv")[0].count("Papers like “Study 4 of topic4word") == 1
+    assert "Took 1 yes from the 4 records of a.csv" in listed(run, "--like", "a.csv")[0]
+    run("mark", "earth", "q", "a.csv")
+    assert verdicts_of(run, "q") == {"w1": "no", "w2": "no", "w3": "yes", "w4": "yes"}
+
+
+def test_a_library_keeps_the_entries_that_no_screening_has_seen_and_columns_about_works_decide_nothing(run):
+    notes = [*RAYYAN, *[""] * 6]
+    rows = pd.DataFrame({"doi": [each["doi"] for each in RECORDS[:9]], "Open access": "No", "Status": "Accepted"})
+    rows.to_csv("plain.csv", index=False)
+    rows.assign(notes=notes).to_csv("a.csv", index=False)
+    assert "Matched 9 of the 9" in listed(run, "--library", "plain.csv")[0]
+    assert "8 of the 8 entries in a.csv.\nPassed over 1 other record" in listed(run, "--library", "a.csv")[0]
+
+
 def test_what_is_disputed_or_unknown_is_named_and_not_marked(run):
     rows = [
         ("10.1000/w1", "", 'RAYYAN-INCLUSION: {"Ida"=>"Included", "Oz"=>"Excluded"}'),
@@ -132,6 +159,14 @@ def test_what_is_disputed_or_unknown_is_named_and_not_marked(run):
         ("doi,decision\n10.1000/w1,\n", ["suggest", "earth", "--like"], "none of them is yes"),
         ("doi,included\n10.1000/w1,0\n", ["suggest", "earth", "--library"], "none of them is yes or read"),
         ("doi,included\n10.1000/w1,0\n", ["fetch", "earth", "--library"], "none of them is yes or read"),
+        (
+            "doi,Include/Exclude\n10.1000/w1,1\n",
+            ["mark", "earth", "q", "yes"],
+            "line 2: '1' in the column `include exc",
+        ),
+        ("doi,Ida\n10.1000/w1,yes\n10.1000/w2,no\n", ["mark", "earth", "q", "yes"], "line 3: the column `ida` says no"),
+        ("doi,Screened,Result\n10.1000/w1,yes,Exclude\n", ["suggest", "earth", "--like"], "none of them is yes"),
+        ("doi,Exclusion reason\n10.1000/w1,too small\n", ["suggest", "earth", "--like"], "none of them is yes"),
         ("doi,label\n10.1000/w1,ocean\n", ["mark", "earth", "q"], "holds no decisions"),
     ],
 )

@@ -135,6 +135,42 @@ def test_the_question_of_a_person_who_is_gone_goes_to_no_namesake_and_waits_for_
     assert papers_of(run, "--saved", "q") == expected
 
 
+@pytest.mark.parametrize("differs", [{"year": 2020}, {"page": 9}, {"doi": "10.1000/other"}])
+def test_a_mark_goes_to_no_look_alike_when_its_paper_goes(run, differs):
+    report = {"title": "Annual report on the state of the glaciers of the southern Alps", "authors": ["Oz, Ida"]}
+    report |= {"paper": "7", "year": 2019, "page": 1} | ({"doi": "10.1000/one"} if "doi" in differs else {})
+    records = [*RECORDS[:30], report | differs | {"paper": "8"}]
+    given(run, "import", [*records, report])
+    run("suggest", "earth", "--like", "w1", "--save", "q")
+    run("mark", "earth", "q", "yes", "7")
+    run("mark", "earth", "q", "no", "8")
+    assert "no longer has the papers of 1 mark" in given(run, "import", records, "--replace")
+    given(run, "update", RECORDS[30:31])
+    assert verdicts_of(run, "q") == {"8": "no", "": "yes"}
+    given(run, "update", [report])
+    table("earth/papers.csv").query("paper != '7'").to_csv("earth/papers.csv", index=False)
+    assert verdicts_of(run, "q") == {"8": "no", "7": "yes"}
+
+
+@pytest.mark.parametrize(
+    "other", ["Oz I, 1977, PSYCHOL REV, V84, P327, DOI 10.1000/a", "Oz I, 1969, EXPERT SYST, DOI 10.1000/b"]
+)
+def test_a_mark_on_a_reference_goes_to_no_other_with_its_doi_or_its_author_and_year(earth, run, other):
+    given(run, "update", [RECORDS[200] | {"references": ["Oz I, 1969, PSYCHOL REV, V76, P31, DOI 10.1000/a"]}])
+    run("suggest", "earth", "--like", "w1", "--save", "q")
+    run("mark", "earth", "q", "yes", "10.1000/a")
+    assert "yes: Oz, I (1969)" in given(run, "update", [RECORDS[200] | {"references": [other]}])
+    assert verdicts_of(run, "q") == {"": "yes"}
+
+
+@pytest.mark.parametrize(("id", "is_lost"), [("1", True), ("scopus:1", False)])
+def test_after_a_new_import_only_a_services_id_tells_a_person_with_other_works(run, id, is_lost):
+    one, other = (RECORDS[number] | {"authors": [{"name": "Yi Wang", "id": id}]} for number in (30, 31))
+    given(run, "import", [*RECORDS[:30], one])
+    run("suggest", "earth", "--author", id, "--save", "q")
+    assert ("no longer has Yi Wang" in given(run, "import", [*RECORDS[:30], other], "--replace")) == is_lost
+
+
 def test_an_import_over_edited_tables_keeps_a_copy_of_them(earth, run):
     table("earth/papers.csv").assign(note="mine").to_csv("earth/papers.csv", index=False)
     edited = Path("earth/papers.csv").read_bytes()

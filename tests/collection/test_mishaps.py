@@ -35,7 +35,8 @@ def test_a_damaged_question_is_named_holds_up_no_other_and_keeps_its_marks(two_q
     [
         "queries SET papers = '[' WHERE key = 'saved broken'",
         "queries SET shown = '7' WHERE key = 'saved broken'",
-        "marks SET work = '{\"year\": 1}' WHERE name = 'broken'",
+        "queries SET shown = '[1]' WHERE key = 'saved broken'",
+        "marks SET work = '{\"ids\": 3}' WHERE name = 'broken'",
         "marks SET verdict = 'perhaps' WHERE name = 'broken'",
     ],
 )

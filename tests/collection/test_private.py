@@ -83,8 +83,23 @@ def test_a_digest_of_the_users_own_stays(earth, run, own):
     before = digest.read_bytes()
     assert "Left earth/digest.html alone" in run("update", "earth", "later.jsonl")
     assert "<entry>" in (earth / "digest.atom").read_text()
-    run("forget", "earth", "me")
+    assert "Delete it" not in run("forget", "earth", "me")
     assert digest.read_bytes() == before
+
+
+def test_forgetting_names_an_edited_digest_that_still_has_the_questions_alerts(earth, run):
+    run("suggest", "earth", "--like", "w196", "--save", "R&D")
+    run("update", "earth", "later.jsonl")
+    (earth / "digest.html").write_text((earth / "digest.html").read_text() + "my notes")
+    assert "earth/digest.html still has its alerts" in run("forget", "earth", "R&D")
+
+
+def test_a_slip_changes_no_folder(run):
+    Path("a.bib").mkdir()
+    assert "no saved question" in run("questions", "a.bib") + run("forget", "a.bib", "q", fails=True)
+    assert "is a folder" in run("suggest", "earth", "--like", "w1", "--out", "a.bib", fails=True)
+    assert "a name must have" in run("suggest", "earth", "--like", "w1", "--save", " ", fails=True)
+    assert not list(Path("a.bib").iterdir())
 
 
 def test_a_file_that_is_written_again_keeps_its_mode_and_a_link_stays_one(earth, run):

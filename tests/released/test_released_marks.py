@@ -52,6 +52,14 @@ def test_it_keeps_every_mark_question_and_alert_and_nothing_that_was_not_saved(r
     assert_all_is_there(run)
     assert b"zymurgy" not in all_bytes(received) and sql(received, "PRAGMA user_version") == [(FORMAT,)]
     assert re.findall("<id>.*", (received / "digest.atom").read_text()) == alerts
+    run("forget", "earth", *NAMES)
+    assert not list(received.glob("digest.*"))
+
+
+def test_its_digest_stays_if_it_was_edited(received, run):
+    digest = received / "digest.html"
+    digest.write_text(edited := digest.read_text().replace("</h1>", "</h1><p>Ask Ida</p>"))
+    assert "digest.html alone" in run("update", "earth", "third.jsonl") and digest.read_text() == edited
 
 
 def test_where_it_was_made_it_still_reads_and_writes_the_files_of_its_saved_questions(own, run):

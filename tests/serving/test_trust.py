@@ -85,6 +85,27 @@ def test_decisions_that_the_screening_did_not_ask_for_are_no_sample(project, rea
     assert "Go on" in reader.text("#rule") and "13 of 237 records are left" in reader.text("#progress")
 
 
+def test_records_that_were_marked_while_the_sample_was_drawn_end_it_when_they_come_back(project, reader):
+    start_screening(reader, "q")
+    command(project, "mark", "earth", "q", "read", "w4", "w10")
+    command(project, "mark", "earth", "q", "no", "w1")
+    command(project, "mark", "earth", "q", "clear", "w1")
+    reader.page.reload()
+    screen(reader, 4, until=lambda read: len(read) == 5)
+    assert "no sample" not in reader.text("#progress")
+    command(project, "mark", "earth", "q", "clear", "w4", "w10")
+    reader.page.reload()
+    assert "goes by 0 of your 5 decisions" in reader.text("#progress")
+
+
+def test_a_tab_marks_no_question_that_has_since_taken_its_name(project, reader):
+    reader.ask(words=words_of_topic(1))
+    save(reader, "q")
+    command(project, "suggest", "earth", "--like", "w2", "--save", "q", "--replace")
+    reader.click("li [data-verdict=yes]")
+    assert "replaced" in reader.text("#failure") and decisions(project, "q") == {}
+
+
 @pytest.mark.parametrize("action", ["#forget", "li [data-verdict=yes]", "#save"])
 def test_while_another_question_loads_an_action_is_on_the_one_on_the_screen(project, reader, action):
     for number, name in enumerate(("other", "shown")):
@@ -182,8 +203,13 @@ def test_the_form_asks_what_it_shows_and_nothing_else(project, reader):
 def test_words_that_are_something_else_are_taken_as_that_or_get_advice(reader):
     reader.ask(words="https://doi.org/10.1000/w7")
     assert reader.text("h1").startswith("Papers like “Study 7 of")
-    reader.ask(words="beta alfa")
-    assert reader.text("h1") == "Reading list for Alfa, Beta"
+    reader.ask(words=f"10.1000/w7 {words_of_topic(1)}")
+    assert reader.text("h1") == f"Papers like “{words_of_topic(1)}” and 1 more"
+    for name in ("beta alfa", "B. Alfa"):
+        reader.ask(words=name)
+        assert reader.text("h1") == "Reading list for Alfa, Beta"
+    reader.ask(words="Gama Alfa")
+    assert "If you mean Alfa, Gamma, give" in reader.text("main .error")
     reader.ask(words="10.1000/none")
     assert "has no paper “10.1000/none”" in reader.text("#failure")
     for words, advice in {

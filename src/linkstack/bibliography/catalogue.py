@@ -86,9 +86,13 @@ class Catalogue:
         heir = self.former_ids["author"].get(author, "") if author not in self.names else ""
         return heir if heir and (NAMESAKE.search(author) or not people_called(author, self.names)) else ""
 
+    def listed(self) -> list[str]:
+        """The ids of the table of papers, in its order."""
+        return self._papers.ids.tolist()
+
     def every_id(self) -> set[str]:
         """Those of the papers that are listed or wanted, or else of those that are linked."""
-        papers = [*self._papers.ids, *(from_text_cell(row.get("paper", "")) for row in self._rows("wanted.csv"))]
+        papers = [*self.listed(), *(from_text_cell(row.get("paper", "")) for row in self._rows("wanted.csv"))]
         return set(papers or (row.get("paper", "") for row in self._rows("bipartite_train_ann.txt")))
 
     def has(self, paper: str) -> bool:

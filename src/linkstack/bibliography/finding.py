@@ -16,6 +16,7 @@ from linkstack.bibliography.traits import Traits
 from linkstack.bibliography.works import Work
 
 TITLE_START = 10  # letters
+PLACE = [Traits._fields.index(name) for name in ("year", "volume", "page")]
 TELLING = attrgetter("doi", "date", "title", "venue", "volume", "page", "last_page", "has_more_authors")
 
 
@@ -89,12 +90,16 @@ class Finder:
             index.add(self.traits(paper))
             equals[self.traits(paper)].append(paper)
         for traits, own, _ in changed:
-            number = index.find(traits, SURE if traits.titles else ENOUGH)
-            paper = "" if number is None or are_unlike(traits, self.traits(papers[number])) else papers[number]
+            # A reference may bear another work's DOI.
+            numbers = (
+                index.find(each, SURE if traits.titles else ENOUGH) for each in (traits, traits._replace(doi=""))
+            )
+            matches = (papers[number] for number in numbers if number is not None)
+            paper = next((each for each in matches if _is_the_same(traits, self.traits(each))), "")
             if len(equals[traits]) == 1:
                 paper = equals[traits][0]
-            elif paper and evidence(traits, self.traits(own)) >= evidence(traits, self.traits(paper)):
-                paper = own if own in self._papers else paper
+            elif paper and own in self._papers and _is_the_same(traits, self.traits(own)):
+                paper = max([own, paper], key=lambda each: evidence(traits._replace(doi=""), self.traits(each)))
             found[traits, own] = paper
         return [[found.get((traits, own), own)] for traits, own, _ in described]
 
@@ -136,6 +141,15 @@ def _remembered(
     new = {key: work for key, work in keyed if key not in known}
     known.update(zip(new, search([*new.values()]), strict=True))
     return [known[key] for key, _ in keyed]
+
+
+def _is_the_same(one: Traits, other: Traits) -> bool:
+    """Whether nothing speaks against a match. An annual report has last year's title and author."""
+    conflicts = sum(_differ(str(one[at] or ""), str(other[at] or "")) for at in PLACE)
+    if one.doi and other.doi:
+        has_its_title = one.words and one.words == other.words
+        return one.doi == other.doi and not are_unlike(one, other) and bool(conflicts < 2 or has_its_title)
+    return not conflicts
 
 
 def _differ(one: str, other: str) -> bool:

@@ -48,9 +48,7 @@ def one_person_called(wanted: str, names: Mapping[str, str], works_by: Callable[
     if len(fitting := people_called(wanted, names)) == 1:
         return fitting[0]
     if not fitting:
-        likeness: dict[str, Any] = {"scorer": fuzz.token_sort_ratio, "processor": lambda name: " ".join(words_of(name))}
-        closest = [name for name, _, _ in process.extract(wanted, names, **likeness, score_cutoff=80, limit=3)]
-        hint = f" Did you mean {' or '.join(closest)}?" if closest else ""
+        hint = f" Did you mean {' or '.join(closest)}?" if (closest := names_near(wanted, names)) else ""
         raise InputError(f"the data has no author {wanted!r}.{hint}")
     works, choices = {id: works_by(id) for id in fitting}, {}
     for id in sorted(fitting, key=lambda id: -len(works[id]))[:MOST_LISTED]:
@@ -62,6 +60,12 @@ def one_person_called(wanted: str, names: Mapping[str, str], works_by: Callable[
     if len(fitting) > MOST_LISTED:
         summary += f" These {MOST_LISTED} have most works. For another, give more of the name, or an id in authors.csv."
     raise NamesakesError(summary, choices)
+
+
+def names_near(wanted: str, names: Mapping[str, str], least: int = 80) -> list[str]:
+    """Up to three that it may be a slip for, which agree with it in `least` per cent of their letters."""
+    likeness: dict[str, Any] = {"scorer": fuzz.token_sort_ratio, "processor": lambda name: " ".join(words_of(name))}
+    return [name for name, _, _ in process.extract(wanted, names, **likeness, score_cutoff=least, limit=3)]
 
 
 def _with_initials_apart(name: str) -> list[str]:

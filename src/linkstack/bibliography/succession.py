@@ -18,7 +18,8 @@ from linkstack.bibliography.resolving import Resolved
 from linkstack.bibliography.works import Work
 
 CITATIONS = "paper_file_ann.txt"
-AUTHOR_AND_YEAR = 4  # points of evidence, which are enough among the references of one work
+SERVICES = "scopus:", "https://openalex.org/"  # their ids mean the same in any import
+AUTHOR_AND_YEAR = 5  # points of evidence, which are enough among the references of one work
 Edges = defaultdict[str, list[str]]
 
 
@@ -48,7 +49,7 @@ class Succession:
         """The person of this name who wrote most of these papers of today, if there is one. `id` was theirs."""
         names, wanted = self.now.names, Name.of(name)
         is_given = NAMESAKE.sub("", id) != name  # by a source, so that it may outlast a change of name
-        keeps_it = id in names and is_given and (self.is_update or names[id] == name)
+        keeps_it = id in names and is_given and (self.is_update or id.startswith(SERVICES))
         votes = Counter(
             author
             for paper in papers
@@ -88,7 +89,7 @@ class Succession:
         for id in lost:
             taken = {known.get(paper) for citer in citers[id] for paper in cited_before[citer]}
             left = {paper for citer in citers[id] for paper in cited_now[known.get(citer, "")]} - taken
-            wanted = self.before.finder.traits(id)._replace(doi="")
+            wanted = self.before.finder.traits(id)
             points = {paper: evidence(wanted, self.now.finder.traits(paper)) for paper in left}
             fitting = [paper for paper in left if points[paper] == max(AUTHOR_AND_YEAR, *points.values())]
             heirs[id] = fitting[0] if len(fitting) == 1 else ""

@@ -4,7 +4,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
 from linkstack.bibliography.catalogue import Catalogue
-from linkstack.bibliography.namesakes import people_called
+from linkstack.bibliography.namesakes import names_near, people_called
 from linkstack.collection.saved import SavedQuery
 from linkstack.core.read.text import tokens
 from linkstack.core.wording import counted, first_few
@@ -20,6 +20,8 @@ def nothing_fits(saved: SavedQuery, catalogue: Catalogue, corpus: Corpus) -> str
     if 0 < len(tokens(words)) <= FEW_WORDS and (people := people_called(words, catalogue.names)):
         names = first_few(sorted({catalogue.names[id] for id in people}), MOST_NAMED, "; ")
         advice = [f"It is the name of an author, though: {names}. Give it as the author."]
+    elif 1 < len(tokens(words)) <= FEW_WORDS and (near := names_near(words, catalogue.names, least=90)):
+        advice = [f"If you mean {' or '.join(dict.fromkeys(near))}, give that as the author."]
     elif not any(each.endswith("?") for each in advice):
         common = [word for word, _ in corpus.title_words.most_common(200) if len(word) > 6][:5]
         topics = f" Its titles often say {', '.join(common)}." if common else ""

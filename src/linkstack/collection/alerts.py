@@ -1,5 +1,6 @@
 """The papers that have arrived in a collection and made a saved question's list. Each is reported once."""
 
+import html
 import os
 import sqlite3
 from datetime import UTC, datetime
@@ -11,7 +12,7 @@ from linkstack.bibliography.cleaning import squashed
 from linkstack.bibliography.digest import Alert, as_digest_page, as_feed
 from linkstack.bibliography.evidence import TELLING_TITLE
 from linkstack.bibliography.lists import Entry
-from linkstack.collection.database import fact, undamaged, work_as_json, work_from_json
+from linkstack.collection.database import fact, saved_questions, undamaged, work_as_json, work_from_json
 from linkstack.core.store.files import atomic_write
 
 PAGE, FEED = "digest.html", "digest.atom"
@@ -31,22 +32,32 @@ def note_alerts(connection: sqlite3.Connection, name: str, entries: list[Entry])
 
 def write_digest(connection: sqlite3.Connection, folder: Path) -> list[Path]:
     """Keep the latest alerts as a page and a feed while any question is saved. Return the files that are the user's."""
-    latest = "SELECT name, work, reason, time FROM alerts ORDER BY time DESC, rowid LIMIT ?"
-    with undamaged("an alert", "`linkstack forget` erases a question with its alerts."):
-        rows = connection.execute(latest, [MOST_SHOWN])
-        alerts = [Alert(name, Entry(work_from_json(work), 0, reason), time) for name, work, reason, time in rows]
-    title, origin = f"New papers in “{folder.resolve().name}”", fact(connection, "origin") or ""
-    texts = {folder / PAGE: as_digest_page(title, alerts), folder / FEED: as_feed(title, origin, alerts)}
-    is_needed = connection.execute("SELECT 1 FROM queries WHERE key LIKE 'saved %'").fetchone()
+    texts = digest_of(connection, folder)
     foreign = [path for path in texts if os.path.lexists(path) and not _is_as_written(path)]
     for path in texts.keys() - foreign:
         content = _sealed(texts[path].encode())
-        if not is_needed:
+        if not saved_questions(connection):
             path.unlink(missing_ok=True)
         elif not path.exists() or path.read_bytes() != content:
             with atomic_write(path) as file:
                 file.write(content)
     return foreign
+
+
+def digest_of(connection: sqlite3.Connection, folder: Path) -> dict[Path, str]:
+    """The text of each of its files."""
+    latest = "SELECT name, work, reason, time FROM alerts ORDER BY time DESC, rowid LIMIT ?"
+    with undamaged("an alert", "`linkstack forget` erases a question with its alerts."):
+        rows = connection.execute(latest, [MOST_SHOWN])
+        alerts = [Alert(name, Entry(work_from_json(work), 0, reason), time) for name, work, reason, time in rows]
+    title, origin = f"New papers in “{folder.resolve().name}”", fact(connection, "origin") or ""
+    return {folder / PAGE: as_digest_page(title, alerts), folder / FEED: as_feed(title, origin, alerts)}
+
+
+def is_of_question(digest: Path, name: str) -> bool:
+    """Whether a file has an alert for this question."""
+    is_a_file = digest.is_file() and not digest.is_symlink()
+    return is_a_file and f"For “{name}”" in html.unescape(digest.read_text("utf-8", "replace"))
 
 
 def _sealed(content: bytes) -> bytes:

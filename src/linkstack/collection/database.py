@@ -15,6 +15,7 @@ from linkstack.core.store.files import FORMAT, check_format
 from linkstack.core.store.transactions import STATE
 
 DATABASE = Path(STATE, "collection.sqlite")
+NAMED = "saved "  # starts the key of a question that has a name
 IMPORT_AGAIN = "Import your files again with --replace, which keeps the marks and questions."
 SCHEMA = f"""
 BEGIN;
@@ -24,7 +25,10 @@ CREATE TABLE written_tables (name TEXT PRIMARY KEY, checksum TEXT NOT NULL, cont
 CREATE TABLE queries (key TEXT PRIMARY KEY, address TEXT, query TEXT, data TEXT, papers TEXT, earlier TEXT, shown TEXT);
 CREATE TABLE outputs (place TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, checksums TEXT NOT NULL);
 CREATE TABLE written_lists (checksum TEXT PRIMARY KEY);
-CREATE TABLE marks (number INTEGER PRIMARY KEY, name TEXT, work TEXT, verdict TEXT, time TEXT, pool TEXT, unread INT);
+CREATE TABLE marks (
+    number INTEGER PRIMARY KEY, name TEXT, work TEXT, verdict TEXT, time TEXT, pool TEXT, unread INT,
+    cleared_after INT DEFAULT 0
+);
 CREATE TABLE arrivals (number INTEGER PRIMARY KEY, paper TEXT NOT NULL);
 CREATE TABLE arrivals_seen (key TEXT PRIMARY KEY, latest INTEGER NOT NULL, earlier INTEGER NOT NULL);
 CREATE TABLE alerts (name TEXT, key TEXT, work TEXT NOT NULL, reason TEXT NOT NULL, time TEXT, UNIQUE (name, key));
@@ -77,6 +81,12 @@ def fact(connection: sqlite3.Connection, name: str) -> str | None:
 def set_fact(connection: sqlite3.Connection, name: str, value: str) -> None:
     """Set one."""
     connection.execute("REPLACE INTO facts VALUES (?, ?)", [name, value])
+
+
+def saved_questions(connection: sqlite3.Connection) -> dict[str, str]:
+    """Their addresses by their names, in the order of saving."""
+    rows = connection.execute("SELECT key, address FROM queries WHERE key LIKE ? ORDER BY rowid", [f"{NAMED}%"])
+    return {key.removeprefix(NAMED): address for key, address in rows}
 
 
 def note_arrivals(connection: sqlite3.Connection, papers: Iterable[str]) -> None:

@@ -119,7 +119,9 @@ def rewrite_marks(connection: sqlite3.Connection, name: str, marks: list[Mark], 
             "is exported with no `paper`, and counts again if its paper comes back."
         )
         notes += [f"  {mark.verdict}: {_named(mark.work)}" for mark in lost[:MOST_NAMED]]
-        notes += [f"  and {len(lost) - MOST_NAMED:,} more"] if lost[MOST_NAMED:] else []
+        notes += (
+            [f"  and {len(lost) - MOST_NAMED:,} more, which `linkstack mark --out` lists"] if lost[MOST_NAMED:] else []
+        )
     return notes
 
 

@@ -5,6 +5,7 @@ Format 3 kept unsaved questions too, looked a mark's paper up anew at each use, 
 
 import json
 import logging
+import re
 import shutil
 import sqlite3
 from contextlib import suppress
@@ -13,19 +14,19 @@ from typing import Any
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.works import Work
-from linkstack.collection.alerts import FEED, PAGE, write_digest
-from linkstack.collection.database import SCHEMA
+from linkstack.collection.alerts import digest_of, write_digest
+from linkstack.collection.database import NAMED, SCHEMA
 from linkstack.collection.following import rewrite_marks
 from linkstack.collection.history import History, as_stored, new_address
 from linkstack.collection.marks import marks_of, without_id
 from linkstack.collection.outputs import Outputs
 from linkstack.collection.places import Place, Use
-from linkstack.collection.saved import NAMED, SavedQuery
+from linkstack.collection.saved import SavedQuery
 from linkstack.core.store.transactions import STATE, is_read_only
 
 log = logging.getLogger(__name__)
 CHANGED_TABLES = "queries", "outputs", "marks"
-DIGEST_SAYS = {PAGE: "<title>New papers in “", FEED: '<title type="text">New papers in “'}
+NOT_SAID = re.compile(r"(?s)<(style|script)>.*?</\1>|<[^>]*>|New papers in “.*?”")  # the folder may have a new name
 
 
 def migrate(connection: sqlite3.Connection, folder: Path) -> None:
@@ -49,10 +50,16 @@ def migrate(connection: sqlite3.Connection, folder: Path) -> None:
     connection.execute("VACUUM")
     if not is_read_only(folder):
         shutil.rmtree(folder / STATE / "unmatched", ignore_errors=True)
-        for path, start in ((folder / name, start) for name, start in DIGEST_SAYS.items()):
-            if path.is_file() and not path.is_symlink() and start.encode() in path.read_bytes():
+        for path, text in digest_of(connection, folder).items():
+            if path.is_file() and not path.is_symlink() and _is_unedited(path.read_text("utf-8", "replace"), text):
                 path.unlink()
         write_digest(connection, folder)
+
+
+def _is_unedited(digest: str, todays: str) -> bool:
+    """Format 3 did not seal its digest. One that says no word that today's does not has nothing of the user's."""
+    old, new = (set(NOT_SAID.sub(" ", text).split()) for text in (digest, todays))
+    return "New papers in “" in digest and old <= new
 
 
 def _take_question(

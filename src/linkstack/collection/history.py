@@ -12,16 +12,19 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
 from linkstack.bibliography.lists import Entry, ReadingList
-from linkstack.collection.alerts import write_digest
-from linkstack.collection.database import DamagedError, undamaged
+from linkstack.collection.alerts import is_of_question, write_digest
+from linkstack.collection.database import NAMED, DamagedError, saved_questions, undamaged
 from linkstack.collection.marks import Mark, marks_of
-from linkstack.collection.saved import NAMED, SavedQuery, key_of
+from linkstack.collection.saved import SavedQuery, key_of
 from linkstack.collection.unmatched import unmatched_file
 from linkstack.core.errors import InputError
 from linkstack.core.store.signatures import signature
 
 BY_KEY, BY_NAME = {"queries": "key", "arrivals_seen": "key", "outputs": "query"}, ("marks", "alerts")
+IDS: TypeAdapter[list[str] | None] = TypeAdapter(list[str] | None)
 ARRIVED = "(SELECT ifnull(max(number), 0) FROM arrivals)"  # how many papers have, so far
 
 
@@ -41,8 +44,7 @@ class History:
 
     def addresses(self) -> dict[str, str]:
         """By name, in the order of saving. A question keeps its address through renames, and no other ever gets it."""
-        rows = self._connection.execute("SELECT key, address FROM queries WHERE key LIKE 'saved %' ORDER BY rowid")
-        return {key.removeprefix(NAMED): address for key, address in rows}
+        return saved_questions(self._connection)
 
     def names(self) -> list[str]:
         """Those of the saved questions."""
@@ -96,8 +98,12 @@ class History:
         write_digest(self._connection, self._folder)
         return renamed
 
-    def forget(self, name: str) -> None:
-        """Erase it, with its marks and alerts. Its files stay, but are no longer written."""
+    def readdress(self, name: str) -> None:
+        """For a name that goes to another question, which a page that still shows the first must not reach."""
+        self._connection.execute("UPDATE queries SET address = ? WHERE key = ?", [new_address(), key_of(name)])
+
+    def forget(self, name: str) -> list[str]:
+        """Erase it, with its marks and alerts. Its files stay. Return a note on each edited digest that names it."""
         with suppress(DamagedError, OSError):
             if library := self.named(name).library:
                 unmatched_file(self._folder, library.place.file).unlink()
@@ -105,9 +111,11 @@ class History:
             self._connection.execute(f"DELETE FROM {table} WHERE {column} = ?", [key_of(name)])
         for table in BY_NAME:
             self._connection.execute(f"DELETE FROM {table} WHERE name = ?", [name])
-        write_digest(self._connection, self._folder)  # first, so that after a kill there is still something to forget
+        # This comes first, so that after a kill there is still something to forget.
+        edited = [path for path in write_digest(self._connection, self._folder) if is_of_question(path, name)]
         self._connection.commit()
         self._connection.execute("VACUUM")  # a page may hold stale copies of rows that were once moved
+        return [f"{path} still has its alerts, since you edited that file. Delete it to erase them." for path in edited]
 
     def marks(self, saved: SavedQuery) -> list[Mark]:
         """Only a question with a name has any."""
@@ -118,8 +126,8 @@ class History:
         chosen = "SELECT papers, earlier, shown FROM queries WHERE key = ?"
         with undamaged(f"the last list of {key.removeprefix(NAMED)!r}", "`linkstack forget` erases the question."):
             row = self._connection.execute(chosen, [key]).fetchone() or [None] * 3
-            papers, earlier, shown = (json.loads(text or "null") for text in row)
-            return Lists(list(papers or ()), earlier and list(earlier), list(shown or ()))
+            papers, earlier, shown = (IDS.validate_json(text or "null") for text in row)
+            return Lists(papers or [], earlier, shown or [])
 
     def set_lists(self, key: str, lists: Lists) -> None:
         """Leave the rest as it is."""

@@ -9,17 +9,18 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 import pandas as pd
+from pydantic import TypeAdapter
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.lists import names_of
 from linkstack.bibliography.works import Work
-from linkstack.collection.database import undamaged, work_as_json, work_from_json
+from linkstack.collection.database import undamaged, work_as_json
 
 Verdict = Literal["yes", "no", "read", "clear"]  # a mark that is cleared keeps its place, should it be made again
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 FORMER = "former"  # the source of the id that a lost work had
-EXPORTED = ["paper", "decision", "time", "title", "authors", "year", "venue", "doi", "abstract", "included"]
-_stored_work = lru_cache(20_000)(work_from_json)  # a screening reads all its marks at each step
+EXPORTED = "paper,decision,time,title,authors,year,venue,doi,abstract,included,as_exported"
+_stored_work = lru_cache(20_000)(TypeAdapter(Work).validate_json)  # a screening reads all its marks at each step
 
 
 class Draw(NamedTuple):
@@ -37,15 +38,16 @@ class Mark(NamedTuple):
     time: str
     draw: Draw | None = None  # if it is a decision on the record that a screening offered
     number: int = 0  # its row
+    cleared_after: int = 0  # for one that is cleared: the last row that there was then
 
 
 def marks_of(connection: sqlite3.Connection, name: str) -> list[Mark]:
     """All of a question's, cleared ones too, in the order in which they were first made."""
-    chosen = "SELECT work, verdict, time, pool, unread, number FROM marks WHERE name = ? ORDER BY number"
+    chosen = "SELECT work, verdict, time, pool, unread, number, cleared_after FROM marks WHERE name = ? ORDER BY number"
     with undamaged(f"a mark of {name!r}", "Restore the collection from a copy, or `linkstack forget` the question."):
         return [
-            Mark(_stored_work(work), VERDICTS[VERDICTS.index(verdict)], time, pool and Draw(pool, int(unread)), number)
-            for work, verdict, time, pool, unread, number in connection.execute(chosen, [name])
+            Mark(_stored_work(work), VERDICTS[VERDICTS.index(verdict)], time, pool and Draw(pool, int(unread)), *rows)
+            for work, verdict, time, pool, unread, *rows in connection.execute(chosen, [name])
         ]
 
 
@@ -85,12 +87,13 @@ def set_marks(
     """Mark papers, by their ids, and return the verdicts that they had. A correction stays where the mark was."""
     marks, now = marks_of(connection, name), datetime.now(UTC).isoformat(timespec="seconds")
     groups, before = grouped(marks, catalogue.ids_now([mark.work for mark in marks])), dict[str, Verdict]()
+    last = marks[-1].number if marks else 0
     for paper, verdict in verdicts.items():
         earlier = groups.get(paper, [])
         before[paper] = earlier[0].verdict if earlier else "clear"
         if verdict == before[paper]:
             continue
-        mark = Mark(catalogue.work(paper), verdict, now, draw)
+        mark = Mark(catalogue.work(paper), verdict, now, draw, cleared_after=last if verdict == "clear" else 0)
         is_drawn_anew = draw and earlier and not (earlier[0].draw and earlier[0].draw.pool == draw.pool)
         if earlier and not (is_drawn_anew and before[paper] == "clear"):
             mark = mark._replace(draw=earlier[0].draw, number=earlier[0].number)
@@ -102,7 +105,7 @@ def set_marks(
 def store_mark(connection: sqlite3.Connection, name: str, mark: Mark) -> None:
     """In its own row, or at the end if it has none."""
     row = mark.number or None, name, work_as_json(mark.work), mark.verdict, mark.time, *(mark.draw or (None, None))
-    connection.execute("REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    connection.execute("REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*row, mark.cleared_after])
 
 
 def delete_marks(connection: sqlite3.Connection, marks: Sequence[Mark]) -> None:
@@ -116,9 +119,10 @@ def without_id(work: Work) -> Work:
 
 
 def table_of_decisions(marks: Sequence[Mark], catalogue: Catalogue) -> pd.DataFrame:
-    """A row for each mark. ASReview reads its columns `title`, `abstract` and `included`."""
+    """A row for each mark. ASReview reads `included`, and `as_exported` tells which of the two a user has changed."""
     rows = []
     for work, verdict, time, *_ in as_they_are_now(marks, catalogue):
         described = work.title, names_of(work, len(work.authors)), work.date[:4], work.venue, work.doi, work.abstract
-        rows.append((work.ids.get("paper", ""), verdict, time, *described, {"yes": "1", "no": "0"}.get(verdict, "")))
-    return pd.DataFrame(rows, columns=EXPORTED)
+        included = {"yes": "1", "no": "0"}.get(verdict, "")
+        rows.append((work.ids.get("paper", ""), verdict, time, *described, included, verdict))
+    return pd.DataFrame(rows, columns=EXPORTED.split(","))

@@ -46,6 +46,14 @@ def takes_updates(folder: Path) -> bool:
         return _is_imported(folder, connection)
 
 
+def require_questions(folder: Path) -> None:
+    """Raise an `InputError` for a folder that has no database, so that none is made in it by mistake."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is no folder. Name the data folder first.")
+    if not (folder / DATABASE).exists():
+        raise InputError(f"{folder} has no saved question. Add --save NAME to `linkstack suggest`.")
+
+
 def require_inside(folder: Path, paths: Iterable[Path]) -> None:
     """Raise an `InputError` if one of a collection's files is a link that leads out of it."""
     for path in paths:

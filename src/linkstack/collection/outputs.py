@@ -11,8 +11,8 @@ import xxhash
 
 from linkstack.bibliography.lists import ReadingList
 from linkstack.bibliography.writing import writer_for
+from linkstack.collection.database import NAMED
 from linkstack.collection.places import Place
-from linkstack.collection.saved import NAMED
 from linkstack.core.store.files import atomic_write, checksum
 
 

@@ -23,6 +23,7 @@ from linkstack.collection.database import (
     connected,
     fact,
     note_arrivals,
+    saved_questions,
     set_fact,
     undamaged,
     work_as_json,
@@ -134,7 +135,9 @@ def add_records(
         written = write_tables(staged, works, resolved)
         _store(new, texts, len(works), staged)
         now = unedited_catalogue(new, Path(scratch, "now")) if edited else Catalogue(staged)
-        succession = Succession(before, now, aliases_of(works, resolved), is_update=True)
+        # Works keep their order, unless some are withdrawn.
+        in_order_too = zip(before.listed()[: 0 if withdrawn else earlier_works], resolved.papers, strict=False)
+        succession = Succession(before, now, dict(in_order_too) | aliases_of(works, resolved), is_update=True)
         notes = carry_edits_over(edited, folder, staged, succession)
         notes += _follow(new, succession, Catalogue(staged) if edited else now)
         note_former_ids(new, succession, Catalogue(folder).former_ids, staged)
@@ -167,7 +170,7 @@ def _is_unreported(folder: Path, records: Sequence[str]) -> bool:
 
 
 def _follow(connection: sqlite3.Connection, succession: Succession, edited: Catalogue) -> list[str]:
-    if not connection.execute("SELECT 1 FROM queries WHERE key LIKE 'saved %'").fetchone():
+    if not saved_questions(connection):
         return []
     from linkstack.collection.following import Following  # which loads the models' code
 

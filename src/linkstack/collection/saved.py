@@ -8,17 +8,19 @@ from typing import Self
 import xxhash
 from pydantic import BaseModel, Field, InstanceOf, field_validator
 
-from linkstack.bibliography.cleaning import squashed
+from linkstack.bibliography.cleaning import one_line, squashed
 from linkstack.bibliography.decisions import read_papers
 from linkstack.bibliography.works import Work
+from linkstack.collection.database import NAMED
 from linkstack.collection.places import Place
+from linkstack.core.errors import InputError
 from linkstack.core.store.signatures import signature
 from linkstack.core.store.transactions import STATE
 from linkstack.manuscripts.manuscript import Manuscript
 from linkstack.papers.recommend.query import Query, task_of
 from linkstack.papers.recommend.settings import Filters
 
-NAMED = "saved "  # starts the key of a query that has a name
+LONGEST_NAME = 200
 
 
 class Library(BaseModel):
@@ -26,14 +28,15 @@ class Library(BaseModel):
 
     place: Place
     entries: list[Work]
+    passed_over: int = 0  # its records that a screening has not said yes to
     is_missing: bool = Field(default=False, exclude=True)  # whether its file was looked for in vain
 
     @classmethod
     def read(cls, path: Path, collection: Path, to_exclude: bool = False) -> Self:
         """In any format that an import reads. What a screening has turned down, or not seen, is no reader's own."""
         papers = read_papers(path)
-        entries = papers.some(None if to_exclude else ["yes", "read"])
-        return cls(place=Place.of(path, collection), entries=entries)
+        entries = papers.some(None) if to_exclude else papers.of_a_reader()
+        return cls(place=Place.of(path, collection), entries=entries, passed_over=len(papers.decisions) - len(entries))
 
     @property
     def is_an_upload(self) -> bool:
@@ -172,6 +175,13 @@ class SavedQuery(BaseModel):
 def key_of(name: str) -> str:
     """That of the query which has this name."""
     return f"{NAMED}{name}"
+
+
+def checked_name(given: str) -> str:
+    """A question's name, on one line."""
+    if not 0 < len(name := one_line(given)) <= LONGEST_NAME:
+        raise InputError(f"a name must have 1 to {LONGEST_NAME} characters")
+    return name
 
 
 def _identity(work: Work) -> str:

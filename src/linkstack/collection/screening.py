@@ -1,7 +1,6 @@
 """Screen a collection's records for a question, one at a time and the likeliest first."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -59,15 +58,22 @@ def screening(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery,
     counts = (numbers >= 0) & is_in_pool[numbers]
     decisions = [mark for mark, its in zip(present.values(), counts, strict=True) if its and mark.verdict != "read"]
     included = [mark.verdict == "yes" for mark in decisions]
-    drawn = (
-        (mark.verdict == "yes", mark.draw)
-        for mark in reversed(present.values())
-        if mark.draw and mark.verdict != "read"
-    )
-    sample = [(is_yes, draw.unread) for is_yes, draw in takewhile(lambda each: each[1].pool == pool, drawn)][::-1]
+    sample = _sample(marks, list(present.values()), pool)
     p = chance_of_short_recall(sample, sum(included), left)
     record = next(iter(entries_of(table, catalogue, corpus)), None)
     return Screening(record, Draw(pool, left), included, len(sample), max(records - len(included) - left, 0), p)
+
+
+def _sample(marks: Sequence[Mark], present: Sequence[Mark], pool: str) -> list[tuple[bool, int]]:
+    """The latest decisions on drawn records, as far back as any unread record could have been drawn instead."""
+    cleared = [mark for mark in marks if mark.verdict == "clear"]
+    sample = []
+    for mark in reversed(present):
+        if mark.draw and mark.verdict != "read":
+            if mark.draw.pool != pool or any(each.number < mark.number <= each.cleared_after for each in cleared):
+                break
+            sample.append((mark.verdict == "yes", mark.draw.unread))
+    return sample[::-1]
 
 
 def _on_its_topic(query: Query, corpus: Corpus) -> Query:

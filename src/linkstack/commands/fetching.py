@@ -15,7 +15,8 @@ from linkstack.collection.database import set_fact, work_as_json
 from linkstack.collection.format2 import adopt_earlier_state
 from linkstack.collection.opening import database, takes_updates
 from linkstack.collection.records import UNREPORTED, add_records, import_records, stored_records
-from linkstack.commands.refreshing import refresh_runs, refresh_saved_lists
+from linkstack.commands.refreshing import refresh_saved_lists
+from linkstack.commands.refreshing_runs import refresh_runs
 from linkstack.core.errors import InputError
 from linkstack.core.store.transactions import is_read_only
 from linkstack.core.wording import counted
@@ -76,7 +77,7 @@ def _request(
         raise InputError(f"--most must be from 1 to {LARGEST_MOST:,}. For more, import a part of OpenAlex's snapshot.")
     if not all(text.strip() for text in [*authors, *searches]):
         raise InputError("--author and --search need some words")
-    entries = [work for path in library for work in read_papers(path).some(["yes", "read"])]
+    entries = [work for path in library for work in read_papers(path).of_a_reader()]
     for given in map(str.strip, dois):
         if WORK_ID.fullmatch(given):
             entries.append(Work(ids={"openalex": HOME + given.removeprefix(HOME)}))

@@ -9,7 +9,7 @@ from linkstack.bibliography.catalogue import Catalogue, described
 from linkstack.bibliography.decisions import DISPUTED, Decision, read_papers
 from linkstack.collection.history import History
 from linkstack.collection.marks import VERDICTS, Verdict, by_paper, marks_of, set_marks, table_of_decisions
-from linkstack.collection.opening import database
+from linkstack.collection.opening import database, require_questions
 from linkstack.collection.outputs import Outputs
 from linkstack.collection.saved import key_of
 from linkstack.commands.naming import is_a_file, named_papers
@@ -61,8 +61,7 @@ def mark(folder: Path, name: str, words: list[str], rank: list[int], out: Path |
 def _check(
     folder: Path, verdict: Verdict | None, given: list[str], rank: list[int], out: Path | None, replace: bool
 ) -> None:
-    if not folder.is_dir():
-        raise InputError(f"{folder} is no folder. Name the data folder first, and then the saved question.")
+    require_questions(folder)
     if not (given or rank) if verdict else (rank or not all(map(is_a_file, given))):
         raise InputError(HOW)
     if (given or rank) and is_read_only(folder):
@@ -71,6 +70,8 @@ def _check(
         raise InputError(f"--out: {out} must end in .csv, and lie outside {folder}")
     if out and out.resolve() in [Path(text).resolve() for text in given if is_a_file(text)]:
         raise InputError(f"--out: {out} is one of the inputs, and would be lost. Name another file.")
+    if out and out.is_dir():
+        raise InputError(f"--out: {out} is a folder")
     if out and out.exists() and not replace:
         raise InputError(f"--out: {out} exists. Add --replace to lose it.")
 
@@ -83,6 +84,7 @@ def _marking(given: list[str], verdict: Verdict | None, catalogue: Catalogue, no
         if verdict and not is_a_file(text):
             marking |= dict.fromkeys(named_papers(text, catalogue), verdict)
         elif (papers := read_papers(Path(text))).is_screened and verdict != "clear":
+            notes.append(f"Took the decisions of {text} from `{'` and `'.join(papers.columns)}`.")
             decisions += [each._replace(place=f"{text}, {each.place}") for each in papers.decisions]
         elif verdict:
             found = catalogue.known_ids(entries := papers.some(None))
@@ -126,6 +128,8 @@ def _by_rank(ranks: list[int], name: str, history: History, has_files: bool) -> 
     """In the list that was last shown. An update may since have put another into the question's files."""
     papers, _, shown = history.lists(key_of(name))
     again = f"See its list with `linkstack suggest DATA --saved {shlex.quote(name)}`."
+    if not shown:
+        raise InputError(f"--rank: there is no list of {name} to count in. {again}")
     for rank in ranks:
         if not 0 < rank <= len(shown):
             raise InputError(f"--rank {rank}: the last list of {name} had {counted(len(shown), 'paper')}. {again}")

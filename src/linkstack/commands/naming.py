@@ -1,5 +1,6 @@
 """Papers as a command line names them: by ids, DOIs or files."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,7 +11,9 @@ from linkstack.bibliography.cleaning import doi_in
 from linkstack.bibliography.decisions import read_papers
 from linkstack.bibliography.works import Work
 from linkstack.core.errors import InputError
+from linkstack.core.wording import counted
 
+log = logging.getLogger(__name__)
 BETWEEN_DOIS = re.compile(r"[,;]?\s+|[,;](?=10\.|https?:)")
 WORDS = re.compile(r"[^\W\d_]+|.*\S\s+\S.*(?<!\.\w{3})(?<!\.\w{4})")  # unlike an id, or a file's name
 
@@ -22,6 +25,9 @@ def works_to_steer_by(given: Iterable[str], catalogue: Catalogue, like: bool) ->
         if is_a_file(text):
             papers = read_papers(Path(text))
             entries = papers.some(["yes"]) if like else papers.works(["no"])
+            if papers.is_screened:
+                taken = counted(len(entries), *(("yes", "yeses") if like else ("no", "noes")))
+                log.warning(f"Took {taken} from the {counted(len(papers.decisions), 'record')} of {text}.")
             works += map(_as_kept, entries, catalogue.known_ids(entries), [catalogue] * len(entries))
         elif like and WORDS.fullmatch(text.strip()) and not (doi_in(text) or catalogue.paper_id(text)):
             works.append(Work(title=text))

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from linkstack.bibliography.catalogue import Catalogue
 from linkstack.bibliography.cleaning import one_line
-from linkstack.collection.database import DamagedError
+from linkstack.collection.database import DATABASE, DamagedError
 from linkstack.collection.format2 import adopt_earlier_state
 from linkstack.collection.history import History
 from linkstack.collection.marks import as_they_are_now
-from linkstack.collection.opening import database
+from linkstack.collection.opening import database, require_questions
 from linkstack.collection.outputs import Outputs
 from linkstack.collection.reading_lists import heading
 from linkstack.core.errors import InputError
@@ -19,8 +19,11 @@ from linkstack.core.wording import counted
 
 def list_questions(folder: Path) -> None:
     """Print each saved question, with its marks and its files."""
-    _require_folder(folder)
     adopt_earlier_state(folder, Path())
+    if folder.is_dir() and not (folder / DATABASE).exists():
+        print(f"{folder} has no saved question.")
+        return
+    require_questions(folder)
     with database(folder) as connection:
         catalogue, history, lines = Catalogue(folder), History(connection, folder), []
         for name in history.names():
@@ -42,7 +45,7 @@ def list_questions(folder: Path) -> None:
 
 def forget(folder: Path, names: list[str]) -> None:
     """Erase saved questions. If one of the names is unknown, none is erased."""
-    _require_folder(folder)
+    require_questions(folder)
     if is_read_only(folder):
         raise InputError(f"{folder} is read-only")
     with database(folder) as connection:
@@ -52,10 +55,5 @@ def forget(folder: Path, names: list[str]) -> None:
         for name in dict.fromkeys(names):
             marks = "SELECT count(*) FROM marks WHERE name = ? AND verdict != 'clear'"
             (count,) = connection.execute(marks, [name]).fetchone()
-            history.forget(name)
-            print(f"Forgot {one_line(name)}, with {counted(count, 'mark')}.")
-
-
-def _require_folder(folder: Path) -> None:
-    if not folder.is_dir():
-        raise InputError(f"{folder} is no folder. Name the data folder first.")
+            left = history.forget(name)
+            print(f"Forgot {one_line(name)}, with {counted(count, 'mark')}.", *left, sep="\n")

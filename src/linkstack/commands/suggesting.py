@@ -17,7 +17,7 @@ from linkstack.collection.models import Models
 from linkstack.collection.opening import database
 from linkstack.collection.outputs import Outputs
 from linkstack.collection.reading_lists import Answer, answer
-from linkstack.collection.saved import Draft, Library, SavedQuery
+from linkstack.collection.saved import Draft, Library, SavedQuery, checked_name
 from linkstack.collection.settings import Project
 from linkstack.collection.unmatched import unmatched_file, write_unmatched
 from linkstack.commands.naming import is_a_file, works_to_steer_by
@@ -55,6 +55,7 @@ def suggest(
     for name, limit in (("--since", since), ("--before", before)):
         start_of(limit or 2000, name)
     limits = {name: value for name, value in {"k": k, "since": since, "before": before}.items() if value}
+    save = save and checked_name(save)
     adopt_earlier_state(folder, Path())
     models = Models(folder, Path())
 
@@ -76,6 +77,8 @@ def suggest(
         saved, history = question(collection.catalogue), History(connection, folder, collection.data_checksum)
         found = answer(collection, collection.catalogue, saved, history.marks(saved))
         listed, has_earlier = history.marked(saved.key, found.listed), history.earlier(saved.key) is not None
+        if save and _is_anothers(history, save, saved):
+            history.readdress(save)
         history.save(saved, listed)
         for target in out:
             Outputs(connection, folder, collection.data_checksum).write(saved.key, target, listed)
@@ -150,9 +153,14 @@ def _under_a_name(folder: Path, saved: SavedQuery, name: str, replace: bool) -> 
         raise InputError(f"--save: {folder} is read-only")
     with database(folder) as connection:
         history = History(connection, folder)
-        if name in history.names() and not replace and not history.named(name).asks_the_same_as(saved):
+        if not replace and _is_anothers(history, name, saved):
             raise InputError(f"--save: another question is called {name!r}. Add --replace to give this one its marks.")
     return saved.model_copy(update={"name": name})
+
+
+def _is_anothers(history: History, name: str, saved: SavedQuery) -> bool:
+    same = (each.name for each in history.readable() if each.asks_the_same_as(saved))
+    return name in history.names() and name not in same
 
 
 def _with_all_unmatched(found: Answer, saved: SavedQuery, folder: Path) -> list[str]:
@@ -172,6 +180,8 @@ def _check_outputs(out: list[Path], saved: SavedQuery, models: Models, replace: 
     inputs += map(Path, others)
     for target in out:
         writer_for(target)
+        if target.is_dir():
+            raise InputError(f"--out: {target} is a folder")
         if target.resolve() in map(Path.resolve, inputs) or target.resolve().is_relative_to((folder / STATE).resolve()):
             raise InputError(f"--out: {target} is one of the inputs, and would be lost. Name another file.")
         if not replace and target.is_file() and target.stat().st_size:

@@ -7,7 +7,8 @@ from linkstack.collection.format2 import adopt_earlier_state
 from linkstack.collection.opening import takes_updates
 from linkstack.collection.records import add_records
 from linkstack.commands.importing import account_of
-from linkstack.commands.refreshing import refresh_runs, refresh_saved_lists
+from linkstack.commands.refreshing import refresh_saved_lists
+from linkstack.commands.refreshing_runs import refresh_runs
 from linkstack.core.errors import InputError
 
 

@@ -81,8 +81,7 @@ def app_for(desk: Desk, token: str) -> Flask:
     @app.post("/forget")
     def forget() -> dict[str, str]:
         with desk.visit() as visit:
-            visit.forget(_question(visit))
-        return {"q": ""}
+            return {"q": "", "left": " ".join(visit.forget(_question(visit)))}
 
     @app.post("/download/<any(ris, bib, csv):kind>")
     def download(kind: str) -> Response:

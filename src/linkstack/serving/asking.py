@@ -1,5 +1,6 @@
 """From the page's form to a question. Nothing in it is taken as the path of a file."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,27 +37,33 @@ def question_of(
         raise InputError(
             f"a question may have one author, {LONGEST_TEXT:,} characters of words and {MOST_PAPERS:,} papers"
         )
-    if words and _names_papers(words, catalogue):
-        words, lines = "", [words, *lines]
-    elif words and not author and _names_an_author(words, catalogue):
+    words, named = _without_papers(words, catalogue)
+    if words and not author and _names_an_author(words, catalogue):
         words, author = "", words
     return SavedQuery.asking(
         authors=[catalogue.author_id(author)] if author else [],
         library=_library(uploads, catalogue.folder) if uploads else None,
-        like=[*([Work(title=words)] if words else []), *_papers(lines, catalogue)],
+        like=[*([Work(title=words)] if words else []), *_papers([*named, *lines], catalogue)],
     )
 
 
-def _names_papers(words: str, catalogue: Catalogue) -> bool:
-    is_an_id = catalogue.paper_id(words) and not words.isalpha()
-    return bool(is_an_id or all(map(ONLY_A_DOI.fullmatch, words.replace("doi: ", "doi:").split())))
+def _without_papers(words: str, catalogue: Catalogue) -> tuple[str, list[str]]:
+    """The words, and the papers that they name. A longer text keeps any DOI that the collection lacks."""
+    if catalogue.paper_id(words) and not words.isalpha():
+        return "", [words]
+    parts = words.replace("doi: ", "doi:").split()
+    dois = list(filter(ONLY_A_DOI.fullmatch, parts))
+    named = dois if dois == parts else list(filter(catalogue.paper_id, dois))
+    return " ".join(part for part in parts if part not in named) if named else words, named
 
 
 def _names_an_author(words: str, catalogue: Catalogue) -> bool:
-    """One word may as well be a topic."""
-    wanted = spelling_of(words) if len(words) <= LONGEST_NAME else ()
-    return 1 < len(wanted) <= 5 and any(
-        spelling_of(catalogue.names[id]) == wanted for id in people_called(words, catalogue.names)
+    """By the whole name, or with initials. One word may as well be a topic."""
+    if not 1 < len(wanted := spelling_of(words[:LONGEST_NAME])) <= 5:
+        return False
+    has_an_initial = bool(re.search(r"\b\w\.", words))
+    return any(
+        has_an_initial or spelling_of(catalogue.names[id]) == wanted for id in people_called(words, catalogue.names)
     )
 
 
@@ -84,22 +91,24 @@ def _papers(lines: list[str], catalogue: Catalogue) -> list[Work]:
 def _library(uploads: Sequence[FileStorage], folder: Path) -> Library:
     """Only their entries are kept. Its place holds no file, and tells it from another of the same name."""
     named = sorted(((_name_of(upload), upload.read()) for upload in uploads), key=lambda each: each[0])
-    entries = [entry for name, content in named for entry in _entries(name, content, folder)]
+    libraries = [_read(name, content, folder) for name, content in named]
+    entries = [entry for library in libraries for entry in library.entries]
     mark = xxhash.xxh3_64_hexdigest(ascii(sorted(map(work_as_json, entries))).encode())
     name = first_few([name for name, _ in named], 2, " and " if len(named) == 2 else ", ")
-    return Library(place=Place.of(folder / STATE / mark / name, folder), entries=entries)
+    place, passed_over = Place.of(folder / STATE / mark / name, folder), sum(each.passed_over for each in libraries)
+    return Library(place=place, entries=entries, passed_over=passed_over)
 
 
 def _name_of(upload: FileStorage) -> str:
     return one_line(upload.filename or "").rpartition("/")[2][-60:].lstrip(".") or "library"
 
 
-def _entries(name: str, content: bytes, folder: Path) -> list[Work]:
+def _read(name: str, content: bytes, folder: Path) -> Library:
     if Path(name).suffix.lower() in READERS:
         raise InputError(f"“{name}” is a manuscript. Check it with `linkstack suggest --draft`.")
     with TemporaryDirectory() as scratch:
         (path := Path(scratch, name)).write_bytes(content)
         try:
-            return Library.read(path, folder).entries
+            return Library.read(path, folder)
         except InputError as error:
             raise InputError(str(error).replace(str(path), f"“{name}”")) from None

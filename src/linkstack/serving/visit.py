@@ -9,17 +9,16 @@ from typing import NamedTuple
 
 from linkstack.api import Collection
 from linkstack.bibliography.catalogue import Catalogue, described
-from linkstack.bibliography.cleaning import one_line
 from linkstack.bibliography.lists import Entry
 from linkstack.collection.history import History, new_address
 from linkstack.collection.marks import Draw, Mark, Verdict, as_they_are_now, by_paper, set_marks
 from linkstack.collection.reading_lists import Answer, answer
-from linkstack.collection.saved import NAMED, SavedQuery
+from linkstack.collection.saved import SavedQuery, checked_name, key_of
 from linkstack.collection.screening import Screening, screening
 from linkstack.core.errors import InputError
 from linkstack.serving.asking import with_later_upload
 
-LONGEST_NAME, MOST_UNSAVED = 100, 200
+MOST_UNSAVED = 200
 
 
 class Question(NamedTuple):
@@ -72,9 +71,9 @@ class Visit(NamedTuple):
             self.memory.shown[same.address] |= self.memory.shown.pop(address, {})
             del self.memory.unsaved[address]
         for name, its_address in self.history.addresses().items():
-            if self.memory.same_as.get(address, address) in (its_address, f"{NAMED}{name}"):
+            if self.memory.same_as.get(address, address) in (its_address, key_of(name)):
                 return Question(its_address, self.history.named(name))
-        raise InputError("this question was not saved, or has been renamed or forgotten. Choose one, or ask again.")
+        raise InputError("this question was not saved, or has been replaced, renamed or forgotten. Ask again.")
 
     def ask(self, saved: SavedQuery) -> Question:
         """One that is saved already goes on with its marks, also if its library has been exported anew."""
@@ -152,21 +151,18 @@ class Visit(NamedTuple):
 
     def name(self, question: Question, name: str) -> Question:
         """Save it, or rename it."""
-        address, saved = question
-        if not 0 < len(name := one_line(name)) <= LONGEST_NAME:
-            raise InputError(f"a name must have 1 to {LONGEST_NAME} characters")
+        (address, saved), name = question, checked_name(name)
         if name != saved.name and name in self.history.names():
             raise InputError(f"another question is called “{name}”")
         renamed = self.history.rename(saved, name) if saved.name else saved.model_copy(update={"name": name})
         return self.keep(Question(address, renamed))
 
-    def forget(self, question: Question) -> None:
-        """Erase it, and the unsaved ones of other tabs that ask the same."""
+    def forget(self, question: Question) -> list[str]:
+        """Erase it, and the unsaved ones of other tabs that ask the same. Return what could not be erased."""
         same = [address for address, saved in self.memory.unsaved.items() if saved.asks_the_same_as(question.saved)]
         for address in (question.address, *same):
             self._drop(address)
-        if question.saved.name:
-            self.history.forget(question.saved.name)
+        return self.history.forget(question.saved.name) if question.saved.name else []
 
     def _drop(self, address: str) -> None:
         self.memory.unsaved.pop(address, None)

@@ -188,8 +188,9 @@ function forget(button) {
   const { q } = onScreen();
   if (!confirm(button.dataset.sure)) return;
   act(async () => {
-    await change("/forget", { q });
+    const { left } = await change("/forget", { q });
     await (q === onScreen().q ? go(addressOf("")) : show(true));
+    if (left) throw { error: left };
     return "Forgotten";
   });
 }
