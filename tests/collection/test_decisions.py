@@ -55,6 +55,8 @@ FILES = {
     "camel.csv": as_table("isRelevant", True, False, None),
     "letters.csv": as_table("Screening", "I", "E", ""),
     "outcome.csv": as_table("Meets inclusion criteria", "yes", "no", "?"),
+    "no header.csv": as_text("{doi},{0}\n", "yes", "no", "maybe"),
+    "no header.txt": as_text("{doi}\t{0}\n", "Include", "Exclude", ""),
     "asreview 1.csv": as_table("included", 1, 0, -1),
     "asreview 3.xlsx": as_table("asreview_label", 1.0, 0.0, None),
     "synergy.json": as_table("label_included", 1, 0, None),

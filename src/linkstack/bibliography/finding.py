@@ -16,7 +16,6 @@ from linkstack.bibliography.traits import Traits
 from linkstack.bibliography.works import Work
 
 TITLE_START = 10  # letters
-PLACE = [Traits._fields.index(name) for name in ("year", "volume", "page")]
 TELLING = attrgetter("doi", "date", "title", "venue", "volume", "page", "last_page", "has_more_authors")
 
 
@@ -39,7 +38,9 @@ class Finder:
     def may_be(self, work: Work, paper: str) -> bool:
         """Whether the paper could be this work after a correction, so that an id is enough to take it for that."""
         ours, theirs = Traits.of_work(work), self.traits(paper)
-        return not (are_unlike(ours, theirs) or (_differ(ours.doi, theirs.doi) and _differ(ours.words, theirs.words)))
+        if ours.words and theirs.words:
+            return not (are_unlike(ours, theirs) or (_differ(ours.doi, theirs.doi) and ours.words != theirs.words))
+        return _conflicts_of_place(ours, theirs) < 2
 
     def called(self, title: str) -> str:
         """The id of the one paper that has just this title, however short, or nothing."""
@@ -54,7 +55,7 @@ class Finder:
         for place, entry in enumerate(entries):
             traits, by_doi = Traits.of_work(entry), self._papers.with_doi(entry.doi)
             own = [id for id in entry.ids.values() if self.may_be(entry, id)]
-            sure = [id for id in own if not _conflict(traits, self.traits(id))]
+            sure = [id for id in own if not _are_at_odds(traits, self.traits(id))]
             sure += [by_doi] if by_doi and not are_unlike(traits, self.traits(by_doi)) else []
             if not any(id in self._papers for id in sure):
                 searched[place] = traits._replace(doi="") if by_doi else traits  # its DOI may be another work's
@@ -145,18 +146,23 @@ def _remembered(
 
 def _is_the_same(one: Traits, other: Traits) -> bool:
     """Whether nothing speaks against a match. An annual report has last year's title and author."""
-    conflicts = sum(_differ(str(one[at] or ""), str(other[at] or "")) for at in PLACE)
+    conflicts = _conflicts_of_place(one, other)
     if one.doi and other.doi:
         has_its_title = one.words and one.words == other.words
         return one.doi == other.doi and not are_unlike(one, other) and bool(conflicts < 2 or has_its_title)
     return not conflicts
 
 
-def _differ(one: str, other: str) -> bool:
+def _conflicts_of_place(one: Traits, other: Traits) -> int:
+    pairs = (one.year, other.year), (one.volume, other.volume), (one.page, other.page)
+    return sum(_differ(*pair) for pair in pairs)
+
+
+def _differ(one: object, other: object) -> bool:
     return bool(one and other and one != other)
 
 
-def _conflict(one: Traits, other: Traits) -> bool:
+def _are_at_odds(one: Traits, other: Traits) -> bool:
     return _differ(one.doi, other.doi) or _differ(one.words, other.words)
 
 

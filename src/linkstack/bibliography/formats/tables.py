@@ -12,6 +12,7 @@ import pandas as pd
 
 from linkstack.bibliography.cleaning import ONLY_A_DOI, date_of, doi_in, plain
 from linkstack.bibliography.formats.files import CUT_SHORT, LONGEST_CELL, MEND_OR_EXPORT, OtherFormatError, lines_of
+from linkstack.bibliography.formats.labels import verdicts_in
 from linkstack.bibliography.formats.records import (
     KEYS,
     NAMES,
@@ -24,7 +25,7 @@ from linkstack.bibliography.formats.records import (
 )
 from linkstack.bibliography.formats.wos import with_addresses, with_orcids
 from linkstack.bibliography.names import with_comma
-from linkstack.bibliography.works import Person, Work
+from linkstack.bibliography.works import Labels, Person, Work
 from linkstack.core.errors import InputError
 from linkstack.core.read.dates import iso_dates
 from linkstack.core.read.headers import Start, find_start, quotes_are_text
@@ -38,6 +39,7 @@ ON_AUTHORS = ("author full names", "author s id", "addresses", "orcids")
 JOINED_NAMES = re.compile(
     r",? (?:Ph\.?D|M\.D|MD)\.?|(?<=[^\W\dA-Z])(?<!Mc|D[aei]|L[ae])(?<!Mac|Van|Del)(?<!Fitz)(?=[A-ZÀ-ÞČŁŠŽ]\S* )"
 )
+LAST_WORD = re.compile(r"(.*[,;\s])(\w+)")
 CLOSING_FENCE = "```"  # below a table that was copied from Markdown
 
 
@@ -146,18 +148,23 @@ def lines_of_cells(path: Path, keys: Sequence[str]) -> Iterator[tuple[int, list[
 
 
 def read_doi_list(path: Path) -> Iterator[Work]:
-    """The works of a file with a DOI on each line. Lines that start with # and a heading are passed over."""
+    """The works of a file with a DOI on each line, and perhaps a decision. Comments and a heading are passed over."""
     lines = [(number, line.strip()) for number, line in enumerate(lines_of(path), start=1)]
     lines = [(number, line) for number, line in lines if line.casefold() not in ("", "doi") and line[0] != "#"]
     if 2 * sum(bool(doi_in(line)) for _, line in lines) <= len(lines):
         raise OtherFormatError(f"{path} is no list of DOIs")
-    for number, line in lines:
+    ends = [LAST_WORD.fullmatch(line) for _, line in lines]
+    verdicts = [end[2] if end and verdicts_in("decision", end[2]) and doi_in(end[1]) else "" for end in ends]
+    is_screened = all(verdicts) or not all(verdict in ("", "0", "1") for verdict in verdicts)  # a 1 may be a count
+    for (number, line), verdict in zip(lines, verdicts, strict=True):
+        labels = Labels({"decision": verdict}, number) if is_screened else None
+        line = line.removesuffix(verdict).rstrip(",; \t") if is_screened else line
         if not doi_in(line):
             raise InputError(
                 f"{path}, line {number}: there is no DOI in {line[:60]!r}. Remove the line, or start it with #."
             )
         several = list(filter(ONLY_A_DOI.fullmatch, re.split(r"[,;]?\s+|[,;](?=10\.)", line)))
-        yield from (Work(doi=doi_in(doi)) for doi in several or [line])
+        yield from (Work(doi=doi_in(doi), labels=labels) for doi in several or [line])
 
 
 def scopus_id(link: str) -> str:

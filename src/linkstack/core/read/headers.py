@@ -13,6 +13,7 @@ NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 # What R, pandas, databases and spreadsheets write in place of a number.
 NO_NUMBER = re.compile(r"(?i)#?N/?A|NaN|null|None|#[A-Z/0]+[!?]")
 STARTS_WITH_NUMBER = re.compile(r"""[\s"',;]*[-+]?\d""")
+REMARK = re.compile(r"\([^()\t]*\)")  # as in the header `decision (1=in; 0=out)`
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
 TWO_NUMBERS = re.compile(r"\d[\s\"',;]+\d")
 
@@ -131,6 +132,6 @@ def _sniff(line: str, otherwise: str = SPACES) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = ["\t", ";", ","]  # beside one of the others, a comma is a decimal mark or prose
     try:
-        return sniffer.sniff(line, ",\t;").delimiter
+        return sniffer.sniff(REMARK.sub("", line), ",\t;").delimiter
     except csv.Error:
         return otherwise
