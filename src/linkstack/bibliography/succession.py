@@ -19,7 +19,7 @@ from linkstack.bibliography.works import Work
 
 CITATIONS = "paper_file_ann.txt"
 SERVICES = "scopus:", "https://openalex.org/"  # their ids mean the same in any import
-AUTHOR_AND_YEAR = 5  # points of evidence, which are enough among the references of one work
+ENOUGH_AMONG_FEW = 4  # points of evidence, where the heir can only be one of the new references of its citers
 Edges = defaultdict[str, list[str]]
 
 
@@ -90,8 +90,10 @@ class Succession:
             taken = {known.get(paper) for citer in citers[id] for paper in cited_before[citer]}
             left = {paper for citer in citers[id] for paper in cited_now[known.get(citer, "")]} - taken
             wanted = self.before.finder.traits(id)
-            points = {paper: evidence(wanted, self.now.finder.traits(paper)) for paper in left}
-            fitting = [paper for paper in left if points[paper] == max(AUTHOR_AND_YEAR, *points.values())]
+            # Another DOI speaks against a reference, but the same one may be a slip.
+            forms = wanted, wanted._replace(doi="")
+            points = {paper: min(evidence(form, self.now.finder.traits(paper)) for form in forms) for paper in left}
+            fitting = [paper for paper in left if points[paper] == max(ENOUGH_AMONG_FEW, *points.values())]
             heirs[id] = fitting[0] if len(fitting) == 1 else ""
         return heirs
 
