@@ -9,11 +9,11 @@ from urllib.parse import quote, quote_plus
 
 from linkstack.bibliography.cleaning import ONLY_A_DOI, doi_in, one_line
 from linkstack.bibliography.finding import Finder
-from linkstack.bibliography.folder import NAMESAKE, as_work
+from linkstack.bibliography.folder import as_work
 from linkstack.bibliography.formats.files import OtherFormatError
 from linkstack.bibliography.formats.tables import rows_of
 from linkstack.bibliography.names import DBLP_NUMBER, as_shown, spelling_of
-from linkstack.bibliography.namesakes import one_person_called, people_called
+from linkstack.bibliography.namesakes import one_person_called
 from linkstack.bibliography.paper_table import PaperTable
 from linkstack.bibliography.works import Person, Work
 from linkstack.core.store.files import load_record
@@ -82,9 +82,9 @@ class Catalogue:
         return found if found in self.names else wanted
 
     def heir_of(self, author: str) -> str:
-        """Today's id for one that an update has done away with, unless that is a name which may mean someone else."""
+        """Today's id for one that an update has done away with, unless that is now someone else's name too."""
         heir = self.former_ids["author"].get(author, "") if author not in self.names else ""
-        return heir if heir and (NAMESAKE.search(author) or not people_called(author, self.names)) else ""
+        return heir if heir and set(self._bearers(author)) <= {heir} else ""
 
     def listed(self) -> list[str]:
         """The ids of the table of papers, in its order."""
@@ -146,9 +146,18 @@ class Catalogue:
         return listed or next(filter(self.has, forms), "") or next((former[id] for id in forms if id in former), "")
 
     def _is_a_shared_name(self, id: str) -> bool:
-        if self.names.get(id) != id or any(map(str.isdigit, id)):
-            return False
-        return list(map(spelling_of, self.names.values())).count(spelling_of(id)) > 1
+        return self.names.get(id) == id and not any(map(str.isdigit, id)) and len(self._bearers(id)) > 1
+
+    def _bearers(self, name: str) -> list[str]:
+        """The ids of those who have just this name."""
+        return self._by_spelling.get(spelling_of(name), [])
+
+    @cached_property
+    def _by_spelling(self) -> dict[tuple[str, ...], list[str]]:
+        ids = defaultdict(list)
+        for id, name in self.names.items():
+            ids[spelling_of(name)].append(id)
+        return dict(ids)
 
     @cached_property
     def _every_id(self) -> set[str]:
