@@ -2,9 +2,9 @@
 
 from snakemake.utils import min_version
 
-from linkstack.core.machine import require_posix
-from linkstack.core.workflow.warm import start_jobs_warm
-from linkstack.papers.planning.earlier import EarlierResults
+from linkstack.common.machine import require_posix
+from linkstack.workflow.jobs.warm import start_jobs_warm
+from linkstack.workflow.earlier import EarlierResults
 
 min_version("9.27")
 require_posix()

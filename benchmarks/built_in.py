@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from linkstack import api
-from linkstack.core.seeds import named_rng
-from linkstack.core.sparse_vectors import Few
-from linkstack.core.store.files import FORMAT
-from linkstack.papers.graph import Graph
-from linkstack.papers.graph.likeness import field_of
-from linkstack.papers.recommend.tuning import PERIODS, Described, described_period, fit_weights
-from linkstack.papers.snapshots.works import without_works
+from linkstack.common.seeds import named_rng
+from linkstack.common.sparse_vectors import Few
+from linkstack.common.store.files import FORMAT
+from linkstack.graph import Graph
+from linkstack.graph.query_similarity import field_of
+from linkstack.recommend.rerank.tuning import PERIODS, Described, described_period, fit_weights
+from linkstack.split.works import without_works
 from linkstack.stackers.ranker import RankerSettings
 
 SETTINGS, NETWORKS = RankerSettings(epochs=5, width=64, final_networks=1), 3

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from linkstack.core.store.files import load_record
+from linkstack.common.store.files import load_record
 from measure import measure
 
 YEARS, REFERENCES, WORKS_PER_AUTHOR, WORKS_PER_TOPIC, WORDS, TITLE = 20, 10, 5, 500, 30_000, 12

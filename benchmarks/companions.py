@@ -15,7 +15,7 @@ from typing import Any
 
 import yaml
 
-from linkstack.core.settings import overlay
+from linkstack.common.settings import overlay
 from measure import ROOT, measure
 
 ONE_EPOCH = {"epochs": 1}

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import torch
 
-from linkstack.core.nn.adam import AdamW
+from linkstack.common.nn.adam import AdamW
 from linkstack.stackers.deepgbm import DeepGBMSettings
 from linkstack.stackers.deepgbm.catnn import CatNN
 

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import dijkstra
 
-from linkstack.core.matrices import degrees
-from linkstack.core.metrics import best_f1
-from linkstack.core.store.arrays import chunks_of
-from linkstack.papers.graph import Graph
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.matrices import degrees
+from linkstack.common.metrics import best_f1
+from linkstack.common.store.arrays import chunks_of
+from linkstack.graph import Graph
+from linkstack.split.cache import CachedSnapshot
 
 FURTHEST = 4
 

@@ -16,10 +16,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from linkstack.bibliography.formats.bibtex import as_bibtex
-from linkstack.bibliography.lists import Entry
-from linkstack.bibliography.reading import Reading
-from linkstack.bibliography.works import Work
+from linkstack.library.formats.bibtex import as_bibtex
+from linkstack.library.lists import Entry
+from linkstack.library.formats.reading import Reading
+from linkstack.library.works import Work
 
 SIZE = 12
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
-from linkstack.papers.demo import Size, generate, write_world
+from linkstack.data.demo import Size, generate, write_world
 from measure import measure
 
 COMPETITION = Size(

@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 
 from linkstack import api
-from linkstack.core.store.files import load_record
-from linkstack.papers.recommend.query import DRAFT, Query, read_drafts
+from linkstack.common.store.files import load_record
+from linkstack.recommend.query import DRAFT, Query, read_drafts
 from measure import measure
 
 CALLS = 100

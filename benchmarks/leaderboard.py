@@ -20,24 +20,24 @@ import scipy.sparse as sp
 
 from blindfold import CORE
 from lightgcn_step import median_seconds, pyg_step
-from linkstack.core.matrices import degrees
-from linkstack.core.store.files import load_record
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.papers.compare.models import Contestant, fit_alone
-from linkstack.papers.data.inputs import read_dataset
-from linkstack.papers.data.links import read_links
-from linkstack.papers.embeddings.lightgcn import PUBLISHED, Contrastive, LightGCNGrid
-from linkstack.papers.embeddings.low_pass import LowPass
-from linkstack.papers.embeddings.spectral import Spectral
-from linkstack.papers.graph import Graph
-from linkstack.papers.graph.queries import Queries
-from linkstack.papers.planning.plan import PapersPlan
-from linkstack.papers.recommend.collaborative import GraphFilter
-from linkstack.papers.recommend.given_links import score_lists
-from linkstack.papers.recommend.labelled import is_checked
-from linkstack.papers.recommend.quality import list_quality
-from linkstack.papers.recommend.two_stage import in_chunks, places_in_list
-from linkstack.papers.snapshots.split import Mask, findable_links, take_snapshot
+from linkstack.common.matrices import degrees
+from linkstack.common.store.files import load_record
+from linkstack.common.components.fitting import Fitting
+from linkstack.evaluation.compare.models import Contestant, fit_alone
+from linkstack.data.inputs import read_dataset
+from linkstack.data.links import read_links
+from linkstack.embeddings.lightgcn import PUBLISHED, Contrastive, LightGCNGrid
+from linkstack.embeddings.low_pass import LowPass
+from linkstack.embeddings.spectral import Spectral
+from linkstack.graph import Graph
+from linkstack.graph.queries import Queries
+from linkstack.workflow.plan import PapersPlan
+from linkstack.recommend.retrieve.collaborative import GraphFilter
+from linkstack.evaluation.given_links import score_lists
+from linkstack.recommend.rerank.labelled import is_checked
+from linkstack.evaluation.list_quality import list_quality
+from linkstack.recommend.rerank.two_stage import in_chunks, places_in_list
+from linkstack.split.holdouts import Mask, findable_links, take_snapshot
 from measure import measure
 from reading_lists import fit_als
 

@@ -17,14 +17,14 @@ import torch
 from torch_geometric.nn import LightGCN as PygLightGCN
 from torch_geometric.utils import to_torch_csr_tensor
 
-from linkstack.core.settings import TextSettings
-from linkstack.papers.data.files import Files
-from linkstack.papers.data.inputs import read_dataset
-from linkstack.papers.embeddings.lightgcn import TrainingSettings
-from linkstack.papers.embeddings.lightgcn.model import LightGCN
-from linkstack.papers.embeddings.lightgcn.relations import layer_matrix
-from linkstack.papers.embeddings.lightgcn.training import Trainer
-from linkstack.papers.graph import Graph
+from linkstack.common.settings import TextSettings
+from linkstack.data.files import Files
+from linkstack.data.inputs import read_dataset
+from linkstack.embeddings.lightgcn import TrainingSettings
+from linkstack.embeddings.lightgcn.model import LightGCN
+from linkstack.embeddings.lightgcn.relations import layer_matrix
+from linkstack.embeddings.lightgcn.training import Trainer
+from linkstack.graph import Graph
 
 BATCH = 32_768
 Step = Callable[[np.ndarray, np.ndarray, np.ndarray], object]

@@ -15,15 +15,15 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from linkstack import api
-from linkstack.bibliography.cleaning import squashed
-from linkstack.bibliography.lists import Entry, ReadingList
-from linkstack.bibliography.reading import Reading
-from linkstack.collection.drafts import checked
-from linkstack.collection.reading_lists import answer
-from linkstack.collection.records import import_records
-from linkstack.collection.saved import Draft, SavedQuery
-from linkstack.manuscripts.manuscript import Manuscript
-from linkstack.manuscripts.reading import read_manuscript
+from linkstack.library.cleaning import squashed
+from linkstack.library.lists import Entry, ReadingList
+from linkstack.library.formats.reading import Reading
+from linkstack.library.collection.drafts import checked
+from linkstack.library.collection.reading_lists import answer
+from linkstack.library.collection.records import import_records
+from linkstack.library.collection.saved import Draft, SavedQuery
+from linkstack.library.manuscripts.manuscript import Manuscript
+from linkstack.library.manuscripts.reading import read_manuscript
 
 K = 20
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 import psutil
 
-from linkstack.core.report.timings import cost_by_rule
+from linkstack.common.report.timings import cost_by_rule
 
 ROOT = Path(__file__).resolve().parent.parent
 

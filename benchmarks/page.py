@@ -20,9 +20,9 @@ import pandas as pd
 import requests
 
 from linkstack import api
-from linkstack.bibliography.formats.bibtex import as_bibtex
-from linkstack.bibliography.lists import Entry
-from linkstack.commands.importing import import_works
+from linkstack.library.formats.bibtex import as_bibtex
+from linkstack.library.lists import Entry
+from linkstack.cli.importing import import_works
 
 QUESTIONS, SCREENED = 10, 300
 

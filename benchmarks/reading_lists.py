@@ -18,12 +18,12 @@ from implicit.als import AlternatingLeastSquares
 from threadpoolctl import threadpool_limits
 
 from linkstack import api
-from linkstack.core.store.files import load_record
-from linkstack.papers.graph import Graph
-from linkstack.papers.recommend.labelled import is_checked
-from linkstack.papers.recommend.quality import list_quality
-from linkstack.papers.snapshots.cache import CachedSnapshot
-from linkstack.papers.snapshots.split import findable_links
+from linkstack.common.store.files import load_record
+from linkstack.graph import Graph
+from linkstack.recommend.rerank.labelled import is_checked
+from linkstack.evaluation.list_quality import list_quality
+from linkstack.split.cache import CachedSnapshot
+from linkstack.split.holdouts import findable_links
 from measure import measure
 
 K, SEED, CALLS = 20, 202, 200

@@ -24,11 +24,11 @@ from math import comb
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 
-from linkstack.bibliography.cleaning import squashed
-from linkstack.bibliography.merging import merged
-from linkstack.bibliography.reading import read_file
-from linkstack.bibliography.resolving import resolve
-from linkstack.bibliography.works import Work
+from linkstack.library.cleaning import squashed
+from linkstack.library.matching.merging import merged
+from linkstack.library.formats.reading import read_file
+from linkstack.library.matching.resolving import resolve
+from linkstack.library.works import Work
 
 ENDS_IN_A_DOI = re.compile(r", DOI (10\.\S+)$")
 COPIES = 10

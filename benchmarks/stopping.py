@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 
 from linkstack import api
-from linkstack.bibliography.reading import Reading
-from linkstack.collection.marks import Mark
-from linkstack.collection.records import import_records
-from linkstack.collection.saved import SavedQuery
-from linkstack.collection.screening import screening
-from linkstack.papers.recommend.stopping import RECALL
+from linkstack.library.formats.reading import Reading
+from linkstack.library.collection.marks import Mark
+from linkstack.library.collection.records import import_records
+from linkstack.library.collection.saved import SavedQuery
+from linkstack.library.collection.screening import screening
+from linkstack.recommend.feedback.stopping import RECALL
 
 GIVEN = 3
 

@@ -11,20 +11,20 @@ from linkstack.companions.air.plan import AirPlan
 from linkstack.companions.online.plan import OnlinePlan
 from linkstack.companions.proteins.plan import ProteinsPlan
 from linkstack.companions.traffic.plan import TrafficPlan
-from linkstack.core.errors import InputError
-from linkstack.core.machine import one_openmp_prefix
-from linkstack.core.read.configs import read_yaml
-from linkstack.core.store.files import checksum
-from linkstack.core.workflow.braces import without_braces
-from linkstack.core.workflow.components import MANY_THREADS
-from linkstack.core.workflow.interpreter import let_jobs_reuse_memory, make_python_safe_for_shells
-from linkstack.core.workflow.logs import messages_in
-from linkstack.core.workflow.plans import require_readable
-from linkstack.core.workflow.runs import ThisRun
-from linkstack.core.workflow.sources import source_hash
-from linkstack.core.workflow.warm import warm_up
-from linkstack.papers.planning.plan import PapersPlan
-from linkstack.papers.planning.unused import unused_settings
+from linkstack.common.errors import InputError
+from linkstack.common.machine import one_openmp_prefix
+from linkstack.common.read.configs import read_yaml
+from linkstack.common.store.files import checksum
+from linkstack.workflow.jobs.braces import without_braces
+from linkstack.common.components.component import MANY_THREADS
+from linkstack.workflow.jobs.interpreter import let_jobs_reuse_memory, make_python_safe_for_shells
+from linkstack.workflow.jobs.logs import messages_in
+from linkstack.workflow.base_plan import require_readable
+from linkstack.workflow.jobs.runs import ThisRun
+from linkstack.common.components.sources import source_hash
+from linkstack.workflow.jobs.warm import warm_up
+from linkstack.workflow.plan import PapersPlan
+from linkstack.workflow.unused import unused_settings
 
 make_python_safe_for_shells()
 let_jobs_reuse_memory()

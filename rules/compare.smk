@@ -1,7 +1,7 @@
 # The comparison. The rules of other seeds are loaded only for a run that asks for it: see IS_COMPARING.
 
-from linkstack.core.settings import overlay
-from linkstack.papers.compare.trials import earlier_budget
+from linkstack.common.settings import overlay
+from linkstack.evaluation.compare.trials import earlier_budget
 
 
 include: "contestants.smk"

@@ -1,6 +1,6 @@
 # From the input files to the dataset and the test pairs.
 
-from linkstack.papers.data.files import TEST_ROLES
+from linkstack.data.files import TEST_ROLES
 
 TRAINING_FILES = [role for role in plan.inputs if role not in TEST_ROLES]
 

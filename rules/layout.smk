@@ -1,8 +1,8 @@
 # Where the main job's files are, and the params that several of its rules share.
 
-from linkstack.papers.features.describe import block_records, embeddings_of
-from linkstack.papers.snapshots.cache import NUMBERING, PARTS
-from linkstack.papers.scoring.measures import for_any_scores
+from linkstack.features.describe import block_records, embeddings_of
+from linkstack.split.cache import NUMBERING, PARTS
+from linkstack.scoring.measures import for_any_scores
 
 settings, lineup = plan.settings, plan.lineup
 CACHE, WORK, RESULTS = plan.cache, plan.work, plan.results

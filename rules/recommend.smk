@@ -1,6 +1,6 @@
 # Lists: retrieve candidates, learn to rerank them from what was held out, and write the best.
 
-from linkstack.papers.recommend.settings import filters_in
+from linkstack.recommend.settings import filters_in
 
 
 rule fusion:

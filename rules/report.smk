@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from linkstack.papers.planning.tables import declarations
+from linkstack.workflow.component_tables import declarations
 
 # A comparison is costly, so a report shows one only if it is there already or is asked for too.
 SHOWN_COMPARISON = [COMPARISON["record"]] if ASKS_TO_COMPARE or Path(COMPARISON["record"]).exists() else []

@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from linkstack.core.store.files import atomic_write
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.scoring.validation import Validation
+from linkstack.common.store.files import atomic_write
+from linkstack.workflow.jobs.job import job
+from linkstack.scoring.validation import Validation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.components import build
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.jobs import job, log
-from linkstack.papers.scoring.validation import Validation
+from linkstack.common.store.files import save_record
+from linkstack.common.components.component import build
+from linkstack.common.components.fitting import Fitting
+from linkstack.workflow.jobs.job import job, log
+from linkstack.scoring.validation import Validation
 from linkstack.stackers.folds import FoldSettings, out_of_fold
 from linkstack.stackers.interface import Fitted
 

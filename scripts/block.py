@@ -2,11 +2,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.store.arrays import Subset, save_columns
-from linkstack.core.workflow.jobs import job
-from linkstack.core.workflow.progress import progress
-from linkstack.papers.features.describe import BlockJob
-from linkstack.papers.snapshots.cache import CachedSnapshot, per_view
+from linkstack.common.store.arrays import Subset, save_columns
+from linkstack.workflow.jobs.job import job
+from linkstack.common.progress import progress
+from linkstack.features.describe import BlockJob
+from linkstack.split.cache import CachedSnapshot, per_view
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.components import build
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.models import fit_alone
-from linkstack.papers.compare.trials import chosen, load_trials
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.components.component import build
+from linkstack.common.components.fitting import Fitting
+from linkstack.workflow.jobs.job import job
+from linkstack.evaluation.compare.models import fit_alone
+from linkstack.evaluation.compare.trials import chosen, load_trials
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

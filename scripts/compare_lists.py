@@ -1,14 +1,14 @@
 import time
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.judging import judge_lists, listed_for, measured_seconds, save_figures, tuned, variety
-from linkstack.papers.compare.models import Contestant
-from linkstack.papers.compare.trials import load_trials
-from linkstack.papers.recommend.reranker import Reranker
-from linkstack.papers.recommend.tasks import HeldOut
-from linkstack.papers.recommend.two_stage import TwoStageModel
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.workflow.jobs.job import job
+from linkstack.evaluation.compare.judging import judge_lists, listed_for, measured_seconds, save_figures, tuned, variety
+from linkstack.evaluation.compare.models import Contestant
+from linkstack.evaluation.compare.trials import load_trials
+from linkstack.recommend.rerank.reranker import Reranker
+from linkstack.recommend.tasks import HeldOut
+from linkstack.recommend.rerank.two_stage import TwoStageModel
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

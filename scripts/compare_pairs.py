@@ -1,11 +1,11 @@
 import time
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.judging import judge_pairs, measured_seconds, save_figures, tuned
-from linkstack.papers.compare.models import Contestant
-from linkstack.papers.compare.trials import load_trials
-from linkstack.papers.scoring.validation import Validation
+from linkstack.workflow.jobs.job import job
+from linkstack.evaluation.compare.judging import judge_pairs, measured_seconds, save_figures, tuned
+from linkstack.evaluation.compare.models import Contestant
+from linkstack.evaluation.compare.trials import load_trials
+from linkstack.scoring.validation import Validation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,13 +1,13 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.components import build
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.trials import load_trials, save_trials
-from linkstack.papers.compare.tuning import Tuner
-from linkstack.papers.compare.yardstick import Yardstick
-from linkstack.papers.snapshots.cache import CachedSnapshot
-from linkstack.papers.snapshots.split import Mask
+from linkstack.common.components.component import build
+from linkstack.common.components.fitting import Fitting
+from linkstack.workflow.jobs.job import job
+from linkstack.evaluation.compare.trials import load_trials, save_trials
+from linkstack.evaluation.compare.tuning import Tuner
+from linkstack.evaluation.compare.tuning_split import Yardstick
+from linkstack.split.cache import CachedSnapshot
+from linkstack.split.holdouts import Mask
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

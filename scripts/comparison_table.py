@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.files import atomic_write, load_record, save_record
-from linkstack.core.store.spreadsheets import write_for_spreadsheets
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.table import as_latex, as_markdown, caption, chosen_table, long_table, short_table
+from linkstack.common.store.files import atomic_write, load_record, save_record
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
+from linkstack.workflow.jobs.job import job
+from linkstack.evaluation.compare.table import as_latex, as_markdown, caption, chosen_table, long_table, short_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

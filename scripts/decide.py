@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.arrays import Stored
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.scoring.submission import decide, write_submission
+from linkstack.common.store.arrays import Stored
+from linkstack.workflow.jobs.job import job
+from linkstack.scoring.submission import decide, write_submission
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

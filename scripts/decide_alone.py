@@ -2,11 +2,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.graph.similarity import pair_dots
-from linkstack.papers.scoring.submission import decide, write_submission
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.workflow.jobs.job import job
+from linkstack.graph.similarity import pair_dots
+from linkstack.scoring.submission import decide, write_submission
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,10 +1,10 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.arrays import Stored
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.scoring.submission import by_threshold, write_submission
-from linkstack.papers.scoring.validation import Validation
+from linkstack.common.store.arrays import Stored
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import job
+from linkstack.scoring.submission import by_threshold, write_submission
+from linkstack.scoring.validation import Validation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,12 +1,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.components import build
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.jobs import job
-from linkstack.core.workflow.progress import progress
-from linkstack.papers.graph.similarity import dot_product_figure
-from linkstack.papers.snapshots.cache import CachedSnapshot, per_view
+from linkstack.common.components.component import build
+from linkstack.common.components.fitting import Fitting
+from linkstack.workflow.jobs.job import job
+from linkstack.common.progress import progress
+from linkstack.graph.similarity import dot_product_figure
+from linkstack.split.cache import CachedSnapshot, per_view
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

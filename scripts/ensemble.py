@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.embeddings.interface import joined
-from linkstack.papers.snapshots.cache import CachedSnapshot, per_view
+from linkstack.workflow.jobs.job import job
+from linkstack.embeddings.interface import joined
+from linkstack.split.cache import CachedSnapshot, per_view
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

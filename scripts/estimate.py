@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.arrays import Stored, save_array
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import job, log
-from linkstack.papers.scoring.expected import estimate_test
+from linkstack.common.store.arrays import Stored, save_array
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import job, log
+from linkstack.scoring.expected import estimate_test
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,14 +2,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.seeds import named_rng
-from linkstack.core.store.arrays import save_columns
-from linkstack.core.workflow.jobs import job, log
-from linkstack.papers.data.pairs import PAIR_COLUMNS
-from linkstack.papers.recommend.learning import examples
-from linkstack.papers.recommend.tasks import HeldOut
-from linkstack.papers.recommend.two_stage import Recipe, TwoStageModel
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.seeds import named_rng
+from linkstack.common.store.arrays import save_columns
+from linkstack.workflow.jobs.job import job, log
+from linkstack.data.pairs import PAIR_COLUMNS
+from linkstack.recommend.rerank.learning import examples
+from linkstack.recommend.tasks import HeldOut
+from linkstack.recommend.rerank.two_stage import Recipe, TwoStageModel
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.snapshots.cache import CachedSnapshot
-from linkstack.papers.snapshots.export import export_snapshot
+from linkstack.workflow.jobs.job import job
+from linkstack.split.cache import CachedSnapshot
+from linkstack.split.export import export_snapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

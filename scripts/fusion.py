@@ -2,13 +2,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.seeds import named_rng
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import job, log
-from linkstack.papers.recommend.fusion import LISTS, learn_weights
-from linkstack.papers.recommend.tasks import HeldOut
-from linkstack.papers.recommend.two_stage import Recipe, TwoStageModel
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.seeds import named_rng
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import job, log
+from linkstack.recommend.retrieve.fusion import LISTS, learn_weights
+from linkstack.recommend.tasks import HeldOut
+from linkstack.recommend.rerank.two_stage import Recipe, TwoStageModel
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,13 +1,13 @@
 from typing import TYPE_CHECKING, Any
 
-from linkstack.core.seeds import named_rng
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.recommend.quality import check_lists
-from linkstack.papers.recommend.reranker import Reranker
-from linkstack.papers.recommend.tasks import HeldOut
-from linkstack.papers.recommend.two_stage import TwoStageModel
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.seeds import named_rng
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import job
+from linkstack.evaluation.list_quality import check_lists
+from linkstack.recommend.rerank.reranker import Reranker
+from linkstack.recommend.tasks import HeldOut
+from linkstack.recommend.rerank.two_stage import TwoStageModel
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,13 +3,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.store.spreadsheets import write_for_spreadsheets
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.recommend.filters import chosen_authors
-from linkstack.papers.recommend.query import Query
-from linkstack.papers.recommend.recommender import Recommender
-from linkstack.papers.recommend.saved_models import SavedModels
-from linkstack.papers.recommend.settings import Filters
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
+from linkstack.workflow.jobs.job import job
+from linkstack.recommend.filters import chosen_authors
+from linkstack.recommend.query import Query
+from linkstack.recommend.recommender import Recommender
+from linkstack.recommend.saved_models import SavedModels
+from linkstack.recommend.settings import Filters
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

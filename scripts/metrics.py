@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.scoring.metrics import own_figures
-from linkstack.papers.scoring.validation import Validation
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import job
+from linkstack.scoring.metrics import own_figures
+from linkstack.scoring.validation import Validation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,12 +2,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.seeds import named_rng
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.data.pairs import PAIR_COLUMNS
-from linkstack.papers.snapshots.cache import CachedSnapshot
-from linkstack.papers.snapshots.split import Mask, Snapshot
-from linkstack.papers.snapshots.validation_pairs import non_links_like
+from linkstack.common.seeds import named_rng
+from linkstack.workflow.jobs.job import job
+from linkstack.data.pairs import PAIR_COLUMNS
+from linkstack.split.cache import CachedSnapshot
+from linkstack.split.holdouts import Mask, Snapshot
+from linkstack.split.validation_pairs import non_links_like
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,12 +2,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.store.arrays import CACHED_ROWS, Subset, Table, chunks_of, save_array
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.workflow.jobs import job, one_thread_each
-from linkstack.core.workflow.progress import progress
-from linkstack.papers.scoring.scorer import Scorer
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.store.arrays import CACHED_ROWS, Subset, Table, chunks_of, save_array
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.workflow.jobs.job import job, one_thread_each
+from linkstack.common.progress import progress
+from linkstack.scoring.scorer import Scorer
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,14 +2,14 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linkstack.core.settings import TextSettings
-from linkstack.core.store.files import save_record
-from linkstack.core.store.transactions import steady
-from linkstack.core.workflow.jobs import input_paths, job, log
-from linkstack.papers.data.dataset import save_dataset
-from linkstack.papers.data.files import Files
-from linkstack.papers.data.inputs import read_dataset
-from linkstack.papers.snapshots.cache import UPDATED, CachedSnapshot
+from linkstack.common.settings import TextSettings
+from linkstack.common.store.files import save_record
+from linkstack.common.store.transactions import steady
+from linkstack.workflow.jobs.job import input_paths, job, log
+from linkstack.data.dataset import save_dataset
+from linkstack.data.files import Files
+from linkstack.data.inputs import read_dataset
+from linkstack.split.cache import UPDATED, CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

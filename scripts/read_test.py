@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.workflow.jobs import input_paths, job, log
-from linkstack.papers.data.files import TableFile
-from linkstack.papers.data.listed_pairs import read_test_pairs
-from linkstack.papers.data.pairs import PAIR_COLUMNS, distinct_pairs, is_among
-from linkstack.papers.data.sample import read_own_cells, read_sample
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.workflow.jobs.job import input_paths, job, log
+from linkstack.data.files import TableFile
+from linkstack.data.listed_pairs import read_test_pairs
+from linkstack.data.pairs import PAIR_COLUMNS, distinct_pairs, is_among
+from linkstack.data.sample import read_own_cells, read_sample
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

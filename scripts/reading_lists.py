@@ -2,8 +2,8 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.files import atomic_write, checksum, save_record
-from linkstack.core.workflow.jobs import job
+from linkstack.common.store.files import atomic_write, checksum, save_record
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

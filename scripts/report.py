@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.report.assemble import write_report
+from linkstack.workflow.jobs.job import job
+from linkstack.evaluation.report.assemble import write_report
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,14 +1,14 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.settings import TextSettings
-from linkstack.core.workflow.components import build
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.recommend.learning import fit_reranker
-from linkstack.papers.recommend.reranker import Reranker
-from linkstack.papers.recommend.two_stage import Recipe
-from linkstack.papers.scoring.origin import Origin
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.settings import TextSettings
+from linkstack.common.components.component import build
+from linkstack.common.components.fitting import Fitting
+from linkstack.workflow.jobs.job import job
+from linkstack.recommend.rerank.learning import fit_reranker
+from linkstack.recommend.rerank.reranker import Reranker
+from linkstack.recommend.rerank.two_stage import Recipe
+from linkstack.scoring.origin import Origin
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

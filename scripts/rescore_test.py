@@ -2,11 +2,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.seeds import named_rng
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.features.describe import Describer
-from linkstack.papers.scoring.scorer import Scorer
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.seeds import named_rng
+from linkstack.workflow.jobs.job import job
+from linkstack.features.describe import Describer
+from linkstack.scoring.scorer import Scorer
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

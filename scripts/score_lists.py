@@ -1,13 +1,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.data.files import LinkFile
-from linkstack.papers.data.links import read_links
-from linkstack.papers.data.sides import refuse_swapped_pairs
-from linkstack.papers.recommend.given_links import out_of_reach, score_lists
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import job
+from linkstack.data.files import LinkFile
+from linkstack.data.links import read_links
+from linkstack.data.sides import refuse_swapped_pairs
+from linkstack.evaluation.given_links import out_of_reach, score_lists
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

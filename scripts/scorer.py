@@ -1,14 +1,14 @@
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.files import load_record
-from linkstack.core.workflow.components import build
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.features.describe import block_jobs
-from linkstack.papers.scoring.cascade import Screen
-from linkstack.papers.scoring.fallback import Fallback
-from linkstack.papers.scoring.origin import Origin
-from linkstack.papers.scoring.scorer import Scorer, load_fitted
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.store.files import load_record
+from linkstack.common.components.component import build
+from linkstack.workflow.jobs.job import job
+from linkstack.features.describe import block_jobs
+from linkstack.scoring.cascade import Screen
+from linkstack.scoring.fallback import Fallback
+from linkstack.scoring.origin import Origin
+from linkstack.scoring.scorer import Scorer, load_fitted
+from linkstack.split.cache import CachedSnapshot
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
 

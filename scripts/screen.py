@@ -2,11 +2,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.seeds import named_rng
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import job, log
-from linkstack.papers.scoring.cascade import Screen, rows_of
-from linkstack.papers.scoring.validation import Validation
+from linkstack.common.seeds import named_rng
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import job, log
+from linkstack.scoring.cascade import Screen, rows_of
+from linkstack.scoring.validation import Validation
 from linkstack.stackers.folds import FoldSettings, out_of_fold
 from linkstack.stackers.linear import SAMPLE_ROWS, Linear
 

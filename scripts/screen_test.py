@@ -2,12 +2,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.core.store.arrays import CACHED_ROWS, Table, chunks_of
-from linkstack.core.store.files import load_record
-from linkstack.core.workflow.jobs import job, log
-from linkstack.papers.data.pairs import is_among
-from linkstack.papers.scoring.cascade import Screen, rows_of
-from linkstack.papers.snapshots.cache import CachedSnapshot
+from linkstack.common.store.arrays import CACHED_ROWS, Table, chunks_of
+from linkstack.common.store.files import load_record
+from linkstack.workflow.jobs.job import job, log
+from linkstack.data.pairs import is_among
+from linkstack.scoring.cascade import Screen, rows_of
+from linkstack.split.cache import CachedSnapshot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

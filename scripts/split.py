@@ -1,14 +1,14 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.files import load_record
-from linkstack.core.workflow.jobs import job, log
-from linkstack.papers.data.pairs import PAIR_COLUMNS
-from linkstack.papers.scoring.fallback import count_cold
-from linkstack.papers.snapshots.cache import CachedSnapshot
-from linkstack.papers.snapshots.split import Mask, take_snapshot
-from linkstack.papers.snapshots.texts import refitted_vectors
-from linkstack.papers.snapshots.validation_pairs import validation_pairs
+from linkstack.common.store.files import load_record
+from linkstack.workflow.jobs.job import job, log
+from linkstack.data.pairs import PAIR_COLUMNS
+from linkstack.scoring.fallback import count_cold
+from linkstack.split.cache import CachedSnapshot
+from linkstack.split.holdouts import Mask, take_snapshot
+from linkstack.split.texts import refitted_vectors
+from linkstack.split.validation_pairs import validation_pairs
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from linkstack.core.store.spreadsheets import write_for_spreadsheets
-from linkstack.core.workflow.components import build
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.compare.models import Contestant
-from linkstack.papers.scoring.validation import Validation
-from linkstack.papers.snapshots.cache import per_view
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
+from linkstack.common.components.component import build
+from linkstack.workflow.jobs.job import job
+from linkstack.evaluation.compare.models import Contestant
+from linkstack.scoring.validation import Validation
+from linkstack.split.cache import per_view
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,13 +1,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linkstack.core.store.files import load_record, save_record
-from linkstack.core.store.spreadsheets import write_for_spreadsheets
-from linkstack.core.workflow.jobs import job
-from linkstack.papers.recommend.query import read_drafts
-from linkstack.papers.recommend.recommender import Recommender
-from linkstack.papers.recommend.saved_models import SavedModels
-from linkstack.papers.recommend.settings import Filters
+from linkstack.common.store.files import load_record, save_record
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
+from linkstack.workflow.jobs.job import job
+from linkstack.recommend.query import read_drafts
+from linkstack.recommend.recommender import Recommender
+from linkstack.recommend.saved_models import SavedModels
+from linkstack.recommend.settings import Filters
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

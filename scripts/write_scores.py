@@ -2,13 +2,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from linkstack.core.store.arrays import Stored
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import input_paths, job
-from linkstack.papers.data.files import TableFile
-from linkstack.papers.data.sample import read_own_cells, read_sample
-from linkstack.papers.scoring.estimate import Estimate, submission_path
-from linkstack.papers.scoring.tables import write_like_sample, write_scores
+from linkstack.common.store.arrays import Stored
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import input_paths, job
+from linkstack.data.files import TableFile
+from linkstack.data.sample import read_own_cells, read_sample
+from linkstack.scoring.estimate import Estimate, submission_path
+from linkstack.scoring.tables import write_like_sample, write_scores
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -16,7 +16,7 @@ import pytest
 
 from helpers import make_graph
 from linkstack import cli
-from linkstack.papers.demo import Size, generate
+from linkstack.data.demo import Size, generate
 
 
 def pytest_unconfigure():

@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from linkstack.core.workflow.plans import COMPANIONS
+from linkstack.workflow.base_plan import COMPANIONS
 from workflow import ROOT
 
 PACKAGE = ROOT / "src/linkstack"
@@ -73,7 +73,7 @@ def test_no_modules_import_each_other():
     """A component's `__init__.py` is left out: it holds its model's settings, and imports the model only to use it."""
     graph = {module_of(file): imports_of(file) for file in PACKAGE.rglob("*.py")}
     order = list(TopologicalSorter(graph).static_order())  # raises at a cycle
-    assert order.index("linkstack.core.errors") < order.index("linkstack.papers.planning.plan")
+    assert order.index("linkstack.common.errors") < order.index("linkstack.workflow.plan")
 
 
 MAIN_JOB = [
@@ -97,7 +97,7 @@ TREES_AND_REPORTS = [f"companions.{name}.{module}" for name in ("traffic", "air"
 )
 def test_only_the_jobs_that_train_a_network_pay_for_torch_and_planning_is_light(modules, unwanted):
     imports = ", ".join(f"linkstack.{module}" for module in modules)
-    every_component = "from linkstack.papers.planning.plan import PapersPlan; PapersPlan({})"
+    every_component = "from linkstack.workflow.plan import PapersPlan; PapersPlan({})"
     code = f"import sys, {imports}; {every_component}; print(*sorted({unwanted} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"
 

@@ -11,27 +11,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkstack.bibliography.catalogue import Catalogue
-from linkstack.collection.format2 import adopt_earlier_state
-from linkstack.collection.models import Models
-from linkstack.core.errors import InputError, require_type
-from linkstack.core.machine import require_posix
-from linkstack.core.read.cells import cells_of
-from linkstack.core.read.faults import DATAFRAME
-from linkstack.core.read.ids import IdIndex, as_text, whole_numbers
-from linkstack.core.read.names import Wanted
-from linkstack.core.read.tables import in_given_order, pick
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.files import load_record
-from linkstack.core.store.transactions import locked
-from linkstack.papers.data.pairs import PAIR_COLUMNS, is_among
-from linkstack.papers.data.sides import FEWEST_STRANGERS, seem_swapped
-from linkstack.papers.features.describe import Describer
-from linkstack.papers.recommend.query import Task
-from linkstack.papers.recommend.recommender import Id, Recommender
-from linkstack.papers.recommend.saved_models import RERANKERS, SavedModels
-from linkstack.papers.recommend.updates import latest_update
-from linkstack.papers.scoring.scorer import Scorer
+from linkstack.library.catalogue import Catalogue
+from linkstack.migrations.format2_collection import adopt_earlier_state
+from linkstack.library.collection.models import Models
+from linkstack.common.errors import InputError, require_type
+from linkstack.common.machine import require_posix
+from linkstack.common.read.cells import cells_of
+from linkstack.common.read.faults import DATAFRAME
+from linkstack.common.read.ids import IdIndex, as_text, whole_numbers
+from linkstack.common.read.names import Wanted
+from linkstack.common.read.tables import in_given_order, pick
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import load_record
+from linkstack.common.store.transactions import locked
+from linkstack.data.pairs import PAIR_COLUMNS, is_among
+from linkstack.data.sides import FEWEST_STRANGERS, seem_swapped
+from linkstack.features.describe import Describer
+from linkstack.recommend.query import Task
+from linkstack.recommend.recommender import Id, Recommender
+from linkstack.recommend.saved_models import RERANKERS, SavedModels
+from linkstack.recommend.updates import latest_update
+from linkstack.scoring.scorer import Scorer
 
 __all__ = ["Collection", "InputError", "Run", "load", "open_collection"]
 

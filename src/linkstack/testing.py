@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from linkstack.core.metrics import auc
-from linkstack.core.seeds import named_rng
-from linkstack.core.store.arrays import Columns, as_table, join_chunks
-from linkstack.core.workflow.components import Component, build
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.papers.demo import Size, generate
-from linkstack.papers.embeddings.interface import Embedding
-from linkstack.papers.features.describe import BlockJob
-from linkstack.papers.features.interface import Block
-from linkstack.papers.graph import Graph
-from linkstack.papers.graph.queries import Queries
-from linkstack.papers.planning.registry import Registry, check_declaration
-from linkstack.papers.recommend.retrieval import Retriever
+from linkstack.common.metrics import auc
+from linkstack.common.seeds import named_rng
+from linkstack.common.store.arrays import Columns, as_table, join_chunks
+from linkstack.common.components.component import Component, build
+from linkstack.common.components.fitting import Fitting
+from linkstack.data.demo import Size, generate
+from linkstack.embeddings.interface import Embedding
+from linkstack.features.describe import BlockJob
+from linkstack.features.interface import Block
+from linkstack.graph import Graph
+from linkstack.graph.queries import Queries
+from linkstack.workflow.registry import Registry, check_declaration
+from linkstack.recommend.retrieve.candidates import Retriever
 from linkstack.stackers.interface import Fitted, Stacker
 
 __all__ = ["check_component", "example_graph"]

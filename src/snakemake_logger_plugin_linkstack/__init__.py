@@ -82,7 +82,7 @@ class LogHandler(LogHandlerBase):
         super().close()
 
     def _end_job(self, number: int) -> None:
-        from linkstack.core.workflow.logs import messages_in  # not above, since any Snakemake run imports every plugin
+        from linkstack.workflow.jobs.logs import messages_in  # not above, since any Snakemake run imports every plugin
 
         job = self.running.pop(number, None)
         logs = [Path(self.folder or "", log) for log in job.log] if job else []

@@ -18,8 +18,8 @@ from linkstack.companions.air.plan import AirPlan
 from linkstack.companions.air.settings import POLLUTANTS, Settings
 from linkstack.companions.air.submission import forecast_table
 from linkstack.companions.air.times import as_text
-from linkstack.core.errors import InputError
-from linkstack.core.nn.devices import choose_device
+from linkstack.common.errors import InputError
+from linkstack.common.nn.devices import choose_device
 
 TOWN = {role: table[table["time"] < "2024-02-05"] if "time" in table else table for role, table in generate().items()}
 TOWN["origins"] = pd.DataFrame({"origin": ["2024-01-28", "2024-01-30 07:00", "2024-02-02"]})
@@ -166,7 +166,7 @@ def test_a_station_takes_the_weather_of_the_nearest_point(tmp_path):
 
 @pytest.mark.parametrize("order", ["time", "station_id"])
 def test_a_station_weighs_the_points_around_it_and_the_others_are_never_parsed(tmp_path, monkeypatch, order):
-    monkeypatch.setattr("linkstack.core.read.batches.BATCH_BYTES", 3000)
+    monkeypatch.setattr("linkstack.common.read.batches.BATCH_BYTES", 3000)
     rng, times = np.random.default_rng(0), pd.date_range("2024-01-01", periods=20, freq="h").astype(str)
     grid = pd.DataFrame({"station_id": [f"g{n:02}" for n in range(40)]})
     grid[["longitude", "latitude"]] = np.vstack([rng.uniform([9.8, 49.8], [10.5, 50.2], (39, 2)), [[20, 60]]])
@@ -284,7 +284,7 @@ def test_a_distant_grid_gets_a_warning_and_an_issue_with_no_hour_is_refused(tmp_
 
 
 def test_any_batch_of_the_weather_may_show_that_the_day_comes_first(air, tmp_path, monkeypatch):
-    monkeypatch.setattr("linkstack.core.read.batches.BATCH_BYTES", 9000)
+    monkeypatch.setattr("linkstack.common.read.batches.BATCH_BYTES", 9000)
     weather = TOWN["weather"].assign(time=pd.to_datetime(TOWN["weather"]["time"]).dt.strftime("%d/%m/%Y %H:%M"))
     np.testing.assert_array_equal(read(tmp_path, weather=weather).values, air.values)
 

@@ -13,7 +13,7 @@ from linkstack.companions.online.replay import Learner, batches_of, replay
 from linkstack.companions.online.schema import Schema
 from linkstack.companions.online.screening import fit_trees, misleading_columns
 from linkstack.companions.online.settings import ColumnSettings, ReplaySettings, Settings
-from linkstack.core.errors import InputError
+from linkstack.common.errors import InputError
 
 CLEAN = "size,shop,label\n1.5,a,0\n,b,1\n-20,a,1\n"
 
@@ -150,7 +150,7 @@ def test_a_table_in_batches_gives_the_rows_and_lags_of_the_whole(tmp_path, monke
     table = generate(3000).assign(user=[f"u{n % 1000}" for n in range(3000)], offer=[""] * 2000 + ["A"] * 1000)
     whole = read(tmp_path, text := table.to_csv(index=False))
     assert {"user", "offer"} < set(whole.schema.categories)
-    monkeypatch.setattr("linkstack.core.read.batches.BATCH_BYTES", 9000)
+    monkeypatch.setattr("linkstack.common.read.batches.BATCH_BYTES", 9000)
     batched = read(tmp_path, text)
     np.testing.assert_array_equal(batched.table, whole.table)
     assert batched.schema.to_record() == whole.schema.to_record() and batched.labels.tolist() == whole.labels.tolist()

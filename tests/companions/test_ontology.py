@@ -8,8 +8,8 @@ from linkstack.companions.proteins.information import accretion, read_informatio
 from linkstack.companions.proteins.metrics import measure
 from linkstack.companions.proteins.obo import OBSOLETE, read_obo
 from linkstack.companions.proteins.ontology import most_frequent
-from linkstack.core.errors import InputError
-from linkstack.core.matrices import Sparse
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse
 
 
 def term(name, *lines, aspect="process"):

@@ -17,7 +17,7 @@ from linkstack.companions.proteins.fasta import read_fasta
 from linkstack.companions.proteins.language_model import embed
 from linkstack.companions.proteins.obo import read_obo
 from linkstack.companions.proteins.settings import LanguageModelSettings
-from linkstack.core.errors import InputError
+from linkstack.common.errors import InputError
 from workflow import Workflow
 
 RESIDUES = "ACDEFGHIKLMNPQRSTVWY"

@@ -25,10 +25,10 @@ from linkstack.companions.proteins.settings import GCNSettings, LogisticSettings
 from linkstack.companions.proteins.stages import base_scores, stacked_scores
 from linkstack.companions.proteins.submission import Predictions
 from linkstack.companions.proteins.targets import Targets
-from linkstack.core.errors import InputError
-from linkstack.core.matrices import Sparse
-from linkstack.core.metrics import auc
-from linkstack.core.workflow.fitting import Fitting
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse
+from linkstack.common.metrics import auc
+from linkstack.common.components.fitting import Fitting
 
 CPU = torch.device("cpu")
 DEVICES = [

@@ -21,7 +21,7 @@ from linkstack.companions.traffic.rows import EMPTY, LABEL, LINK, NO_STATUS, SPE
 from linkstack.companions.traffic.sampling import Draw, matching_weights, strata_of, systematic_sample
 from linkstack.companions.traffic.settings import Clock, Settings
 from linkstack.companions.traffic.table import Rows
-from linkstack.core.workflow.fitting import Fitting
+from linkstack.common.components.fitting import Fitting
 
 CLOCK = Clock(slices_per_day=96, history_days=[7, 3, 2, 1])
 CITY = City(links=20, observed=14, rows=900, clock=CLOCK)

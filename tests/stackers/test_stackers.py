@@ -4,17 +4,17 @@ import torch
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from linkstack.core.decisions import estimate_share
-from linkstack.core.errors import InputError
-from linkstack.core.metrics import auc
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.papers.planning.registry import Registry
-from linkstack.papers.scoring.scorer import load_fitted
+from linkstack.common.decisions import estimate_share
+from linkstack.common.errors import InputError
+from linkstack.common.metrics import auc
+from linkstack.common.store.files import save_record
+from linkstack.common.components.fitting import Fitting
+from linkstack.workflow.registry import Registry
+from linkstack.scoring.scorer import load_fitted
 from linkstack.stackers.blend.weights import Blend
 from linkstack.stackers.folds import assign_folds, out_of_fold
 from linkstack.stackers.interface import Fitted, Stacker
-from linkstack.stackers.thinning import thin
+from linkstack.stackers.importance_sampling import thin
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 NEURAL = [("neural", "cpu"), pytest.param("neural", "cuda", marks=needs_cuda)]

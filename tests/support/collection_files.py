@@ -8,7 +8,7 @@ from contextlib import closing
 import pandas as pd
 import yaml
 
-from linkstack.core.workflow.warm import ADDRESS
+from linkstack.workflow.jobs.warm import ADDRESS
 from workflow import linkstack, warm_server
 from works import as_records, dated_works
 

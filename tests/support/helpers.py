@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.papers.data.inputs import read_dataset
-from linkstack.papers.features.describe import BlockJob
-from linkstack.papers.graph import Graph
-from linkstack.papers.planning.plan import PapersPlan
-from linkstack.papers.snapshots.split import Mask, take_snapshot
-from linkstack.papers.snapshots.validation_pairs import validation_pairs
+from linkstack.data.inputs import read_dataset
+from linkstack.features.describe import BlockJob
+from linkstack.graph import Graph
+from linkstack.workflow.plan import PapersPlan
+from linkstack.split.holdouts import Mask, take_snapshot
+from linkstack.split.validation_pairs import validation_pairs
 
 
 def make_graph(authors, papers, links, coauthors=(), citations=(), vectors=None):

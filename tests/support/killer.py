@@ -12,7 +12,7 @@ import sys
 from contextlib import redirect_stdout
 from itertools import count
 
-import linkstack.commands.updating  # noqa: F401
+import linkstack.cli.updating  # noqa: F401
 from linkstack.cli import main
 
 STEPS = {"open", "os.rename", "os.remove", "os.rmdir", "os.mkdir"}

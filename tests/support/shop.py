@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from helpers import make_graph, with_own_ids
-from linkstack.papers.data.pairs import is_among
+from linkstack.data.pairs import is_among
 
 GROUPS = 6
 

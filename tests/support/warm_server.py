@@ -9,7 +9,7 @@ import runpy
 import sys
 from functools import partial
 
-from linkstack.core.workflow.warm import LIBRARIES, import_ahead, serve
+from linkstack.workflow.jobs.warm import LIBRARIES, import_ahead, serve
 
 WATCHED = re.compile(r"(cached_scores|submissions)/(?!.*(/logs/|\.part$)).*")
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import yaml
 
-from linkstack.core.settings import overlay
-from linkstack.core.store.files import checksum
-from linkstack.core.workflow.warm import ADDRESS, THREADS
-from linkstack.papers.demo import write_world
+from linkstack.common.settings import overlay
+from linkstack.common.store.files import checksum
+from linkstack.workflow.jobs.warm import ADDRESS, THREADS
+from linkstack.data.demo import write_world
 
 ROOT = Path(__file__).parents[2]
 LINKSTACK = [sys.executable, "-m", "linkstack"]

@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING
 
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.features import history_features, usual_levels
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.workflow.jobs import job
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

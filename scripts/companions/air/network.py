@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.neural import forecast
 from linkstack.companions.air.settings import Settings
-from linkstack.core.nn.devices import choose_device
-from linkstack.core.workflow.jobs import job
+from linkstack.common.nn.devices import choose_device
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

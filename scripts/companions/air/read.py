@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 from linkstack.companions.air.inputs import read_air
 from linkstack.companions.air.settings import Settings
-from linkstack.core.workflow.jobs import input_paths, job, log
+from linkstack.workflow.jobs.job import input_paths, job, log
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -7,8 +7,8 @@ from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.plan import BLEND, MEDIAN
 from linkstack.companions.air.report import Outcome, sections
 from linkstack.companions.air.times import as_text
-from linkstack.core.report.cards import write_companion_report
-from linkstack.core.workflow.jobs import job
+from linkstack.common.report.cards import write_companion_report
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

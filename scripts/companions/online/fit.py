@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 from linkstack.companions.online.history import History
 from linkstack.companions.online.learners import Recipe
-from linkstack.core.workflow.jobs import job
+from linkstack.workflow.jobs.job import job
 from linkstack.online.api import OnlineModel
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from linkstack.companions.online.tasks import TASKS
-from linkstack.core.store.spreadsheets import write_for_spreadsheets
-from linkstack.core.workflow.jobs import job
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
+from linkstack.workflow.jobs.job import job
 from linkstack.online.api import load
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 from linkstack.companions.online.history import History
 from linkstack.companions.online.settings import ColumnSettings
-from linkstack.core.workflow.jobs import input_paths, job, log
+from linkstack.workflow.jobs.job import input_paths, job, log
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

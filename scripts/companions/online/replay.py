@@ -4,9 +4,9 @@ from linkstack.companions.online.history import History
 from linkstack.companions.online.learners import Recipe
 from linkstack.companions.online.replay import batches_of, replay
 from linkstack.companions.online.settings import ReplaySettings
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import job
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

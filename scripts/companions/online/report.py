@@ -5,10 +5,10 @@ from linkstack.companions.online.plan import REPLAYED
 from linkstack.companions.online.replay import Replayed
 from linkstack.companions.online.report import headline, measure, sections
 from linkstack.companions.online.schema import Schema
-from linkstack.core.report.cards import write_companion_report
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.files import load_record
-from linkstack.core.workflow.jobs import job
+from linkstack.common.report.cards import write_companion_report
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import load_record
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

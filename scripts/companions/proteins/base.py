@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING
 
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.stages import base_scores
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.jobs import job
+from linkstack.common.components.fitting import Fitting
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

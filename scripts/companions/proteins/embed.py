@@ -4,9 +4,9 @@ from linkstack.companions.proteins.fasta import read_fasta
 from linkstack.companions.proteins.features import KEY
 from linkstack.companions.proteins.language_model import embed
 from linkstack.companions.proteins.settings import LanguageModelSettings
-from linkstack.core.nn.devices import choose_device
-from linkstack.core.store.datasets import save_parts
-from linkstack.core.workflow.jobs import input_paths, job
+from linkstack.common.nn.devices import choose_device
+from linkstack.common.store.datasets import save_parts
+from linkstack.workflow.jobs.job import input_paths, job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

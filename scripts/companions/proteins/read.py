@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from linkstack.companions.proteins.inputs import prepare
-from linkstack.core.workflow.jobs import input_paths, job
+from linkstack.workflow.jobs.job import input_paths, job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

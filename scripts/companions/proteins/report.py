@@ -6,8 +6,8 @@ from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.plan import FINAL
 from linkstack.companions.proteins.report import heading, measure_stages, measure_test, sections
 from linkstack.companions.proteins.submission import Predictions, annotations_of_test
-from linkstack.core.report.cards import write_companion_report
-from linkstack.core.workflow.jobs import input_paths, job
+from linkstack.common.report.cards import write_companion_report
+from linkstack.workflow.jobs.job import input_paths, job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

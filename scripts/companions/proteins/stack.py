@@ -4,8 +4,8 @@ from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.scores import pooled
 from linkstack.companions.proteins.settings import GCNSettings
 from linkstack.companions.proteins.stages import stacked_scores
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.jobs import job
+from linkstack.common.components.fitting import Fitting
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.submission import Predictions, annotations_of_test
-from linkstack.core.workflow.jobs import input_paths, job
+from linkstack.workflow.jobs.job import input_paths, job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

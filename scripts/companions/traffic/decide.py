@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING
 
 from linkstack.companions.traffic.decision import Decision
 from linkstack.companions.traffic.rows import LABEL
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.files import save_record
-from linkstack.core.workflow.jobs import job
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import save_record
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 from linkstack.companions.traffic.rows import Day
 from linkstack.companions.traffic.sampling import Draw
-from linkstack.core.workflow.jobs import job
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,9 +4,9 @@ from linkstack.companions.traffic.features import describe
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import Day
 from linkstack.companions.traffic.sampling import Draw
-from linkstack.core.store.arrays import Stored
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.workflow.jobs import job
+from linkstack.common.store.arrays import Stored
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

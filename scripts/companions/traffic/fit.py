@@ -4,9 +4,9 @@ from linkstack.companions.traffic.models import FoldModels
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.settings import Settings
 from linkstack.companions.traffic.table import Rows
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.jobs import job
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.components.fitting import Fitting
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

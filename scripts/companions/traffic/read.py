@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from linkstack.companions.traffic.encodings import tally
 from linkstack.companions.traffic.rows import Day
 from linkstack.companions.traffic.settings import Clock
-from linkstack.core.workflow.jobs import job
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from linkstack.companions.traffic.roads import Roads
-from linkstack.core.workflow.jobs import input_paths, job, log
+from linkstack.workflow.jobs.job import input_paths, job, log
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

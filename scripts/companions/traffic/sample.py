@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from linkstack.companions.traffic.table import Rows
-from linkstack.core.workflow.jobs import job
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 from linkstack.companions.traffic.models import FoldModels
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.table import Rows
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.workflow.jobs import job
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,9 +4,9 @@ import pandas as pd
 
 from linkstack.companions.traffic.decision import Decision
 from linkstack.companions.traffic.rows import CURRENT, FUTURE, LINK
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.spreadsheets import write_for_spreadsheets
-from linkstack.core.workflow.jobs import job
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -6,9 +6,9 @@ from typing import Literal, Protocol
 import numpy as np
 from pydantic import Field
 
-from linkstack.core.errors import InputError
-from linkstack.core.settings import Section
-from linkstack.core.workflow.progress import progress
+from linkstack.common.errors import InputError
+from linkstack.common.settings import Section
+from linkstack.common.progress import progress
 
 
 class FoldSettings(Section):

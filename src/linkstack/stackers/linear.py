@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from linkstack.core.nn.scaling import FURTHEST, Scaler
-from linkstack.core.store.arrays import chunks_of
+from linkstack.common.nn.scaling import FURTHEST, Scaler
+from linkstack.common.store.arrays import chunks_of
 
 SAMPLE_ROWS, NEWTON_STEPS, PENALTY = 20_000, 8, 10
 SUREST = 30  # log-odds

@@ -6,8 +6,8 @@ import numpy as np
 
 from linkstack.companions.air.outlook import Outlook
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
-from linkstack.core.store.datasets import CachedDataset, save_parts
-from linkstack.core.store.files import FilePath
+from linkstack.common.store.datasets import CachedDataset, save_parts
+from linkstack.common.store.files import FilePath
 
 
 class Air(NamedTuple):

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from linkstack.companions.air.times import DAY
-from linkstack.core.store.spreadsheets import write_for_spreadsheets
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
 
 STATIONS = pd.DataFrame(
     {

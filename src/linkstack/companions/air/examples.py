@@ -8,8 +8,8 @@ import numpy as np
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.companions.air.times import DAY, YEAR, weekday
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.files import FilePath
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import FilePath
 
 MOST_HOLDOUT_ORIGINS = 300
 FADING_HOURS = 10

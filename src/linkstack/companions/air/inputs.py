@@ -14,10 +14,10 @@ from linkstack.companions.air.readings import read_measurements
 from linkstack.companions.air.settings import POLLUTANTS, STEPS, Backtest, ColumnSettings
 from linkstack.companions.air.times import DAY, WEEK, as_text, read_times
 from linkstack.companions.air.weather import Grid
-from linkstack.core.errors import InputError
-from linkstack.core.read.columns import read_columns
-from linkstack.core.read.faults import require
-from linkstack.core.read.names import Wanted
+from linkstack.common.errors import InputError
+from linkstack.common.read.columns import read_columns
+from linkstack.common.read.faults import require
+from linkstack.common.read.names import Wanted
 
 log = logging.getLogger(__name__)
 STALEST_DAYS = 21

@@ -11,9 +11,9 @@ from linkstack.companions.air.features import Series
 from linkstack.companions.air.networks import NETWORKS, Batch
 from linkstack.companions.air.settings import POLLUTANTS, STEPS, NetworkSettings, SequenceSettings
 from linkstack.companions.air.times import DAY
-from linkstack.core.nn.networks import in_full_chunks
-from linkstack.core.nn.scaling import SAMPLE_ROWS, Scaler
-from linkstack.core.nn.training import fit_minibatches
+from linkstack.common.nn.networks import in_full_chunks
+from linkstack.common.nn.scaling import SAMPLE_ROWS, Scaler
+from linkstack.common.nn.training import fit_minibatches
 
 
 class Feed:

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.core.errors import InputError
-from linkstack.core.read.columns import as_numbers, read_in_order
-from linkstack.core.read.faults import require
-from linkstack.core.read.ids import IdIndex, as_ids, one_spelling
+from linkstack.common.errors import InputError
+from linkstack.common.read.columns import as_numbers, read_in_order
+from linkstack.common.read.faults import require
+from linkstack.common.read.ids import IdIndex, as_ids, one_spelling
 
 AXES, LIMITS = ["longitude", "latitude"], [360, 90]
 EARTH_KM, NEAREST_KM = 6371, 0.1

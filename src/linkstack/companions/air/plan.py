@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from linkstack.companions.air.settings import Files, Settings
-from linkstack.core.errors import InputError
-from linkstack.core.store.files import load_record
-from linkstack.core.workflow.plans import Plan
+from linkstack.common.errors import InputError
+from linkstack.common.store.files import load_record
+from linkstack.workflow.base_plan import Plan
 
 MODELS = {"lightgbm": "LightGBM", "gated": "gated DNN", "sequence": "sequence model"}
 MEDIAN, BLEND = "21-day median", "blend"

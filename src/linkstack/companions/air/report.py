@@ -13,8 +13,8 @@ from linkstack.companions.air.metric import concentrations, cup_smapes, smape
 from linkstack.companions.air.plan import BLEND, MEDIAN, MODELS
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.companions.air.times import as_text
-from linkstack.core.report import plots
-from linkstack.core.report.page import card, table
+from linkstack.common.report import plots
+from linkstack.common.report.page import card, table
 
 HORIZONS = [(0, 6), (6, 12), (12, 24), (24, 48)]
 MEMBERS, SHOWN_FEATURES = [MEDIAN, *MODELS.values()], 15

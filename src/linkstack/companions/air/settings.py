@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from linkstack.core.settings import MinibatchSettings, Section
+from linkstack.common.settings import MinibatchSettings, Section
 from linkstack.stackers.trees import BoosterSettings
 
 POLLUTANTS = ["PM2.5", "PM10", "O3"]

@@ -7,7 +7,7 @@ from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.places import shortened
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.companions.air.times import as_text
-from linkstack.core.errors import InputError
+from linkstack.common.errors import InputError
 
 
 def forecast_table(air: Air, forecasts: np.ndarray, short_ids: bool) -> pd.DataFrame:

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.core.errors import InputError
-from linkstack.core.read.dates import TIME_OF_DAY, YEAR_LAST, day_comes_first
-from linkstack.core.read.faults import require
+from linkstack.common.errors import InputError
+from linkstack.common.read.dates import TIME_OF_DAY, YEAR_LAST, day_comes_first
+from linkstack.common.read.faults import require
 
 DAY, WEEK, YEAR = 24, 168, 8766
 OFFSET = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?)$"

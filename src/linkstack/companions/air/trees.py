@@ -4,7 +4,7 @@ import numpy as np
 
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.settings import POLLUTANTS, STEPS, TreeSettings
-from linkstack.core.store.arrays import chunks_of
+from linkstack.common.store.arrays import chunks_of
 from linkstack.stackers.trees.boosting import boost
 
 CHUNK_EXAMPLES = 1000

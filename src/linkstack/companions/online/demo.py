@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.core.store.spreadsheets import write_for_spreadsheets
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
 
 COURIERS, BATCH_START, TEST_START = 60, 9600, 10_800
 

@@ -11,12 +11,12 @@ from linkstack.companions.online.schema import Schema
 from linkstack.companions.online.settings import ColumnSettings
 from linkstack.companions.online.survey import Survey
 from linkstack.companions.online.tasks import TASKS, Task
-from linkstack.core.errors import InputError
-from linkstack.core.read.batches import column_batches
-from linkstack.core.read.faults import Source
-from linkstack.core.read.names import Wanted
-from linkstack.core.store.datasets import CachedDataset, save_parts
-from linkstack.core.store.files import FilePath
+from linkstack.common.errors import InputError
+from linkstack.common.read.batches import column_batches
+from linkstack.common.read.faults import Source
+from linkstack.common.read.names import Wanted
+from linkstack.common.store.datasets import CachedDataset, save_parts
+from linkstack.common.store.files import FilePath
 
 
 class History(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 from linkstack.companions.online.history import History
 from linkstack.companions.online.replay import Learner
 from linkstack.companions.online.screening import fit_trees, misleading_columns
-from linkstack.core.settings import Device
-from linkstack.core.workflow.fitting import Fitting
+from linkstack.common.settings import Device
+from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.deepgbm import DeepGBMSettings
 from linkstack.stackers.deepgbm.model import DeepGBM
 from linkstack.stackers.trees.boosting import Trees

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from linkstack.core.store.packing import packed, unpacked
+from linkstack.common.store.packing import packed, unpacked
 
 MOST_TYPED = 1000  # values. More are codes, in which case may matter
 

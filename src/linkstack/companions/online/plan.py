@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from linkstack.companions.online.settings import Files, Settings
-from linkstack.core.store.files import load_record
-from linkstack.core.workflow.plans import Plan
+from linkstack.common.store.files import load_record
+from linkstack.workflow.base_plan import Plan
 
 REPLAYED = {"lightgbm": "LightGBM", "catnn": "CatNN", "gbdt2nn": "GBDT2NN", "deepgbm": "DeepGBM"}
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet")

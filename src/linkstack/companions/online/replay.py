@@ -8,8 +8,8 @@ import numpy as np
 
 from linkstack.companions.online.history import History
 from linkstack.companions.online.settings import ReplaySettings
-from linkstack.core.errors import InputError
-from linkstack.core.workflow.progress import progress
+from linkstack.common.errors import InputError
+from linkstack.common.progress import progress
 from linkstack.stackers.folds import Model
 
 

@@ -10,9 +10,9 @@ from markupsafe import Markup
 from linkstack.companions.online.history import History
 from linkstack.companions.online.replay import Replayed
 from linkstack.companions.online.tasks import Task
-from linkstack.core.report import plots
-from linkstack.core.report.cards import calibration, precision_recall
-from linkstack.core.report.page import card, table
+from linkstack.common.report import plots
+from linkstack.common.report.cards import calibration, precision_recall
+from linkstack.common.report.page import card, table
 
 STRETCHES = 10
 SECONDS = {"fit_seconds": "seconds to fit", "update_seconds": "seconds per update"}

@@ -10,10 +10,10 @@ import pandas as pd
 from linkstack.companions.online.memory import Memory
 from linkstack.companions.online.settings import ColumnSettings
 from linkstack.companions.online.survey import Survey
-from linkstack.core.errors import InputError
-from linkstack.core.read.columns import MOSTLY, as_labels, as_numbers, is_missing
-from linkstack.core.read.faults import Source, require
-from linkstack.core.read.names import REMARKS
+from linkstack.common.errors import InputError
+from linkstack.common.read.columns import MOSTLY, as_labels, as_numbers, is_missing
+from linkstack.common.read.faults import Source, require
+from linkstack.common.read.names import REMARKS
 
 log = logging.getLogger(__name__)
 FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, FEW_VALUES = 2, 10, 100

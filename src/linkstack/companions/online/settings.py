@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from linkstack.core.settings import Section
+from linkstack.common.settings import Section
 from linkstack.stackers.deepgbm import DeepGBMSettings
 
 

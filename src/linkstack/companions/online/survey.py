@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from linkstack.companions.online.settings import ColumnSettings
-from linkstack.core.read.columns import mostly_numbers
+from linkstack.common.read.columns import mostly_numbers
 
 
 class Survey(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.core.metrics import auc, rmse
+from linkstack.common.metrics import auc, rmse
 
 
 class Task(NamedTuple):

@@ -7,9 +7,9 @@ from sklearn.tree import ExtraTreeRegressor
 
 from linkstack.companions.proteins.settings import TreeSettings
 from linkstack.companions.proteins.targets import CHUNK_ROWS, AnyTargets, prior_log_odds
-from linkstack.core.matrices import count_matrix
-from linkstack.core.store.arrays import chunks_of
-from linkstack.core.workflow.progress import progress
+from linkstack.common.matrices import count_matrix
+from linkstack.common.store.arrays import chunks_of
+from linkstack.common.progress import progress
 
 UNKNOWN = -1
 CACHED_ROWS = 64  # so few that their thousands of terms stay in the processor's cache

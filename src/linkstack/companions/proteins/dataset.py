@@ -8,11 +8,11 @@ import numpy as np
 from linkstack.companions.proteins.ontology import Ontology, most_frequent
 from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores, shortened
 from linkstack.companions.proteins.targets import Targets
-from linkstack.core.matrices import Sparse, count_matrix
-from linkstack.core.store.arrays import save_rows
-from linkstack.core.store.datasets import CachedDataset
-from linkstack.core.store.files import FilePath
-from linkstack.core.workflow.progress import progress
+from linkstack.common.matrices import Sparse, count_matrix
+from linkstack.common.store.arrays import save_rows
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import FilePath
+from linkstack.common.progress import progress
 from linkstack.stackers.folds import assign_folds
 
 

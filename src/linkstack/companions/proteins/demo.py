@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linkstack.companions.proteins.settings import Files
-from linkstack.core.store.files import atomic_write
+from linkstack.common.store.files import atomic_write
 
 ASPECTS = ("molecular_function", "biological_process", "cellular_component")
 TERMS, TRAINING, TEST, DIM = 120, 500, 150, 16

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.core.errors import InputError
-from linkstack.core.read.batches import column_batches
-from linkstack.core.read.columns import as_numbers, mostly_numbers
-from linkstack.core.read.faults import require
-from linkstack.core.read.ids import as_ids
-from linkstack.core.read.names import REMARKS, USUAL, Wanted
-from linkstack.core.read.vectors import read_vectors, require_one_each
+from linkstack.common.errors import InputError
+from linkstack.common.read.batches import column_batches
+from linkstack.common.read.columns import as_numbers, mostly_numbers
+from linkstack.common.read.faults import require
+from linkstack.common.read.ids import as_ids
+from linkstack.common.read.names import REMARKS, USUAL, Wanted
+from linkstack.common.read.vectors import read_vectors, require_one_each
 
 KEY, TAXON = "EntryID", "taxonomyID"
 

@@ -10,9 +10,9 @@ from torch.nn.functional import silu
 from linkstack.companions.proteins.networks import masked_loss
 from linkstack.companions.proteins.ontology import Ontology
 from linkstack.companions.proteins.settings import GCNSettings
-from linkstack.core.matrices import row_normalised
-from linkstack.core.nn.training import fit_minibatches
-from linkstack.core.store.arrays import chunks_of
+from linkstack.common.matrices import row_normalised
+from linkstack.common.nn.training import fit_minibatches
+from linkstack.common.store.arrays import chunks_of
 
 CERTAINTY, CHUNK_ROWS = 1e-6, 128
 SHARE_SPEED = 30  # or the few steps of a small data set would hardly move the models' weights

@@ -7,12 +7,12 @@ import pandas as pd
 
 from linkstack.companions.proteins.ontology import Ontology
 from linkstack.companions.proteins.scores import CHUNK_ROWS
-from linkstack.core.errors import InputError
-from linkstack.core.matrices import Sparse, degrees
-from linkstack.core.read.columns import as_numbers, read_in_order
-from linkstack.core.read.faults import require
-from linkstack.core.store.arrays import chunks_of
-from linkstack.core.store.files import FilePath, atomic_write
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse, degrees
+from linkstack.common.read.columns import as_numbers, read_in_order
+from linkstack.common.read.faults import require
+from linkstack.common.store.arrays import chunks_of
+from linkstack.common.store.files import FilePath, atomic_write
 
 
 def accretion(ontology: Ontology, truth: Sparse) -> np.ndarray:

@@ -13,10 +13,10 @@ from linkstack.companions.proteins.features import read_embedding, read_feature_
 from linkstack.companions.proteins.obo import read_obo
 from linkstack.companions.proteins.ontology import Ontology
 from linkstack.companions.proteins.taxa import one_hot_taxa
-from linkstack.core.errors import InputError
-from linkstack.core.matrices import Sparse, count_matrix, degrees
-from linkstack.core.store.datasets import CachedDataset, save_parts
-from linkstack.core.store.files import FilePath
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse, count_matrix, degrees
+from linkstack.common.store.datasets import CachedDataset, save_parts
+from linkstack.common.store.files import FilePath
 
 log = logging.getLogger(__name__)
 Inputs = Mapping[str, Sequence[Path]]

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from linkstack.companions.proteins.settings import LanguageModelSettings
-from linkstack.core.errors import InputError
-from linkstack.core.workflow.progress import progress
+from linkstack.common.errors import InputError
+from linkstack.common.progress import progress
 
 RARE_RESIDUES = re.compile("[UZOBJ]")  # ProtT5 was trained with X in their place
 UNUSED_PARTS = ("pooler.", "contact_head.")  # of ESM

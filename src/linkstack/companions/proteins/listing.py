@@ -6,7 +6,7 @@ import numpy as np
 
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.scores import highest
-from linkstack.core.matrices import Sparse
+from linkstack.common.matrices import Sparse
 
 DIGITS = 3
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linkstack.companions.proteins.ontology import Ontology
-from linkstack.core.matrices import Sparse
+from linkstack.common.matrices import Sparse
 
 THRESHOLDS = np.arange(0.01, 1, 0.01)  # cafaeval's, to the last bit
 

@@ -10,9 +10,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from linkstack.companions.proteins.settings import LogisticSettings, NetworkSettings
 from linkstack.companions.proteins.targets import AnyTargets, prior_log_odds
-from linkstack.core.nn.networks import mlp
-from linkstack.core.nn.training import fit_minibatches
-from linkstack.core.settings import MinibatchSettings
+from linkstack.common.nn.networks import mlp
+from linkstack.common.nn.training import fit_minibatches
+from linkstack.common.settings import MinibatchSettings
 
 MOST_DENSE = 50_000_000  # targets. More are made dense a batch at a time, which is slower
 

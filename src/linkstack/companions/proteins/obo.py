@@ -9,8 +9,8 @@ import numpy as np
 import obonet
 
 from linkstack.companions.proteins.ontology import Ontology
-from linkstack.core.errors import InputError
-from linkstack.core.read.cells import read_lines
+from linkstack.common.errors import InputError
+from linkstack.common.read.cells import read_lines
 
 RELATIONS = ("is_a", "part_of")
 OBSOLETE = -1

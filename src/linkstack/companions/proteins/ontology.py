@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 
-from linkstack.core.matrices import Sparse, count_matrix, transposed
+from linkstack.common.matrices import Sparse, count_matrix, transposed
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from linkstack.companions.proteins.settings import MODELS, Files, Settings
-from linkstack.core.store.files import load_record
-from linkstack.core.workflow.plans import Plan, require_readable
+from linkstack.common.store.files import load_record
+from linkstack.workflow.base_plan import Plan, require_readable
 
 SIDES = ("train", "test")
 OPTIONAL = (

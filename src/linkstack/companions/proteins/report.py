@@ -13,11 +13,11 @@ from linkstack.companions.proteins.metrics import measure
 from linkstack.companions.proteins.plan import FINAL
 from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores, pooled
 from linkstack.companions.proteins.submission import Predictions
-from linkstack.core.matrices import Sparse, degrees
-from linkstack.core.report import plots
-from linkstack.core.report.cards import calibration, precision_recall
-from linkstack.core.report.page import card, table
-from linkstack.core.store.arrays import chunks_of
+from linkstack.common.matrices import Sparse, degrees
+from linkstack.common.report import plots
+from linkstack.common.report.cards import calibration, precision_recall
+from linkstack.common.report.page import card, table
+from linkstack.common.store.arrays import chunks_of
 
 MEASURED_PROTEINS, PLOTTED_PAIRS = 10_000, 4_000_000
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkstack.core.store.arrays import Stored
+from linkstack.common.store.arrays import Stored
 
 CHUNK_ROWS = 2000
 

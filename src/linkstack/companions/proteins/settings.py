@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
-from linkstack.core.settings import MinibatchSettings, NonEmptySet, Section
+from linkstack.common.settings import MinibatchSettings, NonEmptySet, Section
 
 BaseName = Literal["trees", "logistic", "network", "conditional_trees", "conditional_logistic"]
 MODELS = get_args(BaseName)

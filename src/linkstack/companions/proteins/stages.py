@@ -21,12 +21,12 @@ from linkstack.companions.proteins.settings import (
     NetworkSettings,
     TreeSettings,
 )
-from linkstack.core.nn.devices import choose_device
-from linkstack.core.nn.scaling import Scaler
-from linkstack.core.seeds import named_rng
-from linkstack.core.store.arrays import CACHED_ROWS, chunks_of
-from linkstack.core.workflow.fitting import Fitting
-from linkstack.core.workflow.progress import progress
+from linkstack.common.nn.devices import choose_device
+from linkstack.common.nn.scaling import Scaler
+from linkstack.common.seeds import named_rng
+from linkstack.common.store.arrays import CACHED_ROWS, chunks_of
+from linkstack.common.components.fitting import Fitting
+from linkstack.common.progress import progress
 from linkstack.stackers.folds import out_of_fold
 
 ScoresOf = Callable[[slice], np.ndarray]  # for one of the dataset's chunks

@@ -14,11 +14,11 @@ from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.obo import read_obo
 from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores
-from linkstack.core.errors import InputError
-from linkstack.core.matrices import Sparse, degrees
-from linkstack.core.store.arrays import chunks_of
-from linkstack.core.store.files import FilePath, atomic_write
-from linkstack.core.workflow.progress import progress
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse, degrees
+from linkstack.common.store.arrays import chunks_of
+from linkstack.common.store.files import FilePath, atomic_write
+from linkstack.common.progress import progress
 
 
 class Predictions(NamedTuple):

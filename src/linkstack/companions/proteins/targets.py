@@ -7,8 +7,8 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from linkstack.companions.proteins.ontology import Ontology
-from linkstack.core.matrices import Sparse
-from linkstack.core.store.arrays import chunks_of
+from linkstack.common.matrices import Sparse
+from linkstack.common.store.arrays import chunks_of
 
 CHUNK_ROWS = 1000
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from linkstack.companions.proteins.fasta import read_fasta
 from linkstack.companions.proteins.features import KEY, TAXON, protein_ids
-from linkstack.core.read.columns import is_missing, read_columns
-from linkstack.core.read.ids import IdIndex
-from linkstack.core.read.names import Wanted
+from linkstack.common.read.columns import is_missing, read_columns
+from linkstack.common.read.ids import IdIndex
+from linkstack.common.read.names import Wanted
 
 log = logging.getLogger(__name__)
 TAXON_NUMBER = r"(?i)^(?:(?:ncbi)?tax(?:on|id)[:_])?([0-9]+)(?:[.,]0+)?$"

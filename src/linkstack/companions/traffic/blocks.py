@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 from linkstack.companions.traffic.rows import CARS, CELLS, ETA_SPEED, SPEED, STATUS, UNKNOWN, Day
-from linkstack.core.store.arrays import Columns
+from linkstack.common.store.arrays import Columns
 
 STATUSES = ("unknown", "free", "slow", "congested")
 MEASURES = {"speed": SPEED, "eta speed": ETA_SPEED, "status": STATUS, "cars": CARS}

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from linkstack.companions.traffic.rows import FREE
-from linkstack.core.decisions import fit_factors
+from linkstack.common.decisions import fit_factors
 from linkstack.stackers.blend.weights import CERTAINTY, Adjusted, Blend
 
 WORTH = np.array([0.2, 0.2, 0.6])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linkstack.companions.traffic.rows import CONGESTED, FREE, LABEL, LINK, SLOW, STATUS, UNKNOWN, Day, is_weekend
-from linkstack.core.store.arrays import Columns
+from linkstack.common.store.arrays import Columns
 
 HOURS, PRIOR_READINGS = 24, 5
 ANY_LINK = -1

@@ -10,8 +10,8 @@ from linkstack.companions.traffic.encodings import encoding_columns
 from linkstack.companions.traffic.roads import ATTRIBUTES, Roads
 from linkstack.companions.traffic.rows import BLOCKS, CELLS, LINK, SPEED, Day, is_weekend
 from linkstack.companions.traffic.surroundings import Surroundings
-from linkstack.core.store.arrays import Columns, chunks_of
-from linkstack.core.workflow.progress import progress
+from linkstack.common.store.arrays import Columns, chunks_of
+from linkstack.common.progress import progress
 
 log = logging.getLogger(__name__)
 CHUNK_ROWS = 20_000

@@ -8,10 +8,10 @@ import numpy as np
 from linkstack.companions.traffic.plan import MODULES
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.table import Rows
-from linkstack.core.errors import InputError
-from linkstack.core.settings import Section
-from linkstack.core.store.files import FilePath, load_record, save_record
-from linkstack.core.workflow.fitting import Fitting
+from linkstack.common.errors import InputError
+from linkstack.common.settings import Section
+from linkstack.common.store.files import FilePath, load_record, save_record
+from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.folds import assign_folds, out_of_fold
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from linkstack.companions.traffic.roads import Roads
-from linkstack.core.matrices import Sparse, count_matrix, inverse, row_normalised, scaled
+from linkstack.common.matrices import Sparse, count_matrix, inverse, row_normalised, scaled
 
 
 class Neighbourhoods(NamedTuple):

@@ -18,11 +18,11 @@ from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import BLOCKS, CELLS, FREE
 from linkstack.companions.traffic.settings import NetworkSettings
 from linkstack.companions.traffic.table import Rows
-from linkstack.core.nn.devices import choose_device
-from linkstack.core.nn.networks import in_full_chunks, load_weights, weights_record
-from linkstack.core.nn.scaling import Scaler
-from linkstack.core.nn.training import EarlyStopping, fit_minibatches
-from linkstack.core.workflow.fitting import Fitting
+from linkstack.common.nn.devices import choose_device
+from linkstack.common.nn.networks import in_full_chunks, load_weights, weights_record
+from linkstack.common.nn.scaling import Scaler
+from linkstack.common.nn.training import EarlyStopping, fit_minibatches
+from linkstack.common.components.fitting import Fitting
 
 ROAD_FIELDS = ("direction", "road class", "speed class", "lanes", "level")
 FIELDS = [HOUR, HORIZON, "time.weekend", CURRENT_STATUS, *(f"road.{name}" for name in ROAD_FIELDS)]

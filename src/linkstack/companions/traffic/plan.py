@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from linkstack.companions.traffic.settings import Files, Settings
-from linkstack.core.errors import InputError
-from linkstack.core.store.files import load_record
-from linkstack.core.workflow.plans import Plan
+from linkstack.common.errors import InputError
+from linkstack.common.store.files import load_record
+from linkstack.workflow.base_plan import Plan
 
 MODELS = {"lightgbm": "LightGBM", "network": "network"}
 # By name, so that the trees' job does not import torch.

@@ -13,9 +13,9 @@ from linkstack.companions.traffic.features import CURRENT_STATUS, HORIZON, HOUR
 from linkstack.companions.traffic.plan import MODELS
 from linkstack.companions.traffic.rows import FREE, UNKNOWN
 from linkstack.companions.traffic.table import Rows
-from linkstack.core.report import plots
-from linkstack.core.report.cards import calibration, precision_recall
-from linkstack.core.report.page import card, table
+from linkstack.common.report import plots
+from linkstack.common.report.cards import calibration, precision_recall
+from linkstack.common.report.page import card, table
 
 
 def statuses_by_model(rows: Rows, members: np.ndarray, decision: Decision) -> dict[str, np.ndarray]:

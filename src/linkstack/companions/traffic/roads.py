@@ -6,14 +6,14 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from linkstack.core.errors import InputError
-from linkstack.core.matrices import Sparse, count_matrix
-from linkstack.core.read.cells import read_lines
-from linkstack.core.read.columns import as_numbers, read_in_order
-from linkstack.core.read.faults import require
-from linkstack.core.read.ids import as_ids, whole_numbers
-from linkstack.core.store.datasets import CachedDataset, save_parts
-from linkstack.core.store.files import FilePath
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse, count_matrix
+from linkstack.common.read.cells import read_lines
+from linkstack.common.read.columns import as_numbers, read_in_order
+from linkstack.common.read.faults import require
+from linkstack.common.read.ids import as_ids, whole_numbers
+from linkstack.common.store.datasets import CachedDataset, save_parts
+from linkstack.common.store.files import FilePath
 
 ATTRIBUTES = ["length", "direction", "road class", "speed class", "lanes", "speed limit", "level", "width"]
 # A spreadsheet puts the list in quotes, and pads a short line with separators.

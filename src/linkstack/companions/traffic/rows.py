@@ -12,12 +12,12 @@ from pyarrow import csv
 
 from linkstack.companions.traffic.plan import day_of
 from linkstack.companions.traffic.settings import Clock
-from linkstack.core.errors import InputError
-from linkstack.core.read.cells import read_lines
-from linkstack.core.read.columns import DECIMAL
-from linkstack.core.read.faults import require
-from linkstack.core.store.datasets import CachedDataset, save_parts
-from linkstack.core.store.files import FilePath
+from linkstack.common.errors import InputError
+from linkstack.common.read.cells import read_lines
+from linkstack.common.read.columns import DECIMAL
+from linkstack.common.read.faults import require
+from linkstack.common.store.datasets import CachedDataset, save_parts
+from linkstack.common.store.files import FilePath
 
 log = logging.getLogger(__name__)
 BLOCKS = CELLS = 5

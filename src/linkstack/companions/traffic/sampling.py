@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from linkstack.companions.traffic.rows import CELLS, LABEL, UNKNOWN, Day
-from linkstack.core.errors import InputError
-from linkstack.core.store.datasets import CachedDataset, save_parts
-from linkstack.core.store.files import FilePath
+from linkstack.common.errors import InputError
+from linkstack.common.store.datasets import CachedDataset, save_parts
+from linkstack.common.store.files import FilePath
 
 log = logging.getLogger(__name__)
 ROUNDS, PRIOR_ROWS, HOURS = 10, 200, 24

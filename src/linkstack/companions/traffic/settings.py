@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from linkstack.core.settings import MinibatchSettings, Section
+from linkstack.common.settings import MinibatchSettings, Section
 from linkstack.stackers.trees import BoosterSettings
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import LINK, SPEED, Day
 from linkstack.companions.traffic.timeline import Timeline, shares
-from linkstack.core.matrices import transposed
-from linkstack.core.store.arrays import Columns
+from linkstack.common.matrices import transposed
+from linkstack.common.store.arrays import Columns
 
 LATELY = 3  # slices
 

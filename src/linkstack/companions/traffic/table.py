@@ -7,8 +7,8 @@ import numpy as np
 
 from linkstack.companions.traffic.rows import LABEL, LINK
 from linkstack.companions.traffic.sampling import Draw
-from linkstack.core.store.datasets import CachedDataset, save_parts
-from linkstack.core.store.files import FilePath
+from linkstack.common.store.datasets import CachedDataset, save_parts
+from linkstack.common.store.files import FilePath
 
 
 class Rows(NamedTuple):

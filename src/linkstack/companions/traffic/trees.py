@@ -9,7 +9,7 @@ from linkstack.companions.traffic.features import CELL_COLUMNS, from_earlier_day
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import FREE
 from linkstack.companions.traffic.table import Rows
-from linkstack.core.workflow.fitting import Fitting
+from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.trees import BoosterSettings
 from linkstack.stackers.trees.boosting import Trees, boost
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from linkstack.core.store.files import FilePath, load_record
+from linkstack.common.store.files import FilePath, load_record
 
 CERTAINTY = 1e-9
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, pad
 
-from linkstack.core.nn.networks import bi_interaction, mlp
+from linkstack.common.nn.networks import bi_interaction, mlp
 
 MOST_DENSE_CODES = 20_000  # up to here, moving the whole table costs a step next to nothing
 

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, mse_loss, silu
 
-from linkstack.core.nn.training import fit_minibatches
-from linkstack.core.settings import MinibatchSettings
-from linkstack.core.store.arrays import chunks_of
+from linkstack.common.nn.training import fit_minibatches
+from linkstack.common.settings import MinibatchSettings
+from linkstack.common.store.arrays import chunks_of
 
 LEAF_TRAINING = MinibatchSettings(epochs=1, batch=256, min_batches=200, learning_rate=0.01, weight_decay=0)
 LEAF_TRAINING_ROWS = 50_000

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from linkstack.core.nn.devices import choose_device
-from linkstack.core.nn.networks import (
+from linkstack.common.nn.devices import choose_device
+from linkstack.common.nn.networks import (
     CHUNK_ROWS,
     as_probabilities,
     in_full_chunks,
@@ -18,13 +18,13 @@ from linkstack.core.nn.networks import (
     probabilities,
     weights_record,
 )
-from linkstack.core.nn.scaling import FURTHEST, Scaler
-from linkstack.core.nn.training import fit_minibatches
-from linkstack.core.store.arrays import chunks_of
-from linkstack.core.workflow.fitting import Fitting
+from linkstack.common.nn.scaling import FURTHEST, Scaler
+from linkstack.common.nn.training import fit_minibatches
+from linkstack.common.store.arrays import chunks_of
+from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.neural import NeuralSettings
 from linkstack.stackers.neural.network import Layout, Network
-from linkstack.stackers.thinning import thin
+from linkstack.stackers.importance_sampling import thin
 
 SAMPLE_ROWS = 30_000
 

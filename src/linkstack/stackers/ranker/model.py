@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from linkstack.core.nn.scaling import FURTHEST, Scaler
-from linkstack.core.store.arrays import chunks_of
+from linkstack.common.nn.scaling import FURTHEST, Scaler
+from linkstack.common.store.arrays import chunks_of
 
 Layer = tuple[np.ndarray, np.ndarray]  # weights, inputs by outputs, and biases
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from linkstack.core.settings import Section
-from linkstack.core.workflow.components import MANY_THREADS
-from linkstack.core.workflow.fitting import Fitting
+from linkstack.common.settings import Section
+from linkstack.common.components.component import MANY_THREADS
+from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.interface import Predict, Record, Stacker
-from linkstack.stackers.thinning import EasyShare, thin
+from linkstack.stackers.importance_sampling import EasyShare, thin
 
 FEW_FOR_BINS: dict[str, Any] = {"bin_construct_sample_cnt": 20_000}  # rows, which place some dozens of bins well enough
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import lightgbm as lgb
 import numpy as np
 
-from linkstack.core.workflow.progress import progress
+from linkstack.common.progress import progress
 from linkstack.stackers.trees import BoosterSettings
 
 lgb.register_logger(logging.getLogger(__name__))

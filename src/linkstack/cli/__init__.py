@@ -1,0 +1,127 @@
+"""The `linkstack` command. A subcommand's module is imported only when it is used, since some take a second."""
+
+import argparse
+import atexit
+import gc
+import logging
+import os
+import re
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from linkstack.common.errors import InputError
+from linkstack.common.machine import require_posix
+
+
+def main() -> None:
+    """Run the subcommand that the command line names."""
+    if sys.argv[1:2] in (["run"], ["recover"]):  # all that follows these is for Snakemake
+        options: dict[str, Any] = {"target": f"workflow.launch.{sys.argv[1]}", "arguments": sys.argv[2:]}
+    else:
+        options = vars(_parser().parse_args())
+        logging.getLogger("linkstack").addHandler(logging.StreamHandler())
+    module, name = options.pop("target").rsplit(".", 1)
+    gc.set_threshold(10**6)  # imports and records make millions of objects and no garbage, so collect it seldom
+    atexit.register(gc.freeze)  # and not at all on the way out
+    try:
+        require_posix()
+        getattr(import_module(f"linkstack.{module}"), name)(**options)
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        sys.exit("error: " + re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(error)))  # it may quote a file
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+class _Once(argparse.Action):
+    """argparse would let a second `--library` replace the first without a word."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: Any, values: Any, option: str | None = None) -> None:
+        if option and getattr(namespace, self.dest) not in (self.default, values):
+            parser.error(f"{option} can be given only once")
+        setattr(namespace, self.dest, values)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="linkstack", description="Recommend papers to authors.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, target: str, summary: str) -> Any:
+        added = commands.add_parser(name, help=summary, description=summary)
+        added.set_defaults(target=target)
+        added.register("action", None, _Once)
+        return added.add_argument
+
+    sources = {"type": Path, "nargs": "+", "metavar": "FILE_OR_FOLDER"}
+    add = command("import", "cli.importing.import_works", "make a data folder from exports")
+    add("sources", **sources, help="from Scopus, Web of Science or OpenAlex, or with one record for each work")
+    add("folder", type=Path, metavar="DATA", help="the data folder to write")
+    add("--replace", action="store_true", help="write over an earlier import")
+
+    add = command("fetch", "cli.fetching.fetch", "build a data folder from OpenAlex, or add what is new to one")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+    several = {"action": "append", "default": []}
+    add("--library", type=Path, **several, metavar="FILE", help="start from these papers, in any format of `suggest`")
+    add("--doi", dest="dois", nargs="+", action="extend", default=[], metavar="DOI", help="or from these")
+    add("--author", dest="authors", **several, metavar="NAME", help="or from a person's works. An ORCID is surest")
+    add("--search", dest="searches", **several, metavar="WORDS", help="or from the best results of a search")
+    add("--most", type=int, metavar="N", help="how many of the best works to keep (default: 5,000)")
+
+    add = command("suggest", "cli.suggesting.suggest", "what one person should read or cite next")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+    add("--author", dest="authors", action="append", default=[], metavar="NAME", help="an author's name or id")
+    add("--library", type=Path, metavar="FILE", help="BibTeX, RIS, CSL JSON, Zotero's CSV or a list of DOIs")
+    add("--draft", type=Path, metavar="FILE", help="a manuscript in .tex, .md or .qmd: what it should cite, and where")
+    add("--title", default="", help="of a draft. --author and --library then give its authors and references")
+    add("--abstract", default="", help="of a draft")
+    papers = {"nargs": "+", "action": "extend", "default": [], "metavar": "PAPER"}
+    add("--like", **papers, help="more on the topic of these: DOIs, ids, files, or a few words in quotes")
+    add("--unlike", **papers, help="and fewer like these")
+    add("--save", default="", metavar="NAME", help="keep the question under this name, and its --out current")
+    add("--saved", dest="saved_as", default="", metavar="NAME", help="ask it again. It keeps a new --k or date")
+    add("--since", metavar="DATE", help="only papers from this year, month or day on")
+    add("--before", metavar="DATE", help="only papers earlier than this")
+    add(
+        "--exclude", type=Path, action="append", default=[], metavar="FILE", help="papers to leave out, as in --library"
+    )
+    add("--k", "-k", type=int, help="how many papers to list (default: 20)")
+    add("--out", type=Path, action="append", default=[], metavar="FILE", help="also write a .bib, .ris, .csv or .html")
+    add("--replace", action="store_true", help="let --out write over a file that is not an earlier list")
+    add("--retrain", action="store_true", help="first learn from the collection's own past")
+
+    add = command("mark", "cli.marking.mark", "say yes, no or read to papers of a saved question")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+    add("name", metavar="NAME", help="as `linkstack suggest --save` gave it")
+    words = "yes, no, read or clear, and then DOIs, ids or files. Or only files of decisions"
+    add("words", nargs="*", default=[], metavar="VERDICT PAPER", help=words)
+    add("--rank", type=int, nargs="+", action="extend", default=[], metavar="N", help="by place in its last list")
+    add("--out", type=Path, metavar="FILE", help="write all its marks to a .csv")
+    add("--replace", action="store_true", help="let --out write over a file")
+
+    add = command("questions", "cli.queries.list_questions", "list the saved questions, with their marks and files")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+
+    add = command("forget", "cli.queries.forget", "erase saved questions, with their marks")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+    add("names", nargs="+", metavar="NAME", help="as `linkstack questions` lists them")
+
+    add = command("serve", "cli.serving.serve", "ask, mark and screen on a page in your browser")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+    add("--port", type=int, metavar="N", help="the port to listen on (default: 8000, or else a free one)")
+
+    add = command("update", "cli.updating.update", "add new works, keep the trained models, and refresh the lists")
+    add("folder", type=Path, metavar="DATA", help="a data folder that an import wrote")
+    add("sources", **sources, help="in any format that an import reads")
+
+    add = command("train", "cli.training.train", "learn from all that a data folder holds, with the config.yaml here")
+    add("folder", type=Path, metavar="DATA", help="the data folder")
+
+    add = command("init", "cli.starter.init", "write a commented config.yaml and a folder for the data")
+    add("folder", type=Path, nargs="?", default=Path())
+    command("run", "workflow.launch.run", "run the workflow here; targets and options go on to Snakemake")
+    command("recover", "workflow.launch.recover", "the same, after clearing up what a crash left or damaged")
+    command("components", "cli.starter.list_components", "list the blocks, models, retrievers and stackers, yours too")
+    return parser

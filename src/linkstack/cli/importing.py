@@ -1,0 +1,90 @@
+"""`linkstack import`, and the account that it and an update give."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from linkstack.library.tables import FILES, Written
+from linkstack.library.formats.reading import WHAT_TO_EXPORT, Reading
+from linkstack.library.collection.records import UNREPORTED, Change, import_records, require_unused
+from linkstack.common.errors import InputError
+from linkstack.common.wording import counted
+
+MOST_FILES = 10  # that are listed one by one
+FEW_LINKS = 100
+ASK_FOR_REFERENCES = (
+    "In Scopus, tick `Include references`. In Web of Science, choose `Full Record and Cited References`. With "
+    "OpenAlex's `select`, ask for `authorships` and `referenced_works`."
+)
+
+
+def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -> Written:
+    """Write a data folder from exports in any mixture, and say what was read, merged, matched and skipped."""
+    if folder.is_file() or folder.suffix.lower() in (".bib", ".ris", ".csv", ".txt", ".json", ".jsonl", ".gz"):
+        raise InputError(f"{folder} names a file. The last argument is the data folder to write, such as `library`.")
+    if clash := [source for source in sources if source.resolve() in {(folder / name).resolve() for name in FILES}]:
+        raise InputError(f"the import would write over {clash[0]}, which it reads. Name another data folder.")
+    if not (replace or (folder / UNREPORTED).exists()):
+        require_unused(folder)
+    reading = Reading()
+    records = list(reading.works(sources))
+    if clash := [path for path in reading.files if path.is_file() and path.parent == folder and path.name in FILES]:
+        raise InputError(f"the import would write over {clash[0]}, which it reads. Name another data folder.")
+    if not records:
+        raise InputError("\n".join(["no works were found.", *reading.skipped[:MOST_FILES], WHAT_TO_EXPORT]))
+    change = import_records(folder, records, replace)
+    print(*account_of(change, reading, folder), *change.notes, sep="\n")
+    print(
+        f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, --library FILE or --like WORDS", flush=True
+    )
+    (folder / UNREPORTED).unlink(missing_ok=True)
+    return change.written
+
+
+def account_of(change: Change, reading: Reading, folder: Path) -> list[str]:
+    """What was read, merged, matched and skipped."""
+    works, records = change.works, change.earlier_works + sum(reading.files.values())
+    counts = [
+        ("Merged {}, by ids, DOIs, or titles with year and author.", records - len(works), "duplicate"),
+        ("Skipped {} with no id, DOI or title, or only a placeholder's.", reading.empty, "record"),
+        ("Skipped {} with no author, page or title.", change.resolved.vague, "reference"),
+    ]
+    tallies = {
+        "Retracted, and so never recommended": sum(work.retracted for work in works),
+        "Works with no date": sum(not work.date for work in works),
+        "Works with no references": sum(not work.references for work in works),
+    }
+    lines = [line.format(counted(count, noun)) for line, count, noun in counts if count]
+    lines += [f"{kind}: {count:,}." for kind, count in tallies.items() if count]
+    return [*_file_lines(reading), *lines, *_folder_lines(folder, change.written)]
+
+
+def _file_lines(reading: Reading) -> list[str]:
+    lines = [f"Read {counted(count, 'record')} from {path}." for path, count in reading.files.items()]
+    if len(lines) > MOST_FILES:
+        lines = [f"Read {sum(reading.files.values()):,} records from {len(lines):,} files."]
+    lines += [f"Skipped: {why}." for why in reading.skipped[:MOST_FILES]]
+    if (more := len(reading.skipped) - MOST_FILES) > 0:
+        lines.append(f"Skipped {counted(more, 'more file')}.")
+    return lines + [f"warning: {doubt}" for doubt in reading.doubts[:MOST_FILES]]
+
+
+def _folder_lines(folder: Path, written: Written) -> list[str]:
+    lines = []
+    if written.references:
+        lines.append(f"Matched {written.matched:,} of {counted(written.references, 'reference')} to these works.")
+    if written.wanted:
+        wanted = counted(written.wanted, "work")
+        lines.append(f"The others name {wanted}, which can be recommended too. See {folder / 'wanted.csv'}.")
+    if written.by_name:
+        lines.append(
+            f"Authors with no id, who were told apart by names, ORCIDs, co-authors and addresses: {written.by_name:,}."
+        )
+    size = f"{counted(written.works, 'work')} by {counted(written.authors, 'author')}"
+    lines.append(f"Wrote {folder}: {size}, with {counted(written.links, 'link')}.")
+    if written.links < FEW_LINKS:
+        lines.append(
+            "warning: few works have both authors and references, so lists will rest mostly on words. "
+            f"{ASK_FOR_REFERENCES} A library with no references goes to `linkstack suggest DATA --library FILE`."
+        )
+    return lines

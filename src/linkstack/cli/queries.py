@@ -1,0 +1,59 @@
+"""`linkstack questions` and `linkstack forget`: see what a collection keeps of its user, and erase it."""
+
+from collections import Counter
+from pathlib import Path
+
+from linkstack.library.catalogue import Catalogue
+from linkstack.library.cleaning import one_line
+from linkstack.library.collection.database import DATABASE, DamagedError
+from linkstack.migrations.format2_collection import adopt_earlier_state
+from linkstack.library.collection.history import History
+from linkstack.library.collection.marks import as_they_are_now
+from linkstack.library.collection.opening import database, require_questions
+from linkstack.library.collection.outputs import Outputs
+from linkstack.library.collection.reading_lists import heading
+from linkstack.common.errors import InputError
+from linkstack.common.store.transactions import is_read_only
+from linkstack.common.wording import counted
+
+
+def list_questions(folder: Path) -> None:
+    """Print each saved question, with its marks and its files."""
+    adopt_earlier_state(folder, Path())
+    if folder.is_dir() and not (folder / DATABASE).exists():
+        print(f"{folder} has no saved question.")
+        return
+    require_questions(folder)
+    with database(folder) as connection:
+        catalogue, history, lines = Catalogue(folder), History(connection, folder), []
+        for name in history.names():
+            lines.append(name)
+            try:
+                saved = history.named(name)
+                counts = Counter(mark.verdict for mark in as_they_are_now(history.marks(saved), catalogue))
+            except DamagedError as error:
+                lines.append(f"  {error}")
+                continue
+            lines.append(f"  {heading(saved, catalogue)}")
+            lines.append(f"  {counts['yes']:,} yes, {counts['no']:,} no and {counts['read']:,} read")
+            for place in saved.files if not (saved.library and saved.library.is_an_upload) else ():
+                lines.append(f"  Reads {path}" if (path := place.seen_from(folder)) else f"  Cannot find {place.file}")
+            lines += [f"  Writes {output.path}" for output in Outputs(connection, folder).of(saved.key) if output.path]
+    shown = [line[: len(line) - len(line.lstrip(" "))] + one_line(line) for line in lines]
+    print(*shown or [f"{folder} has no saved question."], sep="\n")
+
+
+def forget(folder: Path, names: list[str]) -> None:
+    """Erase saved questions. If one of the names is unknown, none is erased."""
+    require_questions(folder)
+    if is_read_only(folder):
+        raise InputError(f"{folder} is read-only")
+    with database(folder) as connection:
+        history = History(connection, folder)
+        for name in names:
+            history.require(name)
+        for name in dict.fromkeys(names):
+            marks = "SELECT count(*) FROM marks WHERE name = ? AND verdict != 'clear'"
+            (count,) = connection.execute(marks, [name]).fetchone()
+            left = history.forget(name)
+            print(f"Forgot {one_line(name)}, with {counted(count, 'mark')}.", *left, sep="\n")

@@ -1,0 +1,99 @@
+"""Bring a collection's saved questions up to date. Each step may be killed, and is then done next time."""
+
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from linkstack.api import Collection
+from linkstack.library.catalogue import link_or_search
+from linkstack.library.cleaning import one_line
+from linkstack.library.lists import ReadingList
+from linkstack.library.collection.alerts import FEED, PAGE, note_alerts, write_digest
+from linkstack.library.collection.history import History
+from linkstack.library.collection.models import Models
+from linkstack.library.collection.opening import database
+from linkstack.library.collection.outputs import Outputs
+from linkstack.library.collection.places import Place
+from linkstack.library.collection.reading_lists import answer
+from linkstack.library.collection.saved import SavedQuery, key_of
+from linkstack.common.errors import InputError
+from linkstack.common.wording import counted
+
+
+def refresh_saved_lists(folder: Path) -> bool:
+    """Report on the saved questions, and write their files again. Return whether any was stale."""
+    with database(folder) as connection:
+        if not History(connection, folder).names():
+            return False
+        models = Models(folder, Path())
+        data = models.plan.inputs_checksum()
+        history, outputs = History(connection, folder, data), Outputs(connection, folder, data)
+        stale = [name for name in history.names() if history.is_stale(key_of(name)) or outputs.are_stale(key_of(name))]
+        if stale and not models.are_ready():
+            print(f"\nThe models are out of date, so the lists stay as they are until `linkstack train {folder}`.")
+            return True
+        alerts = 0
+        if stale:
+            collection = Collection(models)
+            inputs = {place.seen_from(folder) for saved in history.readable() for place in _files_read(saved, folder)}
+            alerts = sum(_refresh(collection, connection, history, outputs, name, inputs) for name in stale)
+        if foreign := write_digest(connection, folder):
+            print(
+                "", *(f"Left {path} alone, since it is no digest as linkstack wrote it" for path in foreign), sep="\n"
+            )
+        elif alerts:
+            print(f"\nThe digest is {folder / PAGE}, and its feed {folder / FEED}.")
+    return bool(stale)
+
+
+def _files_read(saved: SavedQuery, folder: Path) -> list[Place]:
+    """A manuscript may by now name the very file that its list was written to."""
+    with suppress(InputError):
+        return saved.as_it_is_now(folder).files if saved.draft else saved.files
+    return saved.files
+
+
+def _refresh(
+    collection: Collection,
+    connection: sqlite3.Connection,
+    history: History,
+    outputs: Outputs,
+    name: str,
+    inputs: set[Path | None],
+) -> int:
+    """Return the number of alerts."""
+    try:
+        saved = history.named(name).as_it_is_now(collection.folder)
+        found = answer(collection, collection.catalogue, saved, history.marks(saved))
+        listed = history.marked(saved.key, found.listed)
+    except InputError as error:
+        print(f"\n{one_line(name)}: not refreshed, since {error}")
+        return 0
+    new = note_alerts(connection, name, [entry for entry in listed.entries if entry.is_new])
+    print(f"\n{one_line(name)}: {len(new) or 'nothing'} new", *map(one_line, found.warnings), sep="\n")
+    for entry in new:
+        lines = f"{entry.work.date[:4]:4}  {entry.label}", entry.reason, link_or_search(entry.work)
+        print("  " + "\n        ".join(filter(None, lines)))
+    _rewrite(outputs, saved.key, listed, inputs)
+    history.save(saved, listed, is_shown=False)
+    return len(new)
+
+
+def _rewrite(outputs: Outputs, key: str, listed: ReadingList, inputs: set[Path | None]) -> None:
+    gone = [output for output in outputs.of(key) if not output.path]
+    for output in gone:
+        outputs.leave_alone(output)
+    if gone:
+        files = counted(len(gone), "file of it is", "files of it are")
+        print(f"{files} no longer kept current, being gone or named elsewhere. Give --out beside --saved to name one.")
+    for output in outputs.of(key):
+        if not (path := output.path):
+            continue
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        if output.is_as_written and path not in inputs:
+            outputs.write(key, path, listed)
+            print(f"Wrote {shown}", flush=True)
+        else:
+            outputs.leave_alone(output)
+            why = "a question reads it" if output.is_as_written else "it has changed"
+            print(f"Left {shown} alone, since {why}", flush=True)

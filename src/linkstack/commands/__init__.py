@@ -1,1 +1,0 @@
-"""What each subcommand of `linkstack` does. They join the bibliography's formats to the main job."""

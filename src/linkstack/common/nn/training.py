@@ -1,0 +1,58 @@
+"""One minibatch training loop for the networks that learn from tables."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from linkstack.common.errors import InputError
+from linkstack.common.nn.adam import AdamW
+from linkstack.common.settings import MinibatchSettings
+from linkstack.common.progress import progress
+
+
+class EarlyStopping(NamedTuple):
+    """Keep the epoch with the highest score, and stop once `patience` epochs have not beaten it."""
+
+    score: Callable[[], float]
+    patience: int
+
+
+def fit_minibatches(
+    network: nn.Module,
+    loss_of: Callable[[Tensor], Tensor],
+    rows: int,
+    settings: MinibatchSettings,
+    stopping: EarlyStopping | None = None,
+    row_precision: float = 0,
+) -> None:
+    """Train `network` in place by AdamW, with a rate that warms up and then decays.
+
+    `loss_of` gets a batch's row numbers, each below `rows`. Seed torch beforehand. One example moves a row of a
+    sparse table by at most its gradient / `row_precision`, as it would under a Gaussian prior of that precision.
+    """
+    batches = min(max(rows // settings.batch, settings.min_batches), rows)
+    steps = settings.epochs * batches
+    optimiser = AdamW(
+        network.parameters(), settings.weight_decay, settings.learning_rate * row_precision * batches / rows
+    )
+    rates = (settings.learning_rate * min(10 * (step + 1) / steps, 1 - step / steps) for step in range(steps))
+    network.zero_grad()
+    best_score, best_epoch, best_weights = -float("inf"), 0, None
+    for epoch in progress(range(1, settings.epochs + 1), "epochs"):
+        network.train()
+        for batch in torch.randperm(rows).tensor_split(batches):
+            loss = loss_of(batch)
+            loss.backward()
+            optimiser.step(next(rates))
+        if not loss.isfinite():
+            raise InputError(f"training diverged in epoch {epoch}. Lower its learning_rate.")
+        network.eval()
+        if stopping and (score := stopping.score()) >= best_score:
+            best_score, best_epoch, best_weights = score, epoch, deepcopy(network.state_dict())
+        elif stopping and epoch - best_epoch >= stopping.patience:
+            break
+    if best_weights:
+        network.load_state_dict(best_weights)

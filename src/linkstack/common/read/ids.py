@@ -1,0 +1,117 @@
+"""Ids as programs print them. One author or paper has one id, however each file spells it."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linkstack.common.read.faults import Source, require
+from linkstack.common.store.spreadsheets import from_text_cells
+
+DIGITS = r"[0-9]{1,18}"
+ZERO_DECIMALS = r"[.,](?:0{0,2}|0{4,})$"  # 12.0 and 12,0 are 12, but 12.000 may be twelve thousand
+WRAPPING = r"""^[\s(\['"=+]*(?:(?:np\.\w+|tensor)\()?|[\s)\]'"]+$"""  # np.int64(12), (12, 13), '12 and ="12"
+EXPONENT = re.compile(r"[0-9](?:[.,]([0-9]+))?([eE]\+?)([0-9]{1,2})")
+LONGEST_ID = 300  # every id is stored at the width of the longest
+FEW_IDS = 500  # so many are found sooner one by one than pandas can start on them
+SAME_TEXT = {
+    r"^b'(.*)'$": r"\1",
+    r"^([0-9]+)\.0+$": r"\1",
+    r"(?i)^(?:(?:https?://)?(?:dx\.|www\.)?(?:doi|openalex|orcid)\.org/|doi: ?)": "",
+}
+
+
+def as_ids(path: Source, ids: pd.Series, integer: bool) -> pd.Series:
+    """Turn a column of text cells into ids: int64 if `integer`, or else text without the spaces around it.
+
+    The first id that is missing or malformed raises an `InputError` that names `path` and its line.
+    """
+    ids = ids.str.strip()  # a stray space must not make a second author of one
+    require(path, ids, ids != "", f"the {ids.name} is missing")
+    if not integer:
+        require(path, ids.str.slice(0, 40), ~ids.str.contains("\n"), f"the {ids.name} must close its quote")
+        require(path, ids.str.slice(0, 40), ids.str.len() <= LONGEST_ID, f"an id has at most {LONGEST_ID} characters")
+        return ids
+    numbers = whole_numbers(ids)
+    complaint = f"the {ids.name} must be a whole number from 0, of up to 18 digits (for other ids, set `ids: text`)"
+    require(path, ids, numbers >= 0, complaint)
+    return numbers
+
+
+def are_numbers(ids: pd.Series) -> bool:
+    """Whether ids that were read as text are meant as whole numbers. A gap or a rounded one among them is a fault."""
+    distinct = pd.Series(ids.unique(), dtype="string")
+    odd = distinct[whole_numbers(distinct) < 0]
+    is_damaged = odd.str.fullmatch(r"(?i)#?N/?A|NaN|null|None|[0-9][.,0-9]*e\+[0-9]+")
+    return bool(is_damaged.all()) and not distinct.str.fullmatch(r"0[0-9]+").any()
+
+
+def whole_numbers(cells: pd.Series) -> pd.Series:
+    """The whole number in each text cell, or -1 if it holds none, or one that may have lost digits."""
+    if not cells.str.fullmatch(DIGITS).all():
+        cells = cells.str.replace(WRAPPING, "", regex=True).str.replace(ZERO_DECIMALS, "", regex=True)
+        odd = ~cells.str.fullmatch(DIGITS)
+        cells = cells.mask(
+            odd, cells.map({cell: _without_exponent(cell) for cell in cells[odd].unique()}).to_numpy(object)
+        )
+    return cells.astype("int64[pyarrow]").astype(np.int64)
+
+
+def one_spelling(ids: pd.Series) -> pd.Series:
+    """Text ids, each in the spelling in which it first occurs."""
+    codes, distinct = pd.factorize(ids)
+    spellings = pd.Series(distinct, dtype="string")
+    first = spellings.groupby(_plain(spellings), sort=False).transform("first")
+    return pd.Series(first.array.take(codes), ids.index, name=ids.name)
+
+
+class IdIndex:
+    """Finds ids, in any spelling, among those that are known."""
+
+    def __init__(self, known: np.ndarray | pd.Index) -> None:
+        # An index of Arrow's strings would be converted anew for each search.
+        self.known = pd.Index(known, dtype=None if known.dtype.kind in "iu" else object)
+
+    def find(self, ids: Iterable[Any]) -> np.ndarray:
+        """The place of each, or -1."""
+        given = ids if isinstance(ids, pd.Series) else pd.Series(list(ids), dtype=object)
+        if self.known.dtype.kind == "i":
+            return self.known.get_indexer(given if given.dtype.kind == "i" else whole_numbers(as_text(given)))
+        if len(given) <= FEW_IDS and all(isinstance(id, str) and id in self.known for id in given):
+            return np.array([*map(self.known.get_loc, given)], np.intp)
+        codes, distinct = pd.factorize(as_text(given))  # a long table repeats its ids
+        found = self.known.get_indexer(distinct.astype(object))
+        if (missed := found < 0).any():
+            found[missed] = self._by_plain_spelling.reindex(_plain(pd.Series(distinct[missed])), fill_value=-1)
+        return found[codes]
+
+    @cached_property
+    def _by_plain_spelling(self) -> pd.Series:
+        places = pd.Series(np.arange(len(self.known)), _plain(pd.Series(self.known, dtype="string")))
+        return places[~places.index.duplicated()]
+
+
+def as_text(values: pd.Series) -> pd.Series:
+    """Values of any type as stripped text cells."""
+    return values.astype("string").fillna("").str.strip()
+
+
+def _plain(ids: pd.Series) -> pd.Series:
+    ids = from_text_cells(ids).str.normalize("NFC")
+    for spelling, plain in SAME_TEXT.items():
+        if ids.str.contains(re.sub(r"\((?!\?)", "(?:", spelling)).any():  # pandas is slow to replace with groups
+            ids = ids.str.replace(spelling, plain, regex=True)
+    return ids.mask(ids.str.match(r"10\.[0-9]{4,9}/"), ids.str.lower())
+
+
+def _without_exponent(cell: str) -> str:
+    """NumPy writes every digit. R and Java drop only zeros. Spreadsheets and `%g` round, as in 1.23457E+11."""
+    if not (found := EXPONENT.fullmatch(cell)):
+        return "-1"
+    value, decimals, exponent = Decimal(cell.replace(",", ".")), len(found[1] or ""), int(found[3])
+    exact = decimals >= exponent or found[2] == "E" or (found[2] == "e+" and decimals < 2)
+    return str(int(value)) if exact and value < 2**53 and value == int(value) else "-1"

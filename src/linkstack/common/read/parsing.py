@@ -1,0 +1,95 @@
+"""Split a text table's lines into cells, and keep each row's line number."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkstack.common.errors import InputError
+from linkstack.common.read.headers import SAMPLE_LINES, SPACES, Start, find_start, quotes_are_text, split_line
+from linkstack.common.read.names import Wanted
+
+
+class Layout(NamedTuple):
+    """What a table's first lines show: where its rows start, and how many cells they have."""
+
+    start: Start
+    width: int
+
+    @classmethod
+    def of(cls, text: io.StringIO, wanted: Wanted, has_header: bool | None) -> Self | None:
+        """Look at the top of `text`, and leave it at the first row. A blank text has no layout."""
+        lines = ((number, line.rstrip("\n")) for number, line in enumerate(text, start=1) if line.strip(" \t\n,;"))
+        if not (sample := dict(islice(lines, SAMPLE_LINES))):
+            return None
+        start = find_start(sample, wanted, has_header)
+        widths = (len(split_line(line, start.delimiter)) for at, line in sample.items() if at >= start.first_row)
+        text.seek(0)
+        for _ in range(start.first_row - 1):
+            text.readline()
+        return cls(start, max([len(start.header), *widths]))
+
+    def rows(self, path: Path, text: str, first_line: int) -> pd.DataFrame:
+        """The cells of whole rows, which start at this line of the file. Blank rows are among them."""
+        delimiter, body = self.start.delimiter, text.encode()
+        quoted = b'"' in body and not quotes_are_text(_lines_of(body), delimiter, self.width)
+        starts = (
+            np.fromiter(self._row_starts(path, body, first_line), np.int64)
+            if quoted and not self._is_plain(body)
+            else None
+        )
+        # Blank lines stand in for what is above, so that pandas counts lines as an editor does. One of them is read,
+        # or a first row with a cell too many would pass for one with an index.
+        skipped = max(first_line - 2, 0)
+        rows = pd.read_csv(
+            io.BytesIO(b"\n" * (first_line - 1) + body),
+            sep=r"\s+" if delimiter == SPACES else delimiter,
+            names=range(self.width),
+            dtype=str,
+            na_filter=False,
+            skiprows=skipped,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        ).iloc[first_line - 1 - skipped :]
+        return rows.set_axis(rows.index + 1 + skipped if starts is None else starts)
+
+    def _is_plain(self, body: bytes) -> bool:
+        """Whether each line is one row, in which quotes only wrap whole cells. One search shows that for a million."""
+        if self.start.delimiter not in ",;\t":
+            return False
+        between = self.start.delimiter
+        cell = rf'(?:"(?:[^"\n]|"")*"|[^"\n{between}]*)'
+        rows = rf"^(?:{cell}(?:{between}{cell}){{0,{min(self.width, 100) - 1}}}\n)*$"
+        return bool(pc.match_substring_regex(pa.array([body], pa.large_binary()), rows)[0].as_py())
+
+    def _row_starts(self, path: Path, body: bytes, first_line: int) -> Iterator[int]:
+        """Yield each row's first line. pandas is faster, but drops stray quotes and counts a multi-line cell as one."""
+        delimiter, lines = self.start.delimiter, _lines_of(body)
+        if delimiter == SPACES:  # csv must split where pandas does
+            lines = (line.replace("\t", " ").strip(" \n") for line in lines)
+        reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), first_line
+        try:
+            for cells in reader:
+                if len(cells) > self.width:
+                    raise InputError(
+                        f"{path}, line {line}: more cells than the lines above have. Quote text that holds a separator."
+                    )
+                yield line
+                line = first_line + reader.line_num
+        except csv.Error as error:
+            raise InputError(
+                f"{path}, line {line}: a cell starts with a quote, but does not end with one ({error}). "
+                "Put the whole cell in quotes, and double those inside it."
+            ) from None
+
+
+def _lines_of(body: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(body), "utf-8")

@@ -1,0 +1,216 @@
+"""Read the input files, and check that they fit together."""
+
+import logging
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linkstack.common.errors import InputError
+from linkstack.common.read.ids import IdIndex, are_numbers, as_ids, one_spelling, whole_numbers
+from linkstack.common.read.tables import read_described, read_ids
+from linkstack.common.read.text import text_vectors, vocabulary_of, word_counts
+from linkstack.common.read.vectors import read_vectors, refuse_transposed, require_one_each
+from linkstack.common.settings import Device, TextSettings
+from linkstack.data.attributes import Attributes, read_attributes, typed_columns
+from linkstack.data.dataset import Dataset, all_ids, as_positions, positions
+from linkstack.data.files import ATTRIBUTE_ROLES, Files, TableFile
+from linkstack.data.links import read_edges, read_links
+from linkstack.data.papers import Papers, dates_in, perhaps_written, read_papers
+from linkstack.data.sides import refuse_swapped_links, refuse_swapped_pairs
+from linkstack.graph.relations import SIDES
+
+log = logging.getLogger(__name__)
+FEWEST_LINKS = 100
+EDGE_FILES = ("train", "coauthors", "citations", "wrote")
+
+
+def read_dataset(
+    inputs: Mapping[str, Path],
+    files: Files,
+    integer_ids: bool | None,
+    text: TextSettings | None,
+    device: Device = "cpu",
+) -> Dataset:
+    """Read the files in `inputs`, by role, and number their authors and papers.
+
+    `integer_ids` says what ids are, and None leaves that to the files. With no `text`, no vectors are made from
+    texts, and any number of links will do.
+    """
+    links, (users, items) = None, _read_attributes(inputs, files, integer_ids)
+    if integer_ids is None:
+        links = read_links(inputs["train"], files.train, None)
+        if all(map(are_numbers, [*_columns(links), users.ids, items.ids])):
+            links = links.assign(**{name: as_ids(inputs["train"], links[name], True) for name in files.train.columns})
+            integer_ids, (users, items) = True, _read_attributes(inputs, files, True)
+    integer = bool(integer_ids)
+    with ThreadPoolExecutor() as pool:  # Python counts the words while Arrow and pandas work on the edges
+        reading = pool.submit(read_papers, inputs.get("papers"), files.papers, integer, items)
+        counting = pool.submit(lambda: word_counts(reading.result().texts.tolist()).tocoo())
+        links = read_links(inputs["train"], files.train, integer) if links is None else links
+        link_dates, links = dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
+        coauthors, citations, wrote = (
+            _read_edges(inputs.get(role), getattr(files, role), integer_ids, role) for role in EDGE_FILES[1:]
+        )
+    if text and (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
+        raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
+    papers, counts = reading.result(), counting.result()
+    listed, texts, dates = papers.ids, papers.texts, papers.dates
+    vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
+    described = _described_papers(inputs, vectors, integer) if len(vectors) else listed[:0]
+
+    named_authors, named_papers = (
+        [*_columns(coauthors), users.ids],
+        [*_columns(citations), described, listed, items.ids],
+    )
+    in_order = len(vectors) and "vector_ids" not in inputs
+    mentions = {"train": [links.iloc[:, 1]], "citations": _columns(citations), "wrote": [wrote.iloc[:, 1]]}
+    if in_order:
+        mentions = {role: [_as_rows_of(inputs["vectors"], files, ids) for ids in own] for role, own in mentions.items()}
+        count = 1 + max(ids.max() for ids in (*mentions["train"], *mentions["citations"]) if len(ids))
+        refuse_transposed(inputs["vectors"], vectors, count, f"the other files number {count} papers")
+    refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
+    if len(wrote):
+        others = [links.iloc[:, 0], *named_authors], [links.iloc[:, 1], *named_papers]
+        refuse_swapped_pairs(inputs["wrote"], wrote, *(all_ids(mentions, integer) for mentions in others))
+    for role, own in mentions.items():
+        if in_order and len(own[0]):
+            _require_vectors(inputs[role], pd.concat(own), inputs["vectors"], len(vectors))
+    fits_texts = not len(vectors) and len(texts) and text and text.model == "tfidf"
+    if text and not len(vectors) and len(texts):
+        described, vectors = listed[texts.index], text_vectors(texts.tolist(), text, device)
+
+    author_ids = all_ids([links.iloc[:, 0], wrote.iloc[:, 0], *named_authors], integer)
+    paper_ids = all_ids([links.iloc[:, 1], wrote.iloc[:, 1], *named_papers], integer)
+    listed, described = (pd.Series(paper_ids[positions(ids, paper_ids)], ids.index) for ids in (listed, described))
+    all_vectors = np.zeros((len(paper_ids) + 1, vectors.shape[1]), np.float32)
+    all_vectors[positions(described, paper_ids)] = vectors
+    if len(described) and (IdIndex(described).find(links.iloc[:, 1].drop_duplicates()) < 0).all():
+        log.warning("warning: no linked paper has a vector or a text. Do the files spell their ids alike?")
+    paper_dates = np.full(len(paper_ids) + 1 if len(dates) else 0, np.nan)
+    paper_dates[positions(listed[: len(dates)], paper_ids)] = dates
+    words = positions(listed[texts.index], paper_ids)[counts.coords[0]], counts.coords[1], counts.data.astype(np.int32)
+    names = _by_id(users.ids, users.names, author_ids) | _read_names(inputs.get("authors"), files.authors, author_ids)
+    attributes = {
+        side: typed_columns(inputs[role], table, positions(table.ids, ids), len(ids))
+        for side, role, table, ids in zip(SIDES, ATTRIBUTE_ROLES, (users, items), (author_ids, paper_ids), strict=True)
+        if role in inputs and _names_some(inputs[role], table.ids, links.iloc[:, SIDES.index(side)])
+    }
+    wrote_rows = as_positions(wrote, author_ids, paper_ids)
+    return Dataset(
+        author_ids,
+        paper_ids,
+        links=as_positions(links, author_ids, paper_ids),
+        coauthors=as_positions(coauthors, author_ids, author_ids),
+        citations=as_positions(citations, paper_ids, paper_ids),
+        wrote=wrote_rows,
+        vectors=all_vectors,
+        labels=_labels(papers._replace(ids=listed), names, author_ids, paper_ids, wrote_rows),
+        texts=texts.set_axis(described).reindex(paper_ids, fill_value="").tolist() if fits_texts else [],
+        words=np.column_stack(words).astype(np.int32, copy=False),
+        paper_dates=paper_dates,
+        link_dates=link_dates,
+        attributes={side: columns for side, columns in attributes.items() if columns},
+        has_weights=links.attrs.get("has_weights", False),
+    )
+
+
+def _read_attributes(inputs: Mapping[str, Path], files: Files, integer: bool | None) -> list[Attributes]:
+    sides = zip(ATTRIBUTE_ROLES, files.train.columns, SIDES, strict=True)
+    return [read_attributes(inputs.get(role), getattr(files, role), names, integer) for role, *names in sides]
+
+
+def _names_some(path: Path, listed: pd.Series, linked: pd.Series) -> bool:
+    if len(listed) and (IdIndex(listed).find(linked.drop_duplicates()) < 0).all():
+        raise InputError(
+            f"{path}, line {listed.index[0]}: no id in the column {listed.name} has a link. Do the files spell their "
+            "ids alike? If another column holds them, give its header as `id` in this file's section of `files`."
+        )
+    return bool(len(listed))
+
+
+def _as_rows_of(vectors: Path, files: Files, papers: pd.Series) -> pd.Series:
+    """With no list of the vectors' papers, an id must be a row's number."""
+    numbers = papers if papers.dtype.kind == "i" else whole_numbers(papers.astype("string"))
+    if (numbers < 0).any():
+        raise InputError(f"{vectors.with_name(files.vectors.ids)} is missing: it lists each vector's paper")
+    return numbers
+
+
+def _labels(
+    papers: Papers, names: dict[str, str], author_ids: np.ndarray, paper_ids: np.ndarray, wrote: np.ndarray
+) -> dict[str, Any]:
+    """The fields of a `Corpus`."""
+    numbers = pd.Series(positions(papers.ids, paper_ids), papers.ids.index)
+
+    def for_each_paper(cells: pd.Series) -> list[str]:
+        return (
+            cells.set_axis(numbers[cells.index]).reindex(range(len(paper_ids)), fill_value="").tolist()
+            if len(cells)
+            else []
+        )
+
+    versions = np.column_stack([numbers[papers.versions.index], positions(papers.versions, paper_ids)])
+    bylines = dict(zip(numbers[papers.bylines.index].tolist(), papers.bylines.tolist(), strict=True))
+    return {
+        **{part: for_each_paper(getattr(papers, part)) for part in ("titles", "dois", "citations")},
+        "names": names,
+        "vocabulary": vocabulary_of(papers.texts.tolist()) if len(papers.texts) else "",
+        "retracted": positions(papers.retracted, paper_ids).tolist(),
+        "versions": versions[versions[:, 1] < len(paper_ids)].tolist(),
+        "spans": np.column_stack([numbers[papers.spans.index], papers.spans]).tolist(),
+        "perhaps_written": perhaps_written(bylines, author_ids, names, wrote),
+    }
+
+
+def _read_edges(path: Path | None, file: TableFile, integer: bool | None, role: str) -> pd.DataFrame:
+    if path is None:
+        return pd.DataFrame(np.empty((0, 2), np.int64 if integer else str))
+    return read_edges(path, file, integer, role).iloc[:, :2]
+
+
+def _columns(edges: pd.DataFrame) -> list[pd.Series]:
+    return [edges.iloc[:, 0], edges.iloc[:, 1]]
+
+
+def _read_names(path: Path | None, file: TableFile, author_ids: np.ndarray) -> dict[str, str]:
+    """Names serve only the reasons, so a file that holds something else does not stop a run."""
+    if path is None:
+        return {}
+    try:
+        table = read_described(
+            path, file.columns[0], file.columns[1:], author_ids.dtype.kind == "i", key="files.authors"
+        )
+    except InputError as error:
+        log.warning(f"warning: reasons call authors by their ids, since {error}")
+        return {}
+    return _by_id(table.iloc[:, 0], table.iloc[:, 1], author_ids)
+
+
+def _by_id(listed: pd.Series, names: pd.Series, author_ids: np.ndarray) -> dict[str, str]:
+    places = IdIndex(author_ids).find(listed)
+    ids = np.where(places < 0, listed.to_numpy(str), author_ids[places].astype(str)).tolist()
+    return {id: name for id, name in zip(ids, names, strict=True) if name not in ("", id)}
+
+
+def _described_papers(inputs: Mapping[str, Path], vectors: np.ndarray, integer: bool) -> pd.Series:
+    if "vector_ids" not in inputs:
+        return pd.Series(np.arange(len(vectors)), dtype=np.int64 if integer else "string")
+    path = inputs["vector_ids"]
+    ids = read_ids(path, ["paper"], integer)["paper"]
+    require_one_each(inputs["vectors"], vectors, path, len(ids), "papers")
+    ids = ids if integer else one_spelling(ids)
+    if len(repeated := ids[ids.duplicated()]):
+        raise InputError(f"{path}, line {repeated.index[0]}: paper {repeated.iloc[0]} is listed twice")
+    return ids
+
+
+def _require_vectors(path: Path, papers: pd.Series, vector_path: Path, count: int) -> None:
+    if len(beyond := papers[papers >= count].sort_index(kind="stable")):
+        raise InputError(
+            f"{path}, line {beyond.index[0]}: paper {beyond.iloc[0]} has no vector, "
+            f"since {vector_path} describes papers 0 to {count - 1}"
+        )

@@ -1,0 +1,93 @@
+"""How well lists find what was held out, beside two simple methods, and for whom."""
+
+from typing import Any
+
+import numpy as np
+
+from linkstack.common.matrices import degrees
+from linkstack.data.pairs import is_among
+from linkstack.graph import Graph
+from linkstack.graph.timeline import timeline_of
+from linkstack.recommend.retrieve.baselines import CoCitationByAge
+from linkstack.recommend.rerank.labelled import LabelledQueries
+from linkstack.recommend.retrieve.candidates import retrieve
+from linkstack.recommend.retrieve.temporal import Rising
+from linkstack.recommend.rerank.two_stage import TwoStageModel, in_chunks, places_in_list
+from linkstack.stackers.interface import Fitted
+
+AGES = {"under 1 year": (0, 0.99), "1 to 3 years": (0.99, 2.99), "3 to 10 years": (2.99, 9.99), "older": (9.99, np.inf)}
+HISTORIES = {"under 10": (0, 10), "10 to 49": (10, 50), "50 to 199": (50, 200), "200 or more": (200, np.inf)}
+
+
+def check_lists(
+    model: TwoStageModel, reranker: Fitted, labelled: LabelledQueries, k: int, in_depth: bool
+) -> dict[str, Any]:
+    """Recall and NDCG at `k`, after and before reranking. `in_depth` adds simple methods, and splits the figures."""
+    graph, links = model.graph, np.column_stack(labelled.answers.tocoo().coords)
+    simple = {"recent popularity": Rising(), "co-citation": CoCitationByAge()} if in_depth else {}
+    found: dict[str, list[np.ndarray]] = {name: [] for name in ("retrieved", "linkstack", *simple)}
+    for chunk in in_chunks(len(labelled.queries)):
+        queries, shift = labelled.queries[chunk], np.array([chunk.start, 0], np.int32)
+        candidates = model.candidates(queries)
+        found["retrieved"].append(candidates.pairs + shift)
+        found["linkstack"].append(model.lists(queries, reranker, k, found=candidates).pairs + shift)
+        for name, method in simple.items():
+            found[name].append(retrieve(graph, [method], queries, k).pairs + shift)
+    lists = {name: np.vstack(parts) for name, parts in found.items()}
+    retrieved = lists.pop("retrieved")
+    figures = {
+        **list_quality(lists["linkstack"], links, k),
+        "before_reranking": list_quality(retrieved, links, k),
+        "recall_of_all_candidates": list_quality(retrieved, links, max(k, model.count))["recall"],
+    }
+    return figures | (_in_depth(graph, labelled, lists, links, k) if in_depth else {})
+
+
+def list_quality(listed: np.ndarray, links: np.ndarray, k: int) -> dict[str, float]:
+    """Recall, its standard error and NDCG, as means over the authors of `links`.
+
+    `listed` are the recommended pairs, by author and then best first.
+    """
+    authors, recalls, gains = quality_by_author(listed, links, k)
+    error = recalls.std() / max(len(authors) - 1, 1) ** 0.5
+    return {"recall": float(recalls.mean()), "recall_error": float(error), "ndcg": float(gains.mean())}
+
+
+def quality_by_author(listed: np.ndarray, links: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The authors of `links`, and each one's recall and NDCG."""
+    authors, wanted = np.unique(links[:, 0], return_counts=True)
+    places = places_in_list(listed[:, 0])
+    hits = is_among(listed, links) & (places <= k)
+    row = np.searchsorted(authors, listed[hits, 0])
+    gains = 1 / np.log2(np.arange(k) + 2)
+    ideal = np.cumsum(gains)[np.minimum(wanted, k) - 1]
+    found, gained = (np.bincount(row, weights, len(authors)) for weights in (None, gains[places[hits] - 1]))
+    return authors, found / wanted, gained / ideal
+
+
+def _in_depth(
+    graph: Graph, labelled: LabelledQueries, lists: dict[str, np.ndarray], links: np.ndarray, k: int
+) -> dict[str, Any]:
+    def split(bands: dict[str, np.ndarray]) -> dict[str, Any]:
+        return {name: compared(links[within]) for name, within in bands.items() if within.any()}
+
+    def compared(some: np.ndarray) -> dict[str, Any]:
+        methods = {name: list_quality(listed, some, k) for name, listed in lists.items()}
+        return {"lists": len(np.unique(some[:, 0])), "methods": methods}
+
+    time, papers = timeline_of(graph), lists["linkstack"][:, 1]
+    ages = np.where(time.is_dated, time.ages, np.nan)
+    cited = (degrees(graph.history)[labelled.queries.author] + degrees(labelled.queries.references))[links[:, 0]]
+    age, times_listed = ages[links[:, 1]], np.bincount(papers, minlength=1)
+    by_age = {name: (age >= low) & (age < high) for name, (low, high) in AGES.items()} | {"no date": np.isnan(age)}
+    return {
+        "methods": compared(links)["methods"],
+        "by_age": split(by_age),
+        "by_history": split({name: (cited >= low) & (cited < high) for name, (low, high) in HISTORIES.items()}),
+        "coverage": {
+            "papers": int(np.count_nonzero(times_listed)),
+            "catalogue": graph.n_papers - 1,
+            "commonest_share": float(times_listed.max() / len(labelled.queries)),
+            "median_age": float(np.nanmedian(ages[papers])) if time.is_dated[papers].any() else None,
+        },
+    }

@@ -1,0 +1,107 @@
+"""Read a finished run, and lay its cards out as a page."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from linkstack.common.matrices import degrees
+from linkstack.common.report.cards import time_per_rule
+from linkstack.common.report.page import card, table, write_page
+from linkstack.common.store.arrays import Stored, Subset, Table
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import FilePath, load_record
+from linkstack.recommend.recommender import Recommender
+from linkstack.recommend.saved_models import SavedModels
+from linkstack.evaluation.report.accuracy import accuracy_cards, degree_cards
+from linkstack.evaluation.report.backtest import backtest_cards
+from linkstack.evaluation.report.columns import drift_cards, importance_card, read_rows, sample_of
+from linkstack.evaluation.report.data import TestRows, data_cards
+from linkstack.evaluation.report.headline import headline
+from linkstack.evaluation.report.lists import list_cards
+from linkstack.evaluation.report.models import model_cards
+from linkstack.scoring.scorer import Scorer
+from linkstack.scoring.validation import Validation
+
+
+def write_report(
+    path: FilePath, files: Mapping[str, Any], title: str, ratios: list[float], about: Mapping[str, Any]
+) -> None:
+    """Write the page from the inputs of rule `write_report`. `about` has the components, settings and version."""
+    work = Path(files["scorer"]).parent
+    recommender = Recommender(SavedModels(work))
+    graph, validation = recommender.models.corpus("authors").graph, Validation(files, known_first=False)
+    scores = validation.load_scores(files["scores"])
+    metrics, quality = load_record(files["metrics"]), load_record(files["list_metrics"])
+    test = _test_rows(CachedDataset(files["dataset"]), files) if files["test"] else None
+    sections = {
+        "Data": data_cards(graph, test, metrics, quality["warnings"]),
+        "Accuracy": accuracy_cards(validation, scores, pd.read_csv(files["ablation"]), ratios),
+        "Models": model_cards(pd.read_csv(files["stage1"]), _comparison(files)),
+        "Where it fails": degree_cards(validation, scores, _node_degrees(validation, files)),
+        "Blocks and drift": _column_cards(validation, scores, test, files),
+        "Reading lists": list_cards(recommender, quality),
+        "This run": _about_cards(about),
+        "Time": time_per_rule([work.parent / "logs", work / "logs"]),
+    }
+    if "methods" in quality:
+        sections = {"Backtest": backtest_cards(quality), **sections}
+    lead, figures = headline(metrics, quality, list(map(load_record, files["test_links"])))
+    write_page(path, title, figures, sections, lead)
+
+
+def _comparison(files: Mapping[str, Any]) -> dict[str, Any] | None:
+    """What the target `compare` last wrote, unless that was of other data."""
+    found = [load_record(path) for path in files["comparison"]]
+    return found[0] if found and found[0]["dataset"] == load_record(files["dataset"])["fingerprint"] else None
+
+
+def _about_cards(about: Mapping[str, Any]) -> list[Markup]:
+    shown = {key: json.dumps(value, ensure_ascii=False) for key, value in about["settings"].items()}
+    return [
+        card("Components", table(pd.DataFrame(about["components"])), wide=True),
+        card(
+            f"Settings, for linkstack {about['version']}",
+            table(pd.DataFrame(shown.items(), columns=["key", "value"])),
+            wide=True,
+        ),
+    ]
+
+
+def _test_rows(whole: CachedDataset, files: Mapping[str, Any]) -> TestRows:
+    pairs, rows, known, scores = files["test"]
+    listing = whole.stored(rows, pairs=whole.stored(pairs).fingerprint)
+    known, scores = (Stored(path, rows=listing.fingerprint).values for path in (known, scores))
+    return TestRows(whole.stored(pairs).values[listing.values], known, scores)
+
+
+def _node_degrees(validation: Validation, files: Mapping[str, Any]) -> np.ndarray:
+    found = []
+    for cached, path in zip(validation.snapshots, files["pairs"], strict=True):
+        graph, (authors, papers) = cached.load(), cached.stored(path).values.T
+        found.append(np.column_stack([degrees(graph.history)[authors], degrees(graph.readers)[papers]]))
+    return np.vstack(found)
+
+
+def _column_cards(
+    validation: Validation, scores: np.ndarray, test: TestRows | None, files: Mapping[str, Any]
+) -> list[Markup]:
+    first_mask, size = validation.table(0, files["columns"]), len(Stored(files["pairs"][0]))
+    places = first_mask.places[first_mask.places < size]  # any further non-links come last
+    chosen = sample_of(~validation.known[places])
+    rows, labels = read_rows(first_mask, chosen), validation.labels[places][chosen]
+    cards = [importance_card(Scorer.load(files["scorer"]).stage, rows, labels, first_mask.columns)]
+    if test and not test.known.all():
+        pairs, listing = map(Stored, files["test"][:2])
+        unseen = np.zeros(len(pairs), dtype=bool)
+        unseen[listing.values[~test.known]] = True
+        subset = Subset.load(files["test_open"][0], pairs.fingerprint) if files["test_open"] else None
+        columns = Table(files["test_columns"], subset, pairs=pairs.fingerprint)
+        test_rows = read_rows(columns, sample_of(unseen[columns.places]))
+        both = {"validation": scores[~validation.known], "test": test.scores[~test.known]}
+        cards += drift_cards({"validation": rows, "test": test_rows}, both, first_mask.columns)
+    return cards

@@ -1,0 +1,153 @@
+"""The few nodes that speak most for a pair, each described on its own, for the neural stacker to attend over.
+
+They are the author's papers most like the paper, and the paper's readers and citation neighbours
+most like the author. A column is named `set[slot].trait`.
+"""
+
+import numpy as np
+
+from linkstack.common.matrices import degrees
+from linkstack.common.store.arrays import Columns
+from linkstack.embeddings.interface import Models
+from linkstack.features.interface import Block
+from linkstack.graph import Graph
+from linkstack.graph.content import content_embeddings
+from linkstack.graph.kernels import row_dots
+from linkstack.graph.paths import Batch, by_author, hop
+from linkstack.graph.peers import find_peers
+from linkstack.graph.recency import recency
+from linkstack.graph.similarity import (
+    directions,
+    likeness_to_history,
+    likeness_to_neighbours,
+    likeness_to_readers,
+)
+from linkstack.graph.works import infer_works
+
+SLOTS = {"history": 10, "readers": 6, "neighbours": 6}
+PEERS_PAPERS = 2000
+SHARED = ("lightgcn", "low_pass")
+ONE_END = ("low_pass", "smoothed")  # in these, a witness is compared only with the end that it is not linked to
+
+
+class Witnesses(Block):
+    """The 10 papers of the history, 6 readers and 6 citation neighbours closest to the other side, one by one."""
+
+    name = "witnesses"
+    reads = ("spectral",)
+    sets = True
+    outputs = ("{history,readers,neighbours}[*].*",)
+
+    def jobs(self, models: Models) -> dict[str, list[str]]:
+        """It also reads LightGCN and `low_pass`, if other blocks have them fitted anyway."""
+        shared = [model.main for name, model in models.items() if name in SHARED and model.runs()]
+        return {self.name: [models["spectral"].main, *shared]}
+
+    def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
+        embeddings = self.embeddings
+        spectral = directions(graph, embeddings["spectral"])
+        closest = {
+            "history": likeness_to_history(graph, spectral[graph.n_authors :], pairs).closest,
+            "readers": likeness_to_readers(graph, spectral[: graph.n_authors], pairs).closest,
+            "neighbours": likeness_to_neighbours(graph, spectral, pairs).closest,
+        }
+        # An empty slot holds the last node, which has no edges.
+        nodes = {name: closest[name][:, :slots] for name, slots in SLOTS.items()}
+        present = {name: found >= 0 for name, found in nodes.items()}
+        nodes = {
+            name: found % (graph.n_authors if name == "readers" else graph.n_papers) for name, found in nodes.items()
+        }
+
+        if graph.has("vectors"):
+            content = content_embeddings(graph)
+            embeddings = embeddings | {"content": content["own"], "smoothed": content["smoothed"]}
+        traits = _path_traits(graph, pairs, nodes)
+        for name, found in nodes.items():
+            traits[name] |= _own_traits(graph, name, found) | _ties_to_the_paper(graph, name, pairs[:, 1], found)
+            traits[name] |= _cosines(graph, name, embeddings, pairs, found)
+        return {
+            f"{name}[{slot}].{trait}": values[:, slot]
+            for name, slots in SLOTS.items()
+            for slot in range(slots)
+            for trait, values in {"present": present[name], **traits[name]}.items()
+        }
+
+
+def _own_traits(graph: Graph, name: str, nodes: np.ndarray) -> Columns:
+    if name == "readers":
+        return {"papers": degrees(graph.history)[nodes]}
+    return {
+        "readers": degrees(graph.readers)[nodes],
+        "references": degrees(graph.cites)[nodes],
+        "citations": degrees(graph.cited_by)[nodes],
+        "recency": recency(graph)[nodes],
+    }
+
+
+def _ties_to_the_paper(graph: Graph, name: str, papers: np.ndarray, nodes: np.ndarray) -> Columns:
+    """Counts of the paths of two steps between each witness and the pair's paper."""
+    slots = Batch.of_rows(len(papers), np.column_stack([np.arange(nodes.size) // nodes.shape[1], nodes.ravel()]))
+    if name == "readers":
+        found = {
+            "neighbours_read": slots.through(graph.neighbours[papers], graph.history),
+            "in_own_work": slots.through(graph.cited_by[papers], infer_works(graph).written),
+        }
+    else:
+        neighbours = graph.neighbours[papers]
+        found = {
+            "shared_readers": slots.through(graph.readers[papers], graph.readers),
+            "shared_neighbours": slots.through(neighbours, graph.neighbours),
+            "co_cited": slots.through(graph.cited_by[papers], graph.cited_by),
+        } | ({"is_neighbour": slots.at(neighbours)} if name == "history" else {})
+    return {trait: values.reshape(nodes.shape) for trait, values in found.items()}
+
+
+def _cosines(
+    graph: Graph, name: str, embeddings: dict[str, np.ndarray], pairs: np.ndarray, nodes: np.ndarray
+) -> Columns:
+    nodes, far_end = nodes + (0 if name == "readers" else graph.n_authors), "paper" if name == "history" else "author"
+    ends = {"author": pairs[:, 0], "paper": pairs[:, 1] + graph.n_authors}
+    found = {}
+    for model, embedding in embeddings.items():
+        unit = directions(graph, embedding)
+        for end in [far_end] if model in ONE_END else ends:
+            dots = row_dots(unit, np.repeat(ends[end], nodes.shape[1]), unit, nodes.ravel())
+            found[f"{model}_to_{end}"] = dots.reshape(nodes.shape)
+    return found
+
+
+def _path_traits(graph: Graph, pairs: np.ndarray, nodes: dict[str, np.ndarray]) -> dict[str, Columns]:
+    """How each witness is tied to the author."""
+    peers, works = find_peers(graph), infer_works(graph)
+
+    def read(batch: Batch) -> Columns:
+        authors = batch.authors
+        own, written = graph.history[authors], works.written[authors]
+        about_papers = {
+            "read_by_peers": hop(peers.shares[authors], graph.history, PEERS_PAPERS),
+            "in_own_work": hop(written, graph.cites),
+        }
+        ties = {
+            "history": about_papers,
+            "neighbours": about_papers | {"read": own, "written": written, "references_read": hop(own, graph.cited_by)},
+            "readers": {
+                "cosine": peers.cosines(authors),
+                "ridge": peers.ridge[authors],
+                "coauthor": graph.coauthors[authors],
+                "cowriter": hop(written, works.writers),
+            },
+        }
+        return {
+            f"{name}.{trait}": batch.at(rows, nodes[name][batch.span])
+            for name, traits in ties.items()
+            for trait, rows in traits.items()
+        }
+
+    found: dict[str, Columns] = {name: {} for name in nodes}
+    for key, values in by_author(pairs, read).items():
+        name, trait = key.split(".")
+        found[name][trait] = values
+    neighbours = nodes["neighbours"]
+    cited = graph.cites[np.repeat(pairs[:, 1], neighbours.shape[1]), neighbours.ravel()]
+    found["neighbours"]["cited_by_the_paper"] = cited.reshape(neighbours.shape)
+    return found

@@ -1,0 +1,48 @@
+"""The papers' own vectors as embeddings of authors and papers, cut down to their main components."""
+
+import numpy as np
+
+from linkstack.common.matrices import degrees, row_normalised, unit_rows
+from linkstack.graph import Graph, once_per_graph
+
+DIM = 96
+SAMPLE = 20_000
+
+
+@once_per_graph
+def content_embeddings(graph: Graph) -> dict[str, np.ndarray]:
+    """Make two embeddings from the papers' vectors, each with a row for every author and then every paper.
+
+    `own` has each paper's vector. `smoothed` adds its neighbours' and readers', which fills in for a missing one.
+    """
+    papers = unit_rows(_main_components(graph.load_vectors()))
+    authors = unit_rows(graph.link_weights @ papers)
+    smoothed = unit_rows(
+        papers + 2 * (row_normalised(graph.neighbours) @ papers) + row_normalised(graph.readers) @ authors
+    )
+    return {
+        "own": np.vstack([authors, papers]),
+        "smoothed": np.vstack([unit_rows(graph.link_weights @ smoothed), smoothed]),
+    }
+
+
+@once_per_graph
+def filled_vectors(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """The papers' vectors at length 1, and which have their own. Any other gets the mean of the papers that cite it."""
+    has_own = np.asarray(graph.vectors.any(axis=1))
+    if not degrees(graph.cited_by)[~has_own].any():
+        return graph.vectors, has_own
+    vectors = graph.vectors.copy()
+    vectors[~has_own] = unit_rows(graph.cited_by[~has_own] @ graph.vectors)
+    return vectors, has_own
+
+
+def _main_components(vectors: np.ndarray) -> np.ndarray:
+    """Of the vectors' directions, about their mean. An all-zero vector stays zero."""
+    sample = unit_rows(vectors[:: max(1, len(vectors) // SAMPLE)])
+    sample = sample[sample.any(axis=1)]
+    mean = sample.sum(axis=0) / max(len(sample), 1)
+    sample -= mean
+    axes = np.linalg.eigh(sample.T @ sample)[1][:, -DIM:]
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return vectors @ axes - lengths[:, None] * (mean @ axes)

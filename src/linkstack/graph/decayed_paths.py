@@ -1,0 +1,163 @@
+"""The short trails from a query to papers, with each step weighted by its age.
+
+A query starts from a few sets of papers, its seeds, and the same trails lead on from each. Every step is pruned,
+so a query costs about the same in a collection of any size.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkstack.common.matrices import Sparse, inverse, row_maxima, scaled, unit_rows, with_entries
+from linkstack.graph.content import filled_vectors
+from linkstack.graph.nearest import nearest
+from linkstack.graph.paths import hop, strongest
+from linkstack.graph.peers import without_self
+from linkstack.graph.queries import Queries, once_per_queries
+from linkstack.graph.relations import Graph
+from linkstack.graph.ridge import ridge_weights
+from linkstack.graph.timeline import Timeline, timeline_of
+from linkstack.graph.words import word_index
+
+MOST_SEEDS, SIMILAR_WORKS, SIMILAR_TEXTS, PEOPLE, ENDS = 150, 150, 60, 60, 4000
+SEEDS = ("given", "recent", "past", "own", "text")
+TRAILS = (
+    "direct",  # the seeds themselves
+    "references",  # what they cite
+    "coupled",  # the works that cite them
+    "co_cited",  # what the closest and latest of those works cite
+    "co_cited_ever",  # the same, with less regard for their age
+    "goes_with",  # how often a work that cites a seed cites it too
+    "co_cited_closest",  # what the very closest works cite
+    "followers",  # the works that cite what is co-cited
+    "authors_wrote",  # the works of the seeds' authors
+    "peers_cite",  # what those who cite the seeds cited lately
+    "peers_wrote",  # and what they wrote
+)
+Trails = dict[str, Sparse]  # each has a row for each query, and a column for each paper
+
+
+class Text(NamedTuple):
+    """How a draft's text compares with the papers'."""
+
+    by_words: Sparse
+    by_vector: Sparse
+    vectors: np.ndarray  # the draft's own, or else the mean of the papers that share most words with it
+
+
+@once_per_queries
+def text_of(graph: Graph, queries: Queries) -> Text:
+    """Compare each query's text with the papers. Where it has none, all is zero."""
+    nothing = Sparse((len(queries), graph.n_papers), dtype=np.float32)
+    by_words = word_index(graph).cosines(queries.words, ENDS // 4) if queries.words.nnz else nothing
+    own = queries.vectors if queries.vectors.shape[1] else _sharpened(by_words, 3, 10) @ graph.vectors
+    if not own.any():
+        return Text(by_words, nothing, own)
+    by_vector = nearest(graph, filled_vectors(graph)[0], unit_rows(own), SIMILAR_TEXTS, None)
+    return Text(by_words, _positive(by_vector), unit_rows(own))
+
+
+@once_per_queries
+def seeds_of(graph: Graph, queries: Queries) -> Trails:
+    """What each query cites, what its authors cited lately and ever, what they wrote, and what its text is like."""
+    time, text = timeline_of(graph), text_of(graph, queries)
+    alike = _sharpened(text.by_words, 2, SIMILAR_TEXTS) + _sharpened(text.by_vector, 8, SIMILAR_TEXTS) / 2
+    own, recent, past = (
+        hop(queries.authors, edges, ENDS) for edges in (time.works, time.recent_links, time.past_links)
+    )
+    return dict(zip(SEEDS, [queries.references, recent, past, own, alike], strict=True))
+
+
+@once_per_queries
+def trails_of(graph: Graph, queries: Queries) -> Trails:
+    """Every trail, named SEED_TRAIL, and those that join several seeds or lead through the authors' team."""
+    time, seeds = timeline_of(graph), seeds_of(graph, queries)
+    trails = {
+        f"{name}_{trail}": rows for name, seed in seeds.items() for trail, rows in _from(graph, queries, seed).items()
+    }
+    together = hop(seeds["own"], time.writers, ENDS) + 0.05 * hop(queries.authors, graph.coauthors, ENDS)
+    team = strongest(without_self(together, queries.itself), PEOPLE)
+    trails |= {"team_cites": hop(team, time.recent_links, ENDS), "team_wrote": hop(team, time.works, ENDS)}
+    return trails | _of_like_works(time, trails) | _by_ridge(time, trails)
+
+
+@once_per_queries
+def topics_of(graph: Graph, queries: Queries) -> dict[str, np.ndarray]:
+    """Each query's vectors at length 1: its draft's, and the means of three of its sets of seeds."""
+    seeds, vectors = seeds_of(graph, queries), filled_vectors(graph)[0]
+    means = {name: unit_rows(seeds[name] @ vectors) for name in ("given", "recent", "own")}
+    return {"draft": text_of(graph, queries).vectors, **means}
+
+
+def joined(trails: Trails, weights: Mapping[str, float], keep: int = ENDS) -> Sparse:
+    """The weighted sum of some trails, after each row of each is scaled to a highest entry of 1."""
+    weights = {name: weight for name, weight in weights.items() if trails[name].nnz} or weights
+    shares = [sp.diags_array(weight * inverse(row_maxima(trails[name]))) for name, weight in weights.items()]
+    return hop(sp.hstack(shares, format="csr"), sp.vstack([trails[name] for name in weights], format="csr"), keep)
+
+
+def _from(graph: Graph, queries: Queries, seed: Sparse) -> Trails:
+    if not seed.nnz:
+        return dict.fromkeys(TRAILS, seed)
+    time = timeline_of(graph)
+    telling = strongest(scaled(seed, columns=time.rarity), MOST_SEEDS)
+    coupled = hop(telling, time.citers, ENDS)
+    squared = with_entries(coupled, coupled.data**2)
+    if (queries.itself < graph.n_authors - 1).any():  # one's own works would crowd out the others
+        squared = _positive(squared - squared.multiply(graph.wrote[queries.itself]))
+    lately, ever = (strongest(scaled(squared, columns=ages), SIMILAR_WORKS) for ages in (time.fast, time.slow))
+    co_cited = hop(lately, time.references, ENDS)
+    authors = without_self(hop(strongest(seed, MOST_SEEDS), time.writers, PEOPLE), queries.itself)
+    peers = _sharpened(without_self(hop(telling, time.readers, PEOPLE), queries.itself), 2, PEOPLE)
+    found = [
+        seed,
+        hop(strongest(seed, MOST_SEEDS), time.references, ENDS),
+        coupled,
+        co_cited,
+        hop(ever, time.references, ENDS),
+        hop(hop(strongest(seed, MOST_SEEDS), time.citer_shares, 2 * SIMILAR_WORKS), time.cites, ENDS),
+        hop(_sharpened(ever, 2, 20), time.cites, ENDS),
+        hop(strongest(scaled(co_cited, columns=time.rarity), PEOPLE), time.citers, ENDS),
+        hop(authors, time.works, ENDS),
+        hop(peers, time.recent_links, ENDS),
+        hop(peers, time.works, ENDS),
+    ]
+    return dict(zip(TRAILS, found, strict=True))
+
+
+def _of_like_works(time: Timeline, trails: Trails) -> Trails:
+    """What the works cite that are like a draft in several ways. People reuse their own lists, and their team's."""
+    alike = joined(trails, {"given_coupled": 1, "text_direct": 0.5})
+    overall = joined(trails, {"given_coupled": 1, "text_direct": 0.6, "given_followers": 0.5, "recent_coupled": 0.3})
+    closest = _sharpened(scaled(overall, columns=np.sqrt(time.slow)), 4, SIMILAR_WORKS)
+    return {
+        "own_alike_cite": hop(alike.multiply(trails["own_direct"]).power(2), time.cites, ENDS),
+        "team_alike_cite": hop(alike.multiply(trails["team_wrote"].sign()).power(2), time.cites, ENDS),
+        "all_alike_cite": hop(closest, time.references, ENDS),
+    }
+
+
+def _by_ridge(time: Timeline, trails: Trails) -> Trails:
+    """Co-citation in which a work may also count against its references. A hop takes no negative weight, so two do."""
+    found = {}
+    for seed in ("given", "recent"):
+        near = strongest(scaled(trails[f"{seed}_coupled"], columns=time.slow), SIMILAR_WORKS)
+        weights = ridge_weights(scaled(near, columns=1 / time.slow), time.references, time.rarity)
+        for side, sign in (("for", 1), ("against", -1)):
+            found[f"{seed}_ridge_{side}"] = hop(_positive(sign * weights), time.references, ENDS)
+    return found
+
+
+def _sharpened(rows: Sparse, power: int, keep: int) -> Sparse:
+    """Each row's `keep` highest entries, as shares of the highest, to a power."""
+    best = strongest(rows, keep)
+    best = scaled(best, rows=inverse(row_maxima(best)))
+    return with_entries(best, best.data**power)
+
+
+def _positive(rows: Sparse) -> Sparse:
+    positive = with_entries(rows, rows.data.clip(min=0))
+    positive.eliminate_zeros()
+    return positive

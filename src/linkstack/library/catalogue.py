@@ -1,0 +1,215 @@
+"""Look up a data folder's papers and people, by what a user's library or command line says of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote, quote_plus
+
+from linkstack.library.cleaning import ONLY_A_DOI, doi_in, one_line
+from linkstack.library.matching.finding import Finder
+from linkstack.library.tables import as_work
+from linkstack.library.formats.files import OtherFormatError
+from linkstack.library.formats.tables import rows_of
+from linkstack.library.matching.names import DBLP_NUMBER, as_shown, spelling_of
+from linkstack.library.matching.namesakes import one_person_called
+from linkstack.library.paper_table import PaperTable
+from linkstack.library.works import Person, Work
+from linkstack.common.store.files import load_record
+from linkstack.common.store.spreadsheets import from_text_cell
+from linkstack.common.store.transactions import STATE
+
+ARXIV = re.compile(r"(?i)(?:arxiv:)?([a-z-]+(?:\.[a-z]{2})?/\d{7})|arxiv:(\d{4}\.\d{4,5})")
+FORMER_IDS = Path(STATE, "former_ids.json")
+FIRST = " (1)"  # tells the person whose id is a bare name from their namesakes
+
+
+class Catalogue:
+    """What a data folder says of its papers and people. One that no import wrote may say little."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each author's name by their id. Without an authors.csv, the ids are the names."""
+        listed = {from_text_cell(row.get("author", "")): row.get("name", "") for row in self._rows("authors.csv")}
+        return {id: as_shown(one_line(from_text_cell(listed.get(id) or id))) for id in listed or self.written_by}
+
+    @cached_property
+    def written_by(self) -> dict[str, list[str]]:
+        """Each author's papers, by ids."""
+        papers = defaultdict(list)
+        for row in self._rows("wrote.csv"):
+            papers[from_text_cell(row.get("author", ""))].append(from_text_cell(row.get("paper", "")))
+        return dict(papers)
+
+    @cached_property
+    def authors_of(self) -> dict[str, list[str]]:
+        """The reverse."""
+        authors = defaultdict(list)
+        for author, papers in self.written_by.items():
+            for paper in papers:
+                authors[paper].append(author)
+        return dict(authors)
+
+    @cached_property
+    def former_ids(self) -> dict[str, dict[str, str]]:
+        """For `author` and `paper`: today's id for each one that an update has done away with."""
+        stored = load_record(self.folder / FORMER_IDS) if (self.folder / FORMER_IDS).is_file() else {}
+        return {side: stored.get(side, {}) for side in ("author", "paper")}
+
+    @cached_property
+    def finder(self) -> Finder:
+        """It looks papers up by their descriptions."""
+        return Finder(self._papers, self.work)
+
+    def read_now(self) -> None:
+        """Read the tables, so that a later change to them does not mix with what is known."""
+        _ = self.names, self._papers, self.former_ids
+
+    def author_id(self, wanted: str) -> str:
+        """The id of the one author who has this id or name. The `InputError` otherwise lists the candidates."""
+        if not self.names or (wanted in self.names and not self._is_a_shared_name(wanted)):
+            return wanted
+        if self._is_a_shared_name(wanted.removesuffix(FIRST)) and wanted.endswith(FIRST):
+            return wanted.removesuffix(FIRST)
+        if heir := self.heir_of(wanted):
+            return heir
+        names = {id + FIRST if id == wanted else id: name for id, name in self.names.items()}
+        found = one_person_called(wanted, names, self._works_by)
+        return found if found in self.names else wanted
+
+    def heir_of(self, author: str) -> str:
+        """Today's id for one that an update has done away with, unless that is now someone else's name too."""
+        heir = self.former_ids["author"].get(author, "") if author not in self.names else ""
+        return heir if heir and set(self._bearers(author)) <= {heir} else ""
+
+    def listed(self) -> list[str]:
+        """The ids of the table of papers, in its order."""
+        return self._papers.ids.tolist()
+
+    def every_id(self) -> set[str]:
+        """Those of the papers that are listed or wanted, or else of those that are linked."""
+        papers = [*self.listed(), *(from_text_cell(row.get("paper", "")) for row in self._rows("wanted.csv"))]
+        return set(papers or (row.get("paper", "") for row in self._rows("bipartite_train_ann.txt")))
+
+    def has(self, paper: str) -> bool:
+        """Whether this is a paper's id today."""
+        return paper in self._papers or paper in self._every_id
+
+    def unchanged_since(self, before: "Catalogue") -> set[str]:
+        """The ids of the papers that an earlier catalogue listed just as this one does."""
+        return set(self._papers.same_rows(before._papers, ["title", "doi", "date", "authors", "volume", "page"]))
+
+    def wording(self, paper: str) -> str:
+        """How a work is most often cited, if it is known only from references."""
+        return from_text_cell(self._papers.row(paper).get("cited_as", ""))
+
+    def work(self, paper: str) -> Work:
+        """All that is known of one paper, which may be no more than its id."""
+        paper = from_text_cell(paper)
+        work = as_work(row := self._papers.row(paper))
+        work.doi = work.doi or (doi_in(paper) if ONLY_A_DOI.fullmatch(paper) else "")
+        if not (work.title or work.venue or work.authors):  # a reference that could not be taken apart
+            work.venue = from_text_cell(row.get("cited_as", ""))
+        for name in ("title", "abstract", "doi", "venue", "volume", "page", "last_page"):
+            setattr(work, name, one_line(getattr(work, name)))
+        work.authors = [Person(DBLP_NUMBER.sub("", one_line(person.name))) for person in work.authors]
+        if paper in self._papers and "authors" not in row:
+            work.authors = [Person(self.names.get(id, id)) for id in self.authors_of.get(paper, ())]
+        return work
+
+    def ids_of(self, entries: Iterable[Work]) -> list[list[str]]:
+        """For each entry of a library, the ids that it may have in the data, the likeliest first."""
+        return self.finder.ids_of(entries)
+
+    def known_ids(self, entries: Iterable[Work]) -> list[str]:
+        """For each entry of a library, its id in the data, or nothing."""
+        return [next(filter(None, map(self.paper_id, ids)), "") for ids in self.ids_of(entries)]
+
+    def ids_now(self, works: Sequence[Work]) -> list[str]:
+        """The same for works that `work` gave earlier. Unless another paper surely is one, it keeps its id."""
+        own = [work.ids.get("paper", "") for work in works]
+        return [
+            id and (found or (id if self.finder.may_be(work, id) else ""))
+            for work, id, found in zip(works, own, self.finder.again(works), strict=True)
+        ]
+
+    def paper_id(self, given: str) -> str:
+        """That of the paper which has this id or DOI, or once had this id. Or nothing."""
+        doi = doi_in(given) if ONLY_A_DOI.fullmatch(given) else ""
+        forms = given, f"https://openalex.org/{given}", doi
+        listed = next((id for id in forms if id in self._papers), self._papers.with_doi(doi))
+        former = self.former_ids["paper"]
+        return listed or next(filter(self.has, forms), "") or next((former[id] for id in forms if id in former), "")
+
+    def _is_a_shared_name(self, id: str) -> bool:
+        return self.names.get(id) == id and not any(map(str.isdigit, id)) and len(self._bearers(id)) > 1
+
+    def _bearers(self, name: str) -> list[str]:
+        """The ids of those who have just this name."""
+        return self._by_spelling.get(spelling_of(name), [])
+
+    @cached_property
+    def _by_spelling(self) -> dict[tuple[str, ...], list[str]]:
+        ids = defaultdict(list)
+        for id, name in self.names.items():
+            ids[spelling_of(name)].append(id)
+        return dict(ids)
+
+    @cached_property
+    def _every_id(self) -> set[str]:
+        return self.every_id()
+
+    @cached_property
+    def _papers(self) -> PaperTable:
+        return PaperTable(self.folder / "papers.csv")
+
+    def _works_by(self, author: str) -> list[str]:
+        papers = self.written_by.get(author if author in self.names else author.removesuffix(FIRST), [])
+        return list(map(described, sorted(map(self.work, papers), key=lambda work: work.date, reverse=True)))
+
+    def _rows(self, name: str) -> Iterable[dict[str, str]]:
+        path = self.folder / name
+        try:
+            return [row for _, row in rows_of(path, ["paper", "author"])] if path.is_file() else []
+        except OtherFormatError:
+            return []
+
+
+def described(work: Work) -> str:
+    """A work's title in quotes, or else its DOI or id, and its year."""
+    if not work.title and (citation := citation_of(work)):
+        return citation
+    name = f"“{work.title}”" if work.title else work.doi or next(iter(work.ids.values()), "")
+    return f"{name} ({work.year})" if work.year else name
+
+
+def citation_of(work: Work) -> str:
+    """`Berg, L. (1999), SEAS 3, p. 4`, for a work with no title. It is empty if too little is known."""
+    if not (work.venue or work.authors):
+        return ""
+    who = " ".join(
+        filter(None, [as_shown(work.authors[0].name) if work.authors else "", f"({work.year})" if work.year else ""])
+    )
+    return ", ".join(filter(None, [who, f"{work.venue} {work.volume}".strip(), work.page and f"p. {work.page}"]))
+
+
+def link_or_search(work: Work) -> str:
+    """Its page, or else a search for it."""
+    words = work.title or " ".join(
+        filter(None, [*(one.name for one in work.authors[:1]), work.date[:4], work.venue, work.volume, work.page])
+    )
+    return link_to(work) or (words and f"https://scholar.google.com/scholar?q={quote_plus(words)}")
+
+
+def link_to(work: Work) -> str:
+    """A work's page, by its DOI, or by its id at OpenAlex or arXiv. It is empty if there is none."""
+    paper = work.ids.get("paper", "")
+    if work.doi:
+        return f"https://doi.org/{quote(work.doi, safe='/():;')}"
+    if found := ARXIV.fullmatch(paper):
+        return f"https://arxiv.org/abs/{found[1] or found[2]}"
+    return paper if re.fullmatch(r"https://openalex\.org/W\d+", paper) else ""

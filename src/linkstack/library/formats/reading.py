@@ -1,0 +1,117 @@
+"""Read works from any files and folders, each by the format that its name shows."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+
+from linkstack.library.formats.checking import Check
+from linkstack.library.tables import is_imported, read_folder
+from linkstack.library.formats.files import OtherFormatError
+from linkstack.library.formats.impostors import refuse_impostor
+from linkstack.library.works import Work
+from linkstack.common.errors import InputError
+from linkstack.common.store.transactions import steady
+
+# By module and name, so that only the libraries that are needed get imported. The first that knows the file reads it.
+WOS, TABLE, OBJECTS = ("wos", "read_wos"), ("tables", "read_table"), ("objects", "read_objects")
+BIBTEX, RIS, DOIS = ("bibtex", "read_bibtex"), ("ris", "read_ris"), ("tables", "read_doi_list")
+MEDLINE, SHEET = ("medline", "read_medline"), ("spreadsheets", "read_spreadsheet")
+READERS = {
+    ".bib": [BIBTEX],
+    ".bibtex": [BIBTEX],
+    ".ris": [RIS],
+    ".csv": [WOS, TABLE, DOIS],
+    ".tsv": [WOS, TABLE],
+    ".ciw": [WOS],
+    ".txt": [WOS, MEDLINE, RIS, BIBTEX, TABLE, DOIS],
+    ".nbib": [MEDLINE],
+    ".xml": [("endnote", "read_endnote")],
+    ".xlsx": [SHEET],
+    ".xls": [SHEET],
+    ".json": [OBJECTS],
+    ".jsonl": [OBJECTS],
+    ".ndjson": [OBJECTS],
+    ".parquet": [OBJECTS],
+    ".gz": [OBJECTS],  # the parts of OpenAlex's snapshot
+}
+NOT_WORKS = ("manifest", "deleted_ids", "merged_ids")  # also in that snapshot
+WHAT_TO_EXPORT = (
+    "Export CSV from Scopus, OpenAlex or Lens, plain text from Web of Science, the format PubMed from PubMed, or "
+    "BibTeX or RIS from anywhere else."
+)
+
+
+@dataclass
+class Reading:
+    """Reads sources, and keeps an account of them."""
+
+    keeps_labels: bool = False  # or else a screener's decisions and notes would be stored with the records
+    files: dict[Path, int] = field(default_factory=dict)  # with their numbers of records
+    skipped: list[str] = field(default_factory=list)  # a sentence for each file
+    doubts: list[str] = field(default_factory=list)  # and for each table that gave less than it may hold
+    empty: int = 0  # records with no id, DOI or title
+
+    def works(self, sources: Iterable[Path]) -> Iterator[Work]:
+        """The records of these files, and of the files in these folders that hold any."""
+        for source in sources:
+            if is_imported(source):
+                with steady(source):
+                    works = list(read_folder(source))
+                yield from self._counted(source, works)
+            elif source.is_dir():
+                yield from self._within(source)
+            elif source.is_file():
+                try:
+                    yield from self._counted(source, read_file(source))
+                except OtherFormatError as error:
+                    raise OtherFormatError(f"{str(error).rstrip('.')}. {WHAT_TO_EXPORT}") from None
+            else:
+                raise InputError(f"{source} is missing")
+
+    def _within(self, folder: Path) -> Iterator[Work]:
+        for path in sorted(folder.rglob("*")):
+            parts = path.relative_to(folder).parts
+            if not path.is_file() or any(part.startswith(".") for part in parts):  # macOS leaves a hidden twin
+                continue
+            try:
+                if any(part.startswith(NOT_WORKS) for part in parts):
+                    raise OtherFormatError(f"{path} is OpenAlex's bookkeeping, and holds no works")
+                yield from self._counted(path, read_file(path))
+            except OtherFormatError as error:
+                self.skipped.append(str(error))
+
+    def _counted(self, path: Path, works: Iterable[Work]) -> Iterator[Work]:
+        check = Check(path)
+        for work in works:
+            if work.ids or work.doi or work.title or (work.authors and work.date and work.venue):
+                check.add(work)
+                work.labels = work.labels if self.keeps_labels else None
+                yield work
+            else:
+                self.empty += 1
+        self.doubts += check.finish()
+        self.files[path] = check.records
+
+
+def read_file(path: Path) -> Iterator[Work]:
+    """The records of one file, which may be gzipped."""
+    inner = Path(path.name.lower().removesuffix(".gz")).suffix
+    if not (readers := READERS.get(inner) or READERS.get(path.suffix.lower())):
+        raise OtherFormatError(f"{path} ends in none of {', '.join(READERS)}")
+    refuse_impostor(path)
+    faults = []
+    for module, name in readers:
+        read: Callable[[Path], Iterator[Work]] = getattr(
+            import_module(f"linkstack.library.formats.{module}"), name
+        )
+        try:
+            yield from read(path)
+            return
+        except OtherFormatError as error:
+            faults.append(error)
+    if inner == ".txt":
+        raise OtherFormatError(
+            f"{path} is not Web of Science's or MEDLINE's text, RIS, BibTeX, a table of works or a list of DOIs"
+        )
+    raise faults[min(1, len(faults) - 1)]

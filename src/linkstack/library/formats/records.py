@@ -1,0 +1,264 @@
+"""One record for each work, under plain names: the rows of a table, or the objects of JSON, CSL's included."""
+
+import ast
+import html
+import re
+from collections.abc import Mapping
+from functools import cache
+from itertools import zip_longest
+from sys import intern
+from typing import Any
+
+from linkstack.library.matching.citations import split_references
+from linkstack.library.cleaning import (
+    ONLY_A_DOI,
+    date_of,
+    doi_in,
+    first_page,
+    is_retracted,
+    last_page,
+    one_line,
+    plain,
+)
+from linkstack.library.formats.labels import SURE_COLUMNS, labels_in
+from linkstack.library.formats.openalex import author_of, is_real, source_and_publisher
+from linkstack.library.kinds import kind_of, venue_of
+from linkstack.library.matching.names import GENERATION, MORE_AUTHORS, as_a_group, as_person, orcid_in
+from linkstack.library.works import Person, Work
+from linkstack.common.read.headers import NO_NUMBER
+from linkstack.common.store.spreadsheets import from_text_cell
+
+# Each field is taken from the first of its names that a record fills, as `plain_name` spells them.
+NAMES = {
+    "id": ("paper", "paper id", "work id", "id"),
+    "doi": ("doi", "item doi", "doi link"),
+    "title": ("title", "article title", "document title", "item title", "paper title", "display name"),
+    "abstract": ("abstract", "abstract note"),
+    "date": (
+        *("date", "publication date", "publicationdate", "date published", "date of publication", "published"),
+        *("year", "publication year", "published year", "pub year", "year published", "early access date"),
+    ),
+    "authors": (
+        *("authors", "author", "author s", "author names", "authors names", "author name"),
+        *("authorships author display name", "authorships raw author name", "contributors", "creators"),
+    ),
+    "author ids": ("author ids", "authorships author id"),
+    "raw names": ("authorships raw author name",),
+    "venue": (
+        *("venue", "journal", "source title", "publication title", "container title", "journal title", "journal book"),
+        *("journal name", "primary location source display name", "primary location display name", "source"),
+    ),
+    "raw venue": ("primary location raw source name",),
+    "publisher": ("publisher", "primary location source host organization name"),
+    "type": (
+        *("item type", "type", "document type", "doctype", "publication type", "content type", "reference type"),
+        *("type crossref", "primary location raw type"),
+    ),
+    "volume": ("volume", "journal volume", "biblio volume"),
+    "page": (
+        *("page", "pages", "pagination", "page start", "start page", "first page", "biblio first page"),
+        *("art no", "article number"),
+    ),
+    "last page": ("last page", "page end", "end page", "biblio last page"),
+    "references": ("references", "cited references", "referenced works", "reference ids"),
+    "updated": ("updated", "updated date"),
+    "retracted": ("retracted", "is retracted"),
+}
+KEYS = (*NAMES["title"][:-1], *NAMES["doi"], "paper")  # a work has one. OpenAlex's people have display names too
+YEARS = tuple(name for name in NAMES["date"] if "year" in name)
+OTHER_IDS = {  # their sources, and a prefix
+    "lens id": ("lens", ""),
+    "ut unique wos id": ("wos", ""),
+    "publication id": ("dimensions", ""),
+    "pmid": ("pubmed", "pmid:"),
+}
+CSL_TYPES = {"article-journal", "paper-conference", "book", "chapter", "thesis", "report", "webpage", "document"}
+IN_THOUSANDS = re.compile(r"\d{1,3}(?:[,. ]\d{3})+")  # as a spreadsheet may show a page
+SUMS = re.compile(r"(?i)(?:grand )?total|sum")  # the row that a spreadsheet adds below a table
+BY_PUBMED = re.compile(r"(?:[^,]+ [A-Z]{1,3}, )+[^,]+ [A-Z]{1,3}\.?")
+BY_DIMENSIONS = re.compile(r"\|([^|]*)\|(pub\.\d+)\|")  # a reference's DOI and id, among its other parts
+BETWEEN_IDS = re.compile(r"\s*(?:;(?!2-)|[|\n]|,\s|,(?=10\.))\s*")  # an old DOI may end in ;2-X
+
+
+def by_plain_names(record: Mapping[str, Any]) -> dict[str, Any]:
+    """A record's filled fields, under names in lower case with spaces between their words."""
+    filled = ((name, value) for name, value in record.items() if value not in (None, "", []) and not _is_gap(value))
+    fields = {plain_name(name): value for name, value in filled}
+    # A column of decisions says something even where it is empty.
+    return fields | {name: "" for name in map(plain_name, record) if name in SURE_COLUMNS and name not in fields}
+
+
+@cache
+def plain_name(name: Any) -> str:
+    """`author s` for `Author(s)`, and `biblio volume` for `biblio.volume`."""
+    return " ".join(re.findall(r"[^\W_]+", str(name).casefold()))
+
+
+def field_of(fields: Mapping[str, Any], name: str) -> Any:
+    """The value of one of `NAMES`, or an empty text."""
+    return next((fields[own] for own in NAMES[name] if own in fields), "")
+
+
+def from_record(fields: Mapping[str, Any], date: str, line: int = 0) -> Work:
+    """A work from what `by_plain_names` gave, and its date."""
+
+    def text(name: str) -> str:
+        value = field_of(fields, name)
+        return _as_text(value[0] if isinstance(value, list) else value)
+
+    def number(name: str) -> str:
+        return re.sub(r"\D", "", given) if IN_THOUSANDS.fullmatch(given := one_line(text(name))) else given
+
+    id = one_line(text("id"))
+    labels = id or text("title"), str(next(iter(fields.values()), ""))  # the first cell may be a service's id
+    if any(map(SUMS.fullmatch, labels)) and not (date or text("authors") or text("doi")):
+        return Work()
+    link = next((str(fields[name]) for name in ("url", "link") if "doi.org/" in str(fields.get(name))), "")
+    link = link or str(fields.get("extra", "")).partition("DOI:")[2]  # where Zotero keeps a chapter's
+    ids = {
+        source: prefix + one_line(_as_text(fields[name]))
+        for name, (source, prefix) in OTHER_IDS.items()
+        if re.search(r"\d", str(fields.get(name, "")))
+    }
+    if id:
+        ids = {"openalex" if id.startswith("https://openalex.org/W") else "paper": id, **ids}
+    is_by_openalex = "authorships author id" in fields or "authorships raw author name" in fields
+    people = _by_openalex(*map(text, ("authors", "raw names", "author ids"))) if is_by_openalex else []
+    has_gaps = not all(map(any, people))
+    people = people or _with_ids(list(map(_person, _people(field_of(fields, "authors")))), text("author ids"))
+    kind = kind_of(*(str(fields[name]) for name in NAMES["type"] if name in fields))
+    source = "" if text("venue") == "Scopus" else plain(text("venue"))
+    source, publisher = source_and_publisher(source, plain(text("raw venue")), plain(text("publisher")))
+    named = [person for person in people if any(person) and not MORE_AUTHORS.fullmatch(person.name)]
+    references = [intern(one_line(reference)) for reference in _references(field_of(fields, "references"))]
+    return Work(
+        ids=ids,
+        doi=doi_in(text("doi")) or doi_in(id if ONLY_A_DOI.fullmatch(id) else link),
+        date=date,
+        title=plain(text("title")),
+        abstract=plain(text("abstract")),
+        authors=named,
+        has_more_authors=has_gaps or any(MORE_AUTHORS.fullmatch(person.name) for person in people),
+        venue=venue_of(kind, plain(text("title")), number("volume"), source, publisher),
+        volume=number("volume"),
+        page=first_page(number("page")),
+        last_page=number("last page") or last_page(text("page")),
+        references=list(filter(is_real, references)),
+        retracted=text("retracted").casefold() in ("true", "1", "yes")
+        or is_retracted(text("title"), str(fields.get("document type", ""))),
+        labels=labels_in(fields, line),
+        type=kind,
+        updated=text("updated").replace(" ", "T") if re.match(r"\d{4}-\d\d", text("updated")) else "",
+    )
+
+
+def is_csl(fields: Mapping[str, Any]) -> bool:
+    """Whether a record is CSL JSON, whose ids are only its library's keys."""
+    return (
+        bool(fields.keys() & {"issued", "container title"})
+        or ("type" in fields and "author" in fields and not fields.keys() & {"paper", "references", "year", "date"})
+        or (str(fields.get("type")) in CSL_TYPES and not fields.keys() & {"authors", "references", "year", "date"})
+    )
+
+
+def from_csl(fields: Mapping[str, Any]) -> Work:
+    """A work from CSL JSON, by what `by_plain_names` gave."""
+    issued = fields.get("issued", {})
+    if isinstance(issued, dict):
+        parts = issued.get("date-parts") or []
+        parts = parts[0] if isinstance(parts, list) and parts and isinstance(parts[0], list) else parts  # some are flat
+        issued = (
+            "-".join(map(str, parts))
+            if isinstance(parts, list) and parts
+            else parts or issued.get("raw") or issued.get("literal")
+        )
+    own = {name: value for name, value in fields.items() if name not in ("id", "source")}
+    if own.get("type") == "article" and "container title" not in own:  # one in a journal is an article-journal
+        own["type"] = "preprint"
+    return from_record(own, date_of(issued))
+
+
+def _is_gap(value: Any) -> bool:
+    return value != value or (isinstance(value, str) and len(value) < 9 and bool(NO_NUMBER.fullmatch(value)))
+
+
+def _as_text(value: Any) -> str:
+    """A whole number may come as a float, and a formula with the apostrophe that a spreadsheet needs."""
+    text = from_text_cell(str(value).strip())
+    if text.startswith('="') and text.endswith('"'):  # as EBSCO keeps a spreadsheet from reading a date
+        text = text[2:-1]
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def _as_list(value: Any) -> list[Any] | None:
+    """pandas writes a list into a cell as Python prints it, or as NumPy does, with no commas."""
+    if isinstance(value, str) and re.fullmatch(r"\[[\d\s]+\]", value):
+        return value[1:-1].split()
+    if isinstance(value, str) and re.fullmatch(r"(?s)\[\s*(?:['\"{\d].*)?\]", value):
+        try:
+            value = ast.literal_eval(re.sub(r"""(?<=['"])\s+(?=['"])""", ",", value))
+        except (ValueError, SyntaxError, MemoryError, RecursionError):
+            return None
+    return [item for item in value if item not in (None, "")] if isinstance(value, list) else None
+
+
+def _people(value: Any) -> list[Any]:
+    if (listed := _as_list(value)) is not None or isinstance(value, dict):
+        return [value] if listed is None else listed
+    text = html.unescape(text) if "&#" in (text := _as_text(value)) or "&amp;" in text else text
+    if len(names := re.split(r"[;|\n]", text)) > 1:  # PubMed has commas between people, and `;` before a group
+        return [one for name in names for one in (name.split(",") if BY_PUBMED.fullmatch(name) else [name])]
+    if text.count(",") == 2 and GENERATION.search(text) and len(text.partition(",")[0].split()) == 1:  # Berg, Al, Jr.
+        return [text]
+    names = re.split(r",? (?:and|&) ", text)
+    pieces = [piece for name in names for piece in name.split(",")]
+    # Commas part people only if each piece is a whole name, unlike in `Berg, L. M.`.
+    whole = all(len(piece.split()) > 1 and re.search(r"\w\w", piece) for piece in pieces)
+    if whole and not (len(pieces) == 2 and re.match(r"(?i)(?:v[ao]n|de[lr]?|d[aiou]s?|l[ae]) ", text)):
+        return pieces
+    if len(names) == 1 and len(pieces) > 2 and len(pieces) % 2 == 0 and "." not in text:  # Berg, Lena, Abe, Ken
+        return list(map(",".join, zip(pieces[::2], pieces[1::2], strict=True)))
+    return [one for name in names for one in re.split(r"(?<=\.), ", name)]
+
+
+def _person(given: Any) -> Person:
+    if not isinstance(given, dict):
+        return as_person(plain(_as_text(given)))
+
+    def part(*keys: str) -> str:
+        return plain(str(next(filter(None, map(given.get, keys)), "")))
+
+    family = " ".join(filter(None, map(part, ("dropping-particle", "non-dropping-particle", "family", "lastName"))))
+    in_parts = ", ".join(filter(None, (family, part("given", "firstName"), part("suffix"))))
+    name = part("name") or as_a_group(part("literal")) or in_parts
+    return Person(name, one_line(_as_text(given.get("id") or "")), orcid_in(part("orcid", "ORCID")))
+
+
+def _with_ids(people: list[Person], cell: str) -> list[Person]:
+    """A table may list the ids beside the names, with a gap for an author who has none."""
+    if not cell or len(ids := re.split(r"\s*[|;]\s*", one_line(cell))) != len(people):
+        return people
+    return [
+        one._replace(id=id) if is_real(id) and not _is_gap(id) else one for one, id in zip(people, ids, strict=True)
+    ]
+
+
+def _by_openalex(*cells: str) -> list[Person]:
+    """From its columns of names, raw names and ids. Each has `|` between authors, and a gap or `None` for no value."""
+    columns = [["" if _is_gap(part.strip()) else plain(part) for part in cell.split("|")] for cell in cells]
+    if len({len(column) for column, cell in zip(columns, cells, strict=True) if cell}) > 1:
+        return []
+    return [author_of(*parts) for parts in zip_longest(*columns, fillvalue="")]
+
+
+def _references(value: Any) -> list[str]:
+    if (listed := _as_list(value)) is not None:
+        named = (item.get("id") or item.get("doi") or "" if isinstance(item, dict) else item for item in listed)
+        return [text for text in map(_as_text, named) if text]
+    text = _as_text(value)
+    if by_dimensions := BY_DIMENSIONS.findall(text):
+        return [doi or id for doi, id in by_dimensions]
+    ids = [id for id in BETWEEN_IDS.split(text) if id]
+    if all(" " not in id for id in ids):
+        return [one for id in ids for one in ([id] if "/" in id else id.split(",")) if one]
+    return text.split() if all(map(ONLY_A_DOI.fullmatch, text.split())) else split_references(text.replace("\n", "; "))

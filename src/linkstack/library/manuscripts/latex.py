@@ -1,0 +1,204 @@
+"""A manuscript in LaTeX."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from linkstack.library.formats.latex import decoded
+from linkstack.library.works import Work
+from linkstack.library.manuscripts.manuscript import ABSTRACT, Manuscript, Paragraph, is_file
+from linkstack.library.manuscripts.tokens import PARAGRAPH_BREAK, Stream, Token, text_of, tokens_of
+from linkstack.library.manuscripts.typed_entries import NEW_BLOCK, typed_entry
+
+# Those of LaTeX, natbib, biblatex, apacite and the publishers' classes.
+CITATION = re.compile(
+    r"(?i)(?:paren|text|auto|foot|smart|super|full|footfull|short|new|no|online|up|mask)?cites?"
+    r"(?:[ptan]|al[pt]|n[pu]m?|anp|author(?:s|np)?|fullauthor|year(?:par|np)?|title|date|url|[tp]alias|ads)?"
+    r"|footcitetext|bibentry|(?:text|block)cquote|[pfsta]?volcite"
+)
+NOTES = re.compile(r"\[[^\[\]]*\]")  # which REVTeX allows among the keys
+HEADINGS = ("part", "chapter", "section", "firstsection", "subsection", "subsubsection", "addchap", "addsec")
+FLOATS = re.compile("figure|table|algorithm")
+NO_TEXT = {  # macros whose arguments are not the paper's words, and how many they have
+    **dict.fromkeys(("label", "ref", "eqref", "pageref", "autoref", "cref", "Cref", "vspace", "hspace", "color"), 1),
+    **dict.fromkeys(("includegraphics", "textcolor", "bibliographystyle", "usepackage", "documentclass"), 1),
+    **dict.fromkeys(("author", "thanks", "affiliation", "address", "email", "titlenote", "tnoteref"), 1),
+    **dict.fromkeys(("keywords", "ccsdesc", "bstctlcite", "bibinfo", "bibfield"), 1),
+    **{"setlength": 2, "newenvironment": 3, "renewenvironment": 3, "soulregister": 2},
+}
+WITHIN_WORDS = re.compile(r"""[`'^"~=.&%$#_]|[cvuHkrlLoOi]|ss|ae|AE|oe|aa|AA|textendash|textemdash""")
+
+
+def read_latex(manuscript: Manuscript) -> None:
+    """Fill it in from its main file, and from those that this includes."""
+    _Reader(manuscript).read()
+
+
+class _Reader:
+    def __init__(self, manuscript: Manuscript) -> None:
+        self.manuscript = manuscript
+        self.section, self.keys, self.text, self.item = "", list[str](), list[Token](), ""
+        self.is_in_abstract = self.is_past_title = False
+        self.actions: dict[str, Callable[[Token], None]] = {
+            **dict.fromkeys(HEADINGS, self._heading),
+            **dict.fromkeys(("title", "Title", "icmltitle"), self._title),
+            **dict.fromkeys(("input", "include", "subfile", "import", "subimport"), self._include),
+            **dict.fromkeys(("bibliography", "addbibresource"), self._bibliography),
+            **dict.fromkeys(NO_TEXT, self._drop),
+            **{"abstract": self._abstract, "bibitem": self._item, "maketitle": self._end_title_page},
+            "par": lambda _: self._end_paragraph(),
+        }
+        self.stream = Stream(self._tokens((manuscript.main,)), self.actions)
+
+    def read(self) -> None:
+        for token in self.stream:
+            if token[:2] == ("end_environment", "document"):
+                self.stream.leave(token.files[-1])
+            if token.kind.endswith("environment"):
+                self._environment(token)
+            elif token.kind == "macro" and token.text in self.actions:
+                self.actions[token.text](token)
+            elif token.kind == "macro" and CITATION.fullmatch(token.text):
+                self._citation(token)
+            elif token.text == PARAGRAPH_BREAK and not self.item:
+                self._end_paragraph()
+            else:
+                self.text.append(token)
+        self._end_paragraph()
+
+    def _tokens(self, files: tuple[Path, ...]) -> list[Token]:
+        return list(tokens_of(self.manuscript.text_of(files[-1]), files))
+
+    def _name(self) -> str:
+        return text_of(self.stream.expanded(self.stream.argument()))
+
+    def _end_paragraph(self) -> None:
+        if self.item:
+            self.manuscript.entries[self.item] = _typed_entry(self.text)
+        elif start := next((token.line for token in self.text if token.kind == "char" and token.text.isalnum()), None):
+            self.manuscript.paragraphs.append(Paragraph(start, self.section, _words(self.text), self.keys))
+        elif self.keys:
+            self.manuscript.paragraphs.append(Paragraph(self.text[0].line, self.section, "", self.keys))
+        self.keys, self.text, self.item = [], [], ""
+
+    def _environment(self, token: Token) -> None:
+        begins, name = token.kind == "begin_environment", token.text
+        if name in ("document", ABSTRACT, "thebibliography") or FLOATS.search(name):
+            self._end_paragraph()
+        if name == ABSTRACT and (self.is_in_abstract or not self.manuscript.abstract):  # a later one is a chapter's
+            self.section, self.is_in_abstract = ABSTRACT if begins else "", begins
+        elif name == "document" and begins and len(token.files) == 1:
+            self._drop_front_matter()
+        elif name == "frontmatter" and not begins:
+            self._end_title_page(token)
+        elif begins and name == "thebibliography":
+            self.stream.argument()
+        elif begins and FLOATS.search(name):
+            self.stream.option()
+        self.text.append(token._replace(kind="char", text=" "))
+
+    def _heading(self, _: Token) -> None:
+        self._end_paragraph()
+        heading = self._phrase()
+        self.section = ABSTRACT if self.is_in_abstract else heading
+
+    def _title(self, _: Token) -> None:
+        """One after the title page is a supplement's."""
+        title = self._phrase()
+        if not (self.is_past_title and self.manuscript.title):
+            self.manuscript.title = title
+
+    def _end_title_page(self, _: Token) -> None:
+        self._drop_front_matter()
+        self.is_past_title = True
+
+    def _drop_front_matter(self) -> None:
+        """What has come so far, outside any section, are settings and addresses."""
+        self._end_paragraph()
+        self.manuscript.paragraphs = [each for each in self.manuscript.paragraphs if each.keys or each.section]
+
+    def _phrase(self) -> str:
+        """The next argument as plain text. What it cites goes to the paragraph that follows."""
+        tokens = list[Token]()
+        outer, self.stream = self.stream, Stream(self.stream.expanded(self.stream.argument()), ())
+        for token in self.stream:
+            if token.kind == "macro" and token.text in (*NO_TEXT, "footnote"):
+                self.stream.argument()
+            elif token.kind == "macro" and CITATION.fullmatch(token.text):
+                self._citation(token)
+            else:
+                tokens.append(token)
+        self.stream = outer
+        return decoded("".join(_spelled(token) for token in tokens))
+
+    def _abstract(self, token: Token) -> None:
+        """Astronomy & Astrophysics has it in five parts."""
+        begin, end = (token._replace(kind=f"{side}_environment") for side in ("begin", "end"))
+        parts = self.stream.argument()
+        while self.stream.is_at("{"):
+            parts += [token._replace(kind="char", text=" "), *self.stream.argument()]
+        self.stream.put_back([begin, *parts, end])
+
+    def _citation(self, token: Token) -> None:
+        """biblatex's `cites` take several groups of keys, after notes in round brackets. apacite has notes in <>."""
+        are_several = token.text.endswith("cites")
+        while self.stream.option("()" if are_several else "<>") is not None:
+            pass
+        if token.text.endswith("volcite"):
+            self.stream.argument()
+        while any(map(self.stream.is_at, "{[*")):  # or else the macro is only being named
+            keys = (key.strip().lstrip("*") for key in NOTES.sub("", self._name()).split(","))
+            self.keys += [key for key in keys if key and not key.startswith("#")]
+            if not are_several:
+                break
+        self.text.append(token._replace(kind="char", text=" "))
+
+    def _drop(self, token: Token) -> None:
+        for _ in range(NO_TEXT[token.text]):
+            self.stream.argument()
+
+    def _include(self, token: Token) -> None:
+        """TeX looks beside the main file. The packages `import` and `subfiles` also look beside the including one."""
+        folder = self._name() if token.text.endswith("import") else ""
+        name = text_of(self.stream.expanded(self.stream.word())).strip('"')
+        folders = [self.manuscript.main.parent, token.line.file.parent][:: -1 if token.text[:3] == "sub" else 1]
+        paths = [each / folder / f"{name}{ending}" for each in folders for ending in (".tex", "")]
+        if path := self.manuscript.included(name, paths, token.line, token.files):
+            gap = token._replace(kind="char", text=" " if token.text == "input" else PARAGRAPH_BREAK)
+            self.stream.put_back([gap, *self._tokens((*token.files, path)), gap])
+
+    def _bibliography(self, token: Token) -> None:
+        """arXiv's sources often have only the bibliography that BibTeX has typeset."""
+        main, names = self.manuscript.main, [name.strip() for name in self._name().split(",")]
+        paths = [main.parent / f"{name.removesuffix('.bib')}.bib" for name in names if name]
+        typeset = main.with_suffix(".bbl")
+        if token.text == "bibliography" and not any(map(is_file, paths)) and is_file(typeset):
+            self.stream.put_back(self._tokens((*token.files, typeset)) if typeset not in token.files else [])
+        else:
+            self.manuscript.bibliographies |= dict.fromkeys(paths, token.line)
+
+    def _item(self, _: Token) -> None:
+        self._end_paragraph()
+        self.item = self._name()
+
+
+def _spelled(token: Token) -> str:
+    if token.kind != "macro":
+        return "" if token.kind == "verbatim" else token.text
+    return " " if token.text == "\\" else f"\\{token.text}{' ' * token.text.isalpha()}"
+
+
+def _words(tokens: list[Token]) -> str:
+    """Without the macros that are no part of a word, which is far quicker to decode."""
+    pieces = []
+    for token in tokens:
+        if token.kind == "macro" and not WITHIN_WORDS.fullmatch(token.text):
+            pieces.append("" if token.text == "-" else " ")
+        elif not token.kind.startswith("math"):
+            pieces.append(_spelled(token))
+    return decoded("".join(pieces))
+
+
+def _typed_entry(tokens: list[Token]) -> Work:
+    blocks = [token._replace(kind="char", text=NEW_BLOCK) if token.text == "newblock" else token for token in tokens]
+    return typed_entry(_words(blocks), [token.text[1:-1] for token in tokens if token.kind == "verbatim"])

@@ -1,0 +1,66 @@
+"""Find the works that are versions of one: a book's editions, a preprint and its paper, or one paper under two DOIs.
+
+They stay separate works, so that each can be cited rightly. A list holds one of them, and none if any is read.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from linkstack.library.matching.evidence import has_the_title_of
+from linkstack.library.matching.names import Name
+from linkstack.library.matching.match_keys import Traits, first_words
+from linkstack.library.works import Work
+
+EDITION = re.compile(
+    r"(?i)[ ,.(\[]*\b(?:\d+ ?(?:st|nd|rd|th|a|e)?|second|third|fourth|fifth|revised|new)\.? (?:edition|edn?)\b.*"
+    r"|\bv(?:ersion)? ?\d+(?:\.\d+)+"
+)
+MEETING = re.compile(r"(?i)^(?:P|PROC|THESIS|COMMUNICATION)\b|\d|IN PRESS|UNPUB|\b(?:C|CONF|S|SYMP|WORKSH|M|REP)\b")
+SHORTEST_TITLE, MOST_COMPARED = 12, 40  # letters, and works that start alike
+SHARED_TITLE = 40  # letters, from which on one author in common is enough
+
+
+def first_versions(works: Sequence[Work]) -> list[int]:
+    """For each work, the place of the first that it is a version of, or its own."""
+    firsts, journals = list(range(len(works))), _journals(works)
+    by_place: dict[object, int] = {}
+    alike: dict[object, list[tuple[int, Traits]]] = defaultdict(list)
+    for number, work in enumerate(works):
+        if not work.authors:
+            continue
+        if work.page and (work.volume or work.page != "1"):
+            place = work.authors[0].name[:4].casefold(), work.year, work.volume, work.page
+            earlier = by_place.setdefault(place, number)
+            if not (work.title and works[earlier].title):
+                firsts[number] = firsts[earlier]
+        if work.title or _is_a_book(work, journals):
+            traits = Traits.of_work(replace(work, title=EDITION.sub("", work.title)))
+            if len((*traits.titles, traits.venue)[0]) >= SHORTEST_TITLE:
+                if len(traits.words) > SHARED_TITLE and not work.page:  # a new edition may list its editors anew
+                    for person in work.authors:
+                        earlier = by_place.setdefault((traits.titles[0], Name.of(person.name).key), number)
+                        firsts[number] = min(firsts[number], firsts[earlier])
+                others = alike[traits.family, first_words(traits)]
+                same = (earlier for earlier, other in others if has_the_title_of(traits, other))
+                if firsts[number] == number:
+                    firsts[number] = firsts[next(same, number)]
+                if len(others) < MOST_COMPARED:
+                    others.append((number, traits))
+    return firsts
+
+
+def _journals(works: Sequence[Work]) -> set[str]:
+    """A venue in whose volumes several people have written is no book's title."""
+    writers: dict[str, set[str]] = defaultdict(set)
+    for work in works:
+        if work.authors and (work.volume or work.doi) and len(writers[work.venue]) < 3:
+            writers[work.venue].add(work.authors[0].name[:4].casefold())
+    return {venue for venue, some in writers.items() if len(some) == 3}
+
+
+def _is_a_book(work: Work, journals: set[str]) -> bool:
+    """Web of Science gives a book's shortened title as its venue."""
+    is_in_a_volume = work.volume and work.page not in ("", "1")
+    return not (is_in_a_volume or work.venue in journals or MEETING.search(work.venue))

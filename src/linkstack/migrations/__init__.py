@@ -1,0 +1,1 @@
+"""One step for each stored format that an earlier release wrote. docs/cache.md says how the formats differ."""

@@ -1,1 +1,0 @@
-"""The main job: decide which (author, paper) pairs are links."""

@@ -1,5 +1,0 @@
-"""The graph of a snapshot, and what can be worked out from it: paths, peers, similarities and ranks."""
-
-from linkstack.papers.graph.relations import Graph, once_per_graph
-
-__all__ = ["Graph", "once_per_graph"]

@@ -1,0 +1,199 @@
+"""Why a paper is on a list, from counts of real paths between it and the query."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from linkstack.common.matrices import Sparse, degrees, scaled, transposed, unit_length
+from linkstack.common.sparse_vectors import Few, as_matrix
+from linkstack.graph import Graph, once_per_graph
+from linkstack.graph.query_similarity import field_of
+from linkstack.graph.peers import without_self
+from linkstack.graph.queries import Queries
+from linkstack.graph.shared import most_co_cited, shared
+from linkstack.graph.similarity import likeness_to_history
+from linkstack.graph.timeline import timeline_of
+from linkstack.recommend.corpus import Corpus
+
+MOST_CLAUSES, LONGEST = 3, 100  # a reason with an example fits one line
+OFTEN, ALIKE_PAPERS = 3, 60
+ALIKE, CLOSE, RISING = 0.08, 0.5, 5  # a cosine by words, one by vectors, and citations in a year
+
+
+class Clause(NamedTuple):
+    """The wording for one and for several. {example} names an author or a paper, as `side` says."""
+
+    one: str
+    several: str
+    side: str = "paper"
+
+
+CLAUSES = {
+    "yours": Clause("by an author of this draft{example}", "by {count} authors of this draft{example}", "author"),
+    "cited_before": Clause(
+        "an author of this draft{example} cited it before",
+        "{count} authors of this draft{example} cited it before",
+        "author",
+    ),
+    "cites_written": Clause("cites 1 paper that you wrote{example}", "cites {count} papers that you wrote{example}"),
+    "cites_history": Clause("cites 1 paper that you cite{example}", "cites {count} papers that you cite{example}"),
+    "by_coauthor": Clause("by 1 co-author{example}", "by {count} co-authors{example}", "author"),
+    "by_cited": Clause("by 1 author whom you cite{example}", "by {count} authors whom you cite{example}", "author"),
+    "co_cited": Clause(
+        "1 paper{example} cites it beside one that you cite", "{count} papers{example} cite it beside one that you cite"
+    ),
+    "cited_by_alike": Clause(
+        "cited by 1 paper like your text{example}", "cited by {count} papers like your text{example}"
+    ),
+    "coauthors": Clause("1 co-author{example} cites it", "{count} co-authors{example} cite it", "author"),
+    "cited_by_history": Clause(
+        "cited by 1 paper that you cite{example}", "cited by {count} papers that you cite{example}"
+    ),
+    "peers": Clause(
+        "1 author who shares a reference with you{example} cites it",
+        "{count} authors who share a reference with you{example} cite it",
+        "author",
+    ),
+}
+OWN_PAPER = {"cites_written": "cites your own", "cites_history": "cites your", "cited_by_history": "cited by your"}
+# A new paper is there for what it cites and who wrote it, and an older one for who cites it.
+IF_NEW = list(CLAUSES)
+IF_OLDER = [*IF_NEW[:2], "co_cited", "cited_by_history", "cited_by_alike", "coauthors", *IF_NEW[2:6], "peers"]
+IF_UNDATED = ["cited_by_history", "coauthors", "cites_written", "cites_history", "peers", "co_cited"]
+
+
+class _Papers(NamedTuple):
+    is_new: np.ndarray
+    cited_this_year: np.ndarray
+    writers: Sparse
+
+
+def explain(corpus: Corpus, queries: Queries, pairs: np.ndarray) -> list[str]:
+    """A reason for each of `pairs`, which are a row of `queries` and a paper, in the order of the rows.
+
+    A known author's reasons on data with no dates are plain: they count every path, and name no example.
+    """
+    if not len(pairs):
+        return []
+    graph, papers = corpus.graph, _papers(corpus.graph)
+    is_plain = queries.are_authors and not graph.has("dates")
+    found = _paths(corpus, queries, pairs, is_plain)
+    by_content = (_by_vectors if is_plain else _by_words)(graph, queries, pairs)
+    citations, readers, reasons = degrees(graph.cited_by), degrees(graph.readers), []
+    for row, paper in enumerate(pairs[:, 1].tolist()):
+        order = IF_UNDATED if is_plain else IF_NEW if papers.is_new[paper] else IF_OLDER
+        applying = [(name, found[name][0][row], found[name][1][row]) for name in order if found[name][0][row]]
+        if is_plain:
+            clauses = [*(_clause(name, count) for name, count, _ in applying), by_content[row]]
+        else:
+            first = [_with_example(corpus, *applying[0], queries.are_authors)] if applying else []
+            others = [_clause(name, count) for name, count, _ in applying[1:] if name != "co_cited"]
+            clauses = [*first, by_content[row], *others]
+        clauses = list(filter(None, clauses))[:MOST_CLAUSES] or [
+            _in_general(int(readers[paper]), int(citations[paper]))
+        ]
+        lead = ""
+        if papers.is_new[paper]:
+            lead = "new this year, and "
+        elif (lately := papers.cited_this_year[paper]) >= max(RISING, citations[paper] / 2):
+            clauses.insert(1, f"cited {lately} times in the last year")
+        while not is_plain and len(clauses) > 1 and len(lead + "; ".join(clauses)) > LONGEST:
+            clauses.pop()
+        reason = "; ".join(clauses)
+        reasons.append(lead + reason if len(lead + reason) <= LONGEST else reason)
+    return reasons
+
+
+def _clause(name: str, count: int, example: str = "") -> str:
+    return (CLAUSES[name].several if count > 1 else CLAUSES[name].one).format(count=count, example=example)
+
+
+def _with_example(corpus: Corpus, name: str, count: int, number: int, is_an_author: bool) -> str:
+    named = corpus.name_of(CLAUSES[name].side, number)
+    if is_an_author and name in ("co_cited", "cites_history", "cited_by_history"):  # or they would seem its writer
+        named = f"reference {named}"
+    if name == "co_cited":
+        return f"often cited beside your {named} ({count} times)" if count >= OFTEN else f"cited beside your {named}"
+    if name in OWN_PAPER:
+        return f"{OWN_PAPER[name]} {named} and {count - 1} more" if count > 1 else f"{OWN_PAPER[name]} {named}"
+    return _clause(name, count, f" (such as {named})" if count > 1 else f" ({named})")
+
+
+def _by_words(graph: Graph, queries: Queries, pairs: np.ndarray) -> list[str]:
+    cosines = np.zeros(len(pairs))
+    if queries.words.nnz:
+        texts = unit_length(field_of(graph).weighted(queries.words))
+        cosines = texts[pairs[:, 0]].multiply(field_of(graph).words[pairs[:, 1]]).sum(axis=1)
+    return ["close to your text in wording" if cosine >= ALIKE else "" for cosine in cosines.tolist()]
+
+
+def _most_alike(graph: Graph, queries: Queries) -> Sparse:
+    """For each query, the papers that are closest to its text."""
+    if not queries.words.nnz:
+        return Sparse(queries.references.shape)
+    field, texts = field_of(graph), field_of(graph).weighted(queries.words)
+    cosines = (field.by_words(Few.of_row(texts, row)) for row in range(len(queries)))
+    return as_matrix([Few.of_dense(some * (some >= ALIKE / 2)).best(ALIKE_PAPERS) for some in cosines], graph.n_papers)
+
+
+def _by_vectors(graph: Graph, queries: Queries, pairs: np.ndarray) -> list[str]:
+    cosines = np.zeros(len(pairs))
+    if graph.has("vectors"):
+        links = np.column_stack([queries.author[pairs[:, 0]], pairs[:, 1]]).astype(np.int32)
+        cosines = likeness_to_history(graph, graph.vectors, links).top(1)
+    wording = "close in content to a paper that you cite (cosine {:.2f})"
+    return [wording.format(cosine) if cosine >= CLOSE else "" for cosine in cosines.tolist()]
+
+
+def _in_general(readers: int, citations: int) -> str:
+    counts = (readers, "author"), (citations, "paper")
+    clauses = [f"{count} {who}s cite it" if count > 1 else f"1 {who} cites it" for count, who in counts if count]
+    return "; ".join(clauses) or "among the nearest by content and citations"
+
+
+@once_per_graph
+def _papers(graph: Graph) -> _Papers:
+    time = timeline_of(graph)
+    is_new = time.is_dated & (time.ages < 0.99)
+    is_new &= (time.is_dated & ~is_new).any()  # where all is of one year, that is no reason
+    return _Papers(is_new, (graph.cited_by @ is_new.astype(np.float32)).astype(int), transposed(graph.wrote))
+
+
+def _paths(corpus: Corpus, queries: Queries, pairs: np.ndarray, is_plain: bool) -> dict[str, list[list[int]]]:
+    """For each clause, how many nodes lie between the query and each paper, and the one that says most."""
+    graph = corpus.graph
+    time, writers = timeline_of(graph), _papers(graph).writers
+
+    def sound(papers: Sparse) -> Sparse:
+        """A retracted paper is no reason to read another."""
+        if corpus.retracted:
+            papers = scaled(papers, columns=corpus.is_sound)
+            papers.eliminate_zeros()
+        return papers
+
+    cited = sound(graph.history[queries.author] if queries.are_authors else queries.references)
+    drafters = Sparse(queries.authors.shape) if queries.are_authors else queries.authors
+    team = queries.authors @ graph.coauthors
+    team = team - team.multiply(queries.authors)
+    written = sound((queries.authors @ graph.wrote).sign())
+    between: dict[str, Callable[[], tuple[Sparse, Sparse]]] = {
+        "yours": lambda: (drafters, writers),
+        "cited_before": lambda: (drafters, graph.readers),
+        "cites_written": lambda: (scaled(written, columns=time.slow), graph.cites),
+        "cites_history": lambda: (scaled(cited, columns=time.rarity), graph.cites),
+        "by_coauthor": lambda: (team, writers),
+        "by_cited": lambda: (without_self((cited @ writers), queries.itself), writers),
+        "co_cited": lambda: ((cited @ graph.cited_by), graph.cited_by),
+        "cited_by_alike": lambda: (sound(_most_alike(graph, queries)), graph.cited_by),
+        "coauthors": lambda: (team, graph.readers),
+        "cited_by_history": lambda: (scaled(cited, columns=time.slow), graph.cited_by),
+        "peers": lambda: (cited @ graph.readers, graph.readers),
+    }
+    names = IF_UNDATED if is_plain else [name for name in CLAUSES if name != "co_cited"]
+    if not is_plain and graph.has("citations"):  # the other paths say more, and cost far less
+        between["peers"] = lambda: (Sparse(queries.authors.shape), graph.readers)
+    found = {name: shared(*between[name](), pairs) for name in names}
+    if not is_plain:  # the count is then of those that cite it beside the one paper that is named
+        found["co_cited"] = most_co_cited(scaled(cited, columns=time.rarity), graph.cited_by, pairs)
+    return {name: [part.tolist() for part in both] for name, both in found.items()}

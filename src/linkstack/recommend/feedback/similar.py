@@ -1,0 +1,73 @@
+"""The list of one topic: the papers that are most like some examples, and why."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from linkstack.common.matrices import Sparse
+from linkstack.recommend.feedback.gaussian_process import Examples, closeness, views_of
+from linkstack.graph.query_similarity import field_of
+from linkstack.recommend.corpus import Corpus
+from linkstack.recommend.feedback.interests import Topic
+
+MOST_EXPLAINED = 200  # further down, a reason names no paper
+RELATIONS = {
+    "words": "close in wording to",
+    "references": "shares references with",
+    "citers": "cited beside",
+    "authors": "shares an author with",
+    "readers": "has readers in common with",
+    "attributes": "has attributes in common with",
+    "vectors": "close in content to",
+}
+FAR = "ranked by its likeness to the topic"
+
+
+def most_similar(
+    corpus: Corpus, topic: Topic, unliked: np.ndarray, is_open: np.ndarray, k: int, explained: int = MOST_EXPLAINED
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The best `k` papers that a mask leaves open, their scores and their reasons.
+
+    They are more like the topic than the mean record is, unless `k` asks for every record, as a screening does.
+    """
+    graph, liked = corpus.graph, topic.examples
+    keywords = corpus.word_counts([topic.keywords] if topic.keywords else [])
+    scores, trust = closeness(graph, liked._replace(words=sp.vstack([liked.words, keywords], "csr")), unliked)
+    views, rows = views_of(graph), liked.in_views(graph)
+    in_common = sum(views[name].shared_with(rows[name]).clip(min=0) for name in RELATIONS if name in views)
+    scores = np.where(in_common > 0, scores, scores.clip(max=0))  # however often it is cited
+    is_record = field_of(graph).is_record
+    every_record = topic.share == 1 and asks_for_every_record(corpus, k, liked, unliked)
+    papers = np.flatnonzero(is_open & ((scores > 0) | (is_record & every_record)))
+    papers = papers[np.argsort(-scores[papers], kind="stable")]
+    papers = papers[np.sort(np.unique(corpus.first_versions[papers], return_index=True)[1])][:k]
+    reasons = _reasons(corpus, liked, papers[:explained], trust)
+    return papers, scores[papers], reasons + [FAR] * (len(papers) - len(reasons))
+
+
+def asks_for_every_record(corpus: Corpus, k: int, liked: Examples, unliked: np.ndarray) -> bool:
+    """Whether a list of this length has room for all the unmarked ones."""
+    return bool(k + len(liked.papers) + len(unliked) >= field_of(corpus.graph).is_record.sum())
+
+
+def _reasons(corpus: Corpus, liked: Examples, papers: np.ndarray, trust: dict[str, float]) -> list[str]:
+    """The example that each paper is closest to, and the way in which it is."""
+    graph, liked = corpus.graph, Examples(liked.papers[-MOST_EXPLAINED:], liked.words[-MOST_EXPLAINED:])
+    views, rows = views_of(graph), liked.in_views(graph)
+    names = [name for name in RELATIONS if name in views]
+    parts = np.array([trust[name] * _dots(views[name].rows[papers], rows[name]) for name in names])
+    cites, is_cited = (edges[papers][:, liked.papers].toarray() for edges in (graph.cites, graph.cited_by))
+    reasons = []
+    for row, example in enumerate(parts.sum(axis=0).argmax(axis=1).tolist() if len(papers) else ()):
+        relation = RELATIONS[names[parts[:, row, example].argmax()]]
+        if not parts[:, row, example].any():
+            reasons.append("has nothing in common with what you gave")
+        elif example >= len(liked.papers):
+            reasons.append(f"{relation} your text")
+        else:
+            relation = "cites" if cites[row, example] else "cited by" if is_cited[row, example] else relation
+            reasons.append(f"{relation} your {corpus.name_of('paper', liked.papers[example])}")
+    return reasons
+
+
+def _dots(rows: Sparse, others: Sparse) -> np.ndarray:
+    return (rows @ others.T).toarray()

@@ -1,0 +1,73 @@
+"""What a reranker learns from: retrieved candidates, labelled by what was held out."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkstack.common.errors import InputError
+from linkstack.common.store.arrays import Columns, chunks_of
+from linkstack.common.components.fitting import Fitting
+from linkstack.graph.paths import Batch
+from linkstack.recommend.rerank.labelled import LabelledQueries
+from linkstack.recommend.rerank.two_stage import TwoStageModel, in_chunks
+from linkstack.split.cache import CachedSnapshot
+from linkstack.stackers.interface import Fitted, Stacker
+
+NOTHING_TO_LEARN = (
+    "no held-out link can be reached from what is left of the data, so there is nothing to learn from. "
+    "Add more authors or citations. If rows repeat, hold out by `split.unit` pair."
+)
+
+
+class Examples(NamedTuple):
+    """Candidates with their labels, and their columns in chunks."""
+
+    pairs: np.ndarray  # the question's row, and the paper
+    labels: np.ndarray
+    columns: list[Columns]
+
+
+def examples(model: TwoStageModel, labelled: LabelledQueries, negatives: int, rng: np.random.Generator) -> Examples:
+    """The retrieved candidates that are answers, and about `negatives` others for each question."""
+    pairs, labels, columns = [np.empty((0, 2), np.int32)], [np.empty(0, bool)], []
+    for chunk in in_chunks(len(labelled.queries)):
+        queries = labelled.queries[chunk]
+        found = model.candidates(queries)
+        right = Batch.of_rows(len(queries), found.pairs).at(labelled.answers[chunk]) > 0
+        chosen = right | (rng.random(len(right)) < negatives / model.count)
+        if chosen.any():
+            pairs.append(found.pairs[chosen] + np.array([chunk.start, 0], np.int32))
+            labels.append(right[chosen])
+            columns.append(model.describe(queries, found.only(chosen)))
+    return Examples(np.vstack(pairs), np.concatenate(labels).astype(np.int8), columns or [{"none": np.empty(0)}])
+
+
+def fit_reranker(files: Mapping[str, Any], stacker: Stacker, fitting: Fitting) -> Fitted:
+    """Fit the stacker that orders candidates, to each snapshot's `labels`, `lists` and `columns`.
+
+    Only a final fit also learns from the lists on which recall is measured.
+    """
+    parts, labels, lists = [], [], []
+    for view, snapshot in enumerate(map(CachedSnapshot.open, files["snapshots"])):
+        own = snapshot.stored(files["lists"][view])
+        stored = {
+            part: snapshot.stored(files[part][view], pairs=own.aligned_to["pairs"]) for part in ("labels", "columns")
+        }
+        if (used := (own.values[:, 1] == 0) | fitting.final).any():
+            parts.append((stored["columns"], used))
+            labels.append(stored["labels"].values[used])
+            lists.append(own.values[used, 0].astype(np.int64) + (view << 32))
+    if not any(some.any() for some in labels):
+        raise InputError(NOTHING_TO_LEARN)
+    names = parts[0][0].columns
+    if any(stored.columns != names for stored, _ in parts):
+        raise InputError("the snapshots' columns differ. Recompute them with -R examples.")
+    table, filled = np.empty((sum(map(len, labels)), len(names)), np.float32), 0
+    for columns, used in parts:
+        for chunk in chunks_of(len(used), 50_000):
+            rows = columns.rows(chunk)[used[chunk]]
+            table[filled : filled + len(rows)] = rows
+            filled += len(rows)
+    fitting = fitting._replace(columns=names, lists=np.concatenate(lists))
+    return Fitted.fit(stacker, table, np.concatenate(labels), fitting)

@@ -1,0 +1,146 @@
+"""Candidates for a list: the best papers of several retrievers, merged by their places."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse, degrees
+from linkstack.common.sparse_vectors import Few
+from linkstack.common.store.arrays import Columns
+from linkstack.common.components.component import Component
+from linkstack.graph import Graph, once_per_graph
+from linkstack.graph.queries import Queries
+
+DEPTH = 2  # each retriever proposes this many times the candidates wanted
+DAMPING = 20  # of reciprocal rank fusion: place p counts 1 / (DAMPING + p)
+
+
+class Retriever(Component):
+    """Proposes papers for reading lists, by a score that is cheap enough for the whole catalogue.
+
+    A subclass sets `name`, and writes `scores`. The reranker gets its outputs as columns, after its name.
+    """
+
+    kind = "retriever"
+    outputs = ("place", "share_of_best")
+    weight: float = 1.0  # of its vote, when the retrievers' places are merged
+    reads: tuple[str, ...] = ()  # the names of the embedding models whose arrays it finds in `embeddings`
+    embeddings: dict[str, np.ndarray]  # a run fills this in
+
+    def reading(self, embeddings: Mapping[str, np.ndarray]) -> Self:
+        """A copy that has these arrays, by the names of their models."""
+        ready = copy(self)
+        ready.embeddings = dict(embeddings)
+        return ready
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse | np.ndarray:
+        """A matrix, sparse or dense, with a row for each of `authors` and a column for each paper.
+
+        Only each row's `count` highest entries matter, and only if they are above 0.
+        The authors' own papers are taken out afterwards.
+        """
+        raise NotImplementedError(f"the retriever {self.name} has no `scores`")
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse | np.ndarray:
+        """The same with a row for each query, where only the papers that it allows matter.
+
+        By default they are the scores of the query's known author. A draft is then an author with no edges.
+        """
+        return self.scores(graph, queries.author, count if queries.allowed is None else graph.n_papers)
+
+    def checked_scores(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        """`for_queries` as a sparse matrix. It is empty if the graph lacks what the retriever needs."""
+        shape = len(queries), graph.n_papers
+        if not all(map(graph.has, self.needs)):
+            return Sparse(shape, dtype=np.float32)
+        scores = Sparse(self.for_queries(graph, queries, count))
+        if scores.shape != shape or not np.isfinite(scores.data).all():
+            raise InputError(f"the retriever {self.name} must give finite scores of shape {shape}, not {scores.shape}")
+        return scores
+
+
+class QueryRetriever(Retriever):
+    """A retriever that sees all of a query, and so can serve a draft. A subclass writes `for_queries` alone."""
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse | np.ndarray:
+        raise NotImplementedError(f"the retriever {self.name} has no `for_queries`")
+
+    def scores(self, graph: Graph, authors: np.ndarray, count: int) -> Sparse | np.ndarray:
+        return self.for_queries(graph, Queries.of_authors(graph, authors), count)
+
+
+def same_for_all(graph: Graph, scores: np.ndarray, queries: Queries, count: int) -> Sparse:
+    """A row for each query, with the `count` highest of one score for each paper, among those that are allowed."""
+    order = _best_first(graph, scores)
+    best = (order if queries.allowed is None else order[queries.allowed[order]])[:count]
+    rows = np.tile(scores[best], len(queries)), np.tile(best, len(queries)), np.arange(len(queries) + 1) * len(best)
+    return Sparse(rows, shape=(len(queries), graph.n_papers))
+
+
+@once_per_graph
+def _best_first(graph: Graph, scores: np.ndarray) -> np.ndarray:
+    return np.argsort(-scores, kind="stable")
+
+
+class Candidates(NamedTuple):
+    """The papers that were retrieved for some queries."""
+
+    pairs: np.ndarray  # the query's row and the paper, by query and then best first
+    columns: Columns  # what the retrievers said of each
+
+    def only(self, rows: np.ndarray) -> "Candidates":
+        """The candidates that `rows` picks, by position or by a mask."""
+        return Candidates(self.pairs[rows], {name: values[rows] for name, values in self.columns.items()})
+
+
+def retrieve(
+    graph: Graph,
+    retrievers: Sequence[Retriever],
+    queries: Queries,
+    count: int,
+    depth: int = 0,
+    learned: Mapping[str, float] | None = None,
+) -> Candidates:
+    """Up to `count` papers for each query, among those that it allows and does not exclude.
+
+    Each retriever proposes `depth` of them, or by default DEPTH times the count. `learned` replaces their weights.
+    """
+    found, depth = [], depth or DEPTH * count
+    weights = [learned[retriever.name] if learned else retriever.weight for retriever in retrievers]
+    enough = min(depth + int(degrees(queries.excluded).max()), graph.n_papers)
+    scores = [retriever.checked_scores(graph, queries, enough) for retriever in retrievers]
+    is_open = np.ones(graph.n_papers, bool) if queries.allowed is None else queries.allowed.copy()
+    is_open[-1] = False  # the last stands for unknown ids
+    for row in range(len(queries)):
+        excluded = Few.of_row(queries.excluded, row).places
+        were_open, is_open[excluded] = is_open[excluded], False
+        papers, traits = _merge([_best(Few.of_row(rows, row), is_open, depth) for rows in scores], weights, count)
+        is_open[excluded] = were_open
+        found.append((np.column_stack([np.full(len(papers), row), papers]), traits))
+    pairs, traits = (np.vstack(parts) for parts in zip(*found, strict=True))
+    names = [f"{retriever.name}_{trait}" for trait in Retriever.outputs for retriever in retrievers]
+    return Candidates(pairs.astype(np.int32), dict(zip([*names, "fused", "place"], traits.T, strict=True)))
+
+
+def _best(scores: Few, is_open: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
+    papers, values = scores.times(is_open).best(depth)
+    order = np.argsort(-values, kind="stable")
+    return papers[order], values[order]
+
+
+def _merge(
+    proposals: list[tuple[np.ndarray, np.ndarray]], weights: list[float], count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """One author's candidates, and a row of traits for each."""
+    papers = np.unique(np.concatenate([proposed for proposed, _ in proposals]))
+    votes, shares = np.zeros((2, len(papers), len(proposals)), np.float32)
+    for source, (proposed, values) in enumerate(proposals):
+        rows = np.searchsorted(papers, proposed)
+        votes[rows, source] = 1 / (DAMPING + np.searchsorted(-values, -values))  # equal values share a place
+        shares[rows, source] = values / values[:1]
+    fused = (votes * weights).sum(axis=1)
+    best = np.argsort(-fused, kind="stable")[:count]
+    return papers[best], np.column_stack([votes[best], shares[best], fused[best], np.arange(len(best))])

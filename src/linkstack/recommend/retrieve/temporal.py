@@ -1,0 +1,96 @@
+"""The built-in retrievers that know about time, and that serve a new reader or a draft as well as a known author."""
+
+import numpy as np
+
+from linkstack.common.matrices import Sparse, degrees, scaled, unit_rows
+from linkstack.common.sparse_vectors import Few, as_matrix
+from linkstack.graph import Graph, once_per_graph
+from linkstack.graph.content import filled_vectors
+from linkstack.graph.nearest import nearest
+from linkstack.graph.neighbourhoods import neighbourhoods
+from linkstack.graph.queries import Queries
+from linkstack.graph.timeline import faded, timeline_of
+from linkstack.graph.decayed_paths import joined, topics_of, trails_of
+from linkstack.recommend.retrieve.candidates import QueryRetriever, same_for_all
+
+# What a draft itself says outweighs what its authors did before.
+SEED_WEIGHTS = {"given": 3, "text": 2, "recent": 1, "own": 0.5, "past": 0.3}
+
+
+def _along(graph: Graph, queries: Queries, team: str = "", **trails: float) -> Sparse:
+    weights = {f"{seed}_{trail}": SEED_WEIGHTS[seed] * own for seed in SEED_WEIGHTS for trail, own in trails.items()}
+    return joined(trails_of(graph, queries), weights | ({team: 0.5} if team else {}))
+
+
+class CitedLately(QueryRetriever):
+    """What the recent works that are most like the query cite, and what its peers and co-authors cited lately."""
+
+    name, weight = "cited_lately", 3.0
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        return _along(graph, queries, "team_cites", co_cited=1, co_cited_ever=0.5, peers_cite=0.5, references=0.3)
+
+
+class NewNearby(QueryRetriever):
+    """New papers that share references or authors with the query's. It needs no citation of them."""
+
+    name, weight = "new_nearby", 1.5
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        near = _along(graph, queries, "team_wrote", coupled=1, followers=1, authors_wrote=0.3, peers_wrote=0.3)
+        return scaled(near, columns=_promise(graph))
+
+
+class AtHand(QueryRetriever):
+    """What a draft's authors wrote or cited before, and the papers whose text is most like it."""
+
+    name = "at_hand"
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        weights = {"text_direct": 1, "own_direct": 1, "recent_direct": 1, "past_direct": 0.5}
+        return joined(trails_of(graph, queries), weights)
+
+
+class OnTopic(QueryRetriever):
+    """Papers whose vectors are near the query's, the new ones first."""
+
+    name, needs, weight = "on_topic", ("vectors",), 0.5
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        topics = topics_of(graph, queries)
+        wanted = unit_rows(2 * topics["draft"] + 2 * topics["given"] + topics["recent"] + topics["own"])
+        found = nearest(graph, filled_vectors(graph)[0], wanted, count, queries.allowed)
+        return scaled(found, columns=1 + timeline_of(graph).fast / 4)
+
+
+class Rising(QueryRetriever):
+    """The papers that are cited most lately, and then the newest. They fill a list that would be short."""
+
+    name, weight = "rising", 0.3
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        return same_for_all(graph, _heat(graph), queries, count)
+
+
+class ByLikeWorks(QueryRetriever):
+    """What the works cite that are most like the query in references, words or people, and those works themselves."""
+
+    name, weight = "by_like_works", 3.0
+
+    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
+        return as_matrix(
+            [Few(near.papers, near.votes) for near in neighbourhoods(graph, queries, count)], graph.n_papers
+        )
+
+
+@once_per_graph
+def _promise(graph: Graph) -> np.ndarray:
+    time = timeline_of(graph)
+    return (0.1 + faded(time.ages, 1.5)) * (1 + time.recent_citations / (time.ages.clip(max=1) + 0.2)) ** 0.5
+
+
+@once_per_graph
+def _heat(graph: Graph) -> np.ndarray:
+    time = timeline_of(graph)
+    exists = time.is_dated | (degrees(graph.cites) + degrees(time.writers) + degrees(graph.words) > 0)
+    return time.recent_citations + exists * time.slow / 100

@@ -1,0 +1,39 @@
+"""Newer data for trained models. It is stored in `updated/`, beside the dataset that they learned from."""
+
+import shutil
+from pathlib import Path
+
+from linkstack.common.settings import TextSettings
+from linkstack.common.store.files import load_record, save_record
+from linkstack.data.dataset import save_dataset
+from linkstack.workflow.plan import PapersPlan
+from linkstack.split.cache import DATASET, UPDATED
+
+
+def latest_update(cache: Path) -> Path | None:
+    """The folder of the newer data, if there is any. Once the cache's own dataset is rebuilt, it counts no longer."""
+    note = cache / UPDATED / "update.json"
+    follows = note.exists() and load_record(note)["follows"] == load_record(cache / DATASET)["fingerprint"]
+    return note.parent if follows else None
+
+
+def store_update(cache: Path, plan: PapersPlan, encoder: TextSettings | None) -> Path:
+    """Make the newer data that of the plan's input files, with vectors of the kind that the models know."""
+    folder, summary = cache / UPDATED, load_record(cache / DATASET)
+    note = {"follows": summary["fingerprint"], "inputs": plan.inputs_checksum()}
+    if latest_update(cache) and load_record(folder / "update.json") == note:
+        return folder
+    (folder / "update.json").unlink(missing_ok=True)  # first out and last in, since it vouches for the rest
+    store_dataset(folder, plan, encoder or TextSettings(dim=summary["vector_dims"] or 1))
+    save_record(folder / "update.json", note)
+    return folder
+
+
+def store_dataset(folder: Path, plan: PapersPlan, text: TextSettings | None) -> None:
+    """Fill a folder with the plan's input files as arrays. With no `text`, they have no vectors."""
+    from linkstack.data.inputs import read_dataset  # most questions find the arrays made
+
+    inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths and (text or role != "vectors")}
+    dataset = read_dataset(inputs, plan.settings.files, plan.settings.integer_ids, text, plan.settings.device)
+    shutil.rmtree(folder / "data", ignore_errors=True)
+    save_dataset(folder / DATASET, dataset)

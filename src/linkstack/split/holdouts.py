@@ -1,0 +1,212 @@
+"""Split a dataset into a snapshot of what was known, and the links that are held out. Each kind of split is here."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from linkstack.common.errors import InputError
+from linkstack.common.seeds import named_rng
+from linkstack.common.settings import Date, Section
+from linkstack.data.pairs import distinct_pairs, is_among
+from linkstack.graph import Graph
+from linkstack.split.design import COLD_SIDES, Cold, Design, Negatives
+from linkstack.split.periods import (
+    FEWEST_LINKS,
+    Numbering,
+    Period,
+    as_of,
+    has_undated_coauthors,
+    links_within,
+    periods_of,
+)
+from linkstack.split.twins import has_reverses, undirected_links, without_twins
+from linkstack.split.works import VectorsWithout, choose_works, comes_from_works, without_works
+
+LEAK_THROUGH_WORKS = (
+    "The links are the references of works, but `split.unit` holds out single links. Each of those survives as a "
+    "citation and as a co-author's link, so the held-out figures are far too high. Use `auto` or `work`."
+)
+# A mask makes this many of a side's nodes cold, within these shares. Few give rough figures, and many a thin graph.
+COLD_NODES, COLD_SHARES = 150, (0.06, 0.15)
+FEW_WORKS = 500  # a period with fewer teaches too little, so its snapshot holds out the next one too
+NO_PAST = (
+    "The dates leave no earlier period to learn from: too few links have one, of their own or from a work, or they are "
+    "all in one year. So a random part is held out, and the figures are no backtest."
+)
+UNDATED_COAUTHORS = (
+    "No work in wrote.csv dates most pairs of co-authors. So each snapshot also knows those who met later, and the "
+    "backtest may be too high."
+)
+
+
+class SplitSettings(Section):
+    """The section `split` of the config."""
+
+    unit: Literal["auto", "row", "pair", "work", "time"] = "auto"
+    held_out: float = Field(default=0.1, gt=0, le=0.5)
+    masks: PositiveInt | Literal["auto"] = 1
+    test_graph: Literal["split", "all"] = "split"
+    negatives: Literal["auto"] | Negatives = "auto"
+    cold: Literal["auto"] | Cold = "auto"
+
+    @model_validator(mode="after")
+    def _masks_fit(self) -> Self:
+        if self.masks != "auto" and self.masks > _masks_that_fit(self.held_out):
+            raise ValueError(f"{self.masks} disjoint masks cannot each hold out {self.held_out} of the links")
+        if self.unit == "time" and self.test_graph == "split":
+            raise ValueError("a snapshot in time lacks the later authors and papers, so set `test_graph: all`")
+        return self
+
+    def design(self, like_the_test: Design) -> Design:
+        """The design that these settings give. What they leave to `auto` follows the test rows."""
+        given = self.model_dump(include={"negatives", "cold"})
+        chosen = {key: value for key, value in given.items() if value != "auto"}
+        whole_pairs = like_the_test.whole_pairs and self.unit == "auto" and chosen != given
+        return self.possible(like_the_test._replace(**chosen, whole_pairs=whole_pairs or self.unit == "pair"))
+
+    def possible(self, design: Design) -> Design:
+        """As much of a design as the unit allows. Works and periods of time are held out as they are."""
+        return Design(design.negatives) if self.unit in ("work", "time") else design
+
+    @property
+    def idle_keys(self) -> tuple[str, ...]:
+        return ("cold",) if self.unit in ("work", "time") else ()
+
+    def count(self, costly: bool) -> int:
+        """How many masks there are. `auto` is 10, or 6 where each is `costly`, but no more than fit."""
+        return min(6 if costly else 10, _masks_that_fit(self.held_out)) if self.masks == "auto" else self.masks
+
+
+class TimeSettings(Section):
+    """The section `time` of the config."""
+
+    snapshots: int = Field(default=8, ge=2)
+    period: PositiveFloat | None = None  # in years. None: one, or less if the data spans few
+    backtest_from: Date | None = None  # None: one period before the data ends
+
+
+class Mask(NamedTuple):
+    """Which part of the data to hold out. Masks that differ only in `number` hold out disjoint parts."""
+
+    unit: str = "auto"
+    share: float = 0.1
+    seed: int = 202
+    number: int = 0
+    period: float | None = None
+    backtest_from: str | None = None
+    data: str = ""  # a mark of the input files, for the name alone
+    cold: Cold = "none"
+    negatives: Negatives = "uniform"
+
+    @property
+    def name(self) -> str:
+        """It spells out each choice but the defaults, so that a file made for one mask never passes for another's."""
+        keys = "unit", "share", "period", "backtest_from", "cold", "negatives", "data"
+        changed = (value for key in keys if (value := getattr(self, key)) != self._field_defaults[key])
+        choices = [re.sub(r"[^\w.]", "-", str(value)) for value in changed]
+        return "_".join([f"seed{self.seed}", *choices, f"mask{self.number}"])
+
+
+class Snapshot(NamedTuple):
+    """What stage 1 may see, and what it is then asked to find."""
+
+    known: Graph
+    held_out: np.ndarray  # rows of links, with their repeats
+    kind: str
+    warnings: Sequence[str] = ()
+    works: np.ndarray = np.empty(0, int)  # those that are held out, by their numbers in the dataset
+    numbering: Numbering | None = None  # None if it numbers its nodes as the dataset does
+    period: Period | None = None
+
+    def own(self, links: np.ndarray) -> np.ndarray:
+        """Links of the dataset in the snapshot's numbers, without those whose author or paper it does not know."""
+        return self.numbering.own(links) if self.numbering else links
+
+
+def take_snapshot(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None = None) -> Snapshot:
+    """Hold one mask out of the whole graph. The unit `auto` is `work` if the links come from works, and else `row`."""
+    from_works = comes_from_works(whole)
+    kind = mask.unit if mask.unit != "auto" else "work" if from_works else "row"
+    snapshot = KINDS[kind](whole, mask, vectors_without)
+    known = without_twins(snapshot.known, whole, in_time=snapshot.kind == "time")
+    if not len(snapshot.held_out) and not (kind == "time" and mask.number):  # the later periods are enough
+        raise InputError(f"config key split: holding out {mask.share} of the {snapshot.kind}s holds out no link")
+    leaks = [LEAK_THROUGH_WORKS] if from_works and kind in ONLY_LINKS_DIFFER else []
+    return snapshot._replace(known=known.changed(name=mask.name), warnings=[*snapshot.warnings, *leaks])
+
+
+def findable_links(graph: Graph, links: np.ndarray) -> np.ndarray:
+    """The distinct held-out links that a reading list could hold: no known link, and no paper of one's own."""
+    links = distinct_pairs(links)[0]
+    return links[~is_among(links, np.vstack([graph.link_rows, graph.wrote_rows]))]
+
+
+def _masks_that_fit(share: float) -> int:
+    return int(1 / share + 1e-9)
+
+
+def _by_row(whole: Graph, mask: Mask, _: VectorsWithout | None) -> Snapshot:
+    """A weight's repeats and a link's reverse are no further events, so they are never split."""
+    if whole.has_weights or has_reverses(whole):
+        return _by_pair(whole, mask, None)
+    return Snapshot(*_without_units(whole, np.arange(len(whole.link_rows)), mask), "row")
+
+
+def _by_pair(whole: Graph, mask: Mask, _: VectorsWithout | None) -> Snapshot:
+    links = undirected_links(whole) if has_reverses(whole) else whole.link_rows
+    return Snapshot(*_without_units(whole, distinct_pairs(links)[1], mask), "pair")
+
+
+def _by_work(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -> Snapshot:
+    works = choose_works(whole, mask.share, mask.seed, mask.number)
+    return Snapshot(*without_works(whole, works, vectors_without), "work", works=works)
+
+
+def _by_time(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -> Snapshot:
+    """Mask 0 holds out the last period, mask 1 the one before, and so on. Past the first date, masks are random."""
+    from linkstack.common.read.dates import start_of  # pandas is slow to import
+
+    last_from = start_of(mask.backtest_from, "config key time.backtest_from") if mask.backtest_from else None
+    periods = periods_of(whole, mask.period, last_from, mask.number + 1)
+    random = mask._replace(unit="auto", number=mask.number % _masks_that_fit(mask.share))
+    while periods:
+        known, numbering = as_of(whole, periods[-1].known_until, vectors_without)
+        if len(known.link_rows) >= FEWEST_LINKS:
+            break
+        periods.pop()  # the works go back further than the links do
+    else:
+        return take_snapshot(whole, random, vectors_without)._replace(warnings=[NO_PAST])
+    links, works = links_within(whole, periods[-1])
+    if len(periods) > 2 and 0 < len(works) < FEW_WORKS:  # the last period stays out, for the backtest
+        links, works = links_within(whole, periods[-1]._replace(end=periods[-2].end))
+    if len(periods) > mask.number and len(findable_links(known, held_out := numbering.own(links))):
+        doubts = [UNDATED_COAUTHORS] if has_undated_coauthors(whole) else []
+        return Snapshot(known, held_out, "time", doubts, works, numbering, periods[-1])
+    snapshot = (_by_work if comes_from_works(known) else _by_row)(known, random, None)
+    return snapshot._replace(warnings=[NO_PAST], works=numbering.papers[snapshot.works], numbering=numbering)
+
+
+def _without_units(whole: Graph, units: np.ndarray, mask: Mask) -> tuple[Graph, np.ndarray]:
+    count = int(units.max()) + 1
+    # For mask 0, the same draw as the published `DataFrame.sample(frac=0.9, random_state=seed)`.
+    shuffled = np.random.RandomState(mask.seed).permutation(count)
+    first, last = (max(round((1 - masks * mask.share) * count), 0) for masks in (mask.number + 1, mask.number))
+    held_out = np.isin(units, shuffled[first:last])
+    for side in COLD_SIDES[mask.cold]:
+        nodes = named_rng(mask.seed, "cold", side).permutation(np.unique(whole.link_rows[:, side]))
+        size = max(round(np.clip(COLD_NODES / len(nodes), *COLD_SHARES) * len(nodes)), 1)
+        held_out |= np.isin(whole.link_rows[:, side], np.roll(nodes, -mask.number * size)[:size])
+    dates = whole.link_dates[~held_out] if len(whole.link_dates) else whole.link_dates
+    return whole.changed(link_rows=whole.link_rows[~held_out], link_dates=dates), whole.link_rows[held_out]
+
+
+KINDS: dict[str, Callable[[Graph, Mask, VectorsWithout | None], Snapshot]] = {
+    "row": _by_row,
+    "pair": _by_pair,
+    "work": _by_work,
+    "time": _by_time,
+}
+ONLY_LINKS_DIFFER = ("row", "pair")  # so these snapshots share the dataset's nodes, vectors and words

@@ -1,0 +1,124 @@
+"""Choose the design whose holdouts are most like a list of unlabelled pairs.
+
+The list is taken for a mixture of held-out links and of one kind of non-link. Each kind is tried, on a histogram of the
+two ends' degrees and of how close they are. All pairs are described from one snapshot, so that like meets like.
+"""
+
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from linkstack.common.decisions import estimate_share
+from linkstack.common.matrices import degrees, scaled, unit_rows, whitening
+from linkstack.common.seeds import named_rng
+from linkstack.data.pairs import is_among
+from linkstack.graph import Graph
+from linkstack.split.design import Design, Negatives
+from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Mask, take_snapshot
+from linkstack.split.validation_pairs import non_links_like, unseen_nodes, validation_pairs
+
+SAMPLE, FEWEST_ROWS = 20_000, 50
+BANDS = 5, 5, 8  # of the author's degree, of the paper's, and of their closeness
+DIM, ROUNDS = 32, 3
+MARGIN, MARGIN_PER_ROW = 8, 0.004  # in nats: by how much another kind must fit better than uniform non-links
+MOSTLY_LINKS = 0.85  # a fit that needs more links than this more likely takes hard non-links for links
+SURPLUS, LEAST_COLD = 0.3, 0.01  # cold rows or nodes count if they exceed the expected by the one, and all by the other
+KNOWN_SHARE = 0.1  # of the training links that a list with repeats would have
+
+
+class _Fit(NamedTuple):
+    log_likelihood: float
+    share: float  # of links
+
+
+def choose_design(whole: Graph, rows: np.ndarray, mask: Mask) -> Design:
+    """The design for these rows of a test list. With none, the graph alone says whether some nodes are new."""
+    snapshot, rng = take_snapshot(whole, mask), named_rng("design")
+    is_random = snapshot.kind in ONLY_LINKS_DIFFER
+    cold = [is_random and _has_new_nodes(whole, side) for side in (0, 1)]
+    rows = rows[np.sort(rng.permutation(len(rows))[:SAMPLE])]
+    is_known, graph = is_among(rows, whole.link_rows), snapshot.known
+    pairs, labels = validation_pairs(snapshot, whole.link_rows, mask)
+    is_repeat = is_among(held_out := pairs[labels == 1], graph.link_rows)
+    unseen = snapshot.own(rows[~is_known])
+    if len(unseen) < FEWEST_ROWS:
+        is_asked = whole.cold_ends(rows).any(axis=0) | (not len(rows))
+        return Design().with_cold(np.flatnonzero(np.logical_and(cold, is_asked)))
+    links = np.resize(rng.permutation(held_out if is_repeat.all() else held_out[~is_repeat]), (SAMPLE, 2))
+    non_links = {
+        kind: non_links_like(links, snapshot, whole.link_rows, mask._replace(negatives=kind), rng)
+        for kind in get_args(Negatives)
+    }
+    negatives, share = _likeliest(graph, unseen, links, non_links)
+    for side in (0, 1) if is_random else ():
+        surplus = _cold_surplus(graph, side, unseen, [(links, share), (non_links[negatives], 1 - share)])
+        cold[side] = surplus > 1 or (cold[side] and (surplus < -1 or negatives != "uniform"))
+    repeats = share * len(unseen) * is_repeat.sum() / max((~is_repeat).sum(), 1)
+    whole_pairs = snapshot.kind == "row" and repeats >= FEWEST_ROWS and is_known.sum() < KNOWN_SHARE * repeats
+    return Design(negatives, whole_pairs=bool(whole_pairs)).with_cold(np.flatnonzero(cold))
+
+
+def _has_new_nodes(graph: Graph, side: int) -> bool:
+    """Whether more nodes have a description of their own and no link than the tail of the degrees explains."""
+    links = degrees((graph.history, graph.readers)[side])
+    described = graph.has_content[side] | (degrees(graph.coauthors) > 0 if side == 0 else False)
+    found = np.count_nonzero(described & (links == 0))
+    return bool(found > 2 * unseen_nodes(links[described]) + LEAST_COLD * len(links))
+
+
+def _cold_surplus(graph: Graph, side: int, rows: np.ndarray, mixture: list[tuple[np.ndarray, float]]) -> float:
+    """How far the rows with a cold node on this side exceed what the mixture gives. Beyond 1 is no chance."""
+    is_cold = graph.is_cold(side)
+    found, shares = is_cold[rows[:, side]].sum(), [(is_cold[pairs[:, side]].mean(), share) for pairs, share in mixture]
+    expected = (len(rows) - found) * sum(share * cold / max(1 - cold, LEAST_COLD) for cold, share in shares)
+    return (found - expected) / (SURPLUS * expected + LEAST_COLD * len(rows) + 3 * (expected + 1) ** 0.5)
+
+
+def _likeliest(
+    graph: Graph, rows: np.ndarray, links: np.ndarray, non_links: dict[Negatives, np.ndarray]
+) -> tuple[Negatives, float]:
+    """The kind of non-link, and the share of links that goes with it."""
+    authors, papers = _directions(graph)
+
+    def traits(pairs: np.ndarray) -> np.ndarray:
+        closeness = np.einsum("ij,ij->i", authors[pairs[:, 0]], papers[pairs[:, 1]])
+        return np.column_stack([degrees(graph.history)[pairs[:, 0]], degrees(graph.readers)[pairs[:, 1]], closeness])
+
+    asked, linked, others = traits(rows), traits(links), {kind: traits(pairs) for kind, pairs in non_links.items()}
+    # Where most rows are cold, the other end's degree is all that there is to go by.
+    is_warm = asked[:, :2] > 0
+    side = int(is_warm.sum(axis=0).argmax())
+    used = [0, 1, 2] if is_warm.all(axis=1).sum() >= max(FEWEST_ROWS, len(rows) / 10) else [side]
+    if is_warm[:, side].sum() < FEWEST_ROWS:
+        return "uniform", 0.5
+    steps = [np.linspace(0, 1, count + 1)[1:-1] for count in BANDS]
+    limits = {trait: np.quantile(np.vstack([linked, others["uniform"]])[:, trait], steps[trait]) for trait in used}
+
+    def cells(table: np.ndarray) -> np.ndarray:
+        table = table[(table[:, used[:2]] > 0).all(axis=1)]
+        bands = [np.searchsorted(limits[trait], table[:, trait]) for trait in used]
+        return np.ravel_multi_index(bands, [BANDS[trait] for trait in used])
+
+    def chances(table: np.ndarray) -> np.ndarray:
+        counts = np.bincount(cells(table), minlength=np.prod(BANDS)) + len(table) / SAMPLE + 0.5
+        return (counts / counts.sum())[cells(asked)]
+
+    if_link, fits = chances(linked), {}
+    margin = MARGIN + MARGIN_PER_ROW * len(if_link)
+    for kind, table in others.items():
+        if_not = chances(table)
+        share = estimate_share(if_link / (if_link + if_not), 0.5)
+        penalty = margin * ((kind != "uniform") + (kind == "near") / 2 + 2 * (share > MOSTLY_LINKS))
+        fits[kind] = _Fit(np.log(share * if_link + (1 - share) * if_not).sum() - penalty, share)
+    best = max(fits, key=lambda kind: fits[kind].log_likelihood)
+    return best, fits[best].share
+
+
+def _directions(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Rough singular vectors of the links, for the authors and for the papers. They need no compiled kernel."""
+    links = scaled(graph.history, (degrees(graph.history) + 2) ** -0.5, (degrees(graph.readers) + 2) ** -0.5)
+    papers = named_rng("directions").standard_normal((graph.n_papers, DIM), dtype=np.float32)
+    for _ in range(ROUNDS):
+        papers = links.T @ (links @ papers)
+        papers = papers @ whitening(papers)
+    return unit_rows(links @ papers), unit_rows(papers)

@@ -1,0 +1,392 @@
+"""The main job's plan: its input files, its snapshots, its components and where its outputs go."""
+
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+from linkstack.common.errors import InputError
+from linkstack.common.settings import DEFAULT_DATA, overlay
+from linkstack.common.store.files import checksum
+from linkstack.common.store.transactions import steady
+from linkstack.workflow.base_plan import Plan, require_readable
+from linkstack.data.conventions import conventional_settings, may_join_one_kind
+from linkstack.data.files import ATTRIBUTE_ROLES, TEST_ROLES, Files
+from linkstack.workflow.experiment import Contest
+from linkstack.workflow.folder_settings import settings_beside
+from linkstack.workflow.headers import items_have_text, links_have_weights, tables_with_dates
+from linkstack.workflow.pipeline import Lineup
+from linkstack.workflow.messages import (
+    NEW_PAPERS,
+    ablation_lines,
+    comparison_lines,
+    draft_lines,
+    given_link_lines,
+    list_lines,
+    stage1_lines,
+    submission_lines,
+)
+from linkstack.workflow.registry import OPTIONAL_INPUTS, RARE_INPUTS, Registry
+from linkstack.workflow.settings import Settings
+from linkstack.workflow.survey import surveyed_design
+from linkstack.workflow.unread import unread_files
+from linkstack.scoring.estimate import HALF, submission_path
+from linkstack.scoring.measures import for_any_scores
+from linkstack.split.cache import NUMBERING, PARTS
+from linkstack.split.design import Design
+from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Mask
+
+VECTOR_FILES = ("feature.pkl", "feature.npy")
+OWN_TABLES = ("validation", "sample", *ATTRIBUTE_ROLES)
+PUBLISHED_SEED = 202
+READER_SNAPSHOTS = 2
+FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a mask costs little, and the stacker is short of rows
+MANY_LINKS_BYTES = 6 * 10**6  # with more, a dense matrix of all authors or papers is seldom affordable
+SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew, so there are few
+
+
+class PapersPlan(Plan[Settings]):
+    """A user's modules and preset are looked for in `config_folders`.
+
+    Given `survey`, the plan fits the holdouts to the test rows. It calls `survey` just before it reads any data.
+    """
+
+    target, section = "submission", Settings
+    demo_module = "linkstack.data.demo"
+    demo_files: ClassVar = {
+        **{role: [getattr(Files(), role).name] for role in ("train", "test", "coauthors", "citations")},
+        "vectors": ["feature.npy"],
+    }
+
+    def __init__(
+        self,
+        config: Mapping[str, Any],
+        config_folders: Sequence[Path] = (Path(),),
+        survey: Callable[[], object] | None = None,
+    ) -> None:
+        folder = Path(str(config.get("data", DEFAULT_DATA))).expanduser()
+        with steady(folder):  # which finishes an update that was killed
+            self.folder_settings = settings_beside(folder)
+        # What the ids are is a fact about the files, and an earlier config.yaml states a default for it.
+        facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
+        self.given = given = overlay(self.folder_settings, config) | facts
+        conventional = conventional_settings(folder, given)
+        self.registry = Registry(overlay(conventional, given), config_folders)
+        super().__init__(config)
+        self._is_by_convention = "ids" in conventional  # which only a train.csv sets
+        files = self.settings.files
+        self.embeds_text = bool(
+            (self.inputs["papers"] or items_have_text(self.inputs, files)) and not self.inputs["vectors"]
+        )
+        self.encodes_text = self.embeds_text and self.settings.text.model != "tfidf"
+        roles = {role for role, paths in self.inputs.items() if paths} | ({"vectors"} if self.embeds_text else set())
+        dated = tables_with_dates(self.inputs, files)
+        roles |= ({"dates"} if dated else set()) | ({"attributes"} if roles & set(ATTRIBUTE_ROLES) else set())
+        self.like_the_test = Design()
+        if survey and not self.is_demo:
+            found = surveyed_design(Path(self.home, "holdouts.json"), self.inputs, self.settings, survey)
+            self.like_the_test = self.settings.split.possible(found)
+        self.design = self.settings.split.design(self.like_the_test)
+        roles |= {"cold"} if self.design.cold != "none" else set()
+        links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= roles)
+        self.learns_in_time = links_have_dates and self.settings.split.unit in ("auto", "time")
+        absent = [role for role in OPTIONAL_INPUTS if role not in roles]
+        self.lineup, self._absent = Lineup(self.registry, absent, self.learns_in_time), absent
+        # Few data sets have these, so their absence is news only if a component of the user's needs them.
+        wanted = {need for component in self.registry.own for need in component.needs}
+        self.missing_inputs = [role for role in absent if role not in RARE_INPUTS or role in wanted]
+
+    def load_settings(self, config: Mapping[str, Any]) -> Settings:
+        return self.registry.settings
+
+    def find_inputs(self) -> dict[str, list[Path]]:
+        files = self.settings.files
+        tables = {role: file.name for role, file in files if role != "vectors"}
+        inputs = {role: self.optional(name, getattr(Files(), role).name) for role, name in tables.items()}
+        for role in OWN_TABLES:  # such a name may be in use for another role, or for the target `online`
+            others = {path for other, paths in inputs.items() if other != role for path in paths}
+            if tables[role] == getattr(Files(), role).name and (not inputs["train"] or others & set(inputs[role])):
+                inputs[role] = []
+        names = [files.vectors.name] if files.vectors.name else VECTOR_FILES
+        vectors = [self.folder / name for name in names if files.vectors.name or (self.folder / name).exists()]
+        listing = self.folder / files.vectors.ids
+        listed = listing.exists() or self.settings.ids == "text" or files.vectors.ids != Files().vectors.ids
+        return inputs | {"vectors": vectors, "vector_ids": [listing] if vectors and listed else []}
+
+    def check(self) -> None:
+        if len(self.inputs["vectors"]) > 1:
+            raise InputError(
+                f"{self.folder} holds both feature.pkl and feature.npy. Choose with config key files.vectors.name"
+            )
+        for role, paths in self.inputs.items():
+            if not self.is_demo and paths and not paths[0].exists():
+                if role == "vector_ids":
+                    raise InputError(f"{paths[0]} is missing: it lists each vector's paper")
+                raise InputError(f"config key files.{role}.name: {paths[0]} is missing")
+        super().check()
+        self.require("train")
+        if self._is_by_convention and not self.settings.graph and may_join_one_kind(self.inputs["train"][0]):
+            raise InputError(
+                f"{self.inputs['train'][0]} has the header source and target, so its ends may be one kind of node or "
+                "two. Set config key graph to bipartite, which takes sources for authors and targets for papers."
+            )
+        if self.settings.split.unit == "time" and not self.learns_in_time:
+            raise InputError(
+                "config key split.unit: `time` needs a column `date` or `year` in the links, or in the papers together "
+                "with wrote.csv and the citations"
+            )
+        if all(job.block.sets for job in self.lineup.blocks.values()):
+            raise InputError("config key blocks: none of them can be computed from these inputs")
+
+    def require(self, role: str) -> None:
+        """Raise an `InputError` if the data folder has no file of this role."""
+        if not self.inputs[role]:
+            name = f"{role}.csv" if self._is_by_convention else getattr(self.settings.files, role).name
+            missing = f"{self.folder / name} is missing" + (", and so is train.csv" if role == "train" else "")
+            raise InputError("\n".join([missing, *self.unread()]))
+
+    @property
+    def files_read(self) -> list[Path]:
+        settings = self.settings
+        sections = settings.recommend, settings.suggest, *settings.elsewhere.values()
+        named = [settings.drafts, *(value for section in sections for _, value in section)]
+        return [*super().files_read, *(Path(name).expanduser() for name in named if isinstance(name, str | Path))]
+
+    def unread(self, companions: Sequence[Plan] = ()) -> list[str]:
+        """A sentence for each kind of file in the data folder that this workflow passes over."""
+        targets = {path: plan.target for plan in companions for path in plan.files_read}
+        return unread_files(Path(self.run.data).expanduser(), self.files_read, targets)
+
+    def drafts_file(self) -> Path:
+        """The file that the target `suggest` reads."""
+        if not self.settings.drafts:
+            raise InputError("the target `suggest` needs a file of drafts: add --config drafts=FILE")
+        require_readable([path := Path(self.settings.drafts).expanduser()])
+        return path
+
+    def inputs_checksum(self) -> str:
+        """It changes whenever a file that is learned from does."""
+        return " ".join(
+            checksum(path) for role, paths in self.inputs.items() if role not in TEST_ROLES for path in paths
+        )
+
+    def contest(self) -> Contest:
+        """The models that the target `compare` measures."""
+        if self.settings.compare.cuts and not self.learns_in_time:
+            raise InputError("config key compare.cuts: the links have no dates to cut at. Use `seeds`.")
+        own_cut = self.settings.compare.splits.get(self.run.seed, {}).get("time")
+        if own_cut and own_cut["backtest_from"] != self.settings.time.backtest_from:
+            raise InputError(f"config key seed: {self.run.seed} also stands for one of compare.cuts. Use another.")
+        return Contest(self.registry, self._absent, large=self._links_bytes > MANY_LINKS_BYTES)
+
+    def compared_masks(self, view: str) -> list[Mask]:
+        """What each split of the comparison holds out in this view."""
+        mask, splits = self.mask(view), self.settings.compare.splits
+        return [mask._replace(seed=seed, **changes.get("time", {})) for seed, changes in splits.items()]
+
+    @property
+    def home(self) -> str:
+        return f"cached_scores/{self.name}"
+
+    @property
+    def cache(self) -> str:
+        """The folder of the dataset and the snapshots, which presets share."""
+        return f"{self.home}/seed{self.run.seed}"
+
+    @property
+    def work(self) -> str:
+        return f"{self.cache}/{self.settings.preset}"
+
+    @property
+    def results(self) -> str:
+        seed = "" if self.run.seed == PUBLISHED_SEED else f"_seed{self.run.seed}"
+        return f"submissions/{self.name}/{self.settings.preset}{seed}"
+
+    @property
+    def title(self) -> str:
+        data = "Generated demo graph" if self.is_demo else self.name
+        return f"{data}: preset {self.settings.preset}, seed {self.run.seed}"
+
+    @property
+    def submissions(self) -> list[str]:
+        """One path for each of `ratios`, and those of `auto` and `best`, which every run writes."""
+        ratios = [*(self.settings.ratios or [HALF]), "auto", "best"]
+        return list(dict.fromkeys(submission_path(self.results, ratio) for ratio in ratios))
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """The answers beside a test file of the user's own, and in the shape of their sample submission."""
+        sample = {"like_sample": f"{self.results}_submission.csv"} if self.inputs["sample"] else {}
+        is_own = self.settings.files.test.name != Files().test.name
+        return {"scores": f"{self.results}_scores.csv", **sample} if sample or is_own else {}
+
+    @property
+    def shares(self) -> list[float]:
+        """Those of `ratios` that are numbers."""
+        return [ratio for ratio in self.settings.ratios or [HALF] if not isinstance(ratio, str)]
+
+    @property
+    def lightgcn_submissions(self) -> list[str]:
+        """One path for each of `shares`, or for a half."""
+        return list(dict.fromkeys(f"{self.results}_lightgcn_r{share:.6f}.csv" for share in self.shares or [HALF]))
+
+    @cached_property
+    def masks(self) -> list[str]:
+        """The views that hold links out: mask0, mask1 and so on."""
+        split = self.settings.split
+        costly = self._user_serves_each or split.unit == "time" or self._links_bytes > FEW_LINKS_BYTES
+        return [f"mask{number}" for number in range(split.count(costly))]
+
+    @property
+    def has_check(self) -> bool:
+        """Whether one more holdout is drawn, only to measure on, since the settings keep the others unlike the test."""
+        is_unlike = not self.design_in_use.covers(self.like_the_test)
+        return bool(self.inputs["test"]) and is_unlike and not self._user_serves_each
+
+    @property
+    def rescores_test(self) -> bool:
+        """Whether test rows are also scored on a mask's snapshot, which cold nodes leave far thinner than theirs."""
+        has_other_judge = self.has_check or self.lineup.steady_blocks
+        return self.design_in_use.cold != "none" and not (has_other_judge or self._user_serves_each)
+
+    @property
+    def design_in_use(self) -> Design:
+        """That of the masks. A single one has no cold nodes."""
+        return self.design if len(self.masks) > 1 else self.design._replace(cold="none")
+
+    @property
+    def _user_serves_each(self) -> bool:
+        """Whether the user makes vectors or scores for each snapshot."""
+        trains_each = any(run.files("all") != run.files("mask0") for run in self.lineup.runs.values())
+        return trains_each or any(model.scores for model in self.settings.elsewhere.values())
+
+    def list_views(self, task: str) -> list[str]:
+        """The views from which a kind of list is learned: past0, past1 and so on, the latest first, or the masks."""
+        in_time = [f"past{number}" for number in range(self.settings.time.snapshots)]
+        masks = self.masks[: self.settings.split.count(costly=True)]
+        return (in_time if self.learns_in_time else masks)[: READER_SNAPSHOTS if task == "readers" else None]
+
+    def mask(self, view: str) -> Mask:
+        """What a view holds out. It does not depend on how many there are, so presets share theirs.
+
+        The first mask has no cold nodes, so its snapshot is the published one in every preset.
+        """
+        split, time = self.settings.split, self.settings.time
+        number, design = (1, self.like_the_test) if view == "check" else (int(view[4:]), self.design)
+        unit = "pair" if design.whole_pairs else split.unit
+        mask = Mask(unit, split.held_out, self.run.seed, number, cold=design.cold if number else "none")
+        mask = Mask("time", *mask[1:4]) if view.startswith("past") else mask._replace(negatives=design.negatives)
+        dates: dict[str, Any] = (
+            {"period": time.period, "backtest_from": time.backtest_from} if mask.unit == "time" else {}
+        )
+        return mask._replace(**dates, data=self._data_mark)
+
+    @property
+    def shards(self) -> int:
+        """Among how many jobs the authors' lists are shared."""
+        size = self._links_bytes
+        few = self.is_demo or size < SHARD_BYTES / 200 or bool(self.settings.recommend.authors)
+        return self.settings.recommend.shards or (1 if few else min(2 * -(-size // (2 * SHARD_BYTES)), MOST_SHARDS))
+
+    @property
+    def test_view(self) -> str:
+        """The view that describes the test pairs: `all`, or as published the first mask."""
+        return "all" if self.settings.split.test_graph == "all" else self.masks[0]
+
+    @property
+    def views(self) -> list[str]:
+        """The views from which `submission` describes pairs."""
+        return list(dict.fromkeys([*self.masks, self.test_view, *["check"] * self.has_check]))
+
+    @property
+    def exported_views(self) -> list[str]:
+        """Those on which a model from elsewhere may be asked for, by pairs or by lists. Two may be one snapshot."""
+        named: dict[str, str] = {}
+        for view in [*self.masks, self.test_view, "all", *self.list_views("authors")]:
+            named.setdefault(self.snapshot_name(view), view)
+        return list(named.values())
+
+    def snapshot_name(self, view: str) -> str:
+        """What users call the snapshot of a view, in files that they make for it."""
+        return view if view == "all" else self.mask(view).name
+
+    def own_parts(self, unit: str) -> list[str]:
+        """The parts that a snapshot of this unit stores for itself. It shares the others with the dataset."""
+        has_works = self.inputs["wrote"] and self.inputs["citations"]
+        only_links = unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works)
+        return ["links", "link_dates", "coauthors", "citations", "wrote"] if only_links else [*PARTS, *NUMBERING]
+
+    @property
+    def _links_bytes(self) -> int:
+        """All that is known of the data's size before it is read."""
+        return sum(path.stat().st_size for path in self.inputs["train"] if path.is_file())
+
+    @cached_property
+    def _data_mark(self) -> str:
+        """Other links or works give other masks, so a model that was trained elsewhere must not pass for current."""
+        paths = [] if self.is_demo else (path for role in ("train", "wrote", "citations") for path in self.inputs[role])
+        marks = [int(checksum(path), 16) for path in paths if os.access(path, os.R_OK) and path.is_file()]
+        marks += [1] * links_have_weights(self.inputs, self.settings.files)  # which decide what is held out together
+        return f"{sum(marks) % 16**6:06x}" if marks else ""
+
+    def settings_in_use(self) -> dict[str, Any]:
+        """The settings behind the scores and the authors' lists, with every default filled in, for the report."""
+        used = {component.name for component in self.lineup.in_use}
+        keys = (set(Settings.model_fields) | used) - {"data", "files", "ratios", "drafts", "suggest", "compare"}
+        settings = self.settings.model_dump(mode="json", include=keys)
+        return settings | {"recommend": settings["recommend"] | self.lineup.listers["authors"].method.plain()}
+
+    def scoring_settings(self) -> dict[str, Any]:
+        """Those behind the scores alone, for the metrics."""
+        keys = {"preset", "seed", "metric", "files", "split", "text", "elsewhere", "components", "blocks", "ranks"}
+        keys |= {"cascade", "known_first", "folds", "stacker", "skipped_by"}
+        settings = self.settings.model_dump(mode="json", include=keys | {one.name for one in self.lineup.behind_scores})
+        return settings | {"files": {role: file for role, file in settings["files"].items() if self.inputs[role]}}
+
+    def is_among(self, rules: Collection[str]) -> bool:
+        return "read_data" in rules or "compare" in rules
+
+    def notices(self) -> list[str]:
+        lines, folder = [], self.run.data
+        if self.is_demo:
+            lines.append(f"{folder}/ holds no input files, so this run uses a small generated demo graph.")
+        if self.missing_inputs and (not self.is_demo or self.lineup.blocks_left_out):
+            left_out = ", ".join(self.lineup.blocks_left_out) or "none"
+            lines.append(
+                f"{self.folder} has no file of {' or '.join(self.missing_inputs)}. Blocks left out: {left_out}."
+            )
+        return lines + [f"warning: {line}" for line in self.lineup.warnings]
+
+    def summary(self, rules: Collection[str]) -> list[str]:
+        lines = []
+        if "snapshots" in rules:
+            lines += ["", self.result_line("Snapshots to train on", "_snapshots")]
+        if "ablation" in rules:
+            lines += [
+                "",
+                *ablation_lines(self.results, self.settings.metric),
+                self.result_line("Ablation", "_ablation.csv"),
+            ]
+        if "stage1" in rules:
+            lines += [
+                "",
+                *stage1_lines(self.results, for_any_scores(self.settings.metric)),
+                self.result_line("Stage 1", "_stage1.csv"),
+            ]
+        if "lightgcn_submission" in rules:
+            lines += ["", *(f"LightGCN alone: {Path(path).absolute()}" for path in self.lightgcn_submissions)]
+        if "compare" in rules:
+            lines += ["", *comparison_lines(self.results), self.result_line("Comparison", "_comparison.csv")]
+        if "report" in rules:
+            lines += ["", self.result_line("Report", "_report.html")]
+        if "recommend" in rules:
+            tested = given_link_lines(self.results) if self.inputs["test_links"] else []
+            tested += [NEW_PAPERS] if self.design_in_use.cold in ("papers", "both") and not self.learns_in_time else []
+            lines += ["", *list_lines(self.results), *tested, self.result_line("Reading lists", "_recommendations.csv")]
+        if "suggest" in rules:
+            lines += ["", *draft_lines(self.results), self.result_line("Suggestions", "_suggestions.csv")]
+        if "submission" in rules:
+            data = "the generated demo graph" if self.is_demo else self.name
+            lines += ["", *submission_lines(self.results, self.work, data, self.settings.ratios, self.tables)]
+        return lines

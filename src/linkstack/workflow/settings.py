@@ -1,0 +1,73 @@
+"""The main job's own settings. Each component adds its section to them; see `registry.py`."""
+
+from contextlib import suppress
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator
+
+from linkstack.common.settings import OneOrMore, RunSettings, Section, TextSettings
+from linkstack.common.components.component import NAME
+from linkstack.evaluation.compare.settings import CompareSettings
+from linkstack.data.files import Files
+from linkstack.embeddings.elsewhere import ElsewhereSettings
+from linkstack.graph.ranks import Among
+from linkstack.workflow.presets import DEFAULT_PRESET
+from linkstack.recommend.settings import Names, RecommendSettings, SuggestSettings
+from linkstack.scoring.cascade import CascadeSettings
+from linkstack.scoring.measures import Metric
+from linkstack.split.holdouts import SplitSettings, TimeSettings
+from linkstack.stackers.folds import FoldSettings
+
+NamedRatio = Literal["auto", "best", "threshold"]
+
+
+def _ratio(given: Any) -> float | str:
+    with suppress(TypeError, ValueError):
+        if given in get_args(NamedRatio) or 0 <= float(given) <= 1:
+            return given if given in get_args(NamedRatio) else float(given)
+    raise ValueError(f"a ratio is a number from 0 to 1, auto, best or threshold, not {given!r}")
+
+
+Ratio = Annotated[float | NamedRatio, BeforeValidator(_ratio)]
+
+
+class OwnComponents(Section):
+    """The key that says which further sections there are, so it is read before the others."""
+
+    components: OneOrMore = Field(default_factory=list)
+
+
+class Settings(RunSettings, OwnComponents):
+    """The top level of the config."""
+
+    preset: str = DEFAULT_PRESET
+    ratios: Annotated[list[Ratio], Field(min_length=1)] | None = None  # None: a half, `auto` or `best`
+    metric: Metric = "f1"
+    graph: Literal["bipartite"] | None = None
+    ids: Literal["integer", "text", "auto"] = "integer"  # `auto` is the default beside a train.csv
+    files: Files = Files()
+    split: SplitSettings = SplitSettings()
+    time: TimeSettings = TimeSettings()
+    text: TextSettings = TextSettings()
+    elsewhere: dict[Annotated[str, StringConstraints(pattern=f"^{NAME}$")], ElsewhereSettings] = Field(default={})
+    blocks: Names
+    ranks: Among = "reference"
+    cascade: CascadeSettings = CascadeSettings()
+    known_first: bool = True
+    folds: FoldSettings = FoldSettings()
+    stacker: str = "neural"
+    skipped_by: dict[str, list[str]] = Field(default={})  # by stacker: the blocks that it does not read
+    recommend: RecommendSettings = RecommendSettings()
+    drafts: str | None = None
+    compare: CompareSettings = CompareSettings()
+    suggest: SuggestSettings = SuggestSettings()
+
+    @property
+    def integer_ids(self) -> bool | None:
+        """None if the files are to decide."""
+        return None if self.ids == "auto" else self.ids == "integer"
+
+    @field_validator("ratios", mode="before")
+    @classmethod
+    def _ratios_without_brackets(cls, ratios: Any) -> Any:
+        return ratios if ratios is None or isinstance(ratios, list) else str(ratios).split(", ")

@@ -1,0 +1,37 @@
+"""Name the settings that a config gives and that a run's targets never read."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from linkstack.common.settings import Section
+from linkstack.workflow.plan import PapersPlan
+
+SCORE_TARGETS, LIST_TARGETS = {"submission", "ablation", "stage1"}, {"recommend", "suggest", "rerankers"}
+BOTH = {"report", "model"}
+
+
+def unused_settings(plan: PapersPlan, targets: Collection[str]) -> list[str]:
+    """A warning, or none. Other targets than these, such as `compare` or a file, may read any section."""
+    targets, lineup = set(targets or ["submission"]), plan.lineup
+    if not targets <= SCORE_TARGETS | LIST_TARGETS | BOTH:
+        return []
+    used = [
+        *(lineup.behind_scores if targets - LIST_TARGETS else ()),
+        *(lineup.behind_lists if targets - SCORE_TARGETS else ()),
+    ]
+    idle = {one.name for one in plan.registry.components} - {one.name for one in used}
+    idle |= {"text"} if not plan.embeds_text else set()
+    idle |= {"time"} if not plan.learns_in_time else set()
+    idle |= {"cascade"} if not lineup.cheap_blocks and plan.settings.cascade.blocks else set()
+    keys = [
+        f"{name}.{key}"
+        for name, given in plan.given.items()
+        for key in (given if isinstance(given, Mapping) else ())
+        if name in idle or key in _idle_keys(getattr(plan.settings, name, None))
+    ]
+    cause = f"given preset {plan.settings.preset}, this data and the other settings"
+    return [f"warning: this run does not use {', '.join(keys)}, {cause}."] if keys else []
+
+
+def _idle_keys(section: Any) -> Collection[str]:
+    return section.idle_keys if isinstance(section, Section) else ()

@@ -1,0 +1,95 @@
+"""The built-in model's calculations, against dense ones."""
+
+import numpy as np
+import pytest
+from sklearn.kernel_ridge import KernelRidge
+
+from linkstack.common.matrices import Sparse
+from linkstack.common.read.text import counts_of_words, tokens, vocabulary_of, word_counts
+from linkstack.graph import Graph
+from linkstack.recommend.feedback import gaussian_process
+from linkstack.recommend.feedback.gaussian_process import Examples, closeness, views_of
+from linkstack.graph.neighbourhoods import MEASURES, neighbourhoods
+from linkstack.graph.queries import Queries
+from linkstack.graph.shared import most_co_cited, shared
+from linkstack.recommend.feedback.topics import in_turns
+
+NO_WORDS = word_counts([])
+
+
+def graph_of(texts, citations, authors=()):
+    counts, nothing = word_counts(texts).tocoo(), np.empty((0, 2), np.int32)
+    words, wrote = np.column_stack([*counts.coords, counts.data]).astype(np.int32), np.reshape(authors, (-1, 2))
+    given = {"wrote_rows": wrote.astype(np.int32), "load_words": lambda: words}
+    return Graph(30, len(texts) + 1, nothing, nothing, np.array(citations), lambda: np.empty((0, 0)), **given)
+
+
+@pytest.fixture
+def graph():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"w{word}" for word in rng.integers(40, size=9 * (n % 7 > 0))) for n in range(60)]
+    return graph_of(texts, rng.integers([50, 60], size=(300, 2)), rng.integers([29, 50], size=(90, 2)))
+
+
+def test_a_questions_words_are_counted_as_the_papers_are():
+    texts = ["The São Paulo sea-ice, and the sea ice of 2020", "基于图的论文", ""]
+    known = vocabulary_of(texts).partition("\n")[0].split()
+    ours = counts_of_words([[word for word in tokens(text) if word in known] for text in texts])
+    assert ours.nnz > 10 and not (ours != word_counts(texts)).nnz
+
+
+def test_closeness_is_kernel_ridge_on_centred_views(graph, monkeypatch):
+    for name in ("SPREAD", "CITED_BONUS"):
+        monkeypatch.setattr(gaussian_process, name, 0)
+    scores, trust = closeness(graph, Examples(np.array([1, 7, 9]), NO_WORDS), np.array([2, 14]))
+    kernel = 0
+    for name, view in views_of(graph).items():
+        used = np.unique(view.rows.indices)
+        rows = view.rows[:, used].toarray()
+        centred = rows - rows.any(axis=1)[:, None] * view.mean[used]
+        kernel = kernel + trust[name] * centred @ centred.T
+    marked, targets = [1, 7, 9, 2, 14], [1, 1, 1, gaussian_process.NO, gaussian_process.NO]
+    ridge = KernelRidge(gaussian_process.NOISE, kernel="precomputed").fit(kernel[np.ix_(marked, marked)], targets)
+    np.testing.assert_allclose(scores, ridge.predict(kernel[:, marked]), atol=1e-5)
+
+
+@pytest.mark.parametrize("telling", ["words", "references"])
+def test_the_marks_decide_which_view_is_trusted(telling):
+    rng, kinds = np.random.default_rng(0), np.arange(200) % 5
+    by = {view: kinds if view == telling else rng.integers(5, size=200) for view in ("words", "references")}
+    texts = [" ".join(f"k{kind}w{word}" for word in rng.integers(30, size=8)) for kind in by["words"]]
+    cited = [
+        (n, 200 + 30 * kind + paper) for n, kind in enumerate(by["references"]) for paper in rng.integers(30, size=8)
+    ]
+    _, trust = closeness(graph_of(texts + [""] * 150, cited), Examples(np.arange(0, 150, 5), NO_WORDS), np.arange(1, 5))
+    lean = trust["references"] / trust["words"] / gaussian_process.TRUST["references"]
+    assert lean > 2 if telling == "references" else lean < 0.5
+
+
+def test_a_neighbourhood_sums_what_the_citers_of_the_given_papers_cite(graph):
+    given = np.isin(np.arange(graph.n_papers), [3, 20, 55]).astype(np.float32)
+    (near,) = neighbourhoods(graph, Queries.of_drafts(graph, 1, references=Sparse(given[None])))
+    cites = graph.cites.toarray()
+    expected = cites @ (given / (cites.sum(axis=0) + 2)) @ cites
+    assert len(near.papers) > 40 and not given[near.papers].any()
+    np.testing.assert_allclose(near.measures[:, MEASURES.index("goes_with")], expected[near.papers], rtol=1e-5)
+
+
+def test_shared_columns_and_co_citations_are_counted(graph):
+    rng = np.random.default_rng(1)
+    rows, cites = rng.random((4, graph.n_papers)) * (rng.random((4, graph.n_papers)) < 0.3), graph.cites.toarray()
+    rows[2], pairs = 0, np.array([(row, paper) for row in (0, 2, 3) for paper in range(graph.n_papers)])
+    both = rows[pairs[:, 0]] * cites[pairs[:, 1]]
+    counts, best = shared(Sparse(rows), graph.cites, pairs)
+    np.testing.assert_array_equal([counts, best], [(both > 0).sum(1), np.where(both.any(1), both.argmax(1), -1)])
+    together = (cites.T @ cites)[pairs[:, 1]] * (rows[pairs[:, 0]] > 0)
+    counts, best = most_co_cited(Sparse(rows), graph.cited_by, pairs)
+    expected = (together * rows[pairs[:, 0]]).argmax(axis=1)
+    np.testing.assert_array_equal(counts, together[np.arange(len(pairs)), expected])
+    np.testing.assert_array_equal(best[counts > 0], expected[counts > 0])
+
+
+def test_lists_take_turns_by_their_shares_and_repeat_nothing():
+    turns = in_turns([range(100), range(200, 300), [0, 1, 400]], [0.6, 0.3, 0.1], 20)
+    assert [sum(turn == n for turn, _ in turns) for n in range(3)] == [13, 6, 1]
+    assert turns[:7] == in_turns([range(100), range(200, 300), [0, 1, 400]], [0.6, 0.3, 0.1], 7)

@@ -1,0 +1,189 @@
+"""A collection answers straight after its import, on the reader's topic, and learns from yes and no."""
+
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from collection_files import command, has_trained, table, write_records
+from linkstack import api
+from linkstack.cli.importing import import_works
+from linkstack.common.store.files import FORMAT
+from works import as_records, dated_works
+
+RECORDS = as_records(dated_works(0, 420))
+
+
+def topic(paper):
+    return int(paper[1:]) % 6 if paper[0] == "w" else int(paper[4])
+
+
+def of_topic(number, count):
+    return [record["paper"] for record in RECORDS[::-1] if topic(record["paper"]) == number][:count]
+
+
+def imported(folder, records, name="earth"):
+    write_records(folder / "works.jsonl", records)
+    import_works([folder / "works.jsonl"], folder / name)
+    return api.open_collection(folder / name)
+
+
+@pytest.fixture(scope="module")
+def earth(tmp_path_factory):
+    return imported(tmp_path_factory.mktemp("built in"), RECORDS)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    imported(tmp_path, RECORDS[:400])
+    return tmp_path
+
+
+def asked(folder, *arguments):
+    command(folder, "suggest", "earth", *arguments, "--out", "list.csv")
+    return table(folder / "list.csv")["paper"].tolist()
+
+
+def test_the_first_list_trains_nothing_compiles_nothing_and_a_later_one_imports_little(tmp_path):
+    write_records(tmp_path / "works.jsonl", RECORDS)
+    import_works([tmp_path / "works.jsonl"], tmp_path / "earth")
+    code = f"""
+import sys, numba.core.dispatcher
+numba.core.dispatcher.Dispatcher.compile = None
+from linkstack import api
+earth = api.open_collection("earth")
+lists = earth.recommend("A. 1-5"), earth.recommend_for_papers({of_topic(1, 8)}), earth.similar(["w7"], ["w8"])
+print(*map(len, [*lists, earth.suggest("topic1word9", authors=["A. 1-5"])]), *{{"torch", "sklearn"}} & set(sys.modules))
+"""
+    runs = [subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True) for _ in "12"]
+    assert [run.stdout + run.stderr for run in runs] == ["20 20 20 20 sklearn\n", "20 20 20 20\n"]
+
+
+def test_each_kind_of_question_gets_its_topic_and_nothing_that_it_has(earth):
+    last = RECORDS[-1]
+    cited = {paper for record in RECORDS if "A. 5-6" in record["authors"] for paper in record["references"]}
+    for found, had in (
+        (earth.recommend("A. 5-6", k=10), cited),
+        (earth.recommend_for_papers(last["references"], k=10), last["references"]),
+        (earth.suggest(abstract=last["abstract"], k=10), []),
+    ):
+        assert set(found["paper"].map(topic)) == {5} and not found["paper"].isin(had).any()
+
+
+@pytest.mark.parametrize("count", [1, 5, 200])
+@pytest.mark.parametrize("lacking", ["references", "authors", "date", "title abstract", "references authors date"])
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_collection_of_any_size_serves_with_any_part_missing(tmp_path, count, lacking):
+    records = [{key: value for key, value in one.items() if key not in lacking} for one in RECORDS[::-1][:count]]
+    collection, first = imported(tmp_path, records), records[0]["paper"]
+    for found in (collection.recommend_for_papers([first], k=5), collection.similar([first], k=5)):
+        assert first not in set(found["paper"]) and found["score"].notna().all()
+        assert count < 200 or found["paper"].map(topic).tolist() == [5] * 5
+
+
+def test_each_interest_of_a_library_is_named_and_gets_its_share(earth):
+    library = [*of_topic(0, 30), *of_topic(1, 10), *of_topic(2, 5)]
+    found = earth.recommend_for_papers(library)
+    counts = found["paper"].map(topic).value_counts()
+    assert counts[0] > counts[1] >= counts[2] >= 2 and set(counts.index) == {0, 1, 2}
+    named = found[found["interest"] != ""]
+    assert all(f"topic{topic(row.paper)}" in row.interest for row in named.itertuples())
+    pd.testing.assert_frame_equal(earth.recommend_for_papers(library, k=60)[:20], found)
+
+
+def test_similar_can_rank_every_record_and_obeys_the_filters(earth):
+    found = earth.similar(["w7"], unlike=["w8"], k=10_000, titled=True)
+    assert sorted(found["paper"]) == sorted({record["paper"] for record in RECORDS} - {"w7", "w8"})
+    assert set(found["paper"][:30].map(topic)) == {1} and found["score"].is_monotonic_decreasing
+    later = earth.similar(words="topic2word9 topic2word10", since=2018, exclude=["w416"], k=5)["paper"]
+    assert set(later.map(topic)) == {2} and all(336 <= int(paper[1:]) != 416 for paper in later)
+    for papers, unlike, message in (
+        (["w7"], ["w7"], "both liked and not"),
+        ([], ["w7"], "at least one"),
+        ("x", [], "x"),
+    ):
+        with pytest.raises(api.InputError, match=message):
+            earth.similar(papers, unlike)
+
+
+def test_a_text_from_another_field_gets_no_list(earth):
+    for ask in (lambda text: earth.suggest(title=text), lambda text: earth.similar(words=text)):
+        with pytest.warns(UserWarning, match="nothing in the data fits"):
+            assert ask("A study of sourdough bread fermentation").empty
+    assert "nothing in earth fits" in command(earth.folder.parent, "suggest", "earth", "--title", "Rye", fails=True)
+
+
+def test_words_that_every_paper_has_fit_and_a_library_from_another_field_does_not(earth, tmp_path):
+    assert len(earth.suggest(title="Study", k=5)) == 5
+    titles = [f"A study of rye {word} and sourdough" for word in ("bread", "crumb", "crust", "starters")]
+    (tmp_path / "rye.csv").write_text("\n".join(["title", *titles]))
+    assert "nothing in" in command(tmp_path, "suggest", earth.folder, "--library", "rye.csv", fails=True)
+
+
+def test_a_topics_list_is_not_filled_with_what_has_nothing_in_common(earth):
+    found = earth.similar(words="topic2word0", k=200)
+    assert 0 < len(found) < 30 and found["reason"].eq("close in wording to your text").all()
+
+
+def test_a_collection_with_no_references_has_nothing_to_train_on(tmp_path):
+    imported(tmp_path, [{"title": record["title"], "date": record["date"]} for record in RECORDS])
+    assert "the built-in weights stay" in command(tmp_path, "train", "earth")
+
+
+def test_marks_are_remembered_steer_the_list_and_are_exported(folder):
+    first = asked(folder, "--like", "10.1000/W7", "--save", "my review", "--k", "10")
+    assert set(map(topic, first)) == {1}
+    command(folder, "mark", "earth", "my review", "no", "--rank", "1", "2")
+    command(folder, "mark", "earth", "my review", "read", first[2], first[1])
+    (folder / "more.txt").write_text("\n".join(f"10.1000/{paper}" for paper in of_topic(3, 12)[6:]))
+    assert "6 yes, 1 no and 2 read" in command(folder, "mark", "earth", "my review", "yes", "more.txt")
+    second = asked(folder, "--saved", "my review")
+    assert len(second) == 10 and not set(first[:3]) & set(second) and list(map(topic, second)).count(3) > 5
+    command(folder, "mark", "earth", "my review", "clear", first[0], "--out", "marks.csv")
+    assert table(folder / "marks.csv")["decision"].tolist() == ["read"] * 2 + ["yes"] * 6
+    assert set(map(topic, asked(folder, "--like", "marks.csv", "--k", "9"))) == {3}
+    assert set(map(topic, asked(folder, "--like", "10.1000/w7, 10.1000/w8"))) == {1, 2}
+    for arguments, message in (
+        (["mark", "earth", "other", "yes", "w1"], "It has 'my review'"),
+        (["mark", "earth", "my review", "yes", "w1", "10.1000/none"], "no id or DOI"),
+        (["mark", "earth", "my review", "--out", "marks.csv"], "Add --replace"),
+        (["suggest", "earth", "--like", "w8", "--save", "my review"], "another question is called"),
+        (["suggest", "earth", "--like", "w8", "--saved", "my review"], "as it was saved"),
+    ):
+        assert message in command(folder, *arguments, fails=True)
+    assert "6 yes" in command(folder, "mark", "earth", "my review")
+
+
+def test_marks_steer_an_authors_list_and_follow_a_paper_whose_id_changes(folder):
+    wording = "Berg L., The sea floor of the northern fjords, Seas, 3, pp. 4-9, (1999)"
+    write_records(
+        folder / "a.jsonl", [one | {"references": [*one["references"], wording]} for one in RECORDS[402:409:6]]
+    )
+    command(folder, "update", "earth", "a.jsonl")
+    (berg,) = (paper for paper in asked(folder, "--like", "w402", "w408", "--k", "200") if paper.startswith("berg"))
+    assert 3 not in map(topic, asked(folder, "--author", "A. 1-5", "--save", "me", "--k", "8"))
+    command(folder, "mark", "earth", "me", "yes", *of_topic(3, 8)[4:])
+    command(folder, "mark", "earth", "me", "read", berg)
+    assert {1, 3} <= set(map(topic, asked(folder, "--saved", "me")))
+    record = {"title": "The sea floor of the northern fjords", "year": 1999, "authors": ["L. Berg"], "paper": "sea"}
+    write_records(folder / "b.jsonl", [record])
+    assert "me: nothing new" in command(folder, "update", "earth", "b.jsonl")
+    command(folder, "mark", "earth", "me", "--out", "marks.csv")
+    assert table(folder / "marks.csv").iloc[-1][["paper", "decision"]].tolist() == ["sea", "read"]
+
+
+@pytest.mark.slow
+def test_training_changes_only_the_kinds_of_list_whose_backtest_it_wins(folder):
+    def lists():
+        earth = api.open_collection(folder / "earth")
+        found = earth.recommend("A. 1-5"), earth.recommend_for_papers(["w7"]), earth.suggest(title="topic1word9")
+        return dict(zip(["Authors", "Libraries", "Drafts"], found, strict=True))
+
+    before, output = lists(), command(folder, "train", "earth")
+    verdicts = {line.partition(":")[0]: "tuned ones serve" in line for line in output.splitlines() if "recall" in line}
+    assert has_trained(output) and any(verdicts.values()) and "jobs" not in output
+    assert {kind: not found.equals(before[kind]) for kind, found in lists().items()} == verdicts
+    assert json.loads((folder / "earth/.linkstack/models/tuned.json").read_text())["format"] == FORMAT
+    assert "trained already" in command(folder, "train", "earth")
