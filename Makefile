@@ -23,7 +23,7 @@ lint: setup
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/snakefmt --check Snakefile rules
-	.venv/bin/snakemake --lint --config 'compare={seeds: [202]}'
+	.venv/bin/snakemake compare online proteins traffic air --lint --config 'compare={seeds: [202]}'
 
 setup: .venv/installed
 

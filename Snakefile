@@ -4,6 +4,7 @@ from snakemake.utils import min_version
 
 from linkstack.common.machine import require_posix
 from linkstack.workflow.jobs.warm import start_jobs_warm
+from linkstack.workflow.base_plan import COMPANIONS
 from linkstack.workflow.earlier import EarlierResults
 
 min_version("9.27")
@@ -14,27 +15,35 @@ configfile: f"{workflow.basedir}/config.yaml"
 
 
 include: "rules/common.smk"
-include: "rules/demos.smk"
-include: "rules/layout.smk"
-include: "rules/list_layout.smk"
-include: "rules/data.smk"
-include: "rules/snapshots.smk"
+include: "rules/files.smk"
+include: "rules/list_files.smk"
+# The stages of the main job, in order.
+include: "rules/read.smk"
+include: "rules/split.smk"
 include: "rules/embeddings.smk"
 include: "rules/features.smk"
 include: "rules/cascade.smk"
 include: "rules/stacking.smk"
-include: "rules/results.smk"
+include: "rules/decision.smk"
 include: "rules/recommend.smk"
 include: "rules/report.smk"
-include: "rules/companions/online.smk"
-include: "rules/companions/proteins.smk"
-include: "rules/companions/traffic.smk"
-include: "rules/companions/air.smk"
+
+
+# The other workflows are loaded only for their own targets, as in `snakemake --list-rules air`.
+companions = {name: plan_of_companion(name) for name in COMPANIONS if is_asked_for(name)}
+PLANS = [plan, *companions.values()]
+
+for name in companions:
+
+    include: f"rules/workflows/{name}.smk"
 
 
 if IS_COMPARING:
 
-    include: "rules/compare.smk"
+    include: "rules/workflows/compare.smk"
+
+
+include: "rules/demos.smk"
 
 
 rule submission:
@@ -79,26 +88,20 @@ rule model:
     """Train what the Python API needs, with no test file."""
     input:
         rules.scorer.output,
-        cached(**described_from(plan.test_view, embeddings_of(lineup.blocks.values()))).values(),
-        [files for task in lineup.listers for files in listing_files(task).values()],
+        cached(**graph_and_embeddings(plan.test_split, SCORED_EMBEDDINGS)).values(),
+        [files for task in pipeline.list_pipelines for files in listing_files(task).values()],
 
 
 rule rerankers:
     """Train what `linkstack suggest` needs: the models for known authors, new readers and drafts."""
     input:
-        [files for task in lineup.listers for files in listing_files(task).values()],
+        [files for task in pipeline.list_pipelines for files in listing_files(task).values()],
 
 
 rule snapshots:
-    """Each snapshot's links under your own ids, to train a model elsewhere without a leak."""
+    """Each training graph's links under your own ids, to train a model elsewhere without a leak."""
     input:
-        rules.export_snapshots.output,
-
-
-rule compare:
-    """One table of several models on the same snapshots, over several seeds."""
-    input:
-        COMPARISON.values(),
+        rules.export_training_graphs.output,
 
 
 rule stage1:
@@ -112,6 +115,9 @@ rule ablation:
     input:
         f"{RESULTS}_ablation.csv",
 
+
+if workflow.is_main_process:
+    say(unused_settings(plan, TARGETS))
 
 earlier = []  # the results as they were before the first job
 
@@ -128,7 +134,7 @@ onstart:
     if plan.is_among(used) and workflow.is_main_process:
         earlier.append(EarlierResults(plan))
     say(line for each in PLANS if each.is_among(used) for line in each.notices())
-    say(f"warning: {line}" for line in plan.unread(PLANS[1:]) if plan.is_among(used))
+    say(f"warning: {line}" for line in plan.unread(map(plan_of_companion, COMPANIONS)) if plan.is_among(used))
 
 
 onsuccess:

@@ -15,7 +15,7 @@ import numpy as np
 
 from linkstack import api
 from linkstack.common.seeds import named_rng
-from linkstack.common.sparse_vectors import Few
+from linkstack.common.sparse_vectors import SparseVector
 from linkstack.common.store.files import FORMAT
 from linkstack.graph import Graph
 from linkstack.graph.query_similarity import field_of
@@ -41,10 +41,12 @@ def described(folder: Path) -> list[Described]:
 def searched(graph: Graph, size: int, rng: np.random.Generator) -> Graph:
     """About as a search would leave it: with works near two random ones, and the others only as references."""
     field = field_of(graph)
-    near = Few(rng.choice(np.flatnonzero(field.is_work), 2), np.ones(2))
+    near = SparseVector(rng.choice(np.flatnonzero(field.is_work), 2), np.ones(2))
     for count in (100, size):
-        likeness = field.by_references(near.along(graph.cites)) + field.by_words(near.along(field.words))
-        near = Few.of_dense(likeness * field.is_work * rng.uniform(0.2, 1, graph.n_papers)).sharpened(1, count)
+        similarity = field.by_references(near.along(graph.cites)) + field.by_words(near.along(field.words))
+        near = SparseVector.of_dense(similarity * field.is_work * rng.uniform(0.2, 1, graph.n_papers)).sharpened(
+            1, count
+        )
     return without_works(graph, np.setdiff1d(np.flatnonzero(field.is_record), near.places))[0]
 
 

@@ -16,7 +16,7 @@ from linkstack.common.matrices import degrees
 from linkstack.common.metrics import best_f1
 from linkstack.common.store.arrays import chunks_of
 from linkstack.graph import Graph
-from linkstack.split.cache import CachedSnapshot
+from linkstack.split.cache import CachedSplit
 
 FURTHEST = 4
 
@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("--preset", default="full")
     parser.add_argument("--stacker", default="blend")
     args = parser.parse_args()
-    graph = CachedSnapshot.open(args.cache / "snapshots" / args.cache.name / "snapshot.json").load()
+    graph = CachedSplit.open(args.cache / "snapshots" / args.cache.name / "snapshot.json").load()
     pairs, labels = (np.load(args.cache / f"{kind}_{args.cache.name}.npy") for kind in ("val_pairs", "val_labels"))
     labels = labels == 1
     scores = np.load(args.cache / args.preset / f"stackers/{args.stacker}_oof.npy")[: len(pairs)]

@@ -17,8 +17,8 @@ from pathlib import Path
 import pandas as pd
 
 from linkstack.library.formats.bibtex import as_bibtex
-from linkstack.library.lists import Entry
 from linkstack.library.formats.reading import Reading
+from linkstack.library.lists import Entry
 from linkstack.library.works import Work
 
 SIZE = 12

@@ -20,52 +20,52 @@ import scipy.sparse as sp
 
 from blindfold import CORE
 from lightgcn_step import median_seconds, pyg_step
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.matrices import degrees
 from linkstack.common.store.files import load_record
-from linkstack.common.components.fitting import Fitting
-from linkstack.evaluation.compare.models import Contestant, fit_alone
 from linkstack.data.inputs import read_dataset
 from linkstack.data.links import read_links
 from linkstack.embeddings.lightgcn import PUBLISHED, Contrastive, LightGCNGrid
 from linkstack.embeddings.low_pass import LowPass
 from linkstack.embeddings.spectral import Spectral
+from linkstack.evaluation.compare.models import ComparedModel, fit_alone
+from linkstack.evaluation.given_links import score_lists
+from linkstack.evaluation.list_quality import list_quality
 from linkstack.graph import Graph
 from linkstack.graph.queries import Queries
-from linkstack.workflow.plan import PapersPlan
-from linkstack.recommend.retrieve.collaborative import GraphFilter
-from linkstack.evaluation.given_links import score_lists
 from linkstack.recommend.rerank.labelled import is_checked
-from linkstack.evaluation.list_quality import list_quality
 from linkstack.recommend.rerank.two_stage import in_chunks, places_in_list
-from linkstack.split.holdouts import Mask, findable_links, take_snapshot
+from linkstack.recommend.retrieve.collaborative import GraphFilter
+from linkstack.split.holdouts import Holdout, draw_split, findable_links
+from linkstack.workflow.plan import Plan
 from measure import measure
 from reading_lists import fit_als
 
 K, SEED, CORES = 20, 202, 2
 
 
-def lightgcn(graph: Graph, **settings: Any) -> Contestant:
+def lightgcn(graph: Graph, **settings: Any) -> ComparedModel:
     model = Contrastive({"dims": [64], "layers": 3, **settings})
-    return Contestant(graph, model, {"own": fit_alone(model, graph, Fitting())})
+    return ComparedModel(graph, model, {"own": fit_alone(model, graph, Fitting())})
 
 
-def published(graph: Graph, **settings: Any) -> Contestant:
+def published(graph: Graph, **settings: Any) -> ComparedModel:
     """The LightGCN paper's model and loss. Its 2,048 links a step would take a day, so the steps are larger."""
     steps = {"batch": 131_072, "negatives": 4, "learning_rate": 0.05, "decay": True, "keep": "last"}
     model = LightGCNGrid(PUBLISHED | {"dims": [64], "layers": 3, "l2": 1e-4} | steps | settings)
-    return Contestant(graph, model, {"own": fit_alone(model, graph, Fitting())})
+    return ComparedModel(graph, model, {"own": fit_alone(model, graph, Fitting())})
 
 
-def graph_filter(graph: Graph, **settings: Any) -> Contestant:
-    return Contestant(graph, GraphFilter(settings), {"low_pass": fit_alone(LowPass(), graph, Fitting())})
+def graph_filter(graph: Graph, **settings: Any) -> ComparedModel:
+    return ComparedModel(graph, GraphFilter(settings), {"low_pass": fit_alone(LowPass(), graph, Fitting())})
 
 
-def als(graph: Graph, **settings: Any) -> Contestant:
+def als(graph: Graph, **settings: Any) -> ComparedModel:
     model = fit_als(graph, CORES, **settings)
     return by_factors(graph, model.user_factors, model.item_factors)
 
 
-def bpr(graph: Graph, **settings: Any) -> Contestant:
+def bpr(graph: Graph, **settings: Any) -> ComparedModel:
     from cornac.data import Dataset
     from cornac.models import BPR
 
@@ -77,12 +77,12 @@ def bpr(graph: Graph, **settings: Any) -> Contestant:
     return by_factors(graph, authors, np.column_stack([model.i_factors, model.i_biases])[:-1])
 
 
-def by_factors(graph: Graph, authors: np.ndarray, papers: np.ndarray) -> Contestant:
+def by_factors(graph: Graph, authors: np.ndarray, papers: np.ndarray) -> ComparedModel:
     """A peer's factors are ranked by the same code as ours, for which any embedding model may stand."""
-    return Contestant(graph, Spectral(), {"own": np.vstack([authors, papers, 0 * papers[:1]]).astype(np.float32)})
+    return ComparedModel(graph, Spectral(), {"own": np.vstack([authors, papers, 0 * papers[:1]]).astype(np.float32)})
 
 
-SINGLES: dict[str, tuple[Callable[..., Contestant], list[dict[str, Any]]]] = {
+SINGLES: dict[str, tuple[Callable[..., ComparedModel], list[dict[str, Any]]]] = {
     "lightgcn": (lightgcn, [{"epochs": 90, "temperature": 0.11}, {"epochs": 90, "temperature": 0.08}]),
     "published": (published, [{"epochs": 200}, {"epochs": 200, "even_authors": False, "l2": 2e-4}]),
     "filter": (graph_filter, [{"order": 1}, {"order": 3, "ridge": 0.3}]),
@@ -92,7 +92,7 @@ SINGLES: dict[str, tuple[Callable[..., Contestant], list[dict[str, Any]]]] = {
 MODELS = [*SINGLES, "fast", "full", "full_blindfolded"]
 
 
-def lists_of(model: Contestant, authors: np.ndarray) -> np.ndarray:
+def lists_of(model: ComparedModel, authors: np.ndarray) -> np.ndarray:
     parts = []
     for chunk in in_chunks(len(authors)):
         rows, papers = model.lists(Queries.of_authors(model.graph, authors[chunk]), K).T
@@ -101,10 +101,10 @@ def lists_of(model: Contestant, authors: np.ndarray) -> np.ndarray:
 
 
 def run_single(name: str, graph: Graph, path: Path) -> dict[str, Any]:
-    (fit, grid), snapshot = SINGLES[name], take_snapshot(graph, Mask(seed=SEED))
-    links = findable_links(snapshot.known, snapshot.held_out)
+    (fit, grid), split = SINGLES[name], draw_split(graph, Holdout(seed=SEED))
+    links = findable_links(split.known, split.held_out)
     links = links[is_checked(links[:, 0], SEED)]  # those on which a preset reports its own recall
-    lists = (lists_of(fit(snapshot.known, **settings), np.unique(links[:, 0])) for settings in grid)
+    lists = (lists_of(fit(split.known, **settings), np.unique(links[:, 0])) for settings in grid)
     recalls = [list_quality(listed, links, K)["recall"] for listed in lists] if grid[1:] else [np.nan]
     started = time.perf_counter()
     settings = grid[np.argmax(recalls)]
@@ -145,7 +145,7 @@ def run_preset(name: str, data: Path, path: Path) -> dict[str, Any]:
     }
 
 
-def on_test_links(plan: PapersPlan, graph: Graph, lists: Path) -> dict[str, float]:
+def on_test_links(plan: Plan, graph: Graph, lists: Path) -> dict[str, float]:
     """A split whose papers all have CORE links or more betrays that one with fewer training links has test links."""
     source = plan.inputs["test_links"][0]
     links = read_links(source, plan.settings.files.test_links, plan.settings.ids == "integer")
@@ -163,7 +163,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     args = parser.parse_args()
-    plan = PapersPlan({"data": str(args.data)})
+    plan = Plan({"data": str(args.data)})
     data = read_dataset(
         {"train": plan.inputs["train"][0]}, plan.settings.files, plan.settings.ids == "integer", plan.settings.text
     )

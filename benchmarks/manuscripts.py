@@ -16,12 +16,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from linkstack import api
 from linkstack.library.cleaning import squashed
-from linkstack.library.lists import Entry, ReadingList
-from linkstack.library.formats.reading import Reading
 from linkstack.library.collection.drafts import checked
 from linkstack.library.collection.reading_lists import answer
 from linkstack.library.collection.records import import_records
 from linkstack.library.collection.saved import Draft, SavedQuery
+from linkstack.library.formats.reading import Reading
+from linkstack.library.lists import Entry, ReadingList
 from linkstack.library.manuscripts.manuscript import Manuscript
 from linkstack.library.manuscripts.reading import read_manuscript
 

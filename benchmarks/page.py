@@ -20,11 +20,11 @@ import pandas as pd
 import requests
 
 from linkstack import api
+from linkstack.cli.importing import import_works
 from linkstack.library.formats.bibtex import as_bibtex
 from linkstack.library.lists import Entry
-from linkstack.cli.importing import import_works
 
-QUESTIONS, SCREENED = 10, 300
+QUERIES, SCREENED = 10, 300
 
 
 class Page:
@@ -34,37 +34,37 @@ class Page:
         self.root, _, self.token = address.partition("?token=")
         self.key, self.papers, self.seconds = "", list[str](), defaultdict(list)
 
-    def act(self, kind: str, path: str, view: str = "list", files: Any = None, **fields: str) -> None:
+    def act(self, kind: str, path: str, tab: str = "list", files: Any = None, **fields: str) -> None:
         started, token = time.perf_counter(), {"token": self.token}
         self.key = requests.post(self.root + path, fields | {"q": self.key}, params=token, files=files).json()["q"]
-        screen = requests.get(self.root, token | {"q": self.key, "view": view}).text
+        screen = requests.get(self.root, token | {"q": self.key, "tab": tab}).text
         self.seconds[kind].append(time.perf_counter() - started)
         self.papers = list(map(html.unescape, re.findall(r'<(?:li|article) data-paper="(.*?)"', screen)))
 
-    def mark(self, kind: str, verdict: str, view: str = "list") -> None:
-        self.act(kind, f"mark/{verdict}", view, paper=self.papers[0])
+    def mark(self, kind: str, value: str, tab: str = "list") -> None:
+        self.act(kind, f"mark/{value}", tab, paper=self.papers[0])
 
 
 def exercise(page: Page, collection: api.Collection) -> None:
     catalogue, rng = collection.catalogue, np.random.default_rng(0)
     authors = [author for author, papers in catalogue.written_by.items() if len(papers) >= 5]
-    for author in rng.choice(authors, QUESTIONS, replace=False):
+    for author in rng.choice(authors, QUERIES, replace=False):
         own, started = catalogue.written_by[author][:3], time.perf_counter()
         collection.similar(own)
         page.seconds["the API's `similar`"].append(time.perf_counter() - started)
         near = [Entry(catalogue.work(paper), 0, "") for paper in collection.similar(own, k=40, titled=True)["paper"]]
         for entry in near[::2]:
             entry.work.doi = ""  # so that it must be matched by its title
-        questions: dict[str, dict[str, Any]] = {
+        queries: dict[str, dict[str, Any]] = {
             "words": {"words": catalogue.work(own[0]).title},
             "an author": {"author": author},
             "a library of 40": {"files": {"library": ("my.bib", as_bibtex(near))}},
             "three papers": {"papers": "\n".join(own)},
         }
-        for kind, fields in questions.items():
+        for kind, fields in queries.items():
             page.act(kind, "ask", **fields)
-            for verdict in ("yes", "no"):
-                page.mark(f"a mark, after {kind}", verdict)
+            for value in ("yes", "no"):
+                page.mark(f"a mark, after {kind}", value)
     for number in range(SCREENED):
         page.mark(f"screening, up to {(number // 100 + 1) * 100} marks", "no" if number % 5 else "yes", "screen")
 

@@ -19,10 +19,10 @@ from threadpoolctl import threadpool_limits
 
 from linkstack import api
 from linkstack.common.store.files import load_record
+from linkstack.evaluation.list_quality import list_quality
 from linkstack.graph import Graph
 from linkstack.recommend.rerank.labelled import is_checked
-from linkstack.evaluation.list_quality import list_quality
-from linkstack.split.cache import CachedSnapshot
+from linkstack.split.cache import CachedSplit
 from linkstack.split.holdouts import findable_links
 from measure import measure
 
@@ -45,7 +45,7 @@ def als_lists(graph: Graph, cores: int, **settings: float) -> np.ndarray:
 
 def tune_als(cache: Path, cores: int) -> tuple[float, dict[str, float]]:
     """On the held-out links that linkstack reports its own recall on."""
-    mask = CachedSnapshot.open(cache / f"snapshots/seed{SEED}/snapshot.json")
+    mask = CachedSplit.open(cache / f"snapshots/seed{SEED}/snapshot.json")
     graph = mask.load()
     pairs, labels = mask.labelled_pairs(cache / f"val_pairs_seed{SEED}.npy", cache / f"val_labels_seed{SEED}.npy")
     links = findable_links(graph, pairs[labels == 1])
@@ -88,7 +88,7 @@ def main() -> None:
     our_recall = load_record(results / f"{args.preset}_recommendations.json")["recall"]
     print(ours.rules.to_markdown(), flush=True)
 
-    graph = CachedSnapshot.open(cache / "snapshots/all/snapshot.json").load()
+    graph = CachedSplit.open(cache / "snapshots/all/snapshot.json").load()
     time_the_api(args.data.name, args.preset, args.folder, graph.author_ids[graph.named_authors])
 
     als_recall, settings = tune_als(cache, args.cores)

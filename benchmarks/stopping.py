@@ -3,7 +3,7 @@
     python benchmarks/stopping.py REVIEWS [--starts 10]
 
 REVIEWS has a folder for each, with works.jsonl.gz, and labels.csv with the columns `paper` and `included`.
-Each start gives three included studies as the question. The others are then to be found, one record at a time.
+Each start gives three included studies as the query. The others are then to be found, one record at a time.
 """
 
 import argparse
@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from linkstack import api
-from linkstack.library.formats.reading import Reading
 from linkstack.library.collection.marks import Mark
 from linkstack.library.collection.records import import_records
 from linkstack.library.collection.saved import SavedQuery
 from linkstack.library.collection.screening import screening
+from linkstack.library.formats.reading import Reading
 from linkstack.recommend.feedback.stopping import RECALL
 
 GIVEN = 3

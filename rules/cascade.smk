@@ -2,77 +2,80 @@
 
 
 rule more_non_links:
-    """Add further non-links to each mask's pairs. The stackers learn from those that stay open."""
+    """Add further non-links to each holdout's pairs. The stackers learn from those that stay open."""
     input:
         **cached(
-            **VALIDATION | snapshot_files(plan.masks),
-            held_out=[split_outputs(split_of(view))["held_out"] for view in plan.masks],
+            **VALIDATION | training_graphs(plan.holdouts),
+            held_out=[held_out_links(split) for split in plan.holdouts],
         ),
     output:
-        **cached(pairs=cascade_files("pairs")),
+        **cached(pairs=[f"{WORK}/cascade/{split}/pairs.npy" for split in plan.holdouts]),
     log:
         f"{WORK}/logs/more_non_links.log",
     benchmark:
         f"{WORK}/logs/more_non_links.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(500, 4),
     params:
         code=code("more_non_links"),
-        drawing={"masks": [plan.mask(view)._asdict() for view in plan.masks], "times": settings.cascade.non_links},
+        drawing={
+            "holdouts": [plan.holdout(split)._asdict() for split in plan.holdouts],
+            "times": settings.cascade.non_links,
+        },
     script:
         "../scripts/more_non_links.py"
 
 
-rule screen:
+rule prefilter:
     """Fit a linear model to the cheap blocks, and find out of fold which validation pairs it leaves open."""
     input:
-        **cached(**VALIDATION, longer=cascade_files("pairs"), columns=column_files(lineup.cheap_blocks)),
+        **cached(**VALIDATION, longer=rules.more_non_links.output.pairs, columns=column_files(pipeline.cheap_blocks)),
     output:
-        **cached(screen=f"{WORK}/cascade/screen.json", scores=cascade_files("scores"), open=cascade_files("open")),
+        **cached(
+            prefilter=f"{WORK}/cascade/screen.json",
+            **{part: [f"{WORK}/cascade/{split}/{part}.npy" for split in plan.holdouts] for part in ("scores", "open")},
+        ),
     log:
-        f"{WORK}/logs/screen.log",
+        f"{WORK}/logs/prefilter.log",
     benchmark:
-        f"{WORK}/logs/screen.tsv"
+        f"{WORK}/logs/prefilter.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1000, 2),
     params:
-        code=code("screen"),
+        code=code("prefilter"),
         limits=settings.cascade.model_dump(include={"below", "above"}),
         folds=settings.folds.plain(),
         seed=settings.seed,
         known_first=settings.known_first,
     script:
-        "../scripts/screen.py"
+        "../scripts/prefilter.py"
 
 
-rule screen_test:
+rule prefilter_test:
     """Score the test pairs by that model, and find those that it leaves open."""
     input:
         **cached(
-            **snapshot_files([plan.test_view], ["links"]),
+            **training_graphs([plan.test_split], ["links"]),
             pairs=TEST_PAIRS,
-            columns=column_files(lineup.cheap_blocks, ["test"]),
-            screen=rules.screen.output.screen,
+            columns=column_files(pipeline.cheap_blocks, ["test"]),
+            prefilter=rules.prefilter.output.prefilter,
         ),
     output:
-        **cached(scores=cascade_files("scores", ["test"])[0], open=cascade_files("open", ["test"])[0]),
+        **cached(scores=f"{WORK}/cascade/test/scores.npy", open=f"{WORK}/cascade/test/open.npy"),
     log:
-        f"{WORK}/logs/screen_test.log",
+        f"{WORK}/logs/prefilter_test.log",
     benchmark:
-        f"{WORK}/logs/screen_test.tsv"
+        f"{WORK}/logs/prefilter_test.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1000, 0.2),
     params:
-        code=code("screen_test"),
+        code=code("prefilter_test"),
         known_first=settings.known_first,
     script:
-        "../scripts/screen_test.py"
+        "../scripts/prefilter_test.py"

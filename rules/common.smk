@@ -1,16 +1,13 @@
-# The plans of all five workflows, and the helpers that their rules share.
+# The plan of the main job, and the helpers that the rules of every workflow share.
 
 import re
 import sys
-from functools import cache
+from importlib import import_module
 from pathlib import Path
 
+from snakemake.cli import get_argument_parser
 from snakemake.logging import logger
 
-from linkstack.companions.air.plan import AirPlan
-from linkstack.companions.online.plan import OnlinePlan
-from linkstack.companions.proteins.plan import ProteinsPlan
-from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.common.errors import InputError
 from linkstack.common.machine import one_openmp_prefix
 from linkstack.common.read.configs import read_yaml
@@ -23,7 +20,7 @@ from linkstack.workflow.base_plan import require_readable
 from linkstack.workflow.jobs.runs import ThisRun
 from linkstack.common.components.sources import source_hash
 from linkstack.workflow.jobs.warm import warm_up
-from linkstack.workflow.plan import PapersPlan
+from linkstack.workflow.plan import Plan
 from linkstack.workflow.unused import unused_settings
 
 make_python_safe_for_shells()
@@ -53,17 +50,28 @@ if workflow.is_main_process:
             or_exit(read_yaml, path)  # Snakemake has read it, but let a repeated key pass
 
 CONFIG_FOLDERS = [Path(), *(Path(path).parent for path in reversed(workflow.configfiles))]
-plan = or_exit(PapersPlan, config, CONFIG_FOLDERS, lambda: this_run and warm_up())
-companions = {kind.target: or_exit(kind, config) for kind in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)}
-PLANS = [plan, *companions.values()]
+plan = or_exit(Plan, config, CONFIG_FOLDERS, lambda: this_run and warm_up())
 ENVIRONMENT = f"{workflow.basedir}/envs/linkstack.yaml"
 
+# Snakemake tells a Snakefile no targets, so its own parser reads them again. On a cluster, a job names its own rule.
+arguments, _ = get_argument_parser().parse_known_args()
+TARGETS = [*arguments.targets, *(job.partition(":")[0] for job in arguments.target_jobs or [])]
 
-@cache
-def name_unused_settings():
-    """An input function is the one place that knows the targets, and is reached even if no job needs to run."""
-    if workflow.is_main_process:
-        say(unused_settings(plan, workflow.dag_settings.targets))
+
+def is_asked_for(*names):
+    """The rules and the files of a workflow have its name in theirs."""
+    return any(name in target for name in names for target in TARGETS)
+
+
+IS_COMPARING = (
+    is_asked_for("compare", "comparison")
+    or any(target.startswith("seed") for target in TARGETS)
+    or (is_asked_for("report") and "compare" in config)
+)
+
+
+def plan_of_companion(name):
+    return or_exit(getattr(import_module(f"linkstack.companions.{name}.plan"), f"{name.title()}Plan"), config)
 
 
 def code_now(script, *parts):
@@ -93,15 +101,21 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def watched(plan, path):
-    """Input files are watched by content, in `checksums`, since a replaced file can have an older date."""
-    return str(path) if plan.is_demo else ancient(without_braces(path))
+def by_content(paths):
+    """The user's files are watched by their `checksums`, as a param, since a replaced file can have an older date."""
+    return [ancient(without_braces(path)) for path in paths]
+
+
+def checksums(paths):
+    return {str(path): checksum(path) for path in paths}
 
 
 def files_of(plan, *roles):
     def files(wildcards):
         or_exit(plan.check)
-        return {role: [watched(plan, path) for path in plan.inputs[role]] for role in roles}
+        return {
+            role: list(map(str, plan.inputs[role])) if plan.is_demo else by_content(plan.inputs[role]) for role in roles
+        }
 
     return files
 

@@ -15,7 +15,6 @@ for demo in (each for each in PLANS if each.is_demo):
             f"{demo.home}/logs/demo.tsv"
         conda:
             ENVIRONMENT
-        threads: 1
         resources:
             mem_mb=500,
         params:

@@ -1,72 +1,68 @@
-# Stage 1: a vector for each author and paper. Each job fits its model to every snapshot in turn.
+# Stage 1: a vector for each author and paper. Each job fits its model to every training graph in turn.
 
-ENSEMBLES = {name: model for name, model in lineup.models.items() if model.ensemble}
+LIGHTGCN = pipeline.models["lightgcn"]
+ENSEMBLES = {name: model for name, model in pipeline.models.items() if model.ensemble}
+SCORED_ENSEMBLES = {name for name, model in ENSEMBLES.items() if set(plan.splits) <= set(splits_of(model))}
 RUN_THREADS = {
-    run: threads_behind_scores(model) if run in BEHIND_SCORES else threads_beside_others(model.threads)
-    for model in lineup.models.values()
+    run: shared_threads(model) if run in SCORED_RUNS else shared_threads(model, jobs=1)
+    for model in pipeline.models.values()
     for run in model.runs()
 }
+EMBEDDING_PARAMS = dict(
+    code=lambda wildcards: code_now("embedding", pipeline.runs[wildcards.run]),
+    model=lambda wildcards: component_params(pipeline.runs[wildcards.run]),
+    metric=lambda wildcards: pipeline.runs[wildcards.run].watches_validation and for_any_scores(settings.metric),
+    checksums=lambda wildcards: checksums(files_read_by(pipeline.runs[wildcards.run])),
+)
 
 
-for name, models in embedding_rules().items():
-    model, views = models[0], list(dict.fromkeys(view for each in models for view in views_of(each)))
-
-    rule:
-        """Fit one embedding model to each snapshot."""
-        name:
-            name
-        input:
-            **cached(
-                **snapshot_files(views),
-                pairs=judged_by("val_pairs"),
-                labels=judged_by("val_labels"),
-            ),
-            files=lambda wildcards: [
-                ancient(without_braces(path)) for path in files_read_by(lineup.runs[wildcards.run])
-            ],
-        output:
-            **cached(arrays=embedding_files(model.given_by("{run}"), views)),
-        log:
-            f"{WORK}/logs/embedding/{{run}}.log",
-        benchmark:
-            f"{WORK}/logs/embedding/{{run}}.tsv"
-        wildcard_constraints:
-            run=one_of(run for each in models for run in each.runs()),
-        conda:
-            ENVIRONMENT
-        threads: lambda wildcards: RUN_THREADS[wildcards.run]
-        resources:
-            mem_mb=memory(*model.memory),
-            gpu=gpus(model.gpu),
-        params:
-            code=lambda wildcards: code_now("embedding", lineup.runs[wildcards.run]),
-            model=lambda wildcards: component_params(lineup.runs[wildcards.run]),
-            metric=lambda wildcards: lineup.runs[wildcards.run].watches_validation and for_any_scores(settings.metric),
-            checksums=lambda wildcards: {
-                str(path): checksum(path) for path in files_read_by(lineup.runs[wildcards.run])
-            },
-        script:
-            "../scripts/embedding.py"
+rule lightgcn:
+    """Train LightGCN, in one job for each of `lightgcn.seeds` and `lightgcn.dims`."""
+    input:
+        **embedding_inputs(LIGHTGCN),
+    output:
+        **cached(
+            arrays=[
+                f"{WORK}/embeddings/{split}/{name}.npy"
+                for split in splits_of(LIGHTGCN)
+                for name in ("{run}", "{run}_other")
+            ]
+        ),
+    log:
+        f"{WORK}/logs/embedding/{{run}}.log",
+    benchmark:
+        f"{WORK}/logs/embedding/{{run}}.tsv"
+    wildcard_constraints:
+        run=one_of(LIGHTGCN.runs()),  # such as lightgcn_seed41_dim64
+    conda:
+        ENVIRONMENT
+    threads: lambda wildcards: RUN_THREADS[wildcards.run]
+    resources:
+        mem_mb=memory(*LIGHTGCN.memory),
+        gpu=gpus(LIGHTGCN.gpu),
+    params:
+        **EMBEDDING_PARAMS,
+    script:
+        "../scripts/embedding.py"  # which calls `train` in src/linkstack/embeddings/lightgcn/training.py
 
 
-rule ensemble:
-    """Join a model's runs into one embedding, whose score is the mean of theirs."""
+rule lightgcn_ensemble:
+    """Join the LightGCN runs into one embedding, whose score is the mean of theirs."""
     input:
         **cached(
-            **snapshot_files(plan.views, []),
-            members=lambda wildcards: embedding_files(lineup.models[wildcards.model].runs()),
+            **training_graphs(plan.splits, []),
+            members=lambda wildcards: embedding_files(pipeline.models[wildcards.model].runs()),
         ),
     output:
-        **cached(arrays=embedding_files(["{model}_ensemble"])),
+        **cached(arrays=[f"{WORK}/embeddings/{split}/{{model}}_ensemble.npy" for split in plan.splits]),
     log:
         f"{WORK}/logs/ensemble/{{model}}.log",
     benchmark:
         f"{WORK}/logs/ensemble/{{model}}.tsv"
     wildcard_constraints:
-        model=one_of(name for name, model in ENSEMBLES.items() if set(plan.views) <= set(views_of(model))),
+        model=one_of(SCORED_ENSEMBLES & {"lightgcn"}),
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(500, 3),
     params:
@@ -75,24 +71,61 @@ rule ensemble:
         "../scripts/ensemble.py"
 
 
-use rule ensemble as list_ensemble with:
-    """The same for a snapshot or a model that only lists use."""
+# Every other embedding model, ours or the user's, gets a rule like LightGCN's.
+for model in (model for model in pipeline.models.values() if model is not LIGHTGCN):
+    name = model.rule or f"embedding_{model.name}"
+
+    rule:
+        name:
+            name
+        input:
+            **embedding_inputs(model),
+        output:
+            **cached(arrays=embedding_files(model.given_by("{run}"), splits_of(model))),
+        log:
+            f"{WORK}/logs/embedding/{{run}}.log",
+        benchmark:
+            f"{WORK}/logs/embedding/{{run}}.tsv"
+        wildcard_constraints:
+            run=one_of(model.runs()),
+        conda:
+            ENVIRONMENT
+        threads: lambda wildcards: RUN_THREADS[wildcards.run]
+        resources:
+            mem_mb=memory(*model.memory),
+            gpu=gpus(model.gpu),
+        params:
+            **EMBEDDING_PARAMS,
+        script:
+            "../scripts/embedding.py"
+
+    getattr(rules, name).rule.docstring = model.summary
+
+
+use rule lightgcn_ensemble as ensemble with:
+    """Join the runs of another model, such as matrix factorisation, in the same way."""
+    wildcard_constraints:
+        model=one_of(sorted(SCORED_ENSEMBLES - {"lightgcn"})),
+
+
+use rule lightgcn_ensemble as list_ensemble with:
+    """Join a model's runs on a training graph that only reading lists use."""
     input:
         unpack(
             lambda wildcards: cached(
-                **snapshot_files([wildcards.view], []),
-                members=embedding_files(lineup.models[wildcards.model].runs(), [wildcards.view]),
+                **training_graphs([wildcards.split], []),
+                members=embedding_files(pipeline.models[wildcards.model].runs(), [wildcards.split]),
             )
         ),
     output:
-        **cached(arrays=embedding_files(["{model}_ensemble"], ["{view}"])),
+        **cached(arrays=[f"{WORK}/embeddings/{{split}}/{{model}}_ensemble.npy"]),
     log:
-        f"{WORK}/logs/list_ensemble/{{view}}_{{model}}.log",
+        f"{WORK}/logs/list_ensemble/{{split}}_{{model}}.log",
     benchmark:
-        f"{WORK}/logs/list_ensemble/{{view}}_{{model}}.tsv"
+        f"{WORK}/logs/list_ensemble/{{split}}_{{model}}.tsv"
     wildcard_constraints:
         model=one_of(ENSEMBLES),
-        view=one_of(["all", *plan.list_views("authors")]),
+        split=one_of(["all", *plan.list_splits("authors")]),
 
 
-ruleorder: ensemble > list_ensemble
+ruleorder: lightgcn_ensemble > ensemble > list_ensemble

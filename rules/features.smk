@@ -1,29 +1,30 @@
 # Stage 1: blocks of named columns for the validation pairs and the test pairs.
+# Each block is a class in src/linkstack/features/, and runs if the preset's `blocks` names it.
 
 
 rule validation_block:
-    """Compute one feature block for each mask's validation pairs."""
+    """Compute one feature block for each holdout's validation pairs."""
     input:
         **cached(
-            **snapshot_files(plan.masks),
+            **training_graphs(plan.holdouts),
             pairs=TRAINING["longer"] or VALIDATION["pairs"],
-            open=lambda wildcards: open_for([wildcards.block]),
-            embeddings=lambda wildcards: embedding_files(lineup.blocks[wildcards.block].embeddings, plan.masks),
+            open=lambda wildcards: cascade_files("open", blocks=[wildcards.block]),
+            embeddings=lambda wildcards: embedding_files(pipeline.blocks[wildcards.block].embeddings, plan.holdouts),
         ),
     output:
-        **cached(columns=column_files(["{block}"])),
+        **cached(columns=[f"{WORK}/columns/{split}/{{block}}.npy" for split in plan.holdouts]),
     log:
         f"{WORK}/logs/block/{{block}}_val.log",
     benchmark:
         f"{WORK}/logs/block/{{block}}_val.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: lineup.blocks[wildcards.block].block.threads
+    threads: lambda wildcards: pipeline.blocks[wildcards.block].block.threads
     resources:
         mem_mb=memory(2500, 2),
     params:
-        code=lambda wildcards: code_now("block", lineup.blocks[wildcards.block].block),
-        block=lambda wildcards: lineup.blocks[wildcards.block].to_record(),
+        code=lambda wildcards: code_now("block", pipeline.blocks[wildcards.block].block),
+        block=lambda wildcards: pipeline.blocks[wildcards.block].to_record(),
     script:
         "../scripts/block.py"
 
@@ -32,13 +33,15 @@ use rule validation_block as test_block with:
     """Compute one feature block for the test pairs."""
     input:
         **cached(
-            **snapshot_files([plan.test_view]),
+            **training_graphs([plan.test_split]),
             pairs=[TEST_PAIRS],
-            open=lambda wildcards: open_for([wildcards.block], ["test"]),
-            embeddings=lambda wildcards: embedding_files(lineup.blocks[wildcards.block].embeddings, [plan.test_view]),
+            open=lambda wildcards: cascade_files("open", ["test"], [wildcards.block]),
+            embeddings=lambda wildcards: embedding_files(
+                pipeline.blocks[wildcards.block].embeddings, [plan.test_split]
+            ),
         ),
     output:
-        **cached(columns=column_files(["{block}"], ["test"])),
+        **cached(columns=[f"{WORK}/columns/test/{{block}}.npy"]),
     log:
         f"{WORK}/logs/block/{{block}}_test.log",
     benchmark:

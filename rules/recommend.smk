@@ -6,7 +6,7 @@ from linkstack.recommend.settings import filters_in
 rule fusion:
     """Learn the weights by which the retrievers' places are merged."""
     input:
-        unpack(lambda wildcards: held_out_files(fusion_view(wildcards), TASKS[wildcards.task], retrieval_only=True)),
+        unpack(lambda wildcards: held_out_files(fusion_split(wildcards), TASKS[wildcards.task], retrieval_only=True)),
     output:
         f"{WORK}/{{task}}examples/fusion.json",
     log:
@@ -15,41 +15,41 @@ rule fusion:
         f"{WORK}/logs/{{task}}fusion.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=lambda wildcards: code_now("fusion", *lister(wildcards).recipe.retrievers),
-        recipe=lambda wildcards: lister(wildcards).recipe._replace(blocks={}).to_record(),
-        sampling=lambda wildcards: labelling(wildcards, fusion_view(wildcards)),
+        code=lambda wildcards: code_now("fusion", *list_pipeline(wildcards).config.retrievers),
+        config=lambda wildcards: list_pipeline(wildcards).config._replace(blocks={}).to_record(),
+        sampling=lambda wildcards: labelling(wildcards, fusion_split(wildcards)),
     script:
         "../scripts/fusion.py"
 
 
 rule examples:
-    """Retrieve candidates from one snapshot, label them by what it holds out, and describe a sample."""
+    """Retrieve candidates from one training graph, label them by what it holds out, and describe a sample."""
     input:
-        unpack(lambda wildcards: held_out_files(wildcards.mask, TASKS[wildcards.task])),
+        unpack(lambda wildcards: held_out_files(wildcards.split, TASKS[wildcards.task])),
         fusion=fusion_file,
     output:
         **cached(
             **{
-                part: f"{WORK}/{{task}}examples/{{mask}}/{part}.npy"
+                part: f"{WORK}/{{task}}examples/{{split}}/{part}.npy"
                 for part in ("pairs", "labels", "lists", "columns")
             }
         ),
     log:
-        f"{WORK}/logs/{{task}}examples/{{mask}}.log",
+        f"{WORK}/logs/{{task}}examples/{{split}}.log",
     benchmark:
-        f"{WORK}/logs/{{task}}examples/{{mask}}.tsv"
+        f"{WORK}/logs/{{task}}examples/{{split}}.tsv"
+    wildcard_constraints:
+        split=r"(mask|past)\d+",
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=lambda wildcards: code_now("examples", *lister(wildcards).recipe.components),
-        recipe=lambda wildcards: lister(wildcards).recipe.to_record(),
+        code=lambda wildcards: code_now("examples", *list_pipeline(wildcards).config.components),
+        config=lambda wildcards: list_pipeline(wildcards).config.to_record(),
         sampling=sampling,
     script:
         "../scripts/examples.py"
@@ -68,12 +68,12 @@ rule reranker:
         f"{WORK}/logs/{{task}}reranker.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: lister(wildcards).stacker.threads
+    threads: lambda wildcards: list_pipeline(wildcards).stacker.threads
     resources:
         mem_mb=memory(1000, 3),
-        gpu=lambda wildcards: gpus(lister(wildcards).stacker.gpu),
+        gpu=lambda wildcards: gpus(list_pipeline(wildcards).stacker.gpu),
     params:
-        code=lambda wildcards: code_now("reranker", *lister(wildcards).components),
+        code=lambda wildcards: code_now("reranker", *list_pipeline(wildcards).components),
         lists=reranker_params,
         final=True,
     script:
@@ -89,15 +89,15 @@ use rule reranker as checked_reranker with:
     benchmark:
         f"{WORK}/logs/checked_{{task}}reranker.tsv"
     params:
-        code=lambda wildcards: code_now("reranker", *lister(wildcards).components),
+        code=lambda wildcards: code_now("reranker", *list_pipeline(wildcards).components),
         lists=reranker_params,
         final=False,
 
 
 rule list_metrics:
-    """Measure recall and NDCG on the first snapshot, with a reranker that never saw those lists."""
+    """Measure recall and NDCG on the first training graph, with a reranker that never saw those lists."""
     input:
-        **held_out_files(plan.list_views("authors")[0], "authors"),
+        **held_out_files(plan.list_splits("authors")[0], "authors"),
         reranker=f"{WORK}/examples/checked_reranker.json",
     output:
         f"{RESULTS}_recommendations.json",
@@ -107,12 +107,15 @@ rule list_metrics:
         f"{WORK}/logs/list_metrics.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=code("list_metrics", *lineup.listers["authors"].components),
-        check={"task": "authors", "k": settings.recommend.k, "examples": lineup.listers["authors"].method.examples},
+        code=code("list_metrics", *pipeline.list_pipelines["authors"].components),
+        check={
+            "task": "authors",
+            "k": settings.recommend.k,
+            "examples": pipeline.list_pipelines["authors"].method.examples,
+        },
     script:
         "../scripts/list_metrics.py"
 
@@ -120,7 +123,7 @@ rule list_metrics:
 use rule list_metrics as draft_metrics with:
     """The same for drafts, whole and with parts left out."""
     input:
-        **held_out_files(plan.list_views("drafts")[0], "drafts"),
+        **held_out_files(plan.list_splits("drafts")[0], "drafts"),
         reranker=f"{WORK}/draft_examples/checked_reranker.json",
     output:
         f"{WORK}/draft_metrics.json",
@@ -129,7 +132,7 @@ use rule list_metrics as draft_metrics with:
     benchmark:
         f"{WORK}/logs/draft_metrics.tsv"
     params:
-        code=code("list_metrics", *lineup.listers["drafts"].components),
+        code=code("list_metrics", *pipeline.list_pipelines["drafts"].components),
         check={"task": "drafts", "k": settings.suggest.k, "examples": settings.suggest.examples},
 
 
@@ -137,7 +140,7 @@ rule list_shard:
     """Write the best new papers for one share of the authors, each with its reason."""
     input:
         **listing_files("authors"),
-        filter_files=lambda wildcards: [ancient(without_braces(path)) for path in filter_files(settings.recommend)],
+        filter_files=lambda wildcards: by_content(filter_files(settings.recommend)),
     output:
         f"{WORK}/lists/shard{{shard}}.csv",
     log:
@@ -150,10 +153,10 @@ rule list_shard:
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=code("list_shard", *lineup.listers["authors"].components),
+        code=code("list_shard", *pipeline.list_pipelines["authors"].components),
         filters=filters_in(settings.recommend),
         whose={"authors": settings.recommend.authors, "shards": plan.shards},
-        checksums=lambda wildcards: {str(path): checksum(path) for path in filter_files(settings.recommend)},
+        checksums=lambda wildcards: checksums(filter_files(settings.recommend)),
     script:
         "../scripts/list_shard.py"
 
@@ -171,7 +174,6 @@ rule reading_lists:
         f"{WORK}/logs/reading_lists.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=300,
     params:
@@ -195,7 +197,6 @@ rule score_lists:
         f"{WORK}/logs/score_lists.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(1000),
     params:
@@ -213,7 +214,7 @@ rule suggestions:
     input:
         **listing_files("drafts"),
         drafts=lambda wildcards: ancient(without_braces(or_exit(plan.drafts_file))),
-        filter_files=lambda wildcards: [ancient(without_braces(path)) for path in filter_files(settings.suggest)],
+        filter_files=lambda wildcards: by_content(filter_files(settings.suggest)),
         metrics=rules.draft_metrics.output[0],
     output:
         lists=f"{RESULTS}_suggestions.csv",
@@ -224,14 +225,11 @@ rule suggestions:
         f"{WORK}/logs/suggestions.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=code("suggestions", *lineup.listers["drafts"].components),
+        code=code("suggestions", *pipeline.list_pipelines["drafts"].components),
         filters=filters_in(settings.suggest),
-        checksums=lambda wildcards: {
-            str(path): checksum(path) for path in [plan.drafts_file(), *filter_files(settings.suggest)]
-        },
+        checksums=lambda wildcards: checksums([plan.drafts_file(), *filter_files(settings.suggest)]),
     script:
         "../scripts/suggestions.py"

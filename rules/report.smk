@@ -1,23 +1,122 @@
-# One page about the whole run. Without a test file, it leaves out what compares with the test pairs.
+# How good the run is: its metrics, two tables, and one page about all of it.
 
 from importlib.metadata import version
 
 from linkstack.workflow.component_tables import declarations
 
 # A comparison is costly, so a report shows one only if it is there already or is asked for too.
-SHOWN_COMPARISON = [COMPARISON["record"]] if ASKS_TO_COMPARE or Path(COMPARISON["record"]).exists() else []
+COMPARISON = f"{RESULTS}_comparison.json"
+SHOWN_COMPARISON = [COMPARISON] if IS_COMPARING or Path(COMPARISON).exists() else []
+
+
+rule metrics:
+    """Gather the run's figures, and the settings that made them."""
+    input:
+        **cached(
+            **TRAINING,
+            scores=out_of_fold_files(pipeline.stacker)[0],
+            members=out_of_fold_files(*pipeline.members),
+            columns=column_files(pipeline.blocks),
+            links=rules.read_data.output.links,
+            validation=labelled_files("validation"),
+            test=TEST_ROWS if HAS_TEST else [],
+            test_labels=[rules.read_test.output.labels] if HAS_TEST else [],
+            probabilities=[rules.estimate.output.probabilities] if HAS_TEST else [],
+            estimate=[rules.estimate.output.estimate] if HAS_TEST else [],
+        ),
+    output:
+        f"{RESULTS}_metrics.json",
+    log:
+        f"{WORK}/logs/metrics.log",
+    benchmark:
+        f"{WORK}/logs/metrics.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+    params:
+        code=code("metrics"),
+        members=pipeline.stacker.members,
+        warnings=lambda wildcards: pipeline.warnings,  # a function, or braces in them would be wildcards
+        about=lambda wildcards: {
+            "metric": settings.metric,
+            "missing_inputs": plan.missing_inputs,
+            "blocks_left_out": pipeline.blocks_left_out,
+            "holdouts": plan.design_in_use._asdict(),
+            "test_rows": plan.like_the_test._asdict(),
+            "settings": plan.scoring_settings(),
+        },
+    script:
+        "../scripts/metrics.py"
+
+
+rule ablation_table:
+    """Gather the ablation's steps. The last are the run's own out-of-fold scores."""
+    input:
+        **cached(
+            **VALIDATION,
+            steps=[
+                *expand(
+                    rules.ablation_step.output.scores, step=range(len(pipeline.ablation) - pipeline.run_ends_ablation)
+                ),
+                *(out_of_fold_files(pipeline.ablated) if pipeline.run_ends_ablation else []),
+                *(out_of_fold_files(pipeline.stacker) if pipeline.is_blend else []),
+            ],
+        ),
+    output:
+        f"{RESULTS}_ablation.csv",
+    log:
+        f"{WORK}/logs/ablation_table.log",
+    benchmark:
+        f"{WORK}/logs/ablation_table.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+    params:
+        code=code("ablation_table"),
+        names={"steps": pipeline.ablation_labels},
+        metric=settings.metric,
+    script:
+        "../scripts/ablation_table.py"
+
+
+rule stage1_table:
+    """Measure each embedding's own score on the validation pairs."""
+    input:
+        **cached(
+            **VALIDATION | training_graphs(plan.holdouts),
+            embeddings=embedding_files(pipeline.stage1, plan.holdouts),
+            scores=out_of_fold_files(pipeline.stacker)[0],
+        ),
+    output:
+        f"{RESULTS}_stage1.csv",
+    log:
+        f"{WORK}/logs/stage1_table.log",
+    benchmark:
+        f"{WORK}/logs/stage1_table.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(1000, 1),
+    params:
+        code=code("stage1_table", *pipeline.stage1.values()),
+        models={name: model.reference() for name, model in pipeline.stage1.items()},
+        metric=for_any_scores(settings.metric),
+    script:
+        "../scripts/stage1_table.py"
 
 
 rule write_report:
-    """Draw the report."""
+    """Draw the report. Without a test file, it leaves out what compares with the test pairs."""
     input:
         **cached(
-            **TRAINING | snapshot_files(plan.masks),
-            whole_parts=snapshot_files(["all"])["parts"],
+            **TRAINING | training_graphs(plan.holdouts),
+            whole_parts=training_graphs(["all"])["parts"],
             titles=TITLES,
             list_embeddings=listing_files("authors")["embeddings"],
             scores=rules.metrics.input.scores,
-            columns=column_files(lineup.blocks, plan.masks[:1]),
+            columns=column_files(pipeline.blocks, plan.holdouts[:1]),
             metrics=rules.metrics.output[0],
             ablation=rules.ablation_table.output[0],
             stage1=rules.stage1_table.output[0],
@@ -31,8 +130,8 @@ rule write_report:
                 if HAS_TEST
                 else []
             ),
-            test_open=in_cascade("open", ["test"]) if HAS_TEST else [],
-            test_columns=column_files(lineup.blocks, ["test"]) if HAS_TEST else [],
+            test_open=cascade_files("open", ["test"]) if HAS_TEST else [],
+            test_columns=column_files(pipeline.blocks, ["test"]) if HAS_TEST else [],
         ),
     output:
         f"{RESULTS}_report.html",
@@ -46,11 +145,11 @@ rule write_report:
     resources:
         mem_mb=memory(2500, 0.5),
     params:
-        code=code("report", *SCORING, *lineup.listers["authors"].components),
+        code=code("report", *SCORING, *pipeline.list_pipelines["authors"].components),
         title=plan.title,
         ratios=plan.shares,
         about={
-            "components": declarations(lineup.in_use),
+            "components": declarations(pipeline.in_use),
             "settings": plan.settings_in_use(),
             "version": version("linkstack"),
         },

@@ -1,30 +1,31 @@
 # Stage 2: from columns to probabilities.
 
-BLEND = lineup.stacker if lineup.is_blend else lineup.stackers["blend"]
-SCORING = [*(job.block for job in lineup.blocks.values()), *lineup.members, lineup.stacker]
+BLEND = pipeline.stacker if pipeline.is_blend else pipeline.stackers["blend"]
+SCORING = [*(job.block for job in pipeline.blocks.values()), *pipeline.members, pipeline.stacker]
 
 
 rule out_of_fold:
     """Score each validation pair with a stacker that never saw it."""
     input:
         **cached(
-            **TRAINING, columns=lambda wildcards: column_files(lineup.blocks_for(lineup.stackers[wildcards.stacker]))
+            **TRAINING,
+            columns=lambda wildcards: column_files(pipeline.blocks_for(pipeline.stackers[wildcards.stacker])),
         ),
     output:
-        **cached(scores=OUT_OF_FOLD),
+        **cached(scores=f"{WORK}/stackers/{{stacker}}_oof.npy"),
     log:
         f"{WORK}/logs/out_of_fold/{{stacker}}.log",
     benchmark:
         f"{WORK}/logs/out_of_fold/{{stacker}}.tsv"
     conda:
         ENVIRONMENT
-    threads: stacker_threads
+    threads: lambda wildcards: shared_threads(pipeline.stackers[wildcards.stacker])
     resources:
         mem_mb=memory(1000, 3),
-        gpu=lambda wildcards: gpus(lineup.stackers[wildcards.stacker].gpu),
+        gpu=lambda wildcards: gpus(pipeline.stackers[wildcards.stacker].gpu),
     params:
-        code=lambda wildcards: code_now("out_of_fold", lineup.stackers[wildcards.stacker]),
-        stacker=lambda wildcards: component_params(lineup.stackers[wildcards.stacker]),
+        code=lambda wildcards: code_now("out_of_fold", pipeline.stackers[wildcards.stacker]),
+        stacker=lambda wildcards: component_params(pipeline.stackers[wildcards.stacker]),
         folds=settings.folds.plain(),
         only="",
         known_first=settings.known_first,
@@ -38,9 +39,11 @@ use rule out_of_fold as ablation_step with:
         **cached(
             **VALIDATION,
             longer=TRAINING["longer"],
-            open=lambda wildcards: open_for(lineup.ablation[int(wildcards.step)].blocks),
-            screened=lambda wildcards: open_for(lineup.ablation[int(wildcards.step)].blocks, kind="scores"),
-            columns=lambda wildcards: column_files(lineup.ablation[int(wildcards.step)].blocks),
+            open=lambda wildcards: cascade_files("open", blocks=pipeline.ablation[int(wildcards.step)].blocks),
+            prefiltered=lambda wildcards: cascade_files(
+                "scores", blocks=pipeline.ablation[int(wildcards.step)].blocks
+            ),
+            columns=lambda wildcards: column_files(pipeline.ablation[int(wildcards.step)].blocks),
         ),
     output:
         **cached(scores=f"{WORK}/ablation/step{{step}}.npy"),
@@ -48,31 +51,30 @@ use rule out_of_fold as ablation_step with:
         f"{WORK}/logs/ablation_step/{{step}}.log",
     benchmark:
         f"{WORK}/logs/ablation_step/{{step}}.tsv"
-    threads: lineup.ablated.threads
+    threads: pipeline.ablated.threads
     resources:
         mem_mb=memory(1000, 3),
-        gpu=gpus(lineup.ablated.gpu),
+        gpu=gpus(pipeline.ablated.gpu),
     params:
-        code=code("out_of_fold", lineup.ablated),
-        stacker=component_params(lineup.ablated),
+        code=code("out_of_fold", pipeline.ablated),
+        stacker=component_params(pipeline.ablated),
         folds=settings.folds.plain(),
-        only=lambda wildcards: lineup.ablation[int(wildcards.step)].only,
+        only=lambda wildcards: pipeline.ablation[int(wildcards.step)].only,
         known_first=settings.known_first,
 
 
 rule blend:
     """Fit the stackers' weights to their out-of-fold scores."""
     input:
-        **cached(**TRAINING, members=out_of_fold_files(*lineup.members)),
+        **cached(**TRAINING, members=out_of_fold_files(*pipeline.members)),
     output:
-        **cached(scores=out_of_fold_files(BLEND)[0], weights=f"{WORK}/stackers/{BLEND.name}.json"),
+        **cached(scores=f"{WORK}/stackers/{BLEND.name}_oof.npy", weights=f"{WORK}/stackers/{BLEND.name}.json"),
     log:
         f"{WORK}/logs/blend.log",
     benchmark:
         f"{WORK}/logs/blend.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(500, 10),
     params:
@@ -88,7 +90,8 @@ rule final_fit:
     """Fit a stacker on all validation pairs."""
     input:
         **cached(
-            **TRAINING, columns=lambda wildcards: column_files(lineup.blocks_for(lineup.stackers[wildcards.stacker]))
+            **TRAINING,
+            columns=lambda wildcards: column_files(pipeline.blocks_for(pipeline.stackers[wildcards.stacker])),
         ),
     output:
         f"{WORK}/stackers/{{stacker}}.json",
@@ -98,13 +101,13 @@ rule final_fit:
         f"{WORK}/logs/final_fit/{{stacker}}.tsv"
     conda:
         ENVIRONMENT
-    threads: stacker_threads
+    threads: lambda wildcards: shared_threads(pipeline.stackers[wildcards.stacker])
     resources:
         mem_mb=memory(1000, 2),
-        gpu=lambda wildcards: gpus(lineup.stackers[wildcards.stacker].gpu),
+        gpu=lambda wildcards: gpus(pipeline.stackers[wildcards.stacker].gpu),
     params:
-        code=lambda wildcards: code_now("final_fit", lineup.stackers[wildcards.stacker]),
-        stacker=lambda wildcards: component_params(lineup.stackers[wildcards.stacker]),
+        code=lambda wildcards: code_now("final_fit", pipeline.stackers[wildcards.stacker]),
+        stacker=lambda wildcards: component_params(pipeline.stackers[wildcards.stacker]),
         known_first=settings.known_first,
     script:
         "../scripts/final_fit.py"
@@ -114,12 +117,12 @@ rule scorer:
     """Keep the fitted stackers together with what is needed to describe new pairs for them."""
     input:
         **cached(
-            **snapshot_files([plan.test_view], []),
-            embeddings=embedding_files(embeddings_of(lineup.blocks.values()), [plan.test_view]),
-            masks=VALIDATION["snapshots"] if settings.split.cold != "none" else [],
-            members=expand(rules.final_fit.output, stacker=lineup.stacker.members),
-            screen=[rules.screen.output.screen] if lineup.cheap_blocks else [],
-            blend=[rules.blend.output.weights] if lineup.is_blend else [],
+            **training_graphs([plan.test_split], []),
+            embeddings=embedding_files(SCORED_EMBEDDINGS, [plan.test_split]),
+            holdouts=VALIDATION["splits"] if settings.split.cold != "none" else [],
+            members=expand(rules.final_fit.output, stacker=pipeline.stacker.members),
+            prefilter=[rules.prefilter.output.prefilter] if pipeline.cheap_blocks else [],
+            blend=[rules.blend.output.weights] if pipeline.is_blend else [],
         ),
     output:
         f"{WORK}/scorer.json",
@@ -129,17 +132,16 @@ rule scorer:
         f"{WORK}/logs/scorer.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=1000,
     params:
         code=code("scorer", *SCORING),
         scorer={
-            "view": plan.test_view,
+            "split": plan.test_split,
             "known_first": settings.known_first,
             "negatives": plan.design.negatives,
-            "blocks": block_records(dict(sorted(lineup.blocks.items()))),
-            "blend": BLEND.reference() if lineup.is_blend else None,
+            "blocks": block_records(dict(sorted(pipeline.blocks.items()))),
+            "blend": BLEND.reference() if pipeline.is_blend else None,
         },
     script:
         "../scripts/scorer.py"
@@ -149,13 +151,13 @@ rule predict:
     """Score each distinct test pair once."""
     input:
         **cached(
-            **snapshot_files([plan.test_view]),
+            **training_graphs([plan.test_split]),
             pairs=TEST_PAIRS,
             rows=rules.read_test.output.rows,
             known=rules.read_test.output.known,
-            columns=column_files(lineup.blocks, ["test"]),
-            open=in_cascade("open", ["test"]),
-            screened=in_cascade("scores", ["test"]),
+            columns=column_files(pipeline.blocks, ["test"]),
+            open=cascade_files("open", ["test"]),
+            prefiltered=cascade_files("scores", ["test"]),
             scorer=rules.scorer.output[0],
         ),
     output:
@@ -170,7 +172,7 @@ rule predict:
     resources:
         mem_mb=memory(1500, 0.2),
     params:
-        code=code("predict", *lineup.members, lineup.stacker),
+        code=code("predict", *pipeline.members, pipeline.stacker),
     script:
         "../scripts/predict.py"
 
@@ -180,8 +182,8 @@ rule score_labelled:
     input:
         unpack(
             lambda wildcards: cached(
-                **described_from(
-                    "check" if wildcards.labelled == "check" else plan.test_view, embeddings_of(lineup.blocks.values())
+                **graph_and_embeddings(
+                    "check" if wildcards.labelled == "check" else plan.test_split, SCORED_EMBEDDINGS
                 ),
                 pairs=labelled_files(wildcards.labelled)[0],
                 scorer=rules.scorer.output[0],
@@ -200,17 +202,17 @@ rule score_labelled:
         mem_mb=memory(2500, 2),
     params:
         code=code("score_labelled", *SCORING),
-        steady=lineup.steady_blocks,
+        steady=pipeline.steady_blocks,
     script:
         "../scripts/score_labelled.py"
 
 
 rule rescore_test:
-    """Score a sample of the test pairs on a mask's snapshot, so that they can be set beside its held-out pairs."""
+    """Score a sample of the test pairs on a holdout's training graph, so that they can be set beside its held-out pairs."""
     input:
         **cached(
-            **described_from(plan.masks[-1], embeddings_of(lineup.blocks.values())),
-            held_out=split_outputs(split_of(plan.masks[-1]))["held_out"],
+            **graph_and_embeddings(plan.holdouts[-1], SCORED_EMBEDDINGS),
+            held_out=held_out_links(plan.holdouts[-1]),
             pairs=TEST_PAIRS,
             scorer=rules.scorer.output[0],
         ),
@@ -222,7 +224,6 @@ rule rescore_test:
         f"{WORK}/logs/rescore_test.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2500, 2),
     params:

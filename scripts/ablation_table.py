@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from linkstack.common.store.files import atomic_write
-from linkstack.workflow.jobs.job import job
 from linkstack.scoring.validation import Validation
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

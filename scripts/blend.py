@@ -3,13 +3,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.common.store.files import save_record
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
-from linkstack.workflow.jobs.job import job, log
+from linkstack.common.store.files import save_record
 from linkstack.scoring.validation import Validation
 from linkstack.stackers.folds import FoldSettings, out_of_fold
 from linkstack.stackers.interface import Fitted
+from linkstack.workflow.jobs.job import job, log
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,24 +2,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkstack.common.store.arrays import Subset, save_columns
-from linkstack.workflow.jobs.job import job
 from linkstack.common.progress import progress
+from linkstack.common.store.arrays import Subset, save_columns
 from linkstack.features.describe import BlockJob
-from linkstack.split.cache import CachedSnapshot, per_view
+from linkstack.split.cache import CachedSplit, per_split
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, block = snakemake.input, BlockJob.from_record(snakemake.params.block)
-    snapshots = list(map(CachedSnapshot.open, inputs.snapshots))
-    for view, snapshot in enumerate(progress(snapshots, "snapshots")):
-        pairs = snapshot.pairs(inputs.pairs[view])
+    splits = list(map(CachedSplit.open, inputs.splits))
+    for number, split in enumerate(progress(splits, "training graphs")):
+        pairs = split.pairs(inputs.pairs[number])
         asked = Subset(np.arange(len(pairs)), pairs.fingerprint)
         if inputs.open:
-            asked = Subset.load(inputs.open[view], pairs.fingerprint)
-        embeddings = snapshot.embeddings(per_view(inputs.embeddings, len(snapshots))[view])
-        chunks = block.in_chunks(snapshot.load(), embeddings, pairs.values[asked.rows])
-        path = snakemake.output.columns[view]
-        save_columns(path, chunks, len(asked.rows), graph=snapshot.fingerprint, pairs=asked.fingerprint)
+            asked = Subset.load(inputs.open[number], pairs.fingerprint)
+        embeddings = split.embeddings(per_split(inputs.embeddings, len(splits))[number])
+        chunks = block.in_chunks(split.load(), embeddings, pairs.values[asked.rows])
+        path = snakemake.output.columns[number]
+        save_columns(path, chunks, len(asked.rows), graph=split.fingerprint, pairs=asked.fingerprint)

@@ -1,30 +1,30 @@
 import time
 from typing import TYPE_CHECKING
 
-from linkstack.workflow.jobs.job import job
 from linkstack.evaluation.compare.judging import judge_lists, listed_for, measured_seconds, save_figures, tuned, variety
-from linkstack.evaluation.compare.models import Contestant
+from linkstack.evaluation.compare.models import ComparedModel
 from linkstack.evaluation.compare.trials import load_trials
 from linkstack.recommend.rerank.reranker import Reranker
-from linkstack.recommend.tasks import HeldOut
 from linkstack.recommend.rerank.two_stage import TwoStageModel
-from linkstack.split.cache import CachedSnapshot
+from linkstack.recommend.tasks import HeldOut
+from linkstack.split.cache import CachedSplit
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, entry, check, started = snakemake.input, snakemake.params.entry, snakemake.params.check, time.perf_counter()
-    snapshot = CachedSnapshot.open(inputs.snapshots[0])
-    graph, embeddings = snapshot.load(), snapshot.embeddings(inputs.embeddings)
-    labelled = HeldOut(snapshot, graph, inputs).to_measure_on(check["examples"], check["seed"])
+    split = CachedSplit.open(inputs.splits[0])
+    graph, embeddings = split.load(), split.embeddings(inputs.embeddings)
+    labelled = HeldOut(split, graph, inputs).to_measure_on(check["examples"], check["seed"])
     model, tuning = tuned(entry["model"], load_trials(inputs.get("trials", [])), "lists", entry.get("fixed", []))
     if model:
-        listed = listed_for(labelled, Contestant(graph, model, embeddings).lists, check["k"])
+        listed = listed_for(labelled, ComparedModel(graph, model, embeddings).lists, check["k"])
     else:
         reranker = Reranker.load(inputs.reranker)
-        stack = TwoStageModel(graph, reranker.recipe, embeddings)
+        stack = TwoStageModel(graph, reranker.config, embeddings)
         listed = listed_for(labelled, lambda queries, k: stack.lists(queries, reranker.stacker, k).pairs, check["k"])
     seconds = measured_seconds(entry["benchmarks"]) + time.perf_counter() - started
     figures = judge_lists(labelled, listed, check["k"])
-    save_figures(snakemake.output[0], figures, seconds, snapshot, tuning=tuning, **variety(graph, listed[:, 1]))
+    save_figures(snakemake.output[0], figures, seconds, split, tuning=tuning, **variety(graph, listed[:, 1]))

@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING
 
 from linkstack.common.store.arrays import Stored
-from linkstack.workflow.jobs.job import job
 from linkstack.scoring.submission import decide, write_submission
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

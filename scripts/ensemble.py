@@ -1,14 +1,14 @@
 from typing import TYPE_CHECKING
 
-from linkstack.workflow.jobs.job import job
 from linkstack.embeddings.interface import joined
-from linkstack.split.cache import CachedSnapshot, per_view
+from linkstack.split.cache import CachedSplit, per_split
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    snapshots = list(map(CachedSnapshot.open, snakemake.input.snapshots))
-    members_by_view = per_view(snakemake.input.members, len(snapshots))
-    for snapshot, members, output in zip(snapshots, members_by_view, snakemake.output.arrays, strict=True):
-        snapshot.save(output, joined(list(snapshot.embeddings(members).values())))
+    splits = list(map(CachedSplit.open, snakemake.input.splits))
+    members_by_split = per_split(snakemake.input.members, len(splits))
+    for split, members, output in zip(splits, members_by_split, snakemake.output.arrays, strict=True):
+        split.save(output, joined(list(split.embeddings(members).values())))

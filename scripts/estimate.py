@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING
 
 from linkstack.common.store.arrays import Stored, save_array
 from linkstack.common.store.files import save_record
-from linkstack.workflow.jobs.job import job, log
 from linkstack.scoring.expected import estimate_test
+from linkstack.workflow.jobs.job import job, log
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
-from linkstack.common.store.files import save_record
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
-from linkstack.workflow.jobs.job import job
+from linkstack.common.store.files import save_record
 from linkstack.scoring.validation import Validation
 from linkstack.stackers.interface import Fitted
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
-from linkstack.workflow.jobs.job import job
 from linkstack.recommend.filters import chosen_authors
 from linkstack.recommend.query import Query
 from linkstack.recommend.recommender import Recommender
 from linkstack.recommend.saved_models import SavedModels
 from linkstack.recommend.settings import Filters
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

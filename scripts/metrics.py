@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
 from linkstack.common.store.files import save_record
-from linkstack.workflow.jobs.job import job
 from linkstack.scoring.metrics import own_figures
 from linkstack.scoring.validation import Validation
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -23,7 +23,7 @@ with job(snakemake):
         "stackers": {kind: validation.measure(scores, about["metric"]) for kind, scores in members},
         "blocks": {block.path.stem: len(block.columns) for block in table.blocks},
         **about,
-        "held_out": validation.snapshots[0].holds_out,
-        "warnings": [*validation.snapshots[0].warnings, *snakemake.params.warnings],
+        "held_out": validation.splits[0].holds_out,
+        "warnings": [*validation.splits[0].warnings, *snakemake.params.warnings],
     }
     save_record(snakemake.output[0], metrics)

@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING
 
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
-from linkstack.workflow.jobs.job import job
 from linkstack.scoring.validation import Validation
 from linkstack.stackers.folds import FoldSettings, out_of_fold
 from linkstack.stackers.interface import Fitted
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from linkstack.common.settings import TextSettings
 from linkstack.common.store.files import save_record
 from linkstack.common.store.transactions import steady
-from linkstack.workflow.jobs.job import input_paths, job, log
 from linkstack.data.dataset import save_dataset
 from linkstack.data.files import Files
 from linkstack.data.inputs import read_dataset
-from linkstack.split.cache import UPDATED, CachedSnapshot
+from linkstack.split.cache import UPDATED, CachedSplit
+from linkstack.workflow.jobs.job import input_paths, job, log
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -24,5 +24,5 @@ with job(snakemake):
         dataset = read_dataset(inputs, Files(**params.files), params.ids["integer"], text, params.text["device"])
     save_dataset(outputs.dataset, dataset)
     save_record(outputs.source, {"folder": params.folder})
-    CachedSnapshot.of_files(cache).save_record(outputs.snapshot)
+    CachedSplit.of_files(cache).save_record(outputs.split)
     log.info(", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in dataset.sizes().items() if count))

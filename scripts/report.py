@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
-from linkstack.workflow.jobs.job import job
 from linkstack.evaluation.report.assemble import write_report
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

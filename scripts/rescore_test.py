@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from linkstack.common.seeds import named_rng
-from linkstack.workflow.jobs.job import job
 from linkstack.features.describe import Describer
 from linkstack.scoring.scorer import Scorer
-from linkstack.split.cache import CachedSnapshot
+from linkstack.split.cache import CachedSplit
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -15,10 +15,10 @@ MOST_PAIRS = 40_000
 
 with job(snakemake):
     inputs = snakemake.input
-    snapshot, scorer = CachedSnapshot.open(inputs.snapshots[0]), Scorer.load(inputs.scorer)
-    graph, pairs = snapshot.load(), snapshot.pairs(inputs.pairs)
-    # A node that only this mask makes cold would put its pair in another stratum.
-    held_out = snapshot.stored(inputs.held_out).values
+    split, scorer = CachedSplit.open(inputs.splits[0]), Scorer.load(inputs.scorer)
+    graph, pairs = split.load(), split.pairs(inputs.pairs)
+    # A node that only this holdout makes cold would put its pair in another stratum.
+    held_out = split.stored(inputs.held_out).values
     had_links = np.column_stack([np.isin(pairs.values[:, side], held_out[:, side]) for side in (0, 1)])
     is_alike = ~(graph.cold_ends(pairs.values) & had_links).any(axis=1)
     drawn, scores = (
@@ -26,6 +26,6 @@ with job(snakemake):
         np.full(len(pairs), np.nan),
     )
     scores[drawn] = scorer.scores(
-        Describer(graph, scorer.blocks, snapshot.embeddings(inputs.embeddings)), pairs.values[drawn]
+        Describer(graph, scorer.blocks, split.embeddings(inputs.embeddings)), pairs.values[drawn]
     )
-    snapshot.save(snakemake.output.scores, scores, ["score"], pairs=pairs.fingerprint)
+    split.save(snakemake.output.scores, scores, ["score"], pairs=pairs.fingerprint)

@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING
 
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import save_record
-from linkstack.workflow.jobs.job import job
 from linkstack.data.files import LinkFile
 from linkstack.data.links import read_links
 from linkstack.data.sides import refuse_swapped_pairs
 from linkstack.evaluation.given_links import out_of_reach, score_lists
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

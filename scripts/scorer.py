@@ -1,16 +1,16 @@
 from typing import TYPE_CHECKING
 
-from linkstack.common.store.files import load_record
 from linkstack.common.components.component import build
-from linkstack.workflow.jobs.job import job
+from linkstack.common.store.files import load_record
 from linkstack.features.describe import block_jobs
-from linkstack.scoring.cascade import Screen
+from linkstack.scoring.cascade import Prefilter
 from linkstack.scoring.fallback import Fallback
 from linkstack.scoring.origin import Origin
 from linkstack.scoring.scorer import Scorer, load_fitted
-from linkstack.split.cache import CachedSnapshot
+from linkstack.split.cache import CachedSplit
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -23,9 +23,9 @@ with job(snakemake):
             build(params["blend"]), [member.stacker.name for member in members], load_record(inputs.blend[0])
         )
     components = [*(each.block for each in blocks.values()), *(member.stacker for member in members)]
-    origin = Origin.of(CachedSnapshot.open(inputs.snapshots[0]), params["view"], inputs.embeddings, components)
-    screen = Screen.from_record(load_record(inputs.screen[0])) if inputs.screen else None
-    fallback = Fallback.for_holdouts([load_record(path)["cold_pairs"] for path in inputs.masks], params["negatives"])
-    Scorer(origin, params["known_first"], blocks, FinalStage(members, blend), screen, fallback).save(
+    origin = Origin.of(CachedSplit.open(inputs.splits[0]), params["split"], inputs.embeddings, components)
+    prefilter = Prefilter.from_record(load_record(inputs.prefilter[0])) if inputs.prefilter else None
+    fallback = Fallback.for_holdouts([load_record(path)["cold_pairs"] for path in inputs.holdouts], params["negatives"])
+    Scorer(origin, params["known_first"], blocks, FinalStage(members, blend), prefilter, fallback).save(
         snakemake.output[0]
     )

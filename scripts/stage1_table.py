@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from linkstack.common.store.spreadsheets import write_for_spreadsheets
 from linkstack.common.components.component import build
-from linkstack.workflow.jobs.job import job
-from linkstack.evaluation.compare.models import Contestant
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
+from linkstack.evaluation.compare.models import ComparedModel
 from linkstack.scoring.validation import Validation
-from linkstack.split.cache import per_view
+from linkstack.split.cache import per_split
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 with job(snakemake):
     inputs, models = snakemake.input, snakemake.params.models
     validation, parts = Validation(inputs, known_first=False), defaultdict(list)
-    arrays = per_view(inputs.embeddings, len(validation.snapshots))
-    for snapshot, pairs, paths in zip(validation.snapshots, inputs.pairs, arrays, strict=True):
-        graph = snapshot.load()
+    arrays = per_split(inputs.embeddings, len(validation.splits))
+    for split, pairs, paths in zip(validation.splits, inputs.pairs, arrays, strict=True):
+        graph = split.load()
         for (name, model), path in zip(models.items(), paths, strict=True):
-            contestant = Contestant(graph, build(model), snapshot.embeddings([path]))
-            parts[name].append(contestant.scores(snapshot.pairs(pairs).values))
+            compared = ComparedModel(graph, build(model), split.embeddings([path]))
+            parts[name].append(compared.scores(split.pairs(pairs).values))
     scores = {name: np.concatenate(each) for name, each in parts.items()} | {
         "stack": validation.load_scores(inputs.scores)
     }

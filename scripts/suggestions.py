@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING
 
 from linkstack.common.store.files import load_record, save_record
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
-from linkstack.workflow.jobs.job import job
 from linkstack.recommend.query import read_drafts
 from linkstack.recommend.recommender import Recommender
 from linkstack.recommend.saved_models import SavedModels
 from linkstack.recommend.settings import Filters
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

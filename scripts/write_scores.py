@@ -4,11 +4,11 @@ import pandas as pd
 
 from linkstack.common.store.arrays import Stored
 from linkstack.common.store.files import save_record
-from linkstack.workflow.jobs.job import input_paths, job
 from linkstack.data.files import TableFile
 from linkstack.data.sample import read_own_cells, read_sample
 from linkstack.scoring.estimate import Estimate, submission_path
 from linkstack.scoring.tables import write_like_sample, write_scores
+from linkstack.workflow.jobs.job import input_paths, job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

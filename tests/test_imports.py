@@ -11,24 +11,33 @@ from linkstack.workflow.base_plan import COMPANIONS
 from workflow import ROOT
 
 PACKAGE = ROOT / "src/linkstack"
+STAGES = {"data", "graph", "split", "embeddings", "features", "scoring", "recommend", "evaluation"}
+MAIN = {"common", "stackers", "migrations", *STAGES}
 MAY_IMPORT = {
-    "core": set(),
-    "stackers": {"core"},
-    "bibliography": {"core"},
-    "manuscripts": {"core", "bibliography"},
-    "collection": {"core", "bibliography", "manuscripts", "papers", "stackers"},
-    "serving": {"core", "bibliography", "manuscripts", "papers", "collection", "api"},
-    "fetching": {"core", "bibliography", "papers", "collection"},
-    "commands": {"core", "bibliography", "papers", "collection", "fetching", "serving", "api", "recovery"},
-    "papers": {"core", "stackers", "bibliography"},
-    **{f"companions.{name}": {"core", "stackers"} for name in COMPANIONS},
-    **{public: {"core", "stackers", "papers"} for public in ("components", "testing")},
-    "api": {"core", "bibliography", "papers", "collection"},
-    "online": {"core", "stackers", "companions.online"},
+    "common": set(),
+    "stackers": {"common"},
+    "graph": {"common", "data"},
+    "data": {"common", "library"},
+    "split": {"common", "data", "graph"},
+    "embeddings": {"common", "data", "graph"},
+    "features": {"common", "data", "graph", "embeddings"},
+    "scoring": MAIN - {"recommend", "evaluation"},
+    "recommend": (MAIN - {"evaluation"}) | {"library"},
+    "evaluation": MAIN | {"workflow"},
+    "workflow": MAIN,
+    "library": {"common"},
+    "library.manuscripts": {"common", "library"},
+    "library.collection": MAIN | {"workflow", "library", "library.manuscripts"},
+    "library.serving": MAIN | {"library", "library.manuscripts", "library.collection", "api"},
+    "library.fetching": MAIN | {"library", "library.collection"},
+    "migrations": MAIN | {"workflow", "library", "library.collection"},
+    "cli": MAIN | {"workflow", "api", "library", "library.collection", "library.fetching", "library.serving"},
+    **{f"companions.{name}": {"common", "stackers", "workflow"} for name in COMPANIONS},
+    **{public: MAIN | {"workflow"} for public in ("components", "testing")},
+    "api": MAIN | {"workflow", "library", "library.collection"},
+    "online": {"common", "stackers", "companions.online"},
     "companions": set(),
-    "recovery": {"core"},
-    "__init__": {"core"},
-    "cli": {"core"},
+    "__init__": {"common"},
     "__main__": {"cli"},
 }
 
@@ -65,8 +74,8 @@ def test_each_part_imports_only_the_parts_below_it_and_never_snakemake():
 
 def test_a_script_imports_only_its_own_workflow():
     for file in (ROOT / "scripts").rglob("*.py"):
-        workflow = {"scripts": "papers", "online": "online"}.get(file.parent.name, f"companions.{file.parent.name}")
-        assert parts_imported_by(file) <= {workflow, *MAY_IMPORT[workflow]}, file
+        own = {"scripts": "evaluation", "online": "online"}.get(file.parent.name, f"companions.{file.parent.name}")
+        assert parts_imported_by(file) <= {own, "workflow", *MAY_IMPORT[own]}, file
 
 
 def test_no_modules_import_each_other():
@@ -77,9 +86,9 @@ def test_no_modules_import_each_other():
 
 
 MAIN_JOB = [
-    "papers.data.inputs",
-    "papers.embeddings.walks.skipgram",
-    "papers.scoring.scorer",
+    "data.inputs",
+    "embeddings.walks.skipgram",
+    "scoring.scorer",
     "stackers.trees.boosting",
 ]
 TREES_AND_REPORTS = [f"companions.{name}.{module}" for name in ("traffic", "air") for module in ("trees", "report")]
@@ -97,7 +106,7 @@ TREES_AND_REPORTS = [f"companions.{name}.{module}" for name in ("traffic", "air"
 )
 def test_only_the_jobs_that_train_a_network_pay_for_torch_and_planning_is_light(modules, unwanted):
     imports = ", ".join(f"linkstack.{module}" for module in modules)
-    every_component = "from linkstack.workflow.plan import PapersPlan; PapersPlan({})"
+    every_component = "from linkstack.workflow.plan import Plan; Plan({})"
     code = f"import sys, {imports}; {every_component}; print(*sorted({unwanted} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.proteins.obo import read_obo
 from linkstack.common.matrices import count_matrix
+from linkstack.companions.proteins.obo import read_obo
 
 TRAINING, TEST, WIDTH = 142_246, 141_865, 1024
 ASPECTS = {"biological_process": 27_942, "molecular_function": 11_263, "cellular_component": 4_043}

@@ -13,6 +13,8 @@ default-resources:
 set-resources:
   read_data:
     runtime: attempt * (15 + int(input.size_mb))
+  lightgcn:
+    runtime: attempt * (30 + int(input.size_mb))
   embedding:
     runtime: attempt * (30 + int(input.size_mb))
   embedding_contrastive:

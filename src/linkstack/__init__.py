@@ -1,4 +1,4 @@
-"""Recommend papers to authors by stacking several views of a citation graph."""
+"""Recommend papers to authors by stacking several models of a citation graph."""
 
 import logging as _logging
 

@@ -11,9 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkstack.library.catalogue import Catalogue
-from linkstack.migrations.format2_collection import adopt_earlier_state
-from linkstack.library.collection.models import Models
 from linkstack.common.errors import InputError, require_type
 from linkstack.common.machine import require_posix
 from linkstack.common.read.cells import cells_of
@@ -27,6 +24,9 @@ from linkstack.common.store.transactions import locked
 from linkstack.data.pairs import PAIR_COLUMNS, is_among
 from linkstack.data.sides import FEWEST_STRANGERS, seem_swapped
 from linkstack.features.describe import Describer
+from linkstack.library.catalogue import Catalogue
+from linkstack.library.collection.models import Models
+from linkstack.migrations.format2_collection import adopt_earlier_state
 from linkstack.recommend.query import Task
 from linkstack.recommend.recommender import Id, Recommender
 from linkstack.recommend.saved_models import RERANKERS, SavedModels

@@ -1,11 +1,11 @@
 """All that it takes to write a component of one's own. This module is public; see docs/components.md."""
 
+from linkstack.common.components.fitting import Fitting
+from linkstack.common.components.search import EarlyStop, Range
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import Sparse, degrees, row_normalised, unit_rows
 from linkstack.common.settings import Section
 from linkstack.common.store.arrays import Columns
-from linkstack.common.components.fitting import Fitting
-from linkstack.common.components.search import EarlyStop, Range
 from linkstack.embeddings.interface import Embedding
 from linkstack.embeddings.pyg import PyGEmbedding
 from linkstack.features.interface import Block, QueryBlock

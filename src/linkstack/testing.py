@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from linkstack.common.components.component import Component, build
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.metrics import auc
 from linkstack.common.seeds import named_rng
 from linkstack.common.store.arrays import Columns, as_table, join_chunks
-from linkstack.common.components.component import Component, build
-from linkstack.common.components.fitting import Fitting
 from linkstack.data.demo import Size, generate
 from linkstack.embeddings.interface import Embedding
 from linkstack.features.describe import BlockJob
 from linkstack.features.interface import Block
 from linkstack.graph import Graph
 from linkstack.graph.queries import Queries
-from linkstack.workflow.registry import Registry, check_declaration
 from linkstack.recommend.retrieve.candidates import Retriever
 from linkstack.stackers.interface import Fitted, Stacker
+from linkstack.workflow.registry import Registry, check_declaration
 
 __all__ = ["check_component", "example_graph"]
 

@@ -5,6 +5,10 @@ import pandas as pd
 import pytest
 
 from linkstack.api import _as_pairs
+from linkstack.common.errors import InputError
+from linkstack.common.read.configs import read_yaml
+from linkstack.common.read.ids import IdIndex, whole_numbers
+from linkstack.common.read.tables import read_described, read_ids
 from linkstack.companions.air.places import read_coordinates
 from linkstack.companions.air.readings import read_measurements
 from linkstack.companions.air.settings import ColumnSettings as AirColumns
@@ -14,10 +18,6 @@ from linkstack.companions.online.settings import ColumnSettings as OnlineColumns
 from linkstack.companions.proteins.features import read_feature_table
 from linkstack.companions.proteins.obo import read_obo
 from linkstack.companions.proteins.taxa import one_hot_taxa
-from linkstack.common.errors import InputError
-from linkstack.common.read.configs import read_yaml
-from linkstack.common.read.ids import IdIndex, whole_numbers
-from linkstack.common.read.tables import read_described, read_ids
 
 PAIRS = [[4, 31], [6, 27]]
 

@@ -9,6 +9,7 @@ import pytest
 import torch
 from sklearn.metrics import f1_score, roc_auc_score
 
+from linkstack.common.components.sources import own_source_hash
 from linkstack.common.decisions import top_share
 from linkstack.common.errors import InputError
 from linkstack.common.metrics import auc, best_f1
@@ -16,7 +17,6 @@ from linkstack.common.nn.training import EarlyStopping, fit_minibatches
 from linkstack.common.settings import MinibatchSettings
 from linkstack.common.store.arrays import Stored, Table, save_array, save_columns
 from linkstack.common.store.files import atomic_write, load_record
-from linkstack.common.components.sources import own_source_hash
 from linkstack.scoring.submission import decide
 from linkstack.stackers.blend.weights import Blend
 

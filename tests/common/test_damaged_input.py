@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from linkstack.library.formats.reading import read_file
+from linkstack.common.errors import InputError
+from linkstack.common.read.tables import read_described
 from linkstack.companions.air.places import read_coordinates
 from linkstack.companions.air.readings import read_measurements
 from linkstack.companions.air.settings import ColumnSettings as AirColumns
@@ -17,10 +18,9 @@ from linkstack.companions.proteins.features import read_feature_table
 from linkstack.companions.traffic.roads import _read_attributes, _read_topology
 from linkstack.companions.traffic.rows import Day
 from linkstack.companions.traffic.settings import Clock
-from linkstack.common.errors import InputError
-from linkstack.common.read.tables import read_described
 from linkstack.data.files import LinkFile
 from linkstack.data.links import read_links
+from linkstack.library.formats.reading import read_file
 from linkstack.recommend.query import read_drafts
 
 RECORDS, TRIALS = range(11, 16), 25

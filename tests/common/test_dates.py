@@ -7,7 +7,7 @@ import pytest
 from helpers import read_folder
 from linkstack.common.errors import InputError
 from linkstack.common.read.dates import read_dates, start_of
-from linkstack.workflow.plan import PapersPlan
+from linkstack.workflow.plan import Plan
 from works import random_works, write_works
 
 
@@ -97,23 +97,23 @@ def test_a_filters_date_means_its_start():
 def test_the_plan_and_the_reader_find_the_same_dates(tmp_path, name):
     write_works(random_works(0), tmp_path)
     config = {"files": {"papers": {"name": name}}}
-    assert not PapersPlan({"data": str(tmp_path)}).learns_in_time
+    assert not Plan({"data": str(tmp_path)}).learns_in_time
     table = pd.DataFrame({"paper": [0, 1, 2], "Year": [1999, 2001, None], "Date": ["2000-01-01", None, None]})
     if name.endswith("parquet"):
         table.to_parquet(tmp_path / name)
     else:
         text = f"My papers\n\n{table.to_csv(index=False, sep=';')}".encode("utf-8-sig")
         (tmp_path / name).write_bytes(gzip.compress(text) if name.endswith("gz") else text)
-    assert PapersPlan({"data": str(tmp_path), **config}).learns_in_time
+    assert Plan({"data": str(tmp_path), **config}).learns_in_time
     np.testing.assert_allclose(read_folder(tmp_path, **config).paper_dates[:3], [2000, at(2001, 7, 15), np.nan])
-    assert not PapersPlan({"data": str(tmp_path), "split": {"unit": "work"}, **config}).learns_in_time
+    assert not Plan({"data": str(tmp_path), "split": {"unit": "work"}, **config}).learns_in_time
 
 
 def test_dated_papers_date_no_link_without_their_authors(tmp_path):
     write_works([work | {"date": 2020} for work in random_works(0)], tmp_path)
-    assert PapersPlan({"data": str(tmp_path)}).learns_in_time
+    assert Plan({"data": str(tmp_path)}).learns_in_time
     (tmp_path / "wrote.csv").unlink()
-    assert not PapersPlan({"data": str(tmp_path)}).learns_in_time
+    assert not Plan({"data": str(tmp_path)}).learns_in_time
 
 
 def test_links_may_have_dates_of_their_own_unless_the_config_ignores_them(tmp_path):
@@ -122,4 +122,4 @@ def test_links_may_have_dates_of_their_own_unless_the_config_ignores_them(tmp_pa
     np.testing.assert_array_equal(read_folder(tmp_path).link_dates, [2020, np.nan] * 100)
     ignoring = {"files": {"train": {"ignore": ["date"]}}}
     assert not len(read_folder(tmp_path, **ignoring).link_dates)
-    assert [PapersPlan({"data": str(tmp_path), **config}).learns_in_time for config in ({}, ignoring)] == [True, False]
+    assert [Plan({"data": str(tmp_path), **config}).learns_in_time for config in ({}, ignoring)] == [True, False]

@@ -6,14 +6,14 @@ import yaml
 
 from linkstack.common.errors import InputError
 from linkstack.data.demo import write_world
-from linkstack.workflow.plan import PapersPlan
+from linkstack.workflow.plan import Plan
 from linkstack.workflow.presets import PRESETS
 
 CONFIG = (Path(__file__).parents[2] / "config.yaml").read_text()
 
 
 def load_settings(config):
-    return PapersPlan(config).settings
+    return Plan(config).settings
 
 
 def test_config_yaml_states_the_defaults_and_its_examples_are_valid():
@@ -36,7 +36,7 @@ def test_presets_are_valid(preset):
         ({"lightgcn": {"epoch": 3}}, "lightgcn: unknown key 'epoch'"),
         ({"ratios": [1.5]}, r"ratios\.0"),
         ({"ratios": []}, "ratios"),
-        ({"split": {"masks": 11}}, "split: 11 disjoint masks"),
+        ({"split": {"masks": 11}}, "split: 11 disjoint holdouts"),
         ({"skipped_by": {"neural": ["walks"]}}, "skipped_by.neural: no block is called walks"),
         ({"seed": -1}, "seed"),
         ({"preset": "best"}, "preset: choose one of"),
@@ -66,15 +66,15 @@ def test_faults_are_refused_by_name(config, message):
 )
 def test_full_takes_ten_masks_where_they_are_cheap_and_fit(tmp_path, links, config, for_pairs, for_lists):
     (tmp_path / "bipartite_train_ann.txt").write_text("1 2\n" * links)
-    plan = PapersPlan({"data": str(tmp_path), **config})
-    assert (len(plan.masks), len(plan.list_views("authors"))) == (for_pairs, for_lists)
+    plan = Plan({"data": str(tmp_path), **config})
+    assert (len(plan.holdouts), len(plan.list_splits("authors"))) == (for_pairs, for_lists)
 
 
 def test_a_stacker_skips_the_blocks_named_for_it_unless_there_are_no_others():
     def read(**config):
-        lineup = PapersPlan(config).lineup
-        assert lineup.ablated.name == "neural"
-        return [set(lineup.blocks_for(member)) for member in lineup.members]
+        pipeline = Plan(config).pipeline
+        assert pipeline.ablated.name == "neural"
+        return [set(pipeline.blocks_for(member)) for member in pipeline.members]
 
     trees, network = read()
     assert network - trees == {"witnesses"} and {"mf", "walk_deepwalk", "high_order_directed"} <= trees - network
@@ -89,21 +89,21 @@ def test_nested_command_line_values_arrive_as_text():
 
 def test_only_an_empty_default_folder_means_the_demo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert PapersPlan({}).name == "demo"
+    assert Plan({}).name == "demo"
     with pytest.raises(InputError, match=r"elsewhere/bipartite_train_ann\.txt is missing"):
-        PapersPlan({"data": "elsewhere"}).check()
+        Plan({"data": "elsewhere"}).check()
     Path("data_and_docs").mkdir()
     Path("data_and_docs/paper_file_ann.txt").touch()
     with pytest.raises(InputError, match=r"data_and_docs/bipartite_train_ann\.txt is missing"):
-        PapersPlan({}).check()
+        Plan({}).check()
 
 
 def test_paths_and_left_out_blocks(world, tmp_path):
     write_world(world, tmp_path / "mine")
     (tmp_path / "mine" / "feature.npy").unlink()
-    plan = PapersPlan({"data": str(tmp_path / "mine"), "preset": "reference", "seed": 7, "ratios": [0.498]})
+    plan = Plan({"data": str(tmp_path / "mine"), "preset": "reference", "seed": 7, "ratios": [0.498]})
     assert plan.submissions == [
         f"submissions/mine/reference_seed7_{cutoff}.csv" for cutoff in ("r0.498000", "auto", "best")
     ]
     assert plan.cache == "cached_scores/mine/seed7"
-    assert plan.lineup.blocks_left_out == ["top_similarity", "content_mean", "content_profile"]
+    assert plan.pipeline.blocks_left_out == ["top_similarity", "content_mean", "content_profile"]

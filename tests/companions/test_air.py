@@ -6,6 +6,8 @@ import pytest
 import torch
 from sklearn.metrics.pairwise import haversine_distances
 
+from linkstack.common.errors import InputError
+from linkstack.common.nn.devices import choose_device
 from linkstack.companions.air import neural, trees
 from linkstack.companions.air.combination import Combination
 from linkstack.companions.air.demo import generate
@@ -18,8 +20,6 @@ from linkstack.companions.air.plan import AirPlan
 from linkstack.companions.air.settings import POLLUTANTS, Settings
 from linkstack.companions.air.submission import forecast_table
 from linkstack.companions.air.times import as_text
-from linkstack.common.errors import InputError
-from linkstack.common.nn.devices import choose_device
 
 TOWN = {role: table[table["time"] < "2024-02-05"] if "time" in table else table for role, table in generate().items()}
 TOWN["origins"] = pd.DataFrame({"origin": ["2024-01-28", "2024-01-30 07:00", "2024-02-02"]})

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from linkstack.common.errors import InputError
 from linkstack.companions.online.demo import generate
 from linkstack.companions.online.history import History
 from linkstack.companions.online.memory import Memory
@@ -13,7 +14,6 @@ from linkstack.companions.online.replay import Learner, batches_of, replay
 from linkstack.companions.online.schema import Schema
 from linkstack.companions.online.screening import fit_trees, misleading_columns
 from linkstack.companions.online.settings import ColumnSettings, ReplaySettings, Settings
-from linkstack.common.errors import InputError
 
 CLEAN = "size,shop,label\n1.5,a,0\n,b,1\n-20,a,1\n"
 

@@ -4,12 +4,12 @@ import pytest
 from cafaeval.evaluation import cafa_eval
 from sklearn.metrics import average_precision_score
 
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse
 from linkstack.companions.proteins.information import accretion, read_information, write_information
 from linkstack.companions.proteins.metrics import measure
 from linkstack.companions.proteins.obo import OBSOLETE, read_obo
 from linkstack.companions.proteins.ontology import most_frequent
-from linkstack.common.errors import InputError
-from linkstack.common.matrices import Sparse
 
 
 def term(name, *lines, aspect="process"):

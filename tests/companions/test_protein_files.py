@@ -11,13 +11,13 @@ import pytest
 import torch
 from test_proteins import prepared
 
+from linkstack.common.errors import InputError
 from linkstack.companions.proteins.annotations import read_annotations
 from linkstack.companions.proteins.demo import write_demo
 from linkstack.companions.proteins.fasta import read_fasta
 from linkstack.companions.proteins.language_model import embed
 from linkstack.companions.proteins.obo import read_obo
 from linkstack.companions.proteins.settings import LanguageModelSettings
-from linkstack.common.errors import InputError
 from workflow import Workflow
 
 RESIDUES = "ACDEFGHIKLMNPQRSTVWY"

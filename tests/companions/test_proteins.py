@@ -10,7 +10,11 @@ from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import normalize
 
-from linkstack.companions.proteins.base import BaseModel, Recipe
+from linkstack.common.components.fitting import Fitting
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse
+from linkstack.common.metrics import auc
+from linkstack.companions.proteins.base import BaseConfig, BaseModel
 from linkstack.companions.proteins.boosting import SketchedTrees
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.demo import write_demo
@@ -25,10 +29,6 @@ from linkstack.companions.proteins.settings import GCNSettings, LogisticSettings
 from linkstack.companions.proteins.stages import base_scores, stacked_scores
 from linkstack.companions.proteins.submission import Predictions
 from linkstack.companions.proteins.targets import Targets
-from linkstack.common.errors import InputError
-from linkstack.common.matrices import Sparse
-from linkstack.common.metrics import auc
-from linkstack.common.components.fitting import Fitting
 
 CPU = torch.device("cpu")
 DEVICES = [
@@ -115,7 +115,7 @@ def test_a_conditional_model_sees_a_term_only_below_a_true_parent_and_rare_terms
 
     targets = np.tile(np.float32([[1, 1, 1], [1, 1, 0], [1, 0, 0], [0, 0, 0]]), (500, 1))
     given = Targets(Sparse(targets), CHAIN, {"a": np.ones(len(targets), bool)})
-    model = BaseModel.fit(targets, given, Recipe(Half, terms=2, condition="any_parent"))
+    model = BaseModel.fit(targets, given, BaseConfig(Half, terms=2, condition="any_parent"))
     np.testing.assert_array_equal(model.model.targets[:4], [[1, 1], [1, 1], [1, 0], [0, np.nan]])
     np.testing.assert_allclose(model.predict(targets[:1]), [[0.5, 0.25, 0.25 * 0.5]], atol=1e-3)
 

@@ -9,6 +9,7 @@ import torch
 from sklearn.metrics import f1_score
 from test_traffic_files import LINE, read_text
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.companions.traffic.decision import Decision, weighted_f1
 from linkstack.companions.traffic.demo import City
 from linkstack.companions.traffic.encodings import tally
@@ -21,7 +22,6 @@ from linkstack.companions.traffic.rows import EMPTY, LABEL, LINK, NO_STATUS, SPE
 from linkstack.companions.traffic.sampling import Draw, matching_weights, strata_of, systematic_sample
 from linkstack.companions.traffic.settings import Clock, Settings
 from linkstack.companions.traffic.table import Rows
-from linkstack.common.components.fitting import Fitting
 
 CLOCK = Clock(slices_per_day=96, history_days=[7, 3, 2, 1])
 CITY = City(links=20, observed=14, rows=900, clock=CLOCK)

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from linkstack.common.errors import InputError
 from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import Day
 from linkstack.companions.traffic.settings import Clock
-from linkstack.common.errors import InputError
 
 DAY = "20240108.txt"
 BLOCK = "{0}:30.00,31.50,1,2 {1}:20.00,21.00,2,3 {2}:0.00,0.00,0,0 {3}:9.50,8.00,0,4 {4}:5.00,6.00,4,5"

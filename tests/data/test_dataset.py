@@ -4,9 +4,9 @@ import pytest
 
 from helpers import read_folder
 from linkstack.common.errors import InputError
+from linkstack.data.demo import write_world
 from linkstack.data.files import Files
 from linkstack.data.listed_pairs import read_test_pairs
-from linkstack.data.demo import write_world
 
 
 def test_the_competitions_files_come_back_as_written(world, tmp_path):

@@ -6,11 +6,11 @@ import pytest
 
 from helpers import read_folder
 from linkstack.common.errors import InputError
+from linkstack.data.demo import write_world
 from linkstack.data.files import Files, LinkFile
 from linkstack.data.links import read_links
 from linkstack.data.listed_pairs import read_test_pairs
-from linkstack.data.demo import write_world
-from linkstack.workflow.plan import PapersPlan
+from linkstack.workflow.plan import Plan
 
 TRAIN = Files().train.name
 
@@ -56,7 +56,7 @@ def test_a_third_column_in_doubt_is_refused(tmp_path, text, message):
 def test_a_third_column_dates_the_links_for_the_plan_and_the_reader_alike(world, tmp_path, header, files):
     years = 2000 + np.arange(len(world.train)) % 9
     pd.DataFrame(world.train).assign(year=years).to_csv(tmp_path / TRAIN, index=False, header=header)
-    assert PapersPlan({"data": str(tmp_path), "files": files}).learns_in_time
+    assert Plan({"data": str(tmp_path), "files": files}).learns_in_time
     np.testing.assert_array_equal(read_folder(tmp_path, files=files).link_dates // 1, years)
 
 

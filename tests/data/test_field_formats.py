@@ -10,8 +10,8 @@ import pytest
 
 from linkstack.common.errors import InputError
 from linkstack.data.links import read_links
-from linkstack.workflow.plan import PapersPlan
 from linkstack.evaluation.given_links import out_of_reach, score_lists
+from linkstack.workflow.plan import Plan
 from workflow import Workflow
 
 LINKS = [[3, 10], [3, 11], [3, 7], [5, 10]]
@@ -23,7 +23,7 @@ INTER = "item_id:token\tuser_id:token\trating:float\ttimestamp:float\n" + "".joi
 def links_in(folder, texts, role="train", **config):
     for name, text in texts.items():
         (folder / name).write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
-    plan = PapersPlan({"data": str(folder), "preset": "fast", **config})
+    plan = Plan({"data": str(folder), "preset": "fast", **config})
     assert not plan.learns_in_time
     return read_links(plan.inputs[role][0], getattr(plan.settings.files, role), plan.settings.ids == "integer")
 
@@ -74,7 +74,7 @@ def test_lists_that_the_config_names_are_told_of_their_layout(tmp_path):
 
 def test_recboles_timestamps_are_dates_on_request(tmp_path):
     (tmp_path / "a.inter").write_text(INTER)
-    plan = PapersPlan({"data": str(tmp_path), "files": {"train": {"date": "timestamp:float"}}})
+    plan = Plan({"data": str(tmp_path), "files": {"train": {"date": "timestamp:float"}}})
     links = read_links(plan.inputs["train"][0], plan.settings.files.train, True)
     assert plan.learns_in_time and links["timestamp:float"].tolist() == ["881250949"] * 4
 
@@ -87,7 +87,7 @@ def test_recboles_further_columns_are_passed_over_and_its_label_is_not(tmp_path)
 
 def test_test_links_are_never_taken_for_training_links(tmp_path):
     (tmp_path / "a.test.inter").write_text(INTER)
-    assert not PapersPlan({"data": str(tmp_path)}).inputs["train"]
+    assert not Plan({"data": str(tmp_path)}).inputs["train"]
 
 
 def test_links_that_no_list_can_hold_are_counted():
@@ -122,7 +122,7 @@ def test_what_may_not_be_a_link_is_refused(tmp_path, files, message):
 def test_the_fields_other_files_are_not_sent_to_the_importer(tmp_path):
     for name in ("train.txt", "user_list.txt", "item_list.txt"):
         (tmp_path / name).write_text("1 2\n")
-    (line,) = PapersPlan({"data": str(tmp_path)}).unread()
+    (line,) = Plan({"data": str(tmp_path)}).unread()
     assert line.startswith("not read: item_list.txt, user_list.txt. Of LightGCN's") and "import" not in line
 
 

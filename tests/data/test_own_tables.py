@@ -11,8 +11,8 @@ from linkstack.common.errors import InputError
 from linkstack.data.files import Files
 from linkstack.data.listed_pairs import read_test_pairs
 from linkstack.data.sample import read_own_cells, read_sample
-from linkstack.workflow.plan import PapersPlan
 from linkstack.scoring.tables import write_like_sample, write_scores
+from linkstack.workflow.plan import Plan
 
 LINKS = [(user, 100 + (user * 7 + step) % 40) for user in range(20) for step in range(6)]
 IDS = np.arange(5), np.arange(100, 105)
@@ -79,7 +79,7 @@ def test_source_and_target_need_the_key_graph(tmp_path):
 
 def test_the_table_of_the_target_online_is_not_taken_for_links(tmp_path):
     (tmp_path / "train.csv").write_text("size,zip,paid,hour,label\n1,2,3,4,0\n")
-    assert not any(PapersPlan({"data": str(tmp_path)}, survey=lambda: None).inputs.values())
+    assert not any(Plan({"data": str(tmp_path)}, survey=lambda: None).inputs.values())
 
 
 def attributes_from(folder, text, name="items.csv"):

@@ -10,7 +10,7 @@ from linkstack.common.errors import InputError
 from linkstack.common.metrics import auc, best_f1
 from linkstack.common.nn.devices import choose_device
 from linkstack.embeddings.lightgcn import PUBLISHED, Contrastive, TrainingSettings, softmax
-from linkstack.embeddings.lightgcn.layers import LinkMask, layer_of
+from linkstack.embeddings.lightgcn.layers import HiddenLinks, layer_of
 from linkstack.embeddings.lightgcn.model import COSINE_SCALE, LightGCN, describe_papers
 from linkstack.embeddings.lightgcn.negatives import NONE_FOUND, NegativeSampler
 from linkstack.embeddings.lightgcn.propagation import TorchPropagation
@@ -115,7 +115,7 @@ def test_the_softmax_and_its_gradient_match_a_dense_calculation_with_the_batch_m
     batch = np.arange(0, small.history.nnz, 4)
     authors, papers = (nodes[batch] for nodes in small.history.nonzero())
     negatives = softmax.draw_shared_negatives(len(set(authors)), 20, 8, np.random.default_rng(0))
-    model.propagation.reweigh(LinkMask(small, layer).without(batch))
+    model.propagation.reweigh(HiddenLinks(small, layer).without(batch))
     actual = model.loss(authors, papers, negatives)
     actual.backward()
 

@@ -5,8 +5,8 @@ import torch
 
 from helpers import split_world
 from linkstack import components
-from linkstack.common.metrics import auc
 from linkstack.common.components.component import find
+from linkstack.common.metrics import auc
 from linkstack.graph.similarity import pair_dots
 from linkstack.testing import check_component
 from workflow import ROOT

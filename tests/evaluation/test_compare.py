@@ -7,17 +7,17 @@ from scipy import stats
 from sklearn.metrics import f1_score, precision_recall_curve, roc_auc_score
 
 from helpers import all_pairs, dense
-from linkstack.common.errors import InputError
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.errors import InputError
+from linkstack.embeddings.spectral import Spectral
 from linkstack.evaluation.compare.figures import Figure, pair_figures
 from linkstack.evaluation.compare.judging import variety
-from linkstack.evaluation.compare.models import Contestant, fit_alone
+from linkstack.evaluation.compare.models import ComparedModel, fit_alone
 from linkstack.evaluation.compare.statistics import summarise
 from linkstack.evaluation.compare.table import as_latex, as_markdown, caption, chosen_table, long_table, short_table
-from linkstack.embeddings.spectral import Spectral
 from linkstack.graph.queries import Queries
-from linkstack.workflow.plan import PapersPlan
 from linkstack.recommend.retrieve.undated import Popular
+from linkstack.workflow.plan import Plan
 
 
 @pytest.fixture(autouse=True)
@@ -74,7 +74,7 @@ def test_f1_and_auc_are_scikit_learns_and_their_errors_are_the_jackknifes_over_a
 
 def test_an_embedding_lists_its_highest_new_papers_even_below_zero_and_a_retriever_scores_pairs(small):
     array = np.random.default_rng(0).standard_normal((34, 4), dtype=np.float32)
-    model, links = Contestant(small, Spectral(), {"any": array}), dense(small)[0]
+    model, links = ComparedModel(small, Spectral(), {"any": array}), dense(small)[0]
     scores, pairs = array[:13] @ array[13:].T, all_pairs(small)[::-1]
     np.testing.assert_allclose(model.scores(pairs), scores.ravel()[::-1], atol=1e-5)
     for k in (3, 50):
@@ -82,7 +82,7 @@ def test_an_embedding_lists_its_highest_new_papers_even_below_zero_and_a_retriev
         expected = [[author, paper] for author, papers in enumerate(ordered) for paper in papers]
         assert model.lists(Queries.of_authors(small, np.arange(12)), k).tolist() == expected
     popularity = links.sum(axis=0) + dense(small)[2].sum(axis=0)
-    assert Contestant(small, Popular(), {}).scores(pairs).tolist() == popularity[pairs[:, 1]].tolist()
+    assert ComparedModel(small, Popular(), {}).scores(pairs).tolist() == popularity[pairs[:, 1]].tolist()
 
 
 def records(metric, *values, trials=0, **more):
@@ -140,12 +140,12 @@ def test_coverage_and_popularity_count_the_listed_papers(small):
     )
 
 
-def contest(**config):
-    return PapersPlan(config).contest()
+def experiment(**config):
+    return Plan(config).experiment()
 
 
 def test_by_default_the_usual_models_meet_variants_and_the_users_own_but_scores_make_no_lists():
-    found = contest(
+    found = experiment(
         compare={"variants": {"deep": {"of": "lightgcn", "layers": 4}}}, elsewhere={"mine": {"scores": "s.csv"}}
     )
     usual = ["popular", "item_knn", "rp3beta", "ease", "graph_filter", "ials", "mf", "lightgcn"]
@@ -155,7 +155,9 @@ def test_by_default_the_usual_models_meet_variants_and_the_users_own_but_scores_
 
 
 def test_each_seed_trains_a_grid_anew(small):
-    one, again, other = (fit_alone(contest().models["mf"], small, Fitting(seed)).tobytes() for seed in (201, 201, 202))
+    one, again, other = (
+        fit_alone(experiment().models["mf"], small, Fitting(seed)).tobytes() for seed in (201, 201, 202)
+    )
     assert one == again != other
 
 
@@ -166,7 +168,7 @@ def test_every_model_with_something_to_search_gets_the_budget_and_one_with_no_se
         "    class Settings(components.Section):\n        power: float = 1\n"
     )
     variants = {"pinned": {"of": "low_pass", "dim": 8}, "shallow": {"of": "lightgcn", "layers": 1}}
-    found = contest(components=["unsearched"], compare={"trials": 7, "variants": variants})
+    found = experiment(components=["unsearched"], compare={"trials": 7, "variants": variants})
     assert {name for name in found.models if found.trials(name) != 7} == {"popular", "pinned", "ease"}
     assert found.fixed("shallow") == ["layers"] and type(found.models["ease"]).__name__ == "Mine"
     assert found.warnings() == ["ease is untuned, since it declares no `search`. See docs/comparing.md."]
@@ -174,12 +176,12 @@ def test_every_model_with_something_to_search_gets_the_budget_and_one_with_no_se
 
 def test_dates_bring_their_baselines_and_cuts_stand_in_for_seeds(tmp_path):
     with pytest.raises(InputError, match="no dates to cut at"):
-        contest(compare={"cuts": [2019]})
+        experiment(compare={"cuts": [2019]})
     (tmp_path / "bipartite_train_ann.txt").write_text("author,paper,year\n1,2,2020\n")
-    plan = PapersPlan({"data": str(tmp_path), "compare": {"cuts": [2018, "2019-07"]}})
-    assert "recent_popularity" in plan.contest().models and "co_citation_by_age" not in plan.contest().models
-    assert list(plan.contest().entries) == ["lists"]
-    assert [(mask.seed, mask.backtest_from) for mask in plan.compared_masks("past0")] == [
+    plan = Plan({"data": str(tmp_path), "compare": {"cuts": [2018, "2019-07"]}})
+    assert "recent_popularity" in plan.experiment().models and "co_citation_by_age" not in plan.experiment().models
+    assert list(plan.experiment().entries) == ["lists"]
+    assert [(holdout.seed, holdout.backtest_from) for holdout in plan.compared_holdouts("past0")] == [
         (2018, "2018"),
         (201907, "2019-07"),
     ]
@@ -190,17 +192,20 @@ def test_a_users_retriever_keeps_its_name_and_may_read_a_trained_embedding(tmp_p
         "from linkstack import components\n"
         "class Mine(components.QueryRetriever):\n    name, reads = 'spectral', ('lightgcn',)\n"
     )
-    plan = PapersPlan({"components": ["twin_name"]})
-    assert type(plan.contest().models["spectral"]).__name__ == "Mine"
-    assert ["lightgcn" in plan.lineup.listers[task].recipe.arrays for task in ("authors", "drafts")] == [True, False]
+    plan = Plan({"components": ["twin_name"]})
+    assert type(plan.experiment().models["spectral"]).__name__ == "Mine"
+    assert ["lightgcn" in plan.pipeline.list_pipelines[task].config.arrays for task in ("authors", "drafts")] == [
+        True,
+        False,
+    ]
 
 
 def test_a_file_of_scores_cannot_serve_lists_and_every_snapshot_that_lists_need_is_exported(tmp_path):
     with pytest.raises(InputError, match=r"recommend\.blocks: mine reads a file of scores"):
-        PapersPlan({"elsewhere": {"mine": {"scores": "s.csv"}}, "recommend": {"blocks": ["mine"]}})
+        Plan({"elsewhere": {"mine": {"scores": "s.csv"}}, "recommend": {"blocks": ["mine"]}})
     (tmp_path / "bipartite_train_ann.txt").write_text("author,paper,year\n1,2,2020\n")
-    plan = PapersPlan({"data": str(tmp_path), "preset": "reference", "time": {"snapshots": 2}})
-    assert plan.exported_views == ["mask0", "all", "past0", "past1"]
+    plan = Plan({"data": str(tmp_path), "preset": "reference", "time": {"snapshots": 2}})
+    assert plan.exported_splits == ["mask0", "all", "past0", "past1"]
 
 
 @pytest.mark.parametrize(
@@ -215,4 +220,4 @@ def test_a_file_of_scores_cannot_serve_lists_and_every_snapshot_that_lists_need_
 )
 def test_a_mistake_in_the_section_is_named(settings, message):
     with pytest.raises(InputError, match=message):
-        contest(compare=settings)
+        experiment(compare=settings)

@@ -6,21 +6,21 @@ import pytest
 from helpers import make_graph, read_folder
 from linkstack import components
 from linkstack.common.components.fitting import Fitting
-from linkstack.evaluation.compare.judging import tuned
-from linkstack.evaluation.compare.trials import Result, Trial, chosen, earlier_budget, load_trials, save_trials
-from linkstack.evaluation.compare.tuning import Tuner
-from linkstack.evaluation.compare.tuning_split import Yardstick, never_judged
 from linkstack.data.dataset import save_dataset
 from linkstack.data.pairs import is_among
 from linkstack.embeddings.lightgcn import LightGCNGrid
 from linkstack.embeddings.low_pass import LowPass
-from linkstack.workflow.registry import check_declaration
+from linkstack.evaluation.compare.judging import tuned
+from linkstack.evaluation.compare.trials import Result, Trial, chosen, earlier_budget, load_trials, save_trials
+from linkstack.evaluation.compare.tuning import Tuner
+from linkstack.evaluation.compare.tuning_split import TuningSplit, never_judged
 from linkstack.recommend.retrieve.baselines import RP3beta
-from linkstack.split.cache import CachedSnapshot
-from linkstack.split.holdouts import Mask, findable_links, take_snapshot
+from linkstack.split.cache import CachedSplit
+from linkstack.split.holdouts import Holdout, draw_split, findable_links
+from linkstack.workflow.registry import check_declaration
 from works import dated_works, write_works
 
-MASKS, TASKS = [Mask(seed=201), Mask(seed=202)], ["lists", "pairs"]
+HOLDOUTS, TASKS = [Holdout(seed=201), Holdout(seed=202)], ["lists", "pairs"]
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def graph_of(links):
 
 
 def search(model, links, budget, earlier=(), fixed=()):
-    tuner = Tuner(model, fixed, {}, Yardstick(graph_of(links), MASKS, TASKS, 20), Fitting())
+    tuner = Tuner(model, fixed, {}, TuningSplit(graph_of(links), HOLDOUTS, TASKS, 20), Fitting())
     return tuner.continued(earlier, budget)
 
 
@@ -42,7 +42,7 @@ def outcomes(trials):
 
 
 def test_changing_the_judged_links_changes_no_trial_but_changing_others_does(links):
-    judged = is_among(links, np.vstack([take_snapshot(graph_of(links), mask).held_out for mask in MASKS]))
+    judged = is_among(links, np.vstack([draw_split(graph_of(links), holdout).held_out for holdout in HOLDOUTS]))
     assert 0.15 < judged.mean() < 0.2
 
     def moved(rows):
@@ -61,25 +61,25 @@ def test_changing_the_judged_links_changes_no_trial_but_changing_others_does(lin
 def test_no_work_or_later_date_that_is_judged_reaches_the_tuning(unit, tmp_path):
     write_works(dated_works(0, 240), tmp_path)
     save_dataset(tmp_path / "cache/data/dataset.json", read_folder(tmp_path, ids="text", text={"dim": 8}))
-    whole = CachedSnapshot.of_files(tmp_path / "cache").load()
-    masks = [Mask(unit, seed=seed, backtest_from=cut) for seed, cut in ((1, None), (2, "2016"))]
-    graph = never_judged(whole, masks)
+    whole = CachedSplit.of_files(tmp_path / "cache").load()
+    holdouts = [Holdout(unit, seed=seed, backtest_from=cut) for seed, cut in ((1, None), (2, "2016"))]
+    graph = never_judged(whole, holdouts)
 
     def by_ids(known, rows):
         return set(zip(known.author_ids[rows[:, 0]], known.paper_ids[rows[:, 1]], strict=True))
 
-    for snapshot in (take_snapshot(whole, mask) for mask in masks):
-        judged = by_ids(snapshot.known, findable_links(snapshot.known, snapshot.held_out))
+    for split in (draw_split(whole, holdout) for holdout in holdouts):
+        judged = by_ids(split.known, findable_links(split.known, split.held_out))
         assert judged and not judged & by_ids(graph, graph.link_rows)
-        assert not np.isin(graph.paper_ids[graph.citation_rows[:, 0]], whole.paper_ids[snapshot.works]).any()
+        assert not np.isin(graph.paper_ids[graph.citation_rows[:, 0]], whole.paper_ids[split.works]).any()
     assert len(graph.link_rows) > len(whole.link_rows) / 4
 
 
 def test_the_links_that_are_left_keep_their_dates_and_their_repeats(world):
     rows = world.train.astype(np.int32)
     whole = graph_of(rows).changed(link_dates=2000.0 + rows[:, 1])
-    left = never_judged(whole, MASKS)
-    one, other = (take_snapshot(whole, mask).known.link_counts.toarray() for mask in MASKS)
+    left = never_judged(whole, HOLDOUTS)
+    one, other = (draw_split(whole, holdout).known.link_counts.toarray() for holdout in HOLDOUTS)
     assert (left.link_counts.toarray() == np.minimum(one, other)).all() and left.link_counts.max() > 1
     assert left.link_dates.tolist() == (2000.0 + left.link_rows[:, 1]).tolist()
 

@@ -9,12 +9,12 @@ from linkstack.components import Block
 from linkstack.data.dataset import as_positions, save_dataset
 from linkstack.features.attributes import Attributes
 from linkstack.features.cold_start import ColdStart
-from linkstack.recommend.feedback.gaussian_process import Examples
-from linkstack.recommend.retrieve.cold import ByAttributes, NewPapers
 from linkstack.recommend.corpus import Corpus
+from linkstack.recommend.feedback.gaussian_process import Examples
 from linkstack.recommend.feedback.interests import Topic
 from linkstack.recommend.feedback.similar import RELATIONS, most_similar
-from linkstack.split.cache import CachedSnapshot
+from linkstack.recommend.retrieve.cold import ByAttributes, NewPapers
+from linkstack.split.cache import CachedSplit
 from shop import GROUPS, generate_shop, named, split_shop, write_shop
 
 
@@ -92,5 +92,5 @@ def test_a_users_block_reads_the_attributes_of_a_cached_snapshot(tmp_path):
     shop = generate_shop()
     write_shop(shop, shop.links, shop.links[:5], tmp_path)
     save_dataset(tmp_path / "cache/data/dataset.json", read_folder(tmp_path))
-    graph, pairs = CachedSnapshot.of_files(tmp_path / "cache").load(), np.array([[0, 3], [0, 7], [1, 600]], np.int32)
+    graph, pairs = CachedSplit.of_files(tmp_path / "cache").load(), np.array([[0, 3], [0, 7], [1, 600]], np.int32)
     assert columns_of(Year, graph, pairs)["year"].tolist() == [1993, 0, 0]

@@ -9,7 +9,7 @@ from helpers import all_pairs, assert_matches, columns_of, dense, make_graph, sp
 from linkstack.common.matrices import unit_rows
 from linkstack.common.metrics import auc
 from linkstack.embeddings import spectral
-from linkstack.features import authorship, communities, content, diffusion, peers, reach, neighbour_sets
+from linkstack.features import authorship, communities, content, diffusion, neighbour_sets, peers, reach
 from linkstack.graph import filters
 from linkstack.graph.paths import hop
 from linkstack.graph.peers import RIDGE_PENALTY, find_peers
@@ -119,7 +119,7 @@ def test_witnesses_are_the_closest_papers_with_their_own_traits(small):
     r, _, c = dense(small)
     pairs, embedding = all_pairs(small), random_embedding(small)
     authors, papers = np.split(unit_rows(embedding), [small.n_authors])
-    found = columns_of(neighbour_sets.Witnesses, small, pairs, {"spectral": embedding})
+    found = columns_of(neighbour_sets.NeighbourSets, small, pairs, {"spectral": embedding})
     for row, (author, paper) in enumerate(pairs):
         history = sorted(set(np.flatnonzero(r[author])) - {paper}, key=lambda q: -papers[q] @ papers[paper])
         assert [found[f"history[{slot}].present"][row] for slot in range(10)] == [s < len(history) for s in range(10)]
@@ -138,7 +138,7 @@ def test_witnesses_count_their_short_paths_to_the_paper(small):
     r, _, c = dense(small)
     pairs, embedding, n = all_pairs(small), random_embedding(small), np.sign(c + c.T)
     authors, papers = np.split(unit_rows(embedding), [small.n_authors])
-    found = columns_of(neighbour_sets.Witnesses, small, pairs, {"spectral": embedding, "low_pass": embedding})
+    found = columns_of(neighbour_sets.NeighbourSets, small, pairs, {"spectral": embedding, "low_pass": embedding})
     of_papers = {"shared_readers": r.T @ r, "shared_neighbours": n @ n, "co_cited": c.T @ c, "is_neighbour": n}
     of_readers = {"neighbours_read": r @ n, "in_own_work": infer_works(small).written @ c}
     for row, (author, paper) in enumerate(pairs):

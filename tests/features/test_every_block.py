@@ -7,7 +7,7 @@ from helpers import all_pairs, make_graph
 from linkstack.common.store.arrays import as_table, join_chunks
 from linkstack.features import describe
 from linkstack.features.interface import Block
-from linkstack.workflow.pipeline import Lineup
+from linkstack.workflow.pipeline import Pipeline
 from linkstack.workflow.registry import Registry
 
 BLOCKS = [block.name for block in Registry({}).all(Block)]
@@ -15,7 +15,7 @@ BLOCKS = [block.name for block in Registry({}).all(Block)]
 
 def compute(name, graph, pairs, ranks="reference"):
     registry = Registry({"blocks": list(dict.fromkeys(["metapath", name])), "ranks": ranks})
-    job = Lineup(registry, missing_inputs=(), dated=False).blocks.popitem()[1]
+    job = Pipeline(registry, missing_inputs=(), dated=False).blocks.popitem()[1]
     assert job.block.name == name
     rng, nodes = np.random.default_rng(0), graph.n_authors + graph.n_papers
     embeddings = {name: rng.standard_normal((nodes, 6), dtype=np.float32) for name in job.embeddings}

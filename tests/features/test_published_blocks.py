@@ -5,7 +5,7 @@ from numpy.linalg import matrix_power
 from helpers import all_pairs, assert_matches, by_row, columns_of, dense
 from linkstack.features import content_mean, high_order, high_order_directed, metapath, top_similarity
 from linkstack.graph.ranks import rank_columns
-from linkstack.graph.similarity import decode, likeness_to_readers
+from linkstack.graph.similarity import decode, similarity_to_readers
 
 
 def test_metapath_counts(small):
@@ -70,7 +70,7 @@ def test_content_columns(small):
 def test_likeness_to_readers(small):
     r, pairs = dense(small)[0], all_pairs(small)
     vectors = np.random.default_rng(0).standard_normal((small.n_authors, 9), dtype=np.float32)
-    found = likeness_to_readers(small, vectors, pairs)
+    found = similarity_to_readers(small, vectors, pairs)
     for row, (author, paper) in enumerate(pairs):
         dots = [vectors[author] @ vectors[b] for b in np.flatnonzero(r[:, paper]) if b != author] or [0]
         actual = found.top(1)[row], found.mean[row], found.spread[row], found.lowest[row]

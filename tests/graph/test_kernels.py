@@ -9,9 +9,9 @@ import torch
 from scipy.special import logit
 from scipy.stats import percentileofscore
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.nn.adam import AdamW
 from linkstack.common.nn.scaling import Scaler
-from linkstack.common.components.fitting import Fitting
 from linkstack.graph.kernels import multiply_add
 from linkstack.graph.paths import FEW_STEPS, SAMPLE_EVERY, hop
 from linkstack.graph.ranks import unit_rank

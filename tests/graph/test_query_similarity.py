@@ -7,11 +7,11 @@ from sklearn.kernel_ridge import KernelRidge
 from linkstack.common.matrices import Sparse
 from linkstack.common.read.text import counts_of_words, tokens, vocabulary_of, word_counts
 from linkstack.graph import Graph
-from linkstack.recommend.feedback import gaussian_process
-from linkstack.recommend.feedback.gaussian_process import Examples, closeness, views_of
 from linkstack.graph.neighbourhoods import MEASURES, neighbourhoods
 from linkstack.graph.queries import Queries
 from linkstack.graph.shared import most_co_cited, shared
+from linkstack.recommend.feedback import gaussian_process
+from linkstack.recommend.feedback.gaussian_process import Examples, kernels_of, similarity
 from linkstack.recommend.feedback.topics import in_turns
 
 NO_WORDS = word_counts([])
@@ -38,15 +38,15 @@ def test_a_questions_words_are_counted_as_the_papers_are():
     assert ours.nnz > 10 and not (ours != word_counts(texts)).nnz
 
 
-def test_closeness_is_kernel_ridge_on_centred_views(graph, monkeypatch):
+def test_closeness_is_kernel_ridge_on_centred_kernels(graph, monkeypatch):
     for name in ("SPREAD", "CITED_BONUS"):
         monkeypatch.setattr(gaussian_process, name, 0)
-    scores, trust = closeness(graph, Examples(np.array([1, 7, 9]), NO_WORDS), np.array([2, 14]))
+    scores, trust = similarity(graph, Examples(np.array([1, 7, 9]), NO_WORDS), np.array([2, 14]))
     kernel = 0
-    for name, view in views_of(graph).items():
-        used = np.unique(view.rows.indices)
-        rows = view.rows[:, used].toarray()
-        centred = rows - rows.any(axis=1)[:, None] * view.mean[used]
+    for name, kernel in kernels_of(graph).items():
+        used = np.unique(kernel.rows.indices)
+        rows = kernel.rows[:, used].toarray()
+        centred = rows - rows.any(axis=1)[:, None] * kernel.mean[used]
         kernel = kernel + trust[name] * centred @ centred.T
     marked, targets = [1, 7, 9, 2, 14], [1, 1, 1, gaussian_process.NO, gaussian_process.NO]
     ridge = KernelRidge(gaussian_process.NOISE, kernel="precomputed").fit(kernel[np.ix_(marked, marked)], targets)
@@ -56,12 +56,14 @@ def test_closeness_is_kernel_ridge_on_centred_views(graph, monkeypatch):
 @pytest.mark.parametrize("telling", ["words", "references"])
 def test_the_marks_decide_which_view_is_trusted(telling):
     rng, kinds = np.random.default_rng(0), np.arange(200) % 5
-    by = {view: kinds if view == telling else rng.integers(5, size=200) for view in ("words", "references")}
+    by = {kernel: kinds if kernel == telling else rng.integers(5, size=200) for kernel in ("words", "references")}
     texts = [" ".join(f"k{kind}w{word}" for word in rng.integers(30, size=8)) for kind in by["words"]]
     cited = [
         (n, 200 + 30 * kind + paper) for n, kind in enumerate(by["references"]) for paper in rng.integers(30, size=8)
     ]
-    _, trust = closeness(graph_of(texts + [""] * 150, cited), Examples(np.arange(0, 150, 5), NO_WORDS), np.arange(1, 5))
+    _, trust = similarity(
+        graph_of(texts + [""] * 150, cited), Examples(np.arange(0, 150, 5), NO_WORDS), np.arange(1, 5)
+    )
     lean = trust["references"] / trust["words"] / gaussian_process.TRUST["references"]
     assert lean > 2 if telling == "references" else lean < 0.5
 

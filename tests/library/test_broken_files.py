@@ -7,10 +7,10 @@ import zipfile
 import pandas as pd
 import pytest
 
+from linkstack.common.errors import InputError
 from linkstack.library.formats.bibtex import keyed_bibtex
 from linkstack.library.formats.objects import keyed_csl
 from linkstack.library.formats.reading import READERS, Reading
-from linkstack.common.errors import InputError
 
 CUT, MEND = "Is the file cut short? Download or export it again.", "Mend it in a text editor, or export it again."
 AGAIN, ENTRY = "Download or export it again.", "this entry cannot be read."

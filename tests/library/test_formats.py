@@ -10,13 +10,13 @@ import rispy
 from bibtexparser.middlewares import LatexDecodingMiddleware
 
 from browser import opened
+from linkstack.common.errors import InputError
 from linkstack.library.cleaning import date_of, doi_in, plain
+from linkstack.library.formats.reading import Reading, read_file
+from linkstack.library.formats.writing import writer_for
 from linkstack.library.lists import Entry, ReadingList
 from linkstack.library.matching.names import parts_of
-from linkstack.library.formats.reading import Reading, read_file
 from linkstack.library.works import Person, Work
-from linkstack.library.formats.writing import writer_for
-from linkstack.common.errors import InputError
 
 TITLE = "Salt & clay: 5% of a façade"
 OLDER = "Berg, L., Tides (Bay; Fjord) (1999) Seas, 3, pp. 4-9; Abe, K., (2001) A book"

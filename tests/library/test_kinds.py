@@ -6,15 +6,15 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from linkstack.cli.importing import import_works
 from linkstack.library.catalogue import Catalogue
-from linkstack.library.tables import as_work
 from linkstack.library.formats.bibtex import as_bibtex
+from linkstack.library.formats.reading import read_file
 from linkstack.library.formats.ris import as_ris
 from linkstack.library.lists import Entry
 from linkstack.library.matching.merging import merged
-from linkstack.library.formats.reading import read_file
+from linkstack.library.tables import as_work
 from linkstack.library.works import Person, Work
-from linkstack.cli.importing import import_works
 
 
 def by_openalex(kind, source=None, **location):

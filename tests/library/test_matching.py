@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 
 from helpers import read_folder
-from linkstack.library.catalogue import Catalogue
-from linkstack.library.tables import FILES
-from linkstack.library.matching.merging import merged
-from linkstack.library.matching.resolving import resolve
-from linkstack.library.works import Person, Work
 from linkstack.cli.importing import import_works
 from linkstack.cli.updating import update
 from linkstack.common.errors import InputError
-from linkstack.workflow.plan import PapersPlan
+from linkstack.library.catalogue import Catalogue
+from linkstack.library.matching.merging import merged
+from linkstack.library.matching.resolving import resolve
+from linkstack.library.tables import FILES
+from linkstack.library.works import Person, Work
+from linkstack.workflow.plan import Plan
 from works import as_records, dated_works
 
 TITLE = "Tides, storms and the shape of sandy coasts: Part 1"
@@ -189,7 +189,7 @@ def test_an_imported_folder_holds_the_records_and_its_own_settings(export, tmp_p
     dataset = read_folder(tmp_path / "data", ids="integer")  # as every config.yaml says
     links = {(dataset.author_ids[author], dataset.paper_ids[paper]) for author, paper in dataset.links}
     assert links == {(a, p) for record in export for a in record["authors"] for p in record["references"]}
-    assert PapersPlan({"data": "data"}).learns_in_time and not PapersPlan({"data": "data"}).unread()
+    assert Plan({"data": "data"}).learns_in_time and not Plan({"data": "data"}).unread()
 
 
 def test_an_update_gives_the_folder_that_one_import_would(export, tmp_path):
@@ -232,5 +232,5 @@ def test_files_that_are_not_read_are_named_with_the_command_that_reads_them(tmp_
         InputError,
         match=r"(?s)is missing.*my.bib. `linkstack suggest.*notes.docx.*savedrecs.txt. `linkstack import",
     ) as error:
-        PapersPlan({"data": str(tmp_path)}).check()
+        Plan({"data": str(tmp_path)}).check()
     assert "README" not in str(error.value)

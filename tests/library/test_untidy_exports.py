@@ -8,10 +8,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from linkstack.library.formats.reading import Reading, read_file
-from linkstack.library.works import Person
 from linkstack.cli.importing import import_works
 from linkstack.common.errors import InputError
+from linkstack.library.formats.reading import Reading, read_file
+from linkstack.library.works import Person
 
 
 def read(tmp_path, name, text):

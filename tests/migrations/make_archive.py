@@ -17,6 +17,8 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+from linkstack.papers.demo import Size, generate, write_world
+from linkstack.papers.planning.plan import Plan
 
 from linkstack import api
 from linkstack.companions.air.plan import AirPlan
@@ -24,8 +26,6 @@ from linkstack.companions.online.plan import OnlinePlan
 from linkstack.companions.proteins.plan import ProteinsPlan
 from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.online import api as online_api
-from linkstack.papers.demo import Size, generate, write_world
-from linkstack.papers.planning.plan import PapersPlan
 
 TREES = {"trees": 8, "learning_rate": 0.3}
 MODEL = {"seeds": [41], "dims": [4], "epochs": 2}
@@ -62,7 +62,7 @@ RUNS = {
 def every_setting(config):
     """A config that spells out every key."""
     companions = {plan.target: plan({}).settings.plain() for plan in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)}
-    return PapersPlan(config).settings.plain() | companions
+    return Plan(config).settings.plain() | companions
 
 
 def add_scores_on_this_cpu(archive, folder):

@@ -11,14 +11,14 @@ import pytest
 import yaml
 
 from linkstack import api
+from linkstack.common.settings import overlay
+from linkstack.common.store.arrays import Stored
 from linkstack.companions.air.plan import AirPlan
 from linkstack.companions.online.plan import OnlinePlan
 from linkstack.companions.proteins.plan import ProteinsPlan
 from linkstack.companions.traffic.plan import TrafficPlan
-from linkstack.common.settings import overlay
-from linkstack.common.store.arrays import Stored
 from linkstack.online import api as online_api
-from linkstack.workflow.plan import PapersPlan
+from linkstack.workflow.plan import Plan
 from workflow import ROOT, Workflow
 
 PRESETS = "full", "fast", "reference"
@@ -80,7 +80,7 @@ def test_every_config_key_keeps_its_value(expected, preset):
     companions = {
         plan.target: plan(config).settings.plain() for plan in (OnlinePlan, ProteinsPlan, TrafficPlan, AirPlan)
     }
-    today = PapersPlan(config).settings.plain() | companions
+    today = Plan(config).settings.plain() | companions
     assert overlay(today, config) == today
 
 
@@ -92,7 +92,7 @@ def test_every_target_rule_and_output_path_remains(expected, tmp_path):
     assert set(expected["rules"]) - first_words("--list-rules") == set()
     # The changelog's step for those who use what preset full has dropped.
     dropped = {"walks": {"node2vec_local": {}}, "lightgcn": {"seeds": [41, 141]}, "mf": {"dims": [32, 64]}}
-    dropped["blocks"] = [*PapersPlan({}).settings.blocks, "high_order", "content_profile", "walk_agreement"]
+    dropped["blocks"] = [*Plan({}).settings.blocks, "high_order", "content_profile", "walk_agreement"]
     dropped["blocks"].append("contrastive")  # without which only the snapshots of lists get that model
     (config := tmp_path / "dropped.yaml").write_text(yaml.safe_dump(dropped))
     assert set(expected["outputs"]) - first_words(*expected["targets"], "--summary", "--configfile", config) == set()

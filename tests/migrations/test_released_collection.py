@@ -23,10 +23,10 @@ def folder(tmp_path):
 
 
 def queries(folder):
-    return json.loads((folder / "questions.json").read_text())
+    return json.loads((folder / "queries.json").read_text())
 
 
-def test_each_question_gets_its_list_and_its_news_with_no_training_and_then_from_anywhere(folder, tmp_path):
+def test_each_query_gets_its_list_and_its_news_with_no_training_and_then_from_anywhere(folder, tmp_path):
     for out, query in queries(folder).items():
         expected = table(folder / out)
         assert not has_trained(command(folder, "suggest", "earth", *query, "--k", "8", "--out", out))
@@ -37,14 +37,14 @@ def test_each_question_gets_its_list_and_its_news_with_no_training_and_then_from
     assert api.open_collection(moved).recommend("A. 1-5", 8, titled=True)["paper"].tolist() == expected
 
 
-def test_its_questions_get_names_and_an_update_writes_their_files_only_once_asked_to(folder):
+def test_its_queries_get_names_and_an_update_writes_their_files_only_once_asked_to(folder):
     before = {out: (folder / out).read_bytes() for out in queries(folder)}
     output = command(folder, "update", "earth", "third.jsonl")
     assert "now saved in earth as author, library, draft" in output and "\nlibrary: " in output
     assert {out: (folder / out).read_bytes() for out in before} == before
 
 
-def test_an_update_refreshes_the_saved_questions_and_the_run_and_equals_one_import(folder):
+def test_an_update_refreshes_the_saved_queries_and_the_run_and_equals_one_import(folder):
     for out in queries(folder):
         command(folder, "suggest", "earth", "--saved", Path(out).stem, "--out", out)
     before = {out: set(table(folder / out)["paper"]) for out in queries(folder)}

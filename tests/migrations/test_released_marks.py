@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from collection_files import all_bytes, decisions_of, sql, table, write_records
-from linkstack.library.tables import TABLES
+from collection_files import all_bytes, exported_table, sql, table, write_records
 from linkstack.common.store.files import FORMAT
+from linkstack.library.tables import TABLES
 from stand_in import HOME, RECORDS, as_openalex
 
 NAMES = "mine", "author", "topic"
@@ -41,12 +41,12 @@ def own(received):
 def assert_all_is_there(run):
     for name in NAMES:
         expected = table(f"{name} marks.csv")
-        pd.testing.assert_frame_equal(decisions_of(run, name)[expected.columns], expected)
+        pd.testing.assert_frame_equal(exported_table(run, name)[expected.columns], expected)
         run("suggest", "earth", "--saved", name, "--out", "now.csv", "--replace")
         pd.testing.assert_frame_equal(*(table(out)[["paper", "new"]] for out in ("now.csv", f"{name}.csv")))
 
 
-def test_it_keeps_every_mark_question_and_alert_and_nothing_that_was_not_saved(received, run):
+def test_it_keeps_every_mark_query_and_alert_and_nothing_that_was_not_saved(received, run):
     alerts = re.findall("<id>.*", (received / "digest.atom").read_text())
     assert b"zymurgy" in all_bytes(received) and "sea" in set(table("topic marks.csv")["paper"]) and len(alerts) > 3
     assert_all_is_there(run)
@@ -62,7 +62,7 @@ def test_its_digest_stays_if_it_was_edited(received, run):
     assert "digest.html alone" in run("update", "earth", "third.jsonl") and digest.read_text() == edited
 
 
-def test_where_it_was_made_it_still_reads_and_writes_the_files_of_its_saved_questions(own, run):
+def test_where_it_was_made_it_still_reads_and_writes_the_files_of_its_saved_queries(own, run):
     unsaved = Path("unsaved.bib").read_bytes()
     said = run("update", "earth", "third.jsonl")
     assert re.findall("Wrote (.*).csv", said) == [*NAMES] and "alone" not in said and "warning" not in said
@@ -82,11 +82,11 @@ def test_a_read_only_one_answers_and_stays_as_it_is(received, run, monkeypatch):
     assert all_bytes(received) == before
 
 
-def test_a_folder_that_format_1_imported_takes_questions_marks_and_updates(run):
+def test_a_folder_that_format_1_imported_takes_queries_marks_and_updates(run):
     earth, paper = unpacked("collection1.tar.xz"), f"{HOME}W1010"
     run("suggest", "earth", "--like", paper, "--save", "q")
     run("mark", "earth", "q", "yes", "W1016")
     write_records(Path("later.jsonl"), map(as_openalex, RECORDS[60:70]))
     assert "New works: 10." in (said := run("update", "earth", "later.jsonl")) and "edits" not in said
-    assert decisions_of(run, "q")[["paper", "title"]].to_numpy().tolist() == [[f"{HOME}W1016", RECORDS[16]["title"]]]
+    assert exported_table(run, "q")[["paper", "title"]].to_numpy().tolist() == [[f"{HOME}W1016", RECORDS[16]["title"]]]
     assert table(earth / "papers.csv").columns.tolist() == TABLES["papers.csv"]

@@ -3,32 +3,32 @@ import pytest
 from sklearn.metrics import ndcg_score
 
 from helpers import make_graph, split_world
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import count_matrix
-from linkstack.common.components.fitting import Fitting
-from linkstack.evaluation.compare.models import fit_alone
 from linkstack.data.pairs import is_among
+from linkstack.evaluation.compare.models import fit_alone
+from linkstack.evaluation.list_quality import list_quality
+from linkstack.evaluation.report.accuracy import f1_by_degree
 from linkstack.graph.nearest import highest
 from linkstack.graph.queries import Queries
-from linkstack.workflow.plan import PapersPlan
-from linkstack.recommend.retrieve import candidates as retrieval
-from linkstack.recommend.fold_in import carried_over
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.explain.reasons import explain
-from linkstack.recommend.retrieve.fusion import fit_weights, learn_weights
+from linkstack.recommend.fold_in import folded_in
 from linkstack.recommend.rerank.labelled import of_authors
-from linkstack.evaluation.list_quality import list_quality
 from linkstack.recommend.rerank.two_stage import TwoStageModel
-from linkstack.evaluation.report.accuracy import f1_by_degree
+from linkstack.recommend.retrieve import candidates as retrieval
+from linkstack.recommend.retrieve.fusion import fit_weights, learn_weights
 from linkstack.split.holdouts import findable_links
+from linkstack.workflow.plan import Plan
 
 
-def recommender_of(graph, count, **config):
+def recommender_of(graph, count, **settings):
     """The retrievers of the default preset, with a short training for its embedding."""
-    lineup = PapersPlan({"contrastive": {"epochs": 4}, **config}).lineup
-    recipe = lineup.listers["authors"].recipe._replace(blocks={}, candidates=count)
-    arrays = {array: fit_alone(lineup.models[name], graph, Fitting()) for name, array in recipe.arrays.items()}
-    return TwoStageModel(graph, recipe, arrays)
+    pipeline = Plan({"contrastive": {"epochs": 4}, **settings}).pipeline
+    config = pipeline.list_pipelines["authors"].config._replace(blocks={}, candidates=count)
+    arrays = {array: fit_alone(pipeline.models[name], graph, Fitting()) for name, array in config.arrays.items()}
+    return TwoStageModel(graph, config, arrays)
 
 
 def retrieve(graph, authors, count):
@@ -103,15 +103,20 @@ def test_a_trained_embedding_is_carried_over_by_id_and_new_nodes_take_after_thei
     embedding = np.array([[2, 0], [0, 2], [9, 9], [3, 0], [0, 3], [9, 9]], np.float32)
     new = graph_of("abcd", "wxy", [[1, 1], [2, 2], [0, 1], [0, 2], [2, 0], [3, 0]])
     expected = [[2**0.5] * 2, [2, 0], [0, 2], [0, 2], [0, 0], [0, 3], [3, 0], [0, 3], [0, 0]]
-    np.testing.assert_allclose(carried_over(embedding, old, new), expected, atol=1e-6)
+    np.testing.assert_allclose(folded_in(embedding, old, new), expected, atol=1e-6)
 
 
 def test_known_authors_may_use_a_trained_embedding_but_drafts_may_not():
-    lister = PapersPlan({"recommend": {"blocks": ["mf"], "retrievers": ["lightgcn"]}}).lineup.listers["authors"]
-    assert lister.recipe.embeddings == ["lightgcn_ensemble", "mf_ensemble"] and lister.to_record()["runs"] == {}
+    list_pipeline = Plan({"recommend": {"blocks": ["mf"], "retrievers": ["lightgcn"]}}).pipeline.list_pipelines[
+        "authors"
+    ]
+    assert (
+        list_pipeline.config.embeddings == ["lightgcn_ensemble", "mf_ensemble"]
+        and list_pipeline.to_record()["runs"] == {}
+    )
     for key, name in (("blocks", "mf"), ("retrievers", "contrastive")):
         with pytest.raises(InputError, match=f"suggest.{key}: {name} needs a trained embedding"):
-            PapersPlan({"suggest": {key: [name]}})
+            Plan({"suggest": {key: [name]}})
 
 
 def test_a_gap_among_the_ids_is_never_recommended_and_someone_who_cites_everything_gets_nothing():

@@ -8,10 +8,10 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 from linkstack import api
-from linkstack.data.pairs import is_among
 from linkstack.data.demo import Size, generate
-from linkstack.workflow.registry import Registry
+from linkstack.data.pairs import is_among
 from linkstack.scoring.validation import Validation
+from linkstack.workflow.registry import Registry
 from workflow import Workflow
 
 pytestmark = pytest.mark.slow

@@ -48,7 +48,7 @@ def test_the_import_and_the_first_list_print_what_the_tutorial_shows(tutorial):
     assert output_of(tutorial, "import") in TUTORIAL and output_of(tutorial, "--author") in TUTORIAL
 
 
-def test_no_question_trains_and_a_saved_one_leaves_out_what_was_marked(tutorial):
+def test_no_query_trains_and_a_saved_one_leaves_out_what_was_marked(tutorial):
     assert not any("Learning" in output or "scopus:" in output for output in tutorial[1].values())
     first, later = (
         re.findall(r"(?m)^\d  \d{4}  .*\n.*", output_of(tutorial, words)) for words in ("--like", "--saved")

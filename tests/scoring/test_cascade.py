@@ -6,9 +6,9 @@ from sklearn.linear_model import LogisticRegression
 
 from linkstack.common.errors import InputError
 from linkstack.common.store.arrays import Subset, Table, save_array
-from linkstack.workflow.plan import PapersPlan
-from linkstack.scoring.cascade import Screen
+from linkstack.scoring.cascade import Prefilter
 from linkstack.stackers.linear import PENALTY, Linear
+from linkstack.workflow.plan import Plan
 
 
 @pytest.fixture(autouse=True)
@@ -28,14 +28,14 @@ def _away_from_the_users_data(tmp_path, monkeypatch):
     ],
 )
 def test_there_is_none_without_all_its_blocks_or_beside_one_that_must_see_every_pair(config):
-    assert PapersPlan({}).lineup.cheap_blocks and not PapersPlan(config).lineup.cheap_blocks
+    assert Plan({}).pipeline.cheap_blocks and not Plan(config).pipeline.cheap_blocks
 
 
 def test_no_step_of_the_ablation_gets_the_screens_scores_before_it_has_the_screens_blocks():
-    lineup = PapersPlan({}).lineup
-    costly = [step for step in lineup.ablation if any(map(lineup.is_costly, step.blocks))]
-    assert costly and all(set(lineup.cheap_blocks) <= set(step.blocks) for step in costly)
-    assert len({step.label for step in lineup.ablation}) == len(lineup.ablation)
+    pipeline = Plan({}).pipeline
+    costly = [step for step in pipeline.ablation if any(map(pipeline.is_costly, step.blocks))]
+    assert costly and all(set(pipeline.cheap_blocks) <= set(step.blocks) for step in costly)
+    assert len({step.label for step in pipeline.ablation}) == len(pipeline.ablation)
 
 
 def test_the_linear_model_is_scikit_learns_and_few_open_rows_settle_nothing():
@@ -46,9 +46,9 @@ def test_the_linear_model_is_scikit_learns_and_few_open_rows_settle_nothing():
     rows = np.column_stack([model.scaler.apply(table), np.ones(3000)])
     expected = LogisticRegression(C=1 / PENALTY, fit_intercept=False, tol=1e-8).fit(rows, labels).predict_proba(rows)
     np.testing.assert_allclose(scores := model.predict(table), expected[:, 1], atol=1e-4)
-    screen = Screen(model, ["a", "b", "c"], 0.03, 0.97)
-    assert 0.4 < screen.for_enough_rows(scores, labels).leaves_open(scores).mean() < 0.8
-    assert screen.for_enough_rows(scores[:900], labels[:900]).leaves_open(scores).all()
+    prefilter = Prefilter(model, ["a", "b", "c"], 0.03, 0.97)
+    assert 0.4 < prefilter.for_enough_rows(scores, labels).leaves_open(scores).mean() < 0.8
+    assert prefilter.for_enough_rows(scores[:900], labels[:900]).leaves_open(scores).all()
 
 
 def test_a_table_joins_whole_blocks_with_those_of_a_subset_and_refuses_another_subsets(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import make_graph, read_folder
 from linkstack.evaluation.compare.tuning_split import never_judged
-from linkstack.split.holdouts import Mask, take_snapshot
+from linkstack.split.holdouts import Holdout, draw_split
 from linkstack.split.validation_pairs import validation_pairs
 
 RELATIONS = {"coauthors": "author_file_ann.txt", "citations": "paper_file_ann.txt", "wrote": "wrote.csv"}
@@ -69,29 +69,29 @@ def test_a_held_out_link_survives_as_no_repeat_reverse_or_other_edge(tmp_path, s
         ends = table.to_numpy() if role == "wrote" else rng.permuted(table.to_numpy(), axis=1)
         pd.DataFrame(ends, columns=["from", "to"]).to_csv(tmp_path / RELATIONS[role], index=False)
     whole = read_folder(tmp_path, **config).graph()
-    masks = [Mask(), Mask("row", number=1), Mask("pair", number=2), Mask(number=3, cold="both")]
-    for mask in [*masks, Mask("time"), Mask("time", number=1)]:
-        snapshot = take_snapshot(whole, mask)
-        held_out, links = (by_ids(snapshot.known, rows) for rows in (snapshot.held_out, snapshot.known.link_rows))
+    holdouts = [Holdout(), Holdout("row", number=1), Holdout("pair", number=2), Holdout(number=3, cold="both")]
+    for holdout in [*holdouts, Holdout("time"), Holdout("time", number=1)]:
+        split = draw_split(whole, holdout)
+        held_out, links = (by_ids(split.known, rows) for rows in (split.held_out, split.known.link_rows))
         assert len(held_out) > 10 and len(links) > 400
-        assert not held_out & links and not held_out & edges_in(snapshot.known)
-        if both_ways and snapshot.kind != "time":  # where the other direction came earlier, it is the true past
+        assert not held_out & links and not held_out & edges_in(split.known)
+        if both_ways and split.kind != "time":  # where the other direction came earlier, it is the true past
             assert not held_out & {link[::-1] for link in links}
-    left = never_judged(whole, [Mask(seed=1), Mask(seed=2)])
-    assert not by_ids(whole, take_snapshot(whole, Mask(seed=2)).held_out) & edges_in(left)
+    left = never_judged(whole, [Holdout(seed=1), Holdout(seed=2)])
+    assert not by_ids(whole, draw_split(whole, Holdout(seed=2)).held_out) & edges_in(left)
 
 
 def test_ids_that_meet_by_chance_leave_the_published_split_as_it_is(world):
     whole = make_graph(120, 900, world.train, world.coauthors, world.citations)
-    snapshot = take_snapshot(whole, Mask())
-    assert snapshot.kind == "row" and len(snapshot.known.link_rows) == 4500
-    assert snapshot.known.citation_rows is whole.citation_rows and snapshot.known.coauthor_rows is whole.coauthor_rows
+    split = draw_split(whole, Holdout())
+    assert split.kind == "row" and len(split.known.link_rows) == 4500
+    assert split.known.citation_rows is whole.citation_rows and split.known.coauthor_rows is whole.coauthor_rows
 
 
 def test_a_weighted_link_is_one_validation_pair():
     links = edges_of(0, 0)
     whole = make_graph(300, 300, links.repeat(3, axis=0)).changed(has_weights=True)
-    pairs, labels = validation_pairs(take_snapshot(whole, Mask()), whole.link_rows, Mask())
+    pairs, labels = validation_pairs(draw_split(whole, Holdout()), whole.link_rows, Holdout())
     assert labels.sum() == len(np.unique(pairs[labels == 1], axis=0)) == round(len(links) / 10)
 
 
@@ -100,6 +100,6 @@ def test_a_weighted_link_goes_whole_with_its_work():
     citations = np.column_stack([wrote[:, 1].repeat(5), rng.integers(100, size=300)])
     links = np.unique(np.column_stack([(citations[:, 0] - 100) % 20, citations[:, 1]]), axis=0).repeat(4, axis=0)
     whole = make_graph(20, 160, links, citations=citations).changed(wrote_rows=wrote, has_weights=True)
-    snapshot = take_snapshot(whole, Mask())
-    assert snapshot.kind == "work" and len(snapshot.held_out)
-    assert not by_ids(whole, snapshot.held_out) & by_ids(whole, snapshot.known.link_rows)
+    split = draw_split(whole, Holdout())
+    assert split.kind == "work" and len(split.held_out)
+    assert not by_ids(whole, split.held_out) & by_ids(whole, split.known.link_rows)

@@ -5,10 +5,10 @@ import pytest
 import torch
 from scipy.stats import norm, rankdata
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.metrics import auc
 from linkstack.common.nn.adam import AdamW
 from linkstack.common.nn.scaling import Scaler
-from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.deepgbm import DeepGBMSettings
 from linkstack.stackers.deepgbm.catnn import MOST_DENSE_CODES, CatNN
 from linkstack.stackers.deepgbm.gbdt2nn import GBDT2NN, Forest

@@ -4,17 +4,17 @@ import torch
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.decisions import estimate_share
 from linkstack.common.errors import InputError
 from linkstack.common.metrics import auc
 from linkstack.common.store.files import save_record
-from linkstack.common.components.fitting import Fitting
-from linkstack.workflow.registry import Registry
 from linkstack.scoring.scorer import load_fitted
 from linkstack.stackers.blend.weights import Blend
 from linkstack.stackers.folds import assign_folds, out_of_fold
+from linkstack.stackers.importance_sampling import importance_sample
 from linkstack.stackers.interface import Fitted, Stacker
-from linkstack.stackers.importance_sampling import thin
+from linkstack.workflow.registry import Registry
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 NEURAL = [("neural", "cpu"), pytest.param("neural", "cuda", marks=needs_cuda)]
@@ -124,7 +124,7 @@ def mostly_plain():
 
 def test_thinned_rows_are_few_hold_every_surprise_and_weigh_as_much_as_all(mostly_plain):
     table, labels, truth = mostly_plain
-    rows, weights = thin(table, [0, 1, 2, 3], labels, 0.05, seed=0)
+    rows, weights = importance_sample(table, [0, 1, 2, 3], labels, 0.05, seed=0)
     assert len(rows) < len(table) / 2 and weights.max() == pytest.approx(20)
     assert set(np.flatnonzero(labels != (table[:, 0] > 0.5))) <= set(rows)
     losses = -np.log(np.where(labels, truth, 1 - truth))
@@ -135,7 +135,7 @@ def test_thinned_rows_are_few_hold_every_surprise_and_weigh_as_much_as_all(mostl
 @pytest.mark.parametrize(("count", "easy_share"), [(60_000, 1), (30_000, 0.05)])
 def test_a_small_table_or_a_share_of_1_keeps_every_row(mostly_plain, count, easy_share):
     table, labels, _ = mostly_plain
-    rows, weights = thin(table[:count], [0, 1], labels[:count], easy_share, seed=0)
+    rows, weights = importance_sample(table[:count], [0, 1], labels[:count], easy_share, seed=0)
     assert rows.tolist() == list(range(count)) and set(weights) == {1}
 
 

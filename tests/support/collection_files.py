@@ -63,14 +63,14 @@ def as_library(records, abstract=""):
     return "".join(entry.format(abstract, **record) for record in records)
 
 
-def decisions_of(run, name, data="earth"):
-    """The export of a question's marks."""
+def exported_table(run, name, data="earth"):
+    """The export of a query's marks."""
     run("mark", data, name, "--out", "decisions.csv", "--replace")
     return table("decisions.csv")
 
 
-def verdicts_of(run, name, by="paper"):
-    rows = decisions_of(run, name)
+def marks_by_paper(run, name, by="paper"):
+    rows = exported_table(run, name)
     assert rows[by].is_unique
     return dict(zip(rows[by], rows["decision"], strict=True))
 

@@ -7,9 +7,9 @@ import numpy as np
 from linkstack.data.inputs import read_dataset
 from linkstack.features.describe import BlockJob
 from linkstack.graph import Graph
-from linkstack.workflow.plan import PapersPlan
-from linkstack.split.holdouts import Mask, take_snapshot
+from linkstack.split.holdouts import Holdout, draw_split
 from linkstack.split.validation_pairs import validation_pairs
+from linkstack.workflow.plan import Plan
 
 
 def make_graph(authors, papers, links, coauthors=(), citations=(), vectors=None):
@@ -25,7 +25,7 @@ def with_own_ids(graph):
 
 
 def read_folder(folder, **config):
-    plan = PapersPlan({"data": str(folder), **config})
+    plan = Plan({"data": str(folder), **config})
     plan.check()
     inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
     return read_dataset(inputs, plan.settings.files, plan.settings.integer_ids, plan.settings.text)
@@ -38,14 +38,14 @@ class Split(NamedTuple):
 
 
 def split_links(links, shape, mask):
-    snapshot = take_snapshot(make_graph(*shape, links), mask)
-    return Split(snapshot.known.link_rows, *validation_pairs(snapshot, links, mask))
+    split = draw_split(make_graph(*shape, links), mask)
+    return Split(split.known.link_rows, *validation_pairs(split, links, mask))
 
 
 def split_world(world):
     """A generated world's training graph, and its split."""
     shape = int(world.train[:, 0].max()) + 1, len(world.vectors)
-    split = split_links(world.train.astype(np.int32), shape, Mask())
+    split = split_links(world.train.astype(np.int32), shape, Holdout())
     vectors = np.vstack([world.vectors, np.zeros_like(world.vectors[:1])])
     return make_graph(*shape, split.train_rows, world.coauthors, world.citations, vectors), split
 

@@ -30,7 +30,7 @@ def library(*topics):
     return "".join(f"@article{{k, title = {{{each['title']}}}, doi = {{{each['doi']}}}}}\n" for each in entries)
 
 
-def decisions(project, name):
+def exported_marks(project, name):
     """As the command gives them."""
     command(project, "mark", "earth", name, "--out", "decisions.csv", "--replace")
     rows = table(project / "decisions.csv")

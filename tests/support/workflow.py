@@ -17,8 +17,8 @@ import yaml
 
 from linkstack.common.settings import overlay
 from linkstack.common.store.files import checksum
-from linkstack.workflow.jobs.warm import ADDRESS, THREADS
 from linkstack.data.demo import write_world
+from linkstack.workflow.jobs.warm import ADDRESS, THREADS
 
 ROOT = Path(__file__).parents[2]
 LINKSTACK = [sys.executable, "-m", "linkstack"]

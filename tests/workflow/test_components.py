@@ -8,10 +8,10 @@ import pytest
 
 from linkstack import components
 from linkstack.common.errors import InputError
-from linkstack.workflow.plan import PapersPlan
-from linkstack.workflow.registry import KINDS, Registry
-from linkstack.workflow.component_tables import markdown_table
 from linkstack.testing import check_component
+from linkstack.workflow.component_tables import markdown_table
+from linkstack.workflow.plan import Plan
+from linkstack.workflow.registry import KINDS, Registry
 from workflow import ROOT
 
 TINY = {"seeds": [1], "dims": [4], "epochs": 2}
@@ -146,11 +146,11 @@ def module(tmp_path, monkeypatch):
 @pytest.mark.parametrize("path", ["mine", "mine.Mine", "mine:Mine", ["mine", "mine.Mine"]])
 def test_a_listed_block_joins_the_presets_and_gets_its_section(module, path):
     module.write_text(BLOCK.format(name="own"))
-    lineup = PapersPlan({"preset": "fast", "components": path, "own": {"power": "3"}}).lineup
-    assert list(lineup.blocks)[-2:] == ["content", "own"] and lineup.blocks["own"].block.settings.power == 3
-    assert lineup.ablation[-1].label == "+ own" and "own" in lineup.listers["authors"].recipe.blocks
+    pipeline = Plan({"preset": "fast", "components": path, "own": {"power": "3"}}).pipeline
+    assert list(pipeline.blocks)[-2:] == ["content", "own"] and pipeline.blocks["own"].block.settings.power == 3
+    assert pipeline.ablation[-1].label == "+ own" and "own" in pipeline.list_pipelines["authors"].config.blocks
     with pytest.raises(InputError, match="own: unknown key 'powr'"):
-        PapersPlan({"components": path, "own": {"powr": 3}})
+        Plan({"components": path, "own": {"powr": 3}})
 
 
 @pytest.mark.parametrize(
@@ -170,19 +170,19 @@ def test_a_listed_block_joins_the_presets_and_gets_its_section(module, path):
 def test_a_component_that_cannot_be_used_is_refused_with_its_cause(module, source, path, message):
     module.write_text(source)
     with pytest.raises(InputError, match=re.escape(message)):
-        PapersPlan({"components": [path]})
+        Plan({"components": [path]})
 
 
 def test_a_module_that_was_edited_is_imported_anew(module):
     for name in ("one", "two"):
         module.write_text(BLOCK.format(name=name))
-        assert list(PapersPlan({"preset": "fast", "components": "mine"}).lineup.blocks)[-1] == name
+        assert list(Plan({"preset": "fast", "components": "mine"}).pipeline.blocks)[-1] == name
 
 
 def test_a_file_that_a_setting_names_counts_as_code(module):
     module.write_text(BLOCK.format(name="own").replace("power: int = 1", "table: str = 'x'"))
     module.with_name("weights.v2.txt").touch()
-    block = PapersPlan({"components": "mine", "own": {"table": "weights.v2.txt"}}).lineup.blocks["own"].block
+    block = Plan({"components": "mine", "own": {"table": "weights.v2.txt"}}).pipeline.blocks["own"].block
     assert [file.name for file in block.named_files()] == ["weights.v2.txt"]
 
 
@@ -190,16 +190,19 @@ def test_other_links_give_the_snapshots_other_names(module):
     names = set()
     for links in ("0 1", "0 2"):
         module.with_name("bipartite_train_ann.txt").write_text(links)
-        names.add(PapersPlan({"data": str(module.parent)}).snapshot_name("mask0"))
+        names.add(Plan({"data": str(module.parent)}).exported_name("mask0"))
     assert len(names) == 2
 
 
 def test_a_preset_file_extends_another_and_names_the_results(module):
     module.write_text(BLOCK.format(name="own"))
     module.with_name("lean.yaml").write_text("extends: fast\nblocks: [peers]\nsplit: {masks: 2}\ncomponents: mine\n")
-    plan = PapersPlan({"preset": "lean.yaml", "split": {"unit": "pair"}})
-    assert plan.submissions[0] == "submissions/demo/lean_r0.500000.csv" and list(plan.lineup.blocks) == ["peers", "own"]
-    assert (plan.settings.split.masks, plan.settings.split.unit, plan.test_view) == (2, "pair", "all")
+    plan = Plan({"preset": "lean.yaml", "split": {"unit": "pair"}})
+    assert plan.submissions[0] == "submissions/demo/lean_r0.500000.csv" and list(plan.pipeline.blocks) == [
+        "peers",
+        "own",
+    ]
+    assert (plan.settings.split.masks, plan.settings.split.unit, plan.test_split) == (2, "pair", "all")
 
 
 @pytest.mark.parametrize(
@@ -214,4 +217,4 @@ def test_a_preset_file_extends_another_and_names_the_results(module):
 def test_a_faulty_preset_is_refused(module, text, message):
     module.with_name("lean.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
-        PapersPlan({"preset": "lean.yaml"})
+        Plan({"preset": "lean.yaml"})

@@ -9,12 +9,12 @@ import pytest
 from snakemake.cli import parse_config
 
 from linkstack import api
-from linkstack.workflow.launch import _with_nested_keys
 from linkstack.common.errors import InputError
 from linkstack.common.machine import find_room_for_caches, one_openmp_prefix
 from linkstack.common.store.arrays import Stored
 from linkstack.online import api as online
 from linkstack.recommend.recommender import Recommender
+from linkstack.workflow.launch import _with_nested_keys
 
 
 def test_dotted_keys_reach_their_sections():

@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
+from linkstack.common.store.files import save_record
 from linkstack.companions.air.combination import Combination
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.times import DAY
-from linkstack.common.store.files import save_record
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

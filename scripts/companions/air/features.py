@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING
 
+from linkstack.common.store.datasets import CachedDataset
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.features import history_features, usual_levels
-from linkstack.common.store.datasets import CachedDataset
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

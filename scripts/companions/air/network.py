@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
+from linkstack.common.nn.devices import choose_device
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.neural import forecast
 from linkstack.companions.air.settings import Settings
-from linkstack.common.nn.devices import choose_device
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

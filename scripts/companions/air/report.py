@@ -2,12 +2,12 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from linkstack.common.report.cards import write_companion_report
 from linkstack.companions.air.combination import Combination
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.plan import BLEND, MEDIAN
 from linkstack.companions.air.report import Outcome, sections
 from linkstack.companions.air.times import as_text
-from linkstack.common.report.cards import write_companion_report
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from linkstack.companions.online.tasks import TASKS
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
-from linkstack.workflow.jobs.job import job
+from linkstack.companions.online.tasks import TASKS
 from linkstack.online.api import load
+from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,13 +1,13 @@
 from typing import TYPE_CHECKING
 
+from linkstack.common.report.cards import write_companion_report
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import load_record
 from linkstack.companions.online.history import History
 from linkstack.companions.online.plan import REPLAYED
 from linkstack.companions.online.replay import Replayed
 from linkstack.companions.online.report import headline, measure, sections
 from linkstack.companions.online.schema import Schema
-from linkstack.common.report.cards import write_companion_report
-from linkstack.common.store.datasets import CachedDataset
-from linkstack.common.store.files import load_record
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.stages import base_scores
-from linkstack.common.components.fitting import Fitting
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
+from linkstack.common.nn.devices import choose_device
+from linkstack.common.store.datasets import save_parts
 from linkstack.companions.proteins.fasta import read_fasta
 from linkstack.companions.proteins.features import KEY
 from linkstack.companions.proteins.language_model import embed
 from linkstack.companions.proteins.settings import LanguageModelSettings
-from linkstack.common.nn.devices import choose_device
-from linkstack.common.store.datasets import save_parts
 from linkstack.workflow.jobs.job import input_paths, job
 
 if TYPE_CHECKING:

@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
-from linkstack.companions.traffic.decision import Decision
-from linkstack.companions.traffic.rows import LABEL
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import save_record
+from linkstack.companions.traffic.decision import Decision
+from linkstack.companions.traffic.rows import LABEL
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

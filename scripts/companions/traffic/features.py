@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
+from linkstack.common.store.arrays import Stored
+from linkstack.common.store.datasets import CachedDataset
 from linkstack.companions.traffic.features import describe
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import Day
 from linkstack.companions.traffic.sampling import Draw
-from linkstack.common.store.arrays import Stored
-from linkstack.common.store.datasets import CachedDataset
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

@@ -1,10 +1,10 @@
 from typing import TYPE_CHECKING
 
+from linkstack.common.report.cards import write_companion_report
+from linkstack.common.store.datasets import CachedDataset
 from linkstack.companions.traffic.decision import Decision
 from linkstack.companions.traffic.report import measure, sections, statuses_by_model
 from linkstack.companions.traffic.table import Rows
-from linkstack.common.report.cards import write_companion_report
-from linkstack.common.store.datasets import CachedDataset
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

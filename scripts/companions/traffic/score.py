@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
+from linkstack.common.store.datasets import CachedDataset
 from linkstack.companions.traffic.models import FoldModels
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.table import Rows
-from linkstack.common.store.datasets import CachedDataset
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

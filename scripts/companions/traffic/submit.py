@@ -2,10 +2,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from linkstack.companions.traffic.decision import Decision
-from linkstack.companions.traffic.rows import CURRENT, FUTURE, LINK
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
+from linkstack.companions.traffic.decision import Decision
+from linkstack.companions.traffic.rows import CURRENT, FUTURE, LINK
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

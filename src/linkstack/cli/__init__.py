@@ -80,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
     papers = {"nargs": "+", "action": "extend", "default": [], "metavar": "PAPER"}
     add("--like", **papers, help="more on the topic of these: DOIs, ids, files, or a few words in quotes")
     add("--unlike", **papers, help="and fewer like these")
-    add("--save", default="", metavar="NAME", help="keep the question under this name, and its --out current")
+    add("--save", default="", metavar="NAME", help="keep the query under this name, and its --out current")
     add("--saved", dest="saved_as", default="", metavar="NAME", help="ask it again. It keeps a new --k or date")
     add("--since", metavar="DATE", help="only papers from this year, month or day on")
     add("--before", metavar="DATE", help="only papers earlier than this")
@@ -92,21 +92,21 @@ def _parser() -> argparse.ArgumentParser:
     add("--replace", action="store_true", help="let --out write over a file that is not an earlier list")
     add("--retrain", action="store_true", help="first learn from the collection's own past")
 
-    add = command("mark", "cli.marking.mark", "say yes, no or read to papers of a saved question")
+    add = command("mark", "cli.marking.mark", "say yes, no or read to papers of a saved query")
     add("folder", type=Path, metavar="DATA", help="the data folder")
     add("name", metavar="NAME", help="as `linkstack suggest --save` gave it")
     words = "yes, no, read or clear, and then DOIs, ids or files. Or only files of decisions"
-    add("words", nargs="*", default=[], metavar="VERDICT PAPER", help=words)
+    add("words", nargs="*", default=[], metavar="MARK PAPER", help=words)
     add("--rank", type=int, nargs="+", action="extend", default=[], metavar="N", help="by place in its last list")
     add("--out", type=Path, metavar="FILE", help="write all its marks to a .csv")
     add("--replace", action="store_true", help="let --out write over a file")
 
-    add = command("questions", "cli.queries.list_questions", "list the saved questions, with their marks and files")
+    add = command("queries", "cli.queries.list_queries", "list the saved queries, with their marks and files")
     add("folder", type=Path, metavar="DATA", help="the data folder")
 
-    add = command("forget", "cli.queries.forget", "erase saved questions, with their marks")
+    add = command("forget", "cli.queries.forget", "erase saved queries, with their marks")
     add("folder", type=Path, metavar="DATA", help="the data folder")
-    add("names", nargs="+", metavar="NAME", help="as `linkstack questions` lists them")
+    add("names", nargs="+", metavar="NAME", help="as `linkstack queries` lists them")
 
     add = command("serve", "cli.serving.serve", "ask, mark and screen on a page in your browser")
     add("folder", type=Path, metavar="DATA", help="the data folder")

@@ -6,27 +6,27 @@ from pathlib import Path
 
 from rich.console import Console
 
-from linkstack.library.cleaning import ONLY_A_DOI, doi_in
-from linkstack.library.formats.marked_papers import read_papers
-from linkstack.library.tables import TABLES
-from linkstack.library.formats.openalex import WORK_ID
-from linkstack.library.works import Work
-from linkstack.library.collection.database import set_fact, work_as_json
-from linkstack.migrations.format2_collection import adopt_earlier_state
-from linkstack.library.collection.opening import database, takes_updates
-from linkstack.library.collection.records import UNREPORTED, add_records, import_records, stored_records
 from linkstack.cli.refreshing import refresh_saved_lists
 from linkstack.cli.refreshing_runs import refresh_runs
 from linkstack.common.errors import InputError
 from linkstack.common.store.transactions import is_read_only
 from linkstack.common.wording import counted
-from linkstack.library.fetching.lookups import HOME, OpenAlex
+from linkstack.library.cleaning import ONLY_A_DOI, doi_in
+from linkstack.library.collection.database import set_fact, work_as_json
+from linkstack.library.collection.opening import database, takes_updates
+from linkstack.library.collection.records import UNREPORTED, add_records, import_records, stored_records
 from linkstack.library.fetching.growing import Growth
 from linkstack.library.fetching.jobs import LARGEST_MOST, Harvest, Job, Request
 from linkstack.library.fetching.joining import MEMORY, fitted_to, job_for
 from linkstack.library.fetching.journal import JOURNAL, Journal, journal_of
+from linkstack.library.fetching.lookups import HOME, OpenAlex
 from linkstack.library.fetching.service import Service, StoppedError
 from linkstack.library.fetching.topping_up import TopUp
+from linkstack.library.formats.marked_papers import read_papers
+from linkstack.library.formats.openalex import WORK_ID
+from linkstack.library.tables import TABLES
+from linkstack.library.works import Work
+from linkstack.migrations.format2_collection import adopt_earlier_state
 
 NOT_STARTED = "is no collection yet. Start it with --library, --doi, --author or --search."
 

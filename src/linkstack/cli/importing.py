@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from linkstack.library.tables import FILES, Written
-from linkstack.library.formats.reading import WHAT_TO_EXPORT, Reading
-from linkstack.library.collection.records import UNREPORTED, Change, import_records, require_unused
 from linkstack.common.errors import InputError
 from linkstack.common.wording import counted
+from linkstack.library.collection.records import UNREPORTED, Change, import_records, require_unused
+from linkstack.library.formats.reading import WHAT_TO_EXPORT, Reading
+from linkstack.library.tables import FILES, Written
 
 MOST_FILES = 10  # that are listed one by one
 FEW_LINKS = 100

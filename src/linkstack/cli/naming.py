@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from linkstack.common.errors import InputError
+from linkstack.common.wording import counted
 from linkstack.library.catalogue import Catalogue
 from linkstack.library.cleaning import doi_in
 from linkstack.library.formats.marked_papers import read_papers
 from linkstack.library.works import Work
-from linkstack.common.errors import InputError
-from linkstack.common.wording import counted
 
 log = logging.getLogger(__name__)
 BETWEEN_DOIS = re.compile(r"[,;]?\s+|[,;](?=10\.|https?:)")
@@ -19,7 +19,7 @@ WORDS = re.compile(r"[^\W\d_]+|.*\S\s+\S.*(?<!\.\w{3})(?<!\.\w{4})")  # unlike a
 
 
 def works_to_steer_by(given: Iterable[str], catalogue: Catalogue, like: bool) -> list[Work]:
-    """Those of `--like`, for which words stand for a title, or of `--unlike`. A file of decisions serves both."""
+    """Those of `--like`, for which words stand for a title, or of `--unlike`. A file of marks serves both."""
     works: list[Work] = []
     for text in given:
         if is_a_file(text):
@@ -27,7 +27,7 @@ def works_to_steer_by(given: Iterable[str], catalogue: Catalogue, like: bool) ->
             entries = papers.some(["yes"]) if like else papers.works(["no"])
             if papers.is_screened:
                 taken = counted(len(entries), *(("yes", "yeses") if like else ("no", "noes")))
-                log.warning(f"Took {taken} from the {counted(len(papers.decisions), 'record')} of {text}.")
+                log.warning(f"Took {taken} from the {counted(len(papers.marks), 'record')} of {text}.")
             works += map(_as_kept, entries, catalogue.known_ids(entries), [catalogue] * len(entries))
         elif like and WORDS.fullmatch(text.strip()) and not (doi_in(text) or catalogue.paper_id(text)):
             works.append(Work(title=text))

@@ -1,36 +1,36 @@
-"""`linkstack questions` and `linkstack forget`: see what a collection keeps of its user, and erase it."""
+"""`linkstack queries` and `linkstack forget`: see what a collection keeps of its user, and erase it."""
 
 from collections import Counter
 from pathlib import Path
 
-from linkstack.library.catalogue import Catalogue
-from linkstack.library.cleaning import one_line
-from linkstack.library.collection.database import DATABASE, DamagedError
-from linkstack.migrations.format2_collection import adopt_earlier_state
-from linkstack.library.collection.history import History
-from linkstack.library.collection.marks import as_they_are_now
-from linkstack.library.collection.opening import database, require_questions
-from linkstack.library.collection.outputs import Outputs
-from linkstack.library.collection.reading_lists import heading
 from linkstack.common.errors import InputError
 from linkstack.common.store.transactions import is_read_only
 from linkstack.common.wording import counted
+from linkstack.library.catalogue import Catalogue
+from linkstack.library.cleaning import one_line
+from linkstack.library.collection.database import DATABASE, DamagedError
+from linkstack.library.collection.history import History
+from linkstack.library.collection.marks import as_they_are_now
+from linkstack.library.collection.opening import database, require_queries
+from linkstack.library.collection.outputs import Outputs
+from linkstack.library.collection.reading_lists import heading
+from linkstack.migrations.format2_collection import adopt_earlier_state
 
 
-def list_questions(folder: Path) -> None:
-    """Print each saved question, with its marks and its files."""
+def list_queries(folder: Path) -> None:
+    """Print each saved query, with its marks and its files."""
     adopt_earlier_state(folder, Path())
     if folder.is_dir() and not (folder / DATABASE).exists():
-        print(f"{folder} has no saved question.")
+        print(f"{folder} has no saved query.")
         return
-    require_questions(folder)
+    require_queries(folder)
     with database(folder) as connection:
         catalogue, history, lines = Catalogue(folder), History(connection, folder), []
         for name in history.names():
             lines.append(name)
             try:
                 saved = history.named(name)
-                counts = Counter(mark.verdict for mark in as_they_are_now(history.marks(saved), catalogue))
+                counts = Counter(mark.value for mark in as_they_are_now(history.marks(saved), catalogue))
             except DamagedError as error:
                 lines.append(f"  {error}")
                 continue
@@ -40,12 +40,12 @@ def list_questions(folder: Path) -> None:
                 lines.append(f"  Reads {path}" if (path := place.seen_from(folder)) else f"  Cannot find {place.file}")
             lines += [f"  Writes {output.path}" for output in Outputs(connection, folder).of(saved.key) if output.path]
     shown = [line[: len(line) - len(line.lstrip(" "))] + one_line(line) for line in lines]
-    print(*shown or [f"{folder} has no saved question."], sep="\n")
+    print(*shown or [f"{folder} has no saved query."], sep="\n")
 
 
 def forget(folder: Path, names: list[str]) -> None:
-    """Erase saved questions. If one of the names is unknown, none is erased."""
-    require_questions(folder)
+    """Erase saved queries. If one of the names is unknown, none is erased."""
+    require_queries(folder)
     if is_read_only(folder):
         raise InputError(f"{folder} is read-only")
     with database(folder) as connection:

@@ -1,13 +1,14 @@
-"""Bring a collection's saved questions up to date. Each step may be killed, and is then done next time."""
+"""Bring a collection's saved queries up to date. Each step may be killed, and is then done next time."""
 
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
 from linkstack.api import Collection
+from linkstack.common.errors import InputError
+from linkstack.common.wording import counted
 from linkstack.library.catalogue import link_or_search
 from linkstack.library.cleaning import one_line
-from linkstack.library.lists import ReadingList
 from linkstack.library.collection.alerts import FEED, PAGE, note_alerts, write_digest
 from linkstack.library.collection.history import History
 from linkstack.library.collection.models import Models
@@ -16,12 +17,11 @@ from linkstack.library.collection.outputs import Outputs
 from linkstack.library.collection.places import Place
 from linkstack.library.collection.reading_lists import answer
 from linkstack.library.collection.saved import SavedQuery, key_of
-from linkstack.common.errors import InputError
-from linkstack.common.wording import counted
+from linkstack.library.lists import ReadingList
 
 
 def refresh_saved_lists(folder: Path) -> bool:
-    """Report on the saved questions, and write their files again. Return whether any was stale."""
+    """Report on the saved queries, and write their files again. Return whether any was stale."""
     with database(folder) as connection:
         if not History(connection, folder).names():
             return False
@@ -95,5 +95,5 @@ def _rewrite(outputs: Outputs, key: str, listed: ReadingList, inputs: set[Path |
             print(f"Wrote {shown}", flush=True)
         else:
             outputs.leave_alone(output)
-            why = "a question reads it" if output.is_as_written else "it has changed"
+            why = "a query reads it" if output.is_as_written else "it has changed"
             print(f"Left {shown} alone, since {why}", flush=True)

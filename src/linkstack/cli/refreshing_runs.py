@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from linkstack.library.catalogue import Catalogue
-from linkstack.library.collection.history import is_related
-from linkstack.library.collection.models import Models
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import atomic_write, checksum, load_record, save_record
 from linkstack.common.store.spreadsheets import from_text_cells, write_for_spreadsheets
 from linkstack.common.store.transactions import locked
 from linkstack.common.wording import counted
+from linkstack.library.catalogue import Catalogue
+from linkstack.library.collection.history import is_related
+from linkstack.library.collection.models import Models
 from linkstack.recommend.filters import chosen_authors
 from linkstack.recommend.query import Query
 from linkstack.recommend.recommender import Recommender

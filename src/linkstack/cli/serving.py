@@ -8,12 +8,12 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 from werkzeug.serving import make_server
 
-from linkstack.migrations.format2_collection import adopt_earlier_state
-from linkstack.library.collection.models import Models
 from linkstack.common.errors import InputError
 from linkstack.common.store.transactions import is_read_only
+from linkstack.library.collection.models import Models
 from linkstack.library.serving.app import app_for
-from linkstack.library.serving.session import Desk
+from linkstack.library.serving.session import Session
+from linkstack.migrations.format2_collection import adopt_earlier_state
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 8000
 
@@ -25,11 +25,11 @@ def serve(folder: Path, port: int | None) -> None:
     with _listening(port) as listener:
         adopt_earlier_state(folder, Path())
         Models(folder, Path()).prepare(with_console=True)
-        desk, token, port = Desk(folder), secrets.token_urlsafe(24), listener.getsockname()[1]
-        desk.warm_up()
+        session, token, port = Session(folder), secrets.token_urlsafe(24), listener.getsockname()[1]
+        session.warm_up()
         threadpool_limits(1, "blas")  # on a busy computer, more threads only wait for each other
         logging.getLogger("werkzeug").setLevel(logging.ERROR)  # it would print each address, with the token
-        server = make_server(LOOPBACK, port, app_for(desk, token), threaded=True, fd=listener.fileno())
+        server = make_server(LOOPBACK, port, app_for(session, token), threaded=True, fd=listener.fileno())
         print(
             f"Open http://{LOOPBACK}:{port}/?token={token}\nCtrl-C stops the server. Marks are stored as you go.",
             flush=True,

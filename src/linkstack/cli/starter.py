@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from linkstack.workflow.launch import WORKFLOW
 from linkstack.common.errors import InputError
 from linkstack.common.read.configs import read_yaml
 from linkstack.common.store.files import atomic_write
+from linkstack.workflow.launch import WORKFLOW
 
 
 def init(folder: Path) -> None:
@@ -21,8 +21,8 @@ def init(folder: Path) -> None:
 
 def list_components() -> None:
     """Print what every component declares, as Markdown tables. The current folder's config.yaml adds its own."""
-    from linkstack.workflow.registry import KINDS, Registry  # numba is slow to import
     from linkstack.workflow.component_tables import markdown_table
+    from linkstack.workflow.registry import KINDS, Registry  # numba is slow to import
 
     config = Path("config.yaml")
     registry = Registry((config.exists() and read_yaml(config)) or {})

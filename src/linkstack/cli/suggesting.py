@@ -7,30 +7,30 @@ from pathlib import Path
 from typing import Any
 
 from linkstack.api import Collection
-from linkstack.library.catalogue import Catalogue
-from linkstack.library.tables import FILES
-from linkstack.library.formats.writing import writer_for
-from linkstack.library.collection.query_matching import MOST_NAMED
-from linkstack.migrations.format2_collection import adopt_earlier_state
-from linkstack.library.collection.history import History
-from linkstack.library.collection.models import Models
-from linkstack.library.collection.opening import database
-from linkstack.library.collection.outputs import Outputs
-from linkstack.library.collection.reading_lists import Answer, answer
-from linkstack.library.collection.saved import Draft, Library, SavedQuery, checked_name
-from linkstack.library.collection.settings import Project
-from linkstack.library.collection.unmatched import unmatched_file, write_unmatched
 from linkstack.cli.naming import is_a_file, works_to_steer_by
 from linkstack.cli.showing import show_list
 from linkstack.cli.training import learn_from_all
 from linkstack.common.errors import InputError
 from linkstack.common.read.dates import start_of
 from linkstack.common.store.transactions import STATE, is_read_only, steady
+from linkstack.library.catalogue import Catalogue
+from linkstack.library.collection.history import History
+from linkstack.library.collection.models import Models
+from linkstack.library.collection.opening import database
+from linkstack.library.collection.outputs import Outputs
+from linkstack.library.collection.query_matching import MOST_NAMED
+from linkstack.library.collection.reading_lists import Answer, answer
+from linkstack.library.collection.saved import Draft, Library, SavedQuery, checked_name
+from linkstack.library.collection.settings import Project
+from linkstack.library.collection.unmatched import unmatched_file, write_unmatched
+from linkstack.library.formats.writing import writer_for
+from linkstack.library.tables import FILES
+from linkstack.migrations.format2_collection import adopt_earlier_state
 
 FOR_WHOM = (
     "say whom the list is for: give --author NAME, --library FILE, --like PAPER, --draft FILE, --title or --abstract"
 )
-BESIDE_SAVED = "--saved asks a question as it was saved. Beside it, give only --k, --since, --before and --out"
+BESIDE_SAVED = "--saved asks a query as it was saved. Beside it, give only --k, --since, --before and --out"
 
 
 def suggest(
@@ -59,7 +59,7 @@ def suggest(
     adopt_earlier_state(folder, Path())
     models = Models(folder, Path())
 
-    def question(catalogue: Catalogue) -> SavedQuery:
+    def query(catalogue: Catalogue) -> SavedQuery:
         saved = (_saved_query(folder, saved_as) if saved_as else _new_query(catalogue, **asked)).with_filters(**limits)
         saved = _under_a_name(folder, saved, save, replace) if save else saved
         _check_outputs(out, saved, models, replace, [*filter(is_a_file, [*asked["like"], *asked["unlike"]])])
@@ -68,13 +68,13 @@ def suggest(
     _say_whose_settings(models)
     if retrain or not models.are_ready():
         with steady(folder):
-            question(Catalogue(folder))  # training may take minutes, so any slip is found before it
+            query(Catalogue(folder))  # training may take minutes, so any slip is found before it
         if retrain:
             learn_from_all(models)
         models.prepare(with_console=True)
     with database(folder) as connection:  # so that no update comes between the ids, the list and what is kept of it
         collection = Collection(models)
-        saved, history = question(collection.catalogue), History(connection, folder, collection.data_checksum)
+        saved, history = query(collection.catalogue), History(connection, folder, collection.data_checksum)
         found = answer(collection, collection.catalogue, saved, history.marks(saved))
         listed, has_earlier = history.marked(saved.key, found.listed), history.earlier(saved.key) is not None
         if save and _is_anothers(history, save, saved):
@@ -148,13 +148,13 @@ def _saved_query(folder: Path, name: str) -> SavedQuery:
 
 
 def _under_a_name(folder: Path, saved: SavedQuery, name: str, replace: bool) -> SavedQuery:
-    """The same question may be saved again, with other filters."""
+    """The same query may be saved again, with other filters."""
     if is_read_only(folder):
         raise InputError(f"--save: {folder} is read-only")
     with database(folder) as connection:
         history = History(connection, folder)
         if not replace and _is_anothers(history, name, saved):
-            raise InputError(f"--save: another question is called {name!r}. Add --replace to give this one its marks.")
+            raise InputError(f"--save: another query is called {name!r}. Add --replace to give this one its marks.")
     return saved.model_copy(update={"name": name})
 
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from linkstack.library.collection.built_in import tune_built_in
-from linkstack.migrations.format2_collection import adopt_earlier_state
-from linkstack.library.collection.models import Models
 from linkstack.cli.refreshing import refresh_saved_lists
 from linkstack.common.wording import counted
+from linkstack.library.collection.built_in import tune_built_in
+from linkstack.library.collection.models import Models
+from linkstack.migrations.format2_collection import adopt_earlier_state
 
 TASKS = {"authors": "Authors", "readers": "Libraries", "drafts": "Drafts"}
 

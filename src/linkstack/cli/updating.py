@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from linkstack.library.formats.reading import Reading
-from linkstack.migrations.format2_collection import adopt_earlier_state
-from linkstack.library.collection.opening import takes_updates
-from linkstack.library.collection.records import add_records
 from linkstack.cli.importing import account_of
 from linkstack.cli.refreshing import refresh_saved_lists
 from linkstack.cli.refreshing_runs import refresh_runs
 from linkstack.common.errors import InputError
+from linkstack.library.collection.opening import takes_updates
+from linkstack.library.collection.records import add_records
+from linkstack.library.formats.reading import Reading
+from linkstack.migrations.format2_collection import adopt_earlier_state
 
 
 def update(folder: Path, sources: list[Path]) -> None:
-    """Add the works in `sources` to an imported folder. Then say what is new for its saved questions."""
+    """Add the works in `sources` to an imported folder. Then say what is new for its saved queries."""
     if not takes_updates(folder):
         raise InputError(
             f"{folder} was not written by `linkstack import`. Name the data folder first, then the new files."

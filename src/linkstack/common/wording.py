@@ -8,7 +8,7 @@ def counted(count: int, one: str, several: str = "") -> str:
     return f"{count:,} {one if count == 1 else several or f'{one}s'}"
 
 
-def first_few(items: Sequence[str], most: int, between: str = ", ") -> str:
+def abridged(items: Sequence[str], most: int, between: str = ", ") -> str:
     """Up to `most` of them, and how many more there are."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return between.join(items[:most]) + more

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from linkstack.library.matching.names import Name
 from linkstack.common.errors import InputError
 from linkstack.common.read.dates import MIDDLE, START, read_dates, spans_of, widest_spans
 from linkstack.common.read.faults import require
@@ -20,6 +19,7 @@ from linkstack.common.read.tables import read_described
 from linkstack.common.store.spreadsheets import from_text_cells
 from linkstack.data.attributes import Attributes
 from linkstack.data.files import TEXT_HEADERS, PaperFile
+from linkstack.library.matching.names import Name
 
 YES, NO = ("yes", "true", "1", "1.0"), ("", "no", "false", "0", "0.0", "na")
 DETAILS = ("retracted", "doi", "authors", "cited_as", "version_of")  # columns that are read if they are there

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import row_normalised
 from linkstack.common.settings import Section
-from linkstack.common.components.fitting import Fitting
 from linkstack.embeddings.interface import Embedding
 from linkstack.graph import Graph
 
@@ -17,7 +17,7 @@ PLACEHOLDER = "{snapshot}"
 
 
 class ElsewhereSettings(Section):
-    """The files of one model. In a path, {snapshot} stands for the name of each snapshot in turn."""
+    """The files of one model. In a path, {snapshot} stands for the name of each training graph in turn."""
 
     papers: str | None = None
     paper_ids: str | None = None
@@ -43,23 +43,23 @@ class Imported(Embedding):
     Settings = ElsewhereSettings
     memory = (1000, 25)
 
-    def path(self, key: str, snapshot: str) -> Path | None:
-        """The file that a key of the settings names, for one snapshot."""
+    def path(self, key: str, split: str) -> Path | None:
+        """The file that a key of the settings names, for one training graph."""
         given = getattr(self.settings, key)
-        return given and Path(given.replace(PLACEHOLDER, snapshot)).expanduser()
+        return given and Path(given.replace(PLACEHOLDER, split)).expanduser()
 
-    def files(self, snapshot: str) -> list[Path]:
+    def files(self, split: str) -> list[Path]:
         keys = "papers", "paper_ids", "authors", "author_ids", "scores"
-        return [path for key in keys if (path := self.path(key, snapshot))]
+        return [path for key in keys if (path := self.path(key, split))]
 
     def warnings(self) -> list[str]:
         given = self.settings.papers, self.settings.authors, self.settings.scores
         if not self.settings.saw_links or all(PLACEHOLDER in path for path in given if path):
             return []
         return [
-            f"{self.name} is the same for every snapshot. If it was trained on the links, it has seen those that are "
-            "held out: validation is then too high, and the stacker trusts it too much. Train it on each folder that "
-            f"the target `snapshots` writes, and put {PLACEHOLDER} in its paths. "
+            f"{self.name} is the same for every training graph. If it was trained on the links, it has seen those "
+            "that are held out: validation is then too high, and the stacker trusts it too much. "
+            f"Train it on each folder that the target `snapshots` writes, and put {PLACEHOLDER} in its paths. "
             "If it saw no link, set `saw_links: false`."
         ]
 
@@ -81,10 +81,10 @@ class ImportedVectors(Imported):
             )
         return np.vstack([authors, papers])
 
-    def _read(self, side: str, ids: np.ndarray, snapshot: str) -> np.ndarray:
+    def _read(self, side: str, ids: np.ndarray, split: str) -> np.ndarray:
         from linkstack.data.imports import read_node_vectors  # pandas is slow to import
 
-        vectors, listing = self.path(f"{side}s", snapshot), self.path(f"{side}_ids", snapshot)
+        vectors, listing = self.path(f"{side}s", split), self.path(f"{side}_ids", split)
         assert vectors
         return read_node_vectors(vectors, listing, side, ids)
 

@@ -7,10 +7,10 @@ import numpy as np
 import scipy.sparse as sp
 from pydantic import PositiveFloat, PositiveInt
 
-from linkstack.common.settings import Section
 from linkstack.common.components.component import MANY_THREADS
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.components.search import EarlyStop, Range, Search
+from linkstack.common.settings import Section
 from linkstack.embeddings.interface import Embedding
 from linkstack.graph import Graph
 

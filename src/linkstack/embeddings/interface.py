@@ -6,14 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from linkstack.common.errors import InputError
 from linkstack.common.components.component import Component
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.errors import InputError
 from linkstack.graph import Graph
 
 
 class Embedding(Component):
-    """Gives each author and each paper a vector. It is fitted anew to every snapshot, and cached.
+    """Gives each author and each paper a vector. It is fitted anew to every training graph, and cached.
 
     A subclass sets `name`, and writes `fit`. Unless a block has the same name, it gets one that says
     how close a pair's vectors are.
@@ -34,8 +34,8 @@ class Embedding(Component):
         """The fits that the settings ask for, by name. Each is a job, and has only the settings that it uses."""
         return {self.name: self}
 
-    def files(self, snapshot: str) -> list[Path]:
-        """The files that `fit` reads for the snapshot of this name. A change to one reruns it."""
+    def files(self, split: str) -> list[Path]:
+        """The files that `fit` reads for the training graph of this name. A change to one reruns it."""
         return []
 
     def warnings(self) -> list[str]:

@@ -5,12 +5,12 @@ from typing import ClassVar
 import numpy as np
 from pydantic import PositiveInt
 
-from linkstack.common.matrices import inverse, whitening
-from linkstack.common.seeds import named_rng
-from linkstack.common.settings import Section
 from linkstack.common.components.component import MANY_THREADS
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.components.search import Range, Search
+from linkstack.common.matrices import inverse, whitening
+from linkstack.common.seeds import named_rng
+from linkstack.common.settings import Section
 from linkstack.embeddings.interface import Embedding
 from linkstack.graph import Graph
 from linkstack.graph.filters import link_operators

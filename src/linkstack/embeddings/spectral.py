@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.matrices import aligned_zeros, scaled, whitening
 from linkstack.common.seeds import named_rng
-from linkstack.common.components.fitting import Fitting
 from linkstack.embeddings.interface import Embedding
 from linkstack.graph import Graph
 from linkstack.graph.kernels import multiply_add

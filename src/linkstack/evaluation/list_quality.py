@@ -8,11 +8,11 @@ from linkstack.common.matrices import degrees
 from linkstack.data.pairs import is_among
 from linkstack.graph import Graph
 from linkstack.graph.timeline import timeline_of
-from linkstack.recommend.retrieve.baselines import CoCitationByAge
 from linkstack.recommend.rerank.labelled import LabelledQueries
+from linkstack.recommend.rerank.two_stage import TwoStageModel, in_chunks, places_in_list
+from linkstack.recommend.retrieve.baselines import CoCitationByAge
 from linkstack.recommend.retrieve.candidates import retrieve
 from linkstack.recommend.retrieve.temporal import Rising
-from linkstack.recommend.rerank.two_stage import TwoStageModel, in_chunks, places_in_list
 from linkstack.stackers.interface import Fitted
 
 AGES = {"under 1 year": (0, 0.99), "1 to 3 years": (0.99, 2.99), "3 to 10 years": (2.99, 9.99), "older": (9.99, np.inf)}

@@ -20,8 +20,8 @@ class ColdStart(Block):
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
         embeddings, found = guessed_embeddings(graph), Columns()
         for name, embedding in embeddings.items():
-            closeness = decode(graph, embedding, pairs)
-            found |= {f"{name}_dot": closeness.dot, f"{name}_cosine": closeness.cosine}
+            similarity = decode(graph, embedding, pairs)
+            found |= {f"{name}_dot": similarity.dot, f"{name}_cosine": similarity.cosine}
         for side, (name, nodes) in enumerate(zip(("author", "paper"), predicted_nodes(graph), strict=True)):
             found[f"{name}_log_links"], found[f"{name}_is_cold"] = (
                 nodes.log_links[pairs[:, side]],

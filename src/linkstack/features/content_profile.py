@@ -9,7 +9,7 @@ from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import Block
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.kernels import row_dots
-from linkstack.graph.similarity import likeness_to_history, likeness_to_readers
+from linkstack.graph.similarity import similarity_to_history, similarity_to_readers
 
 
 class _Profiles(NamedTuple):
@@ -45,9 +45,9 @@ class ContentProfile(Block):
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
         profiles = _profiles(graph)
         authors, papers = np.ascontiguousarray(pairs.T)
-        history = likeness_to_history(graph, graph.vectors, pairs)
-        smoothed = likeness_to_history(graph, profiles.smoothed_papers, pairs)
-        readers = likeness_to_readers(graph, profiles.authors, pairs)
+        history = similarity_to_history(graph, graph.vectors, pairs)
+        smoothed = similarity_to_history(graph, profiles.smoothed_papers, pairs)
+        readers = similarity_to_readers(graph, profiles.authors, pairs)
         return {
             "history_second": history.highest[:, 1],
             "history_top10": history.top(10),

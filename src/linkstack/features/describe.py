@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from linkstack.common.errors import InputError
-from linkstack.common.store.arrays import CHUNK_ROWS, Columns, chunks_of, join_chunks
 from linkstack.common.components.component import build
+from linkstack.common.errors import InputError
 from linkstack.common.progress import progress
+from linkstack.common.store.arrays import CHUNK_ROWS, Columns, chunks_of, join_chunks
 from linkstack.data.pairs import distinct_pairs
 from linkstack.features.interface import Block
 from linkstack.graph import Graph

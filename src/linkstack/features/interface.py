@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linkstack.common.store.arrays import Columns, chunks_of, join_chunks
 from linkstack.common.components.component import Component
+from linkstack.common.store.arrays import Columns, chunks_of, join_chunks
 from linkstack.data.pairs import distinct_pairs
 from linkstack.embeddings.interface import Models
 from linkstack.graph import Graph
@@ -12,7 +12,7 @@ from linkstack.graph.ranks import Among
 
 
 class Block(Component):
-    """Describes (author, paper) pairs by named columns, from one snapshot's graph.
+    """Describes (author, paper) pairs by named columns, from one training graph's graph.
 
     A subclass sets `name`, and writes `columns`. Its `outputs` are the names of the columns.
     """

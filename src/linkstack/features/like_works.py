@@ -6,9 +6,9 @@ from linkstack.common.matrices import degrees, row_maxima, scaled
 from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import QueryBlock
 from linkstack.graph import Graph, once_per_graph
-from linkstack.graph.query_similarity import KINDS, field_of, given_papers
 from linkstack.graph.neighbourhoods import MEASURES, neighbourhoods
 from linkstack.graph.queries import Queries
+from linkstack.graph.query_similarity import KINDS, given_papers, index_of
 
 OF_PAPERS = "citations,share_citing,share_citing_lately,cited_last_year,citers_age,age,first_cited"
 OF_PAPERS += ",share_of_its_kind"
@@ -25,7 +25,7 @@ class LikeWorks(QueryBlock):
     )
 
     def for_queries(self, graph: Graph, queries: Queries, pairs: np.ndarray) -> Columns:
-        field, around, (rows, papers) = field_of(graph), neighbourhoods(graph, queries), pairs.T
+        index, around, (rows, papers) = index_of(graph), neighbourhoods(graph, queries), pairs.T
         measures, starts = np.zeros((len(pairs), len(MEASURES)), np.float32), np.searchsorted(rows, range(len(queries)))
         for near, own in zip(around, np.split(np.arange(len(pairs)), starts[1:]), strict=True):
             own = own[np.isin(papers[own], near.papers)]
@@ -42,27 +42,27 @@ class LikeWorks(QueryBlock):
             "given": np.array(list(map(len, given))),
             "words": degrees(queries.words),
             "authors": degrees(queries.authors),
-            "given_age": np.array([np.quantile(field.time.ages[some], 0.2) if len(some) else 0 for some in given]),
-            "given_citations": np.array([np.median(field.citations[some]) if len(some) else 0 for some in given]),
+            "given_age": np.array([np.quantile(index.time.ages[some], 0.2) if len(some) else 0 for some in given]),
+            "given_citations": np.array([np.median(index.citations[some]) if len(some) else 0 for some in given]),
         }
         return columns | {name: values[rows] for name, values in of_queries.items()}
 
 
 @once_per_graph
 def _of_papers(graph: Graph) -> Columns:
-    field = field_of(graph)
-    time = field.time
+    index = index_of(graph)
+    time = index.time
     first_cited = row_maxima(scaled(graph.cited_by, columns=time.ages + 0.5))
     lately = graph.cited_by @ time.slow
-    to_works = lately @ field.is_work / max(lately.sum(), 1)  # a search's records may hardly cite each other
+    to_works = lately @ index.is_work / max(lately.sum(), 1)  # a search's records may hardly cite each other
     return {
-        "citations": field.citations,
-        "share_citing": field.citations / max(field.is_work.sum(), 1),
-        "share_citing_lately": graph.cited_by @ time.fast / max(time.fast @ field.is_work, 1),
+        "citations": index.citations,
+        "share_citing": index.citations / max(index.is_work.sum(), 1),
+        "share_citing_lately": graph.cited_by @ time.fast / max(time.fast @ index.is_work, 1),
         "cited_last_year": graph.cited_by @ (time.ages < 1).astype(np.float32),
-        "citers_age": graph.cited_by @ time.ages / np.maximum(field.citations, 1),
+        "citers_age": graph.cited_by @ time.ages / np.maximum(index.citations, 1),
         # Some sources date a reference and some do not, so its age is that of its first citation in all.
-        "age": np.where(field.is_work, time.ages + 0.5, first_cited),
+        "age": np.where(index.is_work, time.ages + 0.5, first_cited),
         "first_cited": first_cited,
-        "share_of_its_kind": np.where(field.is_work, to_works, 0),
+        "share_of_its_kind": np.where(index.is_work, to_works, 0),
     }

@@ -38,7 +38,7 @@ class ListedScore(Block):
         if default is None and len(missing := pairs[has_ids & ~found]):
             raise InputError(
                 f"{self.name} has no score for author {graph.author_ids[missing[0, 0]]} and paper "
-                f"{graph.paper_ids[missing[0, 1]]} in the snapshot {graph.name}. Score every row of that snapshot's "
+                f"{graph.paper_ids[missing[0, 1]]} in the training graph {graph.name}. Score every row of its "
                 f"pairs.csv, or set config key elsewhere.{self.name}.default."
             )
         return {"score": np.where(found, listed[rows, 2], listed[:, 2].min() if default is None else default)}

@@ -22,16 +22,16 @@ class Momentum(QueryBlock):
     )
 
     def for_queries(self, graph: Graph, queries: Queries, pairs: np.ndarray) -> Columns:
-        names, table = _traits(graph)
+        names, table = _paper_features(graph)
         return dict(zip(names, np.ascontiguousarray(table[pairs[:, 1]].T), strict=True))
 
 
 @once_per_graph
-def _traits(graph: Graph) -> tuple[list[str], np.ndarray]:
+def _paper_features(graph: Graph) -> tuple[list[str], np.ndarray]:
     time, cited_by, references = timeline_of(graph), graph.cited_by, row_normalised(graph.cites)
     fast, slow, heat = cited_by @ time.fast, cited_by @ time.slow, np.log1p(time.recent_citations)
     by_others = cited_by - cited_by.multiply(time.writers @ time.works).sign()
-    traits = {
+    features = {
         "age": time.ages,
         "is_dated": time.is_dated,
         "references": degrees(graph.cites),
@@ -56,12 +56,12 @@ def _traits(graph: Graph) -> tuple[list[str], np.ndarray]:
     works = graph.wrote @ time.slow
     of_authors = {
         "heat": graph.wrote @ time.recent_citations,
-        "impact": graph.wrote @ (time.slow * np.log1p(traits["citations_per_year"])) * inverse(works + 0.5),
+        "impact": graph.wrote @ (time.slow * np.log1p(features["citations_per_year"])) * inverse(works + 0.5),
         "works": degrees(graph.wrote),
         "recent_works": graph.wrote @ time.fast,
     }
     writers: Sparse = time.writers.sign()
     for name, values in of_authors.items():
-        traits[f"authors_{name}_mean"] = row_normalised(writers) @ values
-        traits[f"authors_{name}_most"] = row_maxima(scaled(writers, columns=values))
-    return list(traits), np.column_stack([values.astype(np.float32) for values in traits.values()])
+        features[f"authors_{name}_mean"] = row_normalised(writers) @ values
+        features[f"authors_{name}_most"] = row_maxima(scaled(writers, columns=values))
+    return list(features), np.column_stack([values.astype(np.float32) for values in features.values()])

@@ -18,9 +18,9 @@ from linkstack.graph.peers import find_peers
 from linkstack.graph.recency import recency
 from linkstack.graph.similarity import (
     directions,
-    likeness_to_history,
-    likeness_to_neighbours,
-    likeness_to_readers,
+    similarity_to_history,
+    similarity_to_neighbours,
+    similarity_to_readers,
 )
 from linkstack.graph.works import infer_works
 
@@ -30,7 +30,7 @@ SHARED = ("lightgcn", "low_pass")
 ONE_END = ("low_pass", "smoothed")  # in these, a witness is compared only with the end that it is not linked to
 
 
-class Witnesses(Block):
+class NeighbourSets(Block):
     """The 10 papers of the history, 6 readers and 6 citation neighbours closest to the other side, one by one."""
 
     name = "witnesses"
@@ -47,9 +47,9 @@ class Witnesses(Block):
         embeddings = self.embeddings
         spectral = directions(graph, embeddings["spectral"])
         closest = {
-            "history": likeness_to_history(graph, spectral[graph.n_authors :], pairs).closest,
-            "readers": likeness_to_readers(graph, spectral[: graph.n_authors], pairs).closest,
-            "neighbours": likeness_to_neighbours(graph, spectral, pairs).closest,
+            "history": similarity_to_history(graph, spectral[graph.n_authors :], pairs).closest,
+            "readers": similarity_to_readers(graph, spectral[: graph.n_authors], pairs).closest,
+            "neighbours": similarity_to_neighbours(graph, spectral, pairs).closest,
         }
         # An empty slot holds the last node, which has no edges.
         nodes = {name: closest[name][:, :slots] for name, slots in SLOTS.items()}
@@ -61,9 +61,9 @@ class Witnesses(Block):
         if graph.has("vectors"):
             content = content_embeddings(graph)
             embeddings = embeddings | {"content": content["own"], "smoothed": content["smoothed"]}
-        traits = _path_traits(graph, pairs, nodes)
+        traits = _path_features(graph, pairs, nodes)
         for name, found in nodes.items():
-            traits[name] |= _own_traits(graph, name, found) | _ties_to_the_paper(graph, name, pairs[:, 1], found)
+            traits[name] |= _own_features(graph, name, found) | _ties_to_the_paper(graph, name, pairs[:, 1], found)
             traits[name] |= _cosines(graph, name, embeddings, pairs, found)
         return {
             f"{name}[{slot}].{trait}": values[:, slot]
@@ -73,7 +73,7 @@ class Witnesses(Block):
         }
 
 
-def _own_traits(graph: Graph, name: str, nodes: np.ndarray) -> Columns:
+def _own_features(graph: Graph, name: str, nodes: np.ndarray) -> Columns:
     if name == "readers":
         return {"papers": degrees(graph.history)[nodes]}
     return {
@@ -116,7 +116,7 @@ def _cosines(
     return found
 
 
-def _path_traits(graph: Graph, pairs: np.ndarray, nodes: dict[str, np.ndarray]) -> dict[str, Columns]:
+def _path_features(graph: Graph, pairs: np.ndarray, nodes: dict[str, np.ndarray]) -> dict[str, Columns]:
     """How each witness is tied to the author."""
     peers, works = find_peers(graph), infer_works(graph)
 

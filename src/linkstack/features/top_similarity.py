@@ -5,7 +5,7 @@ import numpy as np
 from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import Block
 from linkstack.graph import Graph
-from linkstack.graph.similarity import likeness_to_history
+from linkstack.graph.similarity import similarity_to_history
 
 
 class TopSimilarity(Block):
@@ -17,5 +17,5 @@ class TopSimilarity(Block):
     outputs = ("top{1,3,5}",)
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
-        likeness = likeness_to_history(graph, graph.vectors, pairs)
-        return {f"top{k}": likeness.top(k) for k in (1, 3, 5)}
+        similarity = similarity_to_history(graph, graph.vectors, pairs)
+        return {f"top{k}": similarity.top(k) for k in (1, 3, 5)}

@@ -7,10 +7,10 @@ from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import QueryBlock
 from linkstack.graph import Graph
 from linkstack.graph.content import filled_vectors
-from linkstack.graph.reference_vectors import field_vectors
-from linkstack.graph.queries import Queries
-from linkstack.graph.timeline import timeline_of
 from linkstack.graph.decayed_paths import SEEDS, seeds_of, topics_of
+from linkstack.graph.queries import Queries
+from linkstack.graph.reference_vectors import reference_vectors
+from linkstack.graph.timeline import timeline_of
 
 
 class Topic(QueryBlock):
@@ -24,18 +24,16 @@ class Topic(QueryBlock):
         return _cosines(topics_of(graph, queries), vectors, pairs) | {"has_own_vector": has_own[pairs[:, 1]]}
 
 
-class Field(QueryBlock):
+class ReferenceTopic(QueryBlock):
     """The same in 96 dimensions that come from the reference lists, in which recent lists count most."""
 
     name = "field"
     outputs = (f"{{{','.join(SEEDS)}}}_cosine",)
 
     def for_queries(self, graph: Graph, queries: Queries, pairs: np.ndarray) -> Columns:
-        vectors, rarity = field_vectors(graph), timeline_of(graph).rarity
+        vectors, idf = reference_vectors(graph), timeline_of(graph).idf
         seeds = seeds_of(graph, queries).items()
-        return _cosines(
-            {name: unit_rows(scaled(seed, columns=rarity) @ vectors) for name, seed in seeds}, vectors, pairs
-        )
+        return _cosines({name: unit_rows(scaled(seed, columns=idf) @ vectors) for name, seed in seeds}, vectors, pairs)
 
 
 def _cosines(of_queries: dict[str, np.ndarray], of_papers: np.ndarray, pairs: np.ndarray) -> Columns:

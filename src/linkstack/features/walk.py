@@ -7,7 +7,7 @@ from linkstack.embeddings.interface import Models
 from linkstack.features.interface import Block
 from linkstack.graph import Graph
 from linkstack.graph.ranks import rank_columns
-from linkstack.graph.similarity import decode, directions, likeness_to_history, likeness_to_readers
+from linkstack.graph.similarity import decode, directions, similarity_to_history, similarity_to_readers
 
 
 class Walk(Block):
@@ -27,7 +27,7 @@ class Walk(Block):
         decoded = decode(graph, embedding, pairs)
         ranks = rank_columns(graph, lambda some: decode(graph, embedding, some).cosine, pairs, self.among)
         authors, papers = np.split(directions(graph, embedding), [graph.n_authors])
-        history, readers = likeness_to_history(graph, papers, pairs), likeness_to_readers(graph, authors, pairs)
+        history, readers = similarity_to_history(graph, papers, pairs), similarity_to_readers(graph, authors, pairs)
         return {
             **decoded._asdict(),
             "rank": ranks["rank"],

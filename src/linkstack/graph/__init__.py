@@ -1,4 +1,4 @@
-"""The graph of a snapshot, and what can be worked out from it: paths, peers, similarities and ranks."""
+"""The graph of a training graph, and what can be worked out from it: paths, peers, similarities and ranks."""
 
 from linkstack.graph.relations import Graph, once_per_graph
 

@@ -66,7 +66,7 @@ class FeatureLinks(NamedTuple):
     """The steps between one side's nodes, their features and the other side."""
 
     features: Sparse  # node by feature, where a feature weighs more if it is rare, unless it has next to no links
-    holders: Sparse  # feature by node, in shares of 1 that go by the root of a node's links
+    postings: Sparse  # feature by node, in shares of 1 that go by the root of a node's links
     shares: Sparse  # feature by the other side's node: its share of the feature's links
 
 
@@ -75,10 +75,10 @@ def feature_links(graph: Graph, side: int) -> FeatureLinks:
     """Those of all the side's columns together."""
     links = (graph.history, graph.readers)[side]
     features = features_of(graph, side).joined(links.shape[0])
-    holders, warm = transposed(features), features.T @ (degrees(links) > 0).astype(np.float32)
+    postings, warm = transposed(features), features.T @ (degrees(links) > 0).astype(np.float32)
     weights = np.log1p(links.shape[0] / (warm + 1)) * warm / (warm + TRUSTED_FROM)
-    by_links = row_normalised(scaled(holders, columns=np.sqrt(degrees(links) + 1)))
-    return FeatureLinks(scaled(features, columns=weights), by_links, row_normalised(holders @ links))
+    by_links = row_normalised(scaled(postings, columns=np.sqrt(degrees(links) + 1)))
+    return FeatureLinks(scaled(features, columns=weights), by_links, row_normalised(postings @ links))
 
 
 def _between_quantiles(places: np.ndarray) -> Sparse:

@@ -23,7 +23,7 @@ from linkstack.graph.words import word_index
 
 MOST_SEEDS, SIMILAR_WORKS, SIMILAR_TEXTS, PEOPLE, ENDS = 150, 150, 60, 60, 4000
 SEEDS = ("given", "recent", "past", "own", "text")
-TRAILS = (
+PATHS = (
     "direct",  # the seeds themselves
     "references",  # what they cite
     "coupled",  # the works that cite them
@@ -36,7 +36,7 @@ TRAILS = (
     "peers_cite",  # what those who cite the seeds cited lately
     "peers_wrote",  # and what they wrote
 )
-Trails = dict[str, Sparse]  # each has a row for each query, and a column for each paper
+DecayedPaths = dict[str, Sparse]  # each has a row for each query, and a column for each paper
 
 
 class Text(NamedTuple):
@@ -60,7 +60,7 @@ def text_of(graph: Graph, queries: Queries) -> Text:
 
 
 @once_per_queries
-def seeds_of(graph: Graph, queries: Queries) -> Trails:
+def seeds_of(graph: Graph, queries: Queries) -> DecayedPaths:
     """What each query cites, what its authors cited lately and ever, what they wrote, and what its text is like."""
     time, text = timeline_of(graph), text_of(graph, queries)
     alike = _sharpened(text.by_words, 2, SIMILAR_TEXTS) + _sharpened(text.by_vector, 8, SIMILAR_TEXTS) / 2
@@ -71,16 +71,16 @@ def seeds_of(graph: Graph, queries: Queries) -> Trails:
 
 
 @once_per_queries
-def trails_of(graph: Graph, queries: Queries) -> Trails:
+def decayed_paths_of(graph: Graph, queries: Queries) -> DecayedPaths:
     """Every trail, named SEED_TRAIL, and those that join several seeds or lead through the authors' team."""
     time, seeds = timeline_of(graph), seeds_of(graph, queries)
-    trails = {
-        f"{name}_{trail}": rows for name, seed in seeds.items() for trail, rows in _from(graph, queries, seed).items()
+    paths = {
+        f"{name}_{path}": rows for name, seed in seeds.items() for path, rows in _from(graph, queries, seed).items()
     }
     together = hop(seeds["own"], time.writers, ENDS) + 0.05 * hop(queries.authors, graph.coauthors, ENDS)
     team = strongest(without_self(together, queries.itself), PEOPLE)
-    trails |= {"team_cites": hop(team, time.recent_links, ENDS), "team_wrote": hop(team, time.works, ENDS)}
-    return trails | _of_like_works(time, trails) | _by_ridge(time, trails)
+    paths |= {"team_cites": hop(team, time.recent_links, ENDS), "team_wrote": hop(team, time.works, ENDS)}
+    return paths | _of_like_works(time, paths) | _by_ridge(time, paths)
 
 
 @once_per_queries
@@ -91,18 +91,18 @@ def topics_of(graph: Graph, queries: Queries) -> dict[str, np.ndarray]:
     return {"draft": text_of(graph, queries).vectors, **means}
 
 
-def joined(trails: Trails, weights: Mapping[str, float], keep: int = ENDS) -> Sparse:
+def joined(paths: DecayedPaths, weights: Mapping[str, float], keep: int = ENDS) -> Sparse:
     """The weighted sum of some trails, after each row of each is scaled to a highest entry of 1."""
-    weights = {name: weight for name, weight in weights.items() if trails[name].nnz} or weights
-    shares = [sp.diags_array(weight * inverse(row_maxima(trails[name]))) for name, weight in weights.items()]
-    return hop(sp.hstack(shares, format="csr"), sp.vstack([trails[name] for name in weights], format="csr"), keep)
+    weights = {name: weight for name, weight in weights.items() if paths[name].nnz} or weights
+    shares = [sp.diags_array(weight * inverse(row_maxima(paths[name]))) for name, weight in weights.items()]
+    return hop(sp.hstack(shares, format="csr"), sp.vstack([paths[name] for name in weights], format="csr"), keep)
 
 
-def _from(graph: Graph, queries: Queries, seed: Sparse) -> Trails:
+def _from(graph: Graph, queries: Queries, seed: Sparse) -> DecayedPaths:
     if not seed.nnz:
-        return dict.fromkeys(TRAILS, seed)
+        return dict.fromkeys(PATHS, seed)
     time = timeline_of(graph)
-    telling = strongest(scaled(seed, columns=time.rarity), MOST_SEEDS)
+    telling = strongest(scaled(seed, columns=time.idf), MOST_SEEDS)
     coupled = hop(telling, time.citers, ENDS)
     squared = with_entries(coupled, coupled.data**2)
     if (queries.itself < graph.n_authors - 1).any():  # one's own works would crowd out the others
@@ -119,32 +119,32 @@ def _from(graph: Graph, queries: Queries, seed: Sparse) -> Trails:
         hop(ever, time.references, ENDS),
         hop(hop(strongest(seed, MOST_SEEDS), time.citer_shares, 2 * SIMILAR_WORKS), time.cites, ENDS),
         hop(_sharpened(ever, 2, 20), time.cites, ENDS),
-        hop(strongest(scaled(co_cited, columns=time.rarity), PEOPLE), time.citers, ENDS),
+        hop(strongest(scaled(co_cited, columns=time.idf), PEOPLE), time.citers, ENDS),
         hop(authors, time.works, ENDS),
         hop(peers, time.recent_links, ENDS),
         hop(peers, time.works, ENDS),
     ]
-    return dict(zip(TRAILS, found, strict=True))
+    return dict(zip(PATHS, found, strict=True))
 
 
-def _of_like_works(time: Timeline, trails: Trails) -> Trails:
+def _of_like_works(time: Timeline, paths: DecayedPaths) -> DecayedPaths:
     """What the works cite that are like a draft in several ways. People reuse their own lists, and their team's."""
-    alike = joined(trails, {"given_coupled": 1, "text_direct": 0.5})
-    overall = joined(trails, {"given_coupled": 1, "text_direct": 0.6, "given_followers": 0.5, "recent_coupled": 0.3})
+    alike = joined(paths, {"given_coupled": 1, "text_direct": 0.5})
+    overall = joined(paths, {"given_coupled": 1, "text_direct": 0.6, "given_followers": 0.5, "recent_coupled": 0.3})
     closest = _sharpened(scaled(overall, columns=np.sqrt(time.slow)), 4, SIMILAR_WORKS)
     return {
-        "own_alike_cite": hop(alike.multiply(trails["own_direct"]).power(2), time.cites, ENDS),
-        "team_alike_cite": hop(alike.multiply(trails["team_wrote"].sign()).power(2), time.cites, ENDS),
+        "own_alike_cite": hop(alike.multiply(paths["own_direct"]).power(2), time.cites, ENDS),
+        "team_alike_cite": hop(alike.multiply(paths["team_wrote"].sign()).power(2), time.cites, ENDS),
         "all_alike_cite": hop(closest, time.references, ENDS),
     }
 
 
-def _by_ridge(time: Timeline, trails: Trails) -> Trails:
+def _by_ridge(time: Timeline, paths: DecayedPaths) -> DecayedPaths:
     """Co-citation in which a work may also count against its references. A hop takes no negative weight, so two do."""
     found = {}
     for seed in ("given", "recent"):
-        near = strongest(scaled(trails[f"{seed}_coupled"], columns=time.slow), SIMILAR_WORKS)
-        weights = ridge_weights(scaled(near, columns=1 / time.slow), time.references, time.rarity)
+        near = strongest(scaled(paths[f"{seed}_coupled"], columns=time.slow), SIMILAR_WORKS)
+        weights = ridge_weights(scaled(near, columns=1 / time.slow), time.references, time.idf)
         for side, sign in (("for", 1), ("against", -1)):
             found[f"{seed}_ridge_{side}"] = hop(_positive(sign * weights), time.references, ENDS)
     return found

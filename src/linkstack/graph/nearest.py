@@ -38,15 +38,15 @@ def highest(scores: np.ndarray, count: int) -> Sparse:
     return Sparse((values.ravel(), columns.ravel(), np.arange(len(scores) + 1) * values.shape[1]), shape=scores.shape)
 
 
-def _highest(closeness: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    closest = np.empty((len(closeness), count), np.int64)
-    for row, values in enumerate(closeness):
+def _highest(similarity: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    closest = np.empty((len(similarity), count), np.int64)
+    for row, values in enumerate(similarity):
         # A sample gives a floor that only a few times `count` reach, and choosing among those is far quicker.
         sample, rank = values[::SAMPLE_STEP], 2 * count // SAMPLE_STEP + 8
         high = np.flatnonzero(values >= (np.partition(sample, -rank)[-rank] if rank < len(sample) else -np.inf))
         high = high if len(high) >= count else np.arange(len(values))
         closest[row] = np.sort(high[np.argpartition(-values[high], max(count - 1, 0))[:count]])
-    return np.take_along_axis(closeness, closest, axis=1), closest
+    return np.take_along_axis(similarity, closest, axis=1), closest
 
 
 @once_per_graph

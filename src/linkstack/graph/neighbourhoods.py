@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from linkstack.common.matrices import Sparse
-from linkstack.common.sparse_vectors import Few, as_shares
-from linkstack.graph.query_similarity import KINDS, Field, field_of, given_papers, likenesses
+from linkstack.common.sparse_vectors import SparseVector, as_shares
 from linkstack.graph.queries import Queries
+from linkstack.graph.query_similarity import KINDS, Index, given_papers, index_of, query_similarities
 from linkstack.graph.relations import Graph
 
 WORKS_OF_A_KIND, ALL_WORKS, RIDGE_WORKS = 120, 300, 160
 FEWEST_KEPT = 600
-WAYS = ("cite", "closest_cite", "lately_cite", "own")  # in which a likeness speaks for a paper
+WAYS = ("cite", "closest_cite", "lately_cite", "own")  # in which a similarity speaks for a paper
 MEASURES = (
     *(f"{kind}_{way}" for kind in KINDS for way in WAYS),
     "goes_with",
@@ -21,7 +21,7 @@ MEASURES = (
     "ridge",
     "sharp_ridge",
 )
-# A paper that nobody cites yet is found by its own likeness.
+# A paper that nobody cites yet is found by its own similarity.
 VOTES = {"overall_cite": 1, "overall_lately_cite": 1, "overall_closest_cite": 0.5, "overall_own": 0.6, "ridge": 0.7}
 VOTES |= {"goes_with": 0.4, "people_lately_cite": 0.3, "people_own": 0.25, "words_own": 0.4, "authors_cite": 0.3}
 
@@ -33,7 +33,7 @@ class Neighbourhood(NamedTuple):
     votes: np.ndarray
     measures: np.ndarray  # a row for each paper, and a column for each of MEASURES
     highest: np.ndarray  # of each measure, whatever the filters allow
-    closest: np.ndarray  # the highest likeness of each of KINDS
+    closest: np.ndarray  # the highest similarity of each of KINDS
 
 
 def neighbourhoods(graph: Graph, queries: Queries, count: int = 0) -> list[Neighbourhood]:
@@ -47,34 +47,41 @@ def neighbourhoods(graph: Graph, queries: Queries, count: int = 0) -> list[Neigh
 
 
 def _around(graph: Graph, queries: Queries, row: int, count: int) -> Neighbourhood:
-    field, like, given = field_of(graph), likenesses(graph, queries, row), given_papers(graph, queries, row)
+    index, like, given = index_of(graph), query_similarities(graph, queries, row), given_papers(graph, queries, row)
     allowed = queries.open_to(row)
     # A work whose references the query has all is like it, but has nothing to add.
-    has_more = given.through(graph.cited_by) < field.lengths
+    has_more = given.through(graph.cited_by) < index.lengths
     all_works = np.flatnonzero(has_more)
-    near = {kind: Few(all_works, like[kind][all_works]).best(WORKS_OF_A_KIND) for kind in KINDS}
-    near["overall"] = Few(all_works, like["overall"][all_works]).best(ALL_WORKS)
+    near = {kind: SparseVector(all_works, like[kind][all_works]).best(WORKS_OF_A_KIND) for kind in KINDS}
+    near["overall"] = SparseVector(all_works, like["overall"][all_works]).best(ALL_WORKS)
 
-    voters: dict[str, Few] = {}
+    voters: dict[str, SparseVector] = {}
     for kind, (close, values) in near.items():
         lead = as_shares(values)
-        shares = lead**2 * (field.lengths[close] + 10) ** -0.25
-        ways = shares, shares * lead**3, shares * field.time.fast[close] ** 0.7
-        voters |= {f"{kind}_{way}": Few(close, weights) for way, weights in zip(WAYS, ways, strict=False)}
-    citer_shares = given.times(1 / (field.citations + 2)).through(graph.cited_by)
-    voters["goes_with"] = Few(all_works, citer_shares[all_works]).best(ALL_WORKS)
-    voters["given_cite"] = given.times(has_more * field.time.slow).best(ALL_WORKS)
-    voters["authors_cite"] = Few.of_row(queries.authors, row).along(graph.wrote).times(field.time.slow).best(ALL_WORKS)
-    voters |= _by_ridge(field, near["overall"].best(RIDGE_WORKS).places, like, len(given.places))
+        shares = lead**2 * (index.lengths[close] + 10) ** -0.25
+        ways = shares, shares * lead**3, shares * index.time.fast[close] ** 0.7
+        voters |= {f"{kind}_{way}": SparseVector(close, weights) for way, weights in zip(WAYS, ways, strict=False)}
+    citer_shares = given.times(1 / (index.citations + 2)).through(graph.cited_by)
+    voters["goes_with"] = SparseVector(all_works, citer_shares[all_works]).best(ALL_WORKS)
+    voters["given_cite"] = given.times(has_more * index.time.slow).best(ALL_WORKS)
+    voters["authors_cite"] = (
+        SparseVector.of_row(queries.authors, row).along(graph.wrote).times(index.time.slow).best(ALL_WORKS)
+    )
+    voters |= _by_ridge(index, near["overall"].best(RIDGE_WORKS).places, like, len(given.places))
 
     works = np.unique(np.concatenate([some.places for some in voters.values()]))
     weights = np.zeros((len(works), len(MEASURES)), np.float32)
     for name, some in voters.items():
         weights[np.searchsorted(works, some.places), MEASURES.index(name)] = some.values
     cites = graph.cites[works]
-    alike = Few.of_dense(like["overall"] * allowed * (1 + field.time.fast)).best(count)
+    alike = SparseVector.of_dense(like["overall"] * allowed * (1 + index.time.fast)).best(count)
     reached = np.zeros(graph.n_papers, bool)
-    for some_papers in (cites.indices, works, alike.places, Few.of_dense(like["words"] * allowed).best(count).places):
+    for some_papers in (
+        cites.indices,
+        works,
+        alike.places,
+        SparseVector.of_dense(like["words"] * allowed).best(count).places,
+    ):
         reached[some_papers] = True
     papers = np.flatnonzero(reached)
     places = np.empty(graph.n_papers, np.int32)
@@ -87,20 +94,22 @@ def _around(graph: Graph, queries: Queries, row: int, count: int) -> Neighbourho
     for name, weight in VOTES.items():  # hundreds of papers are half as like the query as the closest
         share = measures[:, MEASURES.index(name)] / highest[MEASURES.index(name)]
         votes += weight * (share**4 if name.endswith("own") else share)
-    best = Few(np.arange(len(papers)), np.maximum(votes, 1e-9) * allowed[papers]).best(count)
+    best = SparseVector(np.arange(len(papers)), np.maximum(votes, 1e-9) * allowed[papers]).best(count)
     closest = np.array([near[kind].values.max(initial=0) for kind in KINDS])
     return Neighbourhood(papers[best.places], best.values, measures[best.places], highest, closest)
 
 
-def _by_ridge(field: Field, works: np.ndarray, like: dict[str, np.ndarray], references: int) -> dict[str, Few]:
+def _by_ridge(index: Index, works: np.ndarray, like: dict[str, np.ndarray], references: int) -> dict[str, SparseVector]:
     """Weights with which the works add up to the query. Ten copies of one work then count little more than one."""
     kernel, wanted = np.zeros((len(works), len(works)), np.float32), np.zeros(len(works), np.float32)
-    for kind, rows, weight in (("references", field.references, min(references / 5, 2)), ("words", field.words, 1)):
+    for kind, rows, weight in (("references", index.references, min(references / 5, 2)), ("words", index.words, 1)):
         if weight and like[kind][works].any():
             kernel += weight * gram(rows[works])
             wanted += weight * like[kind][works]
-    penalties = {"ridge": np.ones(len(works)), "sharp_ridge": 0.2 / np.sqrt(field.time.slow[works])}
-    return {name: Few(works, np.linalg.solve(kernel + np.diag(some), wanted)) for name, some in penalties.items()}
+    penalties = {"ridge": np.ones(len(works)), "sharp_ridge": 0.2 / np.sqrt(index.time.slow[works])}
+    return {
+        name: SparseVector(works, np.linalg.solve(kernel + np.diag(some), wanted)) for name, some in penalties.items()
+    }
 
 
 def gram(rows: Sparse) -> np.ndarray:

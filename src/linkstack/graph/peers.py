@@ -72,7 +72,7 @@ def _compare_rows(rows: Sparse, column_degrees: np.ndarray, n_known: int, n_near
     return rows, columns, known, nearest, with_entries(nearest, ridge)
 
 
-def through_readers(links: Sparse, start: np.ndarray, via: np.ndarray, end: np.ndarray, keep: int) -> Sparse:
+def by_shared_readers(links: Sparse, start: np.ndarray, via: np.ndarray, end: np.ndarray, keep: int) -> Sparse:
     """Paper by paper: the `keep` highest sums over shared readers, with a factor for each of a path's three nodes."""
     found = hop(scaled(transposed(links), start, via), scaled(links, columns=end), keep)
     return without_self(found, np.arange(links.shape[1]))

@@ -8,7 +8,7 @@ from linkstack.common.matrices import unit_rows
 from linkstack.common.store.arrays import Columns
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.kernels import row_dots
-from linkstack.graph.similarity import directions, likeness_to_history, likeness_to_readers, pair_dots
+from linkstack.graph.similarity import directions, pair_dots, similarity_to_history, similarity_to_readers
 
 
 class _Usual(NamedTuple):
@@ -38,15 +38,15 @@ def _tastes(graph: Graph, embedding: np.ndarray) -> tuple[np.ndarray, _Usual, _U
 def profile(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> Columns:
     """Return columns that say how close each pair is in an embedding, which has a row for each node, authors first.
 
-    They are the dot product, a z-score from each side, and the likeness to the author's history and to the paper's
+    They are the dot product, a z-score from each side, and the similarity to the author's history and to the paper's
     readers.
     """
     author_vectors, paper_vectors = np.split(directions(graph, embedding), [graph.n_authors])
     tastes, usual_for_author, usual_for_paper = _tastes(graph, embedding)
     authors, papers = np.ascontiguousarray(pairs.T)
     taste = row_dots(tastes, authors, paper_vectors, papers)
-    history = likeness_to_history(graph, paper_vectors, pairs)
-    readers = likeness_to_readers(graph, author_vectors, pairs)
+    history = similarity_to_history(graph, paper_vectors, pairs)
+    readers = similarity_to_readers(graph, author_vectors, pairs)
     return {
         "dot": pair_dots(graph, embedding, pairs),
         "author_z": usual_for_author.z_score(taste, authors),

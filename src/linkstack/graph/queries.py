@@ -9,7 +9,7 @@ import numpy as np
 
 from linkstack.common.matrices import Sparse, count_matrix
 from linkstack.common.settings import WORD_SLOTS
-from linkstack.common.sparse_vectors import Few
+from linkstack.common.sparse_vectors import SparseVector
 from linkstack.graph.relations import Graph
 
 Derived = TypeVar("Derived")
@@ -58,7 +58,7 @@ class Queries:
     def open_to(self, row: int) -> np.ndarray:
         """A mask of the papers that one of the lists may hold."""
         is_open = np.ones(self.excluded.shape[1], bool) if self.allowed is None else self.allowed.copy()
-        is_open[Few.of_row(self.excluded, row).places] = False
+        is_open[SparseVector.of_row(self.excluded, row).places] = False
         return is_open
 
     def changed(self, **parts: Any) -> Self:

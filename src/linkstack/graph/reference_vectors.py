@@ -12,7 +12,7 @@ DIM, ROUNDS = 96, 3
 
 
 @once_per_graph
-def field_vectors(graph: Graph) -> np.ndarray:
+def reference_vectors(graph: Graph) -> np.ndarray:
     """Vectors of length 1, near for papers of one field. A paper that nobody cites yet gets that of its references.
 
     They are the main components of the lists, in which each work also lists itself, by a few rounds of subspace
@@ -22,9 +22,9 @@ def field_vectors(graph: Graph) -> np.ndarray:
     own = time.references + sp.diags_array(degrees(graph.cites).clip(max=1) / 2, format="csr")
     lists = scaled(own, rows=np.sqrt(time.slow)) if graph.cites.nnz else time.past_links.sqrt()
     lists = scaled(lists, columns=(Sparse(lists.power(2)).sum(axis=0) + 0.3) ** -0.5)
-    holders = transposed(lists)
+    postings = transposed(lists)
     basis = named_rng("fields").standard_normal((graph.n_papers, DIM), dtype=np.float32)
     for _ in range(ROUNDS):
-        basis = holders @ (lists @ basis)
+        basis = postings @ (lists @ basis)
         basis = basis @ whitening(basis)
     return unit_rows(unit_rows(basis) + unit_rows(own @ basis))

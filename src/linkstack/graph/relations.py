@@ -23,7 +23,7 @@ SIDES = ("author", "paper")
 
 @dataclass(eq=False)
 class Graph:
-    """What one snapshot knows: links, co-authors, citations, who wrote what, dates, words and vectors.
+    """What one training graph knows: links, co-authors, citations, who wrote what, dates, words and vectors.
 
     Authors and papers are numbered from 0. Each `_rows` array has one edge a row, as it was given, repeats included.
     The last author and the last paper have no edges: they stand for ids that no training file names.
@@ -37,7 +37,7 @@ class Graph:
     load_vectors: Callable[[], np.ndarray]
     wrote_rows: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int32))
     derived: dict[Any, Any] = field(default_factory=dict, repr=False)
-    name: str = "all"  # of the snapshot
+    name: str = "all"  # of the training graph
     load_ids: Callable[[str], np.ndarray] | None = None  # from "author" or "paper"
     paper_dates: np.ndarray = field(default_factory=lambda: np.empty(0))  # in years, or NaN. Empty if none has one
     link_dates: np.ndarray = field(default_factory=lambda: np.empty(0))  # the same, for each link row

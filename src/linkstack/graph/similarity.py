@@ -54,7 +54,7 @@ def directions(graph: Graph, embedding: np.ndarray) -> np.ndarray:
     return unit_rows(embedding)
 
 
-class Likeness(NamedTuple):
+class SetSimilarity(NamedTuple):
     """One vector's dot products with a set's members. All are 0 for an empty set."""
 
     highest: np.ndarray  # up to TOP of them, descending
@@ -71,28 +71,28 @@ class Likeness(NamedTuple):
         return self.highest[:, :k].sum(axis=1) / np.clip(self.size, 1, k)
 
 
-def likeness_to_history(graph: Graph, paper_vectors: np.ndarray, pairs: np.ndarray) -> Likeness:
+def similarity_to_history(graph: Graph, paper_vectors: np.ndarray, pairs: np.ndarray) -> SetSimilarity:
     """Compare each pair's paper with the author's other papers. One that few others read weighs more."""
     authors, papers = np.ascontiguousarray(pairs.T)
     weights = inverse(degrees(graph.readers))
-    return _likeness(graph.history, authors, paper_vectors, weights, paper_vectors, papers, papers)
+    return _similarity(graph.history, authors, paper_vectors, weights, paper_vectors, papers, papers)
 
 
-def likeness_to_readers(graph: Graph, author_vectors: np.ndarray, pairs: np.ndarray) -> Likeness:
+def similarity_to_readers(graph: Graph, author_vectors: np.ndarray, pairs: np.ndarray) -> SetSimilarity:
     """Compare each pair's author with the paper's other readers. One who reads little weighs more."""
     authors, papers = np.ascontiguousarray(pairs.T)
     weights = inverse(degrees(graph.history))
-    return _likeness(graph.readers, papers, author_vectors, weights, author_vectors, authors, authors)
+    return _similarity(graph.readers, papers, author_vectors, weights, author_vectors, authors, authors)
 
 
-def likeness_to_neighbours(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> Likeness:
+def similarity_to_neighbours(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> SetSimilarity:
     """Compare each pair's author with the papers that cite the paper, or that it cites."""
     authors, papers = np.ascontiguousarray(pairs.T)
     weights = inverse(degrees(graph.neighbours))
-    return _likeness(graph.neighbours, papers, embedding[graph.n_authors :], weights, embedding, authors, papers)
+    return _similarity(graph.neighbours, papers, embedding[graph.n_authors :], weights, embedding, authors, papers)
 
 
-def _likeness(
+def _similarity(
     sets: Sparse,
     rows: np.ndarray,
     member_vectors: np.ndarray,
@@ -100,7 +100,7 @@ def _likeness(
     subject_vectors: np.ndarray,
     subjects: np.ndarray,
     skipped: np.ndarray,
-) -> Likeness:
+) -> SetSimilarity:
     highest, closest = np.zeros((len(rows), TOP), np.float32), np.full((len(rows), TOP), -1, np.int32)
     moments, largest = np.zeros((len(rows), 6), np.float32), int(degrees(sets).max())
     shared = sets.indptr, sets.indices, largest, member_vectors, member_weights, subject_vectors
@@ -110,7 +110,7 @@ def _likeness(
 
     with ThreadPoolExecutor(numba.get_num_threads()) as pool:  # numba's own loop takes three times as long to compile
         list(pool.map(summarise, chunks_of(len(rows), PART)))
-    return Likeness(highest, closest, *moments.T)
+    return SetSimilarity(highest, closest, *moments.T)
 
 
 @numba.njit(nogil=True, fastmath=True, cache=True)

@@ -1,4 +1,4 @@
-"""One snapshot's edges, weighted by their age and cut to the strongest, so that no hub makes a path costly."""
+"""One training graph's edges, weighted by their age and cut to the strongest, so that no hub makes a path costly."""
 
 from functools import cached_property
 
@@ -56,7 +56,7 @@ class Timeline:
         return faded(self.ages, SLOW)
 
     @cached_property
-    def rarity(self) -> np.ndarray:
+    def idf(self) -> np.ndarray:
         """A weight for each paper, which is lower the more cite it: sharing a classic says little."""
         return (3 + np.maximum(degrees(self.graph.cited_by), degrees(self.graph.readers) / 3)) ** -0.35
 

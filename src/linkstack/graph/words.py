@@ -1,4 +1,4 @@
-"""Which papers share rare words with a text, by the TF-IDF weights of one snapshot."""
+"""Which papers share rare words with a text, by the TF-IDF weights of one training graph."""
 
 from typing import NamedTuple
 
@@ -29,9 +29,9 @@ class WordIndex(NamedTuple):
 @once_per_graph
 def word_index(graph: Graph) -> WordIndex:
     """The index of the graph's titles and abstracts. A word that none of them has weighs nothing."""
-    texts, holders = (
+    texts, postings = (
         np.count_nonzero(np.diff(graph.words.indptr)),
         np.bincount(graph.words.indices, minlength=graph.words.shape[1]),
     )
-    index = WordIndex((np.log((1 + texts) / (0.5 + holders)) * (holders > 0)).astype(np.float32), graph.words)
+    index = WordIndex((np.log((1 + texts) / (0.5 + postings)) * (postings > 0)).astype(np.float32), graph.words)
     return index._replace(papers=strongest(transposed(index.weighted(graph.words)), MOST_PAPERS))

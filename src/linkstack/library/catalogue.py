@@ -7,18 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
-from linkstack.library.cleaning import ONLY_A_DOI, doi_in, one_line
-from linkstack.library.matching.finding import Finder
-from linkstack.library.tables import as_work
-from linkstack.library.formats.files import OtherFormatError
-from linkstack.library.formats.tables import rows_of
-from linkstack.library.matching.names import DBLP_NUMBER, as_shown, spelling_of
-from linkstack.library.matching.namesakes import one_person_called
-from linkstack.library.paper_table import PaperTable
-from linkstack.library.works import Person, Work
 from linkstack.common.store.files import load_record
 from linkstack.common.store.spreadsheets import from_text_cell
 from linkstack.common.store.transactions import STATE
+from linkstack.library.cleaning import ONLY_A_DOI, doi_in, one_line
+from linkstack.library.formats.files import OtherFormatError
+from linkstack.library.formats.tables import rows_of
+from linkstack.library.matching.finding import Finder
+from linkstack.library.matching.names import DBLP_NUMBER, as_shown, spelling_of
+from linkstack.library.matching.namesakes import one_person_called
+from linkstack.library.paper_table import PaperTable
+from linkstack.library.tables import as_work
+from linkstack.library.works import Person, Work
 
 ARXIV = re.compile(r"(?i)(?:arxiv:)?([a-z-]+(?:\.[a-z]{2})?/\d{7})|arxiv:(\d{4}\.\d{4,5})")
 FORMER_IDS = Path(STATE, "former_ids.json")

@@ -1,4 +1,4 @@
-"""A data folder's papers.csv, held in columns, since a question looks at a few of its many thousand rows."""
+"""A data folder's papers.csv, held in columns, since a query looks at a few of its many thousand rows."""
 
 import csv
 from collections.abc import Sequence
@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from linkstack.library.formats.files import OtherFormatError
-from linkstack.library.formats.tables import start_of_table
 from linkstack.common.read.cells import faults_named
 from linkstack.common.store.spreadsheets import from_text_cells
+from linkstack.library.formats.files import OtherFormatError
+from linkstack.library.formats.tables import start_of_table
 
 BLOCK = 2**24  # bytes, which must hold the longest row
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple, TextIO
 
+from linkstack.common.errors import InputError
+from linkstack.common.store.spreadsheets import as_text_cell, from_text_cell
 from linkstack.library.cleaning import date_of
 from linkstack.library.formats.tables import rows_of
 from linkstack.library.kinds import kind_of
@@ -17,8 +19,6 @@ from linkstack.library.matching.people import LARGEST_TEAM
 from linkstack.library.matching.resolving import Resolved
 from linkstack.library.matching.versions import first_versions
 from linkstack.library.works import Person, Work
-from linkstack.common.errors import InputError
-from linkstack.common.store.spreadsheets import as_text_cell, from_text_cell
 
 ISO_DATE = re.compile(r"\d{4}(?:-\d\d){0,2}")
 NAMESAKE = re.compile(r" \(\d+\)$")  # the number in the id of a second person with one name

@@ -38,7 +38,7 @@ class Work:
     updated: str = ""  # when the source last changed the record
     last_page: str = ""
     has_more_authors: bool = False  # than are known, as `et al.` says
-    labels: Labels | None = None  # only while a file of decisions is read
+    labels: Labels | None = None  # only while a file of marks is read
     type: str = ""  # one of the kinds in kinds.py
 
     @property

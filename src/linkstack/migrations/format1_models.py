@@ -1,4 +1,4 @@
-"""Bring the models that format 1 stored to today's layout. It named built-in components, and had no snapshots."""
+"""Bring the models that format 1 stored to today's layout. It named built-in components, and had no training graphs."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -42,13 +42,13 @@ def fitted(record: Mapping[str, Any]) -> Record:
     return {"stacker": stacker, "columns": record["columns"], "model": record["model"]}
 
 
-def _origin(record: Mapping[str, Any], view: str, links: str, cache: Path) -> Record:
+def _origin(record: Mapping[str, Any], name: str, links: str, cache: Path) -> Record:
     stamp = load_record((cache / links).with_suffix(".json"))["fingerprint"]
     shared = {part: f"data/{part}.npy" for part in ("coauthors", "citations", "wrote", "vectors")}
-    snapshot = {"name": view, "files": {"links": links, **shared}, "fingerprints": {"links": stamp}}
+    split = {"name": name, "files": {"links": links, **shared}, "fingerprints": {"links": stamp}}
     embeddings = dict.fromkeys(name for block in record["blocks"].values() for name in block["embeddings"])
-    snapshot["fingerprint"] = record["dataset"] + stamp
-    return {"snapshot": snapshot, "view": view, "embeddings": embeddings, "code": {}}
+    split["fingerprint"] = record["dataset"] + stamp
+    return {"snapshot": split, "view": name, "embeddings": embeddings, "code": {}}
 
 
 def _blocks(records: Mapping[str, Record]) -> Record:

@@ -11,6 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from linkstack.common.components.sources import own_source_hash
+from linkstack.common.errors import InputError
+from linkstack.common.read.configs import read_yaml
+from linkstack.common.store.files import load_record
+from linkstack.common.store.transactions import is_read_only
 from linkstack.library.catalogue import Catalogue
 from linkstack.library.collection.database import fact, note_arrivals, set_fact
 from linkstack.library.collection.history import History, Lists, as_stored, is_related
@@ -20,16 +25,11 @@ from linkstack.library.collection.outputs import Outputs
 from linkstack.library.collection.places import Place
 from linkstack.library.collection.saved import Library, SavedQuery
 from linkstack.library.collection.settings import CONFIG
-from linkstack.common.errors import InputError
-from linkstack.common.read.configs import read_yaml
-from linkstack.common.store.files import load_record
-from linkstack.common.store.transactions import is_read_only
-from linkstack.common.components.sources import own_source_hash
-from linkstack.workflow.folder_settings import keys_that_reach_outside
 from linkstack.recommend.query import Query, task_of
 from linkstack.recommend.rerank.reranker import Reranker
 from linkstack.recommend.saved_models import RERANKERS
 from linkstack.recommend.settings import Filters
+from linkstack.workflow.folder_settings import keys_that_reach_outside
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def adopt_earlier_state(folder: Path, here: Path | None) -> None:
             if fact(connection, "origin") or fact(connection, "adopted"):
                 return
             if project is own and (names := _adopt_queries(connection, folder, project, home)):
-                log.warning(f"Its earlier questions are now saved in {folder} as {', '.join(names)}.")
+                log.warning(f"Its earlier queries are now saved in {folder} as {', '.join(names)}.")
                 set_fact(connection, "adopted", "yes")
             is_trusted = project is own or not any(keys_that_reach_outside(config))
             if is_trusted and not (folder / TRAINED).exists():
@@ -63,7 +63,7 @@ def adopt_earlier_state(folder: Path, here: Path | None) -> None:
 
 
 def _adopt_queries(connection: sqlite3.Connection, folder: Path, project: Path, home: Path) -> list[str]:
-    """Format 2 saved every question, and had no names. Return those that they get, from their files or their order."""
+    """Format 2 saved every query, and had no names. Return those that they get, from their files or their order."""
 
     def library(name: str, to_exclude: bool = False) -> Library:
         with suppress(InputError):
@@ -76,7 +76,7 @@ def _adopt_queries(connection: sqlite3.Connection, folder: Path, project: Path, 
     # It called any paper new that a list had lacked, and those keep their mark.
     note_arrivals(connection, (id for one in own for id in one["papers"] if id not in (one["earlier"] or [id])))
     for record in own:
-        old, history = record["question"], History(connection, folder, record["data"])
+        old, history = record["query"], History(connection, folder, record["data"])
         parts = {key: old[key] for key in ("authors", "title", "abstract")}
         unnamed = SavedQuery(
             query=Query(task=task_of(**parts, has_library=bool(old["library"])), **parts),
@@ -84,7 +84,7 @@ def _adopt_queries(connection: sqlite3.Connection, folder: Path, project: Path, 
             library=old["library"] and library(old["library"]),
             exclude=[library(name, to_exclude=True) for name in old["exclude"]],
         )
-        names.append(history.free_name(next((Path(name).stem for name in record["files"]), "question")))
+        names.append(history.free_name(next((Path(name).stem for name in record["files"]), "query")))
         history.keep(saved := unnamed.model_copy(update={"name": names[-1]}))
         for key in (saved.key, unnamed.key):  # its command line, if repeated, shows what is new as it did
             last, earlier = (ids and as_stored(key, ids) for ids in (record["papers"], record["earlier"]))
@@ -108,9 +108,14 @@ def _adopt_models(folder: Path, project: Path, home: Path, config: dict[str, Any
 
 
 def _fits(work: Path, task: Any, models: Models) -> bool:
-    reranker, lister = Reranker.load(work / RERANKERS[task], in_a_run=False), models.plan.lineup.listers[task]
-    stored = [reranker.recipe.to_record() | {"weights": {}}, reranker.stacker.stacker.reference()]
+    reranker, list_pipeline = (
+        Reranker.load(work / RERANKERS[task], in_a_run=False),
+        models.plan.pipeline.list_pipelines[task],
+    )
+    stored = [reranker.config.to_record() | {"weights": {}}, reranker.stacker.stacker.reference()]
     is_unedited = all(own_source_hash(module) == digest for module, digest in reranker.origin.code.items())
     return (
-        stored == [lister.recipe.to_record(), lister.stacker.reference()] and is_unedited and reranker.origin.fits(work)
+        stored == [list_pipeline.config.to_record(), list_pipeline.stacker.reference()]
+        and is_unedited
+        and reranker.origin.fits(work)
     )

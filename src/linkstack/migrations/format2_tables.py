@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import combinations, product
 from pathlib import Path
 
-from linkstack.library.tables import TABLES, as_work
-from linkstack.library.matching.people import LARGEST_TEAM
-from linkstack.library.collection.edits import Table
 from linkstack.common.store.spreadsheets import from_text_cell
+from linkstack.library.collection.edits import Table
+from linkstack.library.matching.people import LARGEST_TEAM
+from linkstack.library.tables import TABLES, as_work
 
 FROM_THE_WORDING = ("title", "date", "doi", "authors", "venue", "volume", "page")
 

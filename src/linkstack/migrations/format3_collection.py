@@ -1,6 +1,6 @@
 """Bring a database of format 3 to today's layout.
 
-Format 3 kept unsaved questions too, looked a mark's paper up anew at each use, and did not note who had named a file.
+Format 3 kept unsaved queries too, looked a mark's paper up anew at each use, and did not note who had named a file.
 """
 
 import json
@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from linkstack.common.store.transactions import STATE, is_read_only
 from linkstack.library.catalogue import Catalogue
-from linkstack.library.works import Work
 from linkstack.library.collection.alerts import digest_of, write_digest
 from linkstack.library.collection.database import NAMED, SCHEMA
 from linkstack.library.collection.following import rewrite_marks
@@ -22,7 +22,7 @@ from linkstack.library.collection.marks import marks_of, without_id
 from linkstack.library.collection.outputs import Outputs
 from linkstack.library.collection.places import Place, Use
 from linkstack.library.collection.saved import SavedQuery
-from linkstack.common.store.transactions import STATE, is_read_only
+from linkstack.library.works import Work
 
 log = logging.getLogger(__name__)
 CHANGED_TABLES = "queries", "outputs", "marks"
@@ -35,8 +35,8 @@ def migrate(connection: sqlite3.Connection, folder: Path) -> None:
     connection.executescript("".join(f"DROP TABLE {table};" for table in CHANGED_TABLES) + SCHEMA)
     catalogue = Catalogue(folder)
     for row in old["queries"]:
-        _take_question(connection, catalogue, *row)
-    rows = [(name, work, verdict, time) for name, _, work, verdict, time in old["marks"]]
+        _take_query(connection, catalogue, *row)
+    rows = [(name, work, value, time) for name, _, work, value, time in old["marks"]]
     connection.executemany("INSERT INTO marks (name, work, verdict, time) VALUES (?, ?, ?, ?)", rows)
     for name in History(connection, folder).names():
         marks = marks_of(connection, name)
@@ -62,7 +62,7 @@ def _is_unedited(digest: str, todays: str) -> bool:
     return "New papers in “" in digest and old <= new
 
 
-def _take_question(
+def _take_query(
     connection: sqlite3.Connection, catalogue: Catalogue, key: str, text: str, data: str, papers: str, earlier: str
 ) -> None:
     """A saved one that is damaged stays as it is, with its marks. Of an unsaved one, only signatures stay."""

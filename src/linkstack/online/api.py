@@ -8,14 +8,14 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.online.history import History
-from linkstack.companions.online.schema import Schema
 from linkstack.common.errors import InputError, require_type
 from linkstack.common.read.batches import column_batches
 from linkstack.common.read.columns import read_columns
 from linkstack.common.read.faults import DATAFRAME, Source
 from linkstack.common.read.names import Wanted
 from linkstack.common.store.files import load_record, save_record
+from linkstack.companions.online.history import History
+from linkstack.companions.online.schema import Schema
 from linkstack.stackers.deepgbm.model import DeepGBM
 
 __all__ = ["InputError", "OnlineModel", "load"]

@@ -9,13 +9,13 @@ from linkstack.features.describe import BlockJob
 from linkstack.features.like_works import LikeWorks
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.query import Task
+from linkstack.recommend.rerank.two_stage import TwoStageConfig, TwoStageModel
 from linkstack.recommend.retrieve.temporal import ByLikeWorks
-from linkstack.recommend.rerank.two_stage import Recipe, TwoStageModel
-from linkstack.split.cache import CachedSnapshot
+from linkstack.split.cache import CachedSplit
 from linkstack.stackers.interface import Fitted
 
 WEIGHTS = Path(__file__).with_name("built_in.json")  # benchmarks/built_in.py fits them
-RECIPE = Recipe([ByLikeWorks()], 300, {LikeWorks.name: BlockJob(LikeWorks(), [], None)}, {}, {})
+CONFIG = TwoStageConfig([ByLikeWorks()], 300, {LikeWorks.name: BlockJob(LikeWorks(), [], None)}, {}, {})
 
 
 @cache
@@ -25,13 +25,13 @@ def built_in_weights() -> Fitted:
 
 
 class BuiltInModel:
-    """The recipe on one dataset, with the built-in weights or with some that were tuned from them."""
+    """CONFIG on one dataset, with the built-in weights or with some that were tuned from them."""
 
     finds_interests = True
 
     def __init__(self, data: Path, tuned: Mapping[Task, Fitted]) -> None:
         """`data` holds the dataset. All its files are opened now, so that a later change to them does no harm."""
-        graph = CachedSnapshot.of_files(data).load()
+        graph = CachedSplit.of_files(data).load()
         _ = graph.author_ids, graph.paper_ids, graph.load_vectors(), graph.load_words()
         self._corpus = Corpus(graph, **load_record(data / "data/titles.json"))
         self._tuned = tuned
@@ -46,7 +46,7 @@ class BuiltInModel:
 
     def model(self, task: Task) -> TwoStageModel:
         """The retriever and the block, on that data."""
-        return TwoStageModel(self._corpus.graph, RECIPE, {}, self._corpus.first_versions)
+        return TwoStageModel(self._corpus.graph, CONFIG, {}, self._corpus.first_versions)
 
     def stacker(self, task: Task) -> Fitted:
         """What orders the candidates."""

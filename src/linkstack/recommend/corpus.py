@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkstack.library.cleaning import doi_in, words_of
-from linkstack.library.matching.names import as_shown
-from linkstack.library.matching.namesakes import one_person_called
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import Sparse
 from linkstack.common.read.ids import IdIndex
 from linkstack.common.read.text import counts_of_words, tokens, word_counts
 from linkstack.graph import Graph
 from linkstack.graph.queries import as_rows
+from linkstack.library.cleaning import doi_in, words_of
+from linkstack.library.matching.names import as_shown
+from linkstack.library.matching.namesakes import one_person_called
 
 LONGEST_TITLE = 48  # in an explanation
 SAMPLED_TITLES = 5000

@@ -9,7 +9,7 @@ from linkstack.graph import Graph
 ROUNDS = 2  # a new author may link to new papers alone
 
 
-def carried_over(embedding: np.ndarray, old: Graph, new: Graph) -> np.ndarray:
+def folded_in(embedding: np.ndarray, old: Graph, new: Graph) -> np.ndarray:
     """The embedding for the nodes of `new`. One that had edges in `old` keeps its vector.
 
     Any other gets the mean direction of its neighbours, at the usual length of its kind.

@@ -12,19 +12,19 @@ import pandas as pd
 
 from linkstack.common.errors import InputError, require_type
 from linkstack.common.settings import validate
-from linkstack.graph.query_similarity import field_of
 from linkstack.graph.queries import Queries
+from linkstack.graph.query_similarity import index_of
 from linkstack.recommend.built_in import BuiltInModel
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.explain.reasons import explain
-from linkstack.recommend.filters import filtered
 from linkstack.recommend.feedback.interests import Topic
-from linkstack.recommend.query import Query, Skipped, Task, as_draft, look_up, without_retracted
-from linkstack.recommend.saved_models import SavedModels
-from linkstack.recommend.settings import Filters
 from linkstack.recommend.feedback.similar import asks_for_every_record, most_similar
 from linkstack.recommend.feedback.topics import in_turns, is_far_off, marked_in, topics_of
+from linkstack.recommend.filters import filtered
+from linkstack.recommend.query import Query, Skipped, Task, as_draft, look_up, without_retracted
 from linkstack.recommend.rerank.two_stage import TwoStageModel, in_chunks
+from linkstack.recommend.saved_models import SavedModels
+from linkstack.recommend.settings import Filters
 
 Id = int | str
 ALONE = pd.Series([""], name="draft")  # the owner of a single list
@@ -184,7 +184,7 @@ class Recommender:
     def records_open_to(self, query: Query, filters: Filters) -> tuple[np.ndarray, int]:
         """A mask of the records that are not the query's own, marked or filtered out. And how many there are in all."""
         corpus = self.models.corpus(query.task).with_every_version
-        marked, is_record = corpus.require("paper", [*query.liked, *query.unliked]), field_of(corpus.graph).is_record
+        marked, is_record = corpus.require("paper", [*query.liked, *query.unliked]), index_of(corpus.graph).is_record
         rows, _ = filtered(corpus, self._without_marked(corpus, query, marked)[0], ALONE, filters)
         return rows.open_to(0) & is_record, int(is_record.sum())
 

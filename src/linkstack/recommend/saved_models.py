@@ -4,17 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
 from linkstack.common.settings import TextSettings
 from linkstack.common.store.files import load_record
-from linkstack.common.components.fitting import Fitting
 from linkstack.graph import Graph
-from linkstack.recommend.fold_in import carried_over
 from linkstack.recommend.corpus import Corpus
+from linkstack.recommend.fold_in import folded_in
 from linkstack.recommend.query import Task
 from linkstack.recommend.rerank.reranker import Reranker
 from linkstack.recommend.rerank.two_stage import TwoStageModel
-from linkstack.split.cache import CachedSnapshot
+from linkstack.split.cache import CachedSplit
 from linkstack.stackers.interface import Fitted
 
 RERANKERS: dict[Task, str] = {
@@ -63,19 +63,19 @@ class SavedModels:
         """The data that lists are made from, if the task's reranker can serve it."""
         trained_graph, _ = self._reopen(task)
         if self._corpus is None:
-            graph = CachedSnapshot.of_files(self._updated).load() if self._updated else trained_graph
+            graph = CachedSplit.of_files(self._updated).load() if self._updated else trained_graph
             self._corpus = Corpus(graph, **load_record((self._updated or self.work.parent) / "data/titles.json"))
         return self._corpus
 
     def model(self, task: Task) -> TwoStageModel:
         """The task's retrievers and blocks, on that data."""
         if task not in self._models:
-            graph, recipe = self.corpus(task).graph, self.reranker(task).recipe
+            graph, config = self.corpus(task).graph, self.reranker(task).config
             if self._updated:
                 self._models[task] = self.on_graph(task, graph)
             else:
                 self._models[task] = TwoStageModel(
-                    graph, recipe, self._reopen(task)[1], self.corpus(task).first_versions
+                    graph, config, self._reopen(task)[1], self.corpus(task).first_versions
                 )
         return self._models[task]
 
@@ -85,9 +85,9 @@ class SavedModels:
         embeddings: dict[str, np.ndarray] = {}
         for name, run in reranker.runs.items():
             embeddings |= dict(zip(run.given_by(name), run.checked_fit(graph, Fitting(reranker.seed)), strict=True))
-        trained = set(reranker.recipe.embeddings) - set(embeddings)
-        embeddings |= {name: carried_over(arrays[name], old, graph) for name in trained}
-        return TwoStageModel(graph, reranker.recipe, embeddings, self.corpus(task).first_versions)
+        trained = set(reranker.config.embeddings) - set(embeddings)
+        embeddings |= {name: folded_in(arrays[name], old, graph) for name in trained}
+        return TwoStageModel(graph, reranker.config, embeddings, self.corpus(task).first_versions)
 
     def open_all(self) -> None:
         """Open every file that a list may need, so that a later change to the folder does no harm."""

@@ -27,7 +27,7 @@ class Method(Section):
 
     candidates: PositiveInt = 250
     negatives: PositiveInt = 50
-    examples: PositiveInt | None = 4000  # the most lists to learn from in each snapshot
+    examples: PositiveInt | None = 4000  # the most lists to learn from in each training graph
     retrievers: Names = Field(default=["cited_lately", "new_nearby", "at_hand", "on_topic", "rising", "attributes"])
     fusion: Fusion = "fixed"
     blocks: Names = Field(default=["trails", "momentum", "field", "topic", "attributes"])

@@ -10,13 +10,13 @@ from linkstack.common.seeds import named_rng
 from linkstack.graph import Graph
 from linkstack.recommend.rerank import labelled
 from linkstack.recommend.rerank.labelled import LabelledQueries
-from linkstack.split.cache import CachedSnapshot
+from linkstack.split.cache import CachedSplit
 
 
 class HeldOut(NamedTuple):
-    """One snapshot, and what it lacks, as questions. `files` are the inputs of a rule that learns or measures on it."""
+    """One split, with its held-out links as queries. `files` are the inputs of a rule that learns or measures on it."""
 
-    snapshot: CachedSnapshot
+    split: CachedSplit
     graph: Graph
     files: Mapping[str, Any]
 
@@ -58,24 +58,24 @@ class HeldOut(NamedTuple):
 
     def checked(self, examples: LabelledQueries, seed: int, first: bool) -> np.ndarray:
         """Which questions the measured reranker must not learn from: all of the last period, or a random quarter."""
-        in_time = self.snapshot.holds_out == "future"
+        in_time = self.split.holds_out == "future"
         return np.full(len(examples.owners), first) if in_time else labelled.is_checked(examples.owners, seed)
 
     def authors(self) -> LabelledQueries:
         """The authors who have a held-out link that a list could hold."""
-        links = self.snapshot.stored(self.files["held_out"]).values
-        if self.snapshot.record.get("cold", "none") != "none":
-            links = _thinned_where_cold(self.graph, links, self.snapshot.record["share"])
-        return labelled.of_authors(self.graph, links, self.snapshot.numbers("author"))
+        links = self.split.stored(self.files["held_out"]).values
+        if self.split.record.get("cold", "none") != "none":
+            links = _fewer_where_cold(self.graph, links, self.split.record["share"])
+        return labelled.of_authors(self.graph, links, self.split.numbers("author"))
 
     def works(self, own_vectors: bool) -> LabelledQueries:
         """The held-out works as drafts. Their text, authors and references come from the whole dataset."""
-        works, whole = self.snapshot.stored(self.files["works"]).values, CachedSnapshot.open(self.files["whole"][0])
-        numbers = self.snapshot.numbers("author"), self.snapshot.numbers("paper")
+        works, whole = self.split.stored(self.files["works"]).values, CachedSplit.open(self.files["whole"][0])
+        numbers = self.split.numbers("author"), self.split.numbers("paper")
         return labelled.of_works(self.graph, whole.load(), works, numbers, own_vectors)
 
 
-def _thinned_where_cold(graph: Graph, links: np.ndarray, share: float) -> np.ndarray:
+def _fewer_where_cold(graph: Graph, links: np.ndarray, share: float) -> np.ndarray:
     """A cold paper lost all its links, and any other only a `share`, so lists would learn to fill up with cold ones.
 
     Enough stay to make up for the papers that never had a link, which are never an answer. A cold author's list is

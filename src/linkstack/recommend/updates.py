@@ -6,8 +6,8 @@ from pathlib import Path
 from linkstack.common.settings import TextSettings
 from linkstack.common.store.files import load_record, save_record
 from linkstack.data.dataset import save_dataset
-from linkstack.workflow.plan import PapersPlan
 from linkstack.split.cache import DATASET, UPDATED
+from linkstack.workflow.plan import Plan
 
 
 def latest_update(cache: Path) -> Path | None:
@@ -17,7 +17,7 @@ def latest_update(cache: Path) -> Path | None:
     return note.parent if follows else None
 
 
-def store_update(cache: Path, plan: PapersPlan, encoder: TextSettings | None) -> Path:
+def store_update(cache: Path, plan: Plan, encoder: TextSettings | None) -> Path:
     """Make the newer data that of the plan's input files, with vectors of the kind that the models know."""
     folder, summary = cache / UPDATED, load_record(cache / DATASET)
     note = {"follows": summary["fingerprint"], "inputs": plan.inputs_checksum()}
@@ -29,7 +29,7 @@ def store_update(cache: Path, plan: PapersPlan, encoder: TextSettings | None) ->
     return folder
 
 
-def store_dataset(folder: Path, plan: PapersPlan, text: TextSettings | None) -> None:
+def store_dataset(folder: Path, plan: Plan, text: TextSettings | None) -> None:
     """Fill a folder with the plan's input files as arrays. With no `text`, they have no vectors."""
     from linkstack.data.inputs import read_dataset  # most questions find the arrays made
 

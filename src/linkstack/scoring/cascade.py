@@ -21,7 +21,7 @@ class CascadeSettings(Section):
     non_links: int = Field(default=2, ge=1, le=20)  # for each held-out link
 
 
-class Screen(NamedTuple):
+class Prefilter(NamedTuple):
     """The linear model, the columns that it reads, and the probabilities between which a pair stays open."""
 
     model: Linear
@@ -34,7 +34,7 @@ class Screen(NamedTuple):
         return self.model.predict(table.take([columns.index(name) for name in self.columns], axis=1))
 
     def leaves_open(self, probabilities: np.ndarray) -> np.ndarray:
-        """A mask of the pairs that go on to the stackers."""
+        """A holdout of the pairs that go on to the stackers."""
         return (probabilities >= self.below) & (probabilities <= self.above)
 
     def for_enough_rows(self, probabilities: np.ndarray, labels: np.ndarray) -> Self:

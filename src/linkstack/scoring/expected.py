@@ -21,7 +21,7 @@ from linkstack.scoring.measures import figures_of, is_by_author
 from linkstack.scoring.resemblance import telling_auc
 from linkstack.scoring.rows import FEWEST_OF_A_LABEL, FEWEST_ROWS, STRATA, Rows
 from linkstack.scoring.validation import Validation
-from linkstack.split.cache import CachedSnapshot
+from linkstack.split.cache import CachedSplit
 
 MOST_ROWS, CURVE_STEPS = 200_000, 2000
 RANK_COLUMN = re.compile(r"[._](?:rank|percentile|z)(?:_|$)")
@@ -40,7 +40,7 @@ class TestRows(NamedTuple):
 
     @classmethod
     def load(cls, files: Mapping[str, Any], scores: str) -> "TestRows":
-        """From a rule's `test`: the pairs, the rows, the known mask, and the dataset's links."""
+        """From a rule's `test`: the pairs, the rows, the known holdout, and the dataset's links."""
         pairs, links = Stored(files["test"][0]), Stored(files["test"][3]).values
         rows = Stored(files["test"][1], pairs=pairs.fingerprint)
         known, values = (Stored(path, rows=rows.fingerprint).values for path in (files["test"][2], scores))
@@ -60,7 +60,7 @@ def estimate_test(files: Mapping[str, Any], metric: str, seed: int, by_stratum: 
     judge = next(name for name in sources if name in judges)
     labelled = labelled.only(rng.permutation(len(labelled.labels))[:MOST_ROWS])
 
-    links = CachedSnapshot.open(files["test_snapshot"][0]).part("links")
+    links = CachedSplit.open(files["test_split"][0]).part("links")
     every = Rows.of(links, test.pairs, test.scores, np.zeros(len(test.pairs), np.int8), np.empty((len(test.pairs), 0)))
     each = rows_of_each_author(test.pairs[:, 0])
     sample = np.sort(rng.permutation(len(test.pairs))[: None if each or is_by_author(metric) else MOST_ROWS])
@@ -109,9 +109,9 @@ def figures_by_kind(
 def _labelled_rows(files: Mapping[str, Any]) -> dict[str, Rows]:
     """The user's own pairs, a holdout that only checks, and the out-of-fold pairs, without their training links."""
     found = {}
-    for name, snapshot in (("validation", "test_snapshot"), ("check", "check_snapshot")):
+    for name, split in (("validation", "test_split"), ("check", "check_split")):
         if files[name]:
-            pairs, links = Stored(files[name][0]), CachedSnapshot.open(files[snapshot][0]).part("links")
+            pairs, links = Stored(files[name][0]), CachedSplit.open(files[split][0]).part("links")
             labels, scores, columns = (Stored(path, pairs=pairs.fingerprint) for path in files[name][1:])
             steady = _without_ranks(columns.values, columns.columns)
             is_known = is_among(pairs.values, Stored(files["test"][3]).values if name == "validation" else links)
@@ -122,10 +122,10 @@ def _labelled_rows(files: Mapping[str, Any]) -> dict[str, Rows]:
 def _out_of_fold_rows(files: Mapping[str, Any]) -> Rows:
     validation, parts = Validation(files, known_first=False), []
     scores, tables = validation.load_scores(files["oof"]), files["columns"] and validation.tables(files["columns"])
-    for view, (snapshot, own) in enumerate(zip(validation.snapshots, validation.spans, strict=True)):
+    for number, (split, own) in enumerate(zip(validation.splits, validation.spans, strict=True)):
         pairs = validation.pairs[own]
-        steady = _without_ranks(tables[view].rows(), tables[view].columns) if tables else np.empty((len(pairs), 0))
-        parts.append(Rows.of(snapshot.part("links"), pairs, scores[own], validation.labels[own], steady))
+        steady = _without_ranks(tables[number].rows(), tables[number].columns) if tables else np.empty((len(pairs), 0))
+        parts.append(Rows.of(split.part("links"), pairs, scores[own], validation.labels[own], steady))
     return Rows.joined(parts).only(~validation.known)
 
 
@@ -178,7 +178,7 @@ def _doubts(labelled: Rows, asked: Rows, chances: np.ndarray, unlearned: float) 
 
 
 def _unlearned_share(files: Mapping[str, Any], pairs: np.ndarray) -> float:
-    sizes, counts = load_record(files["dataset"]), [load_record(path)["cold_pairs"] for path in files["snapshots"]]
+    sizes, counts = load_record(files["dataset"]), [load_record(path)["cold_pairs"] for path in files["splits"]]
     kinds = fallback.kinds if (fallback := Fallback.for_holdouts(counts, "uniform")) else []
     is_unknown = (pairs == [sizes["authors"], sizes["papers"]]) & ["blank authors" in kinds, "blank papers" in kinds]
     return float(is_unknown.any(axis=1).mean())

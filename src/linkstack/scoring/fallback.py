@@ -30,7 +30,7 @@ def cold_kinds(graph: Graph, pairs: np.ndarray) -> dict[str, np.ndarray]:
 
 def count_cold(graph: Graph, pairs: np.ndarray) -> dict[str, int]:
     """How many of the pairs are of each kind, and how many there are in `all`."""
-    return {kind: int(mask.sum()) for kind, mask in cold_kinds(graph, pairs).items()} | {"all": len(pairs)}
+    return {kind: int(holdout.sum()) for kind, holdout in cold_kinds(graph, pairs).items()} | {"all": len(pairs)}
 
 
 class Fallback(NamedTuple):
@@ -41,7 +41,7 @@ class Fallback(NamedTuple):
 
     @classmethod
     def for_holdouts(cls, counts: Sequence[Mapping[str, int]], negatives: Negatives) -> Self | None:
-        """From each mask's number of pairs of each kind, and of `all`. None if the stacker has seen every kind."""
+        """From each holdout's number of pairs of each kind, and of `all`. None if the stacker has seen every kind."""
         total = {kind: sum(own[kind] for own in counts) for kind in (*KINDS, "all")}
         kinds = [kind for kind in KINDS if total[kind] < min(FEWEST_PAIRS, LEAST_SHARE * total["all"])]
         return cls(kinds, negatives) if kinds else None
@@ -51,9 +51,9 @@ class Fallback(NamedTuple):
 
         A link picks a node by its degree, and a uniform non-link picks all alike. So the odds are degree over the mean.
         """
-        masks, is_unlearned, odds = cold_kinds(graph, pairs), np.zeros(pairs.shape, bool), np.ones(len(pairs))
+        holdouts, is_unlearned, odds = cold_kinds(graph, pairs), np.zeros(pairs.shape, bool), np.ones(len(pairs))
         for name in self.kinds:
-            is_unlearned[:, KINDS[name][0]] |= masks[name]
+            is_unlearned[:, KINDS[name][0]] |= holdouts[name]
         if not is_unlearned.any():
             return scores
         for side in UNIFORM_SIDES.get(self.negatives, ()):

@@ -9,7 +9,7 @@ from linkstack.common.store.arrays import as_table, chunks_of
 from linkstack.common.store.files import FilePath, load_versioned, save_record
 from linkstack.features.describe import BlockJob, Describer, block_jobs, block_records
 from linkstack.migrations import format1_models, format2_models
-from linkstack.scoring.cascade import Screen
+from linkstack.scoring.cascade import Prefilter
 from linkstack.scoring.fallback import Fallback
 from linkstack.scoring.origin import Origin
 from linkstack.stackers.interface import Fitted
@@ -23,7 +23,7 @@ class Scorer(NamedTuple):
     known_first: bool
     blocks: dict[str, BlockJob]
     stage: FinalStage
-    screen: Screen | None = None
+    prefilter: Prefilter | None = None
     fallback: Fallback | None = None
 
     def scores(self, describer: Describer, pairs: np.ndarray) -> np.ndarray:
@@ -37,17 +37,24 @@ class Scorer(NamedTuple):
 
     def predict(self, table: np.ndarray, columns: list[str]) -> np.ndarray:
         """A probability for each row of a table that has every block's columns."""
-        if not self.screen:
+        if not self.prefilter:
             return self.stage.predict(table, columns)
-        scores = self.screen.predict(table, columns)
-        if (is_open := self.screen.leaves_open(scores)).any():
+        scores = self.prefilter.predict(table, columns)
+        if (is_open := self.prefilter.leaves_open(scores)).any():
             scores[is_open] = self.stage.predict(table[is_open], columns)
         return scores
 
     def save(self, path: FilePath) -> None:
         """Write a scorer.json."""
-        parts = {"origin": self.origin._asdict(), "blocks": block_records(self.blocks), "stage": self.stage.to_record()}
-        save_record(path, self._asdict() | parts | {"screen": self.screen and self.screen.to_record()})
+        record = {
+            "origin": self.origin.to_record(),
+            "known_first": self.known_first,
+            "blocks": block_records(self.blocks),
+            "stage": self.stage.to_record(),
+            "screen": self.prefilter and self.prefilter.to_record(),
+            "fallback": self.fallback,
+        }
+        save_record(path, record)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
@@ -58,9 +65,9 @@ class Scorer(NamedTuple):
         elif version == 2:
             record = format2_models.with_stable_names(record)
         blocks, stage = block_jobs(record["blocks"], folder), FinalStage.from_record(record["stage"], folder)
-        screen = Screen.from_record(record["screen"]) if record.get("screen") else None
+        prefilter = Prefilter.from_record(record["screen"]) if record.get("screen") else None
         fallback = Fallback(*record["fallback"]) if record.get("fallback") else None
-        return cls(Origin(**record["origin"]), record["known_first"], blocks, stage, screen, fallback)
+        return cls(Origin.from_record(record["origin"]), record["known_first"], blocks, stage, prefilter, fallback)
 
 
 def load_fitted(path: FilePath) -> Fitted:

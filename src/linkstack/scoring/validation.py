@@ -1,4 +1,4 @@
-"""The stacker's training rows: every mask's validation pairs, with their labels, folds and columns."""
+"""The stacker's training rows: every holdout's validation pairs, with their labels, folds and columns."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise, starmap
@@ -12,14 +12,14 @@ from linkstack.common.store.arrays import CACHED_ROWS, Stored, Subset, Table, ch
 from linkstack.common.store.files import FilePath
 from linkstack.data.pairs import is_among, keys_of
 from linkstack.scoring.measures import measure
-from linkstack.split.cache import CachedSnapshot, per_view
+from linkstack.split.cache import CachedSplit, per_split
 from linkstack.stackers.folds import FoldSettings, assign_folds
 
 
 class _Part(NamedTuple):
-    """One mask's rows, as far as a stacker may learn from them."""
+    """One holdout's rows, as far as a stacker may learn from them."""
 
-    subset: Subset  # of the mask's list, for which there are columns
+    subset: Subset  # of the holdout's list, for which there are columns
     learned: np.ndarray  # a mask of those
     pairs: np.ndarray  # this and the next are of the whole list, with any further non-links
     labels: np.ndarray
@@ -30,29 +30,29 @@ class _Part(NamedTuple):
 
 
 class Validation:
-    """Every mask's labelled pairs, one mask after another. `files` lists the masks' `snapshots`, `pairs` and `labels`.
+    """The labelled pairs of one holdout after another. `files` lists their `splits`, `pairs` and `labels`.
 
     With `known_first`, a pair that is still a link of its graph scores 1, and no stacker sees it. In a cascade, the
     columns are for the `longer` lists, which go on with further non-links. If the files also say which of those are
-    `open`, a stacker learns from these alone, and the others keep their `screened` scores.
+    `open`, a stacker learns from these alone, and the others keep their `prefiltered` scores.
     """
 
     def __init__(self, files: Mapping[str, Any], known_first: bool) -> None:
-        self.snapshots, self._screened = list(map(CachedSnapshot.open, files["snapshots"])), files.get("screened")
-        self.masks, self.lists, self._parts, self._sizes, known = [], [], [], [], []
-        for view, snapshot in enumerate(self.snapshots):
-            own = snapshot.stored(files["pairs"][view])
-            labels = snapshot.stored(files["labels"][view], pairs=own.fingerprint).values
-            listed = snapshot.stored(files["longer"][view], pairs=own.fingerprint) if files.get("longer") else own
+        self.splits, self._prefiltered = list(map(CachedSplit.open, files["splits"])), files.get("prefiltered")
+        self.holdouts, self.lists, self._parts, self._sizes, known = [], [], [], [], []
+        for number, split in enumerate(self.splits):
+            own = split.stored(files["pairs"][number])
+            labels = split.stored(files["labels"][number], pairs=own.fingerprint).values
+            listed = split.stored(files["longer"][number], pairs=own.fingerprint) if files.get("longer") else own
             is_known, labels = (
-                is_among(listed.values, snapshot.part("links")),
+                is_among(listed.values, split.part("links")),
                 np.pad(labels, (0, len(listed) - len(own))),
             )
             subset = Subset(np.arange(len(listed)))
             if files.get("open"):
-                subset = Subset.load(files["open"][view], listed.fingerprint)
+                subset = Subset.load(files["open"][number], listed.fingerprint)
             self._parts.append(_Part(subset, ~(known_first & is_known[subset.rows]), listed.values, labels))
-            self.masks.append({"graph": snapshot.fingerprint, "pairs": own.fingerprint})
+            self.holdouts.append({"graph": split.fingerprint, "pairs": own.fingerprint})
             self.lists.append(listed.fingerprint)
             self._sizes.append(len(own))
             known.append(is_known[: len(own)])
@@ -60,21 +60,21 @@ class Validation:
         self.pairs = np.vstack([part.pairs[:size] for part, size in parts])
         self.labels = np.concatenate([part.labels[:size] for part, size in parts])
         self.known = np.concatenate(known)
-        self.spans = list(starmap(slice, pairwise([0, *accumulate(self._sizes)])))  # of each mask's pairs
+        self.spans = list(starmap(slice, pairwise([0, *accumulate(self._sizes)])))  # of each holdout's pairs
         self.learned = np.concatenate([np.isin(np.arange(size), part.rows, kind="table") for part, size in parts])
         self.is_judged = np.concatenate([part.rows < size for part, size in parts])  # of the training rows
         self.odds = sum(int((part.labels == 0).sum()) for part in self._parts) / max(int((self.labels == 0).sum()), 1)
-        self.aligned_to = {what: "+".join(mask[what] for mask in self.masks) for what in ("graph", "pairs")}
+        self.aligned_to = {what: "+".join(holdout[what] for holdout in self.holdouts) for what in ("graph", "pairs")}
         if not self.labels[self.learned].any():
             raise InputError("no held-out link is left to learn from. If rows repeat, set split: {unit: pair}.")
 
     def tables(self, blocks: Sequence[FilePath]) -> list[Table]:
-        """A table for each mask, from the files of its blocks, which are listed mask after mask."""
-        return [self.table(view, paths) for view, paths in enumerate(per_view(blocks, len(self.masks)))]
+        """A table for each holdout, from the files of its blocks, which are listed holdout after holdout."""
+        return [self.table(number, paths) for number, paths in enumerate(per_split(blocks, len(self.holdouts)))]
 
-    def table(self, view: int, blocks: Sequence[FilePath]) -> Table:
-        """One mask's table. Its `places` say which pairs it has."""
-        return Table(blocks, self._parts[view].subset, graph=self.masks[view]["graph"], pairs=self.lists[view])
+    def table(self, number: int, blocks: Sequence[FilePath]) -> Table:
+        """One holdout's table. Its `places` say which pairs it has."""
+        return Table(blocks, self._parts[number].subset, graph=self.holdouts[number]["graph"], pairs=self.lists[number])
 
     def training_rows(self, blocks: Sequence[FilePath], only: str = "") -> tuple[np.ndarray, np.ndarray, list[str]]:
         """The table, its labels and its columns' names. `only` picks the columns whose names start with it.
@@ -83,7 +83,7 @@ class Validation:
         """
         tables = self.tables(blocks)
         if any(table.columns != tables[0].columns for table in tables):
-            raise InputError("the masks' columns differ. Recompute them with -R validation_block.")
+            raise InputError("the holdouts' columns differ. Recompute them with -R validation_block.")
         used = [name.startswith(only) for name in tables[0].columns]
         values, filled = np.empty((len(self.is_judged), sum(used)), np.float32), 0
         for table, part in zip(tables, self._parts, strict=True):
@@ -95,30 +95,30 @@ class Validation:
 
     def folds(self, settings: FoldSettings, seed: int) -> np.ndarray:
         """The fold of each training row."""
-        by_mask = ((one, part.pairs[part.rows]) for one, part in zip(self.snapshots, self._parts, strict=True))
-        # Snapshots in time number their nodes differently.
+        by_holdout = ((one, part.pairs[part.rows]) for one, part in zip(self.splits, self._parts, strict=True))
+        # Training graphs in time number their nodes differently.
         pairs = np.vstack(
             [
                 np.column_stack([one.numbers("author")[own[:, 0]], one.numbers("paper")[own[:, 1]]])
-                for one, own in by_mask
+                for one, own in by_holdout
             ]
         )
         groups = {"none": None, "pair": keys_of(pairs), "author": pairs[:, 0]}[settings.group]
         return assign_folds(self._training_labels(), settings.count, seed, groups)
 
-    def in_mask(self, view: int, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """From a score for each training row: one for each pair of a mask's list, or 1, and a mask of those given."""
-        part, first = self._parts[view], sum(len(part.rows) for part in self._parts[:view])
+    def in_holdout(self, number: int, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From a score for each training row: one for each pair of a holdout's list, or 1, and which were given."""
+        part, first = self._parts[number], sum(len(part.rows) for part in self._parts[:number])
         spread, given = np.ones(len(part.pairs)), np.zeros(len(part.pairs), bool)
         spread[part.rows], given[part.rows] = scores[first : first + len(part.rows)], True
         return spread, given
 
     def save_scores(self, path: FilePath, learned_scores: np.ndarray) -> None:
-        """Store a score for every pair: those given for the `learned` ones, the screen's, and 1 for known links."""
+        """Store a score for every pair: those given for the `learned` ones, the prefilter's, and 1 for known links."""
         scores = np.ones(len(self.labels))
-        if self._screened:
-            screened = zip(self._screened, self.lists, self._sizes, strict=True)
-            scores = np.concatenate([Stored(file, pairs=pairs).values[:size] for file, pairs, size in screened])
+        if self._prefiltered:
+            prefiltered = zip(self._prefiltered, self.lists, self._sizes, strict=True)
+            scores = np.concatenate([Stored(file, pairs=pairs).values[:size] for file, pairs, size in prefiltered])
         scores[self.learned] = learned_scores
         save_array(path, scores, ["score"], **self.aligned_to)
 
@@ -137,7 +137,7 @@ class Validation:
             figures = [*best_f1(labels, scores[rows]), auc(labels, scores[rows])] if labels.any() else [None] * 3
             found |= {f"oof_{name}{suffix}": x for name, x in zip(("f1", "threshold", "auc"), figures, strict=True)}
             if metric not in ("f1", "auc"):
-                masks = np.repeat(np.arange(len(self._sizes)), self._sizes)  # each ranks its own pairs
-                authors = self.pairs[:, 0] * len(self._sizes) + masks
+                holdouts = np.repeat(np.arange(len(self._sizes)), self._sizes)  # each ranks its own pairs
+                authors = self.pairs[:, 0] * len(self._sizes) + holdouts
                 found[f"oof_{metric}{suffix}"] = measure(metric, labels, scores[rows], authors[rows])
         return found

@@ -1,1 +1,1 @@
-"""From the dataset to snapshots: what was known, and which links were held out."""
+"""From the dataset to training graphs: what was known, and which links were held out."""

@@ -1,4 +1,4 @@
-"""Snapshots in the cache. A stage-1 job opens one, and can reach no array that the snapshot does not list."""
+"""Splits in the cache. A stage-1 job opens one, and can reach no array that is not part of its training graph."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
@@ -14,7 +14,7 @@ from linkstack.common.store.files import RECOVER, FilePath, checksum, load_recor
 
 if TYPE_CHECKING:
     from linkstack.graph import Graph
-    from linkstack.split.holdouts import Snapshot
+    from linkstack.split.holdouts import Split
 
 PARTS = {  # with the names of their columns
     "links": ["author", "paper"],
@@ -26,14 +26,17 @@ PARTS = {  # with the names of their columns
     "paper_dates": [],
     "link_dates": [],
 }
-NUMBERING = ("author_numbers", "paper_numbers")  # in the dataset, of the nodes of a snapshot that stores all its parts
+NUMBERING = (
+    "author_numbers",
+    "paper_numbers",
+)  # in the dataset, of the nodes of a training graph that stores all its parts
 STAMPED = ("links", "words", "paper_dates", "link_dates")  # the dataset's fingerprint vouches for the others
 DATASET = "data/dataset.json"
 UPDATED = "updated"  # a folder beside `data`, with a dataset of its own that is newer than the models
 
 
-class CachedSnapshot:
-    """One snapshot's files. It opens only arrays that were made from it, and stamps those that it saves."""
+class CachedSplit:
+    """One training graph's files. It opens only arrays that were made from it, and stamps those that it saves."""
 
     def __init__(self, folder: Path, record: Mapping[str, Any]) -> None:
         """`folder` is the run's cache, and `record` what a snapshot.json holds."""
@@ -49,7 +52,7 @@ class CachedSnapshot:
 
     @classmethod
     def of_files(cls, folder: Path, own: Mapping[str, FilePath] | None = None, **details: Any) -> Self:
-        """The snapshot whose parts are the dataset's, but for those in `own`. With none, it is the whole dataset."""
+        """The split whose parts are the dataset's, but for those in `own`. With none, it is the whole dataset."""
         dataset = CachedDataset(folder / DATASET)
         files = {part: Path((own or {}).get(part, dataset.folder / f"{part}.npy")) for part in [*PARTS, *(own or {})]}
         stamps = {
@@ -61,26 +64,26 @@ class CachedSnapshot:
         return cls(folder, record | {"fingerprints": stamps})
 
     @classmethod
-    def store(cls, folder: Path, snapshot: "Snapshot", whole: "Graph", own: Mapping[str, FilePath]) -> Self:
+    def store(cls, folder: Path, split: "Split", whole: "Graph", own: Mapping[str, FilePath]) -> Self:
         """Write the parts in `own` to those paths. Every other part must be just as it is in the `whole` dataset."""
-        dataset, parts, originals = CachedDataset(folder / DATASET), _parts_of(snapshot.known), _parts_of(whole)
+        dataset, parts, originals = CachedDataset(folder / DATASET), _parts_of(split.known), _parts_of(whole)
         if unsaved := [part for part in PARTS if part not in own and parts[part] is not originals[part]]:
-            raise ValueError(f"a {snapshot.kind} snapshot has its own {unsaved[0]}, and would get the dataset's")
+            raise ValueError(f"a {split.kind} training graph has its own {unsaved[0]}, and would get the dataset's")
         same = np.arange(whole.n_authors - 1), np.arange(whole.n_papers - 1)
-        parts |= dict(zip(NUMBERING, snapshot.numbering or same, strict=True))
+        parts |= dict(zip(NUMBERING, split.numbering or same, strict=True))
         for part, path in own.items():
             dataset.save(path, parts[part]() if callable(parts[part]) else parts[part], PARTS.get(part, []))
-        details = {"name": snapshot.known.name, "kind": snapshot.kind, "warnings": list(snapshot.warnings)}
-        return cls.of_files(folder, own, **details, known_until=snapshot.period and snapshot.period.known_until)
+        details = {"name": split.known.name, "kind": split.kind, "warnings": list(split.warnings)}
+        return cls.of_files(folder, own, **details, known_until=split.period and split.period.known_until)
 
     @property
     def holds_out(self) -> str:
-        """What the snapshot lacks, in the words of the metrics: `links`, whole `works`, or the `future`."""
+        """What the training graph lacks, in the words of the metrics: `links`, whole `works`, or the `future`."""
         return {"work": "works", "time": "future"}.get(self.record["kind"], "links")
 
     @property
     def known_until(self) -> str | None:
-        """For a snapshot in time, the month of the latest thing that it knows. A year alone counts as its July."""
+        """For a split in time, the month of the latest thing that it knows. A year alone counts as its July."""
         years = self.record.get("known_until")
         return years and f"{int(years)}-{int(years % 1 * 12 + 1e-6) + 1:02d}"
 
@@ -132,29 +135,29 @@ class CachedSnapshot:
         return attributes
 
     def numbers(self, side: str) -> np.ndarray:
-        """The dataset's number of each of the snapshot's authors, or papers. A snapshot in time has fewer of both."""
+        """The dataset's number of each author, or each paper. A training graph of the past has fewer of both."""
         own = f"{side}_numbers"
         return self.part(own) if own in self.record["files"] else np.arange(self._dataset.summary[f"{side}s"])
 
     def stored(self, path: FilePath, **aligned_to: str) -> Stored:
-        """An array that was made from this snapshot."""
+        """An array that was made from this training graph."""
         return Stored(path, graph=self.fingerprint, **aligned_to)
 
     def save(self, path: FilePath, values: np.ndarray, columns: Sequence[str] = (), **aligned_to: str) -> str:
-        """Store an array as made from this snapshot, and return its fingerprint."""
+        """Store an array as made from this training graph, and return its fingerprint."""
         return self._dataset.save(path, values, columns, graph=self.fingerprint, **aligned_to)
 
     def pairs(self, path: FilePath) -> Stored:
-        """A list of pairs in the dataset's numbering, such as the test pairs, which any snapshot may describe."""
+        """A list of pairs in the dataset's numbering, such as the test pairs, which any training graph may describe."""
         return self._dataset.stored(path)
 
     def labelled_pairs(self, pairs: FilePath, labels: FilePath) -> tuple[np.ndarray, np.ndarray]:
-        """The snapshot's validation pairs, and their labels."""
+        """The training graph's validation pairs, and their labels."""
         listed = self.stored(pairs)
         return listed.values, self.stored(labels, pairs=listed.fingerprint).values
 
     def embeddings(self, paths: Iterable[FilePath]) -> dict[str, np.ndarray]:
-        """Embeddings that were fitted to this snapshot, by name."""
+        """Embeddings that were fitted to this training graph, by name."""
         return {Path(path).stem: self.stored(path).values for path in paths}
 
 
@@ -163,7 +166,7 @@ def _parts_of(graph: "Graph") -> dict[str, Any]:
     return dict(zip(PARTS, (*given, graph.load_words, graph.paper_dates, graph.link_dates), strict=True))
 
 
-def per_view(paths: Sequence[FilePath], views: int) -> list[Sequence[FilePath]]:
-    """Snakemake flattens a rule's files. Take them apart again, into one equal share for each view."""
-    size = len(paths) // views
-    return [paths[view * size : (view + 1) * size] for view in range(views)]
+def per_split(paths: Sequence[FilePath], splits: int) -> list[Sequence[FilePath]]:
+    """Snakemake flattens a rule's files. Take them apart again, into one equal share for each split."""
+    size = len(paths) // splits
+    return [paths[number * size : (number + 1) * size] for number in range(splits)]

@@ -1,4 +1,4 @@
-"""Write a snapshot under the user's ids, for a model that is trained elsewhere."""
+"""Write a training graph under the user's ids, for a model that is trained elsewhere."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,18 +8,18 @@ import pandas as pd
 
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
 from linkstack.data.pairs import PAIR_COLUMNS, distinct_pairs
-from linkstack.split.cache import PARTS, CachedSnapshot
+from linkstack.split.cache import PARTS, CachedSplit
 
 RELATIONS = [part for part, columns in PARTS.items() if columns]
 
 
-def export_snapshot(snapshot: CachedSnapshot, asked: Iterable[np.ndarray], folder: Path) -> None:
+def export_training_graph(split: CachedSplit, asked: Iterable[np.ndarray], folder: Path) -> None:
     """Write a table for each relation, and pairs.csv: the pairs that are `asked` about, sorted and with no labels."""
-    graph = snapshot.load()
+    graph = split.load()
     ids = dict.fromkeys(("author", "coauthor"), graph.author_ids) | dict.fromkeys(("paper", "cited"), graph.paper_ids)
     pairs = distinct_pairs(np.vstack([np.empty((0, 2), np.int32), *asked]))[0]
     pairs = pairs[(pairs < [len(graph.author_ids), len(graph.paper_ids)]).all(axis=1)]
-    tables = {part: (snapshot.part(part), PARTS[part]) for part in RELATIONS} | {"pairs": (pairs, list(PAIR_COLUMNS))}
+    tables = {part: (split.part(part), PARTS[part]) for part in RELATIONS} | {"pairs": (pairs, list(PAIR_COLUMNS))}
     for name, (rows, columns) in tables.items():
         table = pd.DataFrame({column: ids[column][nodes] for column, nodes in zip(columns, rows.T, strict=True)})
         write_for_spreadsheets(folder / f"{name}.csv", table)

@@ -1,4 +1,4 @@
-"""Split a dataset into a snapshot of what was known, and the links that are held out. Each kind of split is here."""
+"""Split a dataset into a training graph and held-out links. `draw_split` chooses among the kinds of split."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -29,16 +29,16 @@ LEAK_THROUGH_WORKS = (
     "The links are the references of works, but `split.unit` holds out single links. Each of those survives as a "
     "citation and as a co-author's link, so the held-out figures are far too high. Use `auto` or `work`."
 )
-# A mask makes this many of a side's nodes cold, within these shares. Few give rough figures, and many a thin graph.
+# A holdout makes this many of a side's nodes cold, within these shares. Few give rough figures, and many a thin graph.
 COLD_NODES, COLD_SHARES = 150, (0.06, 0.15)
-FEW_WORKS = 500  # a period with fewer teaches too little, so its snapshot holds out the next one too
+FEW_WORKS = 500  # a period with fewer teaches too little, so its training graph holds out the next one too
 NO_PAST = (
     "The dates leave no earlier period to learn from: too few links have one, of their own or from a work, or they are "
     "all in one year. So a random part is held out, and the figures are no backtest."
 )
 UNDATED_COAUTHORS = (
-    "No work in wrote.csv dates most pairs of co-authors. So each snapshot also knows those who met later, and the "
-    "backtest may be too high."
+    "No work in wrote.csv dates most pairs of co-authors. So each training graph also knows those who met later, "
+    "and the backtest may be too high."
 )
 
 
@@ -47,17 +47,19 @@ class SplitSettings(Section):
 
     unit: Literal["auto", "row", "pair", "work", "time"] = "auto"
     held_out: float = Field(default=0.1, gt=0, le=0.5)
-    masks: PositiveInt | Literal["auto"] = 1
+    masks: PositiveInt | Literal["auto"] = 1  # how many holdouts
     test_graph: Literal["split", "all"] = "split"
     negatives: Literal["auto"] | Negatives = "auto"
     cold: Literal["auto"] | Cold = "auto"
 
     @model_validator(mode="after")
-    def _masks_fit(self) -> Self:
-        if self.masks != "auto" and self.masks > _masks_that_fit(self.held_out):
-            raise ValueError(f"{self.masks} disjoint masks cannot each hold out {self.held_out} of the links")
+    def _holdouts_fit(self) -> Self:
+        if self.masks != "auto" and self.masks > _holdouts_that_fit(self.held_out):
+            raise ValueError(f"{self.masks} disjoint holdouts cannot each hold out {self.held_out} of the links")
         if self.unit == "time" and self.test_graph == "split":
-            raise ValueError("a snapshot in time lacks the later authors and papers, so set `test_graph: all`")
+            raise ValueError(
+                "a training graph of the past lacks the later authors and papers, so set `test_graph: all`"
+            )
         return self
 
     def design(self, like_the_test: Design) -> Design:
@@ -76,20 +78,20 @@ class SplitSettings(Section):
         return ("cold",) if self.unit in ("work", "time") else ()
 
     def count(self, costly: bool) -> int:
-        """How many masks there are. `auto` is 10, or 6 where each is `costly`, but no more than fit."""
-        return min(6 if costly else 10, _masks_that_fit(self.held_out)) if self.masks == "auto" else self.masks
+        """How many holdouts there are. `auto` is 10, or 6 where each is `costly`, but no more than fit."""
+        return min(6 if costly else 10, _holdouts_that_fit(self.held_out)) if self.masks == "auto" else self.masks
 
 
 class TimeSettings(Section):
     """The section `time` of the config."""
 
-    snapshots: int = Field(default=8, ge=2)
+    snapshots: int = Field(default=8, ge=2)  # how many training graphs of the past
     period: PositiveFloat | None = None  # in years. None: one, or less if the data spans few
     backtest_from: Date | None = None  # None: one period before the data ends
 
 
-class Mask(NamedTuple):
-    """Which part of the data to hold out. Masks that differ only in `number` hold out disjoint parts."""
+class Holdout(NamedTuple):
+    """Which part of the data to hold out. Holdouts that differ only in `number` hold out disjoint parts."""
 
     unit: str = "auto"
     share: float = 0.1
@@ -103,14 +105,14 @@ class Mask(NamedTuple):
 
     @property
     def name(self) -> str:
-        """It spells out each choice but the defaults, so that a file made for one mask never passes for another's."""
+        """It spells out each choice but the defaults, so that a file made for one holdout never passes for another."""
         keys = "unit", "share", "period", "backtest_from", "cold", "negatives", "data"
         changed = (value for key in keys if (value := getattr(self, key)) != self._field_defaults[key])
         choices = [re.sub(r"[^\w.]", "-", str(value)) for value in changed]
         return "_".join([f"seed{self.seed}", *choices, f"mask{self.number}"])
 
 
-class Snapshot(NamedTuple):
+class Split(NamedTuple):
     """What stage 1 may see, and what it is then asked to find."""
 
     known: Graph
@@ -122,20 +124,20 @@ class Snapshot(NamedTuple):
     period: Period | None = None
 
     def own(self, links: np.ndarray) -> np.ndarray:
-        """Links of the dataset in the snapshot's numbers, without those whose author or paper it does not know."""
+        """Links of the dataset in the training graph's numbers, without those of unknown authors or papers."""
         return self.numbering.own(links) if self.numbering else links
 
 
-def take_snapshot(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None = None) -> Snapshot:
-    """Hold one mask out of the whole graph. The unit `auto` is `work` if the links come from works, and else `row`."""
+def draw_split(whole: Graph, holdout: Holdout, vectors_without: VectorsWithout | None = None) -> Split:
+    """Take one holdout from the graph. The unit `auto` is `work` if the links come from works, and else `row`."""
     from_works = comes_from_works(whole)
-    kind = mask.unit if mask.unit != "auto" else "work" if from_works else "row"
-    snapshot = KINDS[kind](whole, mask, vectors_without)
-    known = without_twins(snapshot.known, whole, in_time=snapshot.kind == "time")
-    if not len(snapshot.held_out) and not (kind == "time" and mask.number):  # the later periods are enough
-        raise InputError(f"config key split: holding out {mask.share} of the {snapshot.kind}s holds out no link")
+    kind = holdout.unit if holdout.unit != "auto" else "work" if from_works else "row"
+    split = KINDS[kind](whole, holdout, vectors_without)
+    known = without_twins(split.known, whole, in_time=split.kind == "time")
+    if not len(split.held_out) and not (kind == "time" and holdout.number):  # the later periods are enough
+        raise InputError(f"config key split: holding out {holdout.share} of the {split.kind}s holds out no link")
     leaks = [LEAK_THROUGH_WORKS] if from_works and kind in ONLY_LINKS_DIFFER else []
-    return snapshot._replace(known=known.changed(name=mask.name), warnings=[*snapshot.warnings, *leaks])
+    return split._replace(known=known.changed(name=holdout.name), warnings=[*split.warnings, *leaks])
 
 
 def findable_links(graph: Graph, links: np.ndarray) -> np.ndarray:
@@ -144,69 +146,71 @@ def findable_links(graph: Graph, links: np.ndarray) -> np.ndarray:
     return links[~is_among(links, np.vstack([graph.link_rows, graph.wrote_rows]))]
 
 
-def _masks_that_fit(share: float) -> int:
+def _holdouts_that_fit(share: float) -> int:
     return int(1 / share + 1e-9)
 
 
-def _by_row(whole: Graph, mask: Mask, _: VectorsWithout | None) -> Snapshot:
+def _by_row(whole: Graph, holdout: Holdout, _: VectorsWithout | None) -> Split:
     """A weight's repeats and a link's reverse are no further events, so they are never split."""
     if whole.has_weights or has_reverses(whole):
-        return _by_pair(whole, mask, None)
-    return Snapshot(*_without_units(whole, np.arange(len(whole.link_rows)), mask), "row")
+        return _by_pair(whole, holdout, None)
+    return Split(*_without_units(whole, np.arange(len(whole.link_rows)), holdout), "row")
 
 
-def _by_pair(whole: Graph, mask: Mask, _: VectorsWithout | None) -> Snapshot:
+def _by_pair(whole: Graph, holdout: Holdout, _: VectorsWithout | None) -> Split:
     links = undirected_links(whole) if has_reverses(whole) else whole.link_rows
-    return Snapshot(*_without_units(whole, distinct_pairs(links)[1], mask), "pair")
+    return Split(*_without_units(whole, distinct_pairs(links)[1], holdout), "pair")
 
 
-def _by_work(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -> Snapshot:
-    works = choose_works(whole, mask.share, mask.seed, mask.number)
-    return Snapshot(*without_works(whole, works, vectors_without), "work", works=works)
+def _by_work(whole: Graph, holdout: Holdout, vectors_without: VectorsWithout | None) -> Split:
+    works = choose_works(whole, holdout.share, holdout.seed, holdout.number)
+    return Split(*without_works(whole, works, vectors_without), "work", works=works)
 
 
-def _by_time(whole: Graph, mask: Mask, vectors_without: VectorsWithout | None) -> Snapshot:
-    """Mask 0 holds out the last period, mask 1 the one before, and so on. Past the first date, masks are random."""
+def _by_time(whole: Graph, holdout: Holdout, vectors_without: VectorsWithout | None) -> Split:
+    """Holdout 0 is the last period, holdout 1 the one before, and so on. Past the first date, they are random."""
     from linkstack.common.read.dates import start_of  # pandas is slow to import
 
-    last_from = start_of(mask.backtest_from, "config key time.backtest_from") if mask.backtest_from else None
-    periods = periods_of(whole, mask.period, last_from, mask.number + 1)
-    random = mask._replace(unit="auto", number=mask.number % _masks_that_fit(mask.share))
+    last_from = start_of(holdout.backtest_from, "config key time.backtest_from") if holdout.backtest_from else None
+    periods = periods_of(whole, holdout.period, last_from, holdout.number + 1)
+    random = holdout._replace(unit="auto", number=holdout.number % _holdouts_that_fit(holdout.share))
     while periods:
         known, numbering = as_of(whole, periods[-1].known_until, vectors_without)
         if len(known.link_rows) >= FEWEST_LINKS:
             break
         periods.pop()  # the works go back further than the links do
     else:
-        return take_snapshot(whole, random, vectors_without)._replace(warnings=[NO_PAST])
+        return draw_split(whole, random, vectors_without)._replace(warnings=[NO_PAST])
     links, works = links_within(whole, periods[-1])
     if len(periods) > 2 and 0 < len(works) < FEW_WORKS:  # the last period stays out, for the backtest
         links, works = links_within(whole, periods[-1]._replace(end=periods[-2].end))
-    if len(periods) > mask.number and len(findable_links(known, held_out := numbering.own(links))):
+    if len(periods) > holdout.number and len(findable_links(known, held_out := numbering.own(links))):
         doubts = [UNDATED_COAUTHORS] if has_undated_coauthors(whole) else []
-        return Snapshot(known, held_out, "time", doubts, works, numbering, periods[-1])
-    snapshot = (_by_work if comes_from_works(known) else _by_row)(known, random, None)
-    return snapshot._replace(warnings=[NO_PAST], works=numbering.papers[snapshot.works], numbering=numbering)
+        return Split(known, held_out, "time", doubts, works, numbering, periods[-1])
+    split = (_by_work if comes_from_works(known) else _by_row)(known, random, None)
+    return split._replace(warnings=[NO_PAST], works=numbering.papers[split.works], numbering=numbering)
 
 
-def _without_units(whole: Graph, units: np.ndarray, mask: Mask) -> tuple[Graph, np.ndarray]:
+def _without_units(whole: Graph, units: np.ndarray, holdout: Holdout) -> tuple[Graph, np.ndarray]:
     count = int(units.max()) + 1
-    # For mask 0, the same draw as the published `DataFrame.sample(frac=0.9, random_state=seed)`.
-    shuffled = np.random.RandomState(mask.seed).permutation(count)
-    first, last = (max(round((1 - masks * mask.share) * count), 0) for masks in (mask.number + 1, mask.number))
+    # For holdout 0, the same draw as the published `DataFrame.sample(frac=0.9, random_state=seed)`.
+    shuffled = np.random.RandomState(holdout.seed).permutation(count)
+    first, last = (
+        max(round((1 - holdouts * holdout.share) * count), 0) for holdouts in (holdout.number + 1, holdout.number)
+    )
     held_out = np.isin(units, shuffled[first:last])
-    for side in COLD_SIDES[mask.cold]:
-        nodes = named_rng(mask.seed, "cold", side).permutation(np.unique(whole.link_rows[:, side]))
+    for side in COLD_SIDES[holdout.cold]:
+        nodes = named_rng(holdout.seed, "cold", side).permutation(np.unique(whole.link_rows[:, side]))
         size = max(round(np.clip(COLD_NODES / len(nodes), *COLD_SHARES) * len(nodes)), 1)
-        held_out |= np.isin(whole.link_rows[:, side], np.roll(nodes, -mask.number * size)[:size])
+        held_out |= np.isin(whole.link_rows[:, side], np.roll(nodes, -holdout.number * size)[:size])
     dates = whole.link_dates[~held_out] if len(whole.link_dates) else whole.link_dates
     return whole.changed(link_rows=whole.link_rows[~held_out], link_dates=dates), whole.link_rows[held_out]
 
 
-KINDS: dict[str, Callable[[Graph, Mask, VectorsWithout | None], Snapshot]] = {
+KINDS: dict[str, Callable[[Graph, Holdout, VectorsWithout | None], Split]] = {
     "row": _by_row,
     "pair": _by_pair,
     "work": _by_work,
     "time": _by_time,
 }
-ONLY_LINKS_DIFFER = ("row", "pair")  # so these snapshots share the dataset's nodes, vectors and words
+ONLY_LINKS_DIFFER = ("row", "pair")  # so these training graphs share the dataset's nodes, vectors and words

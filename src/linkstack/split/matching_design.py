@@ -1,7 +1,7 @@
 """Choose the design whose holdouts are most like a list of unlabelled pairs.
 
 The list is taken for a mixture of held-out links and of one kind of non-link. Each kind is tried, on a histogram of the
-two ends' degrees and of how close they are. All pairs are described from one snapshot, so that like meets like.
+two ends' degrees and of how close they are. All pairs are described from one training graph, so that like meets like.
 """
 
 from typing import NamedTuple, get_args
@@ -14,11 +14,11 @@ from linkstack.common.seeds import named_rng
 from linkstack.data.pairs import is_among
 from linkstack.graph import Graph
 from linkstack.split.design import Design, Negatives
-from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Mask, take_snapshot
+from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout, draw_split
 from linkstack.split.validation_pairs import non_links_like, unseen_nodes, validation_pairs
 
 SAMPLE, FEWEST_ROWS = 20_000, 50
-BANDS = 5, 5, 8  # of the author's degree, of the paper's, and of their closeness
+BANDS = 5, 5, 8  # of the author's degree, of the paper's, and of their similarity
 DIM, ROUNDS = 32, 3
 MARGIN, MARGIN_PER_ROW = 8, 0.004  # in nats: by how much another kind must fit better than uniform non-links
 MOSTLY_LINKS = 0.85  # a fit that needs more links than this more likely takes hard non-links for links
@@ -31,22 +31,22 @@ class _Fit(NamedTuple):
     share: float  # of links
 
 
-def choose_design(whole: Graph, rows: np.ndarray, mask: Mask) -> Design:
+def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
     """The design for these rows of a test list. With none, the graph alone says whether some nodes are new."""
-    snapshot, rng = take_snapshot(whole, mask), named_rng("design")
-    is_random = snapshot.kind in ONLY_LINKS_DIFFER
+    split, rng = draw_split(whole, holdout), named_rng("design")
+    is_random = split.kind in ONLY_LINKS_DIFFER
     cold = [is_random and _has_new_nodes(whole, side) for side in (0, 1)]
     rows = rows[np.sort(rng.permutation(len(rows))[:SAMPLE])]
-    is_known, graph = is_among(rows, whole.link_rows), snapshot.known
-    pairs, labels = validation_pairs(snapshot, whole.link_rows, mask)
+    is_known, graph = is_among(rows, whole.link_rows), split.known
+    pairs, labels = validation_pairs(split, whole.link_rows, holdout)
     is_repeat = is_among(held_out := pairs[labels == 1], graph.link_rows)
-    unseen = snapshot.own(rows[~is_known])
+    unseen = split.own(rows[~is_known])
     if len(unseen) < FEWEST_ROWS:
         is_asked = whole.cold_ends(rows).any(axis=0) | (not len(rows))
         return Design().with_cold(np.flatnonzero(np.logical_and(cold, is_asked)))
     links = np.resize(rng.permutation(held_out if is_repeat.all() else held_out[~is_repeat]), (SAMPLE, 2))
     non_links = {
-        kind: non_links_like(links, snapshot, whole.link_rows, mask._replace(negatives=kind), rng)
+        kind: non_links_like(links, split, whole.link_rows, holdout._replace(negatives=kind), rng)
         for kind in get_args(Negatives)
     }
     negatives, share = _likeliest(graph, unseen, links, non_links)
@@ -54,7 +54,7 @@ def choose_design(whole: Graph, rows: np.ndarray, mask: Mask) -> Design:
         surplus = _cold_surplus(graph, side, unseen, [(links, share), (non_links[negatives], 1 - share)])
         cold[side] = surplus > 1 or (cold[side] and (surplus < -1 or negatives != "uniform"))
     repeats = share * len(unseen) * is_repeat.sum() / max((~is_repeat).sum(), 1)
-    whole_pairs = snapshot.kind == "row" and repeats >= FEWEST_ROWS and is_known.sum() < KNOWN_SHARE * repeats
+    whole_pairs = split.kind == "row" and repeats >= FEWEST_ROWS and is_known.sum() < KNOWN_SHARE * repeats
     return Design(negatives, whole_pairs=bool(whole_pairs)).with_cold(np.flatnonzero(cold))
 
 
@@ -80,11 +80,15 @@ def _likeliest(
     """The kind of non-link, and the share of links that goes with it."""
     authors, papers = _directions(graph)
 
-    def traits(pairs: np.ndarray) -> np.ndarray:
-        closeness = np.einsum("ij,ij->i", authors[pairs[:, 0]], papers[pairs[:, 1]])
-        return np.column_stack([degrees(graph.history)[pairs[:, 0]], degrees(graph.readers)[pairs[:, 1]], closeness])
+    def pair_features(pairs: np.ndarray) -> np.ndarray:
+        similarity = np.einsum("ij,ij->i", authors[pairs[:, 0]], papers[pairs[:, 1]])
+        return np.column_stack([degrees(graph.history)[pairs[:, 0]], degrees(graph.readers)[pairs[:, 1]], similarity])
 
-    asked, linked, others = traits(rows), traits(links), {kind: traits(pairs) for kind, pairs in non_links.items()}
+    asked, linked, others = (
+        pair_features(rows),
+        pair_features(links),
+        {kind: pair_features(pairs) for kind, pairs in non_links.items()},
+    )
     # Where most rows are cold, the other end's degree is all that there is to go by.
     is_warm = asked[:, :2] > 0
     side = int(is_warm.sum(axis=0).argmax())

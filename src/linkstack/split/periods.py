@@ -1,4 +1,4 @@
-"""Snapshots of the past: the collection as it stood at a date, and what was cited in the period after."""
+"""Training graphs of the past: the collection as it stood at a date, and what was cited in the period after."""
 
 from collections.abc import Callable
 from functools import cache
@@ -19,20 +19,20 @@ SAME_DAY = 1e-4
 
 
 class Period(NamedTuple):
-    """A stretch of time. A snapshot knows what is dated up to `known_until`, and holds out the rest up to `end`."""
+    """A stretch of time. What is dated up to `known_until` is known, and the rest up to `end` is held out."""
 
     known_until: float
     end: float
 
 
 class Numbering(NamedTuple):
-    """The dataset's number of each author and each paper that a snapshot knows, in order."""
+    """The dataset's number of each author and each paper that a training graph knows, in order."""
 
     authors: np.ndarray
     papers: np.ndarray
 
     def own(self, rows: np.ndarray, sides: tuple[str, str] = ("authors", "papers")) -> np.ndarray:
-        """Edges in the snapshot's own numbers, without those that have an end which it does not know."""
+        """Edges in the training graph's own numbers, without those that have an end which it does not know."""
         return self.renumbered(rows, sides)[0]
 
     def renumbered(self, rows: np.ndarray, sides: tuple[str, str]) -> tuple[np.ndarray, np.ndarray]:
@@ -136,7 +136,7 @@ def has_undated_coauthors(whole: Graph) -> bool:
 
 
 def _is_later(whole: Graph, date: float) -> np.ndarray:
-    """A mask of the papers after `date`. Whatever its date says, a work is no older than the links it makes."""
+    """A holdout of the papers after `date`. Whatever its date says, a work is no older than the links it makes."""
     is_later, is_late = whole.dates > date, whole.link_dates > date
     if is_late.any() and comes_from_works(whole):
         late = whole.link_rows[is_late]

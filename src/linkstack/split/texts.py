@@ -1,4 +1,4 @@
-"""A snapshot's own TF-IDF vectors, whose words and weights come only from the papers that it knows."""
+"""A training graph's own TF-IDF vectors, whose words and weights come only from the papers that it knows."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A snapshot's validation pairs: its held-out links, mixed with as many non-links of the kind that its mask names."""
+"""A split's validation pairs: its held-out links, mixed with as many non-links of the kind that its holdout names."""
 
 import logging
 
@@ -9,43 +9,43 @@ from linkstack.common.matrices import degrees
 from linkstack.data.pairs import DRAWING_ROUNDS, NO_NON_LINKS, distinct_pairs, draw_non_links, membership
 from linkstack.graph import Graph
 from linkstack.split.design import COLD_SIDES, Negatives
-from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Mask, Snapshot
 from linkstack.split.hard_negatives import near_papers
+from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout, Split
 
 log = logging.getLogger(__name__)
 MOST_UNSEEN = 4  # times the known nodes. With more, few non-links would be left among those
 WALKS = 20  # that are tried for a near non-link, before a popular one takes its place
 
 
-def validation_pairs(snapshot: Snapshot, all_links: np.ndarray, mask: Mask) -> tuple[np.ndarray, np.ndarray]:
+def validation_pairs(split: Split, all_links: np.ndarray, holdout: Holdout) -> tuple[np.ndarray, np.ndarray]:
     """The shuffled pairs, and their labels. A non-link is none of `all_links`."""
-    held_out = distinct_pairs(snapshot.held_out)[0] if snapshot.kind == "pair" else snapshot.held_out
-    positives = _among(held_out, *_nodes_asked_about(snapshot))
-    rng = np.random.default_rng([mask.seed, mask.number] if mask.number else mask.seed)
-    pairs = np.vstack([positives, non_links_like(positives, snapshot, all_links, mask, rng)]).astype(np.int32)
+    held_out = distinct_pairs(split.held_out)[0] if split.kind == "pair" else split.held_out
+    positives = _among(held_out, *_nodes_asked_about(split))
+    rng = np.random.default_rng([holdout.seed, holdout.number] if holdout.number else holdout.seed)
+    pairs = np.vstack([positives, non_links_like(positives, split, all_links, holdout, rng)]).astype(np.int32)
     order = rng.permutation(len(pairs))
     return pairs[order], (order < len(positives)).astype(np.int8)
 
 
 def non_links_like(
-    positives: np.ndarray, snapshot: Snapshot, all_links: np.ndarray, mask: Mask, rng: np.random.Generator
+    positives: np.ndarray, split: Split, all_links: np.ndarray, holdout: Holdout, rng: np.random.Generator
 ) -> np.ndarray:
-    """About one non-link for each of `positives`. If the mask makes nodes cold, it is cold where that link is."""
-    graph, links, nodes = snapshot.known, snapshot.own(all_links), list(_nodes_asked_about(snapshot))
-    sides = COLD_SIDES[mask.cold] if snapshot.kind in ONLY_LINKS_DIFFER else ()
-    if mask.negatives == "uniform" and not sides:
+    """About one non-link for each of `positives`. If the holdout makes nodes cold, it is cold where that link is."""
+    graph, links, nodes = split.known, split.own(all_links), list(_nodes_asked_about(split))
+    sides = COLD_SIDES[holdout.cold] if split.kind in ONLY_LINKS_DIFFER else ()
+    if holdout.negatives == "uniform" and not sides:
         return draw_non_links(links, nodes[0], nodes[1], len(positives), rng)
     linked = _among(distinct_pairs(links)[0], *nodes)
     for side in sides:  # a node that has no link at all may be new, so its pairs are not known to be non-links
         nodes[side] = np.unique(linked[:, side])
-    if mask.negatives in ("popular", "near"):
+    if holdout.negatives in ("popular", "near"):
         nodes[1] = linked[:, 1]
     is_cold = [graph.is_cold(side) & (side in sides) for side in (0, 1)]
     strata, found = is_cold[0][positives[:, 0]] + 2 * is_cold[1][positives[:, 1]], []
     for stratum in np.unique(strata):
         alike = positives[strata == stratum]
         pools = [nodes[side][is_cold[side][nodes[side]] == is_cold[side][alike[0, side]]] for side in (0, 1)]
-        found.append(_redrawn(graph, alike, pools, links, mask.negatives, rng))
+        found.append(_redrawn(graph, alike, pools, links, holdout.negatives, rng))
     if not sum(map(len, found)):
         raise InputError(NO_NON_LINKS)
     return np.vstack(found)
@@ -78,7 +78,7 @@ def _redrawn(
 def with_unseen(links: np.ndarray, is_described: np.ndarray) -> np.ndarray:
     """The nodes of one side to draw non-links from, given each one's number of links and whether more is known.
 
-    A node that only links can name is in the dataset because it has one, so if the snapshot shows none, it was held
+    A node that only links can name is in the dataset because it has one, so if the graph shows none, it was held
     out. A test list also names nodes that have no link anywhere. So the blank nodes are repeated until they stand for
     as many as the links seem to miss.
     """
@@ -95,14 +95,14 @@ def unseen_nodes(links: np.ndarray) -> int:
     return int(once * (once - 1) / (2 * (twice + 1)) + uneven)
 
 
-def _nodes_asked_about(snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
-    graph = snapshot.known
+def _nodes_asked_about(split: Split) -> tuple[np.ndarray, np.ndarray]:
+    graph = split.known
     authors_links, papers_links = degrees(graph.history)[:-1], degrees(graph.readers)[:-1]
     described_authors, described_papers = (is_described[:-1] for is_described in graph.is_described)
-    if snapshot.kind not in ONLY_LINKS_DIFFER:
+    if split.kind not in ONLY_LINKS_DIFFER:
         # A paper that only a held-out work names would give its link away by having no edges, so it is left out.
         authors, papers = graph.named_authors, np.flatnonzero(described_papers | (papers_links > 0))
-        if len(_among(snapshot.held_out, authors, papers)):
+        if len(_among(split.held_out, authors, papers)):
             return authors, papers
         log.warning("warning: no held-out link joins an author and a paper that other works name, so F1 means little")
     return with_unseen(authors_links, described_authors), with_unseen(papers_links, described_papers)

@@ -1,4 +1,4 @@
-"""Snapshots in which some works are not yet written."""
+"""Training graphs in which some works are not yet written."""
 
 from collections.abc import Callable
 from functools import cache
@@ -20,7 +20,7 @@ def comes_from_works(graph: Graph) -> bool:
 
 
 def choose_works(graph: Graph, share: float, seed: int, number: int) -> np.ndarray:
-    """One mask's share of the works: the papers that have both an author and a reference."""
+    """One holdout's share of the works: the papers that have both an author and a reference."""
     works = named_rng(seed, "works").permutation(np.flatnonzero(degrees(graph.cites) * graph.wrote.sum(axis=0)))
     if not len(works):
         raise InputError("config key split.unit: `work` needs papers with authors in wrote.csv, and with references")

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from linkstack.common.errors import InputError
-from linkstack.common.settings import Section
 from linkstack.common.progress import progress
+from linkstack.common.settings import Section
 
 
 class FoldSettings(Section):

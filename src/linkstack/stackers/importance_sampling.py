@@ -13,20 +13,22 @@ EasyShare = Annotated[float, Field(gt=0, le=1)]
 HARD = 0.1  # a row is always kept if the pilot's probability misses its label by this much
 
 
-class Thinned(NamedTuple):
+class Sample(NamedTuple):
     """The rows that are kept, in order, and how many rows each stands for."""
 
     rows: np.ndarray
     weights: np.ndarray
 
 
-def thin(table: np.ndarray, columns: list[int], labels: np.ndarray, easy_share: float, seed: int) -> Thinned:
+def importance_sample(
+    table: np.ndarray, columns: list[int], labels: np.ndarray, easy_share: float, seed: int
+) -> Sample:
     """Keep each row with a chance, of at least `easy_share`, that grows with the error of a linear model of `columns`.
 
     Its weight is one over that chance, so a weighted sum of losses is unbiased. A small table is kept whole.
     """
     if easy_share == 1 or len(table) < 2 * SAMPLE_ROWS:
-        return Thinned(np.arange(len(table)), np.ones(len(table), np.float32))
+        return Sample(np.arange(len(table)), np.ones(len(table), np.float32))
     rng = named_rng(seed, "thinning")
     drawn = np.sort(rng.choice(len(table), SAMPLE_ROWS, replace=False))
     pilot = Linear.fit(table[drawn].take(columns, axis=1), labels[drawn])
@@ -34,4 +36,4 @@ def thin(table: np.ndarray, columns: list[int], labels: np.ndarray, easy_share: 
     errors = np.abs(labels - np.concatenate(list(map(pilot.predict, chunks))))
     chances = np.clip(errors / HARD, easy_share, 1)
     rows = np.flatnonzero(rng.random(len(table)) < chances)
-    return Thinned(rows, (1 / chances[rows]).astype(np.float32))
+    return Sample(rows, (1 / chances[rows]).astype(np.float32))

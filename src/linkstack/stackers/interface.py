@@ -9,9 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from linkstack.common.errors import InputError
 from linkstack.common.components.component import Component, build
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.errors import InputError
 
 Record = dict[str, Any]
 Predict = Callable[[np.ndarray], np.ndarray]

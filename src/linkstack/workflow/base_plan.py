@@ -14,7 +14,7 @@ from linkstack.common.settings import DEFAULT_DATA, AnySection, RunSettings, ove
 COMPANIONS = ("online", "proteins", "traffic", "air")  # their targets, and their sections of the config
 
 
-class Plan(ABC, Generic[AnySection]):
+class BasePlan(ABC, Generic[AnySection]):
     """One workflow's settings, input files and output folders, and what it says before and after a run.
 
     The data folder may be meant for another workflow, so only `check` minds what it lacks.

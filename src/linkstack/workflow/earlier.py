@@ -9,13 +9,13 @@ from pathlib import Path
 
 from linkstack.common.errors import InputError
 from linkstack.common.store.files import checksum, load_record, save_record
-from linkstack.workflow.plan import PapersPlan
+from linkstack.workflow.plan import Plan
 
 
 class EarlierResults:
     """Made before a run's first job, it sets the preset's results aside. `settle` then keeps those that changed."""
 
-    def __init__(self, plan: PapersPlan) -> None:
+    def __init__(self, plan: Plan) -> None:
         self._plan, self._results = plan, Path(plan.results)
         self._ledger, self._made_from = Path(plan.work, "logs/results.json"), dict[str, list[str]]()
         if not (results := self._present()):
@@ -67,12 +67,12 @@ class EarlierResults:
 
     def _present(self) -> dict[Path, list[Path]]:
         """The preset's results, each with the records and sidecars of what it is made from."""
-        plan, stacker = self._plan, self._plan.lineup.stacker
+        plan, stacker = self._plan, self._plan.pipeline.stacker
         data, test = f"{plan.cache}/data/dataset.json", f"{plan.cache}/test_rows.json"
         model = [data, f"{plan.work}/scorer.json", *(f"{plan.work}/stackers/{name}.json" for name in stacker.members)]
         scores, probabilities = [*model, test, f"{plan.results}_scores.json"], f"{plan.work}/probabilities.json"
         validation = [data, f"{plan.work}/stackers/{stacker.name}_oof.json"]
-        ensemble = f"{plan.work}/embeddings/{plan.test_view}/lightgcn_ensemble.json"
+        ensemble = f"{plan.work}/embeddings/{plan.test_split}/lightgcn_ensemble.json"
         made_from = {
             r"scores\.(npy|json)": [*model, test],
             r"threshold\.(csv|json)": [*scores, *validation],

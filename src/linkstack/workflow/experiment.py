@@ -3,14 +3,14 @@
 from collections.abc import Collection
 
 from linkstack.common.errors import InputError
-from linkstack.evaluation.compare.settings import STACK, USUAL_MODELS
 from linkstack.embeddings.elsewhere import ImportedScores
 from linkstack.embeddings.interface import Embedding
-from linkstack.workflow.registry import BASELINES, Registry
+from linkstack.evaluation.compare.settings import STACK, USUAL_MODELS
 from linkstack.recommend.retrieve.candidates import Retriever
+from linkstack.workflow.registry import BASELINES, Registry
 
 
-class Contest:
+class Experiment:
     """The models of a comparison, by their names in its table."""
 
     def __init__(self, registry: Registry, missing_inputs: Collection[str], large: bool) -> None:
@@ -59,7 +59,7 @@ class Contest:
         return sorted(variant.model_extra or ()) if variant else []
 
     def trials(self, name: str) -> int:
-        """The model's budget. It has none if nothing is left to search, or if it needs a file for each snapshot."""
+        """The model's budget. It has none if nothing is left to search, or if it needs a file for each split."""
         has_files = any(model.files("all") for model in self.fitted_for(name).values())
         return (
             self.settings.trials if set(self.models[name].search_space) - set(self.fixed(name)) and not has_files else 0

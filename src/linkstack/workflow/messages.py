@@ -167,7 +167,7 @@ def _holdout_lines(metrics: Mapping[str, Any]) -> list[str]:
     if not design.covers(like_the_test):
         lines.append(
             f"The test rows have {like_the_test.in_words()}. The holdouts do not, because of the section `split`, so "
-            "that figure says little. With its `negatives` and `cold` at auto, and several masks, the model "
+            "that figure says little. With its `negatives` and `cold` at auto, and `masks` above 1, the model "
             "learns from such pairs."
         )
     elif design._replace(whole_pairs=False) != Design():

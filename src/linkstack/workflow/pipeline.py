@@ -3,18 +3,18 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from linkstack.common.errors import InputError
 from linkstack.common.components.component import Component
+from linkstack.common.errors import InputError
 from linkstack.embeddings.elsewhere import ImportedScores
 from linkstack.embeddings.interface import Embedding
 from linkstack.features.describe import BlockJob, embeddings_of
 from linkstack.features.interface import Block, QueryBlock
 from linkstack.graph.ranks import Among
-from linkstack.workflow.registry import Registry
+from linkstack.recommend.rerank.two_stage import TwoStageConfig
 from linkstack.recommend.retrieve.candidates import QueryRetriever, Retriever
 from linkstack.recommend.settings import Method
-from linkstack.recommend.rerank.two_stage import Recipe
 from linkstack.stackers.interface import Stacker
+from linkstack.workflow.registry import Registry
 
 
 class Step(NamedTuple):
@@ -25,26 +25,26 @@ class Step(NamedTuple):
     only: str = ""  # how the names of its columns start, if it does not take them all
 
 
-class Lister(NamedTuple):
+class ListPipeline(NamedTuple):
     """The components behind one kind of list."""
 
     method: Method
-    recipe: Recipe
-    runs: dict[str, Embedding]  # those whose arrays the recipe's blocks get
+    config: TwoStageConfig
+    runs: dict[str, Embedding]  # those whose arrays the config's blocks get
     stacker: Stacker
 
     @property
     def components(self) -> list[Component]:
         """All of them."""
-        return [*self.recipe.components, *self.runs.values(), self.stacker]
+        return [*self.config.components, *self.runs.values(), self.stacker]
 
     def to_record(self) -> dict[str, Any]:
-        """The recipe, and the runs that are quick enough to fit again on a changed graph, as plain values."""
+        """The config, and the runs that are quick enough to fit again on a changed graph, as plain values."""
         quick = {name: run.reference() for name, run in self.runs.items() if not (run.trained or run.ensemble)}
-        return {"recipe": self.recipe.to_record(), "runs": quick}
+        return {"recipe": self.config.to_record(), "runs": quick}
 
 
-class Lineup:
+class Pipeline:
     """The blocks, embedding runs, stackers and retrievers of a run. The user's own join those that the preset lists."""
 
     def __init__(self, registry: Registry, missing_inputs: Collection[str], dated: bool) -> None:
@@ -67,10 +67,10 @@ class Lineup:
             self._single(name, "skipped_by")
             self._listed(skipped, [], f"skipped_by.{name}")
 
-        by_authors = self._lister(settings.recommend.method(dated), "recommend", registry.own)
+        by_authors = self._list_pipeline(settings.recommend.method(dated), "recommend", registry.own)
         able = [component for component in registry.own if isinstance(component, QueryBlock | QueryRetriever)]
-        by_papers = self._lister(settings.suggest, "suggest", able)
-        self.listers = {"authors": by_authors, "readers": by_papers, "drafts": by_papers}
+        by_papers = self._list_pipeline(settings.suggest, "suggest", able)
+        self.list_pipelines = {"authors": by_authors, "readers": by_papers, "drafts": by_papers}
 
     @property
     def is_blend(self) -> bool:
@@ -125,18 +125,21 @@ class Lineup:
     @property
     def behind_lists(self) -> list[Component]:
         """The same for the lists of every kind."""
-        return [component for lister in self.listers.values() for component in lister.components]
+        return [component for list_pipeline in self.list_pipelines.values() for component in list_pipeline.components]
 
     @property
     def in_use(self) -> list[Component]:
         """Every component behind the run's scores and reading lists."""
-        lister = self.listers["authors"]
-        blocks = [job.block for job in [*self.blocks.values(), *lister.recipe.blocks.values()]]
+        list_pipeline = self.list_pipelines["authors"]
+        blocks = [job.block for job in [*self.blocks.values(), *list_pipeline.config.blocks.values()]]
         models = [
-            self.models[name] for name in [*(name for block in blocks for name in block.reads), *lister.recipe.arrays]
+            self.models[name]
+            for name in [*(name for block in blocks for name in block.reads), *list_pipeline.config.arrays]
         ]
         return list(
-            dict.fromkeys([*blocks, *models, *lister.recipe.retrievers, *self.members, self.stacker, lister.stacker])
+            dict.fromkeys(
+                [*blocks, *models, *list_pipeline.config.retrievers, *self.members, self.stacker, list_pipeline.stacker]
+            )
         )
 
     @property
@@ -158,7 +161,7 @@ class Lineup:
     def ablation(self) -> list[Step]:
         """The degrees alone, if a block has them, and then one more family of blocks at each step."""
         family = {name: job.block.family or job.block.name for name, job in self.blocks.items()}
-        # A step that has any costly block also gets the screen's scores, so the cheap blocks must come first.
+        # A step that has any costly block also gets the prefilter's scores, so the cheap blocks must come first.
         of_cheap = {family[name] for name in self.cheap_blocks}
         family |= {name: f"more {own}" for name, own in family.items() if own in of_cheap and self.is_costly(name)}
         families = list(dict.fromkeys(family[name] for name in sorted(family, key=self.is_costly)))
@@ -188,7 +191,7 @@ class Lineup:
     def _readable_by(self, stacker: Stacker) -> list[str]:
         return sorted(name for name, job in self.blocks.items() if stacker.reads_sets or not job.block.sets)
 
-    def _lister(self, method: Method, section: str, own: Sequence[Component]) -> Lister:
+    def _list_pipeline(self, method: Method, section: str, own: Sequence[Component]) -> ListPipeline:
         stacker = self._single(method.stacker, f"{section}.stacker")
         unexpected = {
             one.name for kind in (Block, Retriever) for one in self._registry.all(kind) if not self._is_expected(one)
@@ -217,8 +220,8 @@ class Lineup:
         retrievers = [one for one in retrievers if all(map(self._has_needs, self._read_by(one)))]
         arrays = {model.name: model.main for one in retrievers for model in self._read_by(one)}
         jobs = dict(sorted(self._jobs(listed, [stacker], "reference").items()))
-        recipe = Recipe(retrievers, method.candidates, jobs, arrays, weights={})
-        return Lister(method, recipe, self.runs_behind(recipe.embeddings), stacker)
+        config = TwoStageConfig(retrievers, method.candidates, jobs, arrays, weights={})
+        return ListPipeline(method, config, self.runs_behind(config.embeddings), stacker)
 
     def _single(self, name: str, key: str) -> Stacker:
         stacker = self._registry.get(Stacker, name, f"config key {key}")

@@ -1,7 +1,7 @@
-"""The main job's plan: its input files, its snapshots, its components and where its outputs go."""
+"""The main job's plan: its input files, its training graphs, its components and where its outputs go."""
 
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -10,13 +10,17 @@ from linkstack.common.errors import InputError
 from linkstack.common.settings import DEFAULT_DATA, overlay
 from linkstack.common.store.files import checksum
 from linkstack.common.store.transactions import steady
-from linkstack.workflow.base_plan import Plan, require_readable
 from linkstack.data.conventions import conventional_settings, may_join_one_kind
 from linkstack.data.files import ATTRIBUTE_ROLES, TEST_ROLES, Files
-from linkstack.workflow.experiment import Contest
+from linkstack.scoring.estimate import HALF, submission_path
+from linkstack.scoring.measures import for_any_scores
+from linkstack.split.cache import NUMBERING, PARTS
+from linkstack.split.design import Design
+from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout
+from linkstack.workflow.base_plan import BasePlan, require_readable
+from linkstack.workflow.experiment import Experiment
 from linkstack.workflow.folder_settings import settings_beside
 from linkstack.workflow.headers import items_have_text, links_have_weights, tables_with_dates
-from linkstack.workflow.pipeline import Lineup
 from linkstack.workflow.messages import (
     NEW_PAPERS,
     ablation_lines,
@@ -27,26 +31,22 @@ from linkstack.workflow.messages import (
     stage1_lines,
     submission_lines,
 )
+from linkstack.workflow.pipeline import Pipeline
 from linkstack.workflow.registry import OPTIONAL_INPUTS, RARE_INPUTS, Registry
 from linkstack.workflow.settings import Settings
 from linkstack.workflow.survey import surveyed_design
 from linkstack.workflow.unread import unread_files
-from linkstack.scoring.estimate import HALF, submission_path
-from linkstack.scoring.measures import for_any_scores
-from linkstack.split.cache import NUMBERING, PARTS
-from linkstack.split.design import Design
-from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Mask
 
 VECTOR_FILES = ("feature.pkl", "feature.npy")
 OWN_TABLES = ("validation", "sample", *ATTRIBUTE_ROLES)
 PUBLISHED_SEED = 202
-READER_SNAPSHOTS = 2
-FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a mask costs little, and the stacker is short of rows
+READER_SPLITS = 2
+FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a holdout costs little, and the stacker is short of rows
 MANY_LINKS_BYTES = 6 * 10**6  # with more, a dense matrix of all authors or papers is seldom affordable
 SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew, so there are few
 
 
-class PapersPlan(Plan[Settings]):
+class Plan(BasePlan[Settings]):
     """A user's modules and preset are looked for in `config_folders`.
 
     Given `survey`, the plan fits the holdouts to the test rows. It calls `survey` just before it reads any data.
@@ -92,7 +92,7 @@ class PapersPlan(Plan[Settings]):
         links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= roles)
         self.learns_in_time = links_have_dates and self.settings.split.unit in ("auto", "time")
         absent = [role for role in OPTIONAL_INPUTS if role not in roles]
-        self.lineup, self._absent = Lineup(self.registry, absent, self.learns_in_time), absent
+        self.pipeline, self._absent = Pipeline(self.registry, absent, self.learns_in_time), absent
         # Few data sets have these, so their absence is news only if a component of the user's needs them.
         wanted = {need for component in self.registry.own for need in component.needs}
         self.missing_inputs = [role for role in absent if role not in RARE_INPUTS or role in wanted]
@@ -136,7 +136,7 @@ class PapersPlan(Plan[Settings]):
                 "config key split.unit: `time` needs a column `date` or `year` in the links, or in the papers together "
                 "with wrote.csv and the citations"
             )
-        if all(job.block.sets for job in self.lineup.blocks.values()):
+        if all(job.block.sets for job in self.pipeline.blocks.values()):
             raise InputError("config key blocks: none of them can be computed from these inputs")
 
     def require(self, role: str) -> None:
@@ -153,10 +153,13 @@ class PapersPlan(Plan[Settings]):
         named = [settings.drafts, *(value for section in sections for _, value in section)]
         return [*super().files_read, *(Path(name).expanduser() for name in named if isinstance(name, str | Path))]
 
-    def unread(self, companions: Sequence[Plan] = ()) -> list[str]:
+    def unread(self, companions: Iterable[BasePlan] = ()) -> list[str]:
         """A sentence for each kind of file in the data folder that this workflow passes over."""
+        folder = Path(self.run.data).expanduser()
+        if not unread_files(folder, self.files_read, {}):  # so the companions are planned only where it matters
+            return []
         targets = {path: plan.target for plan in companions for path in plan.files_read}
-        return unread_files(Path(self.run.data).expanduser(), self.files_read, targets)
+        return unread_files(folder, self.files_read, targets)
 
     def drafts_file(self) -> Path:
         """The file that the target `suggest` reads."""
@@ -171,19 +174,19 @@ class PapersPlan(Plan[Settings]):
             checksum(path) for role, paths in self.inputs.items() if role not in TEST_ROLES for path in paths
         )
 
-    def contest(self) -> Contest:
+    def experiment(self) -> Experiment:
         """The models that the target `compare` measures."""
         if self.settings.compare.cuts and not self.learns_in_time:
             raise InputError("config key compare.cuts: the links have no dates to cut at. Use `seeds`.")
         own_cut = self.settings.compare.splits.get(self.run.seed, {}).get("time")
         if own_cut and own_cut["backtest_from"] != self.settings.time.backtest_from:
             raise InputError(f"config key seed: {self.run.seed} also stands for one of compare.cuts. Use another.")
-        return Contest(self.registry, self._absent, large=self._links_bytes > MANY_LINKS_BYTES)
+        return Experiment(self.registry, self._absent, large=self._links_bytes > MANY_LINKS_BYTES)
 
-    def compared_masks(self, view: str) -> list[Mask]:
-        """What each split of the comparison holds out in this view."""
-        mask, splits = self.mask(view), self.settings.compare.splits
-        return [mask._replace(seed=seed, **changes.get("time", {})) for seed, changes in splits.items()]
+    def compared_holdouts(self, split: str) -> list[Holdout]:
+        """What each split of the comparison holds out in this split."""
+        holdout, splits = self.holdout(split), self.settings.compare.splits
+        return [holdout._replace(seed=seed, **changes.get("time", {})) for seed, changes in splits.items()]
 
     @property
     def home(self) -> str:
@@ -191,7 +194,7 @@ class PapersPlan(Plan[Settings]):
 
     @property
     def cache(self) -> str:
-        """The folder of the dataset and the snapshots, which presets share."""
+        """The folder of the dataset and the training graphs, which presets share."""
         return f"{self.home}/seed{self.run.seed}"
 
     @property
@@ -232,11 +235,11 @@ class PapersPlan(Plan[Settings]):
         return list(dict.fromkeys(f"{self.results}_lightgcn_r{share:.6f}.csv" for share in self.shares or [HALF]))
 
     @cached_property
-    def masks(self) -> list[str]:
-        """The views that hold links out: mask0, mask1 and so on."""
-        split = self.settings.split
-        costly = self._user_serves_each or split.unit == "time" or self._links_bytes > FEW_LINKS_BYTES
-        return [f"mask{number}" for number in range(split.count(costly))]
+    def holdouts(self) -> list[str]:
+        """The splits that hold links out: mask0, mask1 and so on."""
+        settings = self.settings.split
+        costly = self._user_serves_each or settings.unit == "time" or self._links_bytes > FEW_LINKS_BYTES
+        return [f"mask{number}" for number in range(settings.count(costly))]
 
     @property
     def has_check(self) -> bool:
@@ -246,41 +249,43 @@ class PapersPlan(Plan[Settings]):
 
     @property
     def rescores_test(self) -> bool:
-        """Whether test rows are also scored on a mask's snapshot, which cold nodes leave far thinner than theirs."""
-        has_other_judge = self.has_check or self.lineup.steady_blocks
+        """Whether test rows are also scored on a training graph, which cold holdouts leave far thinner than theirs."""
+        has_other_judge = self.has_check or self.pipeline.steady_blocks
         return self.design_in_use.cold != "none" and not (has_other_judge or self._user_serves_each)
 
     @property
     def design_in_use(self) -> Design:
-        """That of the masks. A single one has no cold nodes."""
-        return self.design if len(self.masks) > 1 else self.design._replace(cold="none")
+        """That of the holdouts. A single one has no cold nodes."""
+        return self.design if len(self.holdouts) > 1 else self.design._replace(cold="none")
 
     @property
     def _user_serves_each(self) -> bool:
-        """Whether the user makes vectors or scores for each snapshot."""
-        trains_each = any(run.files("all") != run.files("mask0") for run in self.lineup.runs.values())
+        """Whether the user makes vectors or scores for each training graph."""
+        trains_each = any(run.files("all") != run.files("mask0") for run in self.pipeline.runs.values())
         return trains_each or any(model.scores for model in self.settings.elsewhere.values())
 
-    def list_views(self, task: str) -> list[str]:
-        """The views from which a kind of list is learned: past0, past1 and so on, the latest first, or the masks."""
+    def list_splits(self, task: str) -> list[str]:
+        """The splits from which a kind of list is learned: past0, past1 and so on, or else the holdouts."""
         in_time = [f"past{number}" for number in range(self.settings.time.snapshots)]
-        masks = self.masks[: self.settings.split.count(costly=True)]
-        return (in_time if self.learns_in_time else masks)[: READER_SNAPSHOTS if task == "readers" else None]
+        holdouts = self.holdouts[: self.settings.split.count(costly=True)]
+        return (in_time if self.learns_in_time else holdouts)[: READER_SPLITS if task == "readers" else None]
 
-    def mask(self, view: str) -> Mask:
-        """What a view holds out. It does not depend on how many there are, so presets share theirs.
+    def holdout(self, split: str) -> Holdout:
+        """What a split holds out. It does not depend on how many there are, so presets share theirs.
 
-        The first mask has no cold nodes, so its snapshot is the published one in every preset.
+        The first holdout has no cold nodes, so its training graph is the published one in every preset.
         """
-        split, time = self.settings.split, self.settings.time
-        number, design = (1, self.like_the_test) if view == "check" else (int(view[4:]), self.design)
-        unit = "pair" if design.whole_pairs else split.unit
-        mask = Mask(unit, split.held_out, self.run.seed, number, cold=design.cold if number else "none")
-        mask = Mask("time", *mask[1:4]) if view.startswith("past") else mask._replace(negatives=design.negatives)
-        dates: dict[str, Any] = (
-            {"period": time.period, "backtest_from": time.backtest_from} if mask.unit == "time" else {}
+        settings, time = self.settings.split, self.settings.time
+        number, design = (1, self.like_the_test) if split == "check" else (int(split[4:]), self.design)
+        unit = "pair" if design.whole_pairs else settings.unit
+        holdout = Holdout(unit, settings.held_out, self.run.seed, number, cold=design.cold if number else "none")
+        holdout = (
+            Holdout("time", *holdout[1:4]) if split.startswith("past") else holdout._replace(negatives=design.negatives)
         )
-        return mask._replace(**dates, data=self._data_mark)
+        dates: dict[str, Any] = (
+            {"period": time.period, "backtest_from": time.backtest_from} if holdout.unit == "time" else {}
+        )
+        return holdout._replace(**dates, data=self._data_mark)
 
     @property
     def shards(self) -> int:
@@ -290,29 +295,29 @@ class PapersPlan(Plan[Settings]):
         return self.settings.recommend.shards or (1 if few else min(2 * -(-size // (2 * SHARD_BYTES)), MOST_SHARDS))
 
     @property
-    def test_view(self) -> str:
-        """The view that describes the test pairs: `all`, or as published the first mask."""
-        return "all" if self.settings.split.test_graph == "all" else self.masks[0]
+    def test_split(self) -> str:
+        """The split that describes the test pairs: `all`, or as published the first holdout."""
+        return "all" if self.settings.split.test_graph == "all" else self.holdouts[0]
 
     @property
-    def views(self) -> list[str]:
-        """The views from which `submission` describes pairs."""
-        return list(dict.fromkeys([*self.masks, self.test_view, *["check"] * self.has_check]))
+    def splits(self) -> list[str]:
+        """The splits from which `submission` describes pairs."""
+        return list(dict.fromkeys([*self.holdouts, self.test_split, *["check"] * self.has_check]))
 
     @property
-    def exported_views(self) -> list[str]:
-        """Those on which a model from elsewhere may be asked for, by pairs or by lists. Two may be one snapshot."""
+    def exported_splits(self) -> list[str]:
+        """Those on which a model from elsewhere may be asked for. Two may have the same training graph."""
         named: dict[str, str] = {}
-        for view in [*self.masks, self.test_view, "all", *self.list_views("authors")]:
-            named.setdefault(self.snapshot_name(view), view)
+        for split in [*self.holdouts, self.test_split, "all", *self.list_splits("authors")]:
+            named.setdefault(self.exported_name(split), split)
         return list(named.values())
 
-    def snapshot_name(self, view: str) -> str:
-        """What users call the snapshot of a view, in files that they make for it."""
-        return view if view == "all" else self.mask(view).name
+    def exported_name(self, split: str) -> str:
+        """What users call a split's training graph, in files that they make for it."""
+        return split if split == "all" else self.holdout(split).name
 
     def own_parts(self, unit: str) -> list[str]:
-        """The parts that a snapshot of this unit stores for itself. It shares the others with the dataset."""
+        """The parts that a training graph of this unit stores for itself. It shares the others with the dataset."""
         has_works = self.inputs["wrote"] and self.inputs["citations"]
         only_links = unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works)
         return ["links", "link_dates", "coauthors", "citations", "wrote"] if only_links else [*PARTS, *NUMBERING]
@@ -324,7 +329,7 @@ class PapersPlan(Plan[Settings]):
 
     @cached_property
     def _data_mark(self) -> str:
-        """Other links or works give other masks, so a model that was trained elsewhere must not pass for current."""
+        """Other links or works give other holdouts, so a model that was trained elsewhere must not pass for current."""
         paths = [] if self.is_demo else (path for role in ("train", "wrote", "citations") for path in self.inputs[role])
         marks = [int(checksum(path), 16) for path in paths if os.access(path, os.R_OK) and path.is_file()]
         marks += [1] * links_have_weights(self.inputs, self.settings.files)  # which decide what is held out together
@@ -332,16 +337,18 @@ class PapersPlan(Plan[Settings]):
 
     def settings_in_use(self) -> dict[str, Any]:
         """The settings behind the scores and the authors' lists, with every default filled in, for the report."""
-        used = {component.name for component in self.lineup.in_use}
+        used = {component.name for component in self.pipeline.in_use}
         keys = (set(Settings.model_fields) | used) - {"data", "files", "ratios", "drafts", "suggest", "compare"}
         settings = self.settings.model_dump(mode="json", include=keys)
-        return settings | {"recommend": settings["recommend"] | self.lineup.listers["authors"].method.plain()}
+        return settings | {"recommend": settings["recommend"] | self.pipeline.list_pipelines["authors"].method.plain()}
 
     def scoring_settings(self) -> dict[str, Any]:
         """Those behind the scores alone, for the metrics."""
         keys = {"preset", "seed", "metric", "files", "split", "text", "elsewhere", "components", "blocks", "ranks"}
         keys |= {"cascade", "known_first", "folds", "stacker", "skipped_by"}
-        settings = self.settings.model_dump(mode="json", include=keys | {one.name for one in self.lineup.behind_scores})
+        settings = self.settings.model_dump(
+            mode="json", include=keys | {one.name for one in self.pipeline.behind_scores}
+        )
         return settings | {"files": {role: file for role, file in settings["files"].items() if self.inputs[role]}}
 
     def is_among(self, rules: Collection[str]) -> bool:
@@ -351,17 +358,17 @@ class PapersPlan(Plan[Settings]):
         lines, folder = [], self.run.data
         if self.is_demo:
             lines.append(f"{folder}/ holds no input files, so this run uses a small generated demo graph.")
-        if self.missing_inputs and (not self.is_demo or self.lineup.blocks_left_out):
-            left_out = ", ".join(self.lineup.blocks_left_out) or "none"
+        if self.missing_inputs and (not self.is_demo or self.pipeline.blocks_left_out):
+            left_out = ", ".join(self.pipeline.blocks_left_out) or "none"
             lines.append(
                 f"{self.folder} has no file of {' or '.join(self.missing_inputs)}. Blocks left out: {left_out}."
             )
-        return lines + [f"warning: {line}" for line in self.lineup.warnings]
+        return lines + [f"warning: {line}" for line in self.pipeline.warnings]
 
     def summary(self, rules: Collection[str]) -> list[str]:
         lines = []
         if "snapshots" in rules:
-            lines += ["", self.result_line("Snapshots to train on", "_snapshots")]
+            lines += ["", self.result_line("Training graphs", "_snapshots")]
         if "ablation" in rules:
             lines += [
                 "",

@@ -8,20 +8,20 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, create_model
 
+from linkstack.common.components.component import BUILT_IN, NAME, Component, find
+from linkstack.common.components.search import EarlyStop, Range
 from linkstack.common.errors import InputError
 from linkstack.common.settings import overlay, validate
-from linkstack.common.components.component import BUILT_IN, NAME, Component, find
-from linkstack.workflow.base_plan import COMPANIONS
-from linkstack.common.components.search import EarlyStop, Range
 from linkstack.embeddings.elsewhere import ElsewhereSettings, ImportedScores, ImportedVectors
 from linkstack.embeddings.interface import Embedding
 from linkstack.features.embedding_profile import EmbeddingProfile
 from linkstack.features.interface import Block
 from linkstack.features.listed_score import ListedScore
-from linkstack.workflow.presets import DEFAULT_PRESET, read_preset
-from linkstack.workflow.settings import OwnComponents, Settings
 from linkstack.recommend.retrieve.candidates import Retriever
 from linkstack.stackers.interface import Stacker
+from linkstack.workflow.base_plan import COMPANIONS
+from linkstack.workflow.presets import DEFAULT_PRESET, read_preset
+from linkstack.workflow.settings import OwnComponents, Settings
 
 KINDS: tuple[type[Component], ...] = (Block, Embedding, Retriever, Stacker)
 OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates", "attributes", "cold")

@@ -5,18 +5,18 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
-from linkstack.common.settings import OneOrMore, RunSettings, Section, TextSettings
 from linkstack.common.components.component import NAME
-from linkstack.evaluation.compare.settings import CompareSettings
+from linkstack.common.settings import OneOrMore, RunSettings, Section, TextSettings
 from linkstack.data.files import Files
 from linkstack.embeddings.elsewhere import ElsewhereSettings
+from linkstack.evaluation.compare.settings import CompareSettings
 from linkstack.graph.ranks import Among
-from linkstack.workflow.presets import DEFAULT_PRESET
 from linkstack.recommend.settings import Names, RecommendSettings, SuggestSettings
 from linkstack.scoring.cascade import CascadeSettings
 from linkstack.scoring.measures import Metric
 from linkstack.split.holdouts import SplitSettings, TimeSettings
 from linkstack.stackers.folds import FoldSettings
+from linkstack.workflow.presets import DEFAULT_PRESET
 
 NamedRatio = Literal["auto", "best", "threshold"]
 

@@ -8,14 +8,14 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from linkstack.common.components.sources import source_hash
 from linkstack.common.errors import InputError
 from linkstack.common.store.files import checksum, load_record, save_record
-from linkstack.common.components.sources import source_hash
 from linkstack.data.files import ATTRIBUTE_ROLES
+from linkstack.split.design import COLD_SIDES, Design
+from linkstack.split.holdouts import Holdout
 from linkstack.workflow.headers import links_have_strange_columns
 from linkstack.workflow.settings import Settings
-from linkstack.split.design import COLD_SIDES, Design
-from linkstack.split.holdouts import Mask
 
 UNSURVEYED = ("test_links", "sample", "authors")
 
@@ -68,5 +68,5 @@ def _design_for(files: Mapping[str, Path], settings: Settings) -> Design:
         for role in ("validation", "test")
         if role in files
     ]
-    designs = [choose_design(graph, rows, Mask()) for rows in lists or [np.empty((0, 2), np.int32)]]
+    designs = [choose_design(graph, rows, Holdout()) for rows in lists or [np.empty((0, 2), np.int32)]]
     return designs[0].with_cold({side for design in designs for side in COLD_SIDES[design.cold]})

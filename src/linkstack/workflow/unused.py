@@ -4,25 +4,25 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from linkstack.common.settings import Section
-from linkstack.workflow.plan import PapersPlan
+from linkstack.workflow.plan import Plan
 
 SCORE_TARGETS, LIST_TARGETS = {"submission", "ablation", "stage1"}, {"recommend", "suggest", "rerankers"}
 BOTH = {"report", "model"}
 
 
-def unused_settings(plan: PapersPlan, targets: Collection[str]) -> list[str]:
+def unused_settings(plan: Plan, targets: Collection[str]) -> list[str]:
     """A warning, or none. Other targets than these, such as `compare` or a file, may read any section."""
-    targets, lineup = set(targets or ["submission"]), plan.lineup
+    targets, pipeline = set(targets or ["submission"]), plan.pipeline
     if not targets <= SCORE_TARGETS | LIST_TARGETS | BOTH:
         return []
     used = [
-        *(lineup.behind_scores if targets - LIST_TARGETS else ()),
-        *(lineup.behind_lists if targets - SCORE_TARGETS else ()),
+        *(pipeline.behind_scores if targets - LIST_TARGETS else ()),
+        *(pipeline.behind_lists if targets - SCORE_TARGETS else ()),
     ]
     idle = {one.name for one in plan.registry.components} - {one.name for one in used}
     idle |= {"text"} if not plan.embeds_text else set()
     idle |= {"time"} if not plan.learns_in_time else set()
-    idle |= {"cascade"} if not lineup.cheap_blocks and plan.settings.cascade.blocks else set()
+    idle |= {"cascade"} if not pipeline.cheap_blocks and plan.settings.cascade.blocks else set()
     keys = [
         f"{name}.{key}"
         for name, given in plan.given.items()

@@ -7,7 +7,7 @@ from collection_files import AUTHOR, BASE, RECORDS, command, write_project, writ
 
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
-    """A project whose collection `earth` has one saved question, which writes list.csv."""
+    """A project whose collection `earth` has one saved query, which writes list.csv."""
     folder = tmp_path_factory.mktemp("trained")
     write_project(folder)
     command(folder, "import", "base.jsonl", "earth")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from collection_files import AUTHOR, RECORDS, as_library, table, verdicts_of, write_records
+from collection_files import AUTHOR, RECORDS, as_library, marks_by_paper, table, write_records
 from linkstack import api
 
 
@@ -26,11 +26,11 @@ def test_a_rank_counts_in_the_list_that_was_shown(earth, run):
     run("update", "earth", "later.jsonl")
     assert table("filed.csv")["paper"][0] != seen[0]
     run("mark", "earth", "me", "yes", "--rank", "1", "20")
-    assert verdicts_of(run, "me") == {seen[0]: "yes", seen[19]: "yes"}
+    assert marks_by_paper(run, "me") == {seen[0]: "yes", seen[19]: "yes"}
     assert "an update has put another paper there" in run("mark", "earth", "filed", "yes", "--rank", "1", fails=True)
     run("suggest", "earth", "--saved", "filed")
     run("mark", "earth", "filed", "yes", "--rank", "1")
-    assert verdicts_of(run, "filed") == {table("filed.csv")["paper"][0]: "yes"}
+    assert marks_by_paper(run, "filed") == {table("filed.csv")["paper"][0]: "yes"}
 
 
 @pytest.mark.parametrize("first_id", ["Min Chen (1)", "Min Chen"], ids=["today's", "as format 3 wrote it"])
@@ -56,10 +56,10 @@ def test_a_choice_that_is_cut_short_says_so(earth, run):
     assert "20 authors fit 'Li Wang'. These 15 have most works. For another, give" in said and said.count("\n") == 15
 
 
-def test_the_same_papers_in_another_order_are_the_same_question_and_no_option_is_dropped(earth, run):
+def test_the_same_papers_in_another_order_are_the_same_query_and_no_option_is_dropped(earth, run):
     run("suggest", "earth", "--like", "w1", "w7", "--save", "q")
     run("suggest", "earth", "--like", "10.1000/w7", "w1", "w7", "--save", "q")
-    assert "another question" in run("suggest", "earth", "--like", "w1", "--save", "q", fails=True)
+    assert "another query" in run("suggest", "earth", "--like", "w1", "--save", "q", fails=True)
     said = run("suggest", "earth", "--library", "base.jsonl", "--library", "later.jsonl", fails=True)
     assert "--library can be given only once" in said
     assert ", with more like “Study 7 of" in run("suggest", "earth", "--author", AUTHOR, "--like", "w7")
@@ -68,19 +68,19 @@ def test_the_same_papers_in_another_order_are_the_same_question_and_no_option_is
 def test_a_retracted_paper_of_the_users_is_named_and_gives_no_reason(earth, run):
     mine, name = RECORDS[193], "“Study 193 of"
     Path("my.bib").write_text(as_library([mine, RECORDS[40]]))
-    questions = {
+    queries = {
         "in my.bib": ["--library", "my.bib"],
         "which you like": ["--like", "w193", "w40"],
         "which you wrote": ["--author", "Oz, Ida"],
     }
     add(run, mine | {"authors": ["Oz, Ida"]}, RECORDS[40] | {"authors": ["Oz, Ida"]}, *RECORDS[200:])
-    for question in questions.values():
-        assert listed(run, *question)[1]["reason"].str.contains(name).any()
+    for query in queries.values():
+        assert listed(run, *query)[1]["reason"].str.contains(name).any()
     run("suggest", "earth", "--like", "w40", "--save", "q")
     run("mark", "earth", "q", "yes", "w193")
     assert f"q: nothing new\nRETRACTED: {name}" in add(run, {"paper": "w193", "retracted": True})
-    for where, question in {**questions, "like.": ["--saved", "q"]}.items():
-        said, rows = listed(run, *question)
+    for where, query in {**queries, "like.": ["--saved", "q"]}.items():
+        said, rows = listed(run, *query)
         assert re.search(f"RETRACTED: {name}.*{where}", said) and not rows["reason"].str.contains(name).any()
     assert "only retracted papers" in run("suggest", "earth", "--like", "w193", fails=True)
     collection = api.open_collection(earth)

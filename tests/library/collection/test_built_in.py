@@ -61,7 +61,7 @@ print(*map(len, [*lists, earth.suggest("topic1word9", authors=["A. 1-5"])]), *{{
     assert [run.stdout + run.stderr for run in runs] == ["20 20 20 20 sklearn\n", "20 20 20 20\n"]
 
 
-def test_each_kind_of_question_gets_its_topic_and_nothing_that_it_has(earth):
+def test_each_kind_of_query_gets_its_topic_and_nothing_that_it_has(earth):
     last = RECORDS[-1]
     cited = {paper for record in RECORDS if "A. 5-6" in record["authors"] for paper in record["references"]}
     for found, had in (
@@ -149,7 +149,7 @@ def test_marks_are_remembered_steer_the_list_and_are_exported(folder):
         (["mark", "earth", "other", "yes", "w1"], "It has 'my review'"),
         (["mark", "earth", "my review", "yes", "w1", "10.1000/none"], "no id or DOI"),
         (["mark", "earth", "my review", "--out", "marks.csv"], "Add --replace"),
-        (["suggest", "earth", "--like", "w8", "--save", "my review"], "another question is called"),
+        (["suggest", "earth", "--like", "w8", "--save", "my review"], "another query is called"),
         (["suggest", "earth", "--like", "w8", "--saved", "my review"], "as it was saved"),
     ):
         assert message in command(folder, *arguments, fails=True)
@@ -182,8 +182,8 @@ def test_training_changes_only_the_kinds_of_list_whose_backtest_it_wins(folder):
         return dict(zip(["Authors", "Libraries", "Drafts"], found, strict=True))
 
     before, output = lists(), command(folder, "train", "earth")
-    verdicts = {line.partition(":")[0]: "tuned ones serve" in line for line in output.splitlines() if "recall" in line}
-    assert has_trained(output) and any(verdicts.values()) and "jobs" not in output
-    assert {kind: not found.equals(before[kind]) for kind, found in lists().items()} == verdicts
+    values = {line.partition(":")[0]: "tuned ones serve" in line for line in output.splitlines() if "recall" in line}
+    assert has_trained(output) and any(values.values()) and "jobs" not in output
+    assert {kind: not found.equals(before[kind]) for kind, found in lists().items()} == values
     assert json.loads((folder / "earth/.linkstack/models/tuned.json").read_text())["format"] == FORMAT
     assert "trained already" in command(folder, "train", "earth")

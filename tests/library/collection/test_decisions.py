@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from collection_files import RECORDS, decisions_of, table, topic, verdicts_of, write_records
+from collection_files import RECORDS, exported_table, marks_by_paper, table, topic, write_records
 
 YESES, NOES, UNSEEN = RECORDS[61:73:6], RECORDS[64:136:6], RECORDS[62:74:6]  # of the topics 1, 4 and 2
 EXPECTED = {each["paper"]: "yes" for each in YESES} | {each["paper"]: "no" for each in NOES}
@@ -69,7 +69,7 @@ FILES = {
 
 
 @pytest.fixture(autouse=True)
-def _question(earth, run):
+def _query(earth, run):
     run("suggest", "earth", "--like", "w1", "--save", "q")
 
 
@@ -86,9 +86,9 @@ def test_each_tools_file_gives_its_yeses_to_like_and_its_decisions_to_mark(run):
         said, found = listed(run, "--like", name)
         assert found == expected and "and 1 more\n" in said, name
         assert "Passed over 2 records with no decision" in run("mark", "earth", "q", name), name
-        assert verdicts_of(run, "q") == EXPECTED, name
+        assert marks_by_paper(run, "q") == EXPECTED, name
         run("mark", "earth", "q", "clear", name)
-        assert verdicts_of(run, "q") == {}
+        assert marks_by_paper(run, "q") == {}
 
 
 def test_a_library_is_the_yeses_unlike_is_the_noes_and_exclude_is_all(run):
@@ -102,31 +102,31 @@ def test_a_library_is_the_yeses_unlike_is_the_noes_and_exclude_is_all(run):
 
 
 @pytest.mark.parametrize("id", ["{}", "https://openalex.org/W{}00"])
-def test_a_verdict_beside_our_own_export_turns_no_decision_round(run, id):
+def test_a_mark_beside_our_own_export_turns_no_decision_round(run, id):
     records = [each | {"paper": id.format(each["paper"][1:]), "references": []} for each in RECORDS[:20]]
     write_records(Path("own.jsonl"), records)
     run("import", "own.jsonl", "earth", "--replace")
     marks = dict(zip((each["paper"] for each in records), ["yes", "no", "read"], strict=False))
-    for paper, verdict in marks.items():
-        run("mark", "earth", "q", verdict, paper)
-    exported = decisions_of(run, "q")
-    exported.assign(decision=exported["decision"].str.title()).to_csv("a.csv", index=False)
+    for paper, value in marks.items():
+        run("mark", "earth", "q", value, paper)
+    exported = exported_table(run, "q")
+    exported.assign(mark=exported["decision"].str.title()).to_csv("a.csv", index=False)
     assert "Passed over 2 other decisions" in run("mark", "earth", "q", "yes", "a.csv")
-    assert verdicts_of(run, "q") == marks
+    assert marks_by_paper(run, "q") == marks
     run("mark", "earth", "q", "clear", "a.csv")
     run("mark", "earth", "q", "a.csv")
-    assert verdicts_of(run, "q") == marks
+    assert marks_by_paper(run, "q") == marks
 
 
 def test_either_column_of_our_export_can_be_corrected(run):
     run("mark", "earth", "q", "yes", "w1", "w2", "w3", "w4")
-    rows = decisions_of(run, "q")
+    rows = exported_table(run, "q")
     rows.loc[0, "decision"], rows.loc[1, "included"], rows.loc[2, "decision"] = "No", "0", ""
     rows.to_csv("a.csv", index=False)
     assert listed(run, "--like", "a.csv")[0].count("Papers like “Study 4 of topic4word") == 1
     assert "Took 1 yes from the 4 records of a.csv" in listed(run, "--like", "a.csv")[0]
     run("mark", "earth", "q", "a.csv")
-    assert verdicts_of(run, "q") == {"w1": "no", "w2": "no", "w3": "yes", "w4": "yes"}
+    assert marks_by_paper(run, "q") == {"w1": "no", "w2": "no", "w3": "yes", "w4": "yes"}
 
 
 def test_a_library_keeps_the_entries_that_no_screening_has_seen_and_columns_about_works_decide_nothing(run):
@@ -151,7 +151,7 @@ def test_what_is_disputed_or_unknown_is_named_and_not_marked(run):
     said = run("mark", "earth", "q", "a.csv")
     assert "2 papers with decisions that disagree: a.csv, line 2; a.csv, line 3 and a.csv, line 4." in said
     assert "1 record that earth lacks: 10.1000/none (a.csv, line 6)" in said and ", which was yes" in said
-    assert verdicts_of(run, "q") == {"w3": "no"}
+    assert marks_by_paper(run, "q") == {"w3": "no"}
 
 
 @pytest.mark.parametrize(
@@ -175,14 +175,14 @@ def test_what_is_disputed_or_unknown_is_named_and_not_marked(run):
 def test_a_file_that_does_not_say_yes_is_never_taken_to(run, text, arguments, message):
     Path("a.csv").write_text(text)
     assert message in run(*arguments, "a.csv", fails=True)
-    assert verdicts_of(run, "q") == {}
+    assert marks_by_paper(run, "q") == {}
 
 
 def test_a_row_number_that_is_also_a_papers_id_does_not_count_against_the_doi_or_the_title(run):
     rows = [("w7", RECORDS[13]["title"], ""), ("w13", "", RECORDS[19]["doi"])]
-    pd.DataFrame(rows, columns=["id", "title", "doi"]).assign(decision="yes").to_csv("a.csv", index=False)
+    pd.DataFrame(rows, columns=["id", "title", "doi"]).assign(mark="yes").to_csv("a.csv", index=False)
     run("mark", "earth", "q", "a.csv")
-    assert verdicts_of(run, "q") == {"w13": "yes", "w19": "yes"}
+    assert marks_by_paper(run, "q") == {"w13": "yes", "w19": "yes"}
 
 
 ROUND_TRIP = """
@@ -202,13 +202,13 @@ def test_asreview_reads_our_export_and_we_read_what_it_makes_of_it(run):
     """ASReview needs older libraries than ours, so it has a Python of its own."""
     if not (python := os.environ.get("LINKSTACK_ASREVIEW")) and not os.environ.get("LINKSTACK_ALL_TESTS"):
         pytest.skip("LINKSTACK_ASREVIEW names no Python that has ASReview")
-    for paper, verdict in {"w1": "yes", "w2": "no", "w3": "read"}.items():
-        run("mark", "earth", "q", verdict, paper)
-    decisions_of(run, "q")
+    for paper, value in {"w1": "yes", "w2": "no", "w3": "read"}.items():
+        run("mark", "earth", "q", value, paper)
+    exported_table(run, "q")
     read = json.loads(subprocess.run([python, "-c", ROUND_TRIP], stdout=subprocess.PIPE, check=True).stdout)
     given = zip(RECORDS[1:4], (1, 0, None), strict=True)
     assert read == [[each["doi"], label, each["title"], each["abstract"]] for each, label in given]
     for name in ("back.csv", "back.xlsx", "back.ris"):
         run("mark", "earth", "q", "clear", "w1", "w2", "w3")
         run("mark", "earth", "q", name)
-        assert verdicts_of(run, "q") == {"w1": "no", "w2": "no", "w3": "yes"}
+        assert marks_by_paper(run, "q") == {"w1": "no", "w2": "no", "w3": "yes"}

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from collection_files import RECORDS, table, write_project, write_records
-from linkstack.library.tables import TABLES
 from linkstack.cli.importing import import_works
 from linkstack.cli.updating import update
 from linkstack.common.errors import InputError
+from linkstack.library.tables import TABLES
 
 EARTH = Path("earth")
 WORDING = "Berg L., The sea floor of the northern fjords, Seas, 3, pp. 4-9, (1999)"

@@ -1,4 +1,4 @@
-"""Marks, questions and edits stay on their papers and people, or are named as lost."""
+"""Marks, queries and edits stay on their papers and people, or are named as lost."""
 
 import json
 import re
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from collection_files import RECORDS, decisions_of, sql, table, verdicts_of, write_records
+from collection_files import RECORDS, exported_table, marks_by_paper, sql, table, write_records
 from linkstack import api
 
 BY_WOS, BY_SCOPUS = (
@@ -51,10 +51,10 @@ def test_marks_and_likes_stay_on_their_papers_when_the_records_own_ids_are_excha
     run("mark", "earth", "q", "no", "w10")
     records[7], records[10] = one | {"paper": "w10"}, other | {"paper": "w7"}
     assert "no longer has" not in given(run, command[0], records, *command[1:])
-    assert verdicts_of(run, "q", by="title") == {one["title"]: "yes", other["title"]: "no"}
-    assert verdicts_of(run, "q") == {"w10": "yes", "w7": "no"}
+    assert marks_by_paper(run, "q", by="title") == {one["title"]: "yes", other["title"]: "no"}
+    assert marks_by_paper(run, "q") == {"w10": "yes", "w7": "no"}
     assert re.search(
-        "like “Study of melt ponds, part 7”.*unlike “Study of melt ponds, part 10”", run("questions", "earth")
+        "like “Study of melt ponds, part 7”.*unlike “Study of melt ponds, part 10”", run("queries", "earth")
     )
 
 
@@ -69,13 +69,13 @@ def test_a_mark_follows_a_reference_that_another_source_words_otherwise_and_its_
     said = given(run, "update", [by_scopus])
     assert "no longer has the papers of 1 mark." in said and f"yes: Gone, A (2001), THESIS U OSLO {gone}" in said
     heir = paper_cited_as(wording)
-    assert heir != roy and verdicts_of(run, "q") == {heir: "yes", "": "yes"}
+    assert heir != roy and marks_by_paper(run, "q") == {heir: "yes", "": "yes"}
     run("mark", "earth", "q", "no", roy)
-    assert verdicts_of(run, "q")[heir] == "no"
+    assert marks_by_paper(run, "q")[heir] == "no"
     collection = api.open_collection("earth")
     pd.testing.assert_frame_equal(collection.similar([roy]), collection.similar([heir]))
     assert "1 mark counts again" in given(run, "update", [RECORDS[201] | {"references": citer["references"][1:]}])
-    assert verdicts_of(run, "q") == {heir: "no", gone: "yes"}
+    assert marks_by_paper(run, "q") == {heir: "no", gone: "yes"}
 
 
 def test_two_marked_works_that_merge_keep_the_later_decision_and_say_so(earth, run):
@@ -85,7 +85,7 @@ def test_two_marked_works_that_merge_keep_the_later_decision_and_say_so(earth, r
     run("mark", "earth", "q", "no", SEA["doi"])
     said = given(run, "update", [SEA | {"venue": "Seas", "volume": 3, "page": 4}])
     assert "a yes and a no are now on one paper, “The sea floor" in said and "The later, no, stays" in said
-    assert verdicts_of(run, "q") == {SEA["doi"]: "no"}
+    assert marks_by_paper(run, "q") == {SEA["doi"]: "no"}
 
 
 def test_a_deleted_row_stays_away_when_its_id_changes_unless_it_joins_one_that_was_kept(earth, run):
@@ -100,7 +100,7 @@ def test_a_deleted_row_stays_away_when_its_id_changes_unless_it_joins_one_that_w
         assert "10.1000/lake" in set(table("earth/papers.csv")["paper"])
 
 
-def test_a_question_and_an_edit_stay_with_their_person_when_a_namesake_gets_the_id(earth, run):
+def test_a_query_and_an_edit_stay_with_their_person_when_a_namesake_gets_the_id(earth, run):
     def by(number, name, orcid):
         return RECORDS[number] | {"authors": [{"name": name, "orcid": f"0000-0000-0000-000{orcid}"}]}
 
@@ -125,7 +125,7 @@ def test_a_question_and_an_edit_stay_with_their_person_when_a_namesake_gets_the_
     assert api.open_collection("earth").recommend(ids[2], 5, titled=True)["title"].tolist() == lists[2]
 
 
-def test_the_question_of_a_person_who_is_gone_goes_to_no_namesake_and_waits_for_them(earth, run):
+def test_the_query_of_a_person_who_is_gone_goes_to_no_namesake_and_waits_for_them(earth, run):
     ann, namesake = (RECORDS[number] | {"authors": ["Lee, Ann"]} for number in (200, 201))
     given(run, "update", [ann])
     expected = papers_of(run, "--author", "Lee, Ann", "--save", "q")
@@ -146,10 +146,10 @@ def test_a_mark_goes_to_no_look_alike_when_its_paper_goes(run, differs):
     run("mark", "earth", "q", "no", "8")
     assert "no longer has the papers of 1 mark" in given(run, "import", records, "--replace")
     given(run, "update", RECORDS[30:31])
-    assert verdicts_of(run, "q") == {"8": "no", "": "yes"}
+    assert marks_by_paper(run, "q") == {"8": "no", "": "yes"}
     given(run, "update", [report])
     table("earth/papers.csv").query("paper != '7'").to_csv("earth/papers.csv", index=False)
-    assert verdicts_of(run, "q") == {"8": "no", "7": "yes"}
+    assert marks_by_paper(run, "q") == {"8": "no", "7": "yes"}
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_a_mark_on_a_reference_goes_to_no_other_with_its_doi_or_its_author_and_y
     run("suggest", "earth", "--like", "w1", "--save", "q")
     run("mark", "earth", "q", "yes", "10.1000/a")
     assert "yes: Oz, I (1969)" in given(run, "update", [RECORDS[200] | {"references": [other]}])
-    assert verdicts_of(run, "q") == {"": "yes"}
+    assert marks_by_paper(run, "q") == {"": "yes"}
 
 
 @pytest.mark.parametrize(("id", "is_lost"), [("1", True), ("scopus:1", False)])
@@ -218,19 +218,19 @@ class World:
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_each_mark_and_question_stays_on_its_paper_or_person_or_is_named_as_lost(run, seed):
-    world, marks, questions, lost, waiting = World(rng := np.random.default_rng(seed)), {}, {}, set(), set()
+def test_each_mark_and_query_stays_on_its_paper_or_person_or_is_named_as_lost(run, seed):
+    world, marks, queries, lost, waiting = World(rng := np.random.default_rng(seed)), {}, {}, set(), set()
     given(run, "import", list(map(world.record, world.some(20))))
     run("suggest", "earth", "--like", table("earth/papers.csv")["paper"][0], "--save", "q")
     for step in rng.choice(["mark", "mark", "save", "update", "update", "import", "edit"], 24):
         papers, said = table("earth/papers.csv"), ""
         if step == "mark":
             for row in papers.sample(4, random_state=rng).itertuples():
-                marks[int(row.page) - 100] = verdict = str(rng.choice(["yes", "no", "read"]))
-                run("mark", "earth", "q", verdict, row.paper)
+                marks[int(row.page) - 100] = value = str(rng.choice(["yes", "no", "read"]))
+                run("mark", "earth", "q", value, row.paper)
         elif step == "save":
             row = papers[papers["cited_as"] == ""].sample(random_state=rng).iloc[0]
-            questions[name := f"q{len(questions)}"] = (int(row["page"]) - 100) % world.PEOPLE
+            queries[name := f"q{len(queries)}"] = (int(row["page"]) - 100) % world.PEOPLE
             run("suggest", "earth", "--author", author_of(row["paper"]), "--save", name)
         elif step == "edit":
             row = rng.choice(papers.index[papers["cited_as"] == ""])
@@ -242,7 +242,7 @@ def test_each_mark_and_question_stays_on_its_paper_or_person_or_is_named_as_lost
             world.ids = rng.permutation(world.WORKS)
             said = given(run, "import", list(map(world.record, world.some(14))), "--replace")
 
-        papers, rows = table("earth/papers.csv").set_index("paper"), decisions_of(run, "q")
+        papers, rows = table("earth/papers.csv").set_index("paper"), exported_table(run, "q")
         numbers = rows["year"].astype(int) - 1970
         assert dict(zip(numbers, rows["decision"], strict=True)) == marks and numbers.is_unique
         is_lost = rows["paper"] == ""
@@ -252,7 +252,7 @@ def test_each_mark_and_question_stays_on_its_paper_or_person_or_is_named_as_lost
         lost = set(numbers[is_lost])
         wrote = table("earth/wrote.csv")
         people = (papers.loc[wrote["paper"], "page"].astype(int) - 100) % world.PEOPLE
-        for name, person in questions.items():
+        for name, person in queries.items():
             (text,) = sql(Path("earth"), "SELECT query FROM queries WHERE key = ?", f"saved {name}")[0]
             if ids := json.loads(text)["query"].get("authors"):
                 assert set(people[wrote["author"].isin(ids).to_numpy()]) == {person}

@@ -13,8 +13,8 @@ import pytest
 
 from collection_files import AUTHOR, table
 from linkstack import api
-from linkstack.library.tables import TABLES
 from linkstack.cli.importing import import_works
+from linkstack.library.tables import TABLES
 from workflow import ROOT
 
 pytestmark = pytest.mark.slow

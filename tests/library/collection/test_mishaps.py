@@ -7,27 +7,27 @@ import sys
 
 import pytest
 
-from collection_files import AUTHOR, sql, verdicts_of
+from collection_files import AUTHOR, marks_by_paper, sql
 from linkstack.cli import importing
 
 UPDATE = "update", "earth", "later.jsonl"
 
 
 @pytest.fixture
-def two_questions(earth, run):
+def two_queries(earth, run):
     for name in ("broken", "sound"):
         run("suggest", "earth", "--author", AUTHOR, "--save", name, "--out", f"{name}.csv")
         run("mark", "earth", name, "yes", "w1")
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"query": 1}', "", None])
-def test_a_damaged_question_is_named_holds_up_no_other_and_keeps_its_marks(two_questions, earth, run, text):
+def test_a_damaged_query_is_named_holds_up_no_other_and_keeps_its_marks(two_queries, earth, run, text):
     sql(earth, "UPDATE queries SET query = ? WHERE key = 'saved broken'", text)
-    message = "the saved question 'broken' is damaged"
-    assert message in run("suggest", "earth", "--saved", "broken", fails=True) and message in run("questions", "earth")
+    message = "the saved query 'broken' is damaged"
+    assert message in run("suggest", "earth", "--saved", "broken", fails=True) and message in run("queries", "earth")
     assert message in (said := run(*UPDATE)) and "Wrote sound.csv" in said
     run("suggest", "earth", "--author", AUTHOR, "--save", "broken", "--replace")
-    assert verdicts_of(run, "broken") == {"w1": "yes"}
+    assert marks_by_paper(run, "broken") == {"w1": "yes"}
 
 
 @pytest.mark.parametrize(
@@ -40,23 +40,23 @@ def test_a_damaged_question_is_named_holds_up_no_other_and_keeps_its_marks(two_q
         "marks SET verdict = 'perhaps' WHERE name = 'broken'",
     ],
 )
-def test_a_damaged_list_or_mark_is_named_and_its_question_can_be_forgotten(two_questions, earth, run, damage):
+def test_a_damaged_list_or_mark_is_named_and_its_query_can_be_forgotten(two_queries, earth, run, damage):
     sql(earth, f"UPDATE {damage}")
     assert "of 'broken' is damaged" in run("suggest", "earth", "--saved", "broken", fails=True)
     assert "of 'broken' is damaged" in (said := run(*UPDATE)) and "Wrote sound.csv" in said
     run("forget", "earth", "broken")
-    assert "broken" not in run("questions", "earth")
+    assert "broken" not in run("queries", "earth")
 
 
 @pytest.mark.parametrize("damage", ["records SET work = 'x' WHERE number = 5", "written_tables SET content = x'00'"])
-def test_damaged_records_are_mended_by_an_import_that_keeps_the_marks(two_questions, earth, run, damage):
+def test_damaged_records_are_mended_by_an_import_that_keeps_the_marks(two_queries, earth, run, damage):
     sql(earth, f"UPDATE {damage}")
     assert "is damaged" in (said := run(*UPDATE, fails=True)) and "--replace" in said
     run("import", "base.jsonl", "earth", "--replace")
-    assert verdicts_of(run, "sound") == {"w1": "yes"} and "New works: 60" in run(*UPDATE)
+    assert marks_by_paper(run, "sound") == {"w1": "yes"} and "New works: 60" in run(*UPDATE)
 
 
-def test_a_damaged_output_is_dropped(two_questions, earth, run):
+def test_a_damaged_output_is_dropped(two_queries, earth, run):
     sql(earth, "UPDATE outputs SET place = 'x' WHERE query = 'saved broken'")
     assert "1 file of it is no longer kept current" in (said := run(*UPDATE)) and "Wrote sound.csv" in said
 

@@ -18,7 +18,7 @@ def _files(earth):
     Path("paper.tex").write_text(rf"\title{{{SECRET}}}\begin{{abstract}}{WORDS} {SECRET}\end{{abstract}}")
 
 
-QUESTIONS = [
+QUERIES = [
     ["--title", f"{SECRET} {WORDS}", "--abstract", f"{WORDS} {SECRET}"],
     ["--like", f"{WORDS} {SECRET}"],
     ["--library", f"{SECRET}.bib"],
@@ -27,31 +27,31 @@ QUESTIONS = [
 ]
 
 
-def test_nothing_of_an_unsaved_question_stays_but_its_next_list_shows_what_is_new(earth, run):
-    for number, question in enumerate(QUESTIONS):
-        run("suggest", "earth", *question, "--out", f"{SECRET}{number}.csv")
-    assert SECRET.encode() not in all_bytes(earth) and "no saved question" in run("questions", "earth")
+def test_nothing_of_an_unsaved_query_stays_but_its_next_list_shows_what_is_new(earth, run):
+    for number, query in enumerate(QUERIES):
+        run("suggest", "earth", *query, "--out", f"{SECRET}{number}.csv")
+    assert SECRET.encode() not in all_bytes(earth) and "no saved query" in run("queries", "earth")
     first = table(f"{SECRET}0.csv")["paper"]
     assert f'"{first[0]}", "{first[1]}"'.encode() not in all_bytes(earth)
     run("update", "earth", "later.jsonl")
-    run("suggest", "earth", *QUESTIONS[0], "--out", f"{SECRET}0.csv")
+    run("suggest", "earth", *QUERIES[0], "--out", f"{SECRET}0.csv")
     rows = table(f"{SECRET}0.csv")
     assert (rows["new"] == "yes").tolist() == rows["paper"].str.fullmatch(r"w2\d\d").tolist() and any(rows["new"])
 
 
-@pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: question[0])
-def test_forgetting_erases_a_question_from_every_byte_and_leaves_the_others(earth, run, question):
+@pytest.mark.parametrize("query", QUERIES, ids=lambda query: query[0])
+def test_forgetting_erases_a_query_from_every_byte_and_leaves_the_others(earth, run, query):
     run("suggest", "earth", "--like", "w196", "--save", "kept")
-    said = run("suggest", "earth", *question, "--save", f"on {SECRET}", "--out", f"{SECRET}.csv")
+    said = run("suggest", "earth", *query, "--save", f"on {SECRET}", "--out", f"{SECRET}.csv")
     run("mark", "earth", f"on {SECRET}", "yes", "w1")
     run("update", "earth", "later.jsonl")
-    listing = run("questions", "earth")
+    listing = run("queries", "earth")
     assert (
         f"\non {SECRET}\n" in listing and "  1 yes, 0 no" in listing and f"Writes {Path.cwd()}/{SECRET}.csv" in listing
     )
     assert all(SECRET in (earth / name).read_text() for name in ("digest.html", "digest.atom"))
     unmatched = list(map(Path, re.findall("All are in (.*)", said)))
-    assert [len(table(path)) for path in unmatched] == [5] * ("--library" in question)
+    assert [len(table(path)) for path in unmatched] == [5] * ("--library" in query)
 
     assert "It has 'kept'" in run("forget", "earth", f"on {SECRET}", "other", fails=True)
     assert "with 1 mark." in run("forget", "earth", f"on {SECRET}")
@@ -61,7 +61,7 @@ def test_forgetting_erases_a_question_from_every_byte_and_leaves_the_others(eart
     assert not list(earth.glob("digest.*"))
 
 
-def test_an_update_rewrites_only_the_files_of_saved_questions(run):
+def test_an_update_rewrites_only_the_files_of_saved_queries(run):
     run("suggest", "earth", "--author", AUTHOR, "--save", "me", "--out", "current.bib", "--out", "refs.bib")
     run("suggest", "earth", "--like", "w196", "--out", "refs.bib")
     before = {name: Path(name).read_bytes() for name in ("current.bib", "refs.bib")}
@@ -87,7 +87,7 @@ def test_a_digest_of_the_users_own_stays(earth, run, own):
     assert digest.read_bytes() == before
 
 
-def test_forgetting_names_an_edited_digest_that_still_has_the_questions_alerts(earth, run):
+def test_forgetting_names_an_edited_digest_that_still_has_the_queries_alerts(earth, run):
     run("suggest", "earth", "--like", "w196", "--save", "R&D")
     run("update", "earth", "later.jsonl")
     (earth / "digest.html").write_text((earth / "digest.html").read_text() + "my notes")
@@ -96,7 +96,7 @@ def test_forgetting_names_an_edited_digest_that_still_has_the_questions_alerts(e
 
 def test_a_slip_changes_no_folder(run):
     Path("a.bib").mkdir()
-    assert "no saved question" in run("questions", "a.bib") + run("forget", "a.bib", "q", fails=True)
+    assert "no saved query" in run("queries", "a.bib") + run("forget", "a.bib", "q", fails=True)
     assert "is a folder" in run("suggest", "earth", "--like", "w1", "--out", "a.bib", fails=True)
     assert "a name must have" in run("suggest", "earth", "--like", "w1", "--save", " ", fails=True)
     assert not list(Path("a.bib").iterdir())

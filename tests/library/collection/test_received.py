@@ -140,7 +140,7 @@ def test_no_link_in_it_is_followed(earth, run, tmp_path, name):
 
 @pytest.fixture
 def saved(earth, run):
-    """The sender's folder, with a collection whose question reads two files and writes one."""
+    """The sender's folder, with a collection whose query reads two files and writes one."""
     (sender := Path("sender")).mkdir()
     shutil.move(earth, sender)
     (sender / "my.bib").write_text(as_library(RECORDS[1:60:6]))
@@ -198,7 +198,7 @@ def test_an_edited_row_writes_no_file(saved, run, target):
     assert (saved / target).read_bytes() == before
 
 
-def test_an_edited_question_reads_no_file(saved, run):
+def test_an_edited_query_reads_no_file(saved, run):
     sql(saved / "earth", "UPDATE queries SET query = json_set(query, '$.filters.fewer_like', 'sender/next.csv')")
     assert "is damaged" in run("suggest", saved / "earth", "--saved", "q", fails=True)
 

@@ -6,10 +6,10 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from collection_files import table, write_records
-from linkstack.library.formats.openalex import Record
 from linkstack.library.collection.database import database, fact
 from linkstack.library.fetching.jobs import Memory
 from linkstack.library.fetching.joining import MEMORY
+from linkstack.library.formats.openalex import Record
 from stand_in import HOME, PEOPLE, RECORDS
 
 OLD = HOME + "W5"
@@ -68,7 +68,7 @@ def test_a_title_keeps_its_inner_apostrophes_and_dots_and_loses_what_a_search_wo
         ('"a|routes"', [4]),
     ],
 )
-def test_a_search_may_have_wildcards_bars_and_question_marks(run, server, words, expected):
+def test_a_search_may_have_wildcards_bars_and_query_marks(run, server, words, expected):
     for work, title in zip(server.works, ["Glacier", "Glacial", "Do women melt", "Woman", "A routes"], strict=False):
         work["title"] = title
     run("fetch", "papers", "--search", words, "--most", "1")

@@ -1,16 +1,16 @@
-"""The client's answer to each thing that the service may do, and the questions that it puts."""
+"""The client's answer to each thing that the service may do, and the queries that it puts."""
 
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from linkstack.library.works import Person, Work
 from linkstack.common.errors import InputError
-from linkstack.library.fetching.lookups import HOME, OpenAlex
 from linkstack.library.fetching.journal import journal_of
+from linkstack.library.fetching.lookups import HOME, OpenAlex
 from linkstack.library.fetching.service import ATTEMPTS, Service, StoppedError
 from linkstack.library.fetching.starting import author_filter, by_identifiers, by_title
+from linkstack.library.works import Person, Work
 from stand_in import PEOPLE, SPENT, StandIn
 
 
@@ -30,7 +30,7 @@ def waits(server):
         (400, {"error": "Invalid query", "message": "No such field"}, "400 Invalid query No such field"),
         (401, {"error": "Bad key"}, "Check OPENALEX_API_KEY"),
         (403, {"error": "No access"}, "403 No access"),
-        (429, {"error": "Plan upgrade required", "message": "Paid"}, "Plan upgrade required"),
+        (429, {"error": "BasePlan upgrade required", "message": "Paid"}, "BasePlan upgrade required"),
         (404, b"<html>", "answered 404"),
     ],
 )

@@ -16,8 +16,8 @@ import pytest
 
 from collection_files import table, write_records
 from linkstack import api
-from linkstack.library.tables import TABLES
 from linkstack.common.store.files import FORMAT
+from linkstack.library.tables import TABLES
 from stand_in import HOME, RECORDS, SPENT, as_openalex
 from workflow import LINKSTACK
 
@@ -109,7 +109,7 @@ def test_a_fetch_that_is_killed_goes_on(run, server, sent):
     assert tables("papers") == tables("clean") and len(server.requests) <= 2 * count + 1
 
 
-def test_new_papers_are_reported_once_for_saved_questions_alone_and_their_text_stays_text(run, server):
+def test_new_papers_are_reported_once_for_saved_queries_alone_and_their_text_stays_text(run, server):
     name, markup = "mine <b>&", " <script>alert(1)</script> & x < y"
     server.until = "2017-12-31"
     run(*FETCH)

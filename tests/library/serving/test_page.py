@@ -11,7 +11,7 @@ from scipy.stats import spearmanr
 
 from browser import assert_accessible
 from collection_files import command, table
-from served import BASE, MARKUP, RECORDS, Reader, decisions, library, of_topic, serving, words_of_topic
+from served import BASE, MARKUP, RECORDS, Reader, exported_marks, library, of_topic, serving, words_of_topic
 
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
@@ -71,14 +71,14 @@ def test_a_list_is_filtered_saved_downloaded_renamed_and_forgotten(project, serv
     assert reader.papers == [listed[2]]
     records = rispy.loads(reader.downloaded(lambda: reader.click("[data-download='list.ris']")))
     assert [record["doi"] for record in records] == [f"10.1000/{listed[2]}"]
-    reader.click("li:visible [data-verdict=yes]")
+    reader.click("li:visible [data-mark=yes]")
     assert reader.page.input_value("#words") and "No paper fits" in reader.text("main")
 
     reader.page.fill("#new-name", "pools")
     reader.click("#save")
-    assert decisions(project, "pools") == {listed[2]: "yes"} and reader.text("#saved").split()[2:] == ["pools"]
+    assert exported_marks(project, "pools") == {listed[2]: "yes"} and reader.text("#saved").split()[2:] == ["pools"]
     reader.click("#forget")
-    assert "no saved question" in command(project, "suggest", "earth", "--saved", "pools", fails=True)
+    assert "no saved query" in command(project, "suggest", "earth", "--saved", "pools", fails=True)
 
 
 def test_marks_are_the_commands_own_steer_the_list_and_outlast_a_restart(project, browser):
@@ -90,21 +90,21 @@ def test_marks_are_the_commands_own_steer_the_list_and_outlast_a_restart(project
         assert "No marks yet" in reader.text("main")
         reader.click("#to-list")
         marks = {}
-        for verdict in ("yes", "no", "read", "no"):
-            marks[reader.papers[0]], before = verdict, reader.papers
-            reader.click(f"li [data-verdict={verdict}]")
+        for value in ("yes", "no", "read", "no"):
+            marks[reader.papers[0]], before = value, reader.papers
+            reader.click(f"li [data-mark={value}]")
             assert not marks.keys() & reader.papers
         reader.click("#undo")
         marks.popitem()
-        assert reader.papers == before and decisions(project, name) == marks
+        assert reader.papers == before and exported_marks(project, name) == marks
         assert by_command(project, "--saved", name) == before
         command(project, "mark", "earth", name, "yes", "--rank", "2")
         marks[before[1]] = "yes"
 
-    reader.click("li [data-verdict=yes]")
+    reader.click("li [data-mark=yes]")
     assert "does not answer" in reader.text("#failure") and reader.papers == before
     with serving(project, server.port) as server:
-        reader.click("li [data-verdict=yes]")
+        reader.click("li [data-mark=yes]")
         assert "new at each start" in reader.text("#failure") and reader.papers == before
         reader.page.goto(server.address)
         reader.click("#saved a")
@@ -114,11 +114,11 @@ def test_marks_are_the_commands_own_steer_the_list_and_outlast_a_restart(project
         assert_accessible(reader.page)
         yeses = rispy.loads(reader.downloaded(lambda: reader.click("[data-download='yeses.ris']")))
         assert {each["doi"][8:] for each in yeses} == {id for id in marks if marks[id] == "yes"}
-        reader.click("[data-was=no] [data-verdict=read]")
-        reader.click("[data-was=yes] [data-verdict=clear]")
-        assert sorted(decisions(project, name).values()) == ["read", "read", "yes"]
+        reader.click("[data-was=no] [data-mark=read]")
+        reader.click("[data-was=yes] [data-mark=clear]")
+        assert sorted(exported_marks(project, name).values()) == ["read", "read", "yes"]
         reader.press("u", "u")
-        assert decisions(project, name) == marks
+        assert exported_marks(project, name) == marks
         reader.ask(words=name)
         assert "Marks (4)" in reader.text("main")
 
@@ -136,11 +136,11 @@ def test_every_job_by_keyboard_alone(project, server, browser):
     reader.press("j", "j", "a")
     assert reader.page.locator("li details[open]").count() == 1
     reader.press("y", "k", "n", "r", "u")
-    marks = decisions(project, "my.bib")
+    marks = exported_marks(project, "my.bib")
     assert marks[first[1]] == "yes" and sorted(marks.values()) == ["no", "yes"]
 
     reader.tab_to(".dot")
-    while not reader.page.locator("#card [data-verdict]").count():
+    while not reader.page.locator("#card [data-mark]").count():
         reader.press("ArrowRight")
     marks[reader.page.get_attribute("#card [data-paper]", "data-paper")] = "read"
     reader.press("r")
@@ -157,7 +157,7 @@ def test_every_job_by_keyboard_alone(project, server, browser):
     reader.press("n")
     reader.tab_to("[data-download='decisions.csv']")
     exported = pd.read_csv(io.StringIO(reader.downloaded(lambda: reader.press("Enter"))))
-    assert dict(zip(exported["paper"], exported["decision"], strict=True)) == marks == decisions(project, "by key")
+    assert dict(zip(exported["paper"], exported["decision"], strict=True)) == marks == exported_marks(project, "by key")
 
     reader.tab_to("[name=author]")
     keyboard.type("alfa")
@@ -237,12 +237,12 @@ def test_users_text_stays_text_on_every_screen_and_in_the_export(project, server
     reader.click("#save")
     assert reader.papers[0] == awkward["paper"] and reader.text("#saved a") == MARKUP
     reader.click(".dot[tabindex='0']")
-    for view in ("list", "screen", "marks"):
-        reader.click(f"#to-{view}")
+    for tab in ("list", "screen", "marks"):
+        reader.click(f"#to-{tab}")
         reader.page.reload()
         assert "<script>alert(1)</script>" in reader.text("main [data-paper] h3")
         assert reader.page.locator("script, img, i").count() == 1
-        reader.press(*"y" * (view == "screen"))
+        reader.press(*"y" * (tab == "screen"))
     exported = pd.read_csv(io.StringIO(reader.downloaded(lambda: reader.click("[data-download='decisions.csv']"))))
     assert exported["title"][0].startswith("'=Study") and exported["paper"][0] == awkward["paper"]
     reader.ask(papers=MARKUP)

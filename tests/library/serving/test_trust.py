@@ -7,7 +7,7 @@ import pytest
 from browser import assert_accessible
 from collection_files import all_bytes, command, topic, write_records
 from linkstack import api
-from served import BASE, RECORDS, Reader, decisions, library, of_topic, words_of_topic
+from served import BASE, RECORDS, Reader, exported_marks, library, of_topic, words_of_topic
 
 DROP = """(files) => {
     const dataTransfer = new DataTransfer();
@@ -56,8 +56,8 @@ def test_records_that_join_the_pool_after_the_decisions_are_not_taken_to_be_samp
     assert found > 20 and "no sample" not in reader.text("#progress")
 
     reader.click("#to-marks")
-    for verdict in ("no", "clear"):
-        reader.click(f"[data-paper={read[0]}] [data-verdict={verdict}]")
+    for value in ("no", "clear"):
+        reader.click(f"[data-paper={read[0]}] [data-mark={value}]")
         reader.click("#undo")
     command(project, "mark", "earth", "q", "no", read[1])
     command(project, "mark", "earth", "q", "yes", read[1])
@@ -98,16 +98,16 @@ def test_records_that_were_marked_while_the_sample_was_drawn_end_it_when_they_co
     assert "goes by 0 of your 5 decisions" in reader.text("#progress")
 
 
-def test_a_tab_marks_no_question_that_has_since_taken_its_name(project, reader):
+def test_a_tab_marks_no_query_that_has_since_taken_its_name(project, reader):
     reader.ask(words=words_of_topic(1))
     save(reader, "q")
     command(project, "suggest", "earth", "--like", "w2", "--save", "q", "--replace")
-    reader.click("li [data-verdict=yes]")
-    assert "replaced" in reader.text("#failure") and decisions(project, "q") == {}
+    reader.click("li [data-mark=yes]")
+    assert "replaced" in reader.text("#failure") and exported_marks(project, "q") == {}
 
 
-@pytest.mark.parametrize("action", ["#forget", "li [data-verdict=yes]", "#save"])
-def test_while_another_question_loads_an_action_is_on_the_one_on_the_screen(project, reader, action):
+@pytest.mark.parametrize("action", ["#forget", "li [data-mark=yes]", "#save"])
+def test_while_another_query_loads_an_action_is_on_the_one_on_the_screen(project, reader, action):
     for number, name in enumerate(("other", "shown")):
         reader.ask(words=words_of_topic(number))
         save(reader, name)
@@ -120,8 +120,8 @@ def test_while_another_question_loads_an_action_is_on_the_one_on_the_screen(proj
     reader.settle()
     names = {"#forget": ["other"], "#save": ["other", "renamed"]}.get(action, ["other", "shown"])
     assert reader.page.locator("#saved a").all_inner_texts() == names and words_of_topic(0) in reader.text("h1")
-    assert decisions(project, "other") == {}
-    assert "shown" not in names or decisions(project, "shown") == {first: "yes"}
+    assert exported_marks(project, "other") == {}
+    assert "shown" not in names or exported_marks(project, "shown") == {first: "yes"}
 
 
 def test_a_second_tab_neither_replaces_nor_undoes_the_first_ones_decision(project, reader, browser):
@@ -133,10 +133,10 @@ def test_a_second_tab_neither_replaces_nor_undoes_the_first_ones_decision(projec
     (other,) = reader.papers
     reader.press("y")
     second.press("y", "u")
-    assert decisions(project, "q") == {paper: "yes", other: "yes"}
+    assert exported_marks(project, "q") == {paper: "yes", other: "yes"}
     command(project, "mark", "earth", "q", "no", other)
     reader.press("u")
-    assert "has said no to" in reader.text("#failure") and decisions(project, "q") == {paper: "yes", other: "no"}
+    assert "has said no to" in reader.text("#failure") and exported_marks(project, "q") == {paper: "yes", other: "no"}
 
 
 def test_a_page_from_before_a_new_import_marks_the_paper_that_it_shows(project, reader, browser):
@@ -148,11 +148,11 @@ def test_a_page_from_before_a_new_import_marks_the_paper_that_it_shows(project, 
     write_records(project / "exchanged.jsonl", exchanged)
     command(project, "import", "exchanged.jsonl", "earth", "--replace")
     Reader(browser, reader.page.url)
-    reader.click("li [data-verdict=yes]")
-    assert decisions(project, reader.page.input_value("#new-name")) == {other: "yes"}
+    reader.click("li [data-mark=yes]")
+    assert exported_marks(project, reader.page.input_value("#new-name")) == {other: "yes"}
 
 
-def test_only_a_saved_question_is_stored_and_a_forgotten_one_is_gone_with_its_addresses(project, reader):
+def test_only_a_saved_query_is_stored_and_a_forgotten_one_is_gone_with_its_addresses(project, reader):
     words, earth = f"{words_of_topic(1)} zymurgy", project / "earth"
     reader.ask(words=words)
     reader.page.evaluate(DROP, {"zymurgy.bib": library(2)})
@@ -160,7 +160,7 @@ def test_only_a_saved_question_is_stored_and_a_forgotten_one_is_gone_with_its_ad
     assert b"zymurgy" not in all_bytes(earth)
     reader.ask(words=words)
     addresses = [reader.page.url]
-    reader.click("li [data-verdict=yes]")
+    reader.click("li [data-mark=yes]")
     assert reader.page.get_attribute("#forget", "data-sure").startswith(f"Forget “{words}” and its 1 mark?")
     assert reader.page.is_visible("#undo") and b"zymurgy" in all_bytes(earth)
     reader.click("#to-marks")
@@ -174,7 +174,7 @@ def test_only_a_saved_question_is_stored_and_a_forgotten_one_is_gone_with_its_ad
     assert b"zymurgy" not in all_bytes(earth)
     for address in addresses:
         reader.page.goto(address)
-        assert "No such question" in reader.text("h1")
+        assert "No such query" in reader.text("h1")
 
 
 def test_the_form_asks_what_it_shows_and_nothing_else(project, reader):
@@ -195,7 +195,7 @@ def test_the_form_asks_what_it_shows_and_nothing_else(project, reader):
     assert "Matched 12 of the 12 entries in a.bib and b.bib" in reader.text("main")
 
     reader.ask(papers=f"{one['doi']}\n{other['doi']}")
-    reader.click("li [data-verdict=yes]")
+    reader.click("li [data-mark=yes]")
     reader.ask(papers=f"{other['title']}\n{one['doi']}")
     assert reader.text("#to-marks") == "Marks (1)"
 
@@ -250,7 +250,7 @@ def test_the_next_record_opens_with_its_title_its_buttons_and_the_stop_in_view(p
         reader.page.focus(focused)
         reader.page.evaluate("scrollTo(0, document.body.scrollHeight)")
         reader.press("n")
-        for selector in ("article h3", "article [data-verdict=no]", "#progress h2", "#rule"):
+        for selector in ("article h3", "article [data-mark=no]", "#progress h2", "#rule"):
             box = reader.page.locator(selector).bounding_box()
             assert 0 <= box["y"] < 600 - box["height"], selector
 

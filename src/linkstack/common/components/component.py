@@ -17,11 +17,11 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel
 
+from linkstack.common.components.search import Search
+from linkstack.common.components.sources import module_file, own_folder
 from linkstack.common.errors import InputError
 from linkstack.common.settings import Section, overlay, validate
 from linkstack.common.store.files import checksum
-from linkstack.common.components.search import Search
-from linkstack.common.components.sources import module_file, own_folder
 
 Reference = Mapping[str, Any]  # a component and its settings as plain values, for `params` and for saved models
 NAME = r"[a-z][a-z0-9_]*"

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 from linkstack.common.errors import InputError
 from linkstack.common.nn.adam import AdamW
-from linkstack.common.settings import MinibatchSettings
 from linkstack.common.progress import progress
+from linkstack.common.settings import MinibatchSettings
 
 
 class EarlyStopping(NamedTuple):

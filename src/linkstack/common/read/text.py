@@ -11,9 +11,9 @@ import numpy as np
 
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import Sparse, count_matrix
+from linkstack.common.progress import progress
 from linkstack.common.settings import WORD_SLOTS, Device, TextSettings
 from linkstack.common.store.arrays import chunks_of
-from linkstack.common.progress import progress
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"

@@ -23,7 +23,7 @@ def precision_recall(scored: Scored) -> Markup:
     curves = {}
     for name, (labels, scores) in scored.items():
         _, true, false = counts_above(labels, scores)
-        curves[name] = thinned(true / true[-1]), thinned(true / (true + false))
+        curves[name] = downsampled(true / true[-1]), downsampled(true / (true + false))
     return card("Precision and recall", plots.lines(curves, "recall", "precision"))
 
 
@@ -61,6 +61,6 @@ def write_companion_report(
     write_page(snakemake.output.page, snakemake.params.title, headline, {**sections, "Time": times})
 
 
-def thinned(values: np.ndarray) -> np.ndarray:
+def downsampled(values: np.ndarray) -> np.ndarray:
     """Pick at most POINTS evenly spaced values, with the first and the last, to keep a plotted curve small."""
     return values[np.linspace(0, len(values) - 1, min(POINTS, len(values))).round().astype(int)]

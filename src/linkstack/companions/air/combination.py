@@ -4,9 +4,9 @@ from typing import Self
 
 import numpy as np
 
+from linkstack.common.decisions import fit_factors
 from linkstack.companions.air.metric import concentrations, smape
 from linkstack.companions.air.settings import POLLUTANTS
-from linkstack.common.decisions import fit_factors
 from linkstack.stackers.blend.weights import Adjusted, Blend
 
 # Weather comes in spells, so a short holdout says little. It shares its say with equal weights and factors of 1.

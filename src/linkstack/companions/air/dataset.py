@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkstack.companions.air.outlook import Outlook
-from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.common.store.datasets import CachedDataset, save_parts
 from linkstack.common.store.files import FilePath
+from linkstack.companions.air.outlook import Outlook
+from linkstack.companions.air.settings import POLLUTANTS, STEPS
 
 
 class Air(NamedTuple):

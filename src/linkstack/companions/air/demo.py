@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from linkstack.companions.air.times import DAY
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
+from linkstack.companions.air.times import DAY
 
 STATIONS = pd.DataFrame(
     {

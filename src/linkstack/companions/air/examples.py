@@ -5,11 +5,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.common.store.files import FilePath
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.companions.air.times import DAY, YEAR, weekday
-from linkstack.common.store.datasets import CachedDataset
-from linkstack.common.store.files import FilePath
 
 MOST_HOLDOUT_ORIGINS = 300
 FADING_HOURS = 10

@@ -7,6 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from linkstack.common.errors import InputError
+from linkstack.common.read.columns import read_columns
+from linkstack.common.read.faults import require
+from linkstack.common.read.names import Wanted
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.outlook import Outlook
 from linkstack.companions.air.places import read_coordinates
@@ -14,10 +18,6 @@ from linkstack.companions.air.readings import read_measurements
 from linkstack.companions.air.settings import POLLUTANTS, STEPS, Backtest, ColumnSettings
 from linkstack.companions.air.times import DAY, WEEK, as_text, read_times
 from linkstack.companions.air.weather import Grid
-from linkstack.common.errors import InputError
-from linkstack.common.read.columns import read_columns
-from linkstack.common.read.faults import require
-from linkstack.common.read.names import Wanted
 
 log = logging.getLogger(__name__)
 STALEST_DAYS = 21

@@ -5,15 +5,15 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
+from linkstack.common.nn.networks import in_full_chunks
+from linkstack.common.nn.scaling import SAMPLE_ROWS, Scaler
+from linkstack.common.nn.training import fit_minibatches
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.examples import Examples, Known, Period
 from linkstack.companions.air.features import Series
 from linkstack.companions.air.networks import NETWORKS, Batch
 from linkstack.companions.air.settings import POLLUTANTS, STEPS, NetworkSettings, SequenceSettings
 from linkstack.companions.air.times import DAY
-from linkstack.common.nn.networks import in_full_chunks
-from linkstack.common.nn.scaling import SAMPLE_ROWS, Scaler
-from linkstack.common.nn.training import fit_minibatches
 
 
 class Feed:

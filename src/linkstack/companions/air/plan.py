@@ -4,17 +4,17 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import ClassVar
 
-from linkstack.companions.air.settings import Files, Settings
 from linkstack.common.errors import InputError
 from linkstack.common.store.files import load_record
-from linkstack.workflow.base_plan import Plan
+from linkstack.companions.air.settings import Files, Settings
+from linkstack.workflow.base_plan import BasePlan
 
 MODELS = {"lightgbm": "LightGBM", "gated": "gated DNN", "sequence": "sequence model"}
 MEDIAN, BLEND = "21-day median", "blend"
 OPTIONAL = ("origins", "stations", "grid", "weather", "forecasts")
 
 
-class AirPlan(Plan[Settings]):
+class AirPlan(BasePlan[Settings]):
     """The plan of a run of `air`, which reads the stations' readings and any origins, coordinates and weather."""
 
     target, section = "air", Settings

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.air.places import one_name_each
-from linkstack.companions.air.settings import POLLUTANTS, ColumnSettings
-from linkstack.companions.air.times import WEEK, clock_of, read_times
 from linkstack.common.errors import InputError
 from linkstack.common.read.columns import as_numbers, is_missing, mostly_numbers, read_columns
 from linkstack.common.read.ids import as_ids, one_spelling
 from linkstack.common.read.names import Wanted
 from linkstack.common.store.spreadsheets import from_text_cells
+from linkstack.companions.air.places import one_name_each
+from linkstack.companions.air.settings import POLLUTANTS, ColumnSettings
+from linkstack.companions.air.times import WEEK, clock_of, read_times
 
 log = logging.getLogger(__name__)
 COMPASS = ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"]

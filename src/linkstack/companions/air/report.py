@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from linkstack.common.report import plots
+from linkstack.common.report.page import card, table
 from linkstack.companions.air.combination import Combination
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.metric import concentrations, cup_smapes, smape
 from linkstack.companions.air.plan import BLEND, MEDIAN, MODELS
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.companions.air.times import as_text
-from linkstack.common.report import plots
-from linkstack.common.report.page import card, table
 
 HORIZONS = [(0, 6), (6, 12), (12, 24), (24, 48)]
 MEMBERS, SHOWN_FEATURES = [MEDIAN, *MODELS.values()], 15

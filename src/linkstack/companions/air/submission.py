@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from linkstack.common.errors import InputError
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.places import shortened
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.companions.air.times import as_text
-from linkstack.common.errors import InputError
 
 
 def forecast_table(air: Air, forecasts: np.ndarray, short_ids: bool) -> pd.DataFrame:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from linkstack.common.store.arrays import chunks_of
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.settings import POLLUTANTS, STEPS, TreeSettings
-from linkstack.common.store.arrays import chunks_of
 from linkstack.stackers.trees.boosting import boost
 
 CHUNK_EXAMPLES = 1000

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.air.places import AXES, read_places, weights_around
-from linkstack.companions.air.readings import other_numbers, place_ids, read_hours, wanted_columns
-from linkstack.companions.air.settings import ColumnSettings
 from linkstack.common.errors import InputError
 from linkstack.common.read.batches import column_batches
 from linkstack.common.read.faults import require
 from linkstack.common.read.ids import IdIndex
 from linkstack.common.read.names import Wanted
+from linkstack.companions.air.places import AXES, read_places, weights_around
+from linkstack.companions.air.readings import other_numbers, place_ids, read_hours, wanted_columns
+from linkstack.companions.air.settings import ColumnSettings
 
 log = logging.getLogger(__name__)
 FURTHEST_KM, DATE_ALONE = 100, r"\d{8}|\d+[-./]\w+[-./]\d+"

@@ -7,16 +7,16 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.online.schema import Schema
-from linkstack.companions.online.settings import ColumnSettings
-from linkstack.companions.online.survey import Survey
-from linkstack.companions.online.tasks import TASKS, Task
 from linkstack.common.errors import InputError
 from linkstack.common.read.batches import column_batches
 from linkstack.common.read.faults import Source
 from linkstack.common.read.names import Wanted
 from linkstack.common.store.datasets import CachedDataset, save_parts
 from linkstack.common.store.files import FilePath
+from linkstack.companions.online.schema import Schema
+from linkstack.companions.online.settings import ColumnSettings
+from linkstack.companions.online.survey import Survey
+from linkstack.companions.online.tasks import TASKS, Task
 
 
 class History(NamedTuple):

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
+from linkstack.common.components.fitting import Fitting
+from linkstack.common.settings import Device
 from linkstack.companions.online.history import History
 from linkstack.companions.online.replay import Learner
 from linkstack.companions.online.screening import fit_trees, misleading_columns
-from linkstack.common.settings import Device
-from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.deepgbm import DeepGBMSettings
 from linkstack.stackers.deepgbm.model import DeepGBM
 from linkstack.stackers.trees.boosting import Trees
 
 
-class Recipe(NamedTuple):
+class LearnerConfig(NamedTuple):
     """How this workflow's models are fitted: DeepGBM's settings, whether to screen columns, the seed and the device."""
 
     deepgbm: DeepGBMSettings

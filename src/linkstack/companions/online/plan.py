@@ -4,15 +4,15 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import ClassVar
 
-from linkstack.companions.online.settings import Files, Settings
 from linkstack.common.store.files import load_record
-from linkstack.workflow.base_plan import Plan
+from linkstack.companions.online.settings import Files, Settings
+from linkstack.workflow.base_plan import BasePlan
 
 REPLAYED = {"lightgbm": "LightGBM", "catnn": "CatNN", "gbdt2nn": "GBDT2NN", "deepgbm": "DeepGBM"}
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet")
 
 
-class OnlinePlan(Plan[Settings]):
+class OnlinePlan(BasePlan[Settings]):
     """The plan of a run of `online`, which reads a training table, any later batches and a test table."""
 
     target, section = "online", Settings

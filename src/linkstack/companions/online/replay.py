@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkstack.companions.online.history import History
-from linkstack.companions.online.settings import ReplaySettings
 from linkstack.common.errors import InputError
 from linkstack.common.progress import progress
+from linkstack.companions.online.history import History
+from linkstack.companions.online.settings import ReplaySettings
 from linkstack.stackers.folds import Model
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from linkstack.companions.online.history import History
-from linkstack.companions.online.replay import Replayed
-from linkstack.companions.online.tasks import Task
 from linkstack.common.report import plots
 from linkstack.common.report.cards import calibration, precision_recall
 from linkstack.common.report.page import card, table
+from linkstack.companions.online.history import History
+from linkstack.companions.online.replay import Replayed
+from linkstack.companions.online.tasks import Task
 
 STRETCHES = 10
 SECONDS = {"fit_seconds": "seconds to fit", "update_seconds": "seconds per update"}

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.online.memory import Memory
-from linkstack.companions.online.settings import ColumnSettings
-from linkstack.companions.online.survey import Survey
 from linkstack.common.errors import InputError
 from linkstack.common.read.columns import MOSTLY, as_labels, as_numbers, is_missing
 from linkstack.common.read.faults import Source, require
 from linkstack.common.read.names import REMARKS
+from linkstack.companions.online.memory import Memory
+from linkstack.companions.online.settings import ColumnSettings
+from linkstack.companions.online.survey import Survey
 
 log = logging.getLogger(__name__)
 FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, FEW_VALUES = 2, 10, 100

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from linkstack.companions.online.settings import ColumnSettings
 from linkstack.common.read.columns import mostly_numbers
+from linkstack.companions.online.settings import ColumnSettings
 
 
 class Survey(NamedTuple):

@@ -10,13 +10,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkstack.companions.proteins.features import KEY
-from linkstack.companions.proteins.obo import OBSOLETE, Obo
 from linkstack.common.errors import InputError
 from linkstack.common.read.batches import column_batches, line_batches
 from linkstack.common.read.faults import require
 from linkstack.common.read.ids import IdIndex, as_ids
 from linkstack.common.read.names import REMARKS, Wanted
+from linkstack.companions.proteins.features import KEY
+from linkstack.companions.proteins.obo import OBSOLETE, Obo
 
 log = logging.getLogger(__name__)
 AS_IN_A_LINK = r"^(?:https?://.*/)?([A-Za-z]+)[_.:]([0-9]+)$"  # and as R names a column

@@ -12,7 +12,7 @@ from linkstack.companions.proteins.targets import Targets, priors
 from linkstack.stackers.folds import Model
 
 
-class Recipe(NamedTuple):
+class BaseConfig(NamedTuple):
     """How a base model is fitted, and to how many terms. With a `condition`, it learns a term only where that holds."""
 
     fit: Callable[[np.ndarray, Targets], Model]
@@ -29,14 +29,14 @@ class BaseModel(NamedTuple):
     finish: Callable[[np.ndarray], np.ndarray]
 
     @classmethod
-    def fit(cls, features: np.ndarray, targets: Targets, recipe: Recipe) -> Self:
+    def fit(cls, features: np.ndarray, targets: Targets, config: BaseConfig) -> Self:
         """Fit the recipe's model to scaled features."""
-        trained = most_frequent(targets.counts, recipe.terms)
-        if recipe.condition == "rarest_parent":
+        trained = most_frequent(targets.counts, config.terms)
+        if config.condition == "rarest_parent":
             targets = replace(targets, ontology=targets.ontology.by_rarest_parents(targets.counts))
-        targets = replace(targets, conditional=bool(recipe.condition))
-        finish = targets.ontology.from_conditional if recipe.condition else np.asarray
-        return cls(recipe.fit(features, targets.of_terms(trained)), trained, priors(targets), finish)
+        targets = replace(targets, conditional=bool(config.condition))
+        finish = targets.ontology.from_conditional if config.condition else np.asarray
+        return cls(config.fit(features, targets.of_terms(trained)), trained, priors(targets), finish)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """Give each row of scaled features a probability for every term, as proteins x terms."""

@@ -5,11 +5,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from sklearn.tree import ExtraTreeRegressor
 
+from linkstack.common.matrices import count_matrix
+from linkstack.common.progress import progress
+from linkstack.common.store.arrays import chunks_of
 from linkstack.companions.proteins.settings import TreeSettings
 from linkstack.companions.proteins.targets import CHUNK_ROWS, AnyTargets, prior_log_odds
-from linkstack.common.matrices import count_matrix
-from linkstack.common.store.arrays import chunks_of
-from linkstack.common.progress import progress
 
 UNKNOWN = -1
 CACHED_ROWS = 64  # so few that their thousands of terms stay in the processor's cache

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from linkstack.companions.proteins.ontology import Ontology, most_frequent
-from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores, shortened
-from linkstack.companions.proteins.targets import Targets
 from linkstack.common.matrices import Sparse, count_matrix
+from linkstack.common.progress import progress
 from linkstack.common.store.arrays import save_rows
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import FilePath
-from linkstack.common.progress import progress
+from linkstack.companions.proteins.ontology import Ontology, most_frequent
+from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores, shortened
+from linkstack.companions.proteins.targets import Targets
 from linkstack.stackers.folds import assign_folds
 
 

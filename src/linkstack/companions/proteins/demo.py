@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.proteins.settings import Files
 from linkstack.common.store.files import atomic_write
+from linkstack.companions.proteins.settings import Files
 
 ASPECTS = ("molecular_function", "biological_process", "cellular_component")
 TERMS, TRAINING, TEST, DIM = 120, 500, 150, 16

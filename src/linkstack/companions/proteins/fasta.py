@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.proteins.features import KEY, TAXON, protein_ids
 from linkstack.common.errors import InputError
 from linkstack.common.read.cells import read_lines
 from linkstack.common.read.faults import require
+from linkstack.companions.proteins.features import KEY, TAXON, protein_ids
 
 ID = r"^>\s*(?:(?:sp|tr)\|([^|\s]+)\S*|(\S*))"  # UniProt's accession, or else the first word
 TAXON_IN_HEADER = r"\b(?:OX|TaxID)=([0-9]+)|^>\s*\S+\s+([0-9]+)$"  # as UniProt writes it, or CAFA's test file

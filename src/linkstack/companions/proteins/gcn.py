@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
-from linkstack.companions.proteins.networks import masked_loss
-from linkstack.companions.proteins.ontology import Ontology
-from linkstack.companions.proteins.settings import GCNSettings
 from linkstack.common.matrices import row_normalised
 from linkstack.common.nn.training import fit_minibatches
 from linkstack.common.store.arrays import chunks_of
+from linkstack.companions.proteins.networks import loss_where_known
+from linkstack.companions.proteins.ontology import Ontology
+from linkstack.companions.proteins.settings import GCNSettings
 
 CERTAINTY, CHUNK_ROWS = 1e-6, 128
 SHARE_SPEED = 30  # or the few steps of a small data set would hardly move the models' weights
@@ -85,7 +85,7 @@ class GCNStacker(NamedTuple):
         network = Network(ontology, models, rows.shape[2], settings).to(device)
 
         def loss_of(batch: Tensor) -> Tensor:
-            return masked_loss(network(inputs[batch], torch.randperm(models)), wanted[batch])
+            return loss_where_known(network(inputs[batch], torch.randperm(models)), wanted[batch])
 
         if len(annotated):
             fit_minibatches(network, loss_of, len(annotated), settings)

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.proteins.ontology import Ontology
-from linkstack.companions.proteins.scores import CHUNK_ROWS
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import Sparse, degrees
 from linkstack.common.read.columns import as_numbers, read_in_order
 from linkstack.common.read.faults import require
 from linkstack.common.store.arrays import chunks_of
 from linkstack.common.store.files import FilePath, atomic_write
+from linkstack.companions.proteins.ontology import Ontology
+from linkstack.companions.proteins.scores import CHUNK_ROWS
 
 
 def accretion(ontology: Ontology, truth: Sparse) -> np.ndarray:

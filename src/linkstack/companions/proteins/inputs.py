@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse, count_matrix, degrees
+from linkstack.common.store.datasets import CachedDataset, save_parts
+from linkstack.common.store.files import FilePath
 from linkstack.companions.proteins.annotations import read_annotations
 from linkstack.companions.proteins.features import read_embedding, read_feature_table, side_by_side
 from linkstack.companions.proteins.obo import read_obo
 from linkstack.companions.proteins.ontology import Ontology
 from linkstack.companions.proteins.taxa import one_hot_taxa
-from linkstack.common.errors import InputError
-from linkstack.common.matrices import Sparse, count_matrix, degrees
-from linkstack.common.store.datasets import CachedDataset, save_parts
-from linkstack.common.store.files import FilePath
 
 log = logging.getLogger(__name__)
 Inputs = Mapping[str, Sequence[Path]]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from linkstack.companions.proteins.settings import LanguageModelSettings
 from linkstack.common.errors import InputError
 from linkstack.common.progress import progress
+from linkstack.companions.proteins.settings import LanguageModelSettings
 
 RARE_RESIDUES = re.compile("[UZOBJ]")  # ProtT5 was trained with X in their place
 UNUSED_PARTS = ("pooler.", "contact_head.")  # of ESM

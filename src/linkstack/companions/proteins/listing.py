@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkstack.common.matrices import Sparse
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.scores import highest
-from linkstack.common.matrices import Sparse
 
 DIGITS = 3
 

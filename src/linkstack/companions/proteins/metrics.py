@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.proteins.ontology import Ontology
 from linkstack.common.matrices import Sparse
+from linkstack.companions.proteins.ontology import Ontology
 
 THRESHOLDS = np.arange(0.01, 1, 0.01)  # cafaeval's, to the last bit
 

@@ -8,16 +8,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from linkstack.companions.proteins.settings import LogisticSettings, NetworkSettings
-from linkstack.companions.proteins.targets import AnyTargets, prior_log_odds
 from linkstack.common.nn.networks import mlp
 from linkstack.common.nn.training import fit_minibatches
 from linkstack.common.settings import MinibatchSettings
+from linkstack.companions.proteins.settings import LogisticSettings, NetworkSettings
+from linkstack.companions.proteins.targets import AnyTargets, prior_log_odds
 
 MOST_DENSE = 50_000_000  # targets. More are made dense a batch at a time, which is slower
 
 
-def masked_loss(log_odds: Tensor, targets: Tensor) -> Tensor:
+def loss_where_known(log_odds: Tensor, targets: Tensor) -> Tensor:
     """Return the binary cross-entropy, summed over the terms that are not NaN and averaged over proteins."""
     losses = binary_cross_entropy_with_logits(log_odds, targets.nan_to_num(), 1.0 * ~targets.isnan(), reduction="sum")
     return losses / len(targets)
@@ -99,7 +99,8 @@ def _train(
 
     def loss_of(batch: Tensor) -> Tensor:
         return (
-            masked_loss(network(rows[batch]), torch.as_tensor(targets[batch.numpy()], device=rows.device)) + penalty()
+            loss_where_known(network(rows[batch]), torch.as_tensor(targets[batch.numpy()], device=rows.device))
+            + penalty()
         )
 
     fit_minibatches(network, loss_of, len(rows), settings)

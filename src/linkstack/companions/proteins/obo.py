@@ -8,9 +8,9 @@ import networkx as nx
 import numpy as np
 import obonet
 
-from linkstack.companions.proteins.ontology import Ontology
 from linkstack.common.errors import InputError
 from linkstack.common.read.cells import read_lines
+from linkstack.companions.proteins.ontology import Ontology
 
 RELATIONS = ("is_a", "part_of")
 OBSOLETE = -1

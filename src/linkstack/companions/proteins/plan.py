@@ -4,9 +4,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import ClassVar
 
-from linkstack.companions.proteins.settings import MODELS, Files, Settings
 from linkstack.common.store.files import load_record
-from linkstack.workflow.base_plan import Plan, require_readable
+from linkstack.companions.proteins.settings import MODELS, Files, Settings
+from linkstack.workflow.base_plan import BasePlan, require_readable
 
 SIDES = ("train", "test")
 OPTIONAL = (
@@ -25,7 +25,7 @@ IN_DEMO = ("ontology", "train_terms", "train_features", "test_features", "taxa",
 FINAL = "post-processed"
 
 
-class ProteinsPlan(Plan[Settings]):
+class ProteinsPlan(BasePlan[Settings]):
     """The plan of a run of `proteins`, which reads an ontology, annotations and the proteins' features."""
 
     target, section = "proteins", Settings

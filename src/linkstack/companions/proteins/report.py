@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from linkstack.common.matrices import Sparse, degrees
+from linkstack.common.report import plots
+from linkstack.common.report.cards import calibration, precision_recall
+from linkstack.common.report.page import card, table
+from linkstack.common.store.arrays import chunks_of
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.metrics import measure
 from linkstack.companions.proteins.plan import FINAL
 from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores, pooled
 from linkstack.companions.proteins.submission import Predictions
-from linkstack.common.matrices import Sparse, degrees
-from linkstack.common.report import plots
-from linkstack.common.report.cards import calibration, precision_recall
-from linkstack.common.report.page import card, table
-from linkstack.common.store.arrays import chunks_of
 
 MEASURED_PROTEINS, PLOTTED_PAIRS = 10_000, 4_000_000
 

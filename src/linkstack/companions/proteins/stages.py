@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from linkstack.companions.proteins.base import BaseModel, Recipe
+from linkstack.common.components.fitting import Fitting
+from linkstack.common.nn.devices import choose_device
+from linkstack.common.nn.scaling import Scaler
+from linkstack.common.progress import progress
+from linkstack.common.seeds import named_rng
+from linkstack.common.store.arrays import CACHED_ROWS, chunks_of
+from linkstack.companions.proteins.base import BaseConfig, BaseModel
 from linkstack.companions.proteins.boosting import SketchedTrees
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.gcn import GCNStacker
@@ -21,12 +27,6 @@ from linkstack.companions.proteins.settings import (
     NetworkSettings,
     TreeSettings,
 )
-from linkstack.common.nn.devices import choose_device
-from linkstack.common.nn.scaling import Scaler
-from linkstack.common.seeds import named_rng
-from linkstack.common.store.arrays import CACHED_ROWS, chunks_of
-from linkstack.common.components.fitting import Fitting
-from linkstack.common.progress import progress
 from linkstack.stackers.folds import out_of_fold
 
 ScoresOf = Callable[[slice], np.ndarray]  # for one of the dataset's chunks
@@ -44,13 +44,13 @@ def base_scores(
         fit = partial(Averaged.logistic, settings=LogisticSettings(**settings), device=device)
     else:
         fit = partial(Averaged.mlps, settings=NetworkSettings(**settings), device=device)
-    recipe, features, assigned = (
-        Recipe(fit, settings["terms"], condition),
+    config, features, assigned = (
+        BaseConfig(fit, settings["terms"], condition),
         _scaled(data),
         data.folds(folds, fitting.seed),
     )
     others = (np.flatnonzero(assigned != fold) for fold in progress(range(folds), "folds"))
-    models = [BaseModel.fit(features[rows], data.targets.of_proteins(rows), recipe) for rows in others]
+    models = [BaseModel.fit(features[rows], data.targets.of_proteins(rows), config) for rows in others]
 
     def scores_of(chunk: slice) -> np.ndarray:
         if chunk.start >= data.training:

@@ -9,16 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import Sparse, degrees
+from linkstack.common.progress import progress
+from linkstack.common.store.arrays import chunks_of
+from linkstack.common.store.files import FilePath, atomic_write
 from linkstack.companions.proteins.annotations import read_annotations
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.obo import read_obo
 from linkstack.companions.proteins.scores import CHUNK_ROWS, Scores
-from linkstack.common.errors import InputError
-from linkstack.common.matrices import Sparse, degrees
-from linkstack.common.store.arrays import chunks_of
-from linkstack.common.store.files import FilePath, atomic_write
-from linkstack.common.progress import progress
 
 
 class Predictions(NamedTuple):

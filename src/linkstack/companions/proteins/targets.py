@@ -6,9 +6,9 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from linkstack.companions.proteins.ontology import Ontology
 from linkstack.common.matrices import Sparse
 from linkstack.common.store.arrays import chunks_of
+from linkstack.companions.proteins.ontology import Ontology
 
 CHUNK_ROWS = 1000
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.proteins.fasta import read_fasta
-from linkstack.companions.proteins.features import KEY, TAXON, protein_ids
 from linkstack.common.read.columns import is_missing, read_columns
 from linkstack.common.read.ids import IdIndex
 from linkstack.common.read.names import Wanted
+from linkstack.companions.proteins.fasta import read_fasta
+from linkstack.companions.proteins.features import KEY, TAXON, protein_ids
 
 log = logging.getLogger(__name__)
 TAXON_NUMBER = r"(?i)^(?:(?:ncbi)?tax(?:on|id)[:_])?([0-9]+)(?:[.,]0+)?$"

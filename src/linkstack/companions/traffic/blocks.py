@@ -4,8 +4,8 @@ import warnings
 
 import numpy as np
 
-from linkstack.companions.traffic.rows import CARS, CELLS, ETA_SPEED, SPEED, STATUS, UNKNOWN, Day
 from linkstack.common.store.arrays import Columns
+from linkstack.companions.traffic.rows import CARS, CELLS, ETA_SPEED, SPEED, STATUS, UNKNOWN, Day
 
 STATUSES = ("unknown", "free", "slow", "congested")
 MEASURES = {"speed": SPEED, "eta speed": ETA_SPEED, "status": STATUS, "cars": CARS}

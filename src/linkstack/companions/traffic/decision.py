@@ -4,8 +4,8 @@ from typing import Self
 
 import numpy as np
 
-from linkstack.companions.traffic.rows import FREE
 from linkstack.common.decisions import fit_factors
+from linkstack.companions.traffic.rows import FREE
 from linkstack.stackers.blend.weights import CERTAINTY, Adjusted, Blend
 
 WORTH = np.array([0.2, 0.2, 0.6])

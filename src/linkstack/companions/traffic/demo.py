@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkstack.common.store.arrays import chunks_of
+from linkstack.common.store.files import atomic_write
 from linkstack.companions.traffic.plan import TrafficPlan, day_of
 from linkstack.companions.traffic.rows import CELLS, UNKNOWN
 from linkstack.companions.traffic.settings import Clock
-from linkstack.common.store.arrays import chunks_of
-from linkstack.common.store.files import atomic_write
 
 ROAD_LINKS, SLICES_PER_LINK, FREE_SPEED = 6, 6, 60
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from linkstack.companions.traffic.rows import CONGESTED, FREE, LABEL, LINK, SLOW, STATUS, UNKNOWN, Day, is_weekend
 from linkstack.common.store.arrays import Columns
+from linkstack.companions.traffic.rows import CONGESTED, FREE, LABEL, LINK, SLOW, STATUS, UNKNOWN, Day, is_weekend
 
 HOURS, PRIOR_READINGS = 24, 5
 ANY_LINK = -1

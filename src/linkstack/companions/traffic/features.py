@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from linkstack.common.progress import progress
+from linkstack.common.store.arrays import Columns, chunks_of
 from linkstack.companions.traffic.blocks import MEASURES, block_columns, most_alike_first
 from linkstack.companions.traffic.encodings import encoding_columns
 from linkstack.companions.traffic.roads import ATTRIBUTES, Roads
 from linkstack.companions.traffic.rows import BLOCKS, CELLS, LINK, SPEED, Day, is_weekend
 from linkstack.companions.traffic.surroundings import Surroundings
-from linkstack.common.store.arrays import Columns, chunks_of
-from linkstack.common.progress import progress
 
 log = logging.getLogger(__name__)
 CHUNK_ROWS = 20_000

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from linkstack.companions.traffic.plan import MODULES
-from linkstack.companions.traffic.roads import Roads
-from linkstack.companions.traffic.table import Rows
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
 from linkstack.common.settings import Section
 from linkstack.common.store.files import FilePath, load_record, save_record
-from linkstack.common.components.fitting import Fitting
+from linkstack.companions.traffic.plan import MODULES
+from linkstack.companions.traffic.roads import Roads
+from linkstack.companions.traffic.table import Rows
 from linkstack.stackers.folds import assign_folds, out_of_fold
 
 

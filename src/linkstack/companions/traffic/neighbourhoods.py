@@ -4,8 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkstack.companions.traffic.roads import Roads
 from linkstack.common.matrices import Sparse, count_matrix, inverse, row_normalised, scaled
+from linkstack.companions.traffic.roads import Roads
 
 
 class Neighbourhoods(NamedTuple):

@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, silu
 
+from linkstack.common.matrices import Sparse
+from linkstack.common.nn.networks import bi_interaction, mlp
 from linkstack.companions.traffic.blocks import MEASURES
 from linkstack.companions.traffic.neighbourhoods import Neighbourhoods
 from linkstack.companions.traffic.roads import ATTRIBUTES
 from linkstack.companions.traffic.rows import BLOCKS
 from linkstack.companions.traffic.settings import NetworkSettings
-from linkstack.common.matrices import Sparse
-from linkstack.common.nn.networks import bi_interaction, mlp
 
 UNSEEN = 0  # the code of any value that no training row has. Its embedding is zero
 

@@ -9,6 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from linkstack.common.components.fitting import Fitting
+from linkstack.common.nn.devices import choose_device
+from linkstack.common.nn.networks import in_full_chunks, load_weights, weights_record
+from linkstack.common.nn.scaling import Scaler
+from linkstack.common.nn.training import EarlyStopping, fit_minibatches
 from linkstack.companions.traffic.blocks import MEASURES
 from linkstack.companions.traffic.decision import weighted_f1
 from linkstack.companions.traffic.features import CELL_COLUMNS, CURRENT_STATUS, HORIZON, HOUR, from_earlier_days
@@ -18,11 +23,6 @@ from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import BLOCKS, CELLS, FREE
 from linkstack.companions.traffic.settings import NetworkSettings
 from linkstack.companions.traffic.table import Rows
-from linkstack.common.nn.devices import choose_device
-from linkstack.common.nn.networks import in_full_chunks, load_weights, weights_record
-from linkstack.common.nn.scaling import Scaler
-from linkstack.common.nn.training import EarlyStopping, fit_minibatches
-from linkstack.common.components.fitting import Fitting
 
 ROAD_FIELDS = ("direction", "road class", "speed class", "lanes", "level")
 FIELDS = [HOUR, HORIZON, "time.weekend", CURRENT_STATUS, *(f"road.{name}" for name in ROAD_FIELDS)]

@@ -6,10 +6,10 @@ from datetime import date
 from pathlib import Path
 from typing import ClassVar
 
-from linkstack.companions.traffic.settings import Files, Settings
 from linkstack.common.errors import InputError
 from linkstack.common.store.files import load_record
-from linkstack.workflow.base_plan import Plan
+from linkstack.companions.traffic.settings import Files, Settings
+from linkstack.workflow.base_plan import BasePlan
 
 MODELS = {"lightgbm": "LightGBM", "network": "network"}
 # By name, so that the trees' job does not import torch.
@@ -25,7 +25,7 @@ def day_of(path: Path) -> date:
         raise InputError(f"{path}: the name must start with the file's date, as YYYYMMDD") from None
 
 
-class TrafficPlan(Plan[Settings]):
+class TrafficPlan(BasePlan[Settings]):
     """The plan of a run of `traffic`, which reads the roads, a file for each training day and one for the test day."""
 
     target, section = "traffic", Settings

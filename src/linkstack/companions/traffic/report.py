@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from linkstack.common.report import plots
+from linkstack.common.report.cards import calibration, precision_recall
+from linkstack.common.report.page import card, table
 from linkstack.companions.traffic.blocks import STATUSES
 from linkstack.companions.traffic.decision import Decision, class_f1, confusion, weighted_f1
 from linkstack.companions.traffic.features import CURRENT_STATUS, HORIZON, HOUR
 from linkstack.companions.traffic.plan import MODELS
 from linkstack.companions.traffic.rows import FREE, UNKNOWN
 from linkstack.companions.traffic.table import Rows
-from linkstack.common.report import plots
-from linkstack.common.report.cards import calibration, precision_recall
-from linkstack.common.report.page import card, table
 
 
 def statuses_by_model(rows: Rows, members: np.ndarray, decision: Decision) -> dict[str, np.ndarray]:
@@ -54,7 +54,7 @@ def sections(
     scored = {name: (rows.labels == FREE + at, blended[:, at]) for at, name in enumerate(STATUSES[FREE:])}
     scored = {name: (truth, scores) for name, (truth, scores) in scored.items() if truth.any()}
     return {
-        "Data": [_likeness({"training, as drawn": rows, "test": test}), _statuses_by_hour(rows)],
+        "Data": [_similarity({"training, as drawn": rows, "test": test}), _statuses_by_hour(rows)],
         "Accuracy": [
             card("The models", table(models), note, wide=True),
             card("By horizon", _f1_by(rows.column(HORIZON), "slices ahead", rows.labels, statuses)),
@@ -66,7 +66,7 @@ def sections(
     }
 
 
-def _likeness(sides: Mapping[str, Rows]) -> Markup:
+def _similarity(sides: Mapping[str, Rows]) -> Markup:
     traits = [
         {
             "": name,

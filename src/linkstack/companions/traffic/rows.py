@@ -10,14 +10,14 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from linkstack.companions.traffic.plan import day_of
-from linkstack.companions.traffic.settings import Clock
 from linkstack.common.errors import InputError
 from linkstack.common.read.cells import read_lines
 from linkstack.common.read.columns import DECIMAL
 from linkstack.common.read.faults import require
 from linkstack.common.store.datasets import CachedDataset, save_parts
 from linkstack.common.store.files import FilePath
+from linkstack.companions.traffic.plan import day_of
+from linkstack.companions.traffic.settings import Clock
 
 log = logging.getLogger(__name__)
 BLOCKS = CELLS = 5

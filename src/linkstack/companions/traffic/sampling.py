@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkstack.companions.traffic.rows import CELLS, LABEL, UNKNOWN, Day
 from linkstack.common.errors import InputError
 from linkstack.common.store.datasets import CachedDataset, save_parts
 from linkstack.common.store.files import FilePath
+from linkstack.companions.traffic.rows import CELLS, LABEL, UNKNOWN, Day
 
 log = logging.getLogger(__name__)
 ROUNDS, PRIOR_ROWS, HOURS = 10, 200, 24
@@ -43,7 +43,7 @@ class Draw(NamedTuple):
         matched = slice(None) if strata[:, -1].mean() > unknown else slice(-1)
         weights = matching_weights(strata[:, matched], wanted[:, matched])
         drawn = usable[systematic_sample(np.minimum(weights * min(most, len(weights)), 1), rng)]
-        masks = _masks(drawn[:, -1] == 1, unknown, test.gaps()[wanted[:, -1] == 1], rng)
+        masks = _drawn_gaps(drawn[:, -1] == 1, unknown, test.gaps()[wanted[:, -1] == 1], rng)
         log.info(f"{len(drawn):,} of {len(usable):,} rows are drawn, and {masks.any(axis=1).sum():,} of them masked")
         return cls(drawn[:, 0], drawn[:, 1], masks, unlabelled)
 
@@ -91,7 +91,7 @@ def systematic_sample(chances: np.ndarray, rng: np.random.Generator) -> np.ndarr
     return np.sort(order[np.diff(passed, prepend=0) > 0])
 
 
-def _masks(is_unknown: np.ndarray, share: float, examples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _drawn_gaps(is_unknown: np.ndarray, share: float, examples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Give enough rows the gaps of one of the `examples`, for `share` of all to have an unknown status."""
     masks, lacking = np.zeros((len(is_unknown), CELLS), np.int8), round(share * len(is_unknown)) - is_unknown.sum()
     if lacking > 0 and len(examples):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from linkstack.common.matrices import transposed
+from linkstack.common.store.arrays import Columns
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import LINK, SPEED, Day
 from linkstack.companions.traffic.timeline import Timeline, shares
-from linkstack.common.matrices import transposed
-from linkstack.common.store.arrays import Columns
 
 LATELY = 3  # slices
 

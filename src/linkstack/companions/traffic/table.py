@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkstack.companions.traffic.rows import LABEL, LINK
-from linkstack.companions.traffic.sampling import Draw
 from linkstack.common.store.datasets import CachedDataset, save_parts
 from linkstack.common.store.files import FilePath
+from linkstack.companions.traffic.rows import LABEL, LINK
+from linkstack.companions.traffic.sampling import Draw
 
 
 class Rows(NamedTuple):

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.companions.traffic.features import CELL_COLUMNS, from_earlier_days
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import FREE
 from linkstack.companions.traffic.table import Rows
-from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.trees import BoosterSettings
 from linkstack.stackers.trees.boosting import Trees, boost
 
@@ -24,13 +24,16 @@ class StatusTrees(NamedTuple):
         """Fit both multiclass boosters to the rows' labels. `roads` is taken only to match the network's `fit`."""
         classes = rows.labels - FREE
         fitted = (
-            boost(table, classes, settings, fitting.seed, objective="multiclass", num_class=3) for table in _views(rows)
+            boost(table, classes, settings, fitting.seed, objective="multiclass", num_class=3)
+            for table in _row_ranges(rows)
         )
         return cls(list(map(Trees, fitted)))
 
     def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
         """Return the two boosters' mean probabilities of free, slow and congested, as rows x 3."""
-        return np.mean([trees.predict(table) for trees, table in zip(self.boosters, _views(rows), strict=True)], axis=0)
+        return np.mean(
+            [trees.predict(table) for trees, table in zip(self.boosters, _row_ranges(rows), strict=True)], axis=0
+        )
 
     def to_record(self) -> dict[str, Any]:
         """Return the boosters as plain JSON values, which `from_record` reads."""
@@ -42,7 +45,7 @@ class StatusTrees(NamedTuple):
         return cls(list(map(Trees.from_record, record["boosters"])))
 
 
-def _views(rows: Rows) -> Iterator[np.ndarray]:
+def _row_ranges(rows: Rows) -> Iterator[np.ndarray]:
     plain = ~np.isin(rows.columns, CELL_COLUMNS)
     return (rows.table.compress(used, axis=1) for used in (plain, plain & ~from_earlier_days(rows.columns)))
 

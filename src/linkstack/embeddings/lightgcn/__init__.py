@@ -6,10 +6,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from linkstack.common.settings import NonEmptySet, Section, Seed
 from linkstack.common.components.component import MANY_THREADS
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.components.search import EarlyStop, Range, Search
+from linkstack.common.settings import NonEmptySet, Section, Seed
 from linkstack.embeddings.interface import Embedding
 from linkstack.graph import Graph
 
@@ -90,7 +90,7 @@ class LightGCNGrid(Embedding):
     name = "lightgcn"
     Settings = GridSettings
     outputs: tuple[str, ...] = ("RUN", "RUN_other")
-    rule, threads, gpu, memory = "embedding", MANY_THREADS, True, (3500, 8)
+    rule, threads, gpu, memory = "lightgcn", MANY_THREADS, True, (3500, 8)
     ensemble = True
     search: ClassVar[Search] = ONE_PUBLISHED_MODEL | {"layers": Range(1, 4)}
 
@@ -121,6 +121,7 @@ class MatrixFactorisation(LightGCNGrid):
     """BPR matrix factorisation: the same model, to which the presets give no layers."""
 
     name = "mf"
+    rule = "embedding"
     search: ClassVar[Search] = ONE_PUBLISHED_MODEL | {"layers": [0]}
 
 

@@ -17,7 +17,7 @@ def layer_of(graph: Graph, normalisation: str) -> Sparse:
     return scaled(graph.weighted, scale, scale)
 
 
-class LinkMask:
+class HiddenLinks:
     """Hides links from a layer, so that the model must predict them and cannot just pass them on."""
 
     def __init__(self, graph: Graph, layer: Sparse) -> None:

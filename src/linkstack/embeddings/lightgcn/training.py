@@ -9,10 +9,10 @@ import torch
 
 from linkstack.common.errors import InputError
 from linkstack.common.nn.adam import AdamW
-from linkstack.common.seeds import named_rng
 from linkstack.common.progress import progress
+from linkstack.common.seeds import named_rng
 from linkstack.embeddings.lightgcn import TrainingSettings
-from linkstack.embeddings.lightgcn.layers import LinkMask, layer_of
+from linkstack.embeddings.lightgcn.layers import HiddenLinks, layer_of
 from linkstack.embeddings.lightgcn.model import LightGCN
 from linkstack.embeddings.lightgcn.negatives import NegativeSampler
 from linkstack.embeddings.lightgcn.softmax import draw_shared_negatives
@@ -61,7 +61,7 @@ def train(
     rng = named_rng(seed, dim, "batches")
     layer = layer_of(graph, settings.normalisation if settings.layers else "symmetric")  # the cheaper, if none is used
     trainer = Trainer(LightGCN(graph, layer, settings, dim, seed, device))
-    mask = LinkMask(graph, layer) if settings.masked else None
+    mask = HiddenLinks(graph, layer) if settings.masked else None
     sampler = NegativeSampler(graph, settings.popular_negatives, settings.coauthor_negatives)
     authors, papers = graph.history.nonzero()
     batches = min(max(-(-len(authors) // settings.batch), settings.min_batches), len(authors))

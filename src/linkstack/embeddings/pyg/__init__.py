@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from linkstack.common.settings import Section
 from linkstack.common.components.component import MANY_THREADS
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.components.search import EarlyStop, Range, Search
+from linkstack.common.settings import Section
 from linkstack.embeddings.interface import Embedding
 from linkstack.graph import Graph
 

@@ -8,12 +8,12 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 from torch_geometric.data import HeteroData
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
 from linkstack.common.nn.adam import AdamW
 from linkstack.common.nn.devices import choose_device
-from linkstack.common.seeds import named_rng
-from linkstack.common.components.fitting import Fitting
 from linkstack.common.progress import progress
+from linkstack.common.seeds import named_rng
 from linkstack.embeddings.lightgcn.negatives import NONE_FOUND, NegativeSampler
 from linkstack.embeddings.pyg import PyGEmbedding
 from linkstack.graph import Graph

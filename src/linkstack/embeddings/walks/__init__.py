@@ -6,9 +6,9 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt, RootModel, StringConstraints, field_validator
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.seeds import named_rng
 from linkstack.common.settings import Section
-from linkstack.common.components.fitting import Fitting
 from linkstack.embeddings.interface import Embedding
 from linkstack.graph import Graph
 

@@ -7,8 +7,8 @@ import numpy as np
 from gensim.models import Word2Vec
 
 from linkstack.common.matrices import Sparse, degrees
-from linkstack.common.store.arrays import chunks_of
 from linkstack.common.progress import progress
+from linkstack.common.store.arrays import chunks_of
 from linkstack.embeddings.walks import WalkSettings
 from linkstack.graph import Graph
 

@@ -1,1 +1,1 @@
-"""The target `compare`: several models on the same snapshots, over several seeds, in one table."""
+"""The target `compare`: several models on the same training graphs, over several seeds, in one table."""

@@ -1,4 +1,4 @@
-"""One model's figures on one snapshot, each with how much every author moves it.
+"""One model's figures on one training graph, each with how much every author moves it.
 
 Authors are the units that vary independently, so intervals and paired tests are built from those movements.
 """

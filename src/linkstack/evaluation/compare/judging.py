@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linkstack.common.components.component import Reference, build
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import degrees
 from linkstack.common.store.arrays import chunks_of
 from linkstack.common.store.files import FilePath, load_record, save_record
-from linkstack.common.components.component import Reference, build
 from linkstack.evaluation.compare.figures import Figure, list_figures, pair_figures
 from linkstack.evaluation.compare.trials import Trial, chosen
 from linkstack.graph import Graph
@@ -19,13 +19,13 @@ from linkstack.graph.queries import Queries
 from linkstack.recommend.rerank.labelled import LabelledQueries
 from linkstack.recommend.rerank.two_stage import CHUNK_QUERIES
 from linkstack.scoring.validation import Validation
-from linkstack.split.cache import DATASET, CachedSnapshot
+from linkstack.split.cache import DATASET, CachedSplit
 
 
 def judge_pairs(validation: Validation, scores: np.ndarray, metric: str) -> dict[str, Figure]:
-    """The figures of scores for the first mask's pairs. Pairs that are still links of its graph are left out."""
+    """The figures of scores for the first holdout's pairs. Pairs that are still links of its graph are left out."""
     size = len(scores)
-    unseen, authors = ~validation.known[:size], validation.snapshots[0].numbers("author")[validation.pairs[:size, 0]]
+    unseen, authors = ~validation.known[:size], validation.splits[0].numbers("author")[validation.pairs[:size, 0]]
     if len(np.unique(labels := validation.labels[:size][unseen])) < 2:
         raise InputError("every held-out link has a twin among the training rows. Set split: {unit: pair}.")
     return pair_figures(authors[unseen], labels, scores[unseen], metric)
@@ -73,9 +73,9 @@ def measured_seconds(benchmarks: Iterable[FilePath]) -> float:
 
 
 def save_figures(
-    path: FilePath, figures: Mapping[str, Figure], seconds: float, snapshot: CachedSnapshot, **more: Any
+    path: FilePath, figures: Mapping[str, Figure], seconds: float, split: CachedSplit, **more: Any
 ) -> None:
     """Store one model's figures for one task and seed."""
     records = {name: figure.to_record() for name, figure in figures.items()}
-    about = {"warnings": snapshot.warnings, "dataset": load_record(snapshot.folder / DATASET)["fingerprint"]}
+    about = {"warnings": split.warnings, "dataset": load_record(split.folder / DATASET)["fingerprint"]}
     save_record(path, {"figures": records, "seconds": None if np.isnan(seconds) else seconds, **about, **more})

@@ -1,9 +1,9 @@
-"""An embedding model or a retriever on its own: fitted to one snapshot, and asked about pairs or for lists."""
+"""An embedding model or a retriever on its own: fitted to one training graph, and asked about pairs or for lists."""
 
 import numpy as np
 
-from linkstack.common.store.arrays import chunks_of
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.store.arrays import chunks_of
 from linkstack.data.pairs import distinct_pairs
 from linkstack.embeddings.elsewhere import ImportedScores
 from linkstack.embeddings.interface import Embedding, joined
@@ -14,8 +14,8 @@ from linkstack.graph.nearest import highest
 from linkstack.graph.paths import Batch
 from linkstack.graph.queries import Queries
 from linkstack.graph.similarity import pair_dots
-from linkstack.recommend.retrieve.candidates import Retriever, retrieve
 from linkstack.recommend.rerank.two_stage import CHUNK_QUERIES
+from linkstack.recommend.retrieve.candidates import Retriever, retrieve
 
 
 def fit_alone(model: Embedding, graph: Graph, fitting: Fitting) -> np.ndarray:
@@ -27,7 +27,7 @@ def fit_alone(model: Embedding, graph: Graph, fitting: Fitting) -> np.ndarray:
     return joined(arrays) if model.ensemble else arrays[0]
 
 
-class Contestant:
+class ComparedModel:
     """A model on one graph. `arrays` holds an embedding model's own array, or those that a retriever reads."""
 
     def __init__(self, graph: Graph, model: Embedding | Retriever, arrays: dict[str, np.ndarray]) -> None:

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from linkstack.common.settings import Date, NonEmptySet, Section, Seed
 from linkstack.common.components.component import NAME
+from linkstack.common.settings import Date, NonEmptySet, Section, Seed
 
 STACK = "stack"  # the run's own stacker and reranker
 USUAL_MODELS = (

@@ -10,14 +10,14 @@ import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
-from linkstack.common.errors import InputError
 from linkstack.common.components.fitting import Fitting
-from linkstack.common.progress import progress
 from linkstack.common.components.search import EarlyStop, Range
-from linkstack.evaluation.compare.models import Contestant, fit_alone
-from linkstack.evaluation.compare.trials import Result, Trial
-from linkstack.evaluation.compare.tuning_split import Yardstick
+from linkstack.common.errors import InputError
+from linkstack.common.progress import progress
 from linkstack.embeddings.interface import Embedding
+from linkstack.evaluation.compare.models import ComparedModel, fit_alone
+from linkstack.evaluation.compare.trials import Result, Trial
+from linkstack.evaluation.compare.tuning_split import TuningSplit
 from linkstack.recommend.retrieve.candidates import Retriever
 
 log = logging.getLogger(__name__)
@@ -35,14 +35,14 @@ class Tuner:
         model: Embedding | Retriever,
         fixed: Collection[str],
         read: Mapping[str, Embedding],
-        yardstick: Yardstick,
+        tuning_split: TuningSplit,
         fitting: Fitting,
     ) -> None:
-        self.model, self.yardstick, self.fitting = model, yardstick, fitting
+        self.model, self.tuning_split, self.fitting = model, tuning_split, fitting
         search = {key: space for key, space in model.search.items() if key not in fixed}
         self.epochs = {key: space.most for key, space in search.items() if isinstance(space, EarlyStop)}
         self.search: dict[str, Any] = {key: space for key, space in search.items() if key not in self.epochs}
-        self.arrays = {name: fit_alone(each, yardstick.graph, fitting) for name, each in read.items()}
+        self.arrays = {name: fit_alone(each, tuning_split.graph, fitting) for name, each in read.items()}
 
     def continued(self, earlier: Sequence[Trial], budget: int) -> list[Trial]:
         """The earlier trials, and more up to the budget. The very first is of the model's own settings."""
@@ -56,7 +56,7 @@ class Tuner:
         return trials
 
     def _proposal(self, trials: Sequence[Trial]) -> dict[str, Any]:
-        tasks, space = self.yardstick.tasks, {key: _distribution(each) for key, each in self.search.items()}
+        tasks, space = self.tuning_split.tasks, {key: _distribution(each) for key, each in self.search.items()}
         sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=len(trials))
         study = optuna.create_study(sampler=sampler, directions=["maximize"] * len(tasks))
         for trial in trials[1:]:
@@ -65,7 +65,7 @@ class Tuner:
         return study.ask(space).params
 
     def _of_own_settings(self) -> dict[str, Result]:
-        values = self.yardstick.measure(self._fitted(self.model))
+        values = self.tuning_split.measure(self._fitted(self.model))
         return {task: Result(value, {}) for task, value in values.items()}
 
     def _of(self, drawn: Mapping[str, Any]) -> dict[str, Result]:
@@ -80,11 +80,11 @@ class Tuner:
             log.debug("the trial failed: %s", error)
         return watch.best
 
-    def _fitted(self, model: Embedding | Retriever, judge: "_Watch | None" = None) -> Contestant:
-        graph = self.yardstick.graph.changed()  # or it would keep what each trial derives
+    def _fitted(self, model: Embedding | Retriever, judge: "_Watch | None" = None) -> ComparedModel:
+        graph = self.tuning_split.graph.changed()  # or it would keep what each trial derives
         if isinstance(model, Retriever):
-            return Contestant(graph, model, self.arrays)
-        return Contestant(graph, model, {model.name: fit_alone(model, graph, self.fitting._replace(judge=judge))})
+            return ComparedModel(graph, model, self.arrays)
+        return ComparedModel(graph, model, {model.name: fit_alone(model, graph, self.fitting._replace(judge=judge))})
 
 
 class _NoGain(Exception):
@@ -106,16 +106,16 @@ class _Watch:
             if not np.isfinite(array).all():
                 raise _NoGain
             self.next_check = self.epoch * CHECKS_GROW_BY
-            so_far = Contestant(tuner.yardstick.graph, tuner.model, {tuner.model.name: array})
+            so_far = ComparedModel(tuner.tuning_split.graph, tuner.model, {tuner.model.name: array})
             self.check(so_far, self.changes | dict.fromkeys(tuner.epochs, self.epoch))
             if self.in_vain >= PATIENCE and self.epoch >= LEAST_SHARE * most:
                 raise _NoGain
         return self.epoch  # so that a model which keeps its best epoch keeps the last
 
-    def check(self, model: Contestant, changes: dict[str, Any]) -> None:
+    def check(self, model: ComparedModel, changes: dict[str, Any]) -> None:
         """Measure the model as it is with these settings."""
         self.in_vain += 1
-        for task, value in self.tuner.yardstick.measure(model).items():
+        for task, value in self.tuner.tuning_split.measure(model).items():
             if task not in self.best or value > self.best[task].value:
                 self.best[task], self.in_vain = Result(value, changes), 0
 

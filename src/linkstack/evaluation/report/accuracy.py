@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from linkstack.common.metrics import best_f1, counts_above
 from linkstack.common.report import plots
-from linkstack.common.report.cards import calibration, precision_recall, thinned
+from linkstack.common.report.cards import calibration, downsampled, precision_recall
 from linkstack.common.report.page import card, table
 from linkstack.scoring.validation import Validation
 
@@ -27,7 +27,7 @@ def accuracy_cards(
     shares, f1 = (true + false) / len(labels), 2 * true / (true + false + true[-1])
     near = abs(shares - labels.mean()) < 0.2
     near |= near.sum() < 2
-    by_ratio = plots.lines({"F1": (thinned(shares[near]), thinned(f1[near]))}, "ratio", "F1", marks=ratios)
+    by_ratio = plots.lines({"F1": (downsampled(shares[near]), downsampled(f1[near]))}, "ratio", "F1", marks=ratios)
     peak = (
         f"The best ratio is {shares[f1.argmax()]:.3f}, where {labels.mean():.0%} of the pairs are links. "
         "Dotted: the config's ratios."

@@ -15,8 +15,6 @@ from linkstack.common.report.page import card, table, write_page
 from linkstack.common.store.arrays import Stored, Subset, Table
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import FilePath, load_record
-from linkstack.recommend.recommender import Recommender
-from linkstack.recommend.saved_models import SavedModels
 from linkstack.evaluation.report.accuracy import accuracy_cards, degree_cards
 from linkstack.evaluation.report.backtest import backtest_cards
 from linkstack.evaluation.report.columns import drift_cards, importance_card, read_rows, sample_of
@@ -24,6 +22,8 @@ from linkstack.evaluation.report.data import TestRows, data_cards
 from linkstack.evaluation.report.headline import headline
 from linkstack.evaluation.report.lists import list_cards
 from linkstack.evaluation.report.models import model_cards
+from linkstack.recommend.recommender import Recommender
+from linkstack.recommend.saved_models import SavedModels
 from linkstack.scoring.scorer import Scorer
 from linkstack.scoring.validation import Validation
 
@@ -81,7 +81,7 @@ def _test_rows(whole: CachedDataset, files: Mapping[str, Any]) -> TestRows:
 
 def _node_degrees(validation: Validation, files: Mapping[str, Any]) -> np.ndarray:
     found = []
-    for cached, path in zip(validation.snapshots, files["pairs"], strict=True):
+    for cached, path in zip(validation.splits, files["pairs"], strict=True):
         graph, (authors, papers) = cached.load(), cached.stored(path).values.T
         found.append(np.column_stack([degrees(graph.history)[authors], degrees(graph.readers)[papers]]))
     return np.vstack(found)
@@ -90,11 +90,11 @@ def _node_degrees(validation: Validation, files: Mapping[str, Any]) -> np.ndarra
 def _column_cards(
     validation: Validation, scores: np.ndarray, test: TestRows | None, files: Mapping[str, Any]
 ) -> list[Markup]:
-    first_mask, size = validation.table(0, files["columns"]), len(Stored(files["pairs"][0]))
-    places = first_mask.places[first_mask.places < size]  # any further non-links come last
+    first_holdout, size = validation.table(0, files["columns"]), len(Stored(files["pairs"][0]))
+    places = first_holdout.places[first_holdout.places < size]  # any further non-links come last
     chosen = sample_of(~validation.known[places])
-    rows, labels = read_rows(first_mask, chosen), validation.labels[places][chosen]
-    cards = [importance_card(Scorer.load(files["scorer"]).stage, rows, labels, first_mask.columns)]
+    rows, labels = read_rows(first_holdout, chosen), validation.labels[places][chosen]
+    cards = [importance_card(Scorer.load(files["scorer"]).stage, rows, labels, first_holdout.columns)]
     if test and not test.known.all():
         pairs, listing = map(Stored, files["test"][:2])
         unseen = np.zeros(len(pairs), dtype=bool)
@@ -103,5 +103,5 @@ def _column_cards(
         columns = Table(files["test_columns"], subset, pairs=pairs.fingerprint)
         test_rows = read_rows(columns, sample_of(unseen[columns.places]))
         both = {"validation": scores[~validation.known], "test": test.scores[~test.known]}
-        cards += drift_cards({"validation": rows, "test": test_rows}, both, first_mask.columns)
+        cards += drift_cards({"validation": rows, "test": test_rows}, both, first_holdout.columns)
     return cards

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from linkstack.workflow.messages import FEWEST_AUTHORS, doubt_in_words, has_both_kinds, is_flattered
 from linkstack.scoring.measures import title_of
+from linkstack.workflow.messages import FEWEST_AUTHORS, doubt_in_words, has_both_kinds, is_flattered
 
 Figures = dict[str, float | None]
 

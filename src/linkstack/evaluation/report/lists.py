@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from linkstack.common.matrices import degrees
 from linkstack.common.report.page import card, table
-from linkstack.workflow.messages import FEWEST_AUTHORS
 from linkstack.recommend.recommender import Recommender
+from linkstack.workflow.messages import FEWEST_AUTHORS
 
 SHOWN = 5
 SAMPLED = {"a short history": 0.1, "a middling history": 0.5, "a long history": 0.9}

@@ -1,13 +1,13 @@
-"""Why a question gets no list or a short one, and what to do about it."""
+"""Why a query gets no list or a short one, and what to do about it."""
 
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
-from linkstack.library.catalogue import Catalogue
-from linkstack.library.matching.namesakes import names_near, people_called
-from linkstack.library.collection.saved import SavedQuery
 from linkstack.common.read.text import tokens
-from linkstack.common.wording import counted, first_few
+from linkstack.common.wording import abridged, counted
+from linkstack.library.catalogue import Catalogue
+from linkstack.library.collection.saved import SavedQuery
+from linkstack.library.matching.namesakes import names_near, people_called
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.out_of_domain import FEW_WORDS
 
@@ -15,10 +15,10 @@ MOST_NAMED = 3
 
 
 def nothing_fits(saved: SavedQuery, catalogue: Catalogue, corpus: Corpus) -> str:
-    """The message for a question on which the collection has nothing."""
+    """The message for a query on which the collection has nothing."""
     words, advice = _words_of(saved), on_unknown_words(saved, corpus)
     if 0 < len(tokens(words)) <= FEW_WORDS and (people := people_called(words, catalogue.names)):
-        names = first_few(sorted({catalogue.names[id] for id in people}), MOST_NAMED, "; ")
+        names = abridged(sorted({catalogue.names[id] for id in people}), MOST_NAMED, "; ")
         advice = [f"It is the name of an author, though: {names}. Give it as the author."]
     elif 1 < len(tokens(words)) <= FEW_WORDS and (near := names_near(words, catalogue.names, least=90)):
         advice = [f"If you mean {' or '.join(dict.fromkeys(near))}, give that as the author."]
@@ -35,8 +35,8 @@ def on_unknown_words(saved: SavedQuery, corpus: Corpus) -> list[str]:
     if len(words) > FEW_WORDS or not (unknown := sorted(corpus.unknown_words(" ".join(words)))):
         return []
     meant = [_nearest(word, corpus) if word in unknown else word for word in words]
-    question = f" Did you mean “{' '.join(meant)}”?" if set(unknown).isdisjoint(meant) else ""
-    return [f"No paper has the word {' or '.join(f'“{word}”' for word in unknown)}.{question}"]
+    query = f" Did you mean “{' '.join(meant)}”?" if set(unknown).isdisjoint(meant) else ""
+    return [f"No paper has the word {' or '.join(f'“{word}”' for word in unknown)}.{query}"]
 
 
 def why_short(saved: SavedQuery, count: int) -> str:

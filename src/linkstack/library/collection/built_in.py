@@ -5,17 +5,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from linkstack.library.collection.database import fact
-from linkstack.library.collection.opening import database
-from linkstack.library.collection.records import MODELS
 from linkstack.common.errors import InputError
 from linkstack.common.store.files import load_record, save_record
 from linkstack.common.store.transactions import STATE, is_read_only, locked, transaction
-from linkstack.workflow.plan import PapersPlan
+from linkstack.library.collection.database import fact
+from linkstack.library.collection.opening import database
+from linkstack.library.collection.records import MODELS
 from linkstack.recommend.built_in import BuiltInModel
 from linkstack.recommend.query import Task
 from linkstack.recommend.updates import store_dataset
 from linkstack.stackers.interface import Fitted
+from linkstack.workflow.plan import Plan
 
 if TYPE_CHECKING:
     from linkstack.recommend.rerank.tuning import Backtest
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 INDEX, TUNED = Path(STATE, "index"), MODELS / "tuned.json"
 
 
-def open_built_in(folder: Path, plan: PapersPlan, inputs: str) -> BuiltInModel:
+def open_built_in(folder: Path, plan: Plan, inputs: str) -> BuiltInModel:
     """On the tables as they are, whose checksum is `inputs`. The arrays are made again if those have changed."""
     with locked(folder), TemporaryDirectory() as scratch:
         index = folder / INDEX
@@ -37,7 +37,7 @@ def open_built_in(folder: Path, plan: PapersPlan, inputs: str) -> BuiltInModel:
         return BuiltInModel(index, {task: Fitted.from_record(tuned["weights"]) for task in tuned["tasks"]})
 
 
-def tune_built_in(folder: Path, plan: PapersPlan) -> "dict[Task, Backtest] | None":
+def tune_built_in(folder: Path, plan: Plan) -> "dict[Task, Backtest] | None":
     """Store what the collection's past teaches, in place of other models. Return nothing if that is done already."""
     from linkstack.recommend.rerank.tuning import tune
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from sys import intern
 from typing import Any
 
-from linkstack.library.works import Person, Work
 from linkstack.common.errors import InputError
 from linkstack.common.store.files import FORMAT, check_format
 from linkstack.common.store.transactions import STATE
+from linkstack.library.works import Person, Work
 
 DATABASE = Path(STATE, "collection.sqlite")
-NAMED = "saved "  # starts the key of a question that has a name
-IMPORT_AGAIN = "Import your files again with --replace, which keeps the marks and questions."
+NAMED = "saved "  # starts the key of a query that has a name
+IMPORT_AGAIN = "Import your files again with --replace, which keeps the marks and queries."
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -26,7 +26,7 @@ CREATE TABLE queries (key TEXT PRIMARY KEY, address TEXT, query TEXT, data TEXT,
 CREATE TABLE outputs (place TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, checksums TEXT NOT NULL);
 CREATE TABLE written_lists (checksum TEXT PRIMARY KEY);
 CREATE TABLE marks (
-    number INTEGER PRIMARY KEY, name TEXT, work TEXT, verdict TEXT, time TEXT, pool TEXT, unread INT,
+    number INTEGER PRIMARY KEY, name TEXT, work TEXT, mark TEXT, time TEXT, pool TEXT, unread INT,
     cleared_after INT DEFAULT 0
 );
 CREATE TABLE arrivals (number INTEGER PRIMARY KEY, paper TEXT NOT NULL);
@@ -83,7 +83,7 @@ def set_fact(connection: sqlite3.Connection, name: str, value: str) -> None:
     connection.execute("REPLACE INTO facts VALUES (?, ?)", [name, value])
 
 
-def saved_questions(connection: sqlite3.Connection) -> dict[str, str]:
+def saved_queries(connection: sqlite3.Connection) -> dict[str, str]:
     """Their addresses by their names, in the order of saving."""
     rows = connection.execute("SELECT key, address FROM queries WHERE key LIKE ? ORDER BY rowid", [f"{NAMED}%"])
     return {key.removeprefix(NAMED): address for key, address in rows}

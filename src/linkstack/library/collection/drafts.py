@@ -6,12 +6,12 @@ import textwrap
 
 import numpy as np
 
+from linkstack.common.wording import abridged, counted
 from linkstack.library.catalogue import Catalogue, described
 from linkstack.library.cleaning import one_line
-from linkstack.library.lists import Entry, ReadingList
 from linkstack.library.collection.query_matching import numbers_of
 from linkstack.library.collection.saved import Draft
-from linkstack.common.wording import counted, first_few
+from linkstack.library.lists import Entry, ReadingList
 from linkstack.library.manuscripts.manuscript import Manuscript, Paragraph
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.explain.placing import best_paragraphs
@@ -71,7 +71,7 @@ def _account(manuscript: Manuscript, known: dict[str, int], entries: list[Entry]
     if (undefined := [key for key in keys if key not in manuscript.entries]) and not manuscript.entries:
         notes.append("No bibliography was found, so the list may hold what it cites. Give one as --library FILE.")
     elif undefined:
-        notes.append(f"Cited, but not in its bibliography: {first_few(undefined, MOST_KEYS_NAMED)}.")
+        notes.append(f"Cited, but not in its bibliography: {abridged(undefined, MOST_KEYS_NAMED)}.")
     if uncited := [entry.key for entry in entries if entry.key]:
         notes.append(f"On this list, and in its bibliography but not cited: {', '.join(uncited)}.")
     return notes

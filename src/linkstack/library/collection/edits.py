@@ -9,13 +9,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
-from linkstack.library.tables import TABLES
-from linkstack.library.formats.files import OtherFormatError
-from linkstack.library.formats.tables import lines_of_cells
-from linkstack.library.matching.succession import Succession
 from linkstack.common.errors import InputError
 from linkstack.common.store.spreadsheets import as_text_cell, from_text_cell
 from linkstack.common.wording import counted
+from linkstack.library.formats.files import OtherFormatError
+from linkstack.library.formats.tables import lines_of_cells
+from linkstack.library.matching.succession import Succession
+from linkstack.library.tables import TABLES
 
 BY_ID = ("papers.csv", "authors.csv", "wanted.csv")  # each has a row for each id. The others are lists of edges
 LATER_COLUMNS = ("last_page", "version_of", "type")  # which earlier formats lacked
@@ -66,7 +66,7 @@ class Table(NamedTuple):
         return [tuple(cells[place] for place in places) for cells in self.rows.values()]
 
 
-def carry_edits_over(edited: Mapping[str, bytes], folder: Path, staged: Path, succession: Succession) -> list[str]:
+def reapply_edits(edited: Mapping[str, bytes], folder: Path, staged: Path, succession: Succession) -> list[str]:
     """Make the edits in `folder` again in the `staged` tables, and say so. `edited` has those tables as first written.
 
     An edit that cannot be kept raises an `InputError` that names it.

@@ -1,20 +1,20 @@
-"""Keep marks and questions on their papers and people when a collection changes, and name what cannot be followed."""
+"""Keep marks and queries on their papers and people when a collection changes, and name what cannot be followed."""
 
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from linkstack.common.wording import counted
 from linkstack.library.catalogue import Catalogue, citation_of, described
-from linkstack.library.matching.succession import Succession
-from linkstack.library.works import Work
 from linkstack.library.collection.database import DamagedError
 from linkstack.library.collection.history import History, Lists
 from linkstack.library.collection.marks import FORMER, Mark, delete_marks, grouped, marks_of, store_mark, without_id
 from linkstack.library.collection.saved import LostAuthor, SavedQuery, key_of
-from linkstack.common.wording import counted
+from linkstack.library.matching.succession import Succession
+from linkstack.library.works import Work
 
-MOST_NAMED, MOST_WORKS = 50, 30  # lost marks of a question, and the works that are kept of a lost person
+MOST_NAMED, MOST_WORKS = 50, 30  # lost marks of a query, and the works that are kept of a lost person
 
 
 class Following:
@@ -24,13 +24,13 @@ class Following:
         self._succession, self._edited = succession, edited
 
     def everything(self, connection: sqlite3.Connection) -> list[str]:
-        """Rewrite all that the saved questions hold, and return what to tell the user."""
+        """Rewrite all that the saved queries hold, and return what to tell the user."""
         history, notes = History(connection, self._edited.folder), list[str]()
         for name in history.names():
-            with suppress(DamagedError):  # whoever asks the question is told
+            with suppress(DamagedError):  # whoever asks the query is told
                 notes += self.marks(connection, name)
             with suppress(DamagedError):
-                saved, lost = self.question(history.named(name))
+                saved, lost = self.query(history.named(name))
                 history.keep(saved)
                 notes += [f"{name}: {note}" for note in lost]
                 history.set_lists(key_of(name), self._lists(history.lists(key_of(name))))
@@ -54,23 +54,23 @@ class Following:
             followed.append(without_id(work) if not found else edited.work(found) if edited.has(found) else work)
         return followed
 
-    def question(self, saved: SavedQuery) -> tuple[SavedQuery, list[str]]:
-        """The question about the same papers and people, and a sentence for each that is lost."""
+    def query(self, saved: SavedQuery) -> tuple[SavedQuery, list[str]]:
+        """The query about the same papers and people, and a sentence for each that is lost."""
         changes, notes = {}, list[str]()
         for part, works in {"like": saved.like, "unlike": saved.unlike}.items():
             own = [work for work in works if work.ids.keys() & {"paper", FORMER}]
             heirs = dict(zip(map(id, own), self.works(own), strict=True))
             changes[part] = [heirs.get(id(work), work) for work in works]
             lost = [work for work in own if "paper" in work.ids and FORMER in heirs[id(work)].ids]
-            notes += [f"the collection no longer has {_named(work)}, which the question names." for work in lost]
+            notes += [f"the collection no longer has {_named(work)}, which the query names." for work in lost]
         authors, lost_authors = self._authors(saved)
         newly = [one.name for one in lost_authors if one not in saved.lost_authors]
-        notes += [f"the collection no longer has {name}, so the question waits until it does." for name in newly]
+        notes += [f"the collection no longer has {name}, so the query waits until it does." for name in newly]
         query = saved.query.model_copy(update={"authors": authors})
         return saved.model_copy(update={**changes, "query": query, "lost_authors": lost_authors}), notes
 
     def marks(self, connection: sqlite3.Connection, name: str) -> list[str]:
-        """Rewrite a question's marks. Where two papers become one, the later yes or no stays."""
+        """Rewrite a query's marks. Where two papers become one, the later yes or no stays."""
         marks = marks_of(connection, name)
         return rewrite_marks(connection, name, marks, self.works([mark.work for mark in marks]))
 
@@ -106,11 +106,11 @@ def rewrite_marks(connection: sqlite3.Connection, name: str, marks: list[Mark], 
             store_mark(connection, name, new)
     for first, *others in (some for paper, some in groups.items() if paper):
         delete_marks(connection, others)
-        if {"yes", "no"} <= {mark.verdict for mark in (first, *others)}:
+        if {"yes", "no"} <= {mark.value for mark in (first, *others)}:
             notes.append(
-                f"{name}: a yes and a no are now on one paper, {_named(first.work)}. The later, {first.verdict}, stays."
+                f"{name}: a yes and a no are now on one paper, {_named(first.work)}. The later, {first.value}, stays."
             )
-    changed = [(old, new) for old, new in zip(marks, moved, strict=True) if old.verdict != "clear"]
+    changed = [(old, new) for old, new in zip(marks, moved, strict=True) if old.value != "clear"]
     if back := sum(FORMER in old.work.ids and FORMER not in new.work.ids for old, new in changed):
         notes.append(f"{name}: {counted(back, 'mark counts', 'marks count')} again, since the papers are back.")
     if lost := [old for old, new in changed if FORMER in new.work.ids and FORMER not in old.work.ids]:
@@ -118,7 +118,7 @@ def rewrite_marks(connection: sqlite3.Connection, name: str, marks: list[Mark], 
             f"{name}: the collection no longer has the papers of {counted(len(lost), 'mark')}. Such a mark is kept, "
             "is exported with no `paper`, and counts again if its paper comes back."
         )
-        notes += [f"  {mark.verdict}: {_named(mark.work)}" for mark in lost[:MOST_NAMED]]
+        notes += [f"  {mark.value}: {_named(mark.work)}" for mark in lost[:MOST_NAMED]]
         notes += (
             [f"  and {len(lost) - MOST_NAMED:,} more, which `linkstack mark --out` lists"] if lost[MOST_NAMED:] else []
         )

@@ -3,9 +3,9 @@
 import sqlite3
 from pathlib import Path
 
+from linkstack.common.store.files import save_record
 from linkstack.library.catalogue import FORMER_IDS
 from linkstack.library.matching.succession import Succession
-from linkstack.common.store.files import save_record
 
 
 def note_former_ids(

@@ -1,6 +1,6 @@
-"""A collection's saved questions, and what was on each question's last list.
+"""A collection's saved queries, and what was on each query's last list.
 
-Of an unsaved question it keeps only signatures, by which the same user's next list can show what is new.
+Of an unsaved query it keeps only signatures, by which the same user's next list can show what is new.
 """
 
 import json
@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from linkstack.library.lists import Entry, ReadingList
-from linkstack.library.collection.alerts import is_of_question, write_digest
-from linkstack.library.collection.database import NAMED, DamagedError, saved_questions, undamaged
+from linkstack.common.errors import InputError
+from linkstack.common.store.signatures import signature
+from linkstack.library.collection.alerts import is_of_query, write_digest
+from linkstack.library.collection.database import NAMED, DamagedError, saved_queries, undamaged
 from linkstack.library.collection.marks import Mark, marks_of
 from linkstack.library.collection.saved import SavedQuery, key_of
 from linkstack.library.collection.unmatched import unmatched_file
-from linkstack.common.errors import InputError
-from linkstack.common.store.signatures import signature
+from linkstack.library.lists import Entry, ReadingList
 
 BY_KEY, BY_NAME = {"queries": "key", "arrivals_seen": "key", "outputs": "query"}, ("marks", "alerts")
 IDS: TypeAdapter[list[str] | None] = TypeAdapter(list[str] | None)
@@ -29,7 +29,7 @@ ARRIVED = "(SELECT ifnull(max(number), 0) FROM arrivals)"  # how many papers hav
 
 
 class Lists(NamedTuple):
-    """The papers that a question has got, in order."""
+    """The papers that a query has got, in order."""
 
     papers: list[str]  # the last time that its list was made
     earlier: list[str] | None  # before the data last changed, if it was asked then
@@ -37,21 +37,21 @@ class Lists(NamedTuple):
 
 
 class History:
-    """One collection's questions. `data` is the checksum of its tables as they are now."""
+    """One collection's queries. `data` is the checksum of its tables as they are now."""
 
     def __init__(self, connection: sqlite3.Connection, folder: Path, data: str = "") -> None:
         self._connection, self._folder, self._data = connection, folder, data
 
     def addresses(self) -> dict[str, str]:
-        """By name, in the order of saving. A question keeps its address through renames, and no other ever gets it."""
-        return saved_questions(self._connection)
+        """By name, in the order of saving. A query keeps its address through renames, and no other ever gets it."""
+        return saved_queries(self._connection)
 
     def names(self) -> list[str]:
-        """Those of the saved questions."""
+        """Those of the saved queries."""
         return list(self.addresses())
 
     def free_name(self, stem: str) -> str:
-        """The stem, with a number if a question has that name."""
+        """The stem, with a number if a query has that name."""
         taken, numbered = self.names(), (f"{stem} {number}" for number in count(2))
         return next(name for name in chain([stem], numbered) if name not in taken)
 
@@ -59,19 +59,17 @@ class History:
         """The `InputError` for an unknown name lists the known ones."""
         if name not in (names := self.names()):
             hint = f"It has {', '.join(map(repr, names))}." if names else "Add --save NAME to `linkstack suggest`."
-            raise InputError(f"{self._folder} has no saved question {name!r}. {hint}")
+            raise InputError(f"{self._folder} has no saved query {name!r}. {hint}")
 
     def named(self, name: str) -> SavedQuery:
-        """The saved question of this name."""
+        """The saved query of this name."""
         self.require(name)
         (text,) = self._connection.execute("SELECT query FROM queries WHERE key = ?", [key_of(name)]).fetchone()
-        with undamaged(
-            f"the saved question {name!r}", "Ask it again with --save and --replace, which keeps its marks."
-        ):
+        with undamaged(f"the saved query {name!r}", "Ask it again with --save and --replace, which keeps its marks."):
             return SavedQuery.model_validate_json(text).model_copy(update={"name": name})
 
     def readable(self) -> list[SavedQuery]:
-        """All the saved questions that are not damaged."""
+        """All the saved queries that are not damaged."""
         found = []
         for name in self.names():
             with suppress(DamagedError):
@@ -79,7 +77,7 @@ class History:
         return found
 
     def keep(self, saved: SavedQuery, address: str = "") -> None:
-        """Store a question that has a name, and leave as it is any list that it had."""
+        """Store a query that has a name, and leave as it is any list that it had."""
         self._connection.execute(
             "INSERT INTO queries (key, address, query, data) VALUES (?, ?, ?, ?) "
             "ON CONFLICT (key) DO UPDATE SET query = excluded.query",
@@ -99,7 +97,7 @@ class History:
         return renamed
 
     def readdress(self, name: str) -> None:
-        """For a name that goes to another question, which a page that still shows the first must not reach."""
+        """For a name that goes to another query, which a page that still shows the first must not reach."""
         self._connection.execute("UPDATE queries SET address = ? WHERE key = ?", [new_address(), key_of(name)])
 
     def forget(self, name: str) -> list[str]:
@@ -112,19 +110,19 @@ class History:
         for table in BY_NAME:
             self._connection.execute(f"DELETE FROM {table} WHERE name = ?", [name])
         # This comes first, so that after a kill there is still something to forget.
-        edited = [path for path in write_digest(self._connection, self._folder) if is_of_question(path, name)]
+        edited = [path for path in write_digest(self._connection, self._folder) if is_of_query(path, name)]
         self._connection.commit()
         self._connection.execute("VACUUM")  # a page may hold stale copies of rows that were once moved
         return [f"{path} still has its alerts, since you edited that file. Delete it to erase them." for path in edited]
 
     def marks(self, saved: SavedQuery) -> list[Mark]:
-        """Only a question with a name has any."""
+        """Only a query with a name has any."""
         return marks_of(self._connection, saved.name)
 
     def lists(self, key: str) -> Lists:
-        """They are empty if the question was never answered."""
+        """They are empty if the query was never answered."""
         chosen = "SELECT papers, earlier, shown FROM queries WHERE key = ?"
-        with undamaged(f"the last list of {key.removeprefix(NAMED)!r}", "`linkstack forget` erases the question."):
+        with undamaged(f"the last list of {key.removeprefix(NAMED)!r}", "`linkstack forget` erases the query."):
             row = self._connection.execute(chosen, [key]).fetchone() or [None] * 3
             papers, earlier, shown = (IDS.validate_json(text or "null") for text in row)
             return Lists(papers or [], earlier, shown or [])
@@ -135,12 +133,12 @@ class History:
         self._connection.execute(changed, [*map(json.dumps, lists), key])
 
     def is_stale(self, key: str) -> bool:
-        """Whether the question's last list is of other data."""
+        """Whether the query's last list is of other data."""
         chosen = "SELECT 1 FROM queries WHERE key = ? AND data IS NOT ?"
         return bool(self._connection.execute(chosen, [key, self._data]).fetchone())
 
     def earlier(self, key: str) -> list[str] | None:
-        """The papers of the question's list before the data last changed, if it was asked then."""
+        """The papers of the query's list before the data last changed, if it was asked then."""
         return self.lists(key).papers if self.is_stale(key) else self.lists(key).earlier
 
     def marked(self, key: str, listed: ReadingList) -> ReadingList:
@@ -160,7 +158,7 @@ class History:
         return listed._replace(entries=mark(listed.entries), untitled=mark(listed.untitled))
 
     def save(self, saved: SavedQuery, listed: ReadingList, is_shown: bool = True) -> None:
-        """Note a question's list, and the question too if it has a name."""
+        """Note a query's list, and the query too if it has a name."""
         key, papers = saved.key, as_stored(saved.key, (entry.paper for entry in (*listed.entries, *listed.untitled)))
         lists = Lists(papers, self.earlier(key), papers if is_shown and saved.name else self.lists(key).shown)
         arrivals_before = self._arrivals_before(key)
@@ -183,12 +181,12 @@ class History:
 
 
 def new_address() -> str:
-    """By which the page names a question."""
+    """By which the page names a query."""
     return secrets.token_hex(8)
 
 
 def as_stored(key: str, papers: Iterable[str]) -> list[str]:
-    """The list of an unsaved question would give its topic away."""
+    """The list of an unsaved query would give its topic away."""
     return list(papers) if key.startswith(NAMED) else [signature(key, paper)[:8] for paper in papers]
 
 

@@ -12,24 +12,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from linkstack.common.components.sources import own_folder
+from linkstack.common.errors import InputError
+from linkstack.common.settings import overlay
+from linkstack.common.store.files import load_record, save_record
+from linkstack.common.store.signatures import signature
+from linkstack.common.store.transactions import STATE, TRAINING, file_lock, is_read_only, locked, transaction
+from linkstack.embeddings.interface import Embedding
 from linkstack.library.collection.built_in import open_built_in
 from linkstack.library.collection.database import fact
 from linkstack.library.collection.opening import database, require_inside, takes_updates
 from linkstack.library.collection.places import identity_of
 from linkstack.library.collection.records import MODELS
 from linkstack.library.collection.settings import Project, asks_for_own_models, made_with, plan_for
-from linkstack.common.errors import InputError
-from linkstack.common.settings import overlay
-from linkstack.common.store.files import load_record, save_record
-from linkstack.common.store.signatures import signature
-from linkstack.common.store.transactions import STATE, TRAINING, file_lock, is_read_only, locked, transaction
-from linkstack.common.components.sources import own_folder
-from linkstack.embeddings.interface import Embedding
-from linkstack.workflow.folder_settings import leads_outside
 from linkstack.recommend.built_in import BuiltInModel
 from linkstack.recommend.rerank.reranker import Reranker
 from linkstack.recommend.saved_models import RERANKERS, SavedModels
 from linkstack.recommend.updates import store_update
+from linkstack.workflow.folder_settings import leads_outside
 
 log = logging.getLogger(__name__)
 TRAINED, LISTS = MODELS / "trained.json", MODELS / "lists"
@@ -56,7 +56,7 @@ class Models:
         return not self.is_imported or asks_for_own_models(self.plan)
 
     def are_ready(self) -> bool:
-        """Whether a question can be answered with no training."""
+        """Whether a query can be answered with no training."""
         return not self.need_the_workflow or self.are_current()
 
     def prepare(self, with_console: bool = False) -> None:
@@ -129,7 +129,7 @@ class Models:
         origin, planned = reranker.origin, [each for each in self.plan.registry.own if isinstance(each, Embedding)]
         files = [{file for each in some for file in each.files("all")} for some in (reranker.runs.values(), planned)]
         if (
-            any(map(leads_outside, [origin.view, *origin.embeddings, *origin.snapshot["files"].values()]))
+            any(map(leads_outside, [origin.split_name, *origin.embeddings, *origin.split["files"].values()]))
             or not (files[0] <= files[1] and origin.code.keys() <= sys.modules.keys())
             or reranker.encoder not in (None, self.plan.settings.text)
         ):
@@ -182,7 +182,7 @@ class Models:
         modules = {own_folder(type(component).__module__) for component in self.plan.registry.own}
         search_path = [*filter(None, [os.environ.get("PYTHONPATH")]), *sorted(map(str, filter(None, modules)))]
         if with_console:
-            log.warning(f"Learning from {self.folder}. Later questions will take seconds.")
+            log.warning(f"Learning from {self.folder}. Later queries will take seconds.")
         done = subprocess.run(
             [sys.executable, "-m", "linkstack", "run", "rerankers", "--configfile", "settings.json"],
             cwd=work,

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from linkstack.library.tables import FILES, is_imported
-from linkstack.library.collection.database import DATABASE, check_database_format, connected
 from linkstack.common.errors import InputError
 from linkstack.common.store.files import FORMAT, atomic_write
 from linkstack.common.store.transactions import STATE, is_read_only, locked
+from linkstack.library.collection.database import DATABASE, check_database_format, connected
+from linkstack.library.tables import FILES, is_imported
 
 
 @contextmanager
@@ -46,12 +46,12 @@ def takes_updates(folder: Path) -> bool:
         return _is_imported(folder, connection)
 
 
-def require_questions(folder: Path) -> None:
+def require_queries(folder: Path) -> None:
     """Raise an `InputError` for a folder that has no database, so that none is made in it by mistake."""
     if not folder.is_dir():
         raise InputError(f"{folder} is no folder. Name the data folder first.")
     if not (folder / DATABASE).exists():
-        raise InputError(f"{folder} has no saved question. Add --save NAME to `linkstack suggest`.")
+        raise InputError(f"{folder} has no saved query. Add --save NAME to `linkstack suggest`.")
 
 
 def require_inside(folder: Path, paths: Iterable[Path]) -> None:

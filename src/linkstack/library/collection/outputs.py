@@ -1,4 +1,4 @@
-"""The files that lists are written to. Only a saved question's are noted, to be kept current."""
+"""The files that lists are written to. Only a saved query's are noted, to be kept current."""
 
 import json
 import sqlite3
@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import xxhash
 
-from linkstack.library.lists import ReadingList
-from linkstack.library.formats.writing import writer_for
+from linkstack.common.store.files import atomic_write, checksum
 from linkstack.library.collection.database import NAMED
 from linkstack.library.collection.places import Place
-from linkstack.common.store.files import atomic_write, checksum
+from linkstack.library.formats.writing import writer_for
+from linkstack.library.lists import ReadingList
 
 
 class Output(NamedTuple):
-    """A file of a saved question."""
+    """A file of a saved query."""
 
     path: Path | None  # none if it is gone, or if this user never named it
     row: int
-    key: str  # of its question
+    key: str  # of its query
     data: str | None  # the checksum of the tables that its list was made from
     checksums: list[str]  # two if a command was killed while it replaced the file
 
@@ -38,7 +38,7 @@ class Outputs:
         self._connection, self._folder, self._data = connection, folder, data
 
     def of(self, key: str | None = None) -> list[Output]:
-        """A question's, or else all. A damaged row leads to no file."""
+        """A query's, or else all. A damaged row leads to no file."""
         found = []
         for row, place, its_key, data, marks in self._connection.execute("SELECT rowid, * FROM outputs"):
             if key in (None, its_key):
@@ -49,7 +49,7 @@ class Outputs:
         return found
 
     def are_stale(self, key: str) -> bool:
-        """Whether one of the question's files has a list of other data."""
+        """Whether one of the query's files has a list of other data."""
         return any(output.data != self._data for output in self.of(key))
 
     def holds_a_list(self, path: Path) -> bool:
@@ -58,7 +58,7 @@ class Outputs:
         return bool(self._connection.execute(chosen, [_with_name(path, checksum(path))]).fetchone())
 
     def write(self, key: str, path: Path, listed: ReadingList) -> None:
-        """Write a question's list to a file. Whenever this is killed, the file is still known as one of ours."""
+        """Write a query's list to a file. Whenever this is killed, the file is still known as one of ours."""
         content = writer_for(path)(listed).encode()
         mark = xxhash.xxh3_64_hexdigest(content)
         self.note_list(path, mark)
@@ -79,7 +79,7 @@ class Outputs:
         self._connection.execute("REPLACE INTO written_lists VALUES (?)", [_with_name(path, mark)])
 
     def note(self, key: str, path: Path, data: str | None, checksums: Sequence[str]) -> None:
-        """Note that a file belongs to this question if that is saved, and to no other."""
+        """Note that a file belongs to this query if that is saved, and to no other."""
         same = [[output.row] for output in self.of() if output.path == path.resolve()]
         self._connection.executemany("DELETE FROM outputs WHERE rowid = ?", same)
         if key.startswith(NAMED):

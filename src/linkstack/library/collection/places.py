@@ -1,4 +1,4 @@
-"""The files outside a collection that its saved questions read or write. It reaches only those that this user named."""
+"""The files outside a collection that its saved queries read or write. It reaches only those that this user named."""
 
 import os
 from pathlib import Path

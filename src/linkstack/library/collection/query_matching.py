@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from linkstack.library.catalogue import Catalogue, described
-from linkstack.library.works import Work
-from linkstack.library.collection.marks import FORMER, Mark, by_paper
-from linkstack.library.collection.saved import SavedQuery
 from linkstack.common.errors import InputError
 from linkstack.common.wording import counted
+from linkstack.library.catalogue import Catalogue, described
+from linkstack.library.collection.marks import FORMER, Mark, by_paper
+from linkstack.library.collection.saved import SavedQuery
+from linkstack.library.works import Work
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.out_of_domain import fits
 from linkstack.recommend.query import Query
 from linkstack.recommend.settings import Filters
 
 MOST_NAMED = 3
-VERDICTS = "yes", "no", "read"
+MARK_VALUES = "yes", "no", "read"
 
 
 class Asked(NamedTuple):
@@ -42,7 +42,7 @@ def ask(saved: SavedQuery, marks: Sequence[Mark], catalogue: Catalogue, corpus: 
     """The latest word on each paper counts. A retracted one counts for nothing, and is named."""
     if saved.lost_authors:
         raise InputError(
-            f"{catalogue.folder} no longer has {saved.lost_authors[0].name}, whom this question is about. To give its "
+            f"{catalogue.folder} no longer has {saved.lost_authors[0].name}, whom this query is about. To give its "
             "marks to another author, ask with --author, --save and --replace."
         )
     notes, warnings, excluded, unmatched = list[str](), _on_missing_files(saved, catalogue), list[str](), list[Work]()
@@ -76,8 +76,8 @@ def ask(saved: SavedQuery, marks: Sequence[Mark], catalogue: Catalogue, corpus: 
             notes[-1] += f" {counted(len(found.unmatched), 'more is', 'more are')} not in the data."
 
     liked, (present, lost) = _matched(saved.like, catalogue, corpus), by_paper(marks, catalogue)
-    verdicts = _verdicts(saved, liked, present, catalogue, corpus)
-    parts["liked"], parts["unliked"], read = ([id for id in verdicts if verdicts[id] == each] for each in VERDICTS)
+    values = _mark_values(saved, liked, present, catalogue, corpus)
+    parts["liked"], parts["unliked"], read = ([id for id in values if values[id] == each] for each in MARK_VALUES)
     parts["liked_texts"], retracted = liked.texts, set(corpus.retracted_ids)
     yeses = [catalogue.work(id) for id in parts["liked"] if id in retracted]
     warnings += [f"RETRACTED: {described(work)}, which you like." for work in (*liked.retracted, *yeses)]
@@ -114,17 +114,17 @@ def _matched(entries: list[Work], catalogue: Catalogue, corpus: Corpus) -> _Matc
     return found
 
 
-def _verdicts(
+def _mark_values(
     saved: SavedQuery, liked: _Matched, marks: dict[str, Mark], catalogue: Catalogue, corpus: Corpus
 ) -> dict[str, str]:
     """The latest word on each paper, by its id."""
     unliked = _matched(saved.unlike, catalogue, corpus).every_paper
-    verdicts = dict.fromkeys(liked.papers, "yes") | dict.fromkeys(unliked, "no")
+    values = dict.fromkeys(liked.papers, "yes") | dict.fromkeys(unliked, "no")
     for mark, number in zip(marks.values(), corpus.find("paper", marks), strict=True):
         paper = str(corpus.graph.paper_ids[number]) if number >= 0 else ""
-        if paper and not (mark.verdict == "read" and paper in verdicts):
-            verdicts[paper] = mark.verdict
-    return verdicts
+        if paper and not (mark.value == "read" and paper in values):
+            values[paper] = mark.value
+    return values
 
 
 def _on_missing_files(saved: SavedQuery, catalogue: Catalogue) -> list[str]:

@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from linkstack.library.catalogue import Catalogue, citation_of, described
-from linkstack.library.cleaning import one_line
-from linkstack.library.lists import MOST_MAPPED, Entry, ReadingList
-from linkstack.library.works import Work
-from linkstack.library.collection.advice import nothing_fits, on_unknown_words, why_short
-from linkstack.library.collection.query_matching import ask
-from linkstack.library.collection.drafts import checked
-from linkstack.library.collection.marks import Mark
-from linkstack.library.collection.saved import SavedQuery
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import degrees
+from linkstack.library.catalogue import Catalogue, citation_of, described
+from linkstack.library.cleaning import one_line
+from linkstack.library.collection.advice import nothing_fits, on_unknown_words, why_short
+from linkstack.library.collection.drafts import checked
+from linkstack.library.collection.marks import Mark
+from linkstack.library.collection.query_matching import ask
+from linkstack.library.collection.saved import SavedQuery
+from linkstack.library.lists import MOST_MAPPED, Entry, ReadingList
+from linkstack.library.works import Work
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.query import Query
 from linkstack.recommend.recommender import Recommender

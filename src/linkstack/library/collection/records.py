@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 import xxhash
 
+from linkstack.common.errors import InputError
+from linkstack.common.store.files import FORMAT, checksum, save_record
+from linkstack.common.store.transactions import STATE, transaction
 from linkstack.library.catalogue import FORMER_IDS, Catalogue
-from linkstack.library.tables import SETTINGS, TABLES, Written, read_folder, write_tables
-from linkstack.library.matching.merging import merged
-from linkstack.library.matching.resolving import Resolved, resolve
-from linkstack.library.matching.succession import Succession, aliases_of
-from linkstack.library.works import Work
 from linkstack.library.collection.database import (
     DATABASE,
     IMPORT_AGAIN,
@@ -23,14 +21,13 @@ from linkstack.library.collection.database import (
     connected,
     fact,
     note_arrivals,
-    saved_questions,
+    saved_queries,
     set_fact,
     undamaged,
     work_as_json,
     work_from_json,
 )
-from linkstack.library.collection.edits import carry_edits_over
-from linkstack.migrations.format2_tables import write_without_edits
+from linkstack.library.collection.edits import reapply_edits
 from linkstack.library.collection.former_ids import note_former_ids
 from linkstack.library.collection.opening import database
 from linkstack.library.collection.written_tables import (
@@ -41,9 +38,12 @@ from linkstack.library.collection.written_tables import (
     set_edits_aside,
     unedited_catalogue,
 )
-from linkstack.common.errors import InputError
-from linkstack.common.store.files import FORMAT, checksum, save_record
-from linkstack.common.store.transactions import STATE, transaction
+from linkstack.library.matching.merging import merged
+from linkstack.library.matching.resolving import Resolved, resolve
+from linkstack.library.matching.succession import Succession, aliases_of
+from linkstack.library.tables import SETTINGS, TABLES, Written, read_folder, write_tables
+from linkstack.library.works import Work
+from linkstack.migrations.format2_tables import write_without_edits
 
 MODELS = Path(STATE, "models")
 UNREPORTED = Path(STATE, "unreported")  # from an import's commit until it has told the user
@@ -57,7 +57,7 @@ class Change(NamedTuple):
     resolved: Resolved
     written: Written
     earlier_works: int = 0
-    notes: Sequence[str] = ()  # on the user's edits, marks and questions
+    notes: Sequence[str] = ()  # on the user's edits, marks and queries
 
 
 @contextmanager
@@ -138,7 +138,7 @@ def add_records(
         # Works keep their order, unless some are withdrawn.
         in_order_too = zip(before.listed()[: 0 if withdrawn else earlier_works], resolved.papers, strict=False)
         succession = Succession(before, now, dict(in_order_too) | aliases_of(works, resolved), is_update=True)
-        notes = carry_edits_over(edited, folder, staged, succession)
+        notes = reapply_edits(edited, folder, staged, succession)
         notes += _follow(new, succession, Catalogue(staged) if edited else now)
         note_former_ids(new, succession, Catalogue(folder).former_ids, staged)
         arrived = zip(works[earlier_works:], resolved.papers[earlier_works:], strict=True)
@@ -170,7 +170,7 @@ def _is_unreported(folder: Path, records: Sequence[str]) -> bool:
 
 
 def _follow(connection: sqlite3.Connection, succession: Succession, edited: Catalogue) -> list[str]:
-    if not saved_questions(connection):
+    if not saved_queries(connection):
         return []
     from linkstack.library.collection.following import Following  # which loads the models' code
 

@@ -1,4 +1,4 @@
-"""A question as a collection keeps it, with what its files held when they were last read."""
+"""A query as a collection keeps it, with what its files held when they were last read."""
 
 import json
 import os
@@ -8,15 +8,15 @@ from typing import Self
 import xxhash
 from pydantic import BaseModel, Field, InstanceOf, field_validator
 
-from linkstack.library.cleaning import one_line, squashed
-from linkstack.library.formats.marked_papers import read_papers
-from linkstack.library.works import Work
-from linkstack.library.collection.database import NAMED
-from linkstack.library.collection.places import Place
 from linkstack.common.errors import InputError
 from linkstack.common.store.signatures import signature
 from linkstack.common.store.transactions import STATE
+from linkstack.library.cleaning import one_line, squashed
+from linkstack.library.collection.database import NAMED
+from linkstack.library.collection.places import Place
+from linkstack.library.formats.marked_papers import read_papers
 from linkstack.library.manuscripts.manuscript import Manuscript
+from linkstack.library.works import Work
 from linkstack.recommend.query import Query, task_of
 from linkstack.recommend.settings import Filters
 
@@ -36,7 +36,7 @@ class Library(BaseModel):
         """In any format that an import reads. What a screening has turned down, or not seen, is no reader's own."""
         papers = read_papers(path)
         entries = papers.some(None) if to_exclude else papers.of_a_reader()
-        return cls(place=Place.of(path, collection), entries=entries, passed_over=len(papers.decisions) - len(entries))
+        return cls(place=Place.of(path, collection), entries=entries, passed_over=len(papers.marks) - len(entries))
 
     @property
     def is_an_upload(self) -> bool:
@@ -89,7 +89,7 @@ class Draft(BaseModel):
 
 
 class LostAuthor(BaseModel):
-    """A person of a question whom the collection no longer has. Their works tell them, should they come back."""
+    """A person of a query whom the collection no longer has. Their works tell them, should they come back."""
 
     name: str
     works: list[Work]
@@ -162,7 +162,7 @@ class SavedQuery(BaseModel):
         return self._asked == other._asked
 
     def with_filters(self, **changes: object) -> Self:
-        """The same question."""
+        """The same query."""
         return self.model_copy(update={"filters": Filters.model_validate(self.filters.model_dump() | changes)})
 
     def as_it_is_now(self, collection: Path) -> Self:
@@ -178,7 +178,7 @@ def key_of(name: str) -> str:
 
 
 def checked_name(given: str) -> str:
-    """A question's name, on one line."""
+    """A query's name, on one line."""
     if not 0 < len(name := one_line(given)) <= LONGEST_NAME:
         raise InputError(f"a name must have 1 to {LONGEST_NAME} characters")
     return name

@@ -1,4 +1,4 @@
-"""Screen a collection's records for a question, one at a time and the likeliest first."""
+"""Screen a collection's records for a query, one at a time and the likeliest first."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,26 +6,26 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
+from linkstack.common.errors import InputError
 from linkstack.library.catalogue import Catalogue
-from linkstack.library.lists import Entry
 from linkstack.library.collection.advice import nothing_fits
-from linkstack.library.collection.query_matching import ask
 from linkstack.library.collection.marks import Draw, Mark, by_paper
+from linkstack.library.collection.query_matching import ask
 from linkstack.library.collection.reading_lists import entries_of
 from linkstack.library.collection.saved import SavedQuery
-from linkstack.common.errors import InputError
+from linkstack.library.lists import Entry
 from linkstack.recommend.corpus import Corpus
+from linkstack.recommend.feedback.stopping import CONFIDENCE, chance_of_short_recall
 from linkstack.recommend.out_of_domain import fits
 from linkstack.recommend.query import Query
 from linkstack.recommend.recommender import Recommender
-from linkstack.recommend.feedback.stopping import CONFIDENCE, chance_of_short_recall
 
 
 class Screening(NamedTuple):
-    """How far it has come in its pool, which is the records that the question and its limits leave open."""
+    """How far it has come in its pool, which is the records that the query and its limits leave open."""
 
     record: Entry | None  # the next
-    draw: Draw  # to be stored with the decision on it
+    draw: Draw  # to be stored with the mark on it
     included: list[bool]  # each yes or no so far, in order
     sampled: int  # how many of those the stopping rule may take for a sample of the pool
     left_out: int  # the collection's other records
@@ -43,7 +43,7 @@ class Screening(NamedTuple):
 
 
 def screening(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery, marks: Sequence[Mark]) -> Screening:
-    """Only decisions on the records that it offered, since the pool last changed, say anything of the unread ones."""
+    """Only marks on the records that it offered, since the pool last changed, say anything of the unread ones."""
     corpus = recommender.models.corpus(saved.query.task)
     unmarked, marked = (ask(saved, some, catalogue, corpus) for some in ([], marks))
     query = _on_its_topic(marked.query, corpus)
@@ -56,8 +56,8 @@ def screening(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery,
     present = by_paper(marks, catalogue)[0]
     numbers = corpus.find("paper", present)
     counts = (numbers >= 0) & is_in_pool[numbers]
-    decisions = [mark for mark, its in zip(present.values(), counts, strict=True) if its and mark.verdict != "read"]
-    included = [mark.verdict == "yes" for mark in decisions]
+    labelled = [mark for mark, its in zip(present.values(), counts, strict=True) if its and mark.value != "read"]
+    included = [mark.value == "yes" for mark in labelled]
     sample = _sample(marks, list(present.values()), pool)
     p = chance_of_short_recall(sample, sum(included), left)
     record = next(iter(entries_of(table, catalogue, corpus)), None)
@@ -65,14 +65,14 @@ def screening(recommender: Recommender, catalogue: Catalogue, saved: SavedQuery,
 
 
 def _sample(marks: Sequence[Mark], present: Sequence[Mark], pool: str) -> list[tuple[bool, int]]:
-    """The latest decisions on drawn records, as far back as any unread record could have been drawn instead."""
-    cleared = [mark for mark in marks if mark.verdict == "clear"]
+    """The latest marks on drawn records, as far back as any unread record could have been drawn instead."""
+    cleared = [mark for mark in marks if mark.value == "clear"]
     sample = []
     for mark in reversed(present):
-        if mark.draw and mark.verdict != "read":
+        if mark.draw and mark.value != "read":
             if mark.draw.pool != pool or any(each.number < mark.number <= each.cleared_after for each in cleared):
                 break
-            sample.append((mark.verdict == "yes", mark.draw.unread))
+            sample.append((mark.value == "yes", mark.draw.unread))
     return sample[::-1]
 
 

@@ -6,21 +6,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from linkstack.common.components.sources import own_source_hash
 from linkstack.common.errors import InputError
 from linkstack.common.read.configs import read_yaml
 from linkstack.common.settings import TextSettings, overlay
 from linkstack.common.store.files import checksum
 from linkstack.common.store.signatures import signature
-from linkstack.workflow.base_plan import COMPANIONS
-from linkstack.common.components.sources import own_source_hash
 from linkstack.data.files import ATTRIBUTE_ROLES, TEST_ROLES
 from linkstack.embeddings.interface import Embedding
-from linkstack.workflow.folder_settings import keys_that_reach_outside, require_only_data
-from linkstack.workflow.plan import PapersPlan
-from linkstack.workflow.presets import PRESETS, read_preset
 from linkstack.recommend.settings import Method
 from linkstack.split.holdouts import TimeSettings
 from linkstack.stackers.ranker import RankerSettings
+from linkstack.workflow.base_plan import COMPANIONS
+from linkstack.workflow.folder_settings import keys_that_reach_outside, require_only_data
+from linkstack.workflow.plan import Plan
+from linkstack.workflow.presets import PRESETS, read_preset
 
 CONFIG = "config.yaml"
 
@@ -81,7 +81,7 @@ class Project(NamedTuple):
         facts = {"ids": "text"} if is_imported else {}
         return {"preset": "fast", **config, "data": str(collection.absolute()), "name": "collection", **facts}
 
-    def to_record(self, collection: Path, plan: PapersPlan) -> dict[str, Any]:
+    def to_record(self, collection: Path, plan: Plan) -> dict[str, Any]:
         """What `choose` takes as `stored`. A preset of the user's own is spelled out, since it may not come along."""
         config = self.config
         if self.folder and not (PRESETS / f"{plan.settings.preset}.yaml").exists():
@@ -113,12 +113,12 @@ def _signed(record: Mapping[str, Any]) -> str:
     return signature("project", [record[key] for key in ("folder", "from_collection", "config")])
 
 
-def plan_for(collection: Path, project: Project, is_imported: bool) -> PapersPlan:
+def plan_for(collection: Path, project: Project, is_imported: bool) -> Plan:
     """The plan of the run that trains a collection."""
-    return PapersPlan(project.config_for(collection, is_imported), [project.folder] if project.folder else [])
+    return Plan(project.config_for(collection, is_imported), [project.folder] if project.folder else [])
 
 
-def asks_for_own_models(plan: PapersPlan) -> bool:
+def asks_for_own_models(plan: Plan) -> bool:
     """Whether a setting or an input is there that only the workflow's models would heed."""
     settings, method = plan.settings, set(Method.model_fields)
     return bool(
@@ -126,14 +126,18 @@ def asks_for_own_models(plan: PapersPlan) -> bool:
         or settings.recommend.model_dump(include=method, exclude_none=True)
         or settings.suggest.model_dump(include=method) != Method().model_dump()
         or (settings.text, settings.time, settings.split.unit) != (TextSettings(), TimeSettings(), "auto")
-        or plan.lineup.listers["drafts"].stacker.settings != RankerSettings()
+        or plan.pipeline.list_pipelines["drafts"].stacker.settings != RankerSettings()
     )
 
 
-def made_with(plan: PapersPlan, data: str | None) -> dict[str, Any]:
+def made_with(plan: Plan, data: str | None) -> dict[str, Any]:
     """All that the models of lists depend on, as plain values, but for linkstack's own code. `data` names the data."""
-    settings, listers = plan.settings, plan.lineup.listers
-    components = {f"{each.kind} {each.name}": each for lister in listers.values() for each in lister.components}
+    settings, list_pipelines = plan.settings, plan.pipeline.list_pipelines
+    components = {
+        f"{each.kind} {each.name}": each
+        for list_pipeline in list_pipelines.values()
+        for each in list_pipeline.components
+    }
     files = [path for each in components.values() for path in each.named_files()]
     files += [path for each in components.values() if isinstance(each, Embedding) for path in each.files("all")]
     found = {
@@ -143,7 +147,10 @@ def made_with(plan: PapersPlan, data: str | None) -> dict[str, Any]:
             exclude=TEST_ROLES | {role for role in ATTRIBUTE_ROLES if not plan.inputs[role]}
         ),
         "split": settings.split.model_dump(include={"unit", "held_out"}),
-        "methods": {task: lister.method.plain() | {"views": plan.list_views(task)} for task, lister in listers.items()},
+        "methods": {
+            task: list_pipeline.method.plain() | {"views": plan.list_splits(task)}
+            for task, list_pipeline in list_pipelines.items()
+        },
         "components": sorted(components),
         "settings": {name: each.settings.model_dump(mode="json") for name, each in components.items()},
         "own_code": [own_source_hash(type(each).__module__) for each in components.values() if not each.is_built_in],

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from linkstack.common.store.spreadsheets import write_for_spreadsheets
 from linkstack.library.lists import names_of
 from linkstack.library.works import Work
-from linkstack.common.store.spreadsheets import write_for_spreadsheets
 
 
 def unmatched_file(collection: Path, library: Path) -> Path:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from linkstack.library.catalogue import Catalogue
-from linkstack.library.tables import TABLES
-from linkstack.library.collection.database import IMPORT_AGAIN, undamaged
 from linkstack.common.store.files import checksum
 from linkstack.common.store.transactions import STATE
+from linkstack.library.catalogue import Catalogue
+from linkstack.library.collection.database import IMPORT_AGAIN, undamaged
+from linkstack.library.tables import TABLES
 
 DESCRIBING = ("papers.csv", "authors.csv", "wanted.csv", "wrote.csv", "paper_file_ann.txt")
 

@@ -6,14 +6,14 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from linkstack.common.errors import InputError
 from linkstack.library.catalogue import described
-from linkstack.library.works import Work
 from linkstack.library.collection.built_in import open_built_in
 from linkstack.library.collection.models import Models
 from linkstack.library.collection.records import import_records
-from linkstack.common.errors import InputError
-from linkstack.library.fetching.lookups import HOME, MOST_CITED, NEWEST, PAGE, OpenAlex, id_of
+from linkstack.library.fetching.crawl_priority import by_crawl_priority
 from linkstack.library.fetching.jobs import Harvest, Job
+from linkstack.library.fetching.lookups import HOME, MOST_CITED, NEWEST, PAGE, OpenAlex, id_of
 from linkstack.library.fetching.starting import (
     AUTHOR_PAGES,
     SEARCH_PAGES,
@@ -23,7 +23,7 @@ from linkstack.library.fetching.starting import (
     is_meant,
     with_titles,
 )
-from linkstack.library.fetching.crawl_priority import by_promise
+from linkstack.library.works import Work
 
 ROUNDS = 3  # of ranking what has come, and asking around the best
 CLASSIC = 400  # citations. Most who cite such a work are on other topics
@@ -173,4 +173,4 @@ class Growth:
                 for work, paper in zip(change.works, change.resolved.papers, strict=True)
                 for id in work.ids.values()
             }
-            self._ranked = by_promise(model, [papers[id] for id in self.starts], 2 * self.job.most + 2000)
+            self._ranked = by_crawl_priority(model, [papers[id] for id in self.starts], 2 * self.job.most + 2000)

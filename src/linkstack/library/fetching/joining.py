@@ -7,14 +7,14 @@ from pathlib import Path
 
 from linkstack.library.catalogue import Catalogue
 from linkstack.library.cleaning import doi_in, squashed
-from linkstack.library.matching.evidence import TELLING_TITLE
-from linkstack.library.tables import pairs_in, read_folder
-from linkstack.library.works import Work
 from linkstack.library.collection.database import IMPORT_AGAIN, fact, undamaged
 from linkstack.library.collection.history import History
 from linkstack.library.collection.opening import database, takes_updates
-from linkstack.library.fetching.lookups import HOME, id_of
 from linkstack.library.fetching.jobs import Harvest, Job, Memory, Request
+from linkstack.library.fetching.lookups import HOME, id_of
+from linkstack.library.matching.evidence import TELLING_TITLE
+from linkstack.library.tables import pairs_in, read_folder
+from linkstack.library.works import Work
 
 MEMORY = "fetching"  # the name of the fact
 GAPS = "authors", "abstract", "references"
@@ -43,7 +43,7 @@ def job_for(folder: Path, request: Request) -> Job:
             cited = Counter(paper for _, paper in pairs_in(folder / "paper_file_ann.txt"))
             job.to_watch = sorted((work.ids["paper"] for work in works), key=lambda paper: -cited[paper])[:MOST_CITED]
         for saved in history.readable():
-            liked = [mark.work for mark in history.marks(saved) if mark.verdict == "yes"]
+            liked = [mark.work for mark in history.marks(saved) if mark.value == "yes"]
             given = catalogue.known_ids([*(saved.library.entries if saved.library else ()), *saved.like, *liked])
             own = (paper for author in saved.query.authors for paper in catalogue.written_by.get(author, ()))
             job.to_watch += [*history.lists(saved.key).papers, *filter(None, given), *own]

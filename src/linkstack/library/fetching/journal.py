@@ -10,10 +10,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from linkstack.library.collection.database import check_database_format
 from linkstack.common.errors import InputError
 from linkstack.common.store.files import FORMAT
 from linkstack.common.store.transactions import STATE, file_lock
+from linkstack.library.collection.database import check_database_format
 
 JOURNAL = Path(STATE, "fetching.sqlite")
 SCHEMA = f"""

@@ -1,4 +1,4 @@
-"""The questions that a fetch puts to OpenAlex, and the works that they have brought."""
+"""The queries that a fetch puts to OpenAlex, and the works that they have brought."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from linkstack.library.formats.openalex import Record, from_openalex
-from linkstack.library.works import Work
-from linkstack.library.collection.database import work_as_json, work_from_json
 from linkstack.common.errors import InputError
+from linkstack.library.collection.database import work_as_json, work_from_json
 from linkstack.library.fetching.journal import Journal
 from linkstack.library.fetching.searches import WILDCARD, as_phrase, as_search, without_wildcards
 from linkstack.library.fetching.service import LONGEST_URL, Service
+from linkstack.library.formats.openalex import Record, from_openalex
+from linkstack.library.works import Work
 
 HOME, PAGE = "https://openalex.org/", 100
 FIELDS = ",".join([*(name for name in Record.model_fields if name != "display_name"), "cited_by_count"])

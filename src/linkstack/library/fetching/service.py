@@ -9,8 +9,8 @@ from urllib.parse import quote, urlencode, urlsplit
 
 import requests
 
-from linkstack.library.cleaning import one_line
 from linkstack.common.errors import InputError
+from linkstack.library.cleaning import one_line
 
 USUAL_URL = "https://api.openalex.org"
 LONGEST_URL = 4000  # bytes. The service takes 4,094
@@ -91,7 +91,7 @@ class Service:
             raise StoppedError(spent if self._key else f"{spent}. {WITHOUT_A_KEY}")
         said = f"{error} {message}".replace(self._key, "KEY") if self._key else f"{error} {message}"
         said = f"answered {status} {one_line(said)[:300]}".strip().rstrip(".")
-        if status not in PASSING or error == "Plan upgrade required":
+        if status not in PASSING or error == "BasePlan upgrade required":
             raise InputError(f"{self.host} {said}." + (" Check OPENALEX_API_KEY." if status in (401, 403) else ""))
         wait = reply.headers.get("Retry-After", "")
         return said, float(wait) if wait.isdecimal() else 0

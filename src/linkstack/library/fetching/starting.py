@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from linkstack.common.errors import InputError
 from linkstack.library.cleaning import one_line
+from linkstack.library.fetching.lookups import HOME, OpenAlex, id_of
 from linkstack.library.matching.evidence import SURE, evidence
+from linkstack.library.matching.match_keys import MatchKeys
 from linkstack.library.matching.names import orcid_in
 from linkstack.library.matching.namesakes import people_called
-from linkstack.library.matching.match_keys import Traits
 from linkstack.library.works import Person, Work
-from linkstack.common.errors import InputError
-from linkstack.library.fetching.lookups import HOME, OpenAlex, id_of
 
 AUTHOR_ID = re.compile(rf"(?:{HOME})?(A\d+)")
 AUTHOR_PAGES, SEARCH_PAGES, MOST_NAMESAKES = 5, 2, 8
@@ -33,7 +33,7 @@ def by_identifiers(openalex: OpenAlex, entries: list[Work]) -> list[Work | None]
 
 def by_title(openalex: OpenAlex, entry: Work, at_hand: dict[str, list[Work]]) -> Work | None:
     """The one work that an entry surely is. `at_hand` has those that came already, by title, and spares a search."""
-    if not (titles := Traits.of_work(entry).titles):
+    if not (titles := MatchKeys.of_work(entry).titles):
         return None
     found = _surely(openalex, entry, at_hand.get(titles[0], []), SURE)
     found = found or _surely(openalex, entry, openalex.titled(entry.title), LEAST_EVIDENCE)
@@ -44,21 +44,21 @@ def with_titles(works: Iterable[Work]) -> dict[str, list[Work]]:
     """By their titles as matching compares them."""
     found: dict[str, list[Work]] = {}
     for work in works:
-        for title in Traits.of_work(work).titles[:1]:
+        for title in MatchKeys.of_work(work).titles[:1]:
             found.setdefault(title, []).append(work)
     return found
 
 
 def _surely(openalex: OpenAlex, entry: Work, candidates: Iterable[Work], enough: int) -> Work | None:
     """Of several versions by one first author, the best fitting and then the most cited."""
-    wanted, fitting = Traits.of_work(entry)._replace(doi=""), []
+    wanted, fitting = MatchKeys.of_work(entry)._replace(doi=""), []
     for work in candidates:
-        points = evidence(wanted, traits := Traits.of_work(work))
-        needed = max(enough, LEAST_EVIDENCE + bool(wanted.year)) if traits.titles[:1] == wanted.titles[:1] else SURE
-        is_by_another = wanted.family and traits.family and wanted.family[-4:] != traits.family[-4:]
-        is_of_another_time = wanted.year and traits.year and abs(wanted.year - traits.year) > YEARS_IN_PRESS
+        points = evidence(wanted, keys := MatchKeys.of_work(work))
+        needed = max(enough, LEAST_EVIDENCE + bool(wanted.year)) if keys.titles[:1] == wanted.titles[:1] else SURE
+        is_by_another = wanted.family and keys.family and wanted.family[-4:] != keys.family[-4:]
+        is_of_another_time = wanted.year and keys.year and abs(wanted.year - keys.year) > YEARS_IN_PRESS
         if points >= needed and not (is_by_another or is_of_another_time):
-            fitting.append((points, openalex.citations[id_of(work)], traits.family, work))
+            fitting.append((points, openalex.citations[id_of(work)], keys.family, work))
     if not fitting or len({family for _, _, family, _ in fitting if family}) > 1:  # a bare record is nobody else's
         return None
     return max(fitting, key=lambda each: each[:2])[-1]

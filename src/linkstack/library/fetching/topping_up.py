@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import date
 from itertools import islice
 
-from linkstack.library.works import Work
-from linkstack.library.fetching.lookups import HOME, NEWEST, PAGE, OpenAlex, id_of
 from linkstack.library.fetching.jobs import OVERLAP, USUAL_MOST, Harvest, Job, overlap_before
 from linkstack.library.fetching.joining import paper_in
+from linkstack.library.fetching.lookups import HOME, NEWEST, PAGE, OpenAlex, id_of
+from linkstack.library.works import Work
 
 WATCHED_AT_ONCE, NEWS_PAGES = 50, 5
 CLASSIC = 2000  # citations. Its new citers would crowd out those of the works beside it

@@ -9,9 +9,9 @@ from pybtex.database.input.bibtex import LowLevelParser, month_names
 from pybtex.scanner import Pattern, PrematureEOF, PybtexSyntaxError
 from pybtex.utils import CaseInsensitiveDict
 
+from linkstack.common.errors import InputError
 from linkstack.library import lists
 from linkstack.library.catalogue import link_or_search, link_to
-from linkstack.library.matching.citations import split_references
 from linkstack.library.cleaning import date_of, doi_in, first_page, is_retracted, last_page, one_line, squashed
 from linkstack.library.formats.bibtex_names import as_bibtex_name, names_in
 from linkstack.library.formats.files import (
@@ -29,9 +29,9 @@ from linkstack.library.formats.latex import brace_depths, decoded, escaped, unes
 from linkstack.library.formats.tables import scopus_id
 from linkstack.library.formats.wos import with_addresses, with_orcids
 from linkstack.library.kinds import WHOLE, is_in_a_series, kind_of, venue_of
+from linkstack.library.matching.citations import split_references
 from linkstack.library.matching.names import as_person, parts_of
 from linkstack.library.works import Person, Work
-from linkstack.common.errors import InputError
 
 Fields = dict[str, str]
 SOURCES = ("journal", "journaltitle", "booktitle")

@@ -4,11 +4,11 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from linkstack.common.errors import InputError
 from linkstack.library.formats.files import LONGEST_TEXT, OtherFormatError
 from linkstack.library.formats.records import KEYS
 from linkstack.library.formats.tables import lines_of_cells, unread_columns
 from linkstack.library.works import Work
-from linkstack.common.errors import InputError
 
 EXPECTED = {"authors": "authors", "date": "years", "title": "titles", "references": "references"}
 SAYS_WHEN = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)|\b10\.\d{4,9}/")  # a year, or a DOI

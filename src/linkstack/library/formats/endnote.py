@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 from xml.parsers.expat import errors
 
+from linkstack.common.errors import InputError
 from linkstack.library.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
 from linkstack.library.formats.files import (
     CUT_SHORT,
@@ -19,7 +20,6 @@ from linkstack.library.formats.labels import NOTES, labels_in
 from linkstack.library.kinds import kind_of, venue_of
 from linkstack.library.matching.names import as_person
 from linkstack.library.works import Work
-from linkstack.common.errors import InputError
 
 FAULTS = {
     errors.XML_ERROR_TAG_MISMATCH: "a tag is closed that is not the open one",

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from linkstack.library.formats.files import EXPORT_AGAIN, OtherFormatError, unreadable
 from linkstack.common.errors import InputError
+from linkstack.library.formats.files import EXPORT_AGAIN, OtherFormatError, unreadable
 
 WORKBOOKS = (".xlsx", ".xls")
 WEB_PAGE = re.compile(rb"(?is)(?:<\?xml.*?\?>\s*|<!--.*?-->\s*){0,5}<(?:!doctype html|html|head|body|meta|table)[\s>]")

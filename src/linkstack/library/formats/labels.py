@@ -1,4 +1,4 @@
-"""Where spreadsheets and screening tools keep the decision on a record, and how they word it."""
+"""Where spreadsheets and screening tools keep the mark on a record, and how they word it."""
 
 import re
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from linkstack.library.works import Labels
 
 NOTES, AS_EXPORTED = "notes", "as exported"
 NOTE_FIELDS = (NOTES, "note", "annote", "extra")
-# A column with one of these names holds decisions. One whose name only hints at that may hold anything.
+# A column with one of these names holds marks. One whose name only hints at that may hold anything.
 SURE_COLUMNS = {
     *("decision", "verdict", "include", "included", "exclude", "excluded", "relevant", "asreview label"),
     *("label included", "included label", "final included", "included final", "included flag"),
@@ -18,7 +18,7 @@ HINT = re.compile(
     r"decision|verdict|(?:in|ex)clu[ds]|relevan|eligib|select|reject|accept|screening|screener|reviewer|consensus"
     r"|\b(?:label|keep|outcome|result|final|vote|rater)\b"
 )
-ABOUT_A_DECISION = re.compile(r"\b(?:date|time|notes?|comments?|score|name|e?mail)\b")
+ABOUT_A_MARK = re.compile(r"\b(?:date|time|notes?|comments?|score|name|e?mail)\b")
 REASON = re.compile(r"(?=.*reason)(?=.*(?:exclu|reject))")  # such a column is filled only for a no
 NEGATIVE = re.compile(r"exclu[ds]|irrelevan|reject|ineligib|\bnot \w+")
 POSITIVE = re.compile(r"(?<!not )\b(?:inclu[ds]|relevan|accept|eligib|keep|select)")
@@ -26,7 +26,7 @@ ANSWERS = {
     **dict.fromkeys(["yes", "y", "1", "true", "t", "x", "✓", "✔"], "yes"),
     **dict.fromkeys(["no", "n", "0", "false", "f"], "no"),
 }
-VERDICTS = {
+MARK_VALUES = {
     **dict.fromkeys(["include", "included", "in", "i", "relevant", "accept", "accepted", "eligible", "keep"], "yes"),
     **dict.fromkeys(["exclude", "excluded", "out", "e", "irrelevant", "reject", "rejected", "ineligible"], "no"),
     **dict.fromkeys(["not relevant", "not included", "not eligible"], "no"),
@@ -40,12 +40,12 @@ BY_RAYYAN = re.compile(r"RAYYAN-INCLUSION:\s*(.*?)\s*(?:\||RAYYAN-|$)", re.DOTAL
 
 @cache
 def is_hinted_at(column: str) -> bool:
-    """Whether a column's plain name suggests decisions, or the reasons for them."""
-    return column == AS_EXPORTED or (bool(HINT.search(column)) and not ABOUT_A_DECISION.search(column))
+    """Whether a column's plain name suggests marks, or the reasons for them."""
+    return column == AS_EXPORTED or (bool(HINT.search(column)) and not ABOUT_A_MARK.search(column))
 
 
 def labels_in(fields: Mapping[str, Any], line: int = 0) -> Labels | None:
-    """Those of a record's fields, by their plain names, that may hold a decision."""
+    """Those of a record's fields, by their plain names, that may hold a mark."""
     cells = {name: str(value) for name, value in fields.items() if is_hinted_at(name) or _is_telling(value)}
     cells.pop(NOTES, None)
     notes = " ".join(str(fields[name]) for name in NOTE_FIELDS if name in fields)
@@ -54,34 +54,34 @@ def labels_in(fields: Mapping[str, Any], line: int = 0) -> Labels | None:
     return Labels(cells, line) if cells else None
 
 
-def verdicts_in(column: str, cell: str) -> list[str] | None:
-    """`yes`, `no` or `read` for each screener, and an empty text for one who is unsure. None if it is no decision."""
+def mark_values_in(column: str, cell: str) -> list[str] | None:
+    """`yes`, `no` or `read` for each screener, and an empty text for one who is unsure. None if it is no mark."""
     if column == NOTES:
         by_rayyan = (word for note in BY_RAYYAN.findall(cell) for word in re.findall(r"=\s*>\W*(\w+)", note))
-        return [next(iter(verdicts_in("", word) or ()), "") for word in BY_ASREVIEW.findall(cell) or by_rayyan]
+        return [next(iter(mark_values_in("", word) or ()), "") for word in BY_ASREVIEW.findall(cell) or by_rayyan]
     word = word_in(cell)
     if not word or (word == "-1" and column in ("included", "asreview label")):  # ASReview's for a record not seen
         return []
     if REASON.match(column):
         return ["no"]
-    if word in VERDICTS:
-        return [VERDICTS[word]]
+    if word in MARK_VALUES:
+        return [MARK_VALUES[word]]
     return [found] if word in ANSWERS and (found := _answers_to(column).get(ANSWERS[word])) else None
 
 
 @lru_cache(2**12)
 def word_in(cell: str) -> str:
-    """A cell in lower case, without any reason that follows its verdict."""
+    """A cell in lower case, without any reason that follows its mark."""
     word = " ".join(cell.casefold().replace("_", " ").split()).removesuffix(".0").rstrip(".")
     start = re.split(r" ?[:(,;] ?| [-\u2013] ", word)[0]
-    return start if start in VERDICTS and len(start) >= SHORTEST_TELLING else word
+    return start if start in MARK_VALUES and len(start) >= SHORTEST_TELLING else word
 
 
 def _is_telling(value: Any) -> bool:
-    """Whether a cell reads as a decision under any header."""
+    """Whether a cell reads as a mark under any header."""
     if not isinstance(value, str) or len(value) > LONGEST_CELL or value[:1] not in "AEIMNRYaeimnry":
         return False
-    return (word := word_in(value)) in ("yes", "no") or (word in VERDICTS and len(word) >= SHORTEST_TELLING)
+    return (word := word_in(value)) in ("yes", "no") or (word in MARK_VALUES and len(word) >= SHORTEST_TELLING)
 
 
 @cache

@@ -6,34 +6,34 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from linkstack.common.errors import InputError
 from linkstack.library.formats.labels import (
     ANSWERS,
     AS_EXPORTED,
+    MARK_VALUES,
     NOTES,
     REASON,
     SHORTEST_TELLING,
     SURE_COLUMNS,
-    VERDICTS,
     is_hinted_at,
-    verdicts_in,
+    mark_values_in,
     word_in,
 )
-from linkstack.library.formats.records import NAMES
 from linkstack.library.formats.reading import Reading
+from linkstack.library.formats.records import NAMES
 from linkstack.library.works import Labels, Work
-from linkstack.common.errors import InputError
 
 BY_ASREVIEW = "asreview label"
 DISPUTED = "disputed"
-NOT_DECISIONS = {AS_EXPORTED, "status", *(name for names in NAMES.values() for name in names)}
+NOT_MARKS = {AS_EXPORTED, "status", *(name for names in NAMES.values() for name in names)}
 ABOUT_A_WORK = re.compile(r"access|\boa\b|review(?:ed)?$|cited|full ?text|pdf|publi[cs]|\bread\b|\bnew\b|retract")
 
 
-class Decision(NamedTuple):
+class MarkedPaper(NamedTuple):
     """One record of such a file."""
 
     work: Work
-    verdict: str  # yes, no, read, DISPUTED if its screeners or columns disagree, and empty if it is undecided
+    value: str  # yes, no, read, DISPUTED if its screeners or columns disagree, and empty if it is undecided
     place: str  # such as `line 5`
     has_a_note: bool  # from a screening tool
 
@@ -42,35 +42,35 @@ class Papers(NamedTuple):
     """A file's records. In a plain list of papers, all are undecided."""
 
     path: Path
-    decisions: list[Decision]
-    columns: list[str]  # that hold its decisions
+    marks: list[MarkedPaper]
+    columns: list[str]  # that hold its marks
 
     @property
     def is_screened(self) -> bool:
-        """Whether it holds decisions."""
+        """Whether it holds marks."""
         return bool(self.columns)
 
     def of_a_reader(self) -> list[Work]:
         """Those that make a library. A reference manager keeps a screening's notes on the few entries that had any."""
-        if self.columns != [NOTES] or 2 * sum(each.has_a_note for each in self.decisions) >= len(self.decisions):
+        if self.columns != [NOTES] or 2 * sum(each.has_a_note for each in self.marks) >= len(self.marks):
             return self.some(["yes", "read"])
-        return [each.work for each in self.decisions if each.verdict != "no"]
+        return [each.work for each in self.marks if each.value != "no"]
 
-    def works(self, verdicts: Collection[str] | None) -> list[Work]:
-        """Of a screened file, those with these verdicts. Of a plain list, or with None, all."""
-        return [each.work for each in self.decisions if not (verdicts and self.is_screened) or each.verdict in verdicts]
+    def works(self, values: Collection[str] | None) -> list[Work]:
+        """Of a screened file, those with these marks. Of a plain list, or with None, all."""
+        return [each.work for each in self.marks if not (values and self.is_screened) or each.value in values]
 
-    def some(self, verdicts: Collection[str] | None) -> list[Work]:
+    def some(self, values: Collection[str] | None) -> list[Work]:
         """The same, but there must be some."""
-        if not self.decisions:
+        if not self.marks:
             raise InputError(f"{self.path} holds no entry with a title or a DOI")
-        if not (works := self.works(verdicts)):
-            raise InputError(f"{self.path} holds decisions, and none of them is {' or '.join(verdicts or ())}")
+        if not (works := self.works(values)):
+            raise InputError(f"{self.path} holds decisions, and none of them is {' or '.join(values or ())}")
         return works
 
 
 def read_papers(path: Path) -> Papers:
-    """In any format that an import reads. A cell that should hold a decision, and does not, raises an `InputError`."""
+    """In any format that an import reads. A cell that should hold a mark, and does not, raises an `InputError`."""
     works = list(Reading(keeps_labels=True).works([path]))
     labels = [work.labels or Labels({}, 0) for work in works]
     has_lines = len({each.line for each in labels} - {0}) == sum(bool(each.cells) for each in labels)
@@ -78,16 +78,16 @@ def read_papers(path: Path) -> Papers:
         f"line {each.line}" if has_lines and each.line else f"record {n}" for n, each in enumerate(labels, start=1)
     ]
     cells = [each.cells for each in labels]
-    if not (columns := _decision_columns(cells)):
+    if not (columns := _mark_columns(cells)):
         _require_no_answers(path, cells, places)
-    decisions = [
-        Decision(replace(work, labels=None), _verdict(row, columns, f"{path}, {place}"), place, NOTES in row)
+    marks = [
+        MarkedPaper(replace(work, labels=None), _mark_value(row, columns, f"{path}, {place}"), place, NOTES in row)
         for work, row, place in zip(works, cells, places, strict=True)
     ]
-    return Papers(path, decisions, columns)
+    return Papers(path, marks, columns)
 
 
-def _decision_columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
+def _mark_columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
     """Those whose names say so, or else whose cells do, or else whose names hint at it and most of whose cells do."""
     cells: dict[str, list[str]] = {}
     for row in rows:
@@ -96,13 +96,13 @@ def _decision_columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
 
     def excludes(column: str) -> bool:
         words = {word for word in map(word_in, cells[column]) if len(word) >= SHORTEST_TELLING}
-        return any(VERDICTS.get(word) == "no" for word in words)
+        return any(MARK_VALUES.get(word) == "no" for word in words)
 
     def answers(column: str) -> bool:
-        words = [word for word in map(word_in, cells[column]) if word and VERDICTS.get(word) != ""]
-        return is_hinted_at(column) and 2 * sum(word in ANSWERS or word in VERDICTS for word in words) > len(words)
+        words = [word for word in map(word_in, cells[column]) if word and MARK_VALUES.get(word) != ""]
+        return is_hinted_at(column) and 2 * sum(word in ANSWERS or word in MARK_VALUES for word in words) > len(words)
 
-    others = [column for column in cells if column not in NOT_DECISIONS and not REASON.match(column)]
+    others = [column for column in cells if column not in NOT_MARKS and not REASON.match(column)]
     sure = [column for column in cells if column in SURE_COLUMNS or column == NOTES]
     found = sure or [*filter(excludes, others)] or [*filter(answers, others)] or [*filter(REASON.match, cells)]
     return found if sure else [column for column in found if re.search("final|consensus", column)] or found
@@ -111,24 +111,24 @@ def _decision_columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
 def _require_no_answers(path: Path, rows: Sequence[Mapping[str, str]], places: Sequence[str]) -> None:
     for row, place in zip(rows, places, strict=True):
         for column in (column for column in row if word_in(row[column]) == "no" and not ABOUT_A_WORK.search(column)):
-            if column not in NOT_DECISIONS:
+            if column not in NOT_MARKS:
                 raise InputError(
                     f"{path}, {place}: the column `{column}` says no, which may be a decision on the paper. If it is, "
                     "call the column `decision`, and otherwise delete it."
                 )
 
 
-def _verdict(row: Mapping[str, str], columns: Sequence[str], where: str) -> str:
+def _mark_value(row: Mapping[str, str], columns: Sequence[str], where: str) -> str:
     said = {}
     # ASReview copies the columns that it was given, and adds its own, which is the later word.
-    for column in [BY_ASREVIEW] if verdicts_in(BY_ASREVIEW, row.get(BY_ASREVIEW, "")) else columns:
-        if (found := verdicts_in(column, row.get(column, ""))) is None:
+    for column in [BY_ASREVIEW] if mark_values_in(BY_ASREVIEW, row.get(BY_ASREVIEW, "")) else columns:
+        if (found := mark_values_in(column, row.get(column, ""))) is None:
             raise InputError(
                 f"{where}: {row[column][:60]!r} in the column `{column}` is no clear decision. "
                 "Write include, exclude, read or maybe, or leave the cell empty."
             )
         said[column] = found
-    verdicts = {verdict for found in said.values() for verdict in found}
+    values = {value for found in said.values() for value in found}
     if AS_EXPORTED in row and BY_ASREVIEW not in said:  # our export says it twice, and the user has changed one
-        verdicts = verdicts - {row[AS_EXPORTED]} or (verdicts if said.get("decision") else set())
-    return DISPUTED if len(verdicts) > 1 else next(iter(verdicts), "")
+        values = values - {row[AS_EXPORTED]} or (values if said.get("decision") else set())
+    return DISPUTED if len(values) > 1 else next(iter(values), "")

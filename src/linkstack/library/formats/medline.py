@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from linkstack.common.errors import InputError
 from linkstack.library.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
 from linkstack.library.formats.files import CUT_SHORT, MEND_OR_EXPORT, OtherFormatError, lines_of
 from linkstack.library.kinds import venue_of
 from linkstack.library.matching.names import ORCID, as_a_group, with_comma
 from linkstack.library.works import Person, Work
-from linkstack.common.errors import InputError
 
 TAGGED = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *- ?(.*)")
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 from pyarrow import parquet
 from pydantic import ValidationError
 
+from linkstack.common.errors import InputError
 from linkstack.library.cleaning import one_line
 from linkstack.library.formats.files import (
     CUT_SHORT,
@@ -27,7 +28,6 @@ from linkstack.library.formats.openalex import Record, from_openalex, is_openale
 from linkstack.library.formats.records import KEYS, NAMES, by_plain_names, from_csl, is_csl
 from linkstack.library.formats.tables import Row, from_rows
 from linkstack.library.works import Work
-from linkstack.common.errors import InputError
 
 TELLING = {*KEYS, *NAMES["references"]}  # a record with none of these is no work
 UNFINISHED = re.compile(r"[\w.+\\-]*")  # what is left of a number, a word or an escape that is cut off

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
-from linkstack.library.formats.checking import Check
-from linkstack.library.tables import is_imported, read_folder
-from linkstack.library.formats.files import OtherFormatError
-from linkstack.library.formats.impostors import refuse_impostor
-from linkstack.library.works import Work
 from linkstack.common.errors import InputError
 from linkstack.common.store.transactions import steady
+from linkstack.library.formats.checking import Check
+from linkstack.library.formats.files import OtherFormatError
+from linkstack.library.formats.impostors import refuse_impostor
+from linkstack.library.tables import is_imported, read_folder
+from linkstack.library.works import Work
 
 # By module and name, so that only the libraries that are needed get imported. The first that knows the file reads it.
 WOS, TABLE, OBJECTS = ("wos", "read_wos"), ("tables", "read_table"), ("objects", "read_objects")
@@ -46,7 +46,7 @@ WHAT_TO_EXPORT = (
 class Reading:
     """Reads sources, and keeps an account of them."""
 
-    keeps_labels: bool = False  # or else a screener's decisions and notes would be stored with the records
+    keeps_labels: bool = False  # or else a screener's marks and notes would be stored with the records
     files: dict[Path, int] = field(default_factory=dict)  # with their numbers of records
     skipped: list[str] = field(default_factory=list)  # a sentence for each file
     doubts: list[str] = field(default_factory=list)  # and for each table that gave less than it may hold
@@ -102,9 +102,7 @@ def read_file(path: Path) -> Iterator[Work]:
     refuse_impostor(path)
     faults = []
     for module, name in readers:
-        read: Callable[[Path], Iterator[Work]] = getattr(
-            import_module(f"linkstack.library.formats.{module}"), name
-        )
+        read: Callable[[Path], Iterator[Work]] = getattr(import_module(f"linkstack.library.formats.{module}"), name)
         try:
             yield from read(path)
             return

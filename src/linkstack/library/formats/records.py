@@ -9,7 +9,8 @@ from itertools import zip_longest
 from sys import intern
 from typing import Any
 
-from linkstack.library.matching.citations import split_references
+from linkstack.common.read.headers import NO_NUMBER
+from linkstack.common.store.spreadsheets import from_text_cell
 from linkstack.library.cleaning import (
     ONLY_A_DOI,
     date_of,
@@ -23,10 +24,9 @@ from linkstack.library.cleaning import (
 from linkstack.library.formats.labels import SURE_COLUMNS, labels_in
 from linkstack.library.formats.openalex import author_of, is_real, source_and_publisher
 from linkstack.library.kinds import kind_of, venue_of
+from linkstack.library.matching.citations import split_references
 from linkstack.library.matching.names import GENERATION, MORE_AUTHORS, as_a_group, as_person, orcid_in
 from linkstack.library.works import Person, Work
-from linkstack.common.read.headers import NO_NUMBER
-from linkstack.common.store.spreadsheets import from_text_cell
 
 # Each field is taken from the first of its names that a record fills, as `plain_name` spells them.
 NAMES = {
@@ -84,7 +84,7 @@ def by_plain_names(record: Mapping[str, Any]) -> dict[str, Any]:
     """A record's filled fields, under names in lower case with spaces between their words."""
     filled = ((name, value) for name, value in record.items() if value not in (None, "", []) and not _is_gap(value))
     fields = {plain_name(name): value for name, value in filled}
-    # A column of decisions says something even where it is empty.
+    # A column of marks says something even where it is empty.
     return fields | {name: "" for name in map(plain_name, record) if name in SURE_COLUMNS and name not in fields}
 
 

@@ -8,17 +8,17 @@ from typing import Any
 
 import rispy
 
+from linkstack.common.errors import InputError
 from linkstack.library.catalogue import link_to
-from linkstack.library.matching.citations import split_references
 from linkstack.library.cleaning import date_of, doi_in, first_page, is_retracted, last_page, plain
 from linkstack.library.formats.files import CUT_SHORT, MEND_OR_EXPORT, OtherFormatError, lines_of
 from linkstack.library.formats.labels import NOTES, labels_in
 from linkstack.library.formats.tables import scopus_id
 from linkstack.library.kinds import WHOLE, is_in_a_series, kind_of, venue_of
 from linkstack.library.lists import Entry
+from linkstack.library.matching.citations import split_references
 from linkstack.library.matching.names import as_person, for_citing
 from linkstack.library.works import Work
-from linkstack.common.errors import InputError
 
 SINGLE = ["TY", "TI", "T1", "BT", "PY", "Y1", "DA", "DO", "L3", "AN", "M3"]
 SINGLE += ["T2", "JF", "JO", "JA", "VL", "SP", "EP", "C7", "T3", "PB"]  # where it appeared

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
+from linkstack.common.errors import InputError
 from linkstack.library.formats.files import OtherFormatError, most_unzipped, too_large
 from linkstack.library.formats.records import KEYS, plain_name
 from linkstack.library.formats.tables import HEADER_LINES, from_cells
 from linkstack.library.works import Work
-from linkstack.common.errors import InputError
 
 
 def read_spreadsheet(path: Path) -> Iterator[Work]:

@@ -10,9 +10,13 @@ from typing import Any
 
 import pandas as pd
 
+from linkstack.common.errors import InputError
+from linkstack.common.read.dates import iso_dates
+from linkstack.common.read.headers import Start, find_start, quotes_are_text
+from linkstack.common.read.names import Wanted
 from linkstack.library.cleaning import ONLY_A_DOI, date_of, doi_in, plain
 from linkstack.library.formats.files import CUT_SHORT, LONGEST_CELL, MEND_OR_EXPORT, OtherFormatError, lines_of
-from linkstack.library.formats.labels import verdicts_in
+from linkstack.library.formats.labels import mark_values_in
 from linkstack.library.formats.records import (
     KEYS,
     NAMES,
@@ -26,10 +30,6 @@ from linkstack.library.formats.records import (
 from linkstack.library.formats.wos import with_addresses, with_orcids
 from linkstack.library.matching.names import with_comma
 from linkstack.library.works import Labels, Person, Work
-from linkstack.common.errors import InputError
-from linkstack.common.read.dates import iso_dates
-from linkstack.common.read.headers import Start, find_start, quotes_are_text
-from linkstack.common.read.names import Wanted
 
 csv.field_size_limit(LONGEST_CELL)  # a review's references are longer than the default allows
 HEADER_LINES, HEADER_LENGTH = 20, 5000
@@ -148,17 +148,17 @@ def lines_of_cells(path: Path, keys: Sequence[str]) -> Iterator[tuple[int, list[
 
 
 def read_doi_list(path: Path) -> Iterator[Work]:
-    """The works of a file with a DOI on each line, and perhaps a decision. Comments and a heading are passed over."""
+    """The works of a file with a DOI on each line, and perhaps a mark. Comments and a heading are passed over."""
     lines = [(number, line.strip()) for number, line in enumerate(lines_of(path), start=1)]
     lines = [(number, line) for number, line in lines if line.casefold() not in ("", "doi") and line[0] != "#"]
     if 2 * sum(bool(doi_in(line)) for _, line in lines) <= len(lines):
         raise OtherFormatError(f"{path} is no list of DOIs")
     ends = [LAST_WORD.fullmatch(line) for _, line in lines]
-    verdicts = [end[2] if end and verdicts_in("decision", end[2]) and doi_in(end[1]) else "" for end in ends]
-    is_screened = all(verdicts) or not all(verdict in ("", "0", "1") for verdict in verdicts)  # a 1 may be a count
-    for (number, line), verdict in zip(lines, verdicts, strict=True):
-        labels = Labels({"decision": verdict}, number) if is_screened else None
-        line = line.removesuffix(verdict).rstrip(",; \t") if is_screened else line
+    values = [end[2] if end and mark_values_in("decision", end[2]) and doi_in(end[1]) else "" for end in ends]
+    is_screened = all(values) or not all(value in ("", "0", "1") for value in values)  # a 1 may be a count
+    for (number, line), value in zip(lines, values, strict=True):
+        labels = Labels({"decision": value}, number) if is_screened else None
+        line = line.removesuffix(value).rstrip(",; \t") if is_screened else line
         if not doi_in(line):
             raise InputError(
                 f"{path}, line {number}: there is no DOI in {line[:60]!r}. Remove the line, or start it with #."

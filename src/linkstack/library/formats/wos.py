@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from sys import intern
 
+from linkstack.common.errors import InputError
 from linkstack.library.cleaning import date_of, doi_in, first_page, is_retracted, plain, squashed
 from linkstack.library.formats.files import CUT_SHORT, MEND_OR_EXPORT, OtherFormatError, lines_of
 from linkstack.library.kinds import kind_of, venue_of
 from linkstack.library.matching.names import ORCID, Name, as_person
 from linkstack.library.works import Person, Work
-from linkstack.common.errors import InputError
 
 ONE_ON_EACH_LINE = ("AU", "AF", "CR", "C1")
 BRACKETED_ADDRESS = re.compile(r"\[([^\[\]]+)\] ?([^,;\[]+)")  # its people, and its organisation

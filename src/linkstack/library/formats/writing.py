@@ -5,10 +5,10 @@ import io
 from collections.abc import Callable
 from pathlib import Path
 
-from linkstack.library.catalogue import citation_of, link_or_search
-from linkstack.library.lists import ReadingList, names_of
 from linkstack.common.errors import InputError
 from linkstack.common.store.spreadsheets import as_text_cell
+from linkstack.library.catalogue import citation_of, link_or_search
+from linkstack.library.lists import ReadingList, names_of
 
 COLUMNS = "rank,paper,title,authors,year,venue,doi,link,score,reason,new,citation,interest"
 

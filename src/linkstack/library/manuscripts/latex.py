@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from linkstack.library.formats.latex import decoded
-from linkstack.library.works import Work
 from linkstack.library.manuscripts.manuscript import ABSTRACT, Manuscript, Paragraph, is_file
 from linkstack.library.manuscripts.tokens import PARAGRAPH_BREAK, Stream, Token, text_of, tokens_of
 from linkstack.library.manuscripts.typed_entries import NEW_BLOCK, typed_entry
+from linkstack.library.works import Work
 
 # Those of LaTeX, natbib, biblatex, apacite and the publishers' classes.
 CITATION = re.compile(

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from linkstack.common.errors import InputError
 from linkstack.library.formats.files import DEEPEST, lines_of
 from linkstack.library.works import Work
-from linkstack.common.errors import InputError
 
 ABSTRACT = "abstract"
 SENTENCE = re.compile(r"\w [^\W\d]+ ?[.?!:](?:\s|$)")

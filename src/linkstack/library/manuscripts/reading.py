@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from linkstack.common.errors import InputError
 from linkstack.library.formats.bibtex import keyed_bibtex
 from linkstack.library.formats.files import OtherFormatError
 from linkstack.library.formats.objects import keyed_csl
-from linkstack.library.works import Work
-from linkstack.common.errors import InputError
 from linkstack.library.manuscripts.latex import read_latex
 from linkstack.library.manuscripts.manuscript import Manuscript, is_file
 from linkstack.library.manuscripts.markdown import read_markdown
+from linkstack.library.works import Work
 
 READERS = {".tex": read_latex, **dict.fromkeys((".md", ".qmd", ".rmd", ".markdown"), read_markdown)}
 BIBLIOGRAPHIES = {".bib": keyed_bibtex, ".bibtex": keyed_bibtex, ".json": keyed_csl}

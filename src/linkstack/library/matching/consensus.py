@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from linkstack.library.matching.citations import Citation
 from linkstack.library.cleaning import plain, squashed
+from linkstack.library.matching.citations import Citation
 from linkstack.library.matching.names import Name, with_comma
 from linkstack.library.works import Person, Work
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from linkstack.library.cleaning import squashed
-from linkstack.library.matching.names import Name, parts_of
 from linkstack.library.matching.match_keys import telling_words
+from linkstack.library.matching.names import Name, parts_of
 from linkstack.library.works import Person, Work
 
 TEXTS = ("title", "abstract", "venue")

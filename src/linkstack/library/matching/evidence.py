@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import DamerauLevenshtein, LCSseq, Levenshtein, Prefix
 
 from linkstack.library.cleaning import words_of
-from linkstack.library.matching.match_keys import SMALL_WORDS, Traits, telling_words
+from linkstack.library.matching.match_keys import SMALL_WORDS, MatchKeys, telling_words
 
 ENOUGH = 7  # points of evidence. Author, year and title give 12, and author, year, volume and page 9
 SURE = 9  # for two records: a long title and the year, say, and not the title alone
@@ -18,7 +18,7 @@ MARK = re.compile(r"\d+d?|i{1,3}|i?v|vi{1,3}|errat(?:um|a)|corrigendum|correctio
 THESIS = {"dissertation", "these", "tese", "tesis", "dissertacao", "phd", "doctorat"}
 
 
-def evidence(wanted: Traits, work: Traits) -> int:
+def evidence(wanted: MatchKeys, work: MatchKeys) -> int:
     """Points for the two being one work. What agrees adds, what conflicts subtracts, and a gap does neither."""
     if wanted.doi and work.doi:
         return 99 if wanted.doi == work.doi else ENOUGH if _is_mistyped(wanted, work) else -99
@@ -38,12 +38,12 @@ def evidence(wanted: Traits, work: Traits) -> int:
     return points + _by_venue(wanted, work)
 
 
-def are_unlike(one: Traits, other: Traits) -> bool:
+def are_unlike(one: MatchKeys, other: MatchKeys) -> bool:
     """Whether both the titles and the first authors differ, so that a shared id or DOI does not make them one work."""
     return have_other_titles(one, other) and _by_first_author(one, other) <= 0
 
 
-def have_other_titles(one: Traits, other: Traits) -> bool:
+def have_other_titles(one: MatchKeys, other: MatchKeys) -> bool:
     """Whether the titles differ by more than a correction or a subtitle would make them."""
     if not (one.titles and other.titles):
         return False
@@ -53,7 +53,7 @@ def have_other_titles(one: Traits, other: Traits) -> bool:
     )
 
 
-def has_the_title_of(one: Traits, other: Traits) -> bool:
+def has_the_title_of(one: MatchKeys, other: MatchKeys) -> bool:
     """Whether two works of one first author have one title, whatever their years. Either may be shortened."""
     if one.initial and other.initial and one.initial != other.initial and len(one.family) <= 4:
         return False
@@ -76,7 +76,7 @@ def _is_its_main_title(short: str, long: str) -> bool:
     return long.startswith(f"{short} ") and not any(map(MARK.fullmatch, long[len(short) :].split()[:2]))
 
 
-def _is_mistyped(one: Traits, other: Traits) -> bool:
+def _is_mistyped(one: MatchKeys, other: MatchKeys) -> bool:
     """Whether two DOIs are one but for a slip, as all else shows."""
     if not one.page or one.page != other.page:
         return False
@@ -88,7 +88,7 @@ def _is_mistyped(one: Traits, other: Traits) -> bool:
     return long.startswith(short) or Levenshtein.distance(short, long, score_cutoff=2) <= 2
 
 
-def _by_venue(wanted: Traits, work: Traits) -> int:
+def _by_venue(wanted: MatchKeys, work: MatchKeys) -> int:
     if not (wanted.venue and work.venue):
         return 0
     if not _shortens(*sorted([wanted.venue, work.venue], key=len)):
@@ -98,7 +98,7 @@ def _by_venue(wanted: Traits, work: Traits) -> int:
     return 2 if wanted.year == work.year and not (wanted.volume and work.volume) else 1  # these imply the volume
 
 
-def _by_abbreviation(short: Traits, full: Traits) -> int:
+def _by_abbreviation(short: MatchKeys, full: MatchKeys) -> int:
     """Web of Science gives one shortened name: of the journal, the book, the meeting or the report."""
     if short.volume and full.volume:
         return _by_venue(short, full)
@@ -119,7 +119,7 @@ def _by_abbreviation(short: Traits, full: Traits) -> int:
     return -1 if short.page == full.page != "" else -2
 
 
-def _starts_the_title(short: Traits, full: Traits) -> bool:
+def _starts_the_title(short: MatchKeys, full: MatchKeys) -> bool:
     wanted = telling_words(short.wording)
     title = [word for word in full.words.split() if word not in SMALL_WORDS][: len(wanted) + 3]
     return short.venue in full.titles[0][: len(short.venue) + 3] or all(
@@ -140,7 +140,7 @@ def _abbreviates(short: str, word: str) -> bool:
     return word.startswith(short) or LCSseq.similarity(short, word) >= len(short) - (len(short) > 6)
 
 
-def _by_first_author(wanted: Traits, work: Traits) -> int:
+def _by_first_author(wanted: MatchKeys, work: MatchKeys) -> int:
     if not (wanted.family and work.family):
         return 0
     short, long = sorted([wanted.family, work.family], key=len)
@@ -152,11 +152,11 @@ def _by_first_author(wanted: Traits, work: Traits) -> int:
     return 2 if one_slip or (len(short) > 3 and long.startswith(short)) or fuzz.ratio(short, long) >= 85 else -3
 
 
-def _by_title(title: str, other: str, wanted: Traits, work: Traits) -> int:
+def _by_title(title: str, other: str, wanted: MatchKeys, work: MatchKeys) -> int:
     shorter = min(len(title), len(other))
     if title == other:
         return 8 if shorter >= UNIQUE_TITLE else 7 if shorter >= TELLING_TITLE else 4 if shorter >= SHORT_TITLE else 3
-    if (likeness := fuzz.ratio(title, other)) >= NEARLY:
+    if (similarity := fuzz.ratio(title, other)) >= NEARLY:
         ours, theirs = (set(one.words.split()) for one in (wanted, work))
         if title != wanted.titles[0]:
             return 4 if Levenshtein.distance(title, other) == 1 and shorter >= TELLING_TITLE else 1
@@ -170,14 +170,14 @@ def _by_title(title: str, other: str, wanted: Traits, work: Traits) -> int:
     if (
         not is_placed
         and Prefix.similarity(title, other) > TELLING_TITLE
-        and likeness >= 75
+        and similarity >= 75
         and not _differ_in_a_mark(wanted, work)
     ):
         return 2  # a book or a report, whose subtitle is quoted from memory
-    return -1 if likeness >= UNLIKE else -6
+    return -1 if similarity >= UNLIKE else -6
 
 
-def _differ_in_a_mark(one: Traits, other: Traits) -> bool:
+def _differ_in_a_mark(one: MatchKeys, other: MatchKeys) -> bool:
     ours, theirs = one.words.split(), other.words.split()
     # As hepatitis A and B do. A letter that only one has may be a slip, or an article.
     letters = zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ()

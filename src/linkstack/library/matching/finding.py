@@ -10,9 +10,9 @@ import pandas as pd
 
 from linkstack.library.cleaning import squashed
 from linkstack.library.matching.evidence import ENOUGH, SURE, are_unlike, evidence, have_other_titles
+from linkstack.library.matching.match_keys import MatchKeys
 from linkstack.library.matching.work_index import Index
 from linkstack.library.paper_table import PaperTable
-from linkstack.library.matching.match_keys import Traits
 from linkstack.library.works import Work
 
 TITLE_START = 10  # letters
@@ -23,7 +23,7 @@ class Finder:
     """It remembers its answers, since a page asks about the same entries at each step."""
 
     def __init__(self, papers: PaperTable, work_of: Callable[[str], Work]) -> None:
-        self._papers, self.traits = papers, cache(lambda paper: Traits.of_work(work_of(paper)))
+        self._papers, self.keys = papers, cache(lambda paper: MatchKeys.of_work(work_of(paper)))
         self._entries: dict[Hashable, list[str]] = {}
         self._works: dict[Hashable, list[str]] = {}
 
@@ -37,39 +37,39 @@ class Finder:
 
     def may_be(self, work: Work, paper: str) -> bool:
         """Whether the paper could be this work after a correction, so that an id is enough to take it for that."""
-        ours, theirs = Traits.of_work(work), self.traits(paper)
+        ours, theirs = MatchKeys.of_work(work), self.keys(paper)
         if ours.words and theirs.words:
             return not (are_unlike(ours, theirs) or (_differ(ours.doi, theirs.doi) and ours.words != theirs.words))
         return _conflicts_of_place(ours, theirs) < 2
 
     def called(self, title: str) -> str:
         """The id of the one paper that has just this title, however short, or nothing."""
-        wanted = Traits.of_work(Work(title=title)).titles
+        wanted = MatchKeys.of_work(Work(title=title)).titles
         near = self._papers.where((self._title_starts == wanted[0][:TITLE_START]).to_numpy(bool)) if wanted else []
-        papers = [paper for paper in near if self.traits(paper).titles == wanted]
+        papers = [paper for paper in near if self.keys(paper).titles == wanted]
         return papers[0] if len(papers) == 1 else ""
 
     def _search(self, entries: Sequence[Work]) -> list[list[str]]:
         """An entry's own id may be a row's number, or have gone to another paper, so its DOI and title come first."""
         found, searched = [], {}
         for place, entry in enumerate(entries):
-            traits, by_doi = Traits.of_work(entry), self._papers.with_doi(entry.doi)
+            keys, by_doi = MatchKeys.of_work(entry), self._papers.with_doi(entry.doi)
             own = [id for id in entry.ids.values() if self.may_be(entry, id)]
-            sure = [id for id in own if not _are_at_odds(traits, self.traits(id))]
-            sure += [by_doi] if by_doi and not are_unlike(traits, self.traits(by_doi)) else []
+            sure = [id for id in own if not _are_at_odds(keys, self.keys(id))]
+            sure += [by_doi] if by_doi and not are_unlike(keys, self.keys(by_doi)) else []
             if not any(id in self._papers for id in sure):
-                searched[place] = traits._replace(doi="") if by_doi else traits  # its DOI may be another work's
-            doubtful = [id for id in own if not have_other_titles(traits, self.traits(id))]
+                searched[place] = keys._replace(doi="") if by_doi else keys  # its DOI may be another work's
+            doubtful = [id for id in own if not have_other_titles(keys, self.keys(id))]
             found.append((sure, [*doubtful, by_doi, entry.doi]))
         matched = dict(zip(searched, self._matches([*searched.values()]), strict=True))
         return [list(filter(None, [*sure, matched.get(place), *rest])) for place, (sure, rest) in enumerate(found)]
 
-    def _matches(self, entries: list[Traits]) -> Iterator[str]:
+    def _matches(self, entries: list[MatchKeys]) -> Iterator[str]:
         """As references would, but an entry's own title counts for more than its DOI or its lack of authors."""
         papers, index, by_title = self._near(entries), Index(), defaultdict(list)
-        described = list(map(self.traits, papers))
-        for traits in described:
-            by_title[traits.titles[:1]].append(index.add(traits))
+        described = list(map(self.keys, papers))
+        for keys in described:
+            by_title[keys.titles[:1]].append(index.add(keys))
         for entry in entries:
             number = index.find(entry)
             if number is None and entry.titles and entry.doi:
@@ -82,29 +82,27 @@ class Finder:
 
     def _search_strictly(self, works: Sequence[Work]) -> list[list[str]]:
         """The paper under the work's id if that is unchanged, or else its only equal, or else a sure match."""
-        described = [(Traits.of_work(work), work.ids.get("paper", ""), work.doi) for work in works]
-        changed = [each for each in described if each[1] not in self._papers or self.traits(each[1]) != each[0]]
+        described = [(MatchKeys.of_work(work), work.ids.get("paper", ""), work.doi) for work in works]
+        changed = [each for each in described if each[1] not in self._papers or self.keys(each[1]) != each[0]]
         with_a_doi = filter(None, (self._papers.with_doi(doi) for _, _, doi in changed))
-        papers = list(dict.fromkeys([*self._near([traits for traits, _, _ in changed]), *with_a_doi]))
+        papers = list(dict.fromkeys([*self._near([keys for keys, _, _ in changed]), *with_a_doi]))
         index, equals, found = Index(), defaultdict(list), {}
         for paper in papers:
-            index.add(self.traits(paper))
-            equals[self.traits(paper)].append(paper)
-        for traits, own, _ in changed:
+            index.add(self.keys(paper))
+            equals[self.keys(paper)].append(paper)
+        for keys, own, _ in changed:
             # A reference may bear another work's DOI.
-            numbers = (
-                index.find(each, SURE if traits.titles else ENOUGH) for each in (traits, traits._replace(doi=""))
-            )
+            numbers = (index.find(each, SURE if keys.titles else ENOUGH) for each in (keys, keys._replace(doi="")))
             matches = (papers[number] for number in numbers if number is not None)
-            paper = next((each for each in matches if _is_the_same(traits, self.traits(each))), "")
-            if len(equals[traits]) == 1:
-                paper = equals[traits][0]
-            elif paper and own in self._papers and _is_the_same(traits, self.traits(own)):
-                paper = max([own, paper], key=lambda each: evidence(traits._replace(doi=""), self.traits(each)))
-            found[traits, own] = paper
-        return [[found.get((traits, own), own)] for traits, own, _ in described]
+            paper = next((each for each in matches if _is_the_same(keys, self.keys(each))), "")
+            if len(equals[keys]) == 1:
+                paper = equals[keys][0]
+            elif paper and own in self._papers and _is_the_same(keys, self.keys(own)):
+                paper = max([own, paper], key=lambda each: evidence(keys._replace(doi=""), self.keys(each)))
+            found[keys, own] = paper
+        return [[found.get((keys, own), own)] for keys, own, _ in described]
 
-    def _near(self, entries: list[Traits]) -> list[str]:
+    def _near(self, entries: list[MatchKeys]) -> list[str]:
         """The papers that share with an entry the start of the title, a volume and page, or a name and year or so."""
         if not entries:
             return []
@@ -144,7 +142,7 @@ def _remembered(
     return [known[key] for key, _ in keyed]
 
 
-def _is_the_same(one: Traits, other: Traits) -> bool:
+def _is_the_same(one: MatchKeys, other: MatchKeys) -> bool:
     """Whether nothing speaks against a match. An annual report has last year's title and author."""
     conflicts = _conflicts_of_place(one, other)
     if one.doi and other.doi:
@@ -153,7 +151,7 @@ def _is_the_same(one: Traits, other: Traits) -> bool:
     return not conflicts
 
 
-def _conflicts_of_place(one: Traits, other: Traits) -> int:
+def _conflicts_of_place(one: MatchKeys, other: MatchKeys) -> int:
     pairs = (one.year, other.year), (one.volume, other.volume), (one.page, other.page)
     return sum(_differ(*pair) for pair in pairs)
 
@@ -162,7 +160,7 @@ def _differ(one: object, other: object) -> bool:
     return bool(one and other and one != other)
 
 
-def _are_at_odds(one: Traits, other: Traits) -> bool:
+def _are_at_odds(one: MatchKeys, other: MatchKeys) -> bool:
     return _differ(one.doi, other.doi) or _differ(one.words, other.words)
 
 

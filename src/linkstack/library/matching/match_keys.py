@@ -5,8 +5,8 @@ from functools import lru_cache
 from sys import intern
 from typing import NamedTuple, Self
 
-from linkstack.library.matching.citations import Citation
 from linkstack.library.cleaning import RETRACTED, squashed, words_of
+from linkstack.library.matching.citations import Citation
 from linkstack.library.matching.names import JOINED_PARTICLE, parts_of
 from linkstack.library.works import Work
 
@@ -14,7 +14,7 @@ SMALL_WORDS = {"a", "an", "the", "and", "of", "in", "on", "for", "to"}
 BRACKETS = re.compile(r"[()\[\]<>]")  # some sources drop them from a DOI
 
 
-class Traits(NamedTuple):
+class MatchKeys(NamedTuple):
     """What is compared of a work or a reference, in lower case and without accents or punctuation."""
 
     doi: str
@@ -57,7 +57,7 @@ class Traits(NamedTuple):
         )
 
 
-def first_words(work: Traits) -> str:
+def first_words(work: MatchKeys) -> str:
     """The start that a title has in common with its shortening."""
     return "".join(telling_words(work.words[:40] or work.wording))[:3]
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import xxhash
 
+from linkstack.common.errors import InputError
 from linkstack.library.cleaning import squashed
 from linkstack.library.matching.corrections import FIELDS, TEXTS, corrected, is_shortened, is_spoiled
 from linkstack.library.matching.evidence import SURE, are_unlike, have_other_titles
-from linkstack.library.matching.work_index import Index
+from linkstack.library.matching.match_keys import MatchKeys
 from linkstack.library.matching.names import Name
-from linkstack.library.matching.match_keys import Traits
+from linkstack.library.matching.work_index import Index
 from linkstack.library.works import Person, Work
-from linkstack.common.errors import InputError
 
 NOTICE = re.compile(r"(?i)retraction(?: note| notice)?(?: to| of| for)?[:\s]+[\"“]?(.+?)[\"”]?(?:\.? [\[(].*)?$")
 SURELY_A_NOTICE = re.compile(r"(?i)retraction(?: note| notice|(?: to| of| for)?(?::| [\"“]))")  # and not of the tongue
@@ -29,7 +29,7 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
     index, by_id, count = Index(), dict[str, int](), 0
     latest: dict[tuple[int, frozenset[str]], Work] = {}  # of each work's records, by the sources of its ids
     for count, record in enumerate(records, start=1):  # noqa: B007
-        traits = Traits.of_work(record)
+        keys = MatchKeys.of_work(record)
         # With no id, an exact copy is still known again, however little it says, and whichever release read it.
         ids = list(record.ids.values()) or [
             xxhash.xxh3_128_hexdigest(ascii(replace(record, type="", updated="")).encode())
@@ -38,17 +38,17 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
         if number is not None and "paper" in record.ids and _is_another_work(works[number], record):
             titles = f"“{works[number].title}” and “{record.title}”"
             raise InputError(f"the id {record.ids['paper']} is given to two works, {titles}. Give each its own.")
-        if number is None and (number := index.find(traits, SURE)) is not None:
+        if number is None and (number := index.find(keys, SURE)) is not None:
             found = works[number]
             same_doi = record.doi and record.doi == found.doi and not _clash(found, record)  # chapters may share one
             number = number if same_doi or not found.ids.keys() & record.ids.keys() else None
             if record.doi and record.doi != found.doi and _clash(found, record):  # by a DOI that was corrected since
                 number = None
         if number is None:
-            number = index.add(traits)
+            number = index.add(keys)
             works.append(record)
         else:
-            index.add(traits, number)
+            index.add(keys, number)
             works[number] = _with_copy(works[number], record, latest.get((number, frozenset(record.ids))))
         if not _is_older(record, works[number]):
             latest[number, frozenset(record.ids)] = record
@@ -59,7 +59,7 @@ def merged(records: Iterable[Work]) -> tuple[list[Work], int]:
 
 def _is_another_work(one: Work, other: Work) -> bool:
     is_same_doi = one.doi and one.doi == other.doi
-    return _clash(one, other) if is_same_doi else have_other_titles(Traits.of_work(one), Traits.of_work(other))
+    return _clash(one, other) if is_same_doi else have_other_titles(MatchKeys.of_work(one), MatchKeys.of_work(other))
 
 
 def _apply_retraction_notices(works: list[Work]) -> None:
@@ -73,7 +73,7 @@ def _apply_retraction_notices(works: list[Work]) -> None:
 
 
 def _clash(one: Work, other: Work) -> bool:
-    return are_unlike(Traits.of_work(one), Traits.of_work(other))
+    return are_unlike(MatchKeys.of_work(one), MatchKeys.of_work(other))
 
 
 def _with_copy(work: Work, record: Work, before: Work | None) -> Work:

@@ -5,9 +5,9 @@ from typing import Any
 
 from rapidfuzz import fuzz, process
 
+from linkstack.common.errors import InputError
 from linkstack.library.cleaning import squashed, words_of
 from linkstack.library.matching.names import SUFFIX, are_initials, parts_of
-from linkstack.common.errors import InputError
 
 MOST_LISTED = 15
 
@@ -64,8 +64,8 @@ def one_person_called(wanted: str, names: Mapping[str, str], works_by: Callable[
 
 def names_near(wanted: str, names: Mapping[str, str], least: int = 80) -> list[str]:
     """Up to three that it may be a slip for, which agree with it in `least` per cent of their letters."""
-    likeness: dict[str, Any] = {"scorer": fuzz.token_sort_ratio, "processor": lambda name: " ".join(words_of(name))}
-    return [name for name, _, _ in process.extract(wanted, names, **likeness, score_cutoff=least, limit=3)]
+    similarity: dict[str, Any] = {"scorer": fuzz.token_sort_ratio, "processor": lambda name: " ".join(words_of(name))}
+    return [name for name, _, _ in process.extract(wanted, names, **similarity, score_cutoff=least, limit=3)]
 
 
 def _with_initials_apart(name: str) -> list[str]:

@@ -30,7 +30,7 @@ class Group:
     works: set[int]
     id: str
     orcid: str
-    traits: set[tuple[str, object]] = field(default_factory=set)  # co-authors and organisations
+    keys: set[tuple[str, object]] = field(default_factory=set)  # co-authors and organisations
     references: set[str] = field(default_factory=set)
     joined_to: "Group | None" = None
 
@@ -45,7 +45,7 @@ class Group:
     @property
     def is_described(self) -> bool:
         """Whether enough is known of it that sharing nothing with another says something."""
-        return any(kind == "at" for kind, _ in self.traits)
+        return any(kind == "at" for kind, _ in self.keys)
 
     def may_be(self, other: "Group", loosely: bool = False) -> bool:
         """Whether no id, ORCID, shared work or name says that they are two people."""
@@ -115,11 +115,11 @@ def _fullest(spellings: Counter[str]) -> str:
 
 
 def _alone(person: Person, authorship: Authorship, team: list[Name]) -> Group:
-    (number, place), traits = authorship, set[tuple[str, object]]()
+    (number, place), keys = authorship, set[tuple[str, object]]()
     if len(team) <= LARGEST_TEAM:
-        traits |= {("with", other.key) for other in team if other.family != team[place].family}
-    traits |= {("at", organisation) for organisation in person.affiliations}
-    return Group([authorship], {team[place]}, {number}, person.id, person.orcid, traits)
+        keys |= {("with", other.key) for other in team if other.family != team[place].family}
+    keys |= {("at", organisation) for organisation in person.affiliations}
+    return Group([authorship], {team[place]}, {number}, person.id, person.orcid, keys)
 
 
 def _join(groups: list[Group]) -> None:
@@ -132,23 +132,23 @@ def _join(groups: list[Group]) -> None:
                     first.take(other)
     # The same spelling first, since an initial may fit several people.
     for same_name in _sharing(groups, lambda group: group.names):
-        _join_by_traits(same_name, is_common)
+        _join_by_match_keys(same_name, is_common)
     for same_initial in _sharing(groups, lambda group: {name.key for name in group.names}):
-        _join_by_traits(sorted(same_initial, key=_fullest_first), is_common)
+        _join_by_match_keys(sorted(same_initial, key=_fullest_first), is_common)
     for same_initial in _sharing(groups, lambda group: {name.key for name in group.names}):
         _join_by_name(sorted(same_initial, key=_fullest_first), is_common)
     if not is_common:
         for one, other in combinations(_wholes(groups)[:MOST_COMPARED], 2):
             one, other = one.whole, other.whole
-            if one is not other and len(one.traits & other.traits) >= 2 and one.may_be(other, loosely=True):
+            if one is not other and len(one.keys & other.keys) >= 2 and one.may_be(other, loosely=True):
                 one.take(other)
 
 
-def _join_by_traits(groups: list[Group], is_common: bool) -> None:
+def _join_by_match_keys(groups: list[Group], is_common: bool) -> None:
     """Each joins the earlier ones with which it shares a co-author, an organisation or some rare references."""
     holders: dict[object, list[Group]] = defaultdict(list)
     for group in groups:
-        own, evidence = [*group.traits, *group.references], Counter[Group]()
+        own, evidence = [*group.keys, *group.references], Counter[Group]()
         for trait in own:
             for other in {holder.whole for holder in holders[trait][-MOST_COMPARED:]}:
                 evidence[other] += SHARED_REFERENCES if isinstance(trait, tuple) else 1
@@ -182,7 +182,7 @@ def _are_alike_enough(one: Group, other: Group) -> bool:
     if one.is_described and other.is_described:
         return any(ours.is_telling(theirs) for ours in one.names for theirs in other.names)
     have_one_name_each = len(one.names) == len(other.names) == 1
-    return bool(one.names & other.names) or (have_one_name_each and not (one.traits and other.traits))
+    return bool(one.names & other.names) or (have_one_name_each and not (one.keys and other.keys))
 
 
 def _sharing(groups: list[Group], keys_of: Callable[..., Iterable[Any]]) -> Iterator[list[Group]]:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import xxhash
 
-from linkstack.library.matching.citations import YEAR, Citation, parse_citation
 from linkstack.library.cleaning import DOI, ONLY_A_DOI, doi_in, plain
+from linkstack.library.matching.citations import YEAR, Citation, parse_citation
 from linkstack.library.matching.consensus import Mention, agreed_record
-from linkstack.library.matching.work_index import Index
+from linkstack.library.matching.match_keys import MatchKeys
 from linkstack.library.matching.people import identify
 from linkstack.library.matching.strays import stray_dois
-from linkstack.library.matching.match_keys import Traits
+from linkstack.library.matching.work_index import Index
 from linkstack.library.works import Work
 
 LONGEST_ID = 100
@@ -57,32 +57,32 @@ class Resolved(NamedTuple):
 
 def resolve(works: Sequence[Work]) -> Resolved:
     """Match each reference to one of the `works`, or else to the other references that name the same work."""
-    index, papers, taken, records = Index(), [], set[str](), list(map(Traits.of_work, works))
-    for work, traits in zip(works, records, strict=True):
-        index.add(traits)
+    index, papers, taken, records = Index(), [], set[str](), list(map(MatchKeys.of_work, works))
+    for work, keys in zip(works, records, strict=True):
+        index.add(keys)
         paper = work.ids.get("paper") or work.ids.get("openalex") or work.doi or next(iter(work.ids.values()), "")
-        papers.append(paper := _unused(paper or _made_up_id(traits), taken))
+        papers.append(paper := _unused(paper or _made_up_id(keys), taken))
     by_id = {id: paper for work, paper in zip(works, papers, strict=True) for id in (*work.ids.values(), paper)}
 
     resolved, others, vague = Resolved(papers, {}, [], [], []), Index(may_repeat=True), 0
     counts = Counter(reference for work in works for reference in work.references)
     parsed = {reference: _parsed(reference) for reference in counts if reference not in by_id}
-    strays = stray_dois({reference: one.traits for reference, one in parsed.items()}, counts, records)
+    strays = stray_dois({reference: one.keys for reference, one in parsed.items()}, counts, records)
     # The first wording of a work stands for it, so those that say most go first, and among them the commonest.
     for reference in sorted(counts, key=lambda text: (text in strays, _says_least(text), -counts[text], text)):
         if reference in by_id:
             resolved.targets[reference] = by_id[reference]
             continue
-        text, is_id, cited, traits = parsed.pop(reference)
+        text, is_id, cited, keys = parsed.pop(reference)
         if reference in strays:
-            text, cited, traits = ITS_DOI.sub("", text), cited._replace(doi=""), traits._replace(doi="")
-        if (number := index.find(traits)) is not None:
+            text, cited, keys = ITS_DOI.sub("", text), cited._replace(doi=""), keys._replace(doi="")
+        if (number := index.find(keys)) is not None:
             resolved.targets[reference] = papers[number]
             continue
-        if (number := others.find(traits)) is not None:
-            others.add(traits, number)
-        elif is_id or _says_enough(traits):
-            number, paper = others.add(traits), _unused(cited.doi or (text if is_id else _made_up_id(traits)), taken)
+        if (number := others.find(keys)) is not None:
+            others.add(keys, number)
+        elif is_id or _says_enough(keys):
+            number, paper = others.add(keys), _unused(cited.doi or (text if is_id else _made_up_id(keys)), taken)
             resolved.cited.append(Cited(paper, []))
         else:
             vague += counts[reference]
@@ -100,7 +100,7 @@ class _Parsed(NamedTuple):
     text: str
     is_id: bool
     cited: Citation
-    traits: Traits
+    keys: MatchKeys
 
 
 def _parsed(reference: str) -> _Parsed:
@@ -109,7 +109,7 @@ def _parsed(reference: str) -> _Parsed:
     is_a_word = " " not in text and len(text) <= LONGEST_ID and not YEAR.fullmatch(text)
     is_id = is_a_word or bool(ONLY_A_DOI.fullmatch(text))
     cited = Citation(doi=doi_in(text)) if is_id else parse_citation(text := plain(text))
-    return _Parsed(text, is_id, cited, Traits.of(cited, text))
+    return _Parsed(text, is_id, cited, MatchKeys.of(cited, text))
 
 
 def _says_least(reference: str) -> int:
@@ -119,18 +119,18 @@ def _says_least(reference: str) -> int:
     return 2 if YEAR.search(reference) else 3
 
 
-def _says_enough(traits: Traits) -> bool:
+def _says_enough(keys: MatchKeys) -> bool:
     """`[Anonymous], 2005, THESIS` and `[No title captured]` would become hubs, and a name alone is no work."""
-    title = (*traits.titles, traits.venue)[0]
-    is_named = traits.family and (title or traits.year)
-    return "notitlecaptured" not in title and bool(traits.doi or is_named or traits.page or len(title) > 12)
+    title = (*keys.titles, keys.venue)[0]
+    is_named = keys.family and (title or keys.year)
+    return "notitlecaptured" not in title and bool(keys.doi or is_named or keys.page or len(title) > 12)
 
 
-def _made_up_id(traits: Traits) -> str:
+def _made_up_id(keys: MatchKeys) -> str:
     """Short, since every link repeats it, and the same at every import."""
-    described = (*traits.titles, traits.venue)[0], traits.initial, traits.volume, traits.page
+    described = (*keys.titles, keys.venue)[0], keys.initial, keys.volume, keys.page
     mark = xxhash.xxh32_hexdigest("|".join(described).encode())[:6]
-    return f"{traits.family[:10] or 'anon'}{traits.year or ''}-{mark}"
+    return f"{keys.family[:10] or 'anon'}{keys.year or ''}-{mark}"
 
 
 def _unused(paper: str, taken: set[str]) -> str:

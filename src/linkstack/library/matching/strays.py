@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from linkstack.library.matching.evidence import ENOUGH, evidence
-from linkstack.library.matching.match_keys import Traits
+from linkstack.library.matching.match_keys import MatchKeys
 
 OUTVOTED = 2  # a DOI is given by few if over this many times as many mentions go without it
 MOST_COMPARED = 30  # wordings with one author and year
@@ -20,16 +20,16 @@ class Wording(NamedTuple):
     """A wording, what it says, and how many works use it."""
 
     text: str
-    traits: Traits
+    keys: MatchKeys
     uses: int
 
 
-def stray_dois(wordings: Mapping[str, Traits], counts: Mapping[str, int], records: Sequence[Traits]) -> set[str]:
+def stray_dois(wordings: Mapping[str, MatchKeys], counts: Mapping[str, int], records: Sequence[MatchKeys]) -> set[str]:
     """The wordings whose DOIs are to be ignored. `counts` says how many works use each."""
     alike: dict[object, list[str]] = defaultdict(list)
-    for text, traits in wordings.items():
-        if traits.family or traits.venue:
-            alike[traits.family or traits.venue, traits.year].append(text)
+    for text, keys in wordings.items():
+        if keys.family or keys.venue:
+            alike[keys.family or keys.venue, keys.year].append(text)
     strays, of_articles = set[str](), set[str]()
     for texts in (texts for texts in alike.values() if len(texts) > 1):
         given = [Wording(text, wordings[text], counts[text]) for text in texts if wordings[text].doi]
@@ -41,9 +41,9 @@ def stray_dois(wordings: Mapping[str, Traits], counts: Mapping[str, int], record
     # That of an article is stray only if it is also given to something that is clearly another work.
     owners, doubted = {record.doi: record for record in records}, {wordings[text].doi for text in of_articles}
     claimants = {doi: [owners[doi]] if doi in owners else [] for doi in doubted}
-    for text, traits in wordings.items():
-        if traits.doi in doubted and traits.doi not in owners and text not in strays:
-            claimants[traits.doi].append(traits)
+    for text, keys in wordings.items():
+        if keys.doi in doubted and keys.doi not in owners and text not in strays:
+            claimants[keys.doi].append(keys)
     for text in of_articles:
         if any(_fit(wordings[text], other) < 0 for other in claimants[wordings[text].doi]):
             strays.add(text)
@@ -56,22 +56,22 @@ def _outvoted_by_silence(given: list[Wording], silent: list[Wording]) -> Iterato
         return
     support, commonest = Counter[str](), sorted(silent, key=lambda one: (-one.uses, one.text))[:MOST_COMPARED]
     for one in given:
-        support[one.traits.doi] += one.uses
+        support[one.keys.doi] += one.uses
     for one in given:
-        if total > (most := OUTVOTED * support[one.traits.doi]):
-            fitting = [other for other in commonest if _fit(one.traits, other.traits) >= ENOUGH]
+        if total > (most := OUTVOTED * support[one.keys.doi]):
+            fitting = [other for other in commonest if _fit(one.keys, other.keys) >= ENOUGH]
             if (without := sum(other.uses for other in fitting)) > most:
-                placed = sum(other.uses for other in fitting if other.traits.volume or other.traits.page)
+                placed = sum(other.uses for other in fitting if other.keys.volume or other.keys.page)
                 yield one.text, 2 * placed >= without
 
 
 def _outvoted_by_another(given: list[Wording]) -> Iterator[str]:
     """Those with a rare DOI for an article that most give another."""
-    if len({one.traits.page for one in given}) == len(given):
+    if len({one.keys.page for one in given}) == len(given):
         return
     by_place: dict[object, dict[str, list[Wording]]] = defaultdict(lambda: defaultdict(list))
     for one in given:
-        if (cited := one.traits).volume and cited.page not in ("", "1"):
+        if (cited := one.keys).volume and cited.page not in ("", "1"):
             by_place[cited.initial, cited.titles[:1], cited.volume, cited.page][cited.doi].append(one)
     for by_doi in (by_doi for by_doi in by_place.values() if len(by_doi) > 1):
         support = {doi: sum(one.uses for one in some) for doi, some in by_doi.items()}
@@ -79,9 +79,9 @@ def _outvoted_by_another(given: list[Wording]) -> Iterator[str]:
         yield from (one.text for doi, some in by_doi.items() if most > OUTVOTED * support[doi] for one in some)
 
 
-def _is_that_record(cited: Traits, by_doi: Mapping[str, Traits]) -> bool:
+def _is_that_record(cited: MatchKeys, by_doi: Mapping[str, MatchKeys]) -> bool:
     return cited.doi in by_doi and _fit(cited, by_doi[cited.doi]) >= ENOUGH
 
 
-def _fit(one: Traits, other: Traits) -> int:
+def _fit(one: MatchKeys, other: MatchKeys) -> int:
     return evidence(one._replace(doi=""), other)

@@ -12,9 +12,9 @@ from pathlib import Path
 from linkstack.library.catalogue import Catalogue, citation_of
 from linkstack.library.cleaning import plain
 from linkstack.library.matching.evidence import evidence
-from linkstack.library.tables import NAMESAKE, pairs_in
 from linkstack.library.matching.names import Name
 from linkstack.library.matching.resolving import Resolved
+from linkstack.library.tables import NAMESAKE, pairs_in
 from linkstack.library.works import Work
 
 CITATIONS = "paper_file_ann.txt"
@@ -89,10 +89,10 @@ class Succession:
         for id in lost:
             taken = {known.get(paper) for citer in citers[id] for paper in cited_before[citer]}
             left = {paper for citer in citers[id] for paper in cited_now[known.get(citer, "")]} - taken
-            wanted = self.before.finder.traits(id)
+            wanted = self.before.finder.keys(id)
             # Another DOI speaks against a reference, but the same one may be a slip.
             forms = wanted, wanted._replace(doi="")
-            points = {paper: min(evidence(form, self.now.finder.traits(paper)) for form in forms) for paper in left}
+            points = {paper: min(evidence(form, self.now.finder.keys(paper)) for form in forms) for paper in left}
             fitting = [paper for paper in left if points[paper] == max(ENOUGH_AMONG_FEW, *points.values())]
             heirs[id] = fitting[0] if len(fitting) == 1 else ""
         return heirs

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from linkstack.library.matching.evidence import has_the_title_of
+from linkstack.library.matching.match_keys import MatchKeys, first_words
 from linkstack.library.matching.names import Name
-from linkstack.library.matching.match_keys import Traits, first_words
 from linkstack.library.works import Work
 
 EDITION = re.compile(
@@ -26,7 +26,7 @@ def first_versions(works: Sequence[Work]) -> list[int]:
     """For each work, the place of the first that it is a version of, or its own."""
     firsts, journals = list(range(len(works))), _journals(works)
     by_place: dict[object, int] = {}
-    alike: dict[object, list[tuple[int, Traits]]] = defaultdict(list)
+    alike: dict[object, list[tuple[int, MatchKeys]]] = defaultdict(list)
     for number, work in enumerate(works):
         if not work.authors:
             continue
@@ -36,18 +36,18 @@ def first_versions(works: Sequence[Work]) -> list[int]:
             if not (work.title and works[earlier].title):
                 firsts[number] = firsts[earlier]
         if work.title or _is_a_book(work, journals):
-            traits = Traits.of_work(replace(work, title=EDITION.sub("", work.title)))
-            if len((*traits.titles, traits.venue)[0]) >= SHORTEST_TITLE:
-                if len(traits.words) > SHARED_TITLE and not work.page:  # a new edition may list its editors anew
+            keys = MatchKeys.of_work(replace(work, title=EDITION.sub("", work.title)))
+            if len((*keys.titles, keys.venue)[0]) >= SHORTEST_TITLE:
+                if len(keys.words) > SHARED_TITLE and not work.page:  # a new edition may list its editors anew
                     for person in work.authors:
-                        earlier = by_place.setdefault((traits.titles[0], Name.of(person.name).key), number)
+                        earlier = by_place.setdefault((keys.titles[0], Name.of(person.name).key), number)
                         firsts[number] = min(firsts[number], firsts[earlier])
-                others = alike[traits.family, first_words(traits)]
-                same = (earlier for earlier, other in others if has_the_title_of(traits, other))
+                others = alike[keys.family, first_words(keys)]
+                same = (earlier for earlier, other in others if has_the_title_of(keys, other))
                 if firsts[number] == number:
                     firsts[number] = firsts[next(same, number)]
                 if len(others) < MOST_COMPARED:
-                    others.append((number, traits))
+                    others.append((number, keys))
     return firsts
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 
 from linkstack.library.matching.evidence import ENOUGH, TELLING_TITLE, UNLIKE, evidence
-from linkstack.library.matching.match_keys import Traits, telling_words
+from linkstack.library.matching.match_keys import MatchKeys, telling_words
 
 MOST_CANDIDATES, MOST_DESCRIPTIONS, LONGEST_WORDING = 30, 5, 1500
 
@@ -18,13 +18,13 @@ class Index:
     def __init__(self, may_repeat: bool = False) -> None:
         """If a work `may_repeat`, as among references, the first of two that fit equally well may be taken."""
         self._may_repeat = may_repeat
-        self._works: list[list[Traits]] = []  # each one's first description, and a few others
+        self._works: list[list[MatchKeys]] = []  # each one's first description, and a few others
         self._by_doi: dict[str, int] = {}
         self._has_some_without_doi = False
         self._by_key: dict[int, tuple[int, ...]] = {}  # under the keys' hashes, which take far less memory
         self._by_author: dict[tuple[str, int], tuple[list[str], list[int]]] = defaultdict(lambda: ([], []))
 
-    def add(self, work: Traits, number: int | None = None) -> int:
+    def add(self, work: MatchKeys, number: int | None = None) -> int:
         """Return its number. With the `number` of an earlier one, it is a further description of that."""
         work = work._replace(titles=work.titles[:1]) if len(work.titles) > 1 else work
         if number is None:
@@ -50,7 +50,7 @@ class Index:
                 numbers.append(number)
         return number
 
-    def find(self, wanted: Traits, enough: int = ENOUGH) -> int | None:
+    def find(self, wanted: MatchKeys, enough: int = ENOUGH) -> int | None:
         """The number of the work that fits, if there is `enough` evidence for it and less for any other."""
         if wanted.doi in self._by_doi:
             return self._by_doi[wanted.doi]
@@ -61,7 +61,7 @@ class Index:
         number, fits = self._best(wanted, self._with_a_key(wanted), enough)
         return number if fits or not wanted.titles else self._best(wanted, self._with_a_like_title(wanted), enough)[0]
 
-    def _best(self, wanted: Traits, candidates: Collection[int], enough: int) -> tuple[int | None, bool]:
+    def _best(self, wanted: MatchKeys, candidates: Collection[int], enough: int) -> tuple[int | None, bool]:
         """The one that fits, and whether any does, which two may."""
         if not candidates:
             return None, False
@@ -73,10 +73,10 @@ class Index:
         is_one = all(self._may_repeat and _may_be_one(first, self._works[other][0]) for other in equals)
         return best if is_one else None, True
 
-    def _with_a_key(self, wanted: Traits) -> set[int]:
+    def _with_a_key(self, wanted: MatchKeys) -> set[int]:
         return {number for key in _hashed_keys(wanted) for number in self._by_key.get(key, ())}
 
-    def _with_a_like_title(self, wanted: Traits) -> set[int]:
+    def _with_a_like_title(self, wanted: MatchKeys) -> set[int]:
         candidates = set[int]()
         for year in (wanted.year, wanted.year - 1, wanted.year + 1):
             titles, numbers = self._by_author.get((wanted.family[-4:], year), ((), ()))
@@ -89,11 +89,11 @@ class Index:
 
 
 @lru_cache(1)  # a reference is looked for among the records, then among the other references, and then added
-def _hashed_keys(work: Traits) -> list[int]:
+def _hashed_keys(work: MatchKeys) -> list[int]:
     return list(map(hash, _keys(work)))
 
 
-def _keys(work: Traits) -> Iterator[tuple[object, ...]]:
+def _keys(work: MatchKeys) -> Iterator[tuple[object, ...]]:
     """Two descriptions of one work nearly always share one of these, despite a slip or a gap in either."""
     author = work.family[-4:]
     for title in work.titles:
@@ -110,7 +110,7 @@ def _keys(work: Traits) -> Iterator[tuple[object, ...]]:
         yield author or work.venue, work.initial if len(work.family) <= 4 else "", work.year
 
 
-def _adds_to(known: list[Traits], work: Traits) -> bool:
+def _adds_to(known: list[MatchKeys], work: MatchKeys) -> bool:
     """Whether a description is new, and near enough to the first that no chain of them leads to another work."""
     if len(known) >= MOST_DESCRIPTIONS or not (work.family or work.titles):
         return False
@@ -122,7 +122,7 @@ def _adds_to(known: list[Traits], work: Traits) -> bool:
     return evidence(work._replace(doi=""), known[0]) >= ENOUGH or bool(work.doi and work.family == known[0].family)
 
 
-def _may_be_one(one: Traits, other: Traits) -> bool:
+def _may_be_one(one: MatchKeys, other: MatchKeys) -> bool:
     if one.volume and one.page and (one.volume, one.page) == (other.volume, other.page):
         return True
     is_placed = any(each.doi or (each.volume and each.page) for each in (one, other))

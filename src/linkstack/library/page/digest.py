@@ -16,7 +16,7 @@ NEVER = "1970-01-01T00:00:00+00:00"
 
 
 class Alert(NamedTuple):
-    """A paper that arrived, and made the list of the saved question `name`."""
+    """A paper that arrived, and made the list of the saved query `name`."""
 
     name: str
     entry: Entry
@@ -30,7 +30,7 @@ class Alert(NamedTuple):
 
 def as_digest_page(title: str, alerts: Sequence[Alert]) -> str:
     """The page of a list, so that it can be filtered and exported in the same way."""
-    about = "These arrived, and made a saved question's list. The latest come first." if alerts else "None so far."
+    about = "These arrived, and made a saved query's list. The latest come first." if alerts else "None so far."
     return as_page(ReadingList(title, about, [alert.entry._replace(reason=alert.reason) for alert in alerts], []))
 
 

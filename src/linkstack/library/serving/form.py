@@ -1,4 +1,4 @@
-"""From the page's form to a question. Nothing in it is taken as the path of a file."""
+"""From the page's form to a query. Nothing in it is taken as the path of a file."""
 
 import re
 from collections.abc import Sequence
@@ -8,34 +8,32 @@ from tempfile import TemporaryDirectory
 import xxhash
 from werkzeug.datastructures import FileStorage
 
+from linkstack.common.errors import InputError
+from linkstack.common.store.transactions import STATE
+from linkstack.common.wording import abridged
 from linkstack.library.catalogue import Catalogue
 from linkstack.library.cleaning import ONLY_A_DOI, doi_in, one_line
-from linkstack.library.formats.files import LONGEST_TEXT
-from linkstack.library.matching.names import spelling_of
-from linkstack.library.matching.namesakes import people_called
-from linkstack.library.works import Work
 from linkstack.library.collection.database import work_as_json
 from linkstack.library.collection.history import is_related
 from linkstack.library.collection.places import Place
 from linkstack.library.collection.saved import Library, SavedQuery
-from linkstack.common.errors import InputError
-from linkstack.common.store.transactions import STATE
-from linkstack.common.wording import first_few
+from linkstack.library.formats.files import LONGEST_TEXT
 from linkstack.library.manuscripts.reading import READERS
+from linkstack.library.matching.names import spelling_of
+from linkstack.library.matching.namesakes import people_called
+from linkstack.library.works import Work
 
 MOST_PAPERS, LONGEST_NAME = 1000, 500
 
 
-def question_of(
-    catalogue: Catalogue, words: str, author: str, papers: str, uploads: Sequence[FileStorage]
-) -> SavedQuery:
+def query_of(catalogue: Catalogue, words: str, author: str, papers: str, uploads: Sequence[FileStorage]) -> SavedQuery:
     """As `--like`, `--author` and `--library` would ask. Words that are a DOI, an id or a name are taken as that."""
     words, author, lines = one_line(words), one_line(author), list(filter(None, map(one_line, papers.splitlines())))
     if not (words or author or lines or uploads):
         raise InputError("give some words, an author, a few papers or a library file")
     if len(words) > LONGEST_TEXT or len(author) > LONGEST_NAME or len(lines) > MOST_PAPERS:
         raise InputError(
-            f"a question may have one author, {LONGEST_TEXT:,} characters of words and {MOST_PAPERS:,} papers"
+            f"a query may have one author, {LONGEST_TEXT:,} characters of words and {MOST_PAPERS:,} papers"
         )
     words, named = _without_papers(words, catalogue)
     if words and not author and _names_an_author(words, catalogue):
@@ -68,7 +66,7 @@ def _names_an_author(words: str, catalogue: Catalogue) -> bool:
 
 
 def with_later_upload(saved: SavedQuery, new: Library | None) -> SavedQuery:
-    """The question with `new` in place of its upload, if that has the same name and most of its entries."""
+    """The query with `new` in place of its upload, if that has the same name and most of its entries."""
     old = saved.library
     if not (old and new and old.is_an_upload and old.place.file.name == new.place.file.name):
         return saved
@@ -94,7 +92,7 @@ def _library(uploads: Sequence[FileStorage], folder: Path) -> Library:
     libraries = [_read(name, content, folder) for name, content in named]
     entries = [entry for library in libraries for entry in library.entries]
     mark = xxhash.xxh3_64_hexdigest(ascii(sorted(map(work_as_json, entries))).encode())
-    name = first_few([name for name, _ in named], 2, " and " if len(named) == 2 else ", ")
+    name = abridged([name for name, _ in named], 2, " and " if len(named) == 2 else ", ")
     place, passed_over = Place.of(folder / STATE / mark / name, folder), sum(each.passed_over for each in libraries)
     return Library(place=place, entries=entries, passed_over=passed_over)
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from linkstack.api import Collection
-from linkstack.library.matching.succession import Succession
+from linkstack.common.errors import InputError
+from linkstack.common.matrices import degrees
 from linkstack.library.collection.built_in import TUNED
 from linkstack.library.collection.database import fact
 from linkstack.library.collection.following import Following
@@ -19,14 +20,13 @@ from linkstack.library.collection.places import Place
 from linkstack.library.collection.reading_lists import answer
 from linkstack.library.collection.saved import Library, SavedQuery
 from linkstack.library.collection.screening import screening
-from linkstack.common.errors import InputError
-from linkstack.common.matrices import degrees
+from linkstack.library.matching.succession import Succession
 from linkstack.library.serving.visit import Memory, Visit
 
 Stamp = tuple[int, int, int] | None
 
 
-class Desk:
+class Session:
     """Each request visits it."""
 
     def __init__(self, folder: Path) -> None:
@@ -46,7 +46,7 @@ class Desk:
             yield Visit(self._collection, connection, history, self._memory)
 
     def warm_up(self) -> None:
-        """Ask about one paper, since the first question prepares what all share."""
+        """Ask about one paper, since the first query prepares what all share."""
         with self.visit() as visit, suppress(InputError):
             graph = visit.collection.models.corpus("readers").graph
             work = visit.catalogue.work(str(graph.paper_ids[degrees(graph.cites).argmax()]))
@@ -64,7 +64,7 @@ class Desk:
             now = collection.catalogue
             succession = Succession(self._collection.catalogue, now, {}, is_update=origin == self._origin)
             following = Following(succession, now)
-            memory.unsaved = {address: following.question(saved)[0] for address, saved in memory.unsaved.items()}
+            memory.unsaved = {address: following.query(saved)[0] for address, saved in memory.unsaved.items()}
         self._collection, self._origin, memory.version = collection, origin, memory.version + 1
         self._files = [*models.plan.files_read, self.folder / TRAINED, self.folder / TUNED]
         self._stamps = _stamps(self._files)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from linkstack.common.matrices import unit_length
-from linkstack.recommend.feedback.gaussian_process import TRUST, views_of
-from linkstack.graph.query_similarity import field_of
 from linkstack.graph.queries import as_rows
+from linkstack.graph.query_similarity import index_of
 from linkstack.recommend.corpus import Corpus
+from linkstack.recommend.feedback.gaussian_process import TRUST, kernels_of
 
 BY_CITERS, BY_NEIGHBOURS, CITES_ANY = 0.5, 0.5, 0.25  # beside 1 for the paper's own words
 FEW_WORDS = 20  # a paragraph of so few fits by chance, and its cosine counts half
@@ -23,16 +23,16 @@ def best_paragraphs(
     """
     if not texts:
         return np.full(len(papers), -1)
-    graph, field, views = corpus.graph, field_of(corpus.graph), views_of(corpus.graph)
+    graph, index, kernels = corpus.graph, index_of(corpus.graph), kernels_of(corpus.graph)
     lengths = np.array([len(text.split()) for text in texts])
-    words, sureness = unit_length(field.weighted(corpus.word_counts(texts))).T, lengths / (lengths + FEW_WORDS)
-    by_own = (field.words[papers] @ words).toarray() * sureness
-    by_citers = (graph.cited_by[papers] @ field.words @ words).toarray() * sureness
+    words, sureness = unit_length(index.weighted(corpus.word_counts(texts))).T, lengths / (lengths + FEW_WORDS)
+    by_own = (index.words[papers] @ words).toarray() * sureness
+    by_citers = (graph.cited_by[papers] @ index.words @ words).toarray() * sureness
     pairs = np.array([(place, paper) for place, some in enumerate(cited) for paper in some], int)
     citing = unit_length(as_rows(pairs, len(texts), graph.n_papers))
     by_neighbours = np.zeros_like(by_own)
     for name in ("words", "references", "citers", "authors"):
-        by_neighbours += TRUST[name] * (views[name].rows[papers] @ (citing @ views[name].rows).T).toarray()
+        by_neighbours += TRUST[name] * (kernels[name].rows[papers] @ (citing @ kernels[name].rows).T).toarray()
     fit = _as_shares(by_own) + BY_CITERS * _as_shares(by_citers) + BY_NEIGHBOURS * _as_shares(by_neighbours)
     has_citations = np.array([len(some) > 0 for some in cited])
     return np.where(fit.any(axis=1), (fit + CITES_ANY * has_citations * (fit > 0)).argmax(axis=1), -1)

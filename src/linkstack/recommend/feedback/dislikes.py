@@ -4,7 +4,7 @@ import numpy as np
 
 from linkstack.common.matrices import Sparse, unit_length
 from linkstack.graph import Graph
-from linkstack.graph.query_similarity import field_of
+from linkstack.graph.query_similarity import index_of
 
 # A paper at these cosines with a disliked one keeps half of its score, and one twice as close a seventeenth.
 HALVING = {"edges": 0.1, "vectors": 0.6, "words": 0.2}
@@ -22,8 +22,8 @@ def discounts(graph: Graph, disliked: Sparse, pairs: np.ndarray) -> np.ndarray:
             for edges in (graph.cites, graph.cited_by, graph.readers)
         ]
         by_vectors = graph.vectors[papers] @ graph.vectors[unwanted].T
-        closeness = np.maximum(np.mean(by_edges, axis=0) / HALVING["edges"], by_vectors / HALVING["vectors"])
-        if not graph.has("vectors") and (words := field_of(graph).words).nnz:
-            closeness = np.maximum(closeness, (words[papers] @ words[unwanted].T).toarray() / HALVING["words"])
-        factors[rows] = 1 / (1 + closeness.max(axis=1) ** STEEPNESS)
+        similarity = np.maximum(np.mean(by_edges, axis=0) / HALVING["edges"], by_vectors / HALVING["vectors"])
+        if not graph.has("vectors") and (words := index_of(graph).words).nnz:
+            similarity = np.maximum(similarity, (words[papers] @ words[unwanted].T).toarray() / HALVING["words"])
+        factors[rows] = 1 / (1 + similarity.max(axis=1) ** STEEPNESS)
     return factors

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.library.cleaning import words_of
 from linkstack.common.matrices import degrees, unit_rows
-from linkstack.recommend.feedback.gaussian_process import Examples, kernel_among
+from linkstack.library.cleaning import words_of
 from linkstack.recommend.corpus import Corpus
+from linkstack.recommend.feedback.gaussian_process import Examples, kernel_among
 from linkstack.recommend.out_of_domain import most_fit
 
 FEWEST_PAPERS, MOST_PAPERS, MOST_INTERESTS = 3, 400, 6
-BY_TITLES = 0.4  # the weight of the titles' cosine, beside the likeness that `similar` starts from
+BY_TITLES = 0.4  # the weight of the titles' cosine, beside the similarity that `similar` starts from
 APART = 0.04  # groups whose papers are less alike than this, on average, are different interests
 LOOSE, TIGHT = 0.03, 0.07  # an interest as loose as that gets no share, and one as tight as this its whole one
 MOST_ON_TOPIC = 0.9  # the rest of a list is what such a reader cites next
@@ -71,7 +71,7 @@ def _is_usual(word: str, titles: list[list[str]]) -> bool:
     return 2 * sum(word in title for title in titles) >= len(titles)
 
 
-def _rarity(corpus: Corpus, word: str) -> float:
+def _idf(corpus: Corpus, word: str) -> float:
     return float(np.log((corpus.title_words[""] + 10) / (corpus.title_words[word] + 5)))
 
 
@@ -80,7 +80,7 @@ def _cosines(corpus: Corpus, titles: list[list[str]]) -> np.ndarray:
     stems = {stem: place for place, stem in enumerate({word[:6]: 0 for title in titles for word in title})}
     rows = np.zeros((len(titles), len(stems)), np.float32)
     for row, title in zip(rows, titles, strict=True):
-        row[[stems[word[:6]] for word in title]] = [_rarity(corpus, word) for word in title]
+        row[[stems[word[:6]] for word in title]] = [_idf(corpus, word) for word in title]
     return (rows := unit_rows(rows)) @ rows.T
 
 
@@ -97,7 +97,7 @@ def _grouped(kernel: np.ndarray) -> list[np.ndarray]:
 
 
 def _tightness(kernel: np.ndarray, group: np.ndarray) -> float:
-    """The mean likeness of two of its papers, but less for a few, which may be alike by chance."""
+    """The mean similarity of two of its papers, but less for a few, which may be alike by chance."""
     within = kernel[np.ix_(group, group)]
     return float((within.sum() - within.trace()) / (len(group) * (len(group) + 1)))
 
@@ -105,7 +105,7 @@ def _tightness(kernel: np.ndarray, group: np.ndarray) -> float:
 def _named(corpus: Corpus, titles: list[list[str]]) -> str:
     """The words that these titles have far more often than the collection's do."""
     counts = Counter(word for title in titles for word in dict.fromkeys(title))
-    surprise = {word: count * (_rarity(corpus, word) + np.log(count / len(titles))) for word, count in counts.items()}
+    surprise = {word: count * (_idf(corpus, word) + np.log(count / len(titles))) for word, count in counts.items()}
     named: dict[str, str] = {}
     for word in sorted(counts, key=lambda word: (counts[word] < 2, -surprise[word])):
         if len(named) < NAMING_WORDS and (not named or counts[word] >= max(2, len(titles) / 4)):

@@ -4,9 +4,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from linkstack.common.matrices import Sparse
-from linkstack.recommend.feedback.gaussian_process import Examples, closeness, views_of
-from linkstack.graph.query_similarity import field_of
+from linkstack.graph.query_similarity import index_of
 from linkstack.recommend.corpus import Corpus
+from linkstack.recommend.feedback.gaussian_process import Examples, kernels_of, similarity
 from linkstack.recommend.feedback.interests import Topic
 
 MOST_EXPLAINED = 200  # further down, a reason names no paper
@@ -31,11 +31,11 @@ def most_similar(
     """
     graph, liked = corpus.graph, topic.examples
     keywords = corpus.word_counts([topic.keywords] if topic.keywords else [])
-    scores, trust = closeness(graph, liked._replace(words=sp.vstack([liked.words, keywords], "csr")), unliked)
-    views, rows = views_of(graph), liked.in_views(graph)
-    in_common = sum(views[name].shared_with(rows[name]).clip(min=0) for name in RELATIONS if name in views)
+    scores, trust = similarity(graph, liked._replace(words=sp.vstack([liked.words, keywords], "csr")), unliked)
+    kernels, rows = kernels_of(graph), liked.rows_by_kernel(graph)
+    in_common = sum(kernels[name].shared_with(rows[name]).clip(min=0) for name in RELATIONS if name in kernels)
     scores = np.where(in_common > 0, scores, scores.clip(max=0))  # however often it is cited
-    is_record = field_of(graph).is_record
+    is_record = index_of(graph).is_record
     every_record = topic.share == 1 and asks_for_every_record(corpus, k, liked, unliked)
     papers = np.flatnonzero(is_open & ((scores > 0) | (is_record & every_record)))
     papers = papers[np.argsort(-scores[papers], kind="stable")]
@@ -46,15 +46,15 @@ def most_similar(
 
 def asks_for_every_record(corpus: Corpus, k: int, liked: Examples, unliked: np.ndarray) -> bool:
     """Whether a list of this length has room for all the unmarked ones."""
-    return bool(k + len(liked.papers) + len(unliked) >= field_of(corpus.graph).is_record.sum())
+    return bool(k + len(liked.papers) + len(unliked) >= index_of(corpus.graph).is_record.sum())
 
 
 def _reasons(corpus: Corpus, liked: Examples, papers: np.ndarray, trust: dict[str, float]) -> list[str]:
     """The example that each paper is closest to, and the way in which it is."""
     graph, liked = corpus.graph, Examples(liked.papers[-MOST_EXPLAINED:], liked.words[-MOST_EXPLAINED:])
-    views, rows = views_of(graph), liked.in_views(graph)
-    names = [name for name in RELATIONS if name in views]
-    parts = np.array([trust[name] * _dots(views[name].rows[papers], rows[name]) for name in names])
+    kernels, rows = kernels_of(graph), liked.rows_by_kernel(graph)
+    names = [name for name in RELATIONS if name in kernels]
+    parts = np.array([trust[name] * _dots(kernels[name].rows[papers], rows[name]) for name in names])
     cites, is_cited = (edges[papers][:, liked.papers].toarray() for edges in (graph.cites, graph.cited_by))
     reasons = []
     for row, example in enumerate(parts.sum(axis=0).argmax(axis=1).tolist() if len(papers) else ()):

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from linkstack.common.errors import InputError
-from linkstack.recommend.feedback.gaussian_process import Examples
 from linkstack.graph.queries import Queries
 from linkstack.recommend.corpus import Corpus
-from linkstack.recommend.out_of_domain import fits, most_fit
+from linkstack.recommend.feedback.gaussian_process import Examples
 from linkstack.recommend.feedback.interests import Topic, interests
+from linkstack.recommend.out_of_domain import fits, most_fit
 from linkstack.recommend.query import Query
 
 MOST_LIKED = 0.75  # the share of a list that goes to what was liked, once that is much

@@ -1,4 +1,4 @@
-"""A snapshot's held-out links as queries with their answers, to learn from and to measure on."""
+"""A training graph's held-out links as queries with their answers, to learn from and to measure on."""
 
 from typing import NamedTuple, Self
 
@@ -13,7 +13,7 @@ from linkstack.graph.timeline import timeline_of
 from linkstack.split.holdouts import findable_links
 
 CHECKED_SHARE = 0.25
-FEWEST_REFERENCES = 4  # that the snapshot knows, for a work to serve as a draft
+FEWEST_REFERENCES = 4  # that the training graph knows, for a work to serve as a draft
 MOST_ROUNDS = 8  # in which the same works or readers are asked about, with other parts left out
 # How often a draft lacks each part, and how often it gives only a few references.
 NO_REFERENCES, NO_TEXT, NO_AUTHORS, ONLY_A_FEW, A_FEW = 0.15, 0.2, 0.3, 0.2, 3
@@ -42,7 +42,7 @@ class LabelledQueries(NamedTuple):
 
 
 def is_checked(owners: np.ndarray, seed: int) -> np.ndarray:
-    """The authors or works on which recall is measured, where a snapshot holds out a random part."""
+    """The authors or works on which recall is measured, where a training graph holds out a random part."""
     return named_rng(seed, "checked authors").random(owners.max(initial=0) + 1)[owners] < CHECKED_SHARE
 
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
 from linkstack.common.store.arrays import Columns, chunks_of
-from linkstack.common.components.fitting import Fitting
 from linkstack.graph.paths import Batch
 from linkstack.recommend.rerank.labelled import LabelledQueries
 from linkstack.recommend.rerank.two_stage import TwoStageModel, in_chunks
-from linkstack.split.cache import CachedSnapshot
+from linkstack.split.cache import CachedSplit
 from linkstack.stackers.interface import Fitted, Stacker
 
 NOTHING_TO_LEARN = (
@@ -44,25 +44,25 @@ def examples(model: TwoStageModel, labelled: LabelledQueries, negatives: int, rn
 
 
 def fit_reranker(files: Mapping[str, Any], stacker: Stacker, fitting: Fitting) -> Fitted:
-    """Fit the stacker that orders candidates, to each snapshot's `labels`, `lists` and `columns`.
+    """Fit the stacker that orders candidates, to each training graph's `labels`, `lists` and `columns`.
 
     Only a final fit also learns from the lists on which recall is measured.
     """
     parts, labels, lists = [], [], []
-    for view, snapshot in enumerate(map(CachedSnapshot.open, files["snapshots"])):
-        own = snapshot.stored(files["lists"][view])
+    for number, split in enumerate(map(CachedSplit.open, files["splits"])):
+        own = split.stored(files["lists"][number])
         stored = {
-            part: snapshot.stored(files[part][view], pairs=own.aligned_to["pairs"]) for part in ("labels", "columns")
+            part: split.stored(files[part][number], pairs=own.aligned_to["pairs"]) for part in ("labels", "columns")
         }
         if (used := (own.values[:, 1] == 0) | fitting.final).any():
             parts.append((stored["columns"], used))
             labels.append(stored["labels"].values[used])
-            lists.append(own.values[used, 0].astype(np.int64) + (view << 32))
+            lists.append(own.values[used, 0].astype(np.int64) + (number << 32))
     if not any(some.any() for some in labels):
         raise InputError(NOTHING_TO_LEARN)
     names = parts[0][0].columns
     if any(stored.columns != names for stored, _ in parts):
-        raise InputError("the snapshots' columns differ. Recompute them with -R examples.")
+        raise InputError("the training graphs' columns differ. Recompute them with -R examples.")
     table, filled = np.empty((sum(map(len, labels)), len(names)), np.float32), 0
     for columns, used in parts:
         for chunk in chunks_of(len(used), 50_000):

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import degrees
 from linkstack.common.store.arrays import as_table
-from linkstack.common.components.fitting import Fitting
 from linkstack.graph import Graph
 from linkstack.graph.queries import Queries
+from linkstack.recommend.built_in import CONFIG, built_in_weights
+from linkstack.recommend.query import Task
 from linkstack.recommend.rerank import labelled
-from linkstack.recommend.built_in import RECIPE, built_in_weights
 from linkstack.recommend.rerank.labelled import LabelledQueries
 from linkstack.recommend.rerank.learning import examples
-from linkstack.recommend.query import Task
 from linkstack.recommend.rerank.two_stage import TwoStageModel, places_in_list
+from linkstack.split.holdouts import Holdout, draw_split
 from linkstack.split.periods import FEWEST_LINKS
-from linkstack.split.holdouts import Mask, take_snapshot
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.ranker import RankerSettings, RankerStacker
 from linkstack.stackers.ranker.model import Ranker
@@ -60,7 +60,7 @@ def tune(whole: Graph, seed: int) -> tuple[Fitted | None, dict[Task, Backtest]]:
     if len(whole.link_rows) < FEWEST_LINKS:
         return None, {}
     rng = np.random.default_rng(seed)
-    last = list(described_period(whole, 0, MOST_DRAFTS, rng, negatives=RECIPE.candidates))
+    last = list(described_period(whole, 0, MOST_DRAFTS, rng, negatives=CONFIG.candidates))
     earlier = [each for number in range(1, PERIODS) for each in described_period(whole, number, MOST_DRAFTS, rng)]
     if not (last and earlier):
         return None, {}
@@ -74,7 +74,7 @@ def tune(whole: Graph, seed: int) -> tuple[Fitted | None, dict[Task, Backtest]]:
         backtests[task] = Backtest(len(before), float(before.mean()), float(after.mean()), error)
     if not any(backtest.favours_tuning for backtest in backtests.values()):
         return None, backtests
-    return fit_weights([*(_thinned(each, rng) for each in last), *earlier], TUNING, seed, built_in_weights()), backtests
+    return fit_weights([*(_sampled(each, rng) for each in last), *earlier], TUNING, seed, built_in_weights()), backtests
 
 
 def described_period(
@@ -87,11 +87,11 @@ def described_period(
 ) -> Iterator[Described]:
     """Questions about a period, counted from the last, or about random works where the dates give no periods."""
     with suppress(InputError):  # there is nothing to hold out
-        snapshot = take_snapshot(whole, Mask("time", number=number, period=years))
-        graph = snapshot.known
-        numbers = snapshot.numbering or (np.arange(whole.n_authors - 1), np.arange(whole.n_papers - 1))
-        works = labelled.of_works(graph, whole, snapshot.works, numbers, vectors=False)
-        people = _distinct(graph, labelled.of_authors(graph, snapshot.held_out, numbers[0]))
+        split = draw_split(whole, Holdout("time", number=number, period=years))
+        graph = split.known
+        numbers = split.numbering or (np.arange(whole.n_authors - 1), np.arange(whole.n_papers - 1))
+        works = labelled.of_works(graph, whole, split.works, numbers, vectors=False)
+        people = _distinct(graph, labelled.of_authors(graph, split.held_out, numbers[0]))
         questions: list[tuple[Task, LabelledQueries]] = []
         if len(works.owners):
             drafts = works.repeated(min(most, ROUNDS * len(works.owners)), rng)
@@ -101,7 +101,7 @@ def described_period(
             questions.append(("readers", _as_whole_libraries(graph, people.at_most(most // 3, rng))))
             questions.append(("readers", labelled.as_libraries(graph, people.at_most(most // 4, rng), rng)))
         for task, asked in questions:
-            if (found := examples(TwoStageModel(graph, RECIPE, {}), asked, negatives, rng)).labels.any():
+            if (found := examples(TwoStageModel(graph, CONFIG, {}), asked, negatives, rng)).labels.any():
                 table, names = np.vstack(list(map(as_table, found.columns))), list(found.columns[0])
                 yield Described(task, names, table, found.labels, found.pairs[:, 0], degrees(asked.answers))
 
@@ -136,6 +136,6 @@ def _as_whole_libraries(graph: Graph, people: LabelledQueries) -> LabelledQuerie
     return people._replace(queries=Queries.of_drafts(graph, len(people.owners), references=libraries))
 
 
-def _thinned(described: Described, rng: np.random.Generator) -> Described:
-    kept = (described.labels > 0) | (rng.random(len(described.labels)) < NEGATIVES / RECIPE.candidates)
+def _sampled(described: Described, rng: np.random.Generator) -> Described:
+    kept = (described.labels > 0) | (rng.random(len(described.labels)) < NEGATIVES / CONFIG.candidates)
     return described._replace(table=described.table[kept], labels=described.labels[kept], lists=described.lists[kept])

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from linkstack.common.components.component import Component, build
 from linkstack.common.matrices import Sparse, degrees
+from linkstack.common.progress import progress
 from linkstack.common.store.arrays import Columns, as_table, chunks_of
 from linkstack.common.store.files import FilePath, load_record
-from linkstack.common.components.component import Component, build
-from linkstack.common.progress import progress
 from linkstack.data.pairs import is_among, keys_of
 from linkstack.features.describe import BlockJob, Describer, block_jobs, block_records, embeddings_of
 from linkstack.graph import Graph
@@ -30,7 +30,7 @@ class Lists(NamedTuple):
     scores: np.ndarray
 
 
-class Recipe(NamedTuple):
+class TwoStageConfig(NamedTuple):
     """How candidates are found and described."""
 
     retrievers: list[Retriever]
@@ -40,7 +40,7 @@ class Recipe(NamedTuple):
     weights: dict[str, float]  # the retrievers' votes, if they were learned
 
     def with_fusion(self, paths: Sequence[FilePath]) -> Self:
-        """The recipe with the weights that the rule `fusion` wrote, if it has run."""
+        """The config with the weights that the rule `fusion` wrote, if it has run."""
         return self._replace(weights=load_record(paths[0])["weights"]) if paths else self
 
     @property
@@ -72,21 +72,21 @@ class TwoStageModel:
     def __init__(
         self,
         graph: Graph,
-        recipe: Recipe,
+        config: TwoStageConfig,
         embeddings: Mapping[str, np.ndarray],
         first_versions: np.ndarray | None = None,
     ) -> None:
         """Of the papers that have one entry in `first_versions`, a list holds only the best."""
         self.first_versions = np.arange(graph.n_papers) if first_versions is None else first_versions
-        self.graph, self.count, self.weights = graph, recipe.candidates, recipe.weights
+        self.graph, self.count, self.weights = graph, config.candidates, config.weights
         self.retrievers = [
-            retriever.reading({model: embeddings[recipe.arrays[model]] for model in retriever.reads})
-            for retriever in recipe.retrievers
+            retriever.reading({model: embeddings[config.arrays[model]] for model in retriever.reads})
+            for retriever in config.retrievers
         ]
-        self.describer = Describer(graph, recipe.blocks, embeddings)
+        self.describer = Describer(graph, config.blocks, embeddings)
 
     def candidates(self, queries: Queries, count: int = 0) -> Candidates:
-        """The recipe's number of candidates for each query, or else `count`."""
+        """The config's number of candidates for each query, or else `count`."""
         return retrieve(self.graph, self.retrievers, queries, count or self.count, learned=self.weights)
 
     def describe(self, queries: Queries, candidates: Candidates) -> Columns:

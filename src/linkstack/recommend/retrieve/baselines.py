@@ -6,15 +6,15 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
+from linkstack.common.components.component import MANY_THREADS
+from linkstack.common.components.search import Range, Search
 from linkstack.common.matrices import Sparse, degrees, inverse, row_normalised, scaled, transposed
 from linkstack.common.settings import Section
 from linkstack.common.store.arrays import chunks_of
-from linkstack.common.components.component import MANY_THREADS
-from linkstack.common.components.search import Range, Search
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.nearest import highest
 from linkstack.graph.paths import hop
-from linkstack.graph.peers import through_readers
+from linkstack.graph.peers import by_shared_readers
 from linkstack.graph.queries import Queries
 from linkstack.graph.timeline import FAST, faded, timeline_of
 from linkstack.recommend.retrieve.candidates import QueryRetriever, Retriever, same_for_all
@@ -51,7 +51,7 @@ class RP3beta(Retriever):
 def _walks(graph: Graph, settings: RP3beta.Settings) -> Sparse:
     from_paper, from_author = inverse(degrees(graph.readers)), inverse(degrees(graph.history))
     weights = from_paper**settings.alpha, from_author**settings.alpha, from_paper**settings.beta
-    walks = through_readers(graph.history, *weights, settings.neighbours)
+    walks = by_shared_readers(graph.history, *weights, settings.neighbours)
     return row_normalised(walks) if settings.normalised else walks
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from linkstack.common.components.component import Component
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import Sparse, degrees
-from linkstack.common.sparse_vectors import Few
+from linkstack.common.sparse_vectors import SparseVector
 from linkstack.common.store.arrays import Columns
-from linkstack.common.components.component import Component
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.queries import Queries
 
@@ -115,9 +115,11 @@ def retrieve(
     is_open = np.ones(graph.n_papers, bool) if queries.allowed is None else queries.allowed.copy()
     is_open[-1] = False  # the last stands for unknown ids
     for row in range(len(queries)):
-        excluded = Few.of_row(queries.excluded, row).places
+        excluded = SparseVector.of_row(queries.excluded, row).places
         were_open, is_open[excluded] = is_open[excluded], False
-        papers, traits = _merge([_best(Few.of_row(rows, row), is_open, depth) for rows in scores], weights, count)
+        papers, traits = _merge(
+            [_best(SparseVector.of_row(rows, row), is_open, depth) for rows in scores], weights, count
+        )
         is_open[excluded] = were_open
         found.append((np.column_stack([np.full(len(papers), row), papers]), traits))
     pairs, traits = (np.vstack(parts) for parts in zip(*found, strict=True))
@@ -125,7 +127,7 @@ def retrieve(
     return Candidates(pairs.astype(np.int32), dict(zip([*names, "fused", "place"], traits.T, strict=True)))
 
 
-def _best(scores: Few, is_open: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
+def _best(scores: SparseVector, is_open: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
     papers, values = scores.times(is_open).best(depth)
     order = np.argsort(-values, kind="stable")
     return papers[order], values[order]

@@ -23,7 +23,7 @@ class ByAttributes(Retriever):
         of_authors, of_papers = feature_links(graph, 0), feature_links(graph, 1)
         like_users = hop(of_authors.features[authors], of_authors.shares)
         taste = strongest(hop(graph.link_weights[authors], of_papers.features), MOST_FEATURES)
-        return row_normalised(like_users) + row_normalised(hop(taste, of_papers.holders))
+        return row_normalised(like_users) + row_normalised(hop(taste, of_papers.postings))
 
 
 class NewPapers(QueryRetriever):

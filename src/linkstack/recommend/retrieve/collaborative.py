@@ -6,15 +6,15 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from linkstack.common.components.search import Range, Search
 from linkstack.common.matrices import Sparse, degrees, inverse, scaled, transposed, with_entries
 from linkstack.common.settings import Section
 from linkstack.common.store.arrays import chunks_of
-from linkstack.common.components.search import Range, Search
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.filters import LANES, chebyshev_terms, link_operators
 from linkstack.graph.nearest import highest, nearest
 from linkstack.graph.paths import hop
-from linkstack.graph.peers import KNOWN_PAPERS, find_similar_papers, through_readers
+from linkstack.graph.peers import KNOWN_PAPERS, by_shared_readers, find_similar_papers
 from linkstack.graph.queries import Queries
 from linkstack.recommend.retrieve.candidates import Retriever
 
@@ -56,7 +56,7 @@ def _cosines(graph: Graph, settings: ItemNeighbours.Settings) -> Sparse:
     links, readers = graph.link_weights, (degrees(graph.history) + 1) ** -settings.activity
     sizes = inverse(readers @ links.power(2) + settings.shrink * readers[graph.link_rows[:, 0]].mean())
     start, end = sizes ** (1 - settings.asymmetry), sizes**settings.asymmetry
-    return through_readers(links, start, readers, end, settings.neighbours)
+    return by_shared_readers(links, start, readers, end, settings.neighbours)
 
 
 class ItemRidge(Retriever):

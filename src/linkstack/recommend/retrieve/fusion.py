@@ -6,8 +6,8 @@ from scipy.optimize import minimize
 from linkstack.common.matrices import degrees
 from linkstack.graph.paths import Batch
 from linkstack.recommend.rerank.labelled import LabelledQueries
-from linkstack.recommend.retrieve.candidates import DEPTH, retrieve
 from linkstack.recommend.rerank.two_stage import TwoStageModel, in_chunks
+from linkstack.recommend.retrieve.candidates import DEPTH, retrieve
 
 LISTS = 2000  # enough for a dozen weights
 PRIOR_LISTS = 1.0  # the declared weights count as much as this many lists, which matters only on little data

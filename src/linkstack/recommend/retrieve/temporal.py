@@ -3,23 +3,23 @@
 import numpy as np
 
 from linkstack.common.matrices import Sparse, degrees, scaled, unit_rows
-from linkstack.common.sparse_vectors import Few, as_matrix
+from linkstack.common.sparse_vectors import SparseVector, as_matrix
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.content import filled_vectors
+from linkstack.graph.decayed_paths import decayed_paths_of, joined, topics_of
 from linkstack.graph.nearest import nearest
 from linkstack.graph.neighbourhoods import neighbourhoods
 from linkstack.graph.queries import Queries
 from linkstack.graph.timeline import faded, timeline_of
-from linkstack.graph.decayed_paths import joined, topics_of, trails_of
 from linkstack.recommend.retrieve.candidates import QueryRetriever, same_for_all
 
 # What a draft itself says outweighs what its authors did before.
 SEED_WEIGHTS = {"given": 3, "text": 2, "recent": 1, "own": 0.5, "past": 0.3}
 
 
-def _along(graph: Graph, queries: Queries, team: str = "", **trails: float) -> Sparse:
-    weights = {f"{seed}_{trail}": SEED_WEIGHTS[seed] * own for seed in SEED_WEIGHTS for trail, own in trails.items()}
-    return joined(trails_of(graph, queries), weights | ({team: 0.5} if team else {}))
+def _by_paths(graph: Graph, queries: Queries, team: str = "", **paths: float) -> Sparse:
+    weights = {f"{seed}_{path}": SEED_WEIGHTS[seed] * own for seed in SEED_WEIGHTS for path, own in paths.items()}
+    return joined(decayed_paths_of(graph, queries), weights | ({team: 0.5} if team else {}))
 
 
 class CitedLately(QueryRetriever):
@@ -28,7 +28,7 @@ class CitedLately(QueryRetriever):
     name, weight = "cited_lately", 3.0
 
     def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
-        return _along(graph, queries, "team_cites", co_cited=1, co_cited_ever=0.5, peers_cite=0.5, references=0.3)
+        return _by_paths(graph, queries, "team_cites", co_cited=1, co_cited_ever=0.5, peers_cite=0.5, references=0.3)
 
 
 class NewNearby(QueryRetriever):
@@ -37,8 +37,8 @@ class NewNearby(QueryRetriever):
     name, weight = "new_nearby", 1.5
 
     def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
-        near = _along(graph, queries, "team_wrote", coupled=1, followers=1, authors_wrote=0.3, peers_wrote=0.3)
-        return scaled(near, columns=_promise(graph))
+        near = _by_paths(graph, queries, "team_wrote", coupled=1, followers=1, authors_wrote=0.3, peers_wrote=0.3)
+        return scaled(near, columns=_prospects(graph))
 
 
 class AtHand(QueryRetriever):
@@ -48,7 +48,7 @@ class AtHand(QueryRetriever):
 
     def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
         weights = {"text_direct": 1, "own_direct": 1, "recent_direct": 1, "past_direct": 0.5}
-        return joined(trails_of(graph, queries), weights)
+        return joined(decayed_paths_of(graph, queries), weights)
 
 
 class OnTopic(QueryRetriever):
@@ -79,12 +79,12 @@ class ByLikeWorks(QueryRetriever):
 
     def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
         return as_matrix(
-            [Few(near.papers, near.votes) for near in neighbourhoods(graph, queries, count)], graph.n_papers
+            [SparseVector(near.papers, near.votes) for near in neighbourhoods(graph, queries, count)], graph.n_papers
         )
 
 
 @once_per_graph
-def _promise(graph: Graph) -> np.ndarray:
+def _prospects(graph: Graph) -> np.ndarray:
     time = timeline_of(graph)
     return (0.1 + faded(time.ages, 1.5)) * (1 + time.recent_citations / (time.ages.clip(max=1) + 0.2)) ** 0.5
 

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from linkstack.common.settings import Section, distinct
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.settings import Section, distinct
 from linkstack.stackers.interface import Predict, Record, Stacker
 
 

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from linkstack.common.settings import MinibatchSettings
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.settings import MinibatchSettings
 from linkstack.stackers.interface import Predict, Record, Stacker
 from linkstack.stackers.trees import BoosterSettings
 

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.metrics import rmse
 from linkstack.common.nn.devices import choose_device
 from linkstack.common.nn.networks import as_probabilities, in_full_chunks, load_weights, weights_record
 from linkstack.common.nn.scaling import NORMAL_SCORES, Scaler
 from linkstack.common.nn.training import fit_minibatches
 from linkstack.common.store.arrays import chunks_of
-from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.deepgbm import DeepGBMSettings
 from linkstack.stackers.deepgbm.catnn import CatNN
 from linkstack.stackers.deepgbm.gbdt2nn import GBDT2NN, Forest

@@ -3,10 +3,10 @@
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
-from linkstack.common.settings import MinibatchSettings
 from linkstack.common.components.fitting import Fitting
-from linkstack.stackers.interface import Predict, Record, Stacker
+from linkstack.common.settings import MinibatchSettings
 from linkstack.stackers.importance_sampling import EasyShare
+from linkstack.stackers.interface import Predict, Record, Stacker
 
 
 class NeuralSettings(MinibatchSettings):

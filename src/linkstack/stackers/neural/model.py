@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.nn.devices import choose_device
 from linkstack.common.nn.networks import (
     CHUNK_ROWS,
@@ -21,10 +22,9 @@ from linkstack.common.nn.networks import (
 from linkstack.common.nn.scaling import FURTHEST, Scaler
 from linkstack.common.nn.training import fit_minibatches
 from linkstack.common.store.arrays import chunks_of
-from linkstack.common.components.fitting import Fitting
+from linkstack.stackers.importance_sampling import importance_sample
 from linkstack.stackers.neural import NeuralSettings
 from linkstack.stackers.neural.network import Layout, Network
-from linkstack.stackers.importance_sampling import thin
 
 SAMPLE_ROWS = 30_000
 
@@ -58,7 +58,7 @@ class Neural:
         """Train on a table whose columns `fitting` names: one network for a fold, or `final_networks` of them."""
         layout, device = Layout.of(list(fitting.columns)), choose_device(fitting.device)
         scaler = _fit_scaler(table, layout)
-        kept, weights = thin(table, layout.plain, labels, settings.easy_share, fitting.seed)
+        kept, weights = importance_sample(table, layout.plain, labels, settings.easy_share, fitting.seed)
         rows = torch.empty((len(kept), table.shape[1]), dtype=torch.float16, device=device)
         for chunk in chunks_of(len(kept), CHUNK_ROWS):
             rows[chunk] = _scaled(table[kept[chunk]], layout, scaler)

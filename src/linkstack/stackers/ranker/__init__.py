@@ -3,8 +3,8 @@
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from linkstack.common.settings import MinibatchSettings
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.settings import MinibatchSettings
 from linkstack.stackers.interface import Predict, Record, Stacker
 
 

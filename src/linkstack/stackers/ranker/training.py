@@ -5,11 +5,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.nn.devices import choose_device
 from linkstack.common.nn.scaling import FURTHEST, SAMPLE_ROWS, Scaler
 from linkstack.common.nn.training import fit_minibatches
 from linkstack.common.store.arrays import chunks_of
-from linkstack.common.components.fitting import Fitting
 from linkstack.stackers.ranker import RankerSettings
 from linkstack.stackers.ranker.model import Layer, Ranker
 

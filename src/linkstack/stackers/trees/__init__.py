@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from linkstack.common.settings import Section
 from linkstack.common.components.component import MANY_THREADS
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.settings import Section
+from linkstack.stackers.importance_sampling import EasyShare, importance_sample
 from linkstack.stackers.interface import Predict, Record, Stacker
-from linkstack.stackers.importance_sampling import EasyShare, thin
 
 FEW_FOR_BINS: dict[str, Any] = {"bin_construct_sample_cnt": 20_000}  # rows, which place some dozens of bins well enough
 
@@ -59,7 +59,9 @@ class TreeStacker(Stacker):
     def fit(self, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Record:
         from linkstack.stackers.trees.boosting import Trees, boost
 
-        kept, weights = thin(table, list(range(table.shape[1])), labels, self.settings.easy_share, fitting.seed)
+        kept, weights = importance_sample(
+            table, list(range(table.shape[1])), labels, self.settings.easy_share, fitting.seed
+        )
         booster = self.settings.booster(fitting.final)
         if len(kept) == len(table):
             return Trees(boost(table, labels, booster, fitting.seed)).to_record()

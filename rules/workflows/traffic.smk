@@ -27,7 +27,6 @@ rule traffic_roads:
         f"{TRAFFIC.work}/logs/roads.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(700),
     params:
@@ -49,7 +48,6 @@ rule traffic_read:
         f"{TRAFFIC.work}/logs/read/{{day}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(700),
     params:
@@ -75,7 +73,6 @@ rule traffic_draw:
         f"{TRAFFIC.work}/logs/draw.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1500, 0.3),
     params:
@@ -104,7 +101,6 @@ rule traffic_features:
         f"{TRAFFIC.work}/logs/features/{{day}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 1),
     params:
@@ -130,7 +126,6 @@ rule traffic_sample:
         f"{TRAFFIC.work}/logs/sample.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1000, 2),
     params:
@@ -177,7 +172,6 @@ rule traffic_decide:
         f"{TRAFFIC.work}/logs/decide.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=1000,
     params:
@@ -230,7 +224,6 @@ rule traffic_submit:
         f"{TRAFFIC.work}/logs/submit.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=1000,
     params:
@@ -258,7 +251,6 @@ rule traffic_report:
         f"{TRAFFIC.work}/logs/report.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1000, 2),
     params:

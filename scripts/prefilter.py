@@ -4,11 +4,11 @@ import numpy as np
 
 from linkstack.common.seeds import named_rng
 from linkstack.common.store.files import save_record
-from linkstack.workflow.jobs.job import job, log
-from linkstack.scoring.cascade import Screen, rows_of
+from linkstack.scoring.cascade import Prefilter, rows_of
 from linkstack.scoring.validation import Validation
 from linkstack.stackers.folds import FoldSettings, out_of_fold
 from linkstack.stackers.linear import SAMPLE_ROWS, Linear
+from linkstack.workflow.jobs.job import job, log
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -24,10 +24,10 @@ with job(snakemake):
         return model._replace(bias=model.bias + float(np.log(validation.odds)))
 
     scores = out_of_fold(fit, table, labels, validation.folds(FoldSettings(**params.folds), params.seed))
-    screen = Screen(fit(table, labels), columns, **params.limits).for_enough_rows(scores, labels)
-    save_record(outputs.screen, screen.to_record())
-    for view, snapshot in enumerate(validation.snapshots):
-        (own, asked), pairs = validation.in_mask(view, scores), validation.lists[view]
-        snapshot.save(outputs.scores[view], own, ["score"], pairs=pairs)
-        snapshot.save(outputs.open[view], rows_of(screen.leaves_open(own) & asked), ["pair"], pairs=pairs)
-    log.info(f"{screen.leaves_open(scores).mean():.0%} of the validation pairs stay open")
+    prefilter = Prefilter(fit(table, labels), columns, **params.limits).for_enough_rows(scores, labels)
+    save_record(outputs.prefilter, prefilter.to_record())
+    for number, split in enumerate(validation.splits):
+        (own, asked), pairs = validation.in_holdout(number, scores), validation.lists[number]
+        split.save(outputs.scores[number], own, ["score"], pairs=pairs)
+        split.save(outputs.open[number], rows_of(prefilter.leaves_open(own) & asked), ["pair"], pairs=pairs)
+    log.info(f"{prefilter.leaves_open(scores).mean():.0%} of the validation pairs stay open")

@@ -9,17 +9,16 @@ rule read_data:
     """Read and check every input but the test list."""
     input:
         unpack(files_of(plan, *TRAINING_FILES)),
-        unpack(lambda wildcards: name_unused_settings() or {}),
     output:
         **cached(
             dataset=DATASET,
             ids=IDS,
-            **{part: part_file("all", part) for part in PARTS},
+            **{part: f"{CACHE}/data/{part}.npy" for part in PARTS},
             titles=TITLES,
-            texts=TEXTS,
-            attributes=ATTRIBUTES,
+            texts=f"{CACHE}/data/texts.json",
+            attributes=f"{CACHE}/data/attributes.json",
             source=f"{CACHE}/data/source.json",
-            snapshot=f"{CACHE}/snapshots/all/snapshot.json",
+            split=f"{CACHE}/snapshots/all/snapshot.json",
         ),
     log:
         f"{CACHE}/logs/read_data.log",
@@ -65,7 +64,6 @@ rule read_test:
     priority: 100
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(1000),
     params:
@@ -91,7 +89,6 @@ rule read_validation:
     priority: 100
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(1000),
     params:

@@ -1,7 +1,7 @@
 // The server makes every screen. This script sends what the reader does, and puts the next screen in place.
 const address = () => new URLSearchParams(location.search);
-const undoing = []; // each mark of this tab, with the verdict that it replaced
-// What is on the screen when the reader acts. By the action's turn, the address may be another question's.
+const undoing = []; // each mark of this tab, with the value that it replaced
+// What is on the screen when the reader acts. By the action's turn, the address may be another query's.
 const onScreen = () => ({ ...part("main").dataset });
 let queue = Promise.resolve();
 
@@ -54,9 +54,9 @@ function post(path, fields) {
 }
 
 const change = async (path, fields) => (await post(path, fields)).json();
-const addressOf = (q, view) => `?${new URLSearchParams({ token: address().get("token"), ...(q && { q }), ...(q && view && { view }) })}`;
+const addressOf = (q, tab) => `?${new URLSearchParams({ token: address().get("token"), ...(q && { q }), ...(q && tab && { tab }) })}`;
 
-// Put the screen of the present address in place. If it is the same question's, the reader stays where they were.
+// Put the screen of the present address in place. If it is the same query's, the reader stays where they were.
 async function show(isSame) {
   const page = new DOMParser().parseFromString(await (await request(location.search)).text(), "text/html");
   const focused = document.activeElement;
@@ -90,9 +90,9 @@ async function go(url) {
   await show(false);
 }
 
-// Show a question anew after a change, unless the reader has moved on to another.
+// Show a query anew after a change, unless the reader has moved on to another.
 async function stay(asked, q = asked) {
-  if (asked === onScreen().q) history.replaceState(null, "", addressOf(q, address().get("view")));
+  if (asked === onScreen().q) history.replaceState(null, "", addressOf(q, address().get("tab")));
   await show(true);
 }
 
@@ -105,27 +105,27 @@ const papers = () => all("li[data-paper]:not([hidden]), article[data-paper]");
 const screened = () => document.querySelector("article[data-paper]");
 const SAID = { yes: "Yes to", no: "No to", read: "Read", clear: "Cleared" };
 
-// The server refuses a mark if the paper's verdict is no longer the one that this tab knows, `was`.
-async function sendMark(verdict, fields) {
+// The server refuses a mark if the paper's value is no longer the one that this tab knows, `was`.
+async function sendMark(value, fields) {
   try {
-    return await change(`/mark/${verdict}`, fields);
+    return await change(`/mark/${value}`, fields);
   } catch (failure) {
     if (failure.isOutdated) await stay(fields.q);
     throw failure;
   }
 }
 
-function mark(item, verdict) {
+function mark(item, value) {
   if (item.ariaBusy === "true") return; // a second press, for a paper that is already on its way
   item.ariaBusy = true;
   const [{ paper, was = "clear" }, title] = [item.dataset, item.querySelector("h3").firstChild.textContent];
   const fields = { ...onScreen(), paper, was };
   act(async () => {
     try {
-      const { q, unchanged } = await sendMark(verdict, fields);
-      if (!unchanged && fields.q === onScreen().q) undoing.push({ fields: { ...fields, was: verdict }, verdict: was, title });
+      const { q, unchanged } = await sendMark(value, fields);
+      if (!unchanged && fields.q === onScreen().q) undoing.push({ fields: { ...fields, was: value }, value: was, title });
       await stay(fields.q, q);
-      return `${unchanged ? "Already so in another tab or command: " : ""}${SAID[verdict]} “${title}”`;
+      return `${unchanged ? "Already so in another tab or command: " : ""}${SAID[value]} “${title}”`;
     } finally {
       item.ariaBusy = false;
     }
@@ -135,9 +135,9 @@ function mark(item, verdict) {
 function undo() {
   act(async () => {
     if (!undoing.length) return "Nothing to undo here. Older marks can be changed under Marks.";
-    const { fields, verdict, title } = undoing.at(-1);
+    const { fields, value, title } = undoing.at(-1);
     try {
-      await sendMark(verdict, fields);
+      await sendMark(value, fields);
     } catch (failure) {
       if (failure.isOutdated) undoing.pop();
       throw failure;
@@ -165,7 +165,7 @@ function ask(form, fields) {
     try {
       if (files.reduce((sum, file) => sum + file.size, 0) > form.dataset.largest) throw { error: form.dataset.tooLarge };
       const { q } = await change("/ask", { ...fields, library: files });
-      form.reset(); // or what is left in it would steer the next question
+      form.reset(); // or what is left in it would steer the next query
       await go(addressOf(q, "list"));
     } catch (failure) {
       if (!failure.authors) form.library.value = ""; // a choice among namesakes asks again, with the file
@@ -201,8 +201,8 @@ function onClick(event) {
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     act(() => go(link.search));
-  } else if (button?.dataset.verdict) {
-    if (event.detail < 2) mark(button.closest("[data-paper]"), button.dataset.verdict); // a double click would hit the next paper
+  } else if (button?.dataset.mark) {
+    if (event.detail < 2) mark(button.closest("[data-paper]"), button.dataset.mark); // a double click would hit the next paper
   } else if (button?.dataset.download) save(button.dataset.download);
   else if (button?.id === "undo") undo();
   else if (button?.id === "forget") forget(button);
@@ -214,14 +214,14 @@ function onKey(event) {
   const key = event.key.toLowerCase();
   const chosen = event.target.closest("#map") && part("card").querySelector("[data-paper]");
   const item = event.target.closest("[data-paper]") || chosen || screened();
-  const verdict = { y: "yes", n: "no", r: "read", c: "clear" }[key];
+  const value = { y: "yes", n: "no", r: "read", c: "clear" }[key];
   if (key === "j" || key === "k") {
     const place = papers().indexOf(item);
     papers()[place < 0 ? 0 : place + (key === "j" ? 1 : -1)]?.focus();
   } else if (event.repeat) return;
   else if (key === "u") undo();
   else if (key === "a") item?.querySelector("details")?.toggleAttribute("open");
-  else if (item?.querySelector(`[data-verdict="${verdict}"]`)) mark(item, verdict);
+  else if (item?.querySelector(`[data-mark="${value}"]`)) mark(item, value);
 }
 
 function onDrag(event) {

@@ -1,15 +1,15 @@
-# Each compared model's figures on the first snapshot of one seed.
+# Each compared model's figures on the first training graph of one seed.
 
 
-include: "compare_layout.smk"
+include: "compare_files.smk"
 
 
 rule compare_fit:
-    """Fit one compared embedding model to one snapshot."""
+    """Fit one compared embedding model to one training graph."""
     input:
-        unpack(lambda wildcards: cached(**snapshot_files([COMPARED_VIEWS[wildcards.compared]]))),
+        unpack(lambda wildcards: cached(**training_graphs([COMPARED_SPLITS[wildcards.compared]]))),
         trials=trials_for_fit,
-        files=lambda wildcards: [ancient(without_braces(path)) for path in files_for_fit(wildcards)],
+        files=lambda wildcards: by_content(files_for_fit(wildcards)),
     output:
         **cached(array=f"{WORK}/compare/{{compared}}/{{entry}}/{{fitted}}.npy"),
     log:
@@ -18,23 +18,23 @@ rule compare_fit:
         f"{WORK}/logs/compare_fit/{{compared}}/{{entry}}/{{fitted}}.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: threads_beside_others(max(run.threads for run in fitted_model(wildcards).runs().values()))
+    threads: lambda wildcards: max(shared_threads(run, jobs=1) for run in fitted_model(wildcards).runs().values())
     resources:
         mem_mb=memory(3500, 25),
         gpu=lambda wildcards: gpus(fitted_model(wildcards).gpu),
     params:
         code=lambda wildcards: code_now("compare_fit", fitted_model(wildcards)),
         model=lambda wildcards: component_params(fitted_model(wildcards)),
-        checksums=lambda wildcards: {str(path): checksum(path) for path in files_for_fit(wildcards)},
+        checksums=lambda wildcards: checksums(files_for_fit(wildcards)),
     script:
-        "../scripts/compare_fit.py"
+        "../../scripts/compare_fit.py"
 
 
 rule compare_pairs:
-    """Measure one model's F1 and AUC on the first mask's pairs."""
+    """Measure one model's F1 and AUC on the first holdout's pairs."""
     input:
         **cached(
-            **snapshot_files(["mask0"]),
+            **training_graphs(["mask0"]),
             pairs=VALIDATION["pairs"][:1],
             labels=VALIDATION["labels"][:1],
             embeddings=lambda wildcards: fitted_files(wildcards.entry, "pairs"),
@@ -48,21 +48,20 @@ rule compare_pairs:
         f"{WORK}/logs/compare_pairs/{{entry}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=lambda wildcards: code_now("compare_pairs", contest.models[wildcards.entry]),
+        code=lambda wildcards: code_now("compare_pairs", experiment.models[wildcards.entry]),
         entry=lambda wildcards: entry_params(wildcards.entry, "pairs"),
         metric=for_any_scores(settings.metric),
     script:
-        "../scripts/compare_pairs.py"
+        "../../scripts/compare_pairs.py"
 
 
 use rule compare_pairs as compare_stack_pairs with:
     """The same for the stack's out-of-fold scores."""
     input:
-        **cached(**VALIDATION, scores=out_of_fold_files(lineup.stacker)[0]),
+        **cached(**VALIDATION, scores=out_of_fold_files(pipeline.stacker)[0]),
     output:
         f"{WORK}/compare/pairs/stack.json",
     log:
@@ -73,11 +72,11 @@ use rule compare_pairs as compare_stack_pairs with:
         code=code("compare_pairs"),
         metric=for_any_scores(settings.metric),
         entry=stack_params(
-            embeddings_of(lineup.blocks.values()),
-            *(f"block/{name}_val" for name in lineup.blocks),
-            *(f"out_of_fold/{member.name}" for member in lineup.members),
-            *(["more_non_links", "screen"] if lineup.cheap_blocks else []),
-            *(["blend"] if lineup.is_blend else []),
+            SCORED_EMBEDDINGS,
+            *(f"block/{name}_val" for name in pipeline.blocks),
+            *(f"out_of_fold/{member.name}" for member in pipeline.members),
+            *(["more_non_links", "prefilter"] if pipeline.cheap_blocks else []),
+            *(["blend"] if pipeline.is_blend else []),
         ),
 
 
@@ -85,8 +84,8 @@ rule compare_lists:
     """Measure one model's recall and NDCG on the authors that the measured reranker never saw."""
     input:
         **cached(
-            **snapshot_files(LIST_VIEWS[:1]),
-            held_out=split_outputs(split_of(LIST_VIEWS[0]))["held_out"],
+            **training_graphs(LIST_SPLITS[:1]),
+            held_out=held_out_links(LIST_SPLITS[0]),
             embeddings=lambda wildcards: fitted_files(wildcards.entry, "lists"),
         ),
         trials=lambda wildcards: tuned_by(wildcards.entry, "lists"),
@@ -98,21 +97,20 @@ rule compare_lists:
         f"{WORK}/logs/compare_lists/{{entry}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 6),
     params:
-        code=lambda wildcards: code_now("compare_lists", contest.models[wildcards.entry]),
+        code=lambda wildcards: code_now("compare_lists", experiment.models[wildcards.entry]),
         entry=lambda wildcards: entry_params(wildcards.entry, "lists"),
-        check={"k": settings.recommend.k, "examples": LISTER.method.examples, "seed": settings.seed},
+        check={"k": settings.recommend.k, "examples": AUTHORS_PIPELINE.method.examples, "seed": settings.seed},
     script:
-        "../scripts/compare_lists.py"
+        "../../scripts/compare_lists.py"
 
 
 use rule compare_lists as compare_stack_lists with:
     """The same for that reranker."""
     input:
-        **held_out_files(LIST_VIEWS[0], "authors"),
+        **held_out_files(LIST_SPLITS[0], "authors"),
         reranker=f"{WORK}/examples/checked_reranker.json",
     output:
         f"{WORK}/compare/lists/stack.json",
@@ -121,11 +119,11 @@ use rule compare_lists as compare_stack_lists with:
     benchmark:
         f"{WORK}/logs/compare_lists/stack.tsv"
     params:
-        code=code("compare_lists", *LISTER.components),
+        code=code("compare_lists", *AUTHORS_PIPELINE.components),
         entry=stack_params(
-            LISTER.recipe.embeddings,
-            *(f"examples/{view}" for view in LIST_VIEWS),
+            AUTHORS_PIPELINE.config.embeddings,
+            *(f"examples/{split}" for split in LIST_SPLITS),
             "checked_reranker",
-            *(["fusion"] if LISTER.method.fusion == "learned" else []),
+            *(["fusion"] if AUTHORS_PIPELINE.method.fusion == "learned" else []),
         ),
-        check={"k": settings.recommend.k, "examples": LISTER.method.examples, "seed": settings.seed},
+        check={"k": settings.recommend.k, "examples": AUTHORS_PIPELINE.method.examples, "seed": settings.seed},

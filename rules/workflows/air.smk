@@ -22,7 +22,6 @@ rule air_read:
         f"{AIR.work}/logs/read.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(2000, in_batches=True),
     params:
@@ -45,7 +44,6 @@ rule air_features:
         f"{AIR.work}/logs/features.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1000, 60),
     params:
@@ -66,7 +64,6 @@ rule air_trees:
         f"{AIR.work}/logs/trees/{{period}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 1),
     params:
@@ -89,7 +86,6 @@ rule air_network:
         f"{AIR.work}/logs/{{network}}/{{period}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1500, 1),
         gpu=gpus(True),
@@ -113,7 +109,6 @@ rule air_combine:
         f"{AIR.work}/logs/combine.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1000, 2),
     params:
@@ -136,7 +131,6 @@ rule air_submit:
         f"{AIR.work}/logs/submit.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1000, 2),
     params:
@@ -165,7 +159,6 @@ rule air_report:
         f"{AIR.work}/logs/report.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1000, 2),
     params:

@@ -23,7 +23,6 @@ rule online_read:
         f"{ONLINE.work}/logs/read.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(2000, in_batches=True),
     params:
@@ -48,7 +47,6 @@ rule online_fit:
     priority: 10
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1500, 8),
         gpu=gpus(True),
@@ -74,7 +72,6 @@ rule online_predict:
     priority: 10
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(2500, in_batches=True),
     params:
@@ -98,7 +95,6 @@ rule online_replay:
         f"{ONLINE.work}/logs/replay/{{learner}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1500, 8),
         gpu=lambda wildcards: gpus(wildcards.learner != "lightgbm"),
@@ -124,7 +120,6 @@ rule online_report:
         f"{ONLINE.work}/logs/report.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(1000, 5),
     params:

@@ -1,4 +1,4 @@
-# What users open: submissions, metrics and the ablation table.
+# From the scores to the submission. src/linkstack/scoring/cutoff.py chooses and applies the cutoff.
 
 TEST_ROWS = [TEST_PAIRS, rules.read_test.output.rows, rules.read_test.output.known, rules.read_data.output.links]
 
@@ -8,15 +8,15 @@ rule estimate:
     input:
         **cached(
             **VALIDATION,
-            oof=out_of_fold_files(lineup.stacker)[0],
-            columns=column_files(lineup.steady_blocks),
+            oof=out_of_fold_files(pipeline.stacker)[0],
+            columns=column_files(pipeline.steady_blocks),
             test=TEST_ROWS,
             scores=rules.predict.output.scores,
-            test_columns=column_files(lineup.steady_blocks, ["test"]),
+            test_columns=column_files(pipeline.steady_blocks, ["test"]),
             rescored=[rules.rescore_test.output.scores] * plan.rescores_test,
-            test_snapshot=snapshot_files([plan.test_view])["snapshots"],
-            check_snapshot=snapshot_files(["check"] * plan.has_check)["snapshots"],
-            links=snapshot_files([plan.test_view, *["check"] * plan.has_check], ["links"])["parts"],
+            test_split=training_graphs([plan.test_split])["splits"],
+            check_split=training_graphs(["check"] * plan.has_check)["splits"],
+            links=training_graphs([plan.test_split, *["check"] * plan.has_check], ["links"])["parts"],
             validation=labelled_files("validation"),
             check=labelled_files("check"),
         ),
@@ -28,9 +28,8 @@ rule estimate:
         f"{WORK}/logs/estimate.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        mem_mb=memory(1000, 1 if lineup.steady_blocks else 8),
+        mem_mb=memory(1000, 1 if pipeline.steady_blocks else 8),
     params:
         code=code("estimate"),
         asked={"metric": settings.metric, "seed": settings.seed, "by_stratum": settings.split.cold != "none"},
@@ -50,7 +49,6 @@ rule decide:
         f"{WORK}/logs/decide/{{ratio}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(300, 8),
     params:
@@ -77,7 +75,6 @@ rule decide_auto:
         f"{WORK}/logs/decide/auto.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(300, 8),
     params:
@@ -91,7 +88,7 @@ rule decide_threshold:
     input:
         **cached(
             **VALIDATION,
-            oof=out_of_fold_files(lineup.stacker)[0],
+            oof=out_of_fold_files(pipeline.stacker)[0],
             scores=rules.predict.output.scores,
             known=rules.read_test.output.known,
         ),
@@ -104,7 +101,6 @@ rule decide_threshold:
         f"{WORK}/logs/decide/threshold.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(500, 8),
     params:
@@ -132,7 +128,6 @@ rule write_scores:
         f"{WORK}/logs/write_scores.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(1000),
     params:
@@ -151,7 +146,7 @@ rule decide_alone:
     """Label the share of the test rows that the LightGCN ensemble scores best, with no stacker."""
     input:
         **cached(
-            **described_from(plan.test_view, [lineup.models["lightgcn"].main]),
+            **graph_and_embeddings(plan.test_split, [pipeline.models["lightgcn"].main]),
             pairs=TEST_PAIRS,
             rows=rules.read_test.output.rows,
             known=rules.read_test.output.known,
@@ -164,7 +159,6 @@ rule decide_alone:
         f"{WORK}/logs/decide_alone/{{ratio}}.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(500, 8),
     params:
@@ -172,104 +166,3 @@ rule decide_alone:
         known_first=settings.known_first,
     script:
         "../scripts/decide_alone.py"
-
-
-rule stage1_table:
-    """Measure each embedding's own score on the validation pairs."""
-    input:
-        **cached(
-            **VALIDATION | snapshot_files(plan.masks),
-            embeddings=embedding_files(lineup.stage1, plan.masks),
-            scores=out_of_fold_files(lineup.stacker)[0],
-        ),
-    output:
-        f"{RESULTS}_stage1.csv",
-    log:
-        f"{WORK}/logs/stage1_table.log",
-    benchmark:
-        f"{WORK}/logs/stage1_table.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(1000, 1),
-    params:
-        code=code("stage1_table", *lineup.stage1.values()),
-        models={name: model.reference() for name, model in lineup.stage1.items()},
-        metric=for_any_scores(settings.metric),
-    script:
-        "../scripts/stage1_table.py"
-
-
-rule metrics:
-    """Gather the run's figures, and the settings that made them."""
-    input:
-        **cached(
-            **TRAINING,
-            scores=out_of_fold_files(lineup.stacker)[0],
-            members=out_of_fold_files(*lineup.members),
-            columns=column_files(lineup.blocks),
-            links=rules.read_data.output.links,
-            validation=labelled_files("validation"),
-            test=TEST_ROWS if HAS_TEST else [],
-            test_labels=[rules.read_test.output.labels] if HAS_TEST else [],
-            probabilities=[rules.estimate.output.probabilities] if HAS_TEST else [],
-            estimate=[rules.estimate.output.estimate] if HAS_TEST else [],
-        ),
-    output:
-        f"{RESULTS}_metrics.json",
-    log:
-        f"{WORK}/logs/metrics.log",
-    benchmark:
-        f"{WORK}/logs/metrics.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-    params:
-        code=code("metrics"),
-        members=lineup.stacker.members,
-        warnings=lambda wildcards: lineup.warnings,  # a function, or braces in them would be wildcards
-        about=lambda wildcards: {
-            "metric": settings.metric,
-            "missing_inputs": plan.missing_inputs,
-            "blocks_left_out": lineup.blocks_left_out,
-            "holdouts": plan.design_in_use._asdict(),
-            "test_rows": plan.like_the_test._asdict(),
-            "settings": plan.scoring_settings(),
-        },
-    script:
-        "../scripts/metrics.py"
-
-
-rule ablation_table:
-    """Gather the ablation's steps. The last are the run's own out-of-fold scores."""
-    input:
-        **cached(
-            **VALIDATION,
-            steps=[
-                *expand(
-                    rules.ablation_step.output.scores, step=range(len(lineup.ablation) - lineup.run_ends_ablation)
-                ),
-                *(out_of_fold_files(lineup.ablated) if lineup.run_ends_ablation else []),
-                *(out_of_fold_files(lineup.stacker) if lineup.is_blend else []),
-            ],
-        ),
-    output:
-        f"{RESULTS}_ablation.csv",
-    log:
-        f"{WORK}/logs/ablation_table.log",
-    benchmark:
-        f"{WORK}/logs/ablation_table.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-    params:
-        code=code("ablation_table"),
-        names={"steps": lineup.ablation_labels},
-        metric=settings.metric,
-    script:
-        "../scripts/ablation_table.py"

@@ -52,7 +52,6 @@ rule proteins_read:
         f"{PROTEINS.work}/logs/read.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=reading_memory(2000, in_batches=True),
     params:
@@ -128,7 +127,6 @@ rule proteins_submit:
         f"{PROTEINS.work}/logs/submit.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 0.2),
     params:
@@ -157,7 +155,6 @@ rule proteins_report:
         f"{PROTEINS.work}/logs/report.tsv"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=memory(2000, 0.1),
     params:
