@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.progress import progress
-from linkstack.graph.similarity import dot_product_figure
+from linkstack.scoring.early_stopping import dot_product_figure
 from linkstack.split.cache import CachedSplit, per_split
 from linkstack.workflow.jobs.job import job
 

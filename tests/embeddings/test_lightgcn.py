@@ -16,7 +16,8 @@ from linkstack.embeddings.lightgcn.negatives import NONE_FOUND, NegativeSampler
 from linkstack.embeddings.lightgcn.propagation import TorchPropagation
 from linkstack.embeddings.lightgcn.relations import layer_matrix
 from linkstack.embeddings.lightgcn.training import train
-from linkstack.graph.similarity import dot_product_figure, pair_dots
+from linkstack.graph.similarity import pair_dots
+from linkstack.scoring.early_stopping import dot_product_figure
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_cuda)]

@@ -10,7 +10,6 @@ from linkstack.common.matrices import Sparse, degrees, inverse, unit_rows
 from linkstack.common.store.arrays import chunks_of
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.kernels import row_dots
-from linkstack.scoring.measures import measure
 
 TOP = 10
 PART = 4096  # pairs that a thread takes at once
@@ -19,13 +18,6 @@ PART = 4096  # pairs that a thread takes at once
 def pair_dots(graph: Graph, embedding: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """Return each (author, paper) pair's dot product, in an embedding with one row per node, authors first."""
     return row_dots(embedding, pairs[:, 0].copy(), embedding, pairs[:, 1] + np.int32(graph.n_authors))
-
-
-def dot_product_figure(
-    graph: Graph, pairs: np.ndarray, labels: np.ndarray, embedding: np.ndarray, metric: str = "f1"
-) -> float:
-    """How well an embedding's dot products alone sort labelled pairs."""
-    return measure(metric, labels, pair_dots(graph, embedding, pairs), pairs[:, 0]) or 0
 
 
 class Decoders(NamedTuple):

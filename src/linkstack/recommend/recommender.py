@@ -113,8 +113,9 @@ class Recommender:
             "references": [*map(str, _listed(references))],
         }
         draft = as_draft({"draft": "", "title": title, "abstract": abstract, **parts}, "the draft")
-        _warn_of_retracted(corpus := self.models.corpus("drafts"), corpus.find("paper", draft.references))
-        table = self.list_for(draft, _checked(k, filters))
+        checked, corpus = _checked(k, filters), self.models.corpus("drafts")
+        _warn_of_retracted(corpus, corpus.find("paper", draft.references))
+        table = self.list_for(draft, checked)
         skipped = table.attrs["skipped"]
         for note in skipped.notes():
             warnings.warn(note, stacklevel=2)

@@ -31,7 +31,7 @@ def store_update(cache: Path, plan: Plan, encoder: TextSettings | None) -> Path:
 
 def store_dataset(folder: Path, plan: Plan, text: TextSettings | None) -> None:
     """Fill a folder with the plan's input files as arrays. With no `text`, they have no vectors."""
-    from linkstack.data.inputs import read_dataset  # most questions find the arrays made
+    from linkstack.data.inputs import read_dataset  # most queries find the arrays made
 
     inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths and (text or role != "vectors")}
     dataset = read_dataset(inputs, plan.settings.files, plan.settings.integer_ids, text, plan.settings.device)

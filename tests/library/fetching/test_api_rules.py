@@ -6,7 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from collection_files import table, write_records
-from linkstack.library.collection.database import database, fact
+from linkstack.library.collection.database import fact
+from linkstack.library.collection.opening import database
 from linkstack.library.fetching.jobs import Memory
 from linkstack.library.fetching.joining import MEMORY
 from linkstack.library.formats.openalex import Record

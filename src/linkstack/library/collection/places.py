@@ -44,7 +44,9 @@ class Place(BaseModel):
         beside = (collection / os.path.relpath(self.file, self.collection)).resolve()
         if is_the_original and beside.is_file() and beside.parent.stat().st_ino == self.folder:  # they moved together
             return beside
-        if self.file.is_file() and (is_the_original or collection == self.collection or not self.collection.exists()):
+        # A move to another disk cannot be told from a copy, which may read the user's files but not write over them.
+        may_have_moved = use == "read" and not self.collection.exists()
+        if self.file.is_file() and (is_the_original or collection == self.collection or may_have_moved):
             return self.file
         # Any other file of that name is someone's own, unless it holds just what ours did.
         return beside if beside != self.file and beside.is_file() and checksum(beside) == self.checksum else None
