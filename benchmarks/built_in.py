@@ -3,7 +3,7 @@
     python benchmarks/built_in.py WEIGHTS.json DATA... [--also-without NAME]
 
 Each DATA is a folder that `linkstack import` wrote, with no work that a benchmark holds out. A large one also gives
-small collections, as a search would. docs/results.md names those behind src/linkstack/papers/recommend/built_in.json.
+small collections, as a search would. docs/results.md names those behind src/linkstack/recommend/built_in.json.
 """
 
 import argparse
@@ -13,13 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
+from built_in_examples import PERIODS, Described, described_period, fit_weights
 from linkstack import api
 from linkstack.common.seeds import named_rng
 from linkstack.common.sparse_vectors import SparseVector
 from linkstack.common.store.files import FORMAT
 from linkstack.graph import Graph
-from linkstack.graph.query_similarity import field_of
-from linkstack.recommend.rerank.tuning import PERIODS, Described, described_period, fit_weights
+from linkstack.graph.query_similarity import index_of
 from linkstack.split.works import without_works
 from linkstack.stackers.ranker import RankerSettings
 
@@ -29,25 +29,25 @@ LARGE, SEARCH_SIZES = 3000, (150, 300, 500, 800)  # works
 
 def described(folder: Path) -> list[Described]:
     graph, rng = api.open_collection(folder).models.corpus("drafts").graph, named_rng(0, folder.name)
-    is_large = field_of(graph).is_work.sum() > LARGE
+    is_large = index_of(graph).is_work.sum() > LARGE
     most = 600 if is_large and graph.words.nnz else 220
     parts = [part for number in range(PERIODS) for part in described_period(graph, number, most, rng, years=2)]
     for size in SEARCH_SIZES if is_large else ():
         parts += described_period(searched(graph, size, rng), 0, 160, rng, years=2)
-    print(f"{folder.name}: {sum(len(part.answers) for part in parts):,} questions", flush=True)
+    print(f"{folder.name}: {sum(len(part.answers) for part in parts):,} queries", flush=True)
     return parts
 
 
 def searched(graph: Graph, size: int, rng: np.random.Generator) -> Graph:
     """About as a search would leave it: with works near two random ones, and the others only as references."""
-    field = field_of(graph)
-    near = SparseVector(rng.choice(np.flatnonzero(field.is_work), 2), np.ones(2))
+    index = index_of(graph)
+    near = SparseVector(rng.choice(np.flatnonzero(index.is_work), 2), np.ones(2))
     for count in (100, size):
-        similarity = field.by_references(near.along(graph.cites)) + field.by_words(near.along(field.words))
-        near = SparseVector.of_dense(similarity * field.is_work * rng.uniform(0.2, 1, graph.n_papers)).sharpened(
+        similarity = index.by_references(near.along(graph.cites)) + index.by_words(near.along(index.words))
+        near = SparseVector.of_dense(similarity * index.is_work * rng.uniform(0.2, 1, graph.n_papers)).sharpened(
             1, count
         )
-    return without_works(graph, np.setdiff1d(np.flatnonzero(field.is_record), near.places))[0]
+    return without_works(graph, np.setdiff1d(np.flatnonzero(index.is_record), near.places))[0]
 
 
 def save(path: Path, parts: list[Described]) -> None:

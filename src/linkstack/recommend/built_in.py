@@ -1,6 +1,5 @@
 """The built-in model, which needs no training. One set of weights serves authors, libraries and drafts in any field."""
 
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -25,16 +24,15 @@ def built_in_weights() -> Fitted:
 
 
 class BuiltInModel:
-    """CONFIG on one dataset, with the built-in weights or with some that were tuned from them."""
+    """CONFIG on one dataset, with the built-in weights."""
 
     finds_interests = True
 
-    def __init__(self, data: Path, tuned: Mapping[Task, Fitted]) -> None:
+    def __init__(self, data: Path) -> None:
         """`data` holds the dataset. All its files are opened now, so that a later change to them does no harm."""
         graph = CachedSplit.of_files(data).load()
         _ = graph.author_ids, graph.paper_ids, graph.load_vectors(), graph.load_words()
         self._corpus = Corpus(graph, **load_record(data / "data/titles.json"))
-        self._tuned = tuned
 
     def has(self, task: Task) -> bool:
         """It serves every task."""
@@ -50,7 +48,7 @@ class BuiltInModel:
 
     def stacker(self, task: Task) -> Fitted:
         """What orders the candidates."""
-        return self._tuned.get(task) or built_in_weights()
+        return built_in_weights()
 
     def encoder(self, task: Task) -> None:
         """It reads words, and no vectors."""

@@ -9,7 +9,6 @@ from pathlib import Path
 from linkstack.api import Collection
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import degrees
-from linkstack.library.collection.built_in import TUNED
 from linkstack.library.collection.database import fact
 from linkstack.library.collection.following import Following
 from linkstack.library.collection.history import History
@@ -66,7 +65,7 @@ class Session:
             following = Following(succession, now)
             memory.unsaved = {address: following.query(saved)[0] for address, saved in memory.unsaved.items()}
         self._collection, self._origin, memory.version = collection, origin, memory.version + 1
-        self._files = [*models.plan.files_read, self.folder / TRAINED, self.folder / TUNED]
+        self._files = [*models.plan.files_read, self.folder / TRAINED]
         self._stamps = _stamps(self._files)
 
 
