@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from linkstack.common.store.arrays import Stored
-from linkstack.scoring.submission import decide, write_submission
+from linkstack.scoring.cutoff import decide, write_submission
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

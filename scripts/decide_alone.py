@@ -4,7 +4,7 @@ import numpy as np
 
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.graph.similarity import pair_dots
-from linkstack.scoring.submission import decide, write_submission
+from linkstack.scoring.cutoff import decide, write_submission
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job
 

@@ -2,8 +2,7 @@ from typing import TYPE_CHECKING
 
 from linkstack.common.store.arrays import Stored
 from linkstack.common.store.files import save_record
-from linkstack.scoring.estimate import Estimate
-from linkstack.scoring.submission import decide, write_submission
+from linkstack.scoring.cutoff import Estimate, decide, write_submission
 from linkstack.workflow.jobs.job import job
 
 if TYPE_CHECKING:

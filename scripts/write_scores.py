@@ -6,7 +6,7 @@ from linkstack.common.store.arrays import Stored
 from linkstack.common.store.files import save_record
 from linkstack.data.files import TableFile
 from linkstack.data.sample import read_own_cells, read_sample
-from linkstack.scoring.estimate import Estimate, submission_path
+from linkstack.scoring.cutoff import Estimate, submission_path
 from linkstack.scoring.tables import write_like_sample, write_scores
 from linkstack.workflow.jobs.job import input_paths, job
 

@@ -10,14 +10,13 @@ import torch
 from sklearn.metrics import f1_score, roc_auc_score
 
 from linkstack.common.components.sources import own_source_hash
-from linkstack.common.decisions import top_share
 from linkstack.common.errors import InputError
 from linkstack.common.metrics import auc, best_f1
 from linkstack.common.nn.training import EarlyStopping, fit_minibatches
 from linkstack.common.settings import MinibatchSettings
 from linkstack.common.store.arrays import Stored, Table, save_array, save_columns
 from linkstack.common.store.files import atomic_write, load_record
-from linkstack.scoring.submission import decide
+from linkstack.scoring.cutoff import decide
 from linkstack.stackers.blend.weights import Blend
 
 
@@ -34,7 +33,7 @@ def test_metrics_agree_with_scikit_learn_also_on_ties(seed):
 
 def test_the_cutoff_takes_the_best_share_with_ties_by_position_and_adds_known_rows():
     scores = np.array([0.2, 0.9, 0.5, 0.5, 0.5, 0.1])
-    assert top_share(scores, 0.5).tolist() == [0, 1, 1, 1, 0, 0]
+    assert decide(scores, np.zeros(6, bool), 0.5).tolist() == [0, 1, 1, 1, 0, 0]
     assert decide(scores, np.arange(6) == 5, 1 / 3).tolist() == [0, 1, 1, 0, 0, 1]
 
 

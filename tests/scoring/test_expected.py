@@ -8,7 +8,7 @@ from sklearn import metrics
 from helpers import make_graph
 from linkstack.evaluation.compare.figures import pair_figures
 from linkstack.scoring.calibration import calibrate, rows_of_each_author, shifted, with_one_link_each
-from linkstack.scoring.estimate import Estimate
+from linkstack.scoring.cutoff import Estimate
 from linkstack.scoring.fallback import Fallback
 from linkstack.scoring.measures import measure
 from linkstack.scoring.resemblance import telling_auc

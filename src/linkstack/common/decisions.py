@@ -7,16 +7,6 @@ import numpy as np
 WIDEST_LOG_FACTOR = 3
 
 
-def top_share(scores: np.ndarray, share: float) -> np.ndarray:
-    """Mark the best-scoring share of the rows. Of two equal scores, the earlier row wins."""
-    if not (count := round(share * len(scores))):
-        return np.zeros(len(scores), dtype=bool)
-    lowest = np.partition(scores, -count)[-count]
-    chosen = scores > lowest
-    chosen[np.flatnonzero(scores == lowest)[: count - chosen.sum()]] = True
-    return chosen
-
-
 def estimate_share(probabilities: np.ndarray, training_share: float) -> float:
     """The share of positives among new rows, from a model trained where it was `training_share`.
 

@@ -1,1 +1,1 @@
-"""Stage 2 of the main job: validation pairs, the saved scorer and the submission."""
+"""From the stacker's training rows to the submission: the cascade, the saved scorer, calibration and the cutoff."""

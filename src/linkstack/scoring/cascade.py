@@ -34,7 +34,7 @@ class Prefilter(NamedTuple):
         return self.model.predict(table.take([columns.index(name) for name in self.columns], axis=1))
 
     def leaves_open(self, probabilities: np.ndarray) -> np.ndarray:
-        """A holdout of the pairs that go on to the stackers."""
+        """A mask of the pairs that go on to the stackers."""
         return (probabilities >= self.below) & (probabilities <= self.above)
 
     def for_enough_rows(self, probabilities: np.ndarray, labels: np.ndarray) -> Self:

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkstack.common.decisions import top_share
 from linkstack.common.seeds import named_rng
 from linkstack.common.store.arrays import Stored, Table
 from linkstack.common.store.files import load_record
 from linkstack.data.pairs import is_among
 from linkstack.scoring.calibration import calibrate, rows_of_each_author, shifted, with_one_link_each
-from linkstack.scoring.estimate import Estimate
+from linkstack.scoring.cutoff import Estimate, decide, f1_curve
 from linkstack.scoring.fallback import Fallback
 from linkstack.scoring.measures import figures_of, is_by_author
 from linkstack.scoring.resemblance import telling_auc
@@ -23,7 +22,7 @@ from linkstack.scoring.rows import FEWEST_OF_A_LABEL, FEWEST_ROWS, STRATA, Rows
 from linkstack.scoring.validation import Validation
 from linkstack.split.cache import CachedSplit
 
-MOST_ROWS, CURVE_STEPS = 200_000, 2000
+MOST_ROWS = 200_000
 RANK_COLUMN = re.compile(r"[._](?:rank|percentile|z)(?:_|$)")
 TOLD_APART, MOST_UNJUDGED = 0.64, 0.05  # the classifier's AUC, and the share of the rows in strata that holdouts lack
 MOSTLY_LINKS, LEAST_SHARE = 0.85, 0.0005
@@ -40,7 +39,7 @@ class TestRows(NamedTuple):
 
     @classmethod
     def load(cls, files: Mapping[str, Any], scores: str) -> "TestRows":
-        """From a rule's `test`: the pairs, the rows, the known holdout, and the dataset's links."""
+        """From a rule's `test`: the pairs, the rows, which are known links, and the dataset's links."""
         pairs, links = Stored(files["test"][0]), Stored(files["test"][3]).values
         rows = Stored(files["test"][1], pairs=pairs.fingerprint)
         known, values = (Stored(path, rows=rows.fingerprint).values for path in (files["test"][2], scores))
@@ -82,7 +81,7 @@ def estimate_test(files: Mapping[str, Any], metric: str, seed: int, by_stratum: 
     known_share = float(test.known.mean())
     share = known_share + (1 - known_share) * (float(chances[is_open].mean()) if is_open.any() else 0)
     some = test._replace(scores=probabilities).only(sample)
-    estimate = Estimate(share, known_share, *_f1_curve(chances, some))
+    estimate = Estimate(share, known_share, *f1_curve(some.scores, some.known, chances))
     expected = figures_by_kind(chances, some, metric, estimate.share_for(estimate.default)) | {"share": share}
     doubts = _doubts(labelled, asked, calibrated.chances, _unlearned_share(files, some.pairs) * (judge != "validation"))
     return probabilities, estimate._replace(expected=expected | {"judged_by": judge, **doubts})
@@ -92,7 +91,7 @@ def figures_by_kind(
     labels: np.ndarray, rows: TestRows, metric: str, ratio: float, labelled: np.ndarray | slice = slice(None)
 ) -> dict[str, Any]:
     """The figures of the `labelled` rows, and of the warm and the cold ones. F1 is for the cutoff at `ratio` of all."""
-    predicted, rows = (top_share(rows.scores, ratio) | rows.known)[labelled], rows.only(labelled)
+    predicted, rows = decide(rows.scores, rows.known, ratio)[labelled], rows.only(labelled)
 
     def figures(some: np.ndarray | slice) -> dict[str, Any]:
         return figures_of(metric, labels[some], rows.scores[some], rows.pairs[some, 0], predicted[some])
@@ -142,15 +141,6 @@ def _most_trusted(sources: Mapping[str, Rows]) -> tuple[Rows, list[str]]:
 def _without_ranks(table: np.ndarray, columns: Sequence[str]) -> np.ndarray:
     """Ranks within a list look alike whatever its share of links is."""
     return table.compress([not RANK_COLUMN.search(name) for name in columns], axis=1)
-
-
-def _f1_curve(chances: np.ndarray, rows: TestRows) -> tuple[float, list[float]]:
-    """The best ratio, and the expected F1 at even steps of the ratio. Training links are always labelled."""
-    found = np.cumsum(chances[np.lexsort([-rows.scores, ~rows.known])])
-    chosen, least = np.arange(1, len(found) + 1), max(rows.known.sum(), 1)
-    f1, ratios = (2 * found / (chosen + found[-1]))[least - 1 :], chosen[least - 1 :] / len(found)
-    steps = np.interp(np.linspace(0, 1, CURVE_STEPS + 1), ratios, f1)
-    return float(ratios[f1.argmax()]), steps.round(6).tolist()
 
 
 def _doubts(labelled: Rows, asked: Rows, chances: np.ndarray, unlearned: float) -> dict[str, Any]:

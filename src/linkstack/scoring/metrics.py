@@ -8,7 +8,7 @@ import numpy as np
 from linkstack.common.store.arrays import Stored
 from linkstack.data.listed_pairs import NO_LABEL
 from linkstack.data.pairs import is_among
-from linkstack.scoring.estimate import Estimate
+from linkstack.scoring.cutoff import Estimate
 from linkstack.scoring.expected import TestRows, figures_by_kind
 from linkstack.scoring.measures import figures_of
 

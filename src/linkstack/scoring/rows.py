@@ -35,7 +35,7 @@ class Rows(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def only(self, rows: np.ndarray) -> Self:
-        """Those that `rows` picks, by position or by a holdout."""
+        """Those that `rows` picks, by position or by a mask."""
         return type(self)(*(part[rows] for part in self))
 
     @property

@@ -1,1 +1,1 @@
-"""From the dataset to training graphs: what was known, and which links were held out."""
+"""From the dataset to splits: a training graph, and the links that are held out from it."""

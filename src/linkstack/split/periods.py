@@ -136,7 +136,7 @@ def has_undated_coauthors(whole: Graph) -> bool:
 
 
 def _is_later(whole: Graph, date: float) -> np.ndarray:
-    """A holdout of the papers after `date`. Whatever its date says, a work is no older than the links it makes."""
+    """A mask of the papers after `date`. Whatever its date says, a work is no older than the links it makes."""
     is_later, is_late = whole.dates > date, whole.link_dates > date
     if is_late.any() and comes_from_works(whole):
         late = whole.link_rows[is_late]

@@ -1,1 +1,1 @@
-"""From a config to the plan of a run: its settings, its components, its files and its messages."""
+"""From a config to a running workflow: the settings, the pipeline of components, the plan, and the launcher."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from linkstack.common.store.files import load_record
-from linkstack.scoring.estimate import HALF, NEAR, Estimate, Ratio, submission_path
+from linkstack.scoring.cutoff import HALF, NEAR, Estimate, Ratio, submission_path
 from linkstack.scoring.measures import title_of
 from linkstack.split.design import Design
 

@@ -12,7 +12,7 @@ from linkstack.common.store.files import checksum
 from linkstack.common.store.transactions import steady
 from linkstack.data.conventions import conventional_settings, may_join_one_kind
 from linkstack.data.files import ATTRIBUTE_ROLES, TEST_ROLES, Files
-from linkstack.scoring.estimate import HALF, submission_path
+from linkstack.scoring.cutoff import HALF, submission_path
 from linkstack.scoring.measures import for_any_scores
 from linkstack.split.cache import NUMBERING, PARTS
 from linkstack.split.design import Design

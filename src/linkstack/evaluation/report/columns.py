@@ -16,14 +16,14 @@ SAMPLE_ROWS, MOST_DRIFTED = 20_000, 10
 
 
 def sample_of(rows: np.ndarray) -> np.ndarray:
-    """A holdout that keeps at most SAMPLE_ROWS of those that `rows` marks."""
+    """A mask that keeps at most SAMPLE_ROWS of those that `rows` marks."""
     chosen = np.zeros(len(rows), dtype=bool)
     chosen[named_rng("sample").permutation(np.flatnonzero(rows))[:SAMPLE_ROWS]] = True
     return chosen
 
 
 def read_rows(columns: Table, chosen: np.ndarray) -> np.ndarray:
-    """The rows of a cached table that the holdout `chosen` picks, read a chunk at a time."""
+    """The rows of a cached table that the mask `chosen` picks, read a chunk at a time."""
     return np.vstack([columns.rows(chunk)[chosen[chunk]] for chunk in chunks_of(len(chosen), 50_000)])
 
 
