@@ -24,7 +24,7 @@ SMALL = {
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory):
-    flow = Workflow.on_demo(tmp_path_factory.mktemp("forecasts"), own_sources=True, **SMALL)
+    flow = Workflow.on_demo(tmp_path_factory.mktemp("forecasts"), **SMALL)
     flow.output = flow.run("traffic", "air")
     return flow
 
@@ -75,9 +75,8 @@ def test_settings_rerun_only_their_jobs(flow):
 
 
 def test_editing_a_model_that_is_loaded_by_name_reruns_it(flow):
-    with (flow.project / "src/linkstack/companions/traffic/network.py").open("a") as file:
-        file.write("EDITED = True\n")
-    assert flow.pending("traffic") == {"fit/network", "score/network", "decide", "submit", "report"}
+    jobs = flow.pending_after_editing("companions/traffic/network.py", "traffic")
+    assert jobs == {"fit/network", "score/network", "decide", "submit", "report"}
 
 
 @pytest.mark.parametrize("city", ["beijing", "london"])

@@ -177,7 +177,7 @@ def test_the_ablation_has_a_last_step_of_its_own_if_the_network_skips_blocks(flo
 
 def test_fast_trains_no_embedding_and_shares_the_splits(flow):
     jobs = {job.split("/")[0] for job in flow.pending(preset="fast")}
-    cascade = {"more_non_links", "screen", "screen_test"}
+    cascade = {"more_non_links", "prefilter", "prefilter_test"}
     assert jobs == cascade | {
         "embedding",
         "block",

@@ -39,7 +39,7 @@ def blocks(*names):
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory, world):
-    flow = Workflow(tmp_path_factory.mktemp("reference"), world, CONFIG, own_sources=True)
+    flow = Workflow(tmp_path_factory.mktemp("reference"), world, CONFIG)
     flow.output = flow.run("submission", "ablation")
     return flow
 
@@ -124,15 +124,11 @@ def test_swapping_p_and_q_reruns_that_walk(flow):
     ],
 )
 def test_editing_a_source_reruns_the_blocks_that_use_it(flow, module, affected):
-    source = flow.project / "src/linkstack/papers" / module
-    with replaced(source, source.read_bytes() + b"EDITED = True\n"):
-        assert flow.pending() == blocks(*affected) | STAGE_2
+    assert flow.pending_after_editing(module) == blocks(*affected) | STAGE_2
 
 
 def test_editing_the_settings_module_reruns_what_it_may_change(flow):
-    source = flow.project / "src/linkstack/core/settings.py"
-    with replaced(source, source.read_bytes() + b"EDITED = True\n"):
-        assert flow.pending() >= blocks("metapath") | STAGE_2
+    assert flow.pending_after_editing("common/settings.py") >= blocks("metapath") | STAGE_2
 
 
 def test_a_deleted_sidecar_is_made_again(flow, tmp_path):
@@ -190,9 +186,9 @@ def test_only_the_jobs_that_use_a_gpu_ask_for_one(flow):
         return {rule for rule, resources in jobs if "gpu=" in resources}
 
     assert with_gpu(device="auto") == set()
-    assert with_gpu(device="cuda") == {"embedding", "reranker", "checked_reranker"}
+    assert with_gpu(device="cuda") == {"lightgcn", "embedding", "reranker", "checked_reranker"}
     neural = with_gpu(device="cuda", stacker="neural", recommend={"stacker": "lightgbm"})
-    assert neural == {"embedding", "out_of_fold", "final_fit"}
+    assert neural == {"lightgcn", "embedding", "out_of_fold", "final_fit"}
 
 
 def test_a_bad_config_stops_before_any_job(flow):

@@ -4,6 +4,7 @@ import atexit
 import copy
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ import yaml
 from linkstack.common.settings import overlay
 from linkstack.common.store.files import checksum
 from linkstack.data.demo import write_world
+from linkstack.workflow.jobs import hand_over
 from linkstack.workflow.jobs.warm import ADDRESS, THREADS
 
 ROOT = Path(__file__).parents[2]
@@ -50,12 +52,22 @@ def replaced(path, content):
         os.utime(path, ns=(dates.st_atime_ns, dates.st_mtime_ns))
 
 
-def linkstack(folder, *arguments, fails=False, **options):
-    """The command's output. Its jobs start as a user's do, with all the threads that they ask for."""
-    command = [*LINKSTACK, *arguments]
+def output_of(command, folder, fails=False, **options):
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
     assert bool(done.returncode) == fails, done.stdout
     return done.stdout
+
+
+def linkstack(folder, *arguments, **options):
+    """The command's output. Its jobs start as a user's do, with all the threads that they ask for."""
+    return output_of([*LINKSTACK, *arguments], folder, **options)
+
+
+def forked(module, folder, *arguments, fails=False):
+    """The output of `python -m module`. It and its jobs are forks of the warm server, and so import nothing."""
+    words = shlex.join(["-m", module, *map(str, arguments)])
+    command = [sys.executable, "-I", "-S", hand_over.__file__, warm_server(), words]
+    return output_of(command, folder, fails, env=os.environ | {ADDRESS: warm_server()})
 
 
 def outputs_of(folder):
@@ -65,13 +77,15 @@ def outputs_of(folder):
     return {str(path.relative_to(folder)): checksum(path) for path in files if not timed.search(path.as_posix())}
 
 
+def jobs_in(output):
+    return set(re.findall(r"^ +log: .*/logs/(.*)\.log$", output, re.MULTILINE))
+
+
 class Workflow:
-    def __init__(self, folder, world, config, own_sources=False):
-        """Unless a test edits them, the sources are shared, and so are the kernels that numba has compiled."""
+    def __init__(self, folder, world, config):
         self.project, self.data, self.run_folder = folder / "project", folder / "tiny", folder / "run"
         for part in ("rules", "scripts", "envs", "profiles"):
             shutil.copytree(ROOT / part, self.project / part)
-        (shutil.copytree if own_sources else os.symlink)(ROOT / "src", self.project / "src")
         for part in ("Snakefile", "config.yaml"):
             shutil.copy(ROOT / part, self.project)
         if world:
@@ -79,8 +93,8 @@ class Workflow:
         self.config = {"data": str(self.data), **config}
 
     @classmethod
-    def on_demo(cls, folder, own_sources=False, **config):
-        return cls(folder, None, {"data": "data_and_docs", **config}, own_sources)
+    def on_demo(cls, folder, **config):
+        return cls(folder, None, {"data": "data_and_docs", **config})
 
     def copied_to(self, folder):
         """The same project and data, with a run folder of its own."""
@@ -96,17 +110,14 @@ class Workflow:
     def results(self):
         return self.run_folder / "submissions" / ("tiny" if self.config["data"] == str(self.data) else "demo")
 
-    def run(self, *arguments, fails=False, **changes):
-        """Snakemake's output."""
+    def options(self, **changes):
         config = self.project / "test.yaml"
         config.write_text(yaml.safe_dump(overlay(self.config, changes)))
-        command = [sys.executable, "-m", "snakemake", "--configfile", config, "-d", self.run_folder, "-c2", *arguments]
-        environment = os.environ | {"PYTHONPATH": f"{self.project}/src", ADDRESS: warm_server()}
-        done = subprocess.run(
-            command, cwd=self.project, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
-        assert bool(done.returncode) == fails, done.stdout
-        return done.stdout
+        return "--configfile", config, "-d", self.run_folder, "-c2"
+
+    def run(self, *arguments, fails=False, **changes):
+        """Snakemake's output."""
+        return forked("snakemake", self.project, *self.options(**changes), *arguments, fails=fails)
 
     def assert_repeatable(self, folder, *targets):
         again = self.copied_to(folder)
@@ -115,6 +126,13 @@ class Workflow:
 
     def pending(self, *arguments, **changes):
         """The jobs that a run would start, named as their logs are."""
-        return set(
-            re.findall(r"^ +log: .*/logs/(.*)\.log$", self.run("--dry-run", *arguments, **changes), re.MULTILINE)
-        )
+        return jobs_in(self.run("--dry-run", *arguments, **changes))
+
+    def pending_after_editing(self, module, *arguments):
+        """The same once a file of the package has one more line. A fresh Python plans the run, from an edited copy."""
+        with tempfile.TemporaryDirectory() as sources:
+            shutil.copytree(ROOT / "src", sources, dirs_exist_ok=True)
+            edited = Path(sources, "linkstack", module)
+            edited.write_bytes(edited.read_bytes() + b"EDITED = True\n")
+            command = [sys.executable, "-m", "snakemake", *self.options(), "--dry-run", *arguments]
+            return jobs_in(output_of(command, self.project, env=os.environ | {"PYTHONPATH": sources}))
