@@ -1,10 +1,11 @@
 PYTHON ?= python3
 CORES ?= all
 EXTRAS ?= dev
+TESTS ?= not slow
 TORCH ?= $(shell [ $$(uname) = Linux ] && ! command -v nvidia-smi >/dev/null && echo cpu || echo default)
 PIP = .venv/bin/pip install $(PIP_OPTIONS) --constraint envs/pins.txt
 TORCH_PIN = $(shell grep ^torch== envs/pins.txt)
-PYTEST = .venv/bin/pytest --numprocesses 2 --dist loadfile --durations 10
+PYTEST = .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: submission test test-all lint setup
@@ -13,10 +14,10 @@ submission: .venv/runnable
 	.venv/bin/snakemake --cores $(CORES) submission
 
 test: setup
-	$(PYTEST) -m 'not slow'
+	$(PYTEST) -m '$(TESTS)'
 
 test-all: setup
-	$(PYTEST) -m slow
+	$(PYTEST)
 
 lint: setup
 	.venv/bin/ruff check .

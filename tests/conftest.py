@@ -19,6 +19,11 @@ from linkstack import cli
 from linkstack.data.demo import Size, generate
 
 
+def pytest_collection_modifyitems(items):
+    """The files with whole runs go first, so that no process is left waiting for one at the end."""
+    items.sort(key=lambda item: "runs" not in item.path.parts[-2:] and not item.path.name.startswith("test_workflow"))
+
+
 def pytest_unconfigure():
     shutil.rmtree(os.environ["XDG_STATE_HOME"], ignore_errors=True)
 
