@@ -59,7 +59,7 @@ class Group:
         self, other = sorted([self.whole, other.whole], key=lambda group: -len(group.members))
         if self is not other:
             self.members += other.members
-            for part in ("names", "works", "traits", "references"):
+            for part in ("names", "works", "keys", "references"):
                 getattr(self, part).update(getattr(other, part))
             self.id, self.orcid, other.joined_to = self.id or other.id, self.orcid or other.orcid, self
 
