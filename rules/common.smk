@@ -106,6 +106,11 @@ def by_content(paths):
     return [ancient(without_braces(path)) for path in paths]
 
 
+def input_files(plan, paths):
+    """A demo's files are a job's outputs."""
+    return list(map(str, paths)) if plan.is_demo else by_content(paths)
+
+
 def checksums(paths):
     return {str(path): checksum(path) for path in paths}
 
@@ -113,9 +118,7 @@ def checksums(paths):
 def files_of(plan, *roles):
     def files(wildcards):
         or_exit(plan.check)
-        return {
-            role: list(map(str, plan.inputs[role])) if plan.is_demo else by_content(plan.inputs[role]) for role in roles
-        }
+        return {role: input_files(plan, plan.inputs[role]) for role in roles}
 
     return files
 

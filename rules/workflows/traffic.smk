@@ -39,7 +39,7 @@ rule traffic_roads:
 rule traffic_read:
     """Read and check one day's rows, and count its statuses for the target encodings."""
     input:
-        lambda wildcards: watched(TRAFFIC, or_exit(TRAFFIC.checked_file, wildcards.day)),
+        lambda wildcards: input_files(TRAFFIC, [or_exit(TRAFFIC.checked_file, wildcards.day)]),
     output:
         **cached(**TRAFFIC_DAY),
     log:

@@ -23,7 +23,7 @@ def folder(tmp_path):
 
 
 def queries(folder):
-    return json.loads((folder / "queries.json").read_text())
+    return json.loads((folder / "questions.json").read_text())
 
 
 def test_each_query_gets_its_list_and_its_news_with_no_training_and_then_from_anywhere(folder, tmp_path):

@@ -26,7 +26,7 @@ CREATE TABLE queries (key TEXT PRIMARY KEY, address TEXT, query TEXT, data TEXT,
 CREATE TABLE outputs (place TEXT PRIMARY KEY, query TEXT NOT NULL, data TEXT, checksums TEXT NOT NULL);
 CREATE TABLE written_lists (checksum TEXT PRIMARY KEY);
 CREATE TABLE marks (
-    number INTEGER PRIMARY KEY, name TEXT, work TEXT, mark TEXT, time TEXT, pool TEXT, unread INT,
+    number INTEGER PRIMARY KEY, name TEXT, work TEXT, verdict TEXT, time TEXT, pool TEXT, unread INT,
     cleared_after INT DEFAULT 0
 );
 CREATE TABLE arrivals (number INTEGER PRIMARY KEY, paper TEXT NOT NULL);
