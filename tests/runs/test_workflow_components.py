@@ -117,7 +117,7 @@ def test_a_model_that_is_trained_on_the_exported_snapshots_gives_its_own_values_
     assert popular[:, 0].tolist() == expected[max(expected)][pairs[:, 1]].tolist()
     np.testing.assert_allclose(noise[:, 0], (vectors[pairs[:, 0]] * vectors[120 + pairs[:, 1]]).sum(axis=1), atol=1e-5)
     (warning,) = json.loads((other.results / "fast_metrics.json").read_text())["warnings"]
-    assert warning.startswith("noise is the same for every snapshot") and warning in output
+    assert warning.startswith("noise is the same for every training graph") and warning in output
     assert "embedding/noise" not in other.pending(elsewhere=elsewhere)
     np.save(other.run_folder / "papers.npy", vectors[:900])
     assert {job for job in other.pending(elsewhere=elsewhere) if "embedding" in job} == {"embedding/noise"}

@@ -5,17 +5,20 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import f1_score, roc_auc_score
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, log_loss, roc_auc_score
 
 from linkstack import api
+from linkstack.common.store.arrays import Stored, Subset, Table
 from linkstack.data.demo import Size, generate
 from linkstack.data.pairs import is_among
+from linkstack.scoring.scorer import load_fitted
 from linkstack.scoring.validation import Validation
 from linkstack.workflow.registry import Registry
 from workflow import Workflow
 
-pytestmark = pytest.mark.slow
-
+MEMBERS = "lightgbm", "neural"
 FEW_TREES = {"trees": 60, "learning_rate": 0.15}
 CONFIG = {
     "split": {"masks": 2},
@@ -24,6 +27,7 @@ CONFIG = {
     "walks": {"deepwalk": {"dim": 16}, "node2vec_local": None},
     "cascade": {"below": 0.02, "above": 0.999},  # with two masks, the usual limits leave too few pairs open
     "lightgbm": {"out_of_fold": FEW_TREES, "final": FEW_TREES},
+    "neural": {"final_networks": 2},
     "ratios": [0.5, "auto", "threshold"],
 }
 
@@ -61,17 +65,49 @@ def test_full_is_the_default_and_blends_two_stackers(flow, demo):
     assert metrics["oof_auc"] > min(member["oof_auc"] for member in metrics["stackers"].values())
 
 
+def test_the_blend_has_the_weights_of_a_logistic_regression_and_less_log_loss_than_either_member(flow):
+    work, splits = flow.cache / "full", ("seed202", "seed202_mask1")
+    labels = np.concatenate([np.load(flow.cache / f"val_labels_{split}.npy") for split in splits])
+    is_open = np.concatenate([np.isin(range(3200), np.load(work / f"cascade/mask{n}/open.npy")) for n in (0, 1)])
+    *members, blend = (np.load(work / f"stackers/{name}_oof.npy")[is_open] for name in (*MEMBERS, "blend"))
+    labels, weights = labels[is_open], json.loads((work / "stackers/blend.json").read_text())
+    assert min(roc_auc_score(labels, member) for member in members) > 0.95
+    assert log_loss(labels, blend) < min(log_loss(labels, member) for member in members)
+    peer = LogisticRegression(C=1e9, tol=1e-8).fit(logit(np.column_stack(members)), labels)
+    assert [*weights["weights"], weights["bias"]] == pytest.approx([*peer.coef_[0], *peer.intercept_], abs=1e-3)
+
+
+def test_the_prefilter_settles_pairs_rightly_and_the_blend_of_the_final_fits_does_better_on_the_open_ones(flow, demo):
+    work, rows = flow.cache / "full", np.load(flow.cache / "test_rows.npy")
+    prefiltered, open_pairs = (np.load(work / f"cascade/test/{name}.npy") for name in ("scores", "open"))
+    is_settled = ~np.isin(rows, open_pairs) & ~is_among(demo.test, demo.train)
+    assert np.mean((prefiltered[rows] > 0.5)[is_settled] == demo.test_labels[is_settled]) > 0.99
+
+    first_rows = np.unique(rows, return_index=True)[1][open_pairs]
+    labels, scores = demo.test_labels[first_rows], np.load(flow.results / "full_scores.npy")[first_rows]
+    pairs = Stored(flow.cache / "test_pairs.npy").fingerprint
+    table = Table(
+        (work / "columns/test").glob("*.npy"), Subset.load(work / "cascade/test/open.npy", pairs), pairs=pairs
+    )
+    members = [load_fitted(work / f"stackers/{name}.json").predict(table.rows(), table.columns) for name in MEMBERS]
+    assert min(roc_auc_score(labels, member) for member in members) > 0.95
+    blend = json.loads((work / "stackers/blend.json").read_text())
+    np.testing.assert_allclose(scores, expit(blend["weights"] @ logit(members) + blend["bias"]), atol=1e-4)
+    assert log_loss(labels, scores) < log_loss(labels, prefiltered[open_pairs])
+
+
 def test_known_pairs_rank_first_so_the_share_is_the_one_asked_for(flow, demo):
     scores, known = np.load(flow.results / "full_scores.npy"), is_among(demo.test, demo.train)
     assert scores[known].min() > scores[~known].max()
-    assert pd.read_csv(flow.results / "full_r0.500000.csv")["Predicted"].sum() == 6000
+    chosen = pd.read_csv(flow.results / "full_r0.500000.csv")["Predicted"].to_numpy() == 1
+    assert chosen.sum() == 6000 and scores[chosen].min() >= scores[~chosen].max()
 
 
 def test_no_fold_shares_an_author_with_another_in_any_mask_and_none_holds_a_known_pair(flow):
     kinds = {"links": "train_rows", "pairs": "val_pairs", "labels": "val_labels"}
     files = {role: sorted(flow.cache.glob(f"{kind}_*.npy")) for role, kind in kinds.items()}
     validation = Validation(
-        {"snapshots": sorted(flow.cache.glob("snapshots/seed*/snapshot.json")), **files}, known_first=True
+        {"splits": sorted(flow.cache.glob("snapshots/seed*/snapshot.json")), **files}, known_first=True
     )
     folds = validation.folds(Registry({}).settings.folds, seed=202)
     assert set(pd.Series(folds).groupby(validation.pairs[validation.learned, 0]).nunique()) == {1}
@@ -94,13 +130,13 @@ def test_half_of_the_test_list_gets_the_same_scores(flow, retested):
 
 def test_costly_blocks_hold_the_open_pairs_alone_and_the_api_scores_as_the_run_does(flow, demo):
     work, rows = flow.cache / "full", np.load(flow.cache / "test_rows.npy")
-    screened, open_pairs = (np.load(work / f"cascade/test/{name}.npy") for name in ("scores", "open"))
-    assert 0.1 < len(open_pairs) / len(screened) < 0.8
+    prefiltered, open_pairs = (np.load(work / f"cascade/test/{name}.npy") for name in ("scores", "open"))
+    assert 0.1 < len(open_pairs) / len(prefiltered) < 0.8
     lengths = [len(np.load(work / f"columns/test/{name}.npy")) for name in ("metapath", "witnesses")]
-    assert lengths == [len(screened), len(open_pairs)]
+    assert lengths == [len(prefiltered), len(open_pairs)]
     scores, is_settled = np.load(flow.results / "full_scores.npy"), ~np.isin(rows, open_pairs)
     is_settled &= ~is_among(demo.test, demo.train)
-    assert scores[is_settled].tolist() == screened[rows[is_settled]].tolist()
+    assert scores[is_settled].tolist() == prefiltered[rows[is_settled]].tolist()
     assert not ((scores[is_settled] >= 0.02) & (scores[is_settled] <= 0.999)).any()
     np.testing.assert_allclose(api.load("tiny", folder=flow.run_folder).score(demo.test[:2000]), scores[:2000], 1e-4)
 
@@ -146,6 +182,7 @@ def test_lightgcn_alone_labels_the_pairs_that_the_mean_of_its_runs_scores_highes
     assert (
         chosen.sum() == 6000 and chosen[known].all() and scores[chosen & ~known].min() >= scores[~chosen].max() - 1e-5
     )
+    assert f1_score(demo.test_labels[~known], chosen[~known]) > 0.8
 
 
 def test_each_stage_1_model_has_its_own_figures(flow):
@@ -163,18 +200,23 @@ def test_each_stage_1_model_has_its_own_figures(flow):
         labels.extend(np.load(flow.cache / f"val_labels_{split}.npy"))
     assert table["auc"]["spectral"] == pytest.approx(roc_auc_score(labels, scores), abs=1e-5)
     assert table["f1"].idxmax() == "stack"
+    first, second, ensemble = table["auc_unseen"].filter(like="lightgcn")
+    assert ensemble > max(first, second) and min(first, second) > 0.85
 
 
+@pytest.mark.slow
 def test_picking_one_stacker_reuses_it(flow):
     decisions = {f"decide/{ratio}" for ratio in ("0.500000", "auto", "threshold")}
     assert flow.pending(stacker="neural") == {"scorer", "predict", "estimate", "metrics", *decisions}
 
 
+@pytest.mark.slow
 def test_the_ablation_has_a_last_step_of_its_own_if_the_network_skips_blocks(flow):
     skipping, reading_all = flow.pending("ablation"), flow.pending("ablation", skipped_by={"neural": []})
     assert len([job for job in skipping - reading_all if job.startswith("ablation_step")]) == 1
 
 
+@pytest.mark.slow
 def test_fast_trains_no_embedding_and_shares_the_splits(flow):
     jobs = {job.split("/")[0] for job in flow.pending(preset="fast")}
     cascade = {"more_non_links", "prefilter", "prefilter_test"}

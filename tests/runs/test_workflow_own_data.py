@@ -16,14 +16,15 @@ from browser import visible_text
 from linkstack import api
 from linkstack.common.settings import overlay
 from own_data import CONFIG, LONER, NEWCOMER, author, doi, named, write_bibliography
-from workflow import Workflow
+from recall import measured_lists, recall_and_ndcg
+from workflow import FEW_STEPS, Workflow
 
 SMALL = {"preset": "fast", "split": {"masks": 2}, "blocks": ["metapath", "peers", "spectral", "content"]}
 
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory, world):
-    flow = Workflow(tmp_path_factory.mktemp("own"), None, overlay(SMALL, CONFIG))
+    flow = Workflow(tmp_path_factory.mktemp("own"), None, overlay(SMALL | FEW_STEPS, CONFIG))
     flow.tables = write_bibliography(world, flow.data)
     flow.output = flow.run("recommend", "report")
     return flow
@@ -54,7 +55,19 @@ def test_the_lists_find_links_that_the_run_never_saw(flow, lists, world):
     listed = sets(lists[["author", "paper"]])
     recall = np.mean([len(papers & listed[name]) / len(papers) for name, papers in wanted.items()])
     reported = json.loads((flow.results / "fast_recommendations.json").read_text())
+    print("RECALL", recall, reported)
     assert recall > 0.5 and reported["recall"] == pytest.approx(recall, abs=0.2)
+
+
+def test_the_reported_recall_is_that_of_the_held_out_links_and_reranking_raises_it(flow):
+    graph, lists = measured_lists(flow, "mask0")
+    known = sets(named(graph.link_rows, graph.author_ids.item, graph.paper_ids.item, ["author", "paper"]))
+    cited, wrote = sets(flow.tables["links"]), sets(flow.tables["wrote"])
+    held_out = {name: cited[name] - known[name] - wrote[name] for name in lists}
+    reported = json.loads((flow.results / "fast_recommendations.json").read_text())
+    assert reported["authors"] == len(lists) > 20
+    assert (reported["recall"], reported["ndcg"]) == pytest.approx(recall_and_ndcg(lists, held_out), abs=1e-9)
+    assert reported["recall"] > reported["before_reranking"]["recall"] + 0.05
     assert f"recall@20 {reported['recall']:.4f}, NDCG@20 {reported['ndcg']:.4f}" in flow.output
 
 

@@ -1,4 +1,4 @@
-"""The published recipe with tiny models, run once. Each test leaves the run as it found it."""
+"""The published recipe as it is, run once on a small graph. Each test leaves the run as it found it."""
 
 import json
 import re
@@ -7,20 +7,13 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 from linkstack.common.store.arrays import Table
+from linkstack.data.pairs import is_among
 from workflow import Workflow, outputs_of, replaced
 
-pytestmark = pytest.mark.slow
-
 FEW_TREES = {"trees": 60, "learning_rate": 0.15}
-CONFIG = {
-    "preset": "reference",
-    "lightgcn": {"dims": [8, 16], "epochs": 4},
-    "mf": {"dims": [16], "epochs": 4},
-    "lightgbm": {"min_child_samples": 10, "out_of_fold": FEW_TREES, "final": FEW_TREES},
-}
 STAGE_2 = {
     "out_of_fold/lightgbm",
     "metrics",
@@ -39,8 +32,8 @@ def blocks(*names):
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory, world):
-    flow = Workflow(tmp_path_factory.mktemp("reference"), world, CONFIG)
-    flow.output = flow.run("submission", "ablation")
+    flow = Workflow(tmp_path_factory.mktemp("reference"), world, {"preset": "reference"})
+    flow.output = flow.run("submission")
     return flow
 
 
@@ -75,8 +68,22 @@ def test_every_cached_array_has_a_sidecar(flow):
     assert len(arrays) > 60 and all(path.with_suffix(".json").exists() for path in arrays)
 
 
-def test_the_ablation_adds_the_families_in_the_published_order(flow):
-    table = pd.read_csv(flow.results / "reference_ablation.csv", index_col="step")["oof_f1"]
+def test_the_lightgcn_ensemble_by_itself_finds_the_test_links(flow, world):
+    dots = np.load(flow.cache / "reference/columns/test/lightgcn.npy")[np.load(flow.cache / "test_rows.npy"), 0]
+    unseen = ~is_among(world.test, world.train)
+    print(
+        "LGCN",
+        roc_auc_score(world.test_labels[unseen], dots[unseen]),
+        Table([flow.cache / "reference/columns/test/lightgcn.npy"]).columns,
+    )
+    assert roc_auc_score(world.test_labels[unseen], dots[unseen]) > 0.9
+
+
+@pytest.mark.slow
+def test_the_ablation_adds_the_families_in_the_published_order(flow, tmp_path):
+    other = flow.copied_to(tmp_path)
+    other.run("ablation", lightgbm={"min_child_samples": 10, "out_of_fold": FEW_TREES}, folds={"count": 3})
+    table = pd.read_csv(other.results / "reference_ablation.csv", index_col="step")["oof_f1"]
     assert list(table.index) == [
         *("degrees alone", "LightGCN", "+ meta-paths", "+ variants, content and MF", "+ random walks", "+ high order")
     ]
@@ -107,7 +114,7 @@ def test_a_stacker_setting_reruns_no_stage_1_job(flow):
 
 
 def test_a_new_lightgcn_seed_trains_only_that_model(flow):
-    trained = {"embedding/lightgcn_seed7_dim8", "embedding/lightgcn_seed7_dim16", "ensemble/lightgcn"}
+    trained = {"embedding/lightgcn_seed7_dim128", "embedding/lightgcn_seed7_dim512", "ensemble/lightgcn"}
     assert flow.pending(lightgcn={"seeds": [7, 41, 141]}) == trained | blocks("lightgcn", "variants") | STAGE_2
 
 
@@ -116,6 +123,7 @@ def test_swapping_p_and_q_reruns_that_walk(flow):
     assert flow.pending(walks={"node2vec_local": {"p": 4, "q": 0.5}}) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "affected"),
     [
@@ -127,10 +135,12 @@ def test_editing_a_source_reruns_the_blocks_that_use_it(flow, module, affected):
     assert flow.pending_after_editing(module) == blocks(*affected) | STAGE_2
 
 
+@pytest.mark.slow
 def test_editing_the_settings_module_reruns_what_it_may_change(flow):
     assert flow.pending_after_editing("common/settings.py") >= blocks("metapath") | STAGE_2
 
 
+@pytest.mark.slow
 def test_a_deleted_sidecar_is_made_again(flow, tmp_path):
     other = flow.copied_to(tmp_path)
     (other.cache / "reference/columns/test/mf.json").unlink()
@@ -138,12 +148,14 @@ def test_a_deleted_sidecar_is_made_again(flow, tmp_path):
     assert outputs_of(other.run_folder) == outputs_of(flow.run_folder)
 
 
+@pytest.mark.slow
 def test_editing_a_script_reruns_its_rule(flow):
     script = flow.project / "scripts/decide.py"
     with replaced(script, script.read_bytes() + b"EDITED = True\n"):
         assert flow.pending() == {"decide/0.500000"}
 
 
+@pytest.mark.slow
 def test_one_job_can_be_forced_by_its_output(flow):
     output = "cached_scores/tiny/seed202/reference/columns/test/mf.npy"
     assert flow.pending("submission", "-R", output) == {
@@ -156,11 +168,13 @@ def test_one_job_can_be_forced_by_its_output(flow):
     }
 
 
+@pytest.mark.slow
 def test_an_ablation_needs_no_meta_paths(flow):
     jobs = flow.pending("ablation", blocks=["lightgcn", "mf"])
     assert jobs == {"ablation_step/0", "out_of_fold/lightgbm", "ablation_table"}
 
 
+@pytest.mark.slow
 def test_other_data_under_the_same_name_is_recomputed_even_with_an_old_date(flow):
     with replaced(flow.data / "bipartite_train_ann.txt", b"0 0\n"):
         assert flow.pending() == flow.pending("--forceall")
@@ -169,6 +183,7 @@ def test_other_data_under_the_same_name_is_recomputed_even_with_an_old_date(flow
         assert jobs == {"predict", "estimate", "metrics", "decide/0.500000", "decide/auto"}
 
 
+@pytest.mark.slow
 def test_arrays_from_another_split_are_refused(flow, tmp_path):
     other = flow.copied_to(tmp_path)
     block = "reference/columns/test/metapath"
@@ -179,6 +194,7 @@ def test_arrays_from_another_split_are_refused(flow, tmp_path):
     assert "metapath.npy belongs to another split" in output and "Traceback" not in output
 
 
+@pytest.mark.slow
 def test_only_the_jobs_that_use_a_gpu_ask_for_one(flow):
     def with_gpu(**changes):
         listed = flow.run("submission", "recommend", "--dry-run", "--forceall", **changes)

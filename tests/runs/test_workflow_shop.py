@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score, precision_recall_curve, roc_auc_score
 from browser import visible_text
 from linkstack import api
 from shop import GROUPS, generate_shop, named, split_shop, write_shop
-from workflow import Workflow
+from workflow import FEW_STEPS, Workflow
 
 SMALL = {"preset": "fast", "split": {"masks": 3}, "blocks": ["metapath", "peers", "attributes", "cold_start"]}
 LISTS = {"recommend": {"blocks": ["metapath", "attributes"], "retrievers": ["peers", "popular", "attributes"]}}
@@ -30,7 +30,7 @@ def metrics_of(flow, preset="fast"):
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory):
-    flow = shop_flow(tmp_path_factory.mktemp("shop"), SMALL | LISTS, cold_side=0, times=3)
+    flow = shop_flow(tmp_path_factory.mktemp("shop"), SMALL | LISTS | FEW_STEPS, cold_side=0, times=3)
     ids = [f"t{row}" for row in reversed(range(len(flow.test)))]
     pd.DataFrame({"id": ids, "bought": 0}).to_csv(flow.data / "sample_submission.csv", index=False)
     flow.output = flow.run("submission", "recommend", "report", lightgcn={"layers": 3})

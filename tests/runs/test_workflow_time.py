@@ -10,6 +10,7 @@ import pytest
 from browser import visible_text
 from linkstack import api
 from linkstack.recommend.query import read_drafts
+from recall import measured_lists, recall_and_ndcg
 from workflow import Workflow
 from works import dated_works, write_works
 
@@ -74,6 +75,7 @@ def test_the_lists_foresee_the_next_year_as_well_as_the_backtest_says(flow, list
         ):
             recalls.append(len(wanted & papers) / len(wanted))
     backtest = json.loads((flow.results / "fast_recommendations.json").read_text())
+    print("RECALL", np.mean(recalls), np.std(recalls) / len(recalls) ** 0.5, backtest)
     assert np.mean(recalls) > 0.6 and backtest["recall"] == pytest.approx(np.mean(recalls), abs=0.15)
     assert (
         backtest["recall_of_all_candidates"]
@@ -82,6 +84,22 @@ def test_the_lists_foresee_the_next_year_as_well_as_the_backtest_says(flow, list
     )
     assert backtest["by_age"]["under 1 year"]["methods"]["linkstack"]["recall"] > 0.7
     assert f"Backtest after 2017-12: recall@20 {backtest['recall']:.4f}" in flow.output
+
+
+def test_the_backtests_recall_is_that_of_what_was_newly_cited_in_the_last_year(flow):
+    earlier, later = ([work for work in PAST if (work["date"] >= "2018") == is_later] for is_later in (False, True))
+    known = {paper for work in earlier for paper in [work["paper"], *work["references"]]}
+
+    def newly_cited(author):
+        before, after = ([work for work in works if author in work["authors"]] for works in (earlier, later))
+        seen = {paper for work in before for paper in [work["paper"], *work["references"]]}
+        return {paper for work in after for paper in work["references"]} & known - seen
+
+    wanted = {author: newly_cited(author) for work in earlier for author in work["authors"]}
+    lists = measured_lists(flow, "past0")[1]
+    backtest = json.loads((flow.results / "fast_recommendations.json").read_text())
+    assert set(lists) == set(filter(wanted.get, wanted)) and backtest["authors"] == len(lists)
+    assert (backtest["recall"], backtest["ndcg"]) == pytest.approx(recall_and_ndcg(lists, wanted), abs=1e-9)
 
 
 def test_the_backtests_reranker_learns_nothing_from_the_last_period(flow):

@@ -34,7 +34,7 @@ def fit(kind, device, table, labels, columns=COLUMNS, seed=0):
     return Fitted.fit(stacker, table, labels, Fitting(seed, device, columns=columns))
 
 
-@pytest.mark.parametrize(("kind", "device"), [("lightgbm", "cpu"), *NEURAL, *DEEPGBM])
+@pytest.mark.parametrize(("kind", "device"), [("lightgbm", "cpu"), ("ranker", "cpu"), *NEURAL, *DEEPGBM])
 def test_every_stacker_learns_repeats_and_survives_saving(kind, device, tmp_path):
     table, labels = planted(3000, seed=1)
     model = fit(kind, device, *planted(4000, seed=0))

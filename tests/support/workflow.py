@@ -24,6 +24,8 @@ from linkstack.workflow.jobs.warm import ADDRESS, THREADS
 
 ROOT = Path(__file__).parents[2]
 LINKSTACK = [sys.executable, "-m", "linkstack"]
+# By default a network takes 50 steps in an epoch, however small its table, which is half of a small run's time.
+FEW_STEPS = {"neural": {"min_batches": 15}, "ranker": {"min_batches": 15, "final_networks": 1}}
 
 
 @cache
