@@ -10,7 +10,7 @@ import yaml
 from sklearn.metrics import roc_auc_score
 
 from linkstack.data.pairs import is_among
-from workflow import FEW_STEPS, ROOT, Workflow, replaced
+from workflow import ROOT, Workflow, replaced
 
 pytestmark = pytest.mark.slow
 
@@ -20,7 +20,7 @@ SMALL = {"split": {"masks": 2}, "blocks": ["metapath", "spectral"], "recommend":
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory, world):
-    flow = Workflow(tmp_path_factory.mktemp("compare"), world, yaml.safe_load(CODE["yaml"]) | SMALL | FEW_STEPS)
+    flow = Workflow(tmp_path_factory.mktemp("compare"), world, yaml.safe_load(CODE["yaml"]) | SMALL)
     flow.run_folder.mkdir()
     (flow.run_folder / "my_model.py").write_text(CODE["python"])
     flow.output = flow.run("compare", "recommend", "report")

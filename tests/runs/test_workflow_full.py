@@ -100,7 +100,8 @@ def test_known_pairs_rank_first_so_the_share_is_the_one_asked_for(flow, demo):
     scores, known = np.load(flow.results / "full_scores.npy"), is_among(demo.test, demo.train)
     assert scores[known].min() > scores[~known].max()
     chosen = pd.read_csv(flow.results / "full_r0.500000.csv")["Predicted"].to_numpy() == 1
-    assert chosen.sum() == 6000 and scores[chosen].min() >= scores[~chosen].max()
+    adjusted = np.load(flow.cache / "full/probabilities.npy")
+    assert chosen.sum() == 6000 and adjusted[chosen].min() >= adjusted[~chosen].max()
 
 
 def test_no_fold_shares_an_author_with_another_in_any_mask_and_none_holds_a_known_pair(flow):

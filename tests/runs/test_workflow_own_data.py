@@ -55,8 +55,7 @@ def test_the_lists_find_links_that_the_run_never_saw(flow, lists, world):
     listed = sets(lists[["author", "paper"]])
     recall = np.mean([len(papers & listed[name]) / len(papers) for name, papers in wanted.items()])
     reported = json.loads((flow.results / "fast_recommendations.json").read_text())
-    print("RECALL", recall, reported)
-    assert recall > 0.5 and reported["recall"] == pytest.approx(recall, abs=0.2)
+    assert recall > 0.5 and reported["recall"] == pytest.approx(recall, abs=2 * reported["recall_error"])
 
 
 def test_the_reported_recall_is_that_of_the_held_out_links_and_reranking_raises_it(flow):

@@ -75,8 +75,7 @@ def test_the_lists_foresee_the_next_year_as_well_as_the_backtest_says(flow, list
         ):
             recalls.append(len(wanted & papers) / len(wanted))
     backtest = json.loads((flow.results / "fast_recommendations.json").read_text())
-    print("RECALL", np.mean(recalls), np.std(recalls) / len(recalls) ** 0.5, backtest)
-    assert np.mean(recalls) > 0.6 and backtest["recall"] == pytest.approx(np.mean(recalls), abs=0.15)
+    assert np.mean(recalls) > 0.6 and backtest["recall"] == pytest.approx(np.mean(recalls), abs=0.07)
     assert (
         backtest["recall_of_all_candidates"]
         >= backtest["recall"]

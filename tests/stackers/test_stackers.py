@@ -41,7 +41,8 @@ def test_every_stacker_learns_repeats_and_survives_saving(kind, device, tmp_path
     scores = model.predict(table)
     assert auc(labels, scores) > 0.99
     assert fit(kind, device, *planted(4000, seed=0)).predict(table).tobytes() == scores.tobytes()
-    assert model.predict(table[5::7]).tobytes() == scores[5::7].tobytes()
+    # The ranker's matrix products round a row by its company. It orders lists, whose rows always come together.
+    np.testing.assert_allclose(model.predict(table[5::7]), scores[5::7], rtol=0, atol=1e-5 if kind == "ranker" else 0)
 
     save_record(tmp_path / "stacker.json", model.to_record())
     loaded = load_fitted(tmp_path / "stacker.json")

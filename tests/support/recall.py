@@ -10,8 +10,8 @@ from linkstack.split.cache import CachedSplit
 
 def measured_lists(flow, name):
     """The training graph of this name, and its twenty papers for each author whom the measured reranker never saw."""
-    splits = map(CachedSplit.open, flow.cache.glob("snapshots/*/snapshot.json"))
-    (split,), work = (split for split in splits if split.name.endswith(name)), flow.cache / "fast"
+    folder, work = "seed202" if name == "mask0" else f"seed202_{name}", flow.cache / "fast"
+    split = CachedSplit.open(flow.cache / "snapshots" / folder / "snapshot.json")
     graph, reranker = split.load(), Reranker.load(work / "examples/checked_reranker.json")
     pairs, lists = (np.load(work / f"examples/{name}/{part}.npy") for part in ("pairs", "lists"))
     authors = np.unique(pairs[lists[:, 1] == 1, 0])
