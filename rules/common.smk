@@ -55,7 +55,7 @@ ENVIRONMENT = f"{workflow.basedir}/envs/linkstack.yaml"
 
 # Snakemake tells a Snakefile no targets, so its own parser reads them again. On a cluster, a job names its own rule.
 arguments, _ = get_argument_parser().parse_known_args()
-TARGETS = [*arguments.targets, *(job.partition(":")[0] for job in arguments.target_jobs or [])]
+TARGETS = [*arguments.targets, *(job.rulename for job in arguments.target_jobs or [])]
 
 
 def is_asked_for(*names):
