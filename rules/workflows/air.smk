@@ -1,4 +1,4 @@
-# 48-hour forecasts of air quality. See docs/air.md.
+# 48-hour forecasts of air quality. See docs/companions/air.md.
 
 AIR = companions["air"]
 AIR_DATA = dataset_files(AIR, "values", "coordinates", "origins", "usable_from", "expected")

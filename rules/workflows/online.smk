@@ -1,4 +1,4 @@
-# DeepGBM for a table in time order. See docs/online.md.
+# DeepGBM for a table in time order. See docs/companions/online.md.
 
 from linkstack.companions.online.plan import REPLAYED
 

@@ -1,4 +1,4 @@
-# Gene Ontology terms from a vector per protein. See docs/proteins.md.
+# Gene Ontology terms from a vector per protein. See docs/companions/proteins.md.
 
 from linkstack.companions.proteins.plan import LEARNED_FROM, SIDES
 from linkstack.companions.proteins.settings import FEWEST_KEPT

@@ -1,4 +1,4 @@
-# Road status from recent and earlier readings. See docs/traffic.md.
+# Road status from recent and earlier readings. See docs/companions/traffic.md.
 
 from linkstack.companions.traffic.plan import MODULES as TRAFFIC_MODELS
 

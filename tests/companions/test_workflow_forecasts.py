@@ -36,8 +36,8 @@ def metrics_of(flow, target):
 def test_traffic_answers_each_test_row_in_order_and_beats_the_current_status(flow):
     city, day, found = City(), date(2024, 1, 10), pd.read_csv(flow.results / "traffic.csv")
     assert list(found) == ["link", "current_slice_id", "future_slice_id", "label"]
-    np.testing.assert_array_equal(found.to_numpy()[:, :3].T, city.questions(day))
-    links, current, _ = city.questions(day)
+    np.testing.assert_array_equal(found.to_numpy()[:, :3].T, city.queries(day))
+    links, current, _ = city.queries(day)
     repeated = city.status(links, day.toordinal() * 720 + current).clip(max=3)
     truth = city.labels(day).clip(max=3)
     ours, baseline = (f1_score(truth, own, average=None) @ [0.2, 0.2, 0.6] for own in (found["label"], repeated))

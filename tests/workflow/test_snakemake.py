@@ -1,7 +1,5 @@
 """All that linkstack asks of Snakemake beyond its public interfaces, and its logger plugin, against the real thing."""
 
-import fcntl
-import socket
 import subprocess
 import sys
 
@@ -9,12 +7,28 @@ import psutil
 import pytest
 
 from linkstack.common.report.timings import cost_by_rule
-from linkstack.workflow.jobs.runs import RUNS, ThisRun, clear_leftovers
+from linkstack.workflow.jobs.orphans import JOBS, RUNS, clear_leftovers, record_job
+from linkstack.workflow.jobs.warm import ADDRESS
+from workflow import warm_server
 
 SLEEPER = """
+from linkstack.workflow.jobs.runs import ThisRun
+from linkstack.workflow.jobs.warm import start_jobs_warm
+this_run = ThisRun()
 rule sleep:
     output: "out"
+    log: "log"
     script: "sleep.py"
+onstart:
+    start_jobs_warm(1)
+    this_run.has_started(has_remote_jobs=False)
+"""
+SLEEPING_JOB = """
+import os, time
+from linkstack.workflow.jobs.job import job
+with job(snakemake):
+    print(os.getpid(), flush=True)
+    time.sleep(99)
 """
 LOOKING_INSIDE = """
 rule hold:
@@ -42,27 +56,50 @@ def test_the_workflow_object_says_what_we_read_and_the_limiter_can_be_taken_out(
     assert cost["seconds"] >= 2 and 300 < cost["peak_mb"] < 400
 
 
-@pytest.mark.parametrize(
-    ("mark", "alive", "unlocked"),
-    [("{}\n", False, True), ("{}\n", True, False), ("other-{}\n", False, False), ("{}\nand others\n", False, False)],
-)
-def test_only_a_run_that_is_certainly_dead_loses_its_lock_and_its_jobs(tmp_path, monkeypatch, mark, alive, unlocked):
+def is_alive(process):
+    return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize("earlier", ["killed", "killed, with warm jobs", "alive", "elsewhere", "with remote jobs"])
+def test_only_a_run_that_is_certainly_dead_loses_its_lock_and_its_jobs(tmp_path, monkeypatch, earlier):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(ADDRESS, warm_server() if "warm" in earlier else "off")
     (tmp_path / "Snakefile").write_text(SLEEPER)
-    (tmp_path / "sleep.py").write_text("import os, time\nprint(os.getpid(), flush=True)\ntime.sleep(99)")
+    (tmp_path / "sleep.py").write_text(SLEEPING_JOB)
     with subprocess.Popen(SNAKEMAKE, stdout=subprocess.PIPE) as run:
         job = psutil.Process(int(run.stdout.readline()))
-        run.kill()
-    (tmp_path / "sleep.py").write_text("open('out', 'w')")
-    RUNS.mkdir()
-    with (RUNS / "earlier").open("w", buffering=1) as earlier:
-        earlier.write(mark.format(socket.gethostname()))
-        if alive:
-            fcntl.flock(earlier, fcntl.LOCK_EX)
-        ThisRun()
-    assert (job.is_running() and job.status() != psutil.STATUS_ZOMBIE) != unlocked
+        (folder,) = RUNS.iterdir()
+        if earlier != "alive":
+            run.kill()
+            run.wait()
+        if earlier == "elsewhere":
+            folder.rename(f"{folder}-2")
+        if earlier == "with remote jobs":
+            (folder / "remote").touch()
+        (tmp_path / "sleep.py").write_text("open('out', 'w')")
+        took_over = subprocess.run([*SNAKEMAKE, "--rerun-incomplete"]).returncode == 0
+        assert took_over == earlier.startswith("killed") != is_alive(job)
+        assert any(RUNS.iterdir()) != took_over
+        clear_leftovers(tmp_path)
+        assert not is_alive(job)
+
+
+def test_a_process_is_spared_though_it_names_a_jobs_script_or_has_got_a_jobs_id(tmp_path):
+    script, jobs = tmp_path / ".snakemake/scripts/job.py", tmp_path / RUNS / "earlier/jobs"
+    jobs.mkdir(parents=True)
+    command = [sys.executable, "-c", "print(input())", script]
+    with psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as pager:
+        (jobs / f"{pager.pid} {pager.create_time() - 60}").touch()
+        clear_leftovers(tmp_path)
+        assert pager.communicate(b"alive")[0] == b"alive\n"
+
+
+def test_a_job_that_starts_after_its_run_was_cleared_away_stops(tmp_path, monkeypatch):
+    (jobs := tmp_path / RUNS / "earlier/jobs").mkdir(parents=True)
+    monkeypatch.setenv(JOBS, str(jobs))
     clear_leftovers(tmp_path)
-    assert (subprocess.run([*SNAKEMAKE, "--rerun-incomplete"]).returncode == 0) == unlocked
+    with pytest.raises(SystemExit, match="run that started this job is over"):
+        record_job()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 from typing import TYPE_CHECKING
 
+from linkstack.companions.caching import save_fields
 from linkstack.companions.traffic.rows import Day
 from linkstack.companions.traffic.sampling import Draw
 from linkstack.workflow.jobs.job import job
@@ -9,4 +10,4 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     days, test = map(Day.load, snakemake.input.days), Day.load(snakemake.input.test)
-    Draw.of(days, test, **snakemake.params.sampling).save(snakemake.output.dataset)
+    save_fields(snakemake.output.dataset, Draw.of(days, test, **snakemake.params.sampling))

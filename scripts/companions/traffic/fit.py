@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING
 
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.store.datasets import CachedDataset
+from linkstack.companions.caching import load_fields
 from linkstack.companions.traffic.models import FoldModels
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.settings import Settings
@@ -12,7 +13,11 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    rows, roads, params = Rows.load(snakemake.input.dataset), Roads.load(snakemake.input.roads[0]), snakemake.params
+    rows, roads, params = (
+        load_fields(Rows, snakemake.input.dataset),
+        load_fields(Roads, snakemake.input.roads[0]),
+        snakemake.params,
+    )
     kind = snakemake.wildcards.kind
     settings = getattr(Settings(**{kind: params.settings}), kind)
     models, scores = FoldModels.fit(kind, rows, roads, params.folds, settings, Fitting(**params.fitting))

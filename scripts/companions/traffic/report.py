@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING
 
 from linkstack.common.report.cards import write_companion_report
 from linkstack.common.store.datasets import CachedDataset
+from linkstack.companions.caching import load_fields
 from linkstack.companions.traffic.decision import Decision
 from linkstack.companions.traffic.report import measure, sections, statuses_by_model
 from linkstack.companions.traffic.table import Rows
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     inputs = snakemake.input
-    rows, members = Rows.load(inputs.dataset), CachedDataset(inputs.dataset).stacked(inputs.scores)
+    rows, members = load_fields(Rows, inputs.dataset), CachedDataset(inputs.dataset).stacked(inputs.scores)
     decision = Decision.load(inputs.decision[0])
     statuses = statuses_by_model(rows, members, decision)
     measured = measure(rows.labels, statuses)

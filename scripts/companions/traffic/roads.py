@@ -1,5 +1,6 @@
 from typing import TYPE_CHECKING
 
+from linkstack.companions.caching import save_fields
 from linkstack.companions.traffic.roads import Roads
 from linkstack.workflow.jobs.job import input_paths, job, log
 
@@ -9,5 +10,5 @@ if TYPE_CHECKING:
 with job(snakemake):
     files = input_paths(snakemake)
     roads = Roads.read(files["attributes"][0], files["topology"][0])
-    roads.save(snakemake.output.dataset)
+    save_fields(snakemake.output.dataset, roads)
     log.info(f"{len(roads.links):,} links, and {len(roads.edges):,} edges between them")

@@ -1,5 +1,6 @@
 from typing import TYPE_CHECKING
 
+from linkstack.companions.caching import save_fields
 from linkstack.companions.traffic.table import Rows
 from linkstack.workflow.jobs.job import job
 
@@ -8,4 +9,4 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     inputs = snakemake.input
-    Rows.drawn(inputs.draw[0], inputs.days[::2], inputs.days[1::2]).save(snakemake.output.dataset)
+    save_fields(snakemake.output.dataset, Rows.drawn(inputs.draw[0], inputs.days[::2], inputs.days[1::2]))

@@ -1,6 +1,7 @@
 from typing import TYPE_CHECKING
 
 from linkstack.common.store.datasets import CachedDataset
+from linkstack.companions.caching import load_fields
 from linkstack.companions.traffic.models import FoldModels
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.table import Rows
@@ -11,5 +12,5 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     inputs = snakemake.input
-    scores = FoldModels.load(inputs.models).predict(Rows.of_day(*inputs.test), Roads.load(inputs.roads[0]))
+    scores = FoldModels.load(inputs.models).predict(Rows.of_day(*inputs.test), load_fields(Roads, inputs.roads[0]))
     CachedDataset(inputs.test[0]).save(snakemake.output[0], scores)

@@ -12,10 +12,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
-    test, decision = (
-        CachedDataset(snakemake.input.test[0]),
-        Decision.load(snakemake.input.decision[0]),
-    )
+    test, decision = CachedDataset(snakemake.input.test[0]), Decision.load(snakemake.input.decision[0])
     asked = pd.DataFrame(
         test.part("heads")[:, [LINK, CURRENT, FUTURE]], columns=["link", "current_slice_id", "future_slice_id"]
     )

@@ -1,1 +1,1 @@
-"""What every workflow needs: reading, storing, planning and running jobs, networks and reports."""
+"""What every workflow shares: reading tables, storing arrays, settings, small networks and reports."""

@@ -1,4 +1,4 @@
-"""From scores to what is submitted."""
+"""Adjust scores to the rows and to the metric that they are for."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,7 @@
-"""How well scores separate two classes, and how close predicted numbers come."""
+"""How well scores separate two classes.
+
+scikit-learn's metrics refuse labels that are probabilities, and its import takes longer than a whole cutoff job.
+"""
 
 from typing import NamedTuple
 
@@ -46,8 +49,3 @@ def log_loss(labels: np.ndarray, probabilities: np.ndarray) -> float:
     """The mean cross-entropy, in nats."""
     chances = probabilities.astype(np.float64).clip(1e-15, 1 - 1e-15)
     return float(-np.mean(labels * np.log(chances) + (1 - labels) * np.log1p(-chances)))
-
-
-def rmse(labels: np.ndarray, predictions: np.ndarray) -> float:
-    """Return the root of the mean squared error."""
-    return float(np.sqrt(np.mean((predictions.astype(np.float64) - labels) ** 2)))

@@ -1,1 +1,1 @@
-"""Four smaller workflows that share the core and the stackers."""
+"""Four smaller workflows that share the main job's reading, caching and stackers."""

@@ -1,1 +1,1 @@
-"""Other tools' formats, in and out, and the matching of works and people across them."""
+"""A user's papers: other tools' formats, matching, the collection that keeps them, fetching and the served page."""

@@ -1,4 +1,4 @@
-"""A saved online model, from Python. This module is public; see docs/online.md."""
+"""A saved online model, from Python. This module is public; see docs/companions/online.md."""
 
 from collections.abc import Iterable
 from os import PathLike

@@ -47,7 +47,7 @@ def recover(arguments: list[str]) -> None:
     if any(map(CHANGES_NOTHING.fullmatch, arguments)):
         run(arguments)
     ask("--unlock")
-    from linkstack.workflow.jobs.runs import clear_leftovers  # which Windows cannot import
+    from linkstack.workflow.jobs.orphans import clear_leftovers
 
     clear_leftovers(folder)
     listed = (line.partition("\t")[0] for line in ask("--summary").splitlines())

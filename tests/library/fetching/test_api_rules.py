@@ -30,9 +30,9 @@ def citers_of(paper):
     return set(links["paper"][links["cited"] == paper])
 
 
-def library_of(title, **more):
+def library_of(title, most=5, **more):
     write_records(Path("mine.jsonl"), [{"paper": "mine", "title": title, "date": "2010"} | more])
-    return "fetch", "papers", "--library", "mine.jsonl", "--most", "5"
+    return "fetch", "papers", "--library", "mine.jsonl", "--most", str(most)
 
 
 def cite(work, *ids):
@@ -117,7 +117,7 @@ def test_the_expansion_corpus_fills_in_references_but_brings_no_citers_and_no_do
     cite(start, cited["id"]), cite(citer, start["id"])
     bare |= {"title": start["title"], "authorships": []}
     cited["is_xpac"] = citer["is_xpac"] = bare["is_xpac"] = True
-    run(*library_of(start["title"]), "--most", "600")
+    run(*library_of(start["title"], most=600))
     papers = set(table("papers/papers.csv")["paper"])
     assert starts() == ["W1000"] and cited["id"] in papers and citer["id"] not in papers
 

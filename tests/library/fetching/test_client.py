@@ -30,7 +30,7 @@ def waits(server):
         (400, {"error": "Invalid query", "message": "No such field"}, "400 Invalid query No such field"),
         (401, {"error": "Bad key"}, "Check OPENALEX_API_KEY"),
         (403, {"error": "No access"}, "403 No access"),
-        (429, {"error": "BasePlan upgrade required", "message": "Paid"}, "BasePlan upgrade required"),
+        (429, {"error": "Plan upgrade required", "message": "Paid"}, "Plan upgrade required"),
         (404, b"<html>", "answered 404"),
     ],
 )

@@ -17,7 +17,7 @@ ZERO_DECIMALS = r"[.,](?:0{0,2}|0{4,})$"  # 12.0 and 12,0 are 12, but 12.000 may
 WRAPPING = r"""^[\s(\['"=+]*(?:(?:np\.\w+|tensor)\()?|[\s)\]'"]+$"""  # np.int64(12), (12, 13), '12 and ="12"
 EXPONENT = re.compile(r"[0-9](?:[.,]([0-9]+))?([eE]\+?)([0-9]{1,2})")
 LONGEST_ID = 300  # every id is stored at the width of the longest
-FEW_IDS = 500  # so many are found sooner one by one than pandas can start on them
+MOST_ONE_BY_ONE = 500  # so many are found sooner one by one than pandas can start on them
 SAME_TEXT = {
     r"^b'(.*)'$": r"\1",
     r"^([0-9]+)\.0+$": r"\1",
@@ -81,7 +81,7 @@ class IdIndex:
         given = ids if isinstance(ids, pd.Series) else pd.Series(list(ids), dtype=object)
         if self.known.dtype.kind == "i":
             return self.known.get_indexer(given if given.dtype.kind == "i" else whole_numbers(as_text(given)))
-        if len(given) <= FEW_IDS and all(isinstance(id, str) and id in self.known for id in given):
+        if len(given) <= MOST_ONE_BY_ONE and all(isinstance(id, str) and id in self.known for id in given):
             return np.array([*map(self.known.get_loc, given)], np.intp)
         codes, distinct = pd.factorize(as_text(given))  # a long table repeats its ids
         found = self.known.get_indexer(distinct.astype(object))

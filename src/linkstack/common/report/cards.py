@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from markupsafe import Markup
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import precision_recall_curve
 
-from linkstack.common.metrics import counts_above
 from linkstack.common.report import plots
 from linkstack.common.report.page import card, table, write_page
 from linkstack.common.report.timings import cost_by_rule
@@ -22,8 +22,8 @@ def precision_recall(scored: Scored) -> Markup:
     """Make a card with a precision-recall curve for each named pair of labels and scores."""
     curves = {}
     for name, (labels, scores) in scored.items():
-        _, true, false = counts_above(labels, scores)
-        curves[name] = downsampled(true / true[-1]), downsampled(true / (true + false))
+        precision, recall, _ = precision_recall_curve(labels, scores)
+        curves[name] = downsampled(recall[:-1]), downsampled(precision[:-1])  # its last point has no threshold
     return card("Precision and recall", plots.lines(curves, "recall", "precision"))
 
 
@@ -31,8 +31,8 @@ def calibration(scored: Scored) -> Markup:
     """Make a card that plots the share of positives against the mean score, for each named set of scores."""
     curves = {}
     for name, (labels, scores) in scored.items():
-        means = pd.DataFrame({"score": scores, "label": labels}).groupby((scores * 10).astype(int).clip(0, 9)).mean()
-        curves[name] = means["score"].to_numpy(), means["label"].to_numpy()
+        shares, mean_scores = calibration_curve(labels, scores.clip(0, 1), n_bins=10)
+        curves[name] = mean_scores, shares
     plot = plots.lines(curves, "mean score", "share that are positive", diagonal=True)
     return card("Calibration", plot, "In ten bands of score. On the diagonal, a score is a probability.")
 

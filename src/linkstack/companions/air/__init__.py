@@ -1,1 +1,1 @@
-"""Companion workflow: 48-hour forecasts of air quality. See docs/air.md."""
+"""The companion workflow `air`: 48-hour forecasts of air quality."""

@@ -1,11 +1,9 @@
 """The readings on a grid of hours and stations, and the origins of the forecasts."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.common.store.datasets import CachedDataset, save_parts
-from linkstack.common.store.files import FilePath
 from linkstack.companions.air.outlook import Outlook
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 
@@ -24,18 +22,6 @@ class Air(NamedTuple):
     origins: np.ndarray
     usable_from: np.ndarray  # these two are the `Outlook`
     expected: np.ndarray
-
-    def save(self, path: FilePath) -> None:
-        """Store the start and the names at `path` in the cache, and the arrays beside it."""
-        parts = self._asdict()
-        save_parts(path, {name: parts.pop(name) for name in ("start", "stations", "variables")}, parts)
-
-    @classmethod
-    def load(cls, path: FilePath) -> Self:
-        """Open the grid that `save` stored at `path`."""
-        cached = CachedDataset(path)
-        start, stations, variables = (cached.summary[name] for name in cls._fields[:3])
-        return cls(start, stations, variables, *map(cached.part, cls._fields[3:]))
 
     @property
     def outlook(self) -> Outlook:

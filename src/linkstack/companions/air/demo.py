@@ -20,9 +20,9 @@ GRID = pd.DataFrame({"station_id": ["west", "east"], "longitude": [10.0, 10.25],
 DAYS, BACKTEST_DAYS, WARNING_HOURS, LEADS = 120, 20, 12, 60
 
 
-def generate(seed: int = 0) -> dict[str, pd.DataFrame]:
+def generate() -> dict[str, pd.DataFrame]:
     """Make up a town's input tables, by role: readings, origins, stations, grid, weather and forecasts."""
-    rng, times = np.random.default_rng(seed), pd.date_range("2024-01-01", periods=DAYS * DAY, freq="h")
+    rng, times = np.random.default_rng(0), pd.date_range("2024-01-01", periods=DAYS * DAY, freq="h")
 
     def spells(memory: float, *shape: int) -> np.ndarray:
         return lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.standard_normal((len(times), *shape)), axis=0)
@@ -40,7 +40,7 @@ def generate(seed: int = 0) -> dict[str, pd.DataFrame]:
         flat = {name: np.broadcast_to(own, (len(times), len(places))).ravel() for name, own in columns.items()}
         return pd.DataFrame(flat, rows).round(1).reset_index()
 
-    measured = long(STATIONS, readings).sample(frac=0.98, random_state=seed).sort_index()
+    measured = long(STATIONS, readings).sample(frac=0.98, random_state=0).sort_index()
     issued, leads = (own.ravel() for own in np.mgrid[DAY - 6 : len(times) - LEADS : DAY, 0:LEADS:3])
     guess = weather["wind_speed"][issued + leads, 0] * np.exp(rng.normal(0, 0.1 + leads / 300))
     forecasts = pd.DataFrame({"issued": times[issued].astype(str), "time": times[issued + leads].astype(str)})

@@ -10,6 +10,7 @@ from linkstack.common.store.files import FilePath
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.settings import POLLUTANTS, STEPS
 from linkstack.companions.air.times import DAY, YEAR, weekday
+from linkstack.companions.caching import load_fields
 
 MOST_HOLDOUT_ORIGINS = 300
 FADING_HOURS = 10
@@ -61,7 +62,7 @@ class Known(NamedTuple):
         """Open the cached grid, with the stored arrays of `history_features` and `usual_levels`."""
         cached = CachedDataset(dataset)
         stored = cached.stored(history)
-        return cls(Air.load(dataset), stored.columns, stored.values, cached.stored(usual).values, cached)
+        return cls(load_fields(Air, dataset), stored.columns, stored.values, cached.stored(usual).values, cached)
 
     def draw(self, period: Period, count: int, rng: np.random.Generator) -> Examples:
         """Training examples, from every hour of the day. On a short history they repeat, up to once for each step."""

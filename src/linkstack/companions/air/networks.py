@@ -57,10 +57,8 @@ class Sequence(nn.Module):
     def __init__(self, like: Batch, stations: int, settings: NetworkSettings) -> None:
         super().__init__()
         width, self.dropout = settings.width, settings.dropout
-        self.encoder, self.decoder = (
-            nn.GRU(like.past.shape[-1], width, batch_first=True),
-            nn.GRU(width, width, batch_first=True),
-        )
+        self.encoder = nn.GRU(like.past.shape[-1], width, batch_first=True)
+        self.decoder = nn.GRU(width, width, batch_first=True)
         self.origin = nn.Linear(width + like.features.shape[-1], width)
         self.step, self.context = nn.Linear(like.steps.shape[-1], width), Context(stations, width)
         self.exit = nn.Linear(width, len(POLLUTANTS))

@@ -88,10 +88,8 @@ def forecast(
 
 def _trained(kind: str, feed: Feed, settings: NetworkSettings, seed: int) -> nn.Module:
     torch.manual_seed(seed)
-    air, (origins, stations) = (
-        feed.known.air,
-        feed.known.draw(feed.period, settings.examples, np.random.default_rng(seed)),
-    )
+    air = feed.known.air
+    origins, stations = feed.known.draw(feed.period, settings.examples, np.random.default_rng(seed))
     network = NETWORKS[kind](feed.batch(origins[:1], stations[:1]), len(air.stations), settings).to(feed.device)
 
     def loss_of(batch: Tensor) -> Tensor:

@@ -52,10 +52,8 @@ def one_name_each(ids: pd.Series) -> pd.Series:
 
 def kilometres(some: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The great-circle distance between each of some places and each of the others."""
-    (east, north), (other_east, other_north) = (
-        np.deg2rad(some.T[..., None], dtype=float),
-        np.deg2rad(others.T, dtype=float),
-    )
+    east, north = np.deg2rad(some.T[..., None], dtype=float)
+    other_east, other_north = np.deg2rad(others.T, dtype=float)
     across = np.cos(north) * np.cos(other_north) * np.sin((east - other_east) / 2) ** 2
     return 2 * EARTH_KM * np.arcsin(np.sqrt(np.sin((north - other_north) / 2) ** 2 + across))
 

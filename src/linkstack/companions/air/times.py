@@ -67,14 +67,9 @@ def _offsets(cells: pd.Series) -> pd.Series:
     return hours.reindex(cells.index)
 
 
-def as_datetimes(hours: np.ndarray | int) -> np.ndarray:
-    """Turn whole hours since 1970 into NumPy datetimes, in seconds."""
-    return np.asarray(hours).astype("datetime64[h]").astype("datetime64[s]")
-
-
 def as_text(hours: np.ndarray | int) -> np.ndarray:
     """Write whole hours since 1970 as text, such as 2018-05-01 13:00:00."""
-    return np.char.replace(as_datetimes(hours).astype(str), "T", " ")
+    return np.char.replace(np.datetime_as_string(np.asarray(hours).astype("datetime64[h]"), "s"), "T", " ")
 
 
 def weekday(hours: np.ndarray) -> np.ndarray:

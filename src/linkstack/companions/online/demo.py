@@ -10,9 +10,9 @@ from linkstack.common.store.spreadsheets import write_for_spreadsheets
 COURIERS, BATCH_START, TEST_START = 60, 9600, 10_800
 
 
-def generate(rows: int = 12_000, seed: int = 0) -> pd.DataFrame:
+def generate(rows: int = 12_000) -> pd.DataFrame:
     """Make up a table of parcels in time order, in which label 1 marks a late one."""
-    rng, time = np.random.default_rng(seed), np.linspace(0, 1, rows)
+    rng, time = np.random.default_rng(0), np.linspace(0, 1, rows)
     courier = (rng.random(rows) * COURIERS * (0.5 + 0.5 * time)).astype(int)
     depot, hour = rng.integers(5, size=rows), rng.integers(6, 22, size=rows)
     kilometres, kilograms = rng.lognormal(2, 0.8, rows), rng.lognormal(0.5, 1, rows)

@@ -23,7 +23,7 @@ class LearnerConfig(NamedTuple):
 
     @classmethod
     def of(cls, params: Mapping[str, Any]) -> Self:
-        """Make a recipe from a rule's `params`, which hold its fields as plain values."""
+        """Make one from a rule's `params`, which hold its fields as plain values."""
         return cls(**{**params, "deepgbm": DeepGBMSettings(**params["deepgbm"])})
 
     def left_out(self, history: History) -> list[str]:

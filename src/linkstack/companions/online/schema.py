@@ -16,7 +16,7 @@ from linkstack.companions.online.settings import ColumnSettings
 from linkstack.companions.online.survey import Survey
 
 log = logging.getLogger(__name__)
-FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, FEW_VALUES = 2, 10, 100
+FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, ALWAYS_A_CATEGORY = 2, 10, 100
 ADVICE = "If the column holds categories, list it under config key online.columns.categorical."
 NUMBER_WITH_TEXT = "[-+(]?[0-9\uff10-\uff19][0-9.,\uff0e\uff10-\uff19]* ?[^0-9]{0,8}"
 GAP = "(?:|nan|<NA>|#N/A)"  # what programs write for one. NA and None may be a region and a grade
@@ -52,7 +52,7 @@ class Schema(NamedTuple):
             if REMARKS.fullmatch(name) and len(values) == 1:
                 log.warning(f"warning: {path}: {name} is left out, since it holds only one remark. {ADVICE}")
                 names.remove(name)
-            elif len(values) > max(survey.rows / 2, FEW_VALUES):
+            elif len(values) > max(survey.rows / 2, ALWAYS_A_CATEGORY):
                 log.warning(f"warning: {path}: {name} is left out, since its text seldom repeats, as an id's. {ADVICE}")
                 names.remove(name)
             elif values.str.fullmatch(NUMBER_WITH_TEXT).mean() > MOSTLY:

@@ -30,10 +30,8 @@ def misleading_columns(history: History, trees: BoosterSettings, seed: int) -> l
 
 def _merit_lost_by_shuffling(history: History, trees: BoosterSettings, seed: int) -> dict[str, float]:
     rng, cut = np.random.default_rng(seed), round((1 - LATER_SHARE) * len(history.labels))
-    early, later = (
-        history.rows(slice(0, cut, 1 + cut // MOST_LEARNED)),
-        history.rows(slice(cut, None, 1 + (len(history.labels) - cut) // MOST_ROWS)),
-    )
+    early = history.rows(slice(0, cut, 1 + cut // MOST_LEARNED))
+    later = history.rows(slice(cut, None, 1 + (len(history.labels) - cut) // MOST_ROWS))
     if not (history.schema.numbers and early.has_varied_labels() and later.has_varied_labels()):
         return {}
     model = fit_trees(early, trees, seed)

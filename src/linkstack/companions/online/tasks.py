@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.metrics import r2_score, root_mean_squared_error
 
-from linkstack.common.metrics import auc, rmse
+from linkstack.common.metrics import auc
 
 
 class Task(NamedTuple):
@@ -18,11 +19,7 @@ class Task(NamedTuple):
     merit: Callable[[np.ndarray, np.ndarray], float]  # the same on a scale up to 1, where more is better
 
 
-def _explained_share(labels: np.ndarray, predictions: np.ndarray) -> float:
-    return 1 - rmse(labels, predictions) ** 2 / float(labels.var(dtype=np.float64))
-
-
 TASKS = {  # by LightGBM's names for them
     "binary": Task("Probability", 6, "AUC", auc, auc),
-    "regression": Task("Prediction", 12, "RMSE", rmse, _explained_share),
+    "regression": Task("Prediction", 12, "RMSE", root_mean_squared_error, r2_score),
 }

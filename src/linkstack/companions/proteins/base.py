@@ -30,7 +30,7 @@ class BaseModel(NamedTuple):
 
     @classmethod
     def fit(cls, features: np.ndarray, targets: Targets, config: BaseConfig) -> Self:
-        """Fit the recipe's model to scaled features."""
+        """Fit the model of `config` to scaled features."""
         trained = most_frequent(targets.counts, config.terms)
         if config.condition == "rarest_parent":
             targets = replace(targets, ontology=targets.ontology.by_rarest_parents(targets.counts))

@@ -59,10 +59,8 @@ def _load(name: str, device: torch.device) -> tuple[Any, Any]:
     logging.set_verbosity_error()  # it would warn about the unused parts too
     try:
         loader: Any = AutoModelForTextEncoding if AutoConfig.from_pretrained(name).model_type == "t5" else AutoModel
-        tokenizer, (model, loaded) = (
-            AutoTokenizer.from_pretrained(name),
-            loader.from_pretrained(name, output_loading_info=True),
-        )
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        model, loaded = loader.from_pretrained(name, output_loading_info=True)
     except (OSError, ValueError) as error:
         raise InputError(f"config key proteins.language_model.name: {name} cannot be loaded. {error}") from None
     if missing := sorted(key for key in loaded["missing_keys"] if not key.startswith(UNUSED_PARTS)):

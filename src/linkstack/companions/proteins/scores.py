@@ -1,6 +1,6 @@
 """Scores of proteins x terms in the cache. Where the terms are many, only each protein's highest are kept."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,19 +50,9 @@ def highest(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return places % scores.shape[1], scores.take(places)
 
 
-def mean_of(scores: Iterable[np.ndarray]) -> np.ndarray:
-    """Average arrays of one shape entry by entry, holding two at a time."""
-    arrays = iter(scores)
-    total, count = next(arrays).copy(), 1
-    for each in arrays:
-        total += each
-        count += 1
-    return total / count if count > 1 else total
-
-
 def pooled(models: Collection[Scores], rows: slice | np.ndarray) -> np.ndarray:
     """Each term's mean over the models that learned it, or else over all. A prior would hold the others down."""
     votes = np.array([model.trained for model in models])
     votes |= ~votes.any(axis=0)
     weights = (votes / votes.mean(axis=0)).astype(np.float32)
-    return mean_of(model(rows) * own for model, own in zip(models, weights, strict=True))
+    return np.divide(sum(model(rows) * own for model, own in zip(models, weights, strict=True)), len(models))

@@ -19,7 +19,7 @@ from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.gcn import GCNStacker
 from linkstack.companions.proteins.networks import Averaged
 from linkstack.companions.proteins.ontology import most_frequent
-from linkstack.companions.proteins.scores import Scores, mean_of, pooled
+from linkstack.companions.proteins.scores import Scores, pooled
 from linkstack.companions.proteins.settings import (
     Condition,
     GCNSettings,
@@ -44,17 +44,14 @@ def base_scores(
         fit = partial(Averaged.logistic, settings=LogisticSettings(**settings), device=device)
     else:
         fit = partial(Averaged.mlps, settings=NetworkSettings(**settings), device=device)
-    config, features, assigned = (
-        BaseConfig(fit, settings["terms"], condition),
-        _scaled(data),
-        data.folds(folds, fitting.seed),
-    )
+    config = BaseConfig(fit, settings["terms"], condition)
+    features, assigned = _scaled(data), data.folds(folds, fitting.seed)
     others = (np.flatnonzero(assigned != fold) for fold in progress(range(folds), "folds"))
     models = [BaseModel.fit(features[rows], data.targets.of_proteins(rows), config) for rows in others]
 
     def scores_of(chunk: slice) -> np.ndarray:
         if chunk.start >= data.training:
-            return mean_of(model.predict(features[chunk]) for model in models)
+            return np.divide(sum(model.predict(features[chunk]) for model in models), folds)
         scores = np.empty((chunk.stop - chunk.start, len(data.scored)), np.float32)
         for fold in np.unique(assigned[chunk]):
             held_out = assigned[chunk] == fold

@@ -1,1 +1,1 @@
-"""Companion workflow: will a road link be free, slow or congested? See docs/traffic.md."""
+"""The companion workflow `traffic`: will a road link be free, slow or congested?"""

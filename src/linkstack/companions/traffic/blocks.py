@@ -48,11 +48,8 @@ def _occurrences(statuses: np.ndarray) -> Columns:
     columns = {"unknown count": (statuses == UNKNOWN).sum(axis=1)}
     for status, name in enumerate(STATUSES[1:], start=1):
         occurs = statuses == status
-        count, first, last = (
-            occurs.sum(axis=1),
-            occurs.argmax(axis=1),
-            occurs.shape[1] - 1 - occurs[:, ::-1].argmax(axis=1),
-        )
+        count, first = occurs.sum(axis=1), occurs.argmax(axis=1)
+        last = occurs.shape[1] - 1 - occurs[:, ::-1].argmax(axis=1)
         columns |= {
             f"{name} count": count,
             f"{name} first": np.where(count > 0, first, np.nan),

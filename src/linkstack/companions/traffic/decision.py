@@ -15,6 +15,7 @@ TRUST = 0.5
 
 def confusion(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """Count the rows as 3 x 3, true status by predicted status, in the order free, slow, congested."""
+    # Fitting the class weights calls this hundreds of times, and scikit-learn's F1 takes 25 times as long.
     return np.bincount(3 * (labels - FREE) + predicted - FREE, minlength=9).reshape(3, 3)
 
 

@@ -40,24 +40,22 @@ class City(NamedTuple):
         """Return each link's status at the matching time as the files have it: from 1, free, to 4, the slowest."""
         return 4 - np.digitize(self.speed(links, times), [8, 22, 38])
 
-    def questions(self, day: date) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def queries(self, day: date) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's link, current slice and future slice."""
         rng = np.random.default_rng(day.toordinal())
-        links, future = (
-            rng.integers(self.observed, size=self.rows),
-            rng.integers(self.clock.slices_per_day, size=self.rows),
-        )
+        links = rng.integers(self.observed, size=self.rows)
+        future = rng.integers(self.clock.slices_per_day, size=self.rows)
         return links, future - rng.integers(1, 16, size=self.rows), future
 
     def labels(self, day: date) -> np.ndarray:
-        """Return the true status, from 1 to 4, for each of the day's `questions`."""
-        links, _, future = self.questions(day)
+        """Return the true status, from 1 to 4, for each of the day's `queries`."""
+        links, _, future = self.queries(day)
         return self.status(links, day.toordinal() * self.clock.slices_per_day + future)
 
     def write_day(self, path: Path, labelled: bool) -> None:
         """Write the rows of the day that the file's name starts with. Unless `labelled`, each label is -1."""
         day, length = day_of(path), self.clock.slices_per_day
-        asked, labels = self.questions(day), self.labels(day) if labelled else np.full(self.rows, -1)
+        asked, labels = self.queries(day), self.labels(day) if labelled else np.full(self.rows, -1)
         with atomic_write(path) as file:
             for chunk in chunks_of(self.rows, 50_000):
                 links, current, future = (values[chunk] for values in asked)

@@ -7,12 +7,13 @@ import numpy as np
 
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
+from linkstack.common.progress import progress
 from linkstack.common.settings import Section
 from linkstack.common.store.files import FilePath, load_record, save_record
 from linkstack.companions.traffic.plan import MODULES
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.table import Rows
-from linkstack.stackers.folds import assign_folds, out_of_fold
+from linkstack.stackers.folds import assign_folds
 
 
 class Model(Protocol):
@@ -23,15 +24,6 @@ class Model(Protocol):
 
     def to_record(self) -> dict[str, Any]:
         """Return the model as plain JSON values, which its class's `from_record` reads."""
-
-
-class _ByRowNumber(NamedTuple):
-    model: Model
-    rows: Rows
-    roads: Roads
-
-    def predict(self, table: np.ndarray) -> np.ndarray:
-        return self.model.predict(self.rows.rows(table), self.roads)
 
 
 class FoldModels(NamedTuple):
@@ -47,14 +39,12 @@ class FoldModels(NamedTuple):
         """Fit a model for each fold. Return them, and each row's probabilities from the one that never saw its link."""
         if (links := len(np.unique(rows.links))) < folds:
             raise InputError(f"config key traffic.folds: {folds} folds need as many training links, not {links}")
-        models: list[Model] = []
-
-        def fit(numbers: np.ndarray, labels: np.ndarray) -> _ByRowNumber:
-            models.append(import_module(MODULES[kind]).MODEL.fit(rows.rows(numbers), roads, settings, fitting))
-            return _ByRowNumber(models[-1], rows, roads)
-
         assigned = assign_folds(rows.labels, folds, fitting.seed, groups=rows.links)
-        return cls(kind, models), out_of_fold(fit, np.arange(len(assigned)), rows.labels, assigned)
+        models, scores = [], np.empty((len(assigned), 3))
+        for fold in progress(range(folds), "folds"):
+            models.append(_model_class(kind).fit(rows.rows(assigned != fold), roads, settings, fitting))
+            scores[assigned == fold] = models[-1].predict(rows.rows(assigned == fold), roads)
+        return cls(kind, models), scores
 
     def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
         """Return the models' mean probabilities of free, slow and congested, as rows x 3."""
@@ -68,6 +58,8 @@ class FoldModels(NamedTuple):
     def load(cls, path: FilePath) -> Self:
         """Rebuild the models that `save` stored, importing only the module of their kind."""
         record = load_record(path)
-        return cls(
-            record["kind"], list(map(import_module(MODULES[record["kind"]]).MODEL.from_record, record["models"]))
-        )
+        return cls(record["kind"], list(map(_model_class(record["kind"]).from_record, record["models"])))
+
+
+def _model_class(kind: str) -> Any:
+    return import_module(MODULES[kind]).MODEL

@@ -54,7 +54,7 @@ def sections(
     scored = {name: (rows.labels == FREE + at, blended[:, at]) for at, name in enumerate(STATUSES[FREE:])}
     scored = {name: (truth, scores) for name, (truth, scores) in scored.items() if truth.any()}
     return {
-        "Data": [_similarity({"training, as drawn": rows, "test": test}), _statuses_by_hour(rows)],
+        "Data": [_sample_beside_test({"training, as drawn": rows, "test": test}), _statuses_by_hour(rows)],
         "Accuracy": [
             card("The models", table(models), note, wide=True),
             card("By horizon", _f1_by(rows.column(HORIZON), "slices ahead", rows.labels, statuses)),
@@ -66,8 +66,8 @@ def sections(
     }
 
 
-def _similarity(sides: Mapping[str, Rows]) -> Markup:
-    traits = [
+def _sample_beside_test(sides: Mapping[str, Rows]) -> Markup:
+    described = [
         {
             "": name,
             "rows": len(own.table),
@@ -77,7 +77,7 @@ def _similarity(sides: Mapping[str, Rows]) -> Markup:
         }
         for name, own in sides.items()
     ]
-    return card("The rows", table(pd.DataFrame(traits), decimals=1))
+    return card("The rows", table(pd.DataFrame(described), decimals=1))
 
 
 def _statuses_by_hour(rows: Rows) -> Markup:

@@ -12,8 +12,6 @@ from linkstack.common.read.cells import read_lines
 from linkstack.common.read.columns import as_numbers, read_in_order
 from linkstack.common.read.faults import require
 from linkstack.common.read.ids import as_ids, whole_numbers
-from linkstack.common.store.datasets import CachedDataset, save_parts
-from linkstack.common.store.files import FilePath
 
 ATTRIBUTES = ["length", "direction", "road class", "speed class", "lanes", "speed limit", "level", "width"]
 # A spreadsheet puts the list in quotes, and pads a short line with separators.
@@ -38,15 +36,6 @@ class Roads(NamedTuple):
         attributes = np.full((len(links) + 1, len(ATTRIBUTES)), np.nan, np.float32)
         attributes[np.searchsorted(links, described)] = values
         return cls(links, attributes, np.searchsorted(links, edges))
-
-    def save(self, path: FilePath) -> None:
-        """Store a summary at `path` in the cache, and the three arrays beside it."""
-        save_parts(path, {}, self._asdict())
-
-    @classmethod
-    def load(cls, path: FilePath) -> Self:
-        """Open the roads that `save` stored at `path`."""
-        return cls(*map(CachedDataset(path).part, cls._fields))
 
     def positions(self, ids: np.ndarray) -> np.ndarray:
         """Turn links' ids into their positions. An id that neither file has gets `len(links)`."""

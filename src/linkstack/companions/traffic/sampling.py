@@ -7,8 +7,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from linkstack.common.errors import InputError
-from linkstack.common.store.datasets import CachedDataset, save_parts
-from linkstack.common.store.files import FilePath
 from linkstack.companions.traffic.rows import CELLS, LABEL, UNKNOWN, Day
 
 log = logging.getLogger(__name__)
@@ -20,7 +18,7 @@ class Draw(NamedTuple):
 
     days: np.ndarray  # each one's ordinal
     rows: np.ndarray  # within its day
-    masks: np.ndarray  # rows x cells of the recent block, as `Day.gaps` gives them
+    masks: np.ndarray  # the gaps that each is given: rows x cells of the recent block, as `Day.gaps` gives them
     unlabelled: int  # how many training rows are left out for their label of 0
 
     @classmethod
@@ -46,17 +44,6 @@ class Draw(NamedTuple):
         masks = _drawn_gaps(drawn[:, -1] == 1, unknown, test.gaps()[wanted[:, -1] == 1], rng)
         log.info(f"{len(drawn):,} of {len(usable):,} rows are drawn, and {masks.any(axis=1).sum():,} of them masked")
         return cls(drawn[:, 0], drawn[:, 1], masks, unlabelled)
-
-    def save(self, path: FilePath) -> None:
-        """Store the count at `path` in the cache, and the arrays beside it."""
-        parts = self._asdict()
-        save_parts(path, {"unlabelled": parts.pop("unlabelled")}, parts)
-
-    @classmethod
-    def load(cls, path: FilePath) -> Self:
-        """Open what `save` stored at `path`."""
-        cached = CachedDataset(path)
-        return cls(cached.part("days"), cached.part("rows"), cached.part("masks"), cached.summary["unlabelled"])
 
     def from_day(self, day: Day) -> Day:
         """Return the day with only its drawn rows, masked."""

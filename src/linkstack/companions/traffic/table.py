@@ -5,8 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkstack.common.store.datasets import CachedDataset, save_parts
+from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import FilePath
+from linkstack.companions.caching import load_fields
 from linkstack.companions.traffic.rows import LABEL, LINK
 from linkstack.companions.traffic.sampling import Draw
 
@@ -28,21 +29,11 @@ class Rows(NamedTuple):
     @classmethod
     def drawn(cls, draw_path: FilePath, datasets: Sequence[FilePath], features: Sequence[FilePath]) -> Self:
         """Join the training days' drawn rows. A day's features are stored for those rows alone."""
-        draw, aligned = Draw.load(draw_path), CachedDataset(draw_path).summary["fingerprint"]
+        draw, aligned = load_fields(Draw, draw_path), CachedDataset(draw_path).summary["fingerprint"]
         days = list(map(CachedDataset, datasets))
         stored = [day.stored(path, draw=aligned) for day, path in zip(days, features, strict=True)]
         heads = [day.part("heads")[draw.rows[draw.days == day.summary["ordinal"]]] for day in days]
         return cls(stored[0].columns, np.vstack([each.values for each in stored]), np.vstack(heads))
-
-    def save(self, path: FilePath) -> None:
-        """Store the columns' names at `path` in the cache, and the arrays beside it."""
-        save_parts(path, {"columns": self.columns}, {"table": self.table, "heads": self.heads})
-
-    @classmethod
-    def load(cls, path: FilePath) -> Self:
-        """Open the rows that `save` stored at `path`."""
-        cached = CachedDataset(path)
-        return cls(cached.summary["columns"], cached.part("table"), cached.part("heads"))
 
     def rows(self, wanted: np.ndarray) -> Self:
         """Return a copy with only the rows that `wanted` numbers or marks."""

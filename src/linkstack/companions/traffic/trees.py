@@ -25,14 +25,14 @@ class StatusTrees(NamedTuple):
         classes = rows.labels - FREE
         fitted = (
             boost(table, classes, settings, fitting.seed, objective="multiclass", num_class=3)
-            for table in _row_ranges(rows)
+            for table in _tables(rows)
         )
         return cls(list(map(Trees, fitted)))
 
     def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
         """Return the two boosters' mean probabilities of free, slow and congested, as rows x 3."""
         return np.mean(
-            [trees.predict(table) for trees, table in zip(self.boosters, _row_ranges(rows), strict=True)], axis=0
+            [trees.predict(table) for trees, table in zip(self.boosters, _tables(rows), strict=True)], axis=0
         )
 
     def to_record(self) -> dict[str, Any]:
@@ -45,7 +45,8 @@ class StatusTrees(NamedTuple):
         return cls(list(map(Trees.from_record, record["boosters"])))
 
 
-def _row_ranges(rows: Rows) -> Iterator[np.ndarray]:
+def _tables(rows: Rows) -> Iterator[np.ndarray]:
+    """The table of each booster."""
     plain = ~np.isin(rows.columns, CELL_COLUMNS)
     return (rows.table.compress(used, axis=1) for used in (plain, plain & ~from_earlier_days(rows.columns)))
 

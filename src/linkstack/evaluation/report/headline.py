@@ -25,11 +25,8 @@ def _of_pairs(metrics: Mapping[str, Any]) -> tuple[str, Figures]:
     expected, names = metrics.get("expected"), list(dict.fromkeys([metrics["metric"], "f1", "auc"]))
     held_out = {name: metrics[f"oof_{name}_unseen"] for name in names}
     if metrics.get("test", {}).get("auc"):
-        figures, label, how = (
-            metrics["test"],
-            "{} by the test file's labels",
-            "On the test file's labelled rows, the model ranks",
-        )
+        figures, label = metrics["test"], "{} by the test file's labels"
+        how = "On the test file's labelled rows, the model ranks"
     elif expected and expected["doubt"] and not metrics.get("validation"):
         return (
             f"How good the model is on the test rows is not known. {doubt_in_words(expected, 'No figure stands here')}",
@@ -38,11 +35,8 @@ def _of_pairs(metrics: Mapping[str, Any]) -> tuple[str, Figures]:
     elif expected and expected["auc"] and not (expected["doubt"] or is_flattered(metrics["warnings"])):
         figures, label, how = expected, "expected {}, test rows", "On the test rows, expect the model to rank"
     elif metrics.get("validation", {}).get("auc"):
-        figures, label, how = (
-            metrics["validation"],
-            "{} on your validation pairs",
-            "On your validation pairs, the model ranks",
-        )
+        figures, label = metrics["validation"], "{} on your validation pairs"
+        how = "On your validation pairs, the model ranks"
     elif is_flattered(metrics["warnings"]) or not held_out["auc"]:
         return "How good the model is cannot be said, since its held-out figures are too high: see the warnings.", {}
     else:
@@ -64,10 +58,8 @@ def _of_lists(lists: Mapping[str, Any]) -> tuple[str, Figures]:
         return "Too few authors have held-out links to say how good the reading lists are.", {}
     if is_flattered(lists["warnings"]):
         return "The reading lists' held-out figures may be too high: see the warnings.", {}
-    k, what = (
-        lists["k"],
-        "that its author goes on to cite" if "methods" in lists else "that were held out from its author",
-    )
+    k = lists["k"]
+    what = "that its author goes on to cite" if "methods" in lists else "that were held out from its author"
     sentence = f"A reading list of {k} finds {lists['recall']:.0%} of the papers {what}."
     if "methods" in lists:
         return sentence, {f"backtest recall@{k}, {name}": each["recall"] for name, each in lists["methods"].items()}

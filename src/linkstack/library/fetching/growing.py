@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from linkstack.common.errors import InputError
+from linkstack.common.wording import counted
 from linkstack.library.catalogue import described
 from linkstack.library.collection.built_in import open_built_in
 from linkstack.library.collection.models import Models
@@ -106,8 +107,7 @@ class Growth:
             memory.most, memory.is_fetched = self.job.most, True
         if before.horizon:  # what cites the earlier works has not been asked for
             memory.horizon, memory.seen = before.horizon, before.seen
-        seen = "1 work" if len(works) == 1 else f"{len(works):,} works"
-        notes = [f"Papers to start from: {len(self.starts):,}. Kept {len(kept):,} of {seen}."]
+        notes = [f"Papers to start from: {len(self.starts):,}. Kept {len(kept):,} of {counted(len(works), 'work')}."]
         if len(works) == len(self.starts):
             notes.append("warning: OpenAlex knows nothing that they cite or that cites them. Add --search WORDS.")
         return Harvest(memory, [works[id] for id in kept], notes=[*self.notes, *notes], people=self._people)

@@ -24,7 +24,7 @@ ROOM_FOR_DATES = 100  # bytes of a URL, for a filter's other parts and the page
 WHOLE = {"corpus": "all"}
 # Without a last key, works that tie fall anew on each page. The service does not sort by plain `id`.
 NEWEST, MOST_CITED = ({"sort": f"{key}:desc,ids.openalex:desc"} for key in ("publication_date", "cited_by_count"))
-FEW = 10  # ids, whose free look-ups take less time than a credit is worth
+MOST_ONE_BY_ONE = 10  # ids, whose free look-ups take less time than a credit is worth
 
 
 def id_of(work: Work) -> str:
@@ -50,7 +50,7 @@ class OpenAlex:
         found = {id_of(work): work for batch in self.batches(ids) for work in self._named("openalex", batch)}
         # A list does not say whose survivor a work is, but the look-up of one id does. A second list spares the dead.
         for batch in self.batches([id for id in ids if id not in found]):
-            if len(batch) <= FEW or self._named("openalex", batch):
+            if len(batch) <= MOST_ONE_BY_ONE or self._named("openalex", batch):
                 found |= {id_of(work): work for id in batch for work in self.one(id)}
         return list(found.values())
 

@@ -51,6 +51,7 @@ class Service:
 
     def get(self, path: str, parameters: Mapping[str, Any]) -> dict[str, Any] | None:
         """The reply, or None if there is no such record."""
+        # urllib3's retries never see a reply's body, which tells a spent budget, a paid feature and cut-off JSON.
         for attempt in range(ATTEMPTS):
             reply, body = self._ask(self.address(path, parameters))
             if reply is not None and reply.ok and body is not None:
@@ -91,7 +92,7 @@ class Service:
             raise StoppedError(spent if self._key else f"{spent}. {WITHOUT_A_KEY}")
         said = f"{error} {message}".replace(self._key, "KEY") if self._key else f"{error} {message}"
         said = f"answered {status} {one_line(said)[:300]}".strip().rstrip(".")
-        if status not in PASSING or error == "BasePlan upgrade required":
+        if status not in PASSING or error == "Plan upgrade required":
             raise InputError(f"{self.host} {said}." + (" Check OPENALEX_API_KEY." if status in (401, 403) else ""))
         wait = reply.headers.get("Retry-After", "")
         return said, float(wait) if wait.isdecimal() else 0

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterable
 
 from linkstack.common.errors import InputError
+from linkstack.common.wording import counted
 from linkstack.library.cleaning import one_line
 from linkstack.library.fetching.lookups import HOME, OpenAlex, id_of
 from linkstack.library.matching.evidence import SURE, evidence
 from linkstack.library.matching.match_keys import MatchKeys
 from linkstack.library.matching.names import orcid_in
 from linkstack.library.matching.namesakes import people_called
+from linkstack.library.matching.titles import BESIDE_THE_TITLE, is_named_by
 from linkstack.library.works import Person, Work
 
 AUTHOR_ID = re.compile(rf"(?:{HOME})?(A\d+)")
 AUTHOR_PAGES, SEARCH_PAGES, MOST_NAMESAKES = 5, 2, 8
-LEAST_EVIDENCE = 4  # beside the same title: a long one needs nothing else, and a short one its year or its author
-YEARS_IN_PRESS = 3
 LEAD = 10  # times the works of any namesake, which is then most likely a stray part of the same person's record
 
 
@@ -36,7 +36,7 @@ def by_title(openalex: OpenAlex, entry: Work, at_hand: dict[str, list[Work]]) ->
     if not (titles := MatchKeys.of_work(entry).titles):
         return None
     found = _surely(openalex, entry, at_hand.get(titles[0], []), SURE)
-    found = found or _surely(openalex, entry, openalex.titled(entry.title), LEAST_EVIDENCE)
+    found = found or _surely(openalex, entry, openalex.titled(entry.title), BESIDE_THE_TITLE)
     return found and openalex.keep(found)
 
 
@@ -53,12 +53,8 @@ def _surely(openalex: OpenAlex, entry: Work, candidates: Iterable[Work], enough:
     """Of several versions by one first author, the best fitting and then the most cited."""
     wanted, fitting = MatchKeys.of_work(entry)._replace(doi=""), []
     for work in candidates:
-        points = evidence(wanted, keys := MatchKeys.of_work(work))
-        needed = max(enough, LEAST_EVIDENCE + bool(wanted.year)) if keys.titles[:1] == wanted.titles[:1] else SURE
-        is_by_another = wanted.family and keys.family and wanted.family[-4:] != keys.family[-4:]
-        is_of_another_time = wanted.year and keys.year and abs(wanted.year - keys.year) > YEARS_IN_PRESS
-        if points >= needed and not (is_by_another or is_of_another_time):
-            fitting.append((points, openalex.citations[id_of(work)], keys.family, work))
+        if is_named_by(wanted, keys := MatchKeys.of_work(work), enough):
+            fitting.append((evidence(wanted, keys), openalex.citations[id_of(work)], keys.family, work))
     if not fitting or len({family for _, _, family, _ in fitting if family}) > 1:  # a bare record is nobody else's
         return None
     return max(fitting, key=lambda each: each[:2])[-1]
@@ -83,7 +79,7 @@ def author_filter(openalex: OpenAlex, given: str) -> str:
     lines = [f"--author: several people fit {given!r}. Give one of these ids, or an ORCID:"]
     for id in [first, *others][:MOST_NAMESAKES]:
         places = [one.get("display_name") for one in people[id].get("last_known_institutions") or []][:1]
-        size = "1 work" if sizes[id] == 1 else f"{sizes[id]:,} works"
+        size = counted(sizes[id], "work")
         lines.append("  " + one_line(", ".join(map(str, [id, people[id]["display_name"], *places, size]))))
     raise InputError("\n".join(lines))
 

@@ -91,10 +91,8 @@ class TopUp:
             {paper if paper.startswith(HOME) else dois.get(paper, ""): count for paper, count in job.wanted}
         )
         counts.update(id for work in self.news.values() for id in work.references)
-        needless, least = (
-            {"", *self.lacking, *job.own, *self.known, *self.news},
-            OFTEN if job.memory.is_full else 1,
-        )
+        needless = {"", *self.lacking, *job.own, *self.known, *self.news}
+        least = OFTEN if job.memory.is_full else 1
         asked = ((name, count) for name, count in counts.most_common() if count >= least and name not in needless)
         return list(islice(asked, ASKED_PER_WANTED * job.most))
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from linkstack.common.errors import InputError
+from linkstack.common.wording import abridged
 from linkstack.library.formats.files import LONGEST_TEXT, OtherFormatError
 from linkstack.library.formats.records import KEYS
 from linkstack.library.formats.tables import lines_of_cells, unread_columns
@@ -57,11 +58,8 @@ class Check:
             return []
         lacking = " or ".join(word for name, word in EXPECTED.items() if name in self._empty)
         likeliest = sorted(unread, key=lambda name: not re.search(r"(?i)auth|year|date|title|ref", name))
-        more = f" and {len(unread) - MOST_COLUMNS} more" if len(unread) > MOST_COLUMNS else ""
-        named = ", ".join(map(repr, likeliest[:MOST_COLUMNS]))
-        return [
-            f"{self.path} gave no {lacking}. These columns were not read: {named}{more}. If one holds them, rename it."
-        ]
+        named = abridged(list(map(repr, likeliest)), MOST_COLUMNS)
+        return [f"{self.path} gave no {lacking}. These columns were not read: {named}. If one holds them, rename it."]
 
     def _header(self) -> list[str]:
         with suppress(OtherFormatError):

@@ -38,6 +38,6 @@ def refuse_impostor(path: Path) -> None:
         raise OtherFormatError(f"{path} is empty, so its download or export may have failed")
     if WEB_PAGE.match(text):
         raise InputError(f"{path} is a web page, such as a page to sign in, and no export. {EXPORT_AGAIN}")
-    for mark, fault in (BY_START if path.suffix.lower() in WORKBOOKS else BY_START | UNLESS_A_WORKBOOK).items():
-        if text.startswith(mark):
+    for signature, fault in (BY_START if path.suffix.lower() in WORKBOOKS else BY_START | UNLESS_A_WORKBOOK).items():
+        if text.startswith(signature):
             raise InputError(f"{path} {fault}")

@@ -1,4 +1,4 @@
-"""Read a file of papers that may also say what was decided of each: our export, a spreadsheet or another tool's."""
+"""Read a file of papers that may also say how each was marked: our export, a spreadsheet or another tool's."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -65,7 +65,7 @@ class Papers(NamedTuple):
         if not self.marks:
             raise InputError(f"{self.path} holds no entry with a title or a DOI")
         if not (works := self.works(values)):
-            raise InputError(f"{self.path} holds decisions, and none of them is {' or '.join(values or ())}")
+            raise InputError(f"{self.path} holds marks, and none of them is {' or '.join(values or ())}")
         return works
 
 
@@ -113,7 +113,7 @@ def _require_no_answers(path: Path, rows: Sequence[Mapping[str, str]], places: S
         for column in (column for column in row if word_in(row[column]) == "no" and not ABOUT_A_WORK.search(column)):
             if column not in NOT_MARKS:
                 raise InputError(
-                    f"{path}, {place}: the column `{column}` says no, which may be a decision on the paper. If it is, "
+                    f"{path}, {place}: the column `{column}` says no, which may be a mark on the paper. If it is, "
                     "call the column `decision`, and otherwise delete it."
                 )
 
@@ -124,7 +124,7 @@ def _mark_value(row: Mapping[str, str], columns: Sequence[str], where: str) -> s
     for column in [BY_ASREVIEW] if mark_values_in(BY_ASREVIEW, row.get(BY_ASREVIEW, "")) else columns:
         if (found := mark_values_in(column, row.get(column, ""))) is None:
             raise InputError(
-                f"{where}: {row[column][:60]!r} in the column `{column}` is no clear decision. "
+                f"{where}: {row[column][:60]!r} in the column `{column}` is no clear mark. "
                 "Write include, exclude, read or maybe, or leave the cell empty."
             )
         said[column] = found

@@ -43,13 +43,13 @@ class _Parser(rispy.RisParser):
 def read_ris(path: Path) -> Iterator[Work]:
     """The records of a .ris file."""
     lines = [TAG.sub(r"\1  - ", line) for line in lines_of(path)]
-    marks = [(line[:2], number) for number, line in enumerate(lines, start=1) if line[:5] in ("TY  -", "ER  -")]
-    if not marks:
+    borders = [(line[:2], number) for number, line in enumerate(lines, start=1) if line[:5] in ("TY  -", "ER  -")]
+    if not borders:
         raise OtherFormatError(f"{path} holds no RIS record")
-    for place, (tag, number) in enumerate([*marks, ("TY", len(lines))]):  # rispy would drop such a record in silence
+    for place, (tag, number) in enumerate([*borders, ("TY", len(lines))]):  # rispy would drop such a record in silence
         if tag != ("TY", "ER")[place % 2]:
             line, fault = (
-                (marks[place - 1][1], "`ER  -` at its end") if tag == "TY" else (number, "`TY  -` at its start")
+                (borders[place - 1][1], "`ER  -` at its end") if tag == "TY" else (number, "`TY  -` at its start")
             )
             raise InputError(f"{path}, line {line}: this record has no {fault}. {CUT_SHORT}")
     filled = [(number, line) for number, line in enumerate(lines, start=1) if line.strip()]

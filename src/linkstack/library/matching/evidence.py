@@ -14,7 +14,7 @@ SURE = 9  # for two records: a long title and the year, say, and not the title a
 SHORT_TITLE, TELLING_TITLE, UNIQUE_TITLE = 13, 25, 50  # letters
 NEARLY, UNLIKE = 90, 55  # percent of a title's letters
 # Titles that differ only in one of these are of different works.
-MARK = re.compile(r"\d+d?|i{1,3}|i?v|vi{1,3}|errat(?:um|a)|corrigendum|correction|comments?|reply|retraction")
+DISTINCTION = re.compile(r"\d+d?|i{1,3}|i?v|vi{1,3}|errat(?:um|a)|corrigendum|correction|comments?|reply|retraction")
 THESIS = {"dissertation", "these", "tese", "tesis", "dissertacao", "phd", "doctorat"}
 
 
@@ -73,7 +73,7 @@ def has_the_title_of(one: MatchKeys, other: MatchKeys) -> bool:
 
 
 def _is_its_main_title(short: str, long: str) -> bool:
-    return long.startswith(f"{short} ") and not any(map(MARK.fullmatch, long[len(short) :].split()[:2]))
+    return long.startswith(f"{short} ") and not any(map(DISTINCTION.fullmatch, long[len(short) :].split()[:2]))
 
 
 def _is_mistyped(one: MatchKeys, other: MatchKeys) -> bool:
@@ -160,7 +160,7 @@ def _by_title(title: str, other: str, wanted: MatchKeys, work: MatchKeys) -> int
         ours, theirs = (set(one.words.split()) for one in (wanted, work))
         if title != wanted.titles[0]:
             return 4 if Levenshtein.distance(title, other) == 1 and shorter >= TELLING_TITLE else 1
-        if _differ_in_a_mark(wanted, work):
+        if _have_a_distinction(wanted, work):
             return -6
         only_slips = _are_slips(ours - theirs, theirs, other) and _are_slips(theirs - ours, ours, title)
         return 1 if not only_slips else 5 if shorter >= TELLING_TITLE else 2
@@ -171,18 +171,18 @@ def _by_title(title: str, other: str, wanted: MatchKeys, work: MatchKeys) -> int
         not is_placed
         and Prefix.similarity(title, other) > TELLING_TITLE
         and similarity >= 75
-        and not _differ_in_a_mark(wanted, work)
+        and not _have_a_distinction(wanted, work)
     ):
         return 2  # a book or a report, whose subtitle is quoted from memory
     return -1 if similarity >= UNLIKE else -6
 
 
-def _differ_in_a_mark(one: MatchKeys, other: MatchKeys) -> bool:
+def _have_a_distinction(one: MatchKeys, other: MatchKeys) -> bool:
     ours, theirs = one.words.split(), other.words.split()
     # As hepatitis A and B do. A letter that only one has may be a slip, or an article.
     letters = zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ()
     in_a_letter = any(len(word) == len(its) == 1 and word != its for word, its in letters)
-    return in_a_letter or any(map(MARK.fullmatch, set(ours) ^ set(theirs)))
+    return in_a_letter or any(map(DISTINCTION.fullmatch, set(ours) ^ set(theirs)))
 
 
 def _are_slips(words: set[str], others: set[str], other_title: str) -> bool:

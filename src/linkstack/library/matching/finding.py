@@ -11,6 +11,7 @@ import pandas as pd
 from linkstack.library.cleaning import squashed
 from linkstack.library.matching.evidence import ENOUGH, SURE, are_unlike, evidence, have_other_titles
 from linkstack.library.matching.match_keys import MatchKeys
+from linkstack.library.matching.titles import BESIDE_THE_TITLE, is_named_by
 from linkstack.library.matching.work_index import Index
 from linkstack.library.paper_table import PaperTable
 from linkstack.library.works import Work
@@ -44,10 +45,12 @@ class Finder:
 
     def called(self, title: str) -> str:
         """The id of the one paper that has just this title, however short, or nothing."""
-        wanted = MatchKeys.of_work(Work(title=title)).titles
-        near = self._papers.where((self._title_starts == wanted[0][:TITLE_START]).to_numpy(bool)) if wanted else []
-        papers = [paper for paper in near if self.keys(paper).titles == wanted]
-        return papers[0] if len(papers) == 1 else ""
+        entry = MatchKeys.of_work(Work(title=title))
+        return self._only_one_named(entry, self._near([entry]), enough=0)
+
+    def _only_one_named(self, entry: MatchKeys, papers: Iterable[str], enough: int = BESIDE_THE_TITLE) -> str:
+        named = [paper for paper in papers if is_named_by(entry, self.keys(paper), enough)] if entry.titles else []
+        return named[0] if len(named) == 1 else ""
 
     def _search(self, entries: Sequence[Work]) -> list[list[str]]:
         """An entry's own id may be a row's number, or have gone to another paper, so its DOI and title come first."""
@@ -67,18 +70,14 @@ class Finder:
     def _matches(self, entries: list[MatchKeys]) -> Iterator[str]:
         """As references would, but an entry's own title counts for more than its DOI or its lack of authors."""
         papers, index, by_title = self._near(entries), Index(), defaultdict(list)
-        described = list(map(self.keys, papers))
-        for keys in described:
-            by_title[keys.titles[:1]].append(index.add(keys))
+        for paper in papers:
+            index.add(self.keys(paper))
+            by_title[self.keys(paper).titles].append(paper)
         for entry in entries:
             number = index.find(entry)
             if number is None and entry.titles and entry.doi:
                 number = index.find(entry._replace(doi=""), SURE)
-            if number is None and entry.titles:
-                enough, untied = 5 if entry.year else 4, entry._replace(doi="")
-                fitting = [each for each in by_title[entry.titles[:1]] if evidence(untied, described[each]) >= enough]
-                number = fitting[0] if len(fitting) == 1 else None
-            yield "" if number is None else papers[number]
+            yield self._only_one_named(entry, by_title[entry.titles]) if number is None else papers[number]
 
     def _search_strictly(self, works: Sequence[Work]) -> list[list[str]]:
         """The paper under the work's id if that is unchanged, or else its only equal, or else a sure match."""

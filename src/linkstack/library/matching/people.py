@@ -17,7 +17,7 @@ LARGEST_TEAM = 50  # on a longer list of authors, most have never met
 COMMON = 6  # a family name is common if this many given names go with it
 SHARED_REFERENCES = 3
 RARE_REFERENCE = 0.01  # one that at most this share of the works cite
-MOST_COMPARED = 30  # groups that share one trait. Beyond that, the trait says little
+MOST_COMPARED = 30  # groups that share one key. Beyond that, the key says little
 Authorship = tuple[int, int]  # a work, and a place among its authors
 
 
@@ -132,9 +132,9 @@ def _join(groups: list[Group]) -> None:
                     first.take(other)
     # The same spelling first, since an initial may fit several people.
     for same_name in _sharing(groups, lambda group: group.names):
-        _join_by_match_keys(same_name, is_common)
+        _join_by_shared_keys(same_name, is_common)
     for same_initial in _sharing(groups, lambda group: {name.key for name in group.names}):
-        _join_by_match_keys(sorted(same_initial, key=_fullest_first), is_common)
+        _join_by_shared_keys(sorted(same_initial, key=_fullest_first), is_common)
     for same_initial in _sharing(groups, lambda group: {name.key for name in group.names}):
         _join_by_name(sorted(same_initial, key=_fullest_first), is_common)
     if not is_common:
@@ -144,22 +144,22 @@ def _join(groups: list[Group]) -> None:
                 one.take(other)
 
 
-def _join_by_match_keys(groups: list[Group], is_common: bool) -> None:
+def _join_by_shared_keys(groups: list[Group], is_common: bool) -> None:
     """Each joins the earlier ones with which it shares a co-author, an organisation or some rare references."""
-    holders: dict[object, list[Group]] = defaultdict(list)
+    postings: dict[object, list[Group]] = defaultdict(list)
     for group in groups:
         own, evidence = [*group.keys, *group.references], Counter[Group]()
-        for trait in own:
-            for other in {holder.whole for holder in holders[trait][-MOST_COMPARED:]}:
-                evidence[other] += SHARED_REFERENCES if isinstance(trait, tuple) else 1
+        for key in own:
+            for other in {each.whole for each in postings[key][-MOST_COMPARED:]}:
+                evidence[other] += SHARED_REFERENCES if isinstance(key, tuple) else 1
         for other in sorted(evidence, key=lambda other: (-evidence[other], other.members[0])):
             one, other, points = group.whole, other.whole, evidence[other]
             is_vague = is_common and not one.names & other.names
             if one is not other and points >= SHARED_REFERENCES * (2 if is_vague else 1) and one.may_be(other):
                 one.take(other)
-        for trait in own:
-            if not holders[trait] or holders[trait][-1].whole is not group.whole:
-                holders[trait].append(group)
+        for key in own:
+            if not postings[key] or postings[key][-1].whole is not group.whole:
+                postings[key].append(group)
 
 
 def _join_by_name(groups: list[Group], is_common: bool) -> None:
@@ -187,11 +187,11 @@ def _are_alike_enough(one: Group, other: Group) -> bool:
 
 def _sharing(groups: list[Group], keys_of: Callable[..., Iterable[Any]]) -> Iterator[list[Group]]:
     """The whole groups that have a key in common, for each key that several have."""
-    holders: dict[object, list[Group]] = defaultdict(list)
+    postings: dict[object, list[Group]] = defaultdict(list)
     for group in _wholes(groups):
         for key in sorted(keys_of(group)):
-            holders[key].append(group)
-    return (_wholes(some) for some in holders.values() if len(some) > 1)
+            postings[key].append(group)
+    return (_wholes(some) for some in postings.values() if len(some) > 1)
 
 
 def _wholes(groups: Iterable[Group]) -> list[Group]:

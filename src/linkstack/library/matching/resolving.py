@@ -129,8 +129,8 @@ def _says_enough(keys: MatchKeys) -> bool:
 def _made_up_id(keys: MatchKeys) -> str:
     """Short, since every link repeats it, and the same at every import."""
     described = (*keys.titles, keys.venue)[0], keys.initial, keys.volume, keys.page
-    mark = xxhash.xxh32_hexdigest("|".join(described).encode())[:6]
-    return f"{keys.family[:10] or 'anon'}{keys.year or ''}-{mark}"
+    digest = xxhash.xxh32_hexdigest("|".join(described).encode())[:6]
+    return f"{keys.family[:10] or 'anon'}{keys.year or ''}-{digest}"
 
 
 def _unused(paper: str, taken: set[str]) -> str:

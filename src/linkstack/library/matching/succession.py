@@ -19,7 +19,7 @@ from linkstack.library.works import Work
 
 CITATIONS = "paper_file_ann.txt"
 SERVICES = "scopus:", "https://openalex.org/"  # their ids mean the same in any import
-ENOUGH_AMONG_FEW = 4  # points of evidence, where the heir can only be one of the new references of its citers
+ENOUGH_FOR_AN_HEIR = 4  # points of evidence, where the heir can only be one of the new references of its citers
 Edges = defaultdict[str, list[str]]
 
 
@@ -93,7 +93,7 @@ class Succession:
             # Another DOI speaks against a reference, but the same one may be a slip.
             forms = wanted, wanted._replace(doi="")
             points = {paper: min(evidence(form, self.now.finder.keys(paper)) for form in forms) for paper in left}
-            fitting = [paper for paper in left if points[paper] == max(ENOUGH_AMONG_FEW, *points.values())]
+            fitting = [paper for paper in left if points[paper] == max(ENOUGH_FOR_AN_HEIR, *points.values())]
             heirs[id] = fitting[0] if len(fitting) == 1 else ""
         return heirs
 

@@ -41,8 +41,8 @@ class Index:
             return number
         known.append(work._replace(doi=known[0].doi) if known else work)
         for key in _hashed_keys(work):
-            if number not in (holders := self._by_key.get(key, ())):
-                self._by_key[key] = (*holders[:MOST_CANDIDATES], number)
+            if number not in (postings := self._by_key.get(key, ())):
+                self._by_key[key] = (*postings[:MOST_CANDIDATES], number)
         if work.titles and work.family:
             titles, numbers = self._by_author[work.family[-4:], work.year]
             if len(titles) < MOST_CANDIDATES * 10:
@@ -54,9 +54,7 @@ class Index:
         """The number of the work that fits, if there is `enough` evidence for it and less for any other."""
         if wanted.doi in self._by_doi:
             return self._by_doi[wanted.doi]
-        if (
-            wanted.doi and wanted.volume and not self._has_some_without_doi
-        ):  # so only a slip in the DOI can lead to a work
+        if wanted.doi and wanted.volume and not self._has_some_without_doi:  # only a slip in the DOI can match
             return self._best(wanted, self._by_key.get(hash((wanted.year, wanted.volume, wanted.page)), ()), enough)[0]
         number, fits = self._best(wanted, self._with_a_key(wanted), enough)
         return number if fits or not wanted.titles else self._best(wanted, self._with_a_like_title(wanted), enough)[0]

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
+from sklearn.metrics import root_mean_squared_error
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 
 from linkstack.common.components.fitting import Fitting
-from linkstack.common.metrics import rmse
 from linkstack.common.nn.devices import choose_device
 from linkstack.common.nn.networks import as_probabilities, in_full_chunks, load_weights, weights_record
 from linkstack.common.nn.scaling import NORMAL_SCORES, Scaler
@@ -135,7 +135,7 @@ class DeepGBM:
         (numbers, codes), (targets, task_loss) = self.inputs.of(table), _task(labels, self.regression)
         network, steps = deepcopy(self.network), self.settings.update
         if self.regression:  # Adam's steps do not shrink with the errors, and would shake a close fit
-            error = rmse(labels, self.predict(table)) / self.regression.spread
+            error = root_mean_squared_error(labels, self.predict(table)) / self.regression.spread
             steps = steps.model_copy(update={"learning_rate": steps.learning_rate * min(1.0, error)})
         if network.catnn:
             network.catnn.make_room(codes)

@@ -1,1 +1,1 @@
-"""What stands between Snakemake and the library: components, plans and jobs."""
+"""How a job is started, what it does around its work, and how the jobs of a killed run are stopped."""

@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from linkstack.common.errors import InputError
 from linkstack.workflow.jobs.braces import as_given
 from linkstack.workflow.jobs.logs import LINE, QUIET
+from linkstack.workflow.jobs.orphans import record_job
 
 log = logging.getLogger("linkstack")
 
@@ -24,6 +25,7 @@ log = logging.getLogger("linkstack")
 @contextmanager
 def job(snakemake: Any) -> Iterator[None]:
     """Run a script's body. Messages, warnings and any failure go to the rule's log and to the terminal."""
+    record_job()
     label = " ".join(dict.fromkeys([snakemake.rule, *snakemake.wildcards]))
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.INFO)
