@@ -128,7 +128,8 @@ def test_the_fields_other_files_are_not_sent_to_the_importer(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("k", [1, 5, 20])
-def test_recall_and_ndcg_equal_those_of_ranx(tmp_path, k):
+def test_recall_and_ndcg_equal_those_of_ranx(tmp_path, monkeypatch, k):
+    monkeypatch.setattr("numba.config.DISABLE_JIT", True)  # ranx would take half a minute to compile
     import ranx
 
     rng = np.random.default_rng(k)
