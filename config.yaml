@@ -41,4 +41,4 @@ device: auto
 # text: {model: sentence-transformers/all-MiniLM-L6-v2}
 # files: {train: {name: library.csv, columns: [reader, doi]}}
 
-# The targets online, proteins, traffic and air each have a section: see docs/companions.md.
+# The targets online, proteins, traffic and air each have a section: see docs/companions/README.md.

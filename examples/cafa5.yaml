@@ -1,4 +1,4 @@
-# CAFA 5's files as they unzip, with the published numbers of terms. See docs/proteins.md.
+# CAFA 5's files as they unzip, with the published numbers of terms. See docs/companions/proteins.md.
 # snakemake --cores 8 proteins --configfile examples/cafa5.yaml --config data=FOLDER
 name: cafa5
 proteins:

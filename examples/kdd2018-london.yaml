@@ -1,4 +1,4 @@
-# London in the KDD Cup 2018's files for April and May. See docs/air.md.
+# London in the KDD Cup 2018's files for April and May. See docs/companions/air.md.
 # snakemake --cores 8 air --configfile examples/kdd2018-london.yaml --config data=FOLDER
 name: kdd2018-london
 air:

@@ -1,13 +1,8 @@
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from linkstack.common.store.files import atomic_write
 from linkstack.scoring.validation import Validation
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     validation = Validation(snakemake.input, known_first=False)

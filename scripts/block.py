@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.progress import progress
@@ -7,9 +5,6 @@ from linkstack.common.store.arrays import Subset, save_columns
 from linkstack.features.describe import BlockJob
 from linkstack.split.cache import CachedSplit, per_split
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, block = snakemake.input, BlockJob.from_record(snakemake.params.block)

@@ -1,14 +1,9 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
 from linkstack.evaluation.compare.models import fit_alone
 from linkstack.evaluation.compare.trials import chosen, load_trials
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     split, params = CachedSplit.open(snakemake.input.splits[0]), snakemake.params.model

@@ -1,5 +1,4 @@
 import time
-from typing import TYPE_CHECKING
 
 from linkstack.evaluation.compare.judging import judge_lists, listed_for, measured_seconds, save_figures, tuned, variety
 from linkstack.evaluation.compare.models import ComparedModel
@@ -9,9 +8,6 @@ from linkstack.recommend.rerank.two_stage import TwoStageModel
 from linkstack.recommend.tasks import HeldOut
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, entry, check, started = snakemake.input, snakemake.params.entry, snakemake.params.check, time.perf_counter()

@@ -1,14 +1,10 @@
 import time
-from typing import TYPE_CHECKING
 
 from linkstack.evaluation.compare.judging import judge_pairs, measured_seconds, save_figures, tuned
 from linkstack.evaluation.compare.models import ComparedModel
 from linkstack.evaluation.compare.trials import load_trials
 from linkstack.scoring.validation import Validation
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, entry, started = snakemake.input, snakemake.params.entry, time.perf_counter()

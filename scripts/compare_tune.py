@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
 from linkstack.evaluation.compare.trials import load_trials, save_trials
@@ -8,9 +6,6 @@ from linkstack.evaluation.compare.tuning_split import TuningSplit
 from linkstack.split.cache import CachedSplit
 from linkstack.split.holdouts import Holdout
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     search, on, whole = snakemake.params.search, snakemake.params.on, CachedSplit.open(snakemake.input.splits[0])

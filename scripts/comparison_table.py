@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.files import atomic_write, load_record, save_record
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
 from linkstack.evaluation.compare.table import as_latex, as_markdown, caption, chosen_table, long_table, short_table
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     outputs, seeds, entries = snakemake.output, snakemake.params.seeds, snakemake.params.entries

@@ -1,11 +1,6 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.arrays import Stored
 from linkstack.scoring.cutoff import decide, write_submission
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     known = Stored(snakemake.input.known)

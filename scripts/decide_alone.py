@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.store.datasets import CachedDataset
@@ -7,9 +5,6 @@ from linkstack.graph.similarity import pair_dots
 from linkstack.scoring.cutoff import decide, write_submission
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs = snakemake.input

@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.arrays import Stored
 from linkstack.common.store.files import save_record
 from linkstack.scoring.cutoff import Estimate, decide, write_submission
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     outputs, known, estimate = snakemake.output, Stored(snakemake.input.known), Estimate.load(snakemake.input.estimate)

@@ -1,13 +1,8 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.arrays import Stored
 from linkstack.common.store.files import save_record
 from linkstack.scoring.cutoff import by_threshold, write_submission
 from linkstack.scoring.validation import Validation
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     known = Stored(snakemake.input.known)

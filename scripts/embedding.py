@@ -1,5 +1,4 @@
 from functools import partial
-from typing import TYPE_CHECKING
 
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
@@ -7,9 +6,6 @@ from linkstack.common.progress import progress
 from linkstack.scoring.early_stopping import dot_product_figure
 from linkstack.split.cache import CachedSplit, per_split
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, params = snakemake.input, snakemake.params.model

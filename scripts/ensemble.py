@@ -1,11 +1,6 @@
-from typing import TYPE_CHECKING
-
 from linkstack.embeddings.interface import joined
 from linkstack.split.cache import CachedSplit, per_split
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     splits = list(map(CachedSplit.open, snakemake.input.splits))

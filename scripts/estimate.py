@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.arrays import Stored, save_array
 from linkstack.common.store.files import save_record
 from linkstack.scoring.expected import estimate_test
 from linkstack.workflow.jobs.job import job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     probabilities, estimate = estimate_test(snakemake.input, **snakemake.params.asked)

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.seeds import named_rng
@@ -10,9 +8,6 @@ from linkstack.recommend.rerank.two_stage import TwoStageConfig, TwoStageModel
 from linkstack.recommend.tasks import HeldOut
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, outputs, sampling = snakemake.input, snakemake.output, snakemake.params.sampling

@@ -1,12 +1,8 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linkstack.split.cache import CachedSplit
 from linkstack.split.export import export_training_graph
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, params = snakemake.input, snakemake.params.export

@@ -1,14 +1,9 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.store.files import save_record
 from linkstack.scoring.validation import Validation
 from linkstack.stackers.interface import Fitted
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     params, validation = snakemake.params.stacker, Validation(snakemake.input, snakemake.params.known_first)

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.seeds import named_rng
@@ -9,9 +7,6 @@ from linkstack.recommend.retrieve.fusion import LISTS, learn_weights
 from linkstack.recommend.tasks import HeldOut
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, sampling, config = (

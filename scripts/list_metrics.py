@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from linkstack.common.seeds import named_rng
 from linkstack.common.store.files import save_record
@@ -8,9 +8,6 @@ from linkstack.recommend.rerank.two_stage import TwoStageModel
 from linkstack.recommend.tasks import HeldOut
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, k, most = snakemake.input, snakemake.params.check["k"], snakemake.params.check["examples"]

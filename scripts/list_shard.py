@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +9,6 @@ from linkstack.recommend.recommender import Recommender
 from linkstack.recommend.saved_models import SavedModels
 from linkstack.recommend.settings import Filters
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     params, recommender = snakemake.params, Recommender(SavedModels(Path(snakemake.input.reranker).parent))

@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.files import save_record
 from linkstack.scoring.metrics import own_figures
 from linkstack.scoring.validation import Validation
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, about = snakemake.input, snakemake.params.about

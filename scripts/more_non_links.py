@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.seeds import named_rng
@@ -8,9 +6,6 @@ from linkstack.split.cache import CachedSplit
 from linkstack.split.holdouts import Holdout, Split
 from linkstack.split.validation_pairs import non_links_like
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, drawing = snakemake.input, snakemake.params.drawing

@@ -1,5 +1,4 @@
 from functools import partial
-from typing import TYPE_CHECKING
 
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
@@ -7,9 +6,6 @@ from linkstack.scoring.validation import Validation
 from linkstack.stackers.folds import FoldSettings, out_of_fold
 from linkstack.stackers.interface import Fitted
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     params, validation = snakemake.params, Validation(snakemake.input, snakemake.params.known_first)

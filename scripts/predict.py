@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.progress import progress
@@ -8,9 +6,6 @@ from linkstack.common.store.datasets import CachedDataset
 from linkstack.scoring.scorer import Scorer
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job, one_thread_each
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs = snakemake.input

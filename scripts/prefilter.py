@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.seeds import named_rng
@@ -9,9 +7,6 @@ from linkstack.scoring.validation import Validation
 from linkstack.stackers.folds import FoldSettings, out_of_fold
 from linkstack.stackers.linear import SAMPLE_ROWS, Linear
 from linkstack.workflow.jobs.job import job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     params, outputs = snakemake.params, snakemake.output

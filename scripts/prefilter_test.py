@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.store.arrays import CACHED_ROWS, Table, chunks_of
@@ -8,9 +6,6 @@ from linkstack.data.pairs import is_among
 from linkstack.scoring.cascade import Prefilter, rows_of
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, outputs = snakemake.input, snakemake.output

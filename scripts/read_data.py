@@ -1,6 +1,5 @@
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linkstack.common.settings import TextSettings
 from linkstack.common.store.files import save_record
@@ -10,9 +9,6 @@ from linkstack.data.files import Files
 from linkstack.data.inputs import read_dataset
 from linkstack.split.cache import UPDATED, CachedSplit
 from linkstack.workflow.jobs.job import input_paths, job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     params, outputs = snakemake.params, snakemake.output

@@ -1,14 +1,9 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.data.files import TableFile
 from linkstack.data.listed_pairs import read_test_pairs
 from linkstack.data.pairs import PAIR_COLUMNS, distinct_pairs, is_among
 from linkstack.data.sample import read_own_cells, read_sample
 from linkstack.workflow.jobs.job import input_paths, job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     dataset, outputs, paths = CachedDataset(snakemake.input.dataset), snakemake.output, input_paths(snakemake)

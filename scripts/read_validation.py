@@ -1,13 +1,8 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.data.files import TableFile
 from linkstack.data.listed_pairs import read_test_pairs
 from linkstack.data.pairs import PAIR_COLUMNS, is_among
 from linkstack.workflow.jobs.job import input_paths, job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     dataset, (path,) = CachedDataset(snakemake.input.dataset), input_paths(snakemake)["validation"]

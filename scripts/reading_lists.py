@@ -1,12 +1,8 @@
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linkstack.common.store.files import atomic_write, checksum, save_record
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     with atomic_write(lists := snakemake.output.lists) as joined:

@@ -1,10 +1,5 @@
-from typing import TYPE_CHECKING
-
 from linkstack.evaluation.report.assemble import write_report
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     params = snakemake.params

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.components.component import build
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.settings import TextSettings
@@ -9,9 +7,6 @@ from linkstack.recommend.rerank.two_stage import TwoStageConfig
 from linkstack.scoring.origin import Origin
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, params = snakemake.input, snakemake.params

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.seeds import named_rng
@@ -7,9 +5,6 @@ from linkstack.features.describe import Describer
 from linkstack.scoring.scorer import Scorer
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 MOST_PAIRS = 40_000
 

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from linkstack.common.store.arrays import as_table
@@ -7,9 +5,6 @@ from linkstack.features.describe import Describer
 from linkstack.scoring.scorer import Scorer
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, outputs = snakemake.input, snakemake.output

@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import save_record
@@ -8,9 +7,6 @@ from linkstack.data.links import read_links
 from linkstack.data.sides import refuse_swapped_pairs
 from linkstack.evaluation.given_links import out_of_reach, score_lists
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     params, source = snakemake.params, Path(snakemake.input.test_links[0])

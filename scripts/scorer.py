@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.components.component import build
 from linkstack.common.store.files import load_record
 from linkstack.features.describe import block_jobs
@@ -11,9 +9,6 @@ from linkstack.split.cache import CachedSplit
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, params = snakemake.input, snakemake.params.scorer

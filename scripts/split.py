@@ -1,5 +1,4 @@
 from functools import partial
-from typing import TYPE_CHECKING
 
 from linkstack.common.store.files import load_record
 from linkstack.data.pairs import PAIR_COLUMNS
@@ -9,9 +8,6 @@ from linkstack.split.holdouts import Holdout, draw_split
 from linkstack.split.texts import refitted_vectors
 from linkstack.split.validation_pairs import validation_pairs
 from linkstack.workflow.jobs.job import job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, outputs, holdout = snakemake.input, snakemake.output, Holdout(**snakemake.params.holdout)

@@ -1,5 +1,4 @@
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,6 @@ from linkstack.evaluation.compare.models import ComparedModel
 from linkstack.scoring.validation import Validation
 from linkstack.split.cache import per_split
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, models = snakemake.input, snakemake.params.models

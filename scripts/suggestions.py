@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linkstack.common.store.files import load_record, save_record
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
@@ -8,9 +7,6 @@ from linkstack.recommend.recommender import Recommender
 from linkstack.recommend.saved_models import SavedModels
 from linkstack.recommend.settings import Filters
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, outputs, drafts = snakemake.input, snakemake.output, read_drafts(Path(snakemake.input.drafts))

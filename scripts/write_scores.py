@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from linkstack.common.store.arrays import Stored
@@ -9,9 +7,6 @@ from linkstack.data.sample import read_own_cells, read_sample
 from linkstack.scoring.cutoff import Estimate, submission_path
 from linkstack.scoring.tables import write_like_sample, write_scores
 from linkstack.workflow.jobs.job import input_paths, job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, asked, paths = snakemake.input, snakemake.params.asked, input_paths(snakemake)

@@ -1,5 +1,8 @@
 """The compiled loops, and the arithmetic that was rewritten for speed, against SciPy and NumPy."""
 
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -76,3 +79,21 @@ def test_further_networks_are_asked_only_where_the_first_is_unsure():
     found = replace(model, settings=settings.model_copy(update={"sure": 2})).predict(table)
     assert 0 < unsure.mean() < 1
     np.testing.assert_allclose(found, np.where(unsure, everyone, first), atol=1e-6)
+
+
+def test_kernels_give_the_same_bytes_when_freshly_compiled_as_from_the_cache(tmp_path):
+    code = """
+import os
+import subprocess
+import sys
+
+import numpy as np, scipy.sparse as sp, xxhash
+from linkstack.graph.kernels import multiply, row_dots
+rng = np.random.default_rng(0)
+vectors, (left, right) = rng.standard_normal((500, 107), np.float32), rng.integers(500, size=(2, 5000), dtype=np.int32)
+matrix = sp.random_array((500, 500), density=0.1, format="csr", dtype=np.float32, rng=rng)
+print(*map(xxhash.xxh64_hexdigest, (row_dots(vectors, left, vectors, right), multiply(matrix, vectors))))
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    fresh, cached = (subprocess.check_output([sys.executable, "-c", code], env=environment) for _ in range(2))
+    assert fresh == cached and len(list(tmp_path.rglob("*.nbc"))) >= 2

@@ -1,13 +1,8 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.files import save_record
 from linkstack.companions.air.combination import Combination
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.times import DAY
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     known = Known.load(*snakemake.input.known)

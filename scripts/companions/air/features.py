@@ -1,13 +1,8 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.companions.air.dataset import Air
 from linkstack.companions.air.features import history_features, usual_levels
 from linkstack.companions.caching import load_fields
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     air, cached = load_fields(Air, snakemake.input.dataset), CachedDataset(snakemake.input.dataset)

@@ -1,13 +1,8 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.nn.devices import choose_device
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.neural import forecast
 from linkstack.companions.air.settings import Settings
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     known, kind, fitting = Known.load(*snakemake.input.known), snakemake.wildcards.network, snakemake.params.fitting

@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.companions.air.inputs import read_air
 from linkstack.companions.air.settings import Settings
 from linkstack.companions.caching import save_fields
 from linkstack.workflow.jobs.job import input_paths, job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     settings = Settings(**snakemake.params.reading)

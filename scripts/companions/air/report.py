@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from linkstack.common.report.cards import write_companion_report
@@ -9,9 +7,6 @@ from linkstack.companions.air.plan import BLEND, MEDIAN
 from linkstack.companions.air.report import Outcome, sections
 from linkstack.companions.air.times import as_text
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, outcomes = snakemake.input, {}

@@ -1,13 +1,8 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
 from linkstack.companions.air.combination import Combination
 from linkstack.companions.air.examples import Known, Period
 from linkstack.companions.air.submission import forecast_table
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     known = Known.load(*snakemake.input.known)

@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.companions.air.examples import SEASON, Known, Period
 from linkstack.companions.air.settings import TreeSettings
 from linkstack.companions.air.trees import forecast
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     known, fitting = Known.load(*snakemake.input.known), snakemake.params.fitting

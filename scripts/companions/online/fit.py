@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.companions.online.history import History
 from linkstack.companions.online.learners import LearnerConfig
 from linkstack.online.api import OnlineModel
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     config, history = LearnerConfig.of(snakemake.params.model), History.load(snakemake.input.dataset)

@@ -1,14 +1,9 @@
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
 from linkstack.companions.online.tasks import TASKS
 from linkstack.online.api import load
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     model, task = load(snakemake.input.model[0]), TASKS[snakemake.params.task]

@@ -1,11 +1,6 @@
-from typing import TYPE_CHECKING
-
 from linkstack.companions.online.history import History
 from linkstack.companions.online.settings import ColumnSettings
 from linkstack.workflow.jobs.job import input_paths, job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     columns = ColumnSettings(**snakemake.params.columns)

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import save_record
 from linkstack.companions.online.history import History
@@ -7,9 +5,6 @@ from linkstack.companions.online.learners import LearnerConfig
 from linkstack.companions.online.replay import batches_of, replay
 from linkstack.companions.online.settings import ReplaySettings
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     config, history = LearnerConfig.of(snakemake.params.model), History.load(snakemake.input.dataset)

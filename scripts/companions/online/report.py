@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.report.cards import write_companion_report
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import load_record
@@ -9,9 +7,6 @@ from linkstack.companions.online.replay import Replayed
 from linkstack.companions.online.report import headline, measure, sections
 from linkstack.companions.online.schema import Schema
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs = snakemake.input

@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.components.fitting import Fitting
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.stages import base_scores
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     params, scope = snakemake.params, snakemake.params.scope

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.nn.devices import choose_device
 from linkstack.common.store.datasets import save_parts
 from linkstack.companions.proteins.fasta import read_fasta
@@ -7,9 +5,6 @@ from linkstack.companions.proteins.features import KEY
 from linkstack.companions.proteins.language_model import embed
 from linkstack.companions.proteins.settings import LanguageModelSettings
 from linkstack.workflow.jobs.job import input_paths, job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     proteins = read_fasta(input_paths(snakemake)[f"{snakemake.wildcards.side}_sequences"][0])

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.report.cards import write_companion_report
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.information import accretion, read_information, write_information
@@ -8,9 +6,6 @@ from linkstack.companions.proteins.plan import FINAL
 from linkstack.companions.proteins.report import heading, measure_stages, measure_test, sections
 from linkstack.companions.proteins.submission import Predictions, annotations_of_test
 from linkstack.workflow.jobs.job import input_paths, job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     files, listing = input_paths(snakemake), Listing(**snakemake.params.listing)

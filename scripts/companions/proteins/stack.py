@@ -1,14 +1,9 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.components.fitting import Fitting
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.scores import pooled
 from linkstack.companions.proteins.settings import GCNSettings
 from linkstack.companions.proteins.stages import stacked_scores
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     scope, fitting = snakemake.params.scope, Fitting(**snakemake.params.fitting)

@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.listing import Listing
 from linkstack.companions.proteins.submission import Predictions, annotations_of_test
 from linkstack.workflow.jobs.job import input_paths, job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     files, listing = input_paths(snakemake), Listing(**snakemake.params.listing)

@@ -1,13 +1,8 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import save_record
 from linkstack.companions.traffic.decision import Decision
 from linkstack.companions.traffic.rows import LABEL
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     sample, share = CachedDataset(snakemake.input.dataset), snakemake.params.network_share

@@ -1,12 +1,7 @@
-from typing import TYPE_CHECKING
-
 from linkstack.companions.caching import save_fields
 from linkstack.companions.traffic.rows import Day
 from linkstack.companions.traffic.sampling import Draw
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     days, test = map(Day.load, snakemake.input.days), Day.load(snakemake.input.test)

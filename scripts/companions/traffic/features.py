@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.arrays import Stored
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.companions.caching import load_fields
@@ -8,9 +6,6 @@ from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.rows import Day
 from linkstack.companions.traffic.sampling import Draw
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs = snakemake.input

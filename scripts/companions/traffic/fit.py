@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.companions.caching import load_fields
@@ -8,9 +6,6 @@ from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.settings import Settings
 from linkstack.companions.traffic.table import Rows
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     rows, roads, params = (

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.report.cards import write_companion_report
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.companions.caching import load_fields
@@ -7,9 +5,6 @@ from linkstack.companions.traffic.decision import Decision
 from linkstack.companions.traffic.report import measure, sections, statuses_by_model
 from linkstack.companions.traffic.table import Rows
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs = snakemake.input

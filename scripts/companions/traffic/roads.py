@@ -1,11 +1,6 @@
-from typing import TYPE_CHECKING
-
 from linkstack.companions.caching import save_fields
 from linkstack.companions.traffic.roads import Roads
 from linkstack.workflow.jobs.job import input_paths, job, log
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     files = input_paths(snakemake)

@@ -1,11 +1,6 @@
-from typing import TYPE_CHECKING
-
 from linkstack.companions.caching import save_fields
 from linkstack.companions.traffic.table import Rows
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs = snakemake.input

@@ -1,14 +1,9 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.companions.caching import load_fields
 from linkstack.companions.traffic.models import FoldModels
 from linkstack.companions.traffic.roads import Roads
 from linkstack.companions.traffic.table import Rows
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs = snakemake.input

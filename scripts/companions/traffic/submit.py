@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from linkstack.common.store.datasets import CachedDataset
@@ -7,9 +5,6 @@ from linkstack.common.store.spreadsheets import write_for_spreadsheets
 from linkstack.companions.traffic.decision import Decision
 from linkstack.companions.traffic.rows import CURRENT, FUTURE, LINK
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     test, decision = CachedDataset(snakemake.input.test[0]), Decision.load(snakemake.input.decision[0])

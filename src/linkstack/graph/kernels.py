@@ -52,17 +52,23 @@ def _multiply_add(
                 sum_in_registers(1, first, end, columns, weights, source, factor, own, own_factor, out, row, d)
 
 
-# With all of fastmath, some processors round short rows by their place in the list, and so scores by their company.
-@numba.njit(parallel=True, fastmath={"reassoc", "nsz"}, cache=True)
+@numba.njit(parallel=True, cache=True)
 def row_dots(left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_rows: np.ndarray) -> np.ndarray:
     """The dot product of left[left_rows[i]] and right[right_rows[i]], for each i."""
     dots = np.empty(len(left_rows), np.float32)
     for i in numba.prange(len(dots)):
-        a, b, total = left_rows[i], right_rows[i], np.float32(0)
-        for d in range(left.shape[1]):
-            total += left[a, d] * right[b, d]
-        dots[i] = total
+        dots[i] = _dot(left, left_rows[i], right, right_rows[i])
     return dots
+
+
+# Written into the parallel loop, this sum rounds one way when freshly compiled and another from numba's cache.
+# With all of fastmath, some processors round short rows by their place in the list, and so scores by their company.
+@numba.njit(fastmath={"reassoc", "nsz"}, cache=True)
+def _dot(left: np.ndarray, left_row: int, right: np.ndarray, right_row: int) -> np.float32:
+    total = np.float32(0)
+    for d in range(left.shape[1]):
+        total += left[left_row, d] * right[right_row, d]
+    return total
 
 
 @numba.njit(cache=True)
