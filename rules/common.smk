@@ -59,8 +59,9 @@ TARGETS = [*arguments.targets, *(job.rulename for job in arguments.target_jobs o
 
 
 def is_asked_for(*names):
-    """The rules and the files of a workflow have its name in theirs."""
-    return any(name in target for name in names for target in TARGETS)
+    """A workflow's name is a word of its rules' names and of its files' paths, as in `air_trees` and `air_report.html`."""
+    words = {word for target in TARGETS for part in Path(target).with_suffix("").parts for word in part.split("_")}
+    return not words.isdisjoint(names)
 
 
 IS_COMPARING = (

@@ -125,11 +125,8 @@ rule write_report:
             reranker=listing_files("authors")["reranker"],
             test_links=rules.score_lists.output if plan.inputs["test_links"] else [],
             list_metrics=rules.list_metrics.output[0],
-            test=(
-                [TEST_PAIRS, rules.predict.input.rows, rules.predict.input.known, rules.predict.output.scores]
-                if HAS_TEST
-                else []
-            ),
+            test=TEST_ROWS if HAS_TEST else [],
+            test_scores=[rules.predict.output.scores] if HAS_TEST else [],
             test_open=cascade_files("open", ["test"]) if HAS_TEST else [],
             test_columns=column_files(pipeline.blocks, ["test"]) if HAS_TEST else [],
         ),

@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -68,12 +68,18 @@ def _reached(start: list[Path], roots: list[Path], packages: set[str]) -> set[Pa
         if (file := start.pop()) not in found:
             found.add(file)
             if file.suffix == ".py":
-                modules, beside = _named_by(file, file.stat().st_mtime_ns)
-                start += [*_files_of(modules, roots, packages), *beside]
+                start += _files_used_by(file, file.stat().st_mtime_ns, tuple(roots), frozenset(packages))
     return found
 
 
-def _files_of(modules: Iterable[str], roots: list[Path], packages: set[str]) -> list[Path]:
+@cache
+def _files_used_by(file: Path, date: int, roots: tuple[Path, ...], packages: frozenset[str]) -> list[Path]:
+    """Every job's hash asks this of the same files. `date` only keeps an edited file out of the cache."""
+    modules, beside = _named_by(file)
+    return [*_files_of(modules, roots, packages), *beside]
+
+
+def _files_of(modules: Iterable[str], roots: Sequence[Path], packages: Collection[str]) -> list[Path]:
     """Of what is installed, only `packages` are followed. Beside a user's module, every module is theirs."""
     found = (
         module_file(root, module)
@@ -84,8 +90,7 @@ def _files_of(modules: Iterable[str], roots: list[Path], packages: set[str]) -> 
     return [file for file in found if file]
 
 
-@cache
-def _named_by(file: Path, date: int) -> tuple[list[str], list[Path]]:
+def _named_by(file: Path) -> tuple[list[str], list[Path]]:
     """The modules that a file imports, and the files beside it that it imports relatively or names, as a stylesheet."""
     modules: list[str] = []
     beside: list[Path | None] = []

@@ -13,17 +13,17 @@ from linkstack.common.matrices import degrees
 from linkstack.common.report.cards import time_per_rule
 from linkstack.common.report.page import card, table, write_page
 from linkstack.common.store.arrays import Stored, Subset, Table
-from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import FilePath, load_record
 from linkstack.evaluation.report.accuracy import accuracy_cards, degree_cards
 from linkstack.evaluation.report.backtest import backtest_cards
 from linkstack.evaluation.report.columns import drift_cards, importance_card, read_rows, sample_of
-from linkstack.evaluation.report.data import TestRows, data_cards
+from linkstack.evaluation.report.data import data_cards
 from linkstack.evaluation.report.headline import headline
 from linkstack.evaluation.report.lists import list_cards
 from linkstack.evaluation.report.models import model_cards
 from linkstack.recommend.recommender import Recommender
 from linkstack.recommend.saved_models import SavedModels
+from linkstack.scoring.expected import TestRows
 from linkstack.scoring.scorer import Scorer
 from linkstack.scoring.validation import Validation
 
@@ -37,7 +37,7 @@ def write_report(
     graph, validation = recommender.models.corpus("authors").graph, Validation(files, known_first=False)
     scores = validation.load_scores(files["scores"])
     metrics, quality = load_record(files["metrics"]), load_record(files["list_metrics"])
-    test = _test_rows(CachedDataset(files["dataset"]), files) if files["test"] else None
+    test = TestRows.load(files, files["test_scores"][0]) if files["test"] else None
     sections = {
         "Data": data_cards(graph, test, metrics, quality["warnings"]),
         "Accuracy": accuracy_cards(validation, scores, pd.read_csv(files["ablation"]), ratios),
@@ -70,13 +70,6 @@ def _about_cards(about: Mapping[str, Any]) -> list[Markup]:
             wide=True,
         ),
     ]
-
-
-def _test_rows(whole: CachedDataset, files: Mapping[str, Any]) -> TestRows:
-    pairs, rows, known, scores = files["test"]
-    listing = whole.stored(rows, pairs=whole.stored(pairs).fingerprint)
-    known, scores = (Stored(path, rows=listing.fingerprint).values for path in (known, scores))
-    return TestRows(whole.stored(pairs).values[listing.values], known, scores)
 
 
 def _node_degrees(validation: Validation, files: Mapping[str, Any]) -> np.ndarray:

@@ -1,22 +1,14 @@
 """What the data holds, and what to beware of in it."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 from markupsafe import Markup
 
 from linkstack.common.matrices import degrees
 from linkstack.common.report.page import bullets, card, figures
 from linkstack.graph import Graph
-
-
-class TestRows(NamedTuple):
-    """The test file's pairs, whether each is a training link, and its score."""
-
-    pairs: np.ndarray  # one per row of the file
-    known: np.ndarray
-    scores: np.ndarray
+from linkstack.scoring.expected import TestRows
 
 
 def data_cards(graph: Graph, test: TestRows | None, metrics: Mapping[str, Any], of_lists: list[str]) -> list[Markup]:

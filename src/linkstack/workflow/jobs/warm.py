@@ -26,6 +26,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from threadpoolctl import threadpool_info
+
 ADDRESS = "LINKSTACK_WARM"  # `off`, or the socket of a server that runs already
 FEWEST_JOBS = 12  # for which the imports pay
 LIBRARIES = ("snakemake.iocontainers", "pandas", "numba", "sklearn.model_selection", "lightgbm", "torch")
@@ -63,6 +65,7 @@ def import_ahead(modules: Iterable[str]) -> None:
     target = import_module("numba.core.registry").cpu_target
     target.typing_context.refresh()
     target.target_context.refresh()
+    threadpool_info()  # which finds the libraries that `limit_threads` limits
     gc.freeze()  # or each fork's first collection would copy every page
 
 
