@@ -41,4 +41,9 @@ device: auto
 # text: {model: sentence-transformers/all-MiniLM-L6-v2}
 # files: {train: {name: library.csv, columns: [reader, doi]}}
 
+# What makes the lists of a collection. auto: the built-in model, or the workflow's models where `linkstack train` found
+# them better. built_in or workflow: always that one. Only the workflow's models read keys such as `text` and `time`.
+#
+# engine: auto
+
 # The targets online, proteins, traffic and air each have a section: see docs/companions.md.

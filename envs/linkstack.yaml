@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python =3.11
   - faiss-cpu >=1.9
+  - filelock >=3.30
   - gensim >=4.4
   - lightgbm >=4.6
   - llvmlite >=0.44

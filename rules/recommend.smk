@@ -136,6 +136,28 @@ use rule list_metrics as draft_metrics with:
         check={"task": "drafts", "k": settings.suggest.k, "examples": settings.suggest.examples},
 
 
+rule backtest:
+    """Measure a reranker and the built-in model on the same held-out lists. `linkstack train` keeps the better."""
+    input:
+        unpack(lambda wildcards: held_out_files(plan.list_splits(TASKS[wildcards.task])[0], TASKS[wildcards.task])),
+        reranker=rules.checked_reranker.output[0],
+    output:
+        f"{WORK}/{{task}}backtest.json",
+    log:
+        f"{WORK}/logs/{{task}}backtest.log",
+    benchmark:
+        f"{WORK}/logs/{{task}}backtest.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(2000, 6),
+    params:
+        code=lambda wildcards: code_now("backtest", *list_pipeline(wildcards).components),
+        task=lambda wildcards: TASKS[wildcards.task],
+    script:
+        "../scripts/backtest.py"
+
+
 rule list_shard:
     """Write the best new papers for one share of the authors, each with its reason."""
     input:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from linkstack.common.errors import InputError, require_type
-from linkstack.common.machine import require_posix
+from linkstack.common.machine import require_full_install
 from linkstack.common.read.cells import cells_of
 from linkstack.common.read.faults import DATAFRAME
 from linkstack.common.read.ids import IdIndex, as_text, whole_numbers
@@ -26,6 +26,7 @@ from linkstack.data.sides import FEWEST_STRANGERS, seem_swapped
 from linkstack.features.describe import Describer
 from linkstack.library.catalogue import Catalogue
 from linkstack.library.collection.models import Models
+from linkstack.library.collection.training import prepare
 from linkstack.migrations.format2_collection import adopt_earlier_state
 from linkstack.recommend.query import Task
 from linkstack.recommend.recommender import Id, Recommender
@@ -39,7 +40,8 @@ __all__ = ["Collection", "InputError", "Run", "load", "open_collection"]
 def open_collection(folder: str | Path) -> "Collection":
     """Open a collection as it is now.
 
-    An imported one answers at once. Any other folder, or one with settings of its own, is trained first if need be.
+    An imported one answers at once. Any other folder, or one with `engine: workflow`, is trained first if need be.
+    A setting that the lists do not follow gives a warning.
 
     Args:
         folder: A data folder, such as `linkstack import` writes.
@@ -49,11 +51,12 @@ def open_collection(folder: str | Path) -> "Collection":
         >>> collection.recommend("Beta Bravo", since=2020)
     """
     require_type("folder", folder, str | PathLike, "a path")
-    require_posix()
     path = Path(folder).expanduser().absolute()
     adopt_earlier_state(path, None)
     models = Models(path)
-    models.prepare()
+    prepare(models)
+    for line in models.warnings():
+        warnings.warn(line, stacklevel=2)
     return Collection(models)
 
 
@@ -68,7 +71,7 @@ class Collection(Recommender):
         with locked(self.folder):
             if not models.are_ready():
                 raise InputError(f"{self.folder} was replaced or trained anew while it was being opened. Try again.")
-            self.data_checksum = models.plan.inputs_checksum()
+            self.data_checksum = models.data.inputs_checksum()
             super().__init__(models.open(self.data_checksum))
             self.catalogue.read_now()
             for task in RERANKERS:
@@ -93,6 +96,7 @@ def load(name: str, preset: str = "full", seed: int = 202, folder: str | Path = 
         >>> run = load("demo", preset="fast")
         >>> run.recommend(3, k=10)
     """
+    require_full_install("`load`")
     for argument, given in {"name": name, "preset": preset, "folder": folder}.items():
         require_type(argument, given, str | PathLike, "text")
     return Run(Path(folder, "cached_scores", name, f"seed{seed}", preset).absolute())

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import logging
 import os
 import re
@@ -12,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from linkstack.common.errors import InputError
-from linkstack.common.machine import require_posix
 
 
 def main() -> None:
@@ -25,8 +25,9 @@ def main() -> None:
     module, name = options.pop("target").rsplit(".", 1)
     gc.set_threshold(10**6)  # imports and records make millions of objects and no garbage, so collect it seldom
     atexit.register(gc.freeze)  # and not at all on the way out
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="replace")  # Windows gives a pipe an encoding that lacks most letters
     try:
-        require_posix()
         getattr(import_module(f"linkstack.{module}"), name)(**options)
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -90,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--k", "-k", type=int, help="how many papers to list (default: 20)")
     add("--out", type=Path, action="append", default=[], metavar="FILE", help="also write a .bib, .ris, .csv or .html")
     add("--replace", action="store_true", help="let --out write over a file that is not an earlier list")
-    add("--retrain", action="store_true", help="first learn from the collection's own past")
+    add("--retrain", action="store_true", help="first train on all that the collection holds, as `train` does")
 
     add = command("mark", "cli.marking.mark", "say yes, no or read to papers of a saved query")
     add("folder", type=Path, metavar="DATA", help="the data folder")
@@ -116,7 +117,7 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, metavar="DATA", help="a data folder that an import wrote")
     add("sources", **sources, help="in any format that an import reads")
 
-    add = command("train", "cli.training.train", "learn from all that a data folder holds, with the config.yaml here")
+    add = command("train", "cli.training.train", "train models with the config.yaml here; keep those that win")
     add("folder", type=Path, metavar="DATA", help="the data folder")
 
     add = command("init", "cli.starter.init", "write a commented config.yaml and a folder for the data")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from linkstack.api import Collection
+from linkstack.cli.showing import show_warnings
 from linkstack.common.errors import InputError
 from linkstack.common.wording import counted
 from linkstack.library.catalogue import link_or_search
@@ -20,13 +21,13 @@ from linkstack.library.collection.saved import SavedQuery, key_of
 from linkstack.library.lists import ReadingList
 
 
-def refresh_saved_lists(folder: Path) -> bool:
+def refresh_saved_lists(folder: Path, with_warnings: bool = True) -> bool:
     """Report on the saved queries, and write their files again. Return whether any was stale."""
     with database(folder) as connection:
         if not History(connection, folder).names():
             return False
         models = Models(folder, Path())
-        data = models.plan.inputs_checksum()
+        data = models.data.inputs_checksum()
         history, outputs = History(connection, folder, data), Outputs(connection, folder, data)
         stale = [name for name in history.names() if history.is_stale(key_of(name)) or outputs.are_stale(key_of(name))]
         if stale and not models.are_ready():
@@ -35,6 +36,8 @@ def refresh_saved_lists(folder: Path) -> bool:
         alerts = 0
         if stale:
             collection = Collection(models)
+            if with_warnings:
+                show_warnings(models)
             inputs = {place.seen_from(folder) for saved in history.readable() for place in _files_read(saved, folder)}
             alerts = sum(_refresh(collection, connection, history, outputs, name, inputs) for name in stale)
         if foreign := write_digest(connection, folder):

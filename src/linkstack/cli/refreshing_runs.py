@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from linkstack.common.machine import HOW_TO_INSTALL, is_full_install
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import atomic_write, checksum, load_record, save_record
 from linkstack.common.store.spreadsheets import from_text_cells, write_for_spreadsheets
@@ -29,14 +30,17 @@ def refresh_runs(folder: Path) -> bool:
     with locked(folder):
         caches = [path.parents[1] for path in sorted(Path("cached_scores").glob(f"*/seed*/{DATASET}"))]
         for cache in (cache for cache in caches if _is_run_on(folder, cache)):
-            plan = Models(folder, Path()).plan
+            if not is_full_install():
+                print(f"\nThe run in {cache} stays as it is, since it needs the full linkstack. {HOW_TO_INSTALL}")
+                return True
+            data = Models(folder, Path()).data
             for work in sorted({path.parent for name in RERANKERS.values() for path in cache.glob(f"*/{name}")}):
                 models = SavedModels(work)
                 fitting = [task for task in RERANKERS if models.has(task) and models.reranker(task).origin.fits(work)]
                 if fitting:
-                    updated = store_update(cache, plan, models.reranker(fitting[0]).encoder)
+                    updated = store_update(cache, data, models.reranker(fitting[0]).encoder)
                     if "authors" in fitting:
-                        refreshed |= _refresh_everyones_lists(SavedModels(work, updated), plan.inputs_checksum())
+                        refreshed |= _refresh_everyones_lists(SavedModels(work, updated), data.inputs_checksum())
     return refreshed
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 from werkzeug.serving import make_server
 
+from linkstack.cli.showing import show_warnings
 from linkstack.common.errors import InputError
 from linkstack.common.store.transactions import is_read_only
 from linkstack.library.collection.models import Models
+from linkstack.library.collection.training import prepare
 from linkstack.library.serving.app import app_for
 from linkstack.library.serving.session import Session
 from linkstack.migrations.format2_collection import adopt_earlier_state
@@ -24,7 +26,8 @@ def serve(folder: Path, port: int | None) -> None:
         raise InputError(f"{folder} is read-only, so it could not keep your marks. Serve a copy of it.")
     with _listening(port) as listener:
         adopt_earlier_state(folder, Path())
-        Models(folder, Path()).prepare(with_console=True)
+        prepare(models := Models(folder, Path()), with_console=True)
+        show_warnings(models)
         session, token, port = Session(folder), secrets.token_urlsafe(24), listener.getsockname()[1]
         session.warm_up()
         threadpool_limits(1, "blas")  # on a busy computer, more threads only wait for each other

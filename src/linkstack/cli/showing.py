@@ -1,6 +1,7 @@
-"""A list as a table in the terminal."""
+"""A list as a table in the terminal, and the warnings about its settings."""
 
 import sys
+from pathlib import Path
 
 from rich import box
 from rich.cells import cell_len
@@ -9,6 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from linkstack.library.catalogue import link_or_search
+from linkstack.library.cleaning import one_line
+from linkstack.library.collection.models import Models
+from linkstack.library.collection.settings import Project
 from linkstack.library.lists import Entry, ReadingList
 
 WIDEST, MARGIN = 110, 16
@@ -52,6 +56,20 @@ def show_list(listed: ReadingList) -> None:
     if listed.untitled:
         print("\nAlso worth a look, but known only by an id:")
         print("\n".join(f"  {_badge(entry)}{entry.label}  {entry.advice}".rstrip() for entry in listed.untitled))
+
+
+def show_warnings(models: Models) -> None:
+    """Print which of the user's settings and trained models the lists do not follow."""
+    here, project, folder, lines = Project.at(Path()), models.project, models.folder, []
+    if project.distrusted:
+        lines.append(
+            f"{folder} was trained with a setting `{project.distrusted}` that you did not give here, so that is not "
+            "used. If it is yours, run `linkstack train` on the collection from the folder of its config.yaml."
+        )
+    elif here.config and here.config != project.config and here.folder != project.folder:
+        lines.append(f"{folder} keeps its own settings. `linkstack train` gives it those of config.yaml here.")
+    for line in [*lines, *models.warnings()]:
+        print(f"warning: {one_line(line)}", file=sys.stderr)
 
 
 def _badge(entry: Entry) -> str:

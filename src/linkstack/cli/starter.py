@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from linkstack.common.errors import InputError
+from linkstack.common.machine import require_full_install
 from linkstack.common.read.configs import read_yaml
 from linkstack.common.store.files import atomic_write
 from linkstack.workflow.launch import WORKFLOW
@@ -21,6 +22,7 @@ def init(folder: Path) -> None:
 
 def list_components() -> None:
     """Print what every component declares, as Markdown tables. The current folder's config.yaml adds its own."""
+    require_full_install("`linkstack components`")
     from linkstack.workflow.component_tables import markdown_table
     from linkstack.workflow.registry import KINDS, Registry  # numba is slow to import
 

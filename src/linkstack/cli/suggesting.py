@@ -8,7 +8,7 @@ from typing import Any
 
 from linkstack.api import Collection
 from linkstack.cli.naming import is_a_file, works_to_steer_by
-from linkstack.cli.showing import show_list
+from linkstack.cli.showing import show_list, show_warnings
 from linkstack.cli.training import learn_from_all
 from linkstack.common.errors import InputError
 from linkstack.common.read.dates import start_of
@@ -21,7 +21,7 @@ from linkstack.library.collection.outputs import Outputs
 from linkstack.library.collection.query_matching import MOST_NAMED
 from linkstack.library.collection.reading_lists import Answer, answer
 from linkstack.library.collection.saved import Draft, Library, SavedQuery, checked_name
-from linkstack.library.collection.settings import Project
+from linkstack.library.collection.training import prepare
 from linkstack.library.collection.unmatched import unmatched_file, write_unmatched
 from linkstack.library.formats.writing import writer_for
 from linkstack.library.tables import FILES
@@ -65,13 +65,13 @@ def suggest(
         _check_outputs(out, saved, models, replace, [*filter(is_a_file, [*asked["like"], *asked["unlike"]])])
         return saved
 
-    _say_whose_settings(models)
     if retrain or not models.are_ready():
         with steady(folder):
             query(Catalogue(folder))  # training may take minutes, so any slip is found before it
         if retrain:
             learn_from_all(models)
-        models.prepare(with_console=True)
+        prepare(models, with_console=True)
+    show_warnings(models)
     with database(folder) as connection:  # so that no update comes between the ids, the list and what is kept of it
         collection = Collection(models)
         saved, history = query(collection.catalogue), History(connection, folder, collection.data_checksum)
@@ -94,20 +94,6 @@ def suggest(
     if save:
         print(f"\nSaved. To steer it: linkstack mark {shlex.quote(str(folder))} {shlex.quote(save)} yes --rank 1 2")
     sys.stdout.flush()
-
-
-def _say_whose_settings(models: Models) -> None:
-    here, project, folder = Project.at(Path()), models.project, models.folder
-    if project.distrusted:
-        print(
-            f"{folder} was trained with a setting `{project.distrusted}` that you did not give here, so that is not "
-            "used. If it is yours, run `linkstack train` on the collection from the folder of its config.yaml.",
-            file=sys.stderr,
-        )
-    elif here.config and here.config != project.config and here.folder != project.folder:
-        print(
-            f"{folder} keeps its own settings. `linkstack train` gives it those of config.yaml here.", file=sys.stderr
-        )
 
 
 def _new_query(
@@ -176,7 +162,7 @@ def _with_all_unmatched(found: Answer, saved: SavedQuery, folder: Path) -> list[
 
 def _check_outputs(out: list[Path], saved: SavedQuery, models: Models, replace: bool, others: list[str]) -> None:
     folder = models.folder
-    inputs = [*(place.file for place in saved.files), *(folder / name for name in FILES), *models.plan.files_read]
+    inputs = [*(place.file for place in saved.files), *(folder / name for name in FILES), *models.files_read]
     inputs += map(Path, others)
     for target in out:
         writer_for(target)

@@ -9,11 +9,27 @@ from pathlib import Path
 
 from linkstack.common.errors import InputError
 
+FULL_ONLY = ("snakemake", "numba", "torch", "lightgbm")  # some of the libraries that the light install leaves out
+HOW_TO_INSTALL = (
+    'Run `pip install .` in a clone of its repository, or `pip install "git+URL"` without `#subdirectory=lite`.'
+)
+
+
+def is_full_install() -> bool:
+    """Whether the workflow and its models have their libraries. The light install has only the built-in model's."""
+    return all(map(find_spec, FULL_ONLY))
+
+
+def require_full_install(purpose: str) -> None:
+    """Raise an `InputError` that says what to install, unless it is there."""
+    if not is_full_install():
+        raise InputError(f"the full linkstack is needed for {purpose}, and this is the light install. {HOW_TO_INSTALL}")
+
 
 def require_posix() -> None:
     """Raise an `InputError` on Windows."""
     if sys.platform == "win32":
-        raise InputError("linkstack runs on Linux and macOS. On Windows, use it inside WSL.")
+        raise InputError("linkstack's workflow runs on Linux and macOS. On Windows, use it inside WSL.")
 
 
 def find_room_for_caches() -> None:

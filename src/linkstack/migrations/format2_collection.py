@@ -97,13 +97,13 @@ def _adopt_queries(connection: sqlite3.Connection, folder: Path, project: Path, 
 def _adopt_models(folder: Path, project: Path, home: Path, config: dict[str, Any]) -> None:
     """Those that format 2 would have served, if they are also what the settings ask for."""
     models = Models(folder, project, follow_here=True)
-    plan = models.plan
-    expected = plan.inputs_checksum(), json.dumps([config, plan.folder_settings], default=str)
-    for path in sorted(home.glob(f"seed{plan.settings.seed}/*/trained.json")):
+    data = models.data
+    expected = data.inputs_checksum(), json.dumps([config, data.folder_settings], default=str)
+    for path in sorted(home.glob(f"seed{data.settings.seed}/*/trained.json")):
         stamp, work = load_record(path), path.parent
         if (stamp["inputs"], stamp["settings"]) == expected and all(_fits(work, task, models) for task in RERANKERS):
             learned_from_these = not (work.parent / "updated").exists()
-            models.publish(work, inputs=stamp["inputs"] if learned_from_these else "")
+            models.publish(work, models.made_with(), stamp["inputs"] if learned_from_these else "")
             return
 
 

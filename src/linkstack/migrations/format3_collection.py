@@ -50,10 +50,20 @@ def migrate(connection: sqlite3.Connection, folder: Path) -> None:
     connection.execute("VACUUM")
     if not is_read_only(folder):
         shutil.rmtree(folder / STATE / "unmatched", ignore_errors=True)
+        _drop_tuned_weights(folder)
         for path, text in digest_of(connection, folder).items():
             if path.is_file() and not path.is_symlink() and _is_unedited(path.read_text("utf-8", "replace"), text):
                 path.unlink()
         write_digest(connection, folder)
+
+
+def _drop_tuned_weights(folder: Path) -> None:
+    """Format 3's `linkstack train` tuned the built-in weights, which today's model cannot read."""
+    if (tuned := folder / STATE / "models/tuned.json").exists():
+        tuned.unlink()
+        log.warning(
+            f"The weights that were tuned to {folder} are no longer used. `linkstack train` learns from it anew."
+        )
 
 
 def _is_unedited(digest: str, todays: str) -> bool:

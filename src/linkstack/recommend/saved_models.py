@@ -1,6 +1,8 @@
 """A folder's rerankers, opened on the data that they learned from, or on what an update has made of that."""
 
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from linkstack.common.errors import InputError
 from linkstack.common.settings import TextSettings
 from linkstack.common.store.files import load_record
 from linkstack.graph import Graph
+from linkstack.recommend.built_in import BuiltInModel
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.fold_in import folded_in
 from linkstack.recommend.query import Task
@@ -99,3 +102,23 @@ class SavedModels:
         if task not in self._learned_from:
             self._learned_from[task] = self.reranker(task).origin.reopen(self.work, self.graphs)
         return self._learned_from[task]
+
+
+class MixedModels(BuiltInModel):
+    """Trained models for some `tasks`, and the built-in one for the others."""
+
+    def __init__(self, built_in: BuiltInModel, trained: SavedModels, tasks: Collection[Task]) -> None:
+        self._of: dict[Task, Any] = {task: trained if task in tasks else built_in for task in RERANKERS}
+        self.finds_interests = self._of["readers"].finds_interests  # only a library has any
+
+    def corpus(self, task: Task) -> Corpus:
+        return self._of[task].corpus(task)
+
+    def model(self, task: Task) -> TwoStageModel:
+        return self._of[task].model(task)
+
+    def stacker(self, task: Task) -> Fitted:
+        return self._of[task].stacker(task)
+
+    def encoder(self, task: Task) -> Any:
+        return self._of[task].encoder(task)

@@ -7,7 +7,7 @@ from linkstack.common.settings import TextSettings
 from linkstack.common.store.files import load_record, save_record
 from linkstack.data.dataset import save_dataset
 from linkstack.split.cache import DATASET, UPDATED
-from linkstack.workflow.plan import Plan
+from linkstack.workflow.data_folder import DataFolder
 
 
 def latest_update(cache: Path) -> Path | None:
@@ -17,23 +17,23 @@ def latest_update(cache: Path) -> Path | None:
     return note.parent if follows else None
 
 
-def store_update(cache: Path, plan: Plan, encoder: TextSettings | None) -> Path:
-    """Make the newer data that of the plan's input files, with vectors of the kind that the models know."""
+def store_update(cache: Path, data: DataFolder, encoder: TextSettings | None) -> Path:
+    """Make the newer data that of the input files, with vectors of the kind that the models know."""
     folder, summary = cache / UPDATED, load_record(cache / DATASET)
-    note = {"follows": summary["fingerprint"], "inputs": plan.inputs_checksum()}
+    note = {"follows": summary["fingerprint"], "inputs": data.inputs_checksum()}
     if latest_update(cache) and load_record(folder / "update.json") == note:
         return folder
     (folder / "update.json").unlink(missing_ok=True)  # first out and last in, since it vouches for the rest
-    store_dataset(folder, plan, encoder or TextSettings(dim=summary["vector_dims"] or 1))
+    store_dataset(folder, data, encoder or TextSettings(dim=summary["vector_dims"] or 1))
     save_record(folder / "update.json", note)
     return folder
 
 
-def store_dataset(folder: Path, plan: Plan, text: TextSettings | None) -> None:
-    """Fill a folder with the plan's input files as arrays. With no `text`, they have no vectors."""
+def store_dataset(folder: Path, data: DataFolder, text: TextSettings | None) -> None:
+    """Fill a folder with the data folder's input files as arrays. With no `text`, they have no vectors."""
     from linkstack.data.inputs import read_dataset  # most queries find the arrays made
 
-    inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths and (text or role != "vectors")}
-    dataset = read_dataset(inputs, plan.settings.files, plan.settings.integer_ids, text, plan.settings.device)
+    inputs = {role: paths[0] for role, paths in data.inputs.items() if paths and (text or role != "vectors")}
+    dataset = read_dataset(inputs, data.settings.files, data.settings.integer_ids, text, data.settings.device)
     shutil.rmtree(folder / "data", ignore_errors=True)
     save_dataset(folder / DATASET, dataset)

@@ -51,7 +51,7 @@ def keys_that_reach_outside(settings: Mapping[str, Any]) -> Iterator[str]:
 
 def leads_outside(name: str) -> bool:
     """Whether a path, which should start at some folder, leaves it."""
-    return Path(name).is_absolute() or ".." in Path(name).parts
+    return bool(Path(name).anchor) or ".." in Path(name).parts
 
 
 def _section(settings: Mapping[str, Any], key: str) -> Mapping[str, Any]:

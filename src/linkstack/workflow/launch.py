@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 import yaml
 
 from linkstack.common.errors import InputError
+from linkstack.common.machine import require_full_install, require_posix
 from linkstack.common.read.configs import read_yaml
 from linkstack.workflow.jobs.logs import QUIET
 from linkstack.workflow.recovery import damaged_files, keeping_dates
@@ -62,6 +63,8 @@ def recover(arguments: list[str]) -> None:
 
 def _snakemake(options: list[str], arguments: list[str]) -> list[str]:
     """The whole command. The user's `arguments` come last, so that they win."""
+    require_full_install("the workflow")
+    require_posix()
     command, arguments = [sys.executable, "-m", "snakemake"], [word for word in arguments if word != "--verbose"]
     arguments = list(_with_nested_keys(arguments))
     # In one list, since a second --configfile would replace the first.

@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
 from linkstack.common.components.component import NAME
-from linkstack.common.settings import OneOrMore, RunSettings, Section, TextSettings
-from linkstack.data.files import Files
+from linkstack.common.settings import OneOrMore, Section, TextSettings
 from linkstack.embeddings.elsewhere import ElsewhereSettings
 from linkstack.evaluation.compare.settings import CompareSettings
 from linkstack.graph.ranks import Among
@@ -16,6 +15,7 @@ from linkstack.scoring.cascade import CascadeSettings
 from linkstack.scoring.measures import Metric
 from linkstack.split.holdouts import SplitSettings, TimeSettings
 from linkstack.stackers.folds import FoldSettings
+from linkstack.workflow.data_folder import DataSettings
 from linkstack.workflow.presets import DEFAULT_PRESET
 
 NamedRatio = Literal["auto", "best", "threshold"]
@@ -37,15 +37,13 @@ class OwnComponents(Section):
     components: OneOrMore = Field(default_factory=list)
 
 
-class Settings(RunSettings, OwnComponents):
+class Settings(DataSettings, OwnComponents):
     """The top level of the config."""
 
     preset: str = DEFAULT_PRESET
     ratios: Annotated[list[Ratio], Field(min_length=1)] | None = None  # None: a half, `auto` or `best`
     metric: Metric = "f1"
     graph: Literal["bipartite"] | None = None
-    ids: Literal["integer", "text", "auto"] = "integer"  # `auto` is the default beside a train.csv
-    files: Files = Files()
     split: SplitSettings = SplitSettings()
     time: TimeSettings = TimeSettings()
     text: TextSettings = TextSettings()
@@ -61,11 +59,6 @@ class Settings(RunSettings, OwnComponents):
     drafts: str | None = None
     compare: CompareSettings = CompareSettings()
     suggest: SuggestSettings = SuggestSettings()
-
-    @property
-    def integer_ids(self) -> bool | None:
-        """None if the files are to decide."""
-        return None if self.ids == "auto" else self.ids == "integer"
 
     @field_validator("ratios", mode="before")
     @classmethod

@@ -1,5 +1,6 @@
 """Cached `.npy` arrays, each with a sidecar that says what its rows and columns are."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -102,7 +103,8 @@ class Stored:
     def _mapped(self) -> np.ndarray:
         if not self._intact:
             raise self._refusal("is damaged, or comes from another run: it does not match its sidecar")
-        return np.load(self.path, mmap_mode="c")
+        # Windows cannot replace a file that is mapped, as an update must while a page is being served.
+        return np.load(self.path, mmap_mode=None if sys.platform == "win32" else "c")
 
     @cached_property
     def _intact(self) -> bool:

@@ -47,6 +47,11 @@ def checksum(path: FilePath) -> str:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
+def relative_path(path: Path, start: Path) -> str:
+    """The way from `start` to `path`, both absolute. There is none between two drives of Windows, so then `path`."""
+    return os.path.relpath(path, start) if path.drive == start.drive else str(path)
+
+
 def refuse_lfs_pointer(path: Path) -> None:
     """Raise an `InputError` if the file is only the placeholder that Git LFS leaves for one that was not pulled."""
     with path.open("rb") as file:

@@ -7,14 +7,16 @@ into place, and whoever next takes the lock finishes that if need be.
 import logging
 import os
 import shutil
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 
+from filelock import lock_descriptor
+
 from linkstack.common.errors import InputError
-from linkstack.common.machine import require_posix
 
 STATE = ".linkstack"  # the subfolder that holds all but the documented tables
 LOCK, TRAINING = Path(STATE, "lock"), Path(STATE, "training")
@@ -24,18 +26,17 @@ _holders: set[tuple[int, Path]] = set()  # threads, with the folders that they h
 
 @contextmanager
 def file_lock(path: Path, waiting_for: str) -> Iterator[int]:
-    """Wait for a lock that the system frees when its holders die. Yield its descriptor, which a child may inherit."""
-    require_posix()
-    import fcntl  # which Windows lacks
+    """Wait for a lock that the system frees when its holders die. Yield its descriptor, which a child may inherit.
 
+    The file is opened here and not by a `FileLock`, which may change or delete it: see `places.identity_of`.
+    """
     _refuse_links(path.parent)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            log.warning(f"Waiting for {waiting_for}.")
-            fcntl.flock(file, fcntl.LOCK_EX)
+            if not lock_descriptor(file.fileno(), blocking=False):
+                log.warning(f"Waiting for {waiting_for}.")
+                lock_descriptor(file.fileno())
         except OSError as error:
             raise InputError(
                 f"{path} cannot be locked ({error.strerror}), as on some network drives. Without a lock, two commands "
@@ -127,7 +128,10 @@ def _move_into_place(folder: Path) -> None:
 
 def _flush(path: Path) -> None:
     """To the disk, so that a power cut cannot undo one step and keep the next."""
-    descriptor = os.open(path, os.O_RDONLY)
+    is_windows = sys.platform == "win32"  # which cannot open a folder, and flushes only what is open for writing
+    if is_windows and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDWR if is_windows else os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

@@ -7,18 +7,18 @@ from linkstack.common.store.files import load_record, save_record
 from linkstack.common.store.transactions import STATE, is_read_only, locked
 from linkstack.recommend.built_in import BuiltInModel
 from linkstack.recommend.updates import store_dataset
-from linkstack.workflow.plan import Plan
+from linkstack.workflow.data_folder import DataFolder
 
 INDEX = Path(STATE, "index")
 
 
-def open_built_in(folder: Path, plan: Plan, inputs: str) -> BuiltInModel:
+def open_built_in(data: DataFolder, inputs: str) -> BuiltInModel:
     """On the tables as they are, whose checksum is `inputs`. The arrays are made again if those have changed."""
-    with locked(folder), TemporaryDirectory() as scratch:
-        index = folder / INDEX
+    with locked(data.folder), TemporaryDirectory() as scratch:
+        index = data.folder / INDEX
         if not ((index / "index.json").exists() and load_record(index / "index.json")["inputs"] == inputs):
-            index = Path(scratch) if is_read_only(folder) else index
+            index = Path(scratch) if is_read_only(data.folder) else index
             (index / "index.json").unlink(missing_ok=True)  # first out and last in, since it vouches for the rest
-            store_dataset(index, plan, None)
+            store_dataset(index, data, None)
             save_record(index / "index.json", {"inputs": inputs})
         return BuiltInModel(index)

@@ -1,11 +1,11 @@
 """Check a manuscript against its list: where each paper belongs, which it has already, and which it should not cite."""
 
-import os
 import re
 import textwrap
 
 import numpy as np
 
+from linkstack.common.store.files import relative_path
 from linkstack.common.wording import abridged, counted
 from linkstack.library.catalogue import Catalogue, described
 from linkstack.library.cleaning import one_line
@@ -52,7 +52,7 @@ def checked(
 
 
 def _where(paragraph: Paragraph, manuscript: Manuscript) -> str:
-    file, section = os.path.relpath(paragraph.start.file, manuscript.main.parent), paragraph.section
+    file, section = relative_path(paragraph.start.file, manuscript.main.parent), paragraph.section
     place = f"{file}:{paragraph.start.number}"
     return one_line(
         f"{place}, in “{textwrap.shorten(section, LONGEST_SECTION, placeholder='…')}”" if section else place

@@ -1,38 +1,37 @@
-"""A collection's models: which settings they follow, whether they are current, and their training."""
+"""A collection's models: which engine makes each kind of list, and whether the trained ones are current."""
 
-import json
-import logging
-import os
 import shutil
-import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from linkstack.common.components.sources import own_folder
 from linkstack.common.errors import InputError
+from linkstack.common.machine import HOW_TO_INSTALL, is_full_install, require_full_install
 from linkstack.common.settings import overlay
 from linkstack.common.store.files import load_record, save_record
-from linkstack.common.store.signatures import signature
-from linkstack.common.store.transactions import STATE, TRAINING, file_lock, is_read_only, locked, transaction
+from linkstack.common.store.transactions import STATE, locked, transaction
 from linkstack.embeddings.interface import Embedding
 from linkstack.library.collection.built_in import open_built_in
 from linkstack.library.collection.database import fact
 from linkstack.library.collection.opening import database, require_inside, takes_updates
-from linkstack.library.collection.places import identity_of
 from linkstack.library.collection.records import MODELS
-from linkstack.library.collection.settings import Project, asks_for_own_models, made_with, plan_for
+from linkstack.library.collection.settings import Project, made_with, unread_settings
 from linkstack.recommend.built_in import BuiltInModel
+from linkstack.recommend.query import Task
 from linkstack.recommend.rerank.reranker import Reranker
-from linkstack.recommend.saved_models import RERANKERS, SavedModels
+from linkstack.recommend.saved_models import RERANKERS, MixedModels, SavedModels
 from linkstack.recommend.updates import store_update
+from linkstack.workflow.data_folder import DataFolder, Engine
 from linkstack.workflow.folder_settings import leads_outside
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from linkstack.workflow.plan import Plan
+
 TRAINED, LISTS = MODELS / "trained.json", MODELS / "lists"
+Backtests = Mapping[Task, Mapping[str, Any]]  # as the rule `backtest` writes them
 
 
 class Models:
@@ -46,64 +45,88 @@ class Models:
         with self._undamaged():
             stored = None if follow_here else self._record().get("project")
             self.project = Project.choose(folder, stored, here)
-        self.plan = plan_for(folder, self.project, self.is_imported)
+        self.config = self.project.config_for(folder, self.is_imported)
+        self.data = DataFolder(self.config, self.project.folders)
         if self.is_imported and "files" not in self.project.config:
-            require_inside(folder, (path for paths in self.plan.inputs.values() for path in paths))
+            require_inside(folder, (path for paths in self.data.inputs.values() for path in paths))
 
     @property
-    def need_the_workflow(self) -> bool:
-        """The built-in model serves an imported collection, unless its settings ask for other models."""
-        return not self.is_imported or asks_for_own_models(self.plan)
+    def engine(self) -> Engine:
+        """The config's. A folder that no import wrote may lack the works that the built-in model goes by."""
+        return "workflow" if self.data.settings.engine == "auto" and not self.is_imported else self.data.settings.engine
+
+    @cached_property
+    def plan(self) -> "Plan":
+        """That of the run which trains them. It loads every component, so a built-in list does without it."""
+        require_full_install(f"the workflow's models for {self.folder}")
+        from linkstack.workflow.plan import Plan
+
+        return Plan(self.config, self.project.folders)
+
+    @property
+    def files_read(self) -> list[Path]:
+        """The user's files that the data folder holds, or that the filters of lists name."""
+        sections = (self.data.given.get(name) for name in ("recommend", "suggest"))
+        named = (value for section in sections if isinstance(section, dict) for value in section.values())
+        filters = [Path(name).expanduser() for name in named if isinstance(name, str)]
+        return [*(path for paths in self.data.inputs.values() for path in paths), *filters]
+
+    @property
+    def backtests(self) -> Backtests:
+        """Those of the last training, if it made any."""
+        return self._record().get("backtests") or {}
+
+    def trained_tasks(self) -> list[Task]:
+        """The kinds of list that the workflow's models make. The built-in model makes the others."""
+        if self.engine == "workflow":
+            return list(RERANKERS)
+        kept = self._kept_tasks()
+        return kept if kept and is_full_install() and self.are_current() else []
+
+    def warnings(self) -> list[str]:
+        """A sentence for each thing that the user has set or trained, and that has no effect on the lists."""
+        trained, lines = self.trained_tasks(), []
+        if self._kept_tasks() and not trained:
+            why = "Its settings have changed since. Run `linkstack train` on it."
+            why = why if is_full_install() else f"They need the full linkstack. {HOW_TO_INSTALL}"
+            lines.append(f"the built-in model serves in place of the models that {self.folder} has trained. {why}")
+        return lines + unread_settings(self.data, by_built_in=len(trained) < len(RERANKERS))
 
     def are_ready(self) -> bool:
         """Whether a query can be answered with no training."""
-        return not self.need_the_workflow or self.are_current()
-
-    def prepare(self, with_console: bool = False) -> None:
-        """Train them, unless they are ready."""
-        if self.need_the_workflow:
-            self.train(with_console=with_console)
-
-    def open(self, inputs: str) -> SavedModels | BuiltInModel:
-        """The workflow's if they are current, and else the built-in one. `inputs` is the checksum of the tables."""
-        if not self.are_current():
-            return open_built_in(self.folder, self.plan, inputs)
-        with self._undamaged():
-            for name in RERANKERS.values():
-                self._require_own_parts(self.folder / LISTS / name)
-        models = SavedModels(self.folder / LISTS, self._newer_data(inputs), in_a_run=False)
-        models.open_all()
-        return models
+        return self.engine != "workflow" or self.are_current()
 
     def are_current(self) -> bool:
         """Whether the workflow made some with today's settings and components, from this import or these very files."""
         if (stored := self._record().get("made_with")) is None:
             return False
-        return overlay(today := self._made_with(), stored) == today  # a later release may know more settings
+        return overlay(today := self.made_with(), stored) == today  # a later release may know more settings
 
     def know_all_the_data(self) -> bool:
         """Whether they also learned from the tables as they are."""
-        return self.are_current() and self._record()["inputs"] == self.plan.inputs_checksum()
+        return self.are_current() and self._record()["inputs"] == self.data.inputs_checksum()
 
-    def train(self, on_all_the_data: bool = False, with_console: bool = False) -> bool:
-        """Run the workflow, unless there is no need. Return whether it ran. The old models serve until it is done."""
-        is_done = self.know_all_the_data if on_all_the_data else self.are_current
-        if is_done():
-            return False
-        self.plan.check()
-        if is_read_only(self.folder):
-            raise InputError(f"{self.folder} needs training, and is read-only. Ask a copy of it.")
-        with file_lock(self.folder / STATE / "training.lock", f"the training of {self.folder}") as lock:
-            if is_done():
-                return False
-            with locked(self.folder):
-                settings, inputs = self._made_with(), self.plan.inputs_checksum()
-            self._run_workflow(lock, with_console)
-            self.publish(self.folder / TRAINING / self.plan.work, settings, inputs)
-            shutil.rmtree(self.folder / TRAINING)
-        return True
+    def made_with(self) -> dict[str, Any]:
+        """All that a training would now depend on."""
+        if not self.is_imported:  # nothing says how such a folder's files are related to earlier ones
+            return made_with(self.plan, self.data.inputs_checksum())
+        with database(self.folder) as connection:
+            return made_with(self.plan, fact(connection, "origin"))
 
-    def publish(self, work: Path, settings: dict[str, Any] | None = None, inputs: str = "") -> None:
+    def open(self, inputs: str) -> SavedModels | BuiltInModel:
+        """Those that serve, on the tables as they are, whose checksum is `inputs`."""
+        if not (tasks := self.trained_tasks()):
+            return open_built_in(self.data, inputs)
+        with self._undamaged():
+            for name in RERANKERS.values():
+                self._require_own_parts(self.folder / LISTS / name)
+        trained = SavedModels(self.folder / LISTS, self._newer_data(inputs), in_a_run=False)
+        trained.open_all()
+        return (
+            trained if len(tasks) == len(RERANKERS) else MixedModels(open_built_in(self.data, inputs), trained, tasks)
+        )
+
+    def publish(self, work: Path, settings: dict[str, Any], inputs: str, backtests: Backtests | None = None) -> None:
         """Make the rerankers in a run's cache the collection's own, with the data and the embeddings that they need."""
         with transaction(self.folder) as staged:
             # A link stays one, so that it is refused and not followed.
@@ -114,14 +137,22 @@ class Models:
                 shutil.copy(work / name, staged / LISTS, follow_symlinks=False)
             if (work / "embeddings/all").exists():
                 copy_folder(work / "embeddings/all", staged / LISTS / "embeddings/all")
-            record = {"made_with": settings or self._made_with(), "inputs": inputs}
-            save_record(staged / TRAINED, record | {"project": self.project.to_record(self.folder, self.plan)})
+            record = {"made_with": settings, "inputs": inputs, "backtests": backtests}
+            save_record(staged / TRAINED, record | {"project": self.project.to_record(self.folder)})
 
     def remember_project(self) -> None:
         """Follow this project's settings from now on."""
         with locked(self.folder):
-            project = self.project.to_record(self.folder, self.plan)
-            save_record(self.folder / TRAINED, self._record() | {"project": project})
+            save_record(self.folder / TRAINED, self._record() | {"project": self.project.to_record(self.folder)})
+
+    def _kept_tasks(self) -> list[Task]:
+        """With `engine: auto`, those whose backtest the trained models won. All, if they were trained without one."""
+        if self.engine != "auto" or "made_with" not in (record := self._record()):
+            return []
+        if (backtests := record.get("backtests")) is None:
+            return list(RERANKERS)
+        with self._undamaged():
+            return [task for task in RERANKERS if task in backtests and backtests[task]["workflow_wins"]]
 
     def _require_own_parts(self, path: Path) -> None:
         """A model may come from anyone, so it can use no file or sentence model that the settings do not name."""
@@ -151,45 +182,10 @@ class Models:
         if self._record()["inputs"] == inputs:
             return None
         encoder = Reranker.load(self.folder / LISTS / RERANKERS["drafts"], in_a_run=False).encoder
-        return store_update(self.folder / MODELS, self.plan, encoder)
+        return store_update(self.folder / MODELS, self.data, encoder)
 
     def _record(self) -> dict[str, Any]:
         if not (self.folder / STATE).is_dir():
             return {}
         with locked(self.folder):
             return load_record(self.folder / TRAINED) if (self.folder / TRAINED).exists() else {}
-
-    def _made_with(self) -> dict[str, Any]:
-        if not self.is_imported:  # nothing says how such a folder's files are related to earlier ones
-            return made_with(self.plan, self.plan.inputs_checksum())
-        with database(self.folder) as connection:
-            return made_with(self.plan, fact(connection, "origin"))
-
-    def _own_training_folder(self) -> Path:
-        """Snakemake runs much of what it finds in its folder, so only what this user's own training left may stay."""
-        work, owner = self.folder / TRAINING, signature("training", identity_of(self.folder)).encode()
-        if work.is_dir() and not ((work / "owner").is_file() and (work / "owner").read_bytes() == owner):
-            shutil.rmtree(work)
-        work.mkdir(exist_ok=True)
-        (work / "owner").write_bytes(owner)
-        return work
-
-    def _run_workflow(self, lock: int, with_console: bool) -> None:
-        """Its cache stays if it fails or is killed, so that the next attempt goes on from there."""
-        work = self._own_training_folder()
-        config = self.project.config_for(self.folder, self.is_imported) | {"data": os.path.relpath(self.folder, work)}
-        (work / "settings.json").write_text(json.dumps(config, default=str))
-        modules = {own_folder(type(component).__module__) for component in self.plan.registry.own}
-        search_path = [*filter(None, [os.environ.get("PYTHONPATH")]), *sorted(map(str, filter(None, modules)))]
-        if with_console:
-            log.warning(f"Learning from {self.folder}. Later queries will take seconds.")
-        done = subprocess.run(
-            [sys.executable, "-m", "linkstack", "run", "rerankers", "--configfile", "settings.json"],
-            cwd=work,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path), "PYTHONSAFEPATH": "1"},
-            capture_output=not with_console,
-            text=True,
-            pass_fds=[lock],  # if this process is killed, the lock lasts as long as the run
-        )
-        if done.returncode:
-            raise InputError(f"the training of {self.folder} failed.\n{done.stderr or ''}".strip())

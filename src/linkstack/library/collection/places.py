@@ -1,12 +1,11 @@
 """The files outside a collection that its saved queries read or write. It reaches only those that this user named."""
 
-import os
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from linkstack.common.store.files import checksum
+from linkstack.common.store.files import checksum, relative_path
 from linkstack.common.store.signatures import signature
 from linkstack.common.store.transactions import LOCK
 
@@ -41,7 +40,7 @@ class Place(BaseModel):
         if self.signature != self._signed(use):
             return None
         collection, is_the_original = collection.resolve(), identity_of(collection) == self.original
-        beside = (collection / os.path.relpath(self.file, self.collection)).resolve()
+        beside = (collection / relative_path(self.file, self.collection)).resolve()
         if is_the_original and beside.is_file() and beside.parent.stat().st_ino == self.folder:  # they moved together
             return beside
         # A move to another disk cannot be told from a copy, which may read the user's files but not write over them.

@@ -1,7 +1,6 @@
 """A query as a collection keeps it, with what its files held when they were last read."""
 
 import json
-import os
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +8,7 @@ import xxhash
 from pydantic import BaseModel, Field, InstanceOf, field_validator
 
 from linkstack.common.errors import InputError
+from linkstack.common.store.files import relative_path
 from linkstack.common.store.signatures import signature
 from linkstack.common.store.transactions import STATE
 from linkstack.library.cleaning import one_line, squashed
@@ -151,7 +151,7 @@ class SavedQuery(BaseModel):
     @property
     def _asked(self) -> str:
         """The order in which papers, authors and files were given does not count."""
-        paths = [os.path.relpath(place.file, place.collection) for place in self._given]
+        paths = [relative_path(place.file, place.collection) for place in self._given]
         query = self.query.model_dump(exclude_defaults=True) | {"authors": sorted({*self.query.authors})}
         papers = [sorted(set(map(_identity, works))) for works in (self.like, self.unlike)]
         parts = query, bool(self.library), paths[:1], sorted(paths[1:]), papers, [one.name for one in self.lost_authors]

@@ -1,28 +1,35 @@
 """The settings of a collection's models. They come from one folder's config.yaml, wherever the collection is asked."""
 
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from pydantic import TypeAdapter
 
 from linkstack.common.components.sources import own_source_hash
 from linkstack.common.errors import InputError
 from linkstack.common.read.configs import read_yaml
-from linkstack.common.settings import TextSettings, overlay
-from linkstack.common.store.files import checksum
+from linkstack.common.settings import OneOrMore, overlay
+from linkstack.common.store.files import checksum, relative_path
 from linkstack.common.store.signatures import signature
 from linkstack.data.files import ATTRIBUTE_ROLES, TEST_ROLES
 from linkstack.embeddings.interface import Embedding
-from linkstack.recommend.settings import Method
-from linkstack.split.holdouts import TimeSettings
-from linkstack.stackers.ranker import RankerSettings
+from linkstack.recommend.settings import Filters
 from linkstack.workflow.base_plan import COMPANIONS
+from linkstack.workflow.data_folder import DataFolder
 from linkstack.workflow.folder_settings import keys_that_reach_outside, require_only_data
-from linkstack.workflow.plan import Plan
-from linkstack.workflow.presets import PRESETS, read_preset
+from linkstack.workflow.presets import DEFAULT_PRESET, PRESETS, read_preset
+
+if TYPE_CHECKING:
+    from linkstack.workflow.plan import Plan
 
 CONFIG = "config.yaml"
+PRESET = "fast"  # a collection's, unless its config names another
+READ_BY_BOTH_ENGINES = ("engine", "data", "name", "ids", "files")
+# These are about scoring pairs, so nobody expects a list to follow them.
+MAIN_JOB_KEYS = ("metric", "graph", "blocks", "ranks", "cascade", "known_first", "folds", "stacker", "skipped_by")
+STARTER_VALUES = [("preset", PRESET), ("preset", DEFAULT_PRESET), ("seed", 202), ("device", "auto")]
 
 
 class Project(NamedTuple):
@@ -75,21 +82,32 @@ class Project(NamedTuple):
         unused = "data", "name", "ratios", "drafts", "compare", *COMPANIONS
         return cls(folder.resolve(), {key: value for key, value in config.items() if key not in unused})
 
+    @property
+    def folders(self) -> list[Path]:
+        """Those in which to look for the user's components and preset."""
+        return [self.folder] if self.folder else []
+
     def config_for(self, collection: Path, is_imported: bool) -> dict[str, Any]:
         """A config for the workflow, which means the same in any working folder."""
         config = {key: part if key == "files" else self._anchored(key, part) for key, part in self.config.items()}
         facts = {"ids": "text"} if is_imported else {}
-        return {"preset": "fast", **config, "data": str(collection.absolute()), "name": "collection", **facts}
+        return {"preset": PRESET, **config, "data": str(collection.absolute()), "name": "collection", **facts}
 
-    def to_record(self, collection: Path, plan: Plan) -> dict[str, Any]:
+    def to_record(self, collection: Path) -> dict[str, Any]:
         """What `choose` takes as `stored`. A preset of the user's own is spelled out, since it may not come along."""
         config = self.config
-        if self.folder and not (PRESETS / f"{plan.settings.preset}.yaml").exists():
-            spelled_out = overlay(read_preset(config["preset"], [self.folder]).settings, config)
-            config = spelled_out | {"preset": "fast", "components": plan.settings.components}
+        if (
+            self.folder
+            and (preset := read_preset(config.get("preset", PRESET), self.folders)).files[0].parent != PRESETS
+        ):
+            listed = (
+                TypeAdapter(OneOrMore).validate_python(each.get("components")) for each in (preset.settings, config)
+            )
+            components = [path for paths in listed for path in paths]
+            config = overlay(preset.settings, config) | {"preset": PRESET, "components": components}
         record = {
             "folder": self.folder and str(self.folder),
-            "from_collection": self.folder and os.path.relpath(self.folder, collection.resolve()),
+            "from_collection": self.folder and relative_path(self.folder, collection.resolve()),
             "config": json.loads(json.dumps(config, default=str)),
         }
         return record | {"signature": _signed(record)}
@@ -113,24 +131,32 @@ def _signed(record: Mapping[str, Any]) -> str:
     return signature("project", [record[key] for key in ("folder", "from_collection", "config")])
 
 
-def plan_for(collection: Path, project: Project, is_imported: bool) -> Plan:
-    """The plan of the run that trains a collection."""
-    return Plan(project.config_for(collection, is_imported), [project.folder] if project.folder else [])
+def unread_settings(data: DataFolder, by_built_in: bool) -> list[str]:
+    """Sentences that name what is set and has no effect. `by_built_in` says whether that model makes any list."""
+    keys = [
+        f"{name}.{key}" if key else name
+        for name, value in data.given.items()
+        if name not in (*READ_BY_BOTH_ENGINES, *MAIN_JOB_KEYS) and (name, value) not in STARTER_VALUES
+        for key in (value if isinstance(value, Mapping) else [""])
+    ]
+    for_targets = {f"{name}.{key}" for name in ("recommend", "suggest") for key in (*Filters.model_fields, "authors")}
+    filters = [key for key in keys if key in for_targets]
+    others = [*(key for key in keys if key not in for_targets), *(path.name for path in data.inputs["vectors"])]
+    lines = []
+    if others and by_built_in:
+        lines.append(
+            f"the built-in model does not read {', '.join(others)}. To have the workflow's models make every list, "
+            f"set `engine: workflow` in {CONFIG}, and run `linkstack train`."
+        )
+    if filters:
+        lines.append(
+            f"only the targets of `linkstack run` read {', '.join(filters)}. Give a single list its filters as "
+            "options, such as --k and --since."
+        )
+    return lines
 
 
-def asks_for_own_models(plan: Plan) -> bool:
-    """Whether a setting or an input is there that only the workflow's models would heed."""
-    settings, method = plan.settings, set(Method.model_fields)
-    return bool(
-        plan.inputs["vectors"]
-        or settings.recommend.model_dump(include=method, exclude_none=True)
-        or settings.suggest.model_dump(include=method) != Method().model_dump()
-        or (settings.text, settings.time, settings.split.unit) != (TextSettings(), TimeSettings(), "auto")
-        or plan.pipeline.list_pipelines["drafts"].stacker.settings != RankerSettings()
-    )
-
-
-def made_with(plan: Plan, data: str | None) -> dict[str, Any]:
+def made_with(plan: "Plan", data: str | None) -> dict[str, Any]:
     """All that the models of lists depend on, as plain values, but for linkstack's own code. `data` names the data."""
     settings, list_pipelines = plan.settings, plan.pipeline.list_pipelines
     components = {

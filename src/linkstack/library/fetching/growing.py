@@ -167,7 +167,7 @@ class Growth:
         with TemporaryDirectory() as scratch:
             folder = Path(scratch, "so far")
             change = import_records(folder, list(self.openalex.works.values()), replace=False)
-            model = open_built_in(folder, Models(folder).plan, "")
+            model = open_built_in(Models(folder).data, "")
             papers = {
                 id: paper
                 for work, paper in zip(change.works, change.resolved.papers, strict=True)

@@ -65,7 +65,7 @@ class Session:
             following = Following(succession, now)
             memory.unsaved = {address: following.query(saved)[0] for address, saved in memory.unsaved.items()}
         self._collection, self._origin, memory.version = collection, origin, memory.version + 1
-        self._files = [*models.plan.files_read, self.folder / TRAINED]
+        self._files = [*models.files_read, self.folder / TRAINED]
         self._stamps = _stamps(self._files)
 
 
