@@ -1,7 +1,7 @@
 """Store what a released version makes, for `test_released.py` to open with every later one.
 
     git worktree add RELEASE COMMIT
-    PYTHONPATH=RELEASE/src python tests/released/make_archive.py RELEASE tests/released/formatN.tar.xz
+    PYTHONPATH=RELEASE/src python tests/migrations/make_archive.py RELEASE tests/migrations/formatN.tar.xz
 
 It imports the release's own modules, so it follows the latest release's layout. Earlier ones are in git's history.
 If the archive exists, this only adds the release's scores on the present CPU. NumPy rounds a power differently with and

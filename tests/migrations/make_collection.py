@@ -1,6 +1,6 @@
 """Store a collection that a released version imported, asked and updated, for `test_released.py`.
 
-PYTHONPATH=RELEASE/src:tests/support python tests/released/make_collection.py tests/released/collectionN.tar.xz
+PYTHONPATH=RELEASE/src:tests/support python tests/migrations/make_collection.py tests/migrations/collectionN.tar.xz
 """
 
 import json

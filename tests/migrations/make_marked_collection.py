@@ -1,6 +1,6 @@
 """Store a collection with saved questions and marks as a release left it, for `test_released_marks.py`.
 
-PYTHONPATH=RELEASE/src:tests/support python tests/released/make_marked_collection.py tests/released/collection3.tar.xz
+PYTHONPATH=RELEASE/src:tests/support python tests/migrations/make_marked_collection.py collection3.tar.xz
 """
 
 import json

@@ -1,9 +1,10 @@
-"""What a release stored and documented must work with today's code. `released/make_archive.py` made the archives."""
+"""What a release stored and documented must work with today's code. `make_archive.py` made the archives."""
 
 import json
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,7 @@ def assert_scores_are_the_releases(scores, expected):
     np.testing.assert_allclose(scores, min(answers, key=lambda answer: abs(scores - answer).max()), atol=ROUNDING)
 
 
-@pytest.fixture(scope="module", params=sorted((ROOT / "tests/released").glob("format*.xz")), ids=lambda path: path.name)
+@pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("format*.xz")), ids=lambda path: path.name)
 def archive(request):
     return request.param
 

@@ -29,7 +29,8 @@ def queries(folder):
 def test_each_query_gets_its_list_and_its_news_with_no_training_and_then_from_anywhere(folder, tmp_path):
     for out, query in queries(folder).items():
         expected = table(folder / out)
-        assert not has_trained(command(folder, "suggest", "earth", *query, "--k", "8", "--out", out))
+        said = command(folder, "suggest", "earth", *query, "--k", "8", "--out", out)
+        assert not has_trained(said) and "built-in" not in said
         pd.testing.assert_frame_equal(table(folder / out)[LISTED], expected[LISTED])
     expected = table(folder / "author.csv")["paper"].tolist()
     moved = shutil.move(folder / "earth", tmp_path / "moved")

@@ -56,6 +56,13 @@ def test_it_keeps_every_mark_query_and_alert_and_nothing_that_was_not_saved(rece
     assert not list(received.glob("digest.*"))
 
 
+def test_weights_that_were_tuned_to_it_are_removed_with_a_word(received, run):
+    (tuned := received / ".linkstack/models/tuned.json").parent.mkdir(exist_ok=True)
+    tuned.write_text('{"format": 3, "inputs": "", "tasks": ["authors"], "weights": {}}')
+    said = [run("suggest", "earth", "--saved", "author") for _ in range(2)]
+    assert ["tuned to earth are no longer used" in each for each in said] == [True, False] and not tuned.exists()
+
+
 def test_its_digest_stays_if_it_was_edited(received, run):
     digest = received / "digest.html"
     digest.write_text(edited := digest.read_text().replace("</h1>", "</h1><p>Ask Ida</p>"))

@@ -1,13 +1,18 @@
 """Small exports, and a config with which a collection of them trains in seconds."""
 
+import io
 import json
+import logging
 import os
 import sqlite3
-from contextlib import closing
+import sys
+from contextlib import chdir, closing, redirect_stderr, redirect_stdout
+from unittest.mock import patch
 
 import pandas as pd
 import yaml
 
+from linkstack import cli
 from linkstack.workflow.jobs.warm import ADDRESS
 from workflow import linkstack, warm_server
 from works import as_records, dated_works
@@ -17,6 +22,7 @@ BASE, BATCH = 200, 10
 AUTHOR = RECORDS[BASE - 1]["authors"][0]
 METHOD = {"candidates": 60, "examples": 200}
 CONFIG = {
+    "engine": "workflow",
     "time": {"snapshots": 2},
     "text": {"dim": 8},
     "ranker": {"width": 8, "final_networks": 1},
@@ -39,8 +45,27 @@ def write_project(folder):
     (folder / "config.yaml").write_text(yaml.safe_dump(CONFIG))
 
 
-def command(folder, *arguments, **options):
-    """The output of `linkstack`. Any jobs are forked from the warm server."""
+def command(folder, *arguments, fails=False):
+    """The output of `linkstack`, run in this process, which spares it seconds of imports."""
+    output, message = io.StringIO(), ""
+    with (
+        chdir(folder),
+        redirect_stdout(output),
+        redirect_stderr(output),
+        patch.object(sys, "argv", ["linkstack", *map(str, arguments)]),
+        patch.object(logging.getLogger("linkstack"), "handlers", []),
+        patch.object(cli.gc, "set_threshold"),
+    ):
+        try:
+            cli.main()
+        except SystemExit as stop:
+            message = f"{stop.code}\n"
+    assert bool(message) == fails, output.getvalue() + message
+    return output.getvalue() + message
+
+
+def training_command(folder, *arguments, **options):
+    """The same in a process of its own, for one that may run the workflow. Its jobs are forked from the warm server."""
     environment = os.environ | {ADDRESS: warm_server()}
     return linkstack(folder, *map(str, arguments), env=environment, **options)
 

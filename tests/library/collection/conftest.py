@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from collection_files import AUTHOR, BASE, RECORDS, command, write_project, write_records
+from collection_files import AUTHOR, BASE, RECORDS, command, training_command, write_project, write_records
 
 
 @pytest.fixture(scope="session")
@@ -11,7 +11,7 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     write_project(folder)
     command(folder, "import", "base.jsonl", "earth")
-    command(folder, "suggest", "earth", "--author", AUTHOR, "--save", "me", "--out", "list.csv")
+    training_command(folder, "suggest", "earth", "--author", AUTHOR, "--save", "me", "--out", "list.csv")
     return folder
 
 

@@ -1,19 +1,21 @@
 """A collection answers straight after its import, on the reader's topic, and learns from yes and no."""
 
-import json
+import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from collection_files import command, has_trained, table, write_records
+from collection_files import command, table, write_records
 from linkstack import api
 from linkstack.cli.importing import import_works
-from linkstack.common.store.files import FORMAT
 from works import as_records, dated_works
 
 RECORDS = as_records(dated_works(0, 420))
+LATER = RECORDS[402:]  # which the collection `past` lacks
 
 
 def topic(paper):
@@ -35,9 +37,14 @@ def earth(tmp_path_factory):
     return imported(tmp_path_factory.mktemp("built in"), RECORDS)
 
 
+@pytest.fixture(scope="module")
+def past(tmp_path_factory):
+    return imported(tmp_path_factory.mktemp("past"), RECORDS[:402])
+
+
 @pytest.fixture
-def folder(tmp_path):
-    imported(tmp_path, RECORDS[:400])
+def folder(past, tmp_path):
+    shutil.copytree(past.folder, tmp_path / "earth")
     return tmp_path
 
 
@@ -46,19 +53,45 @@ def asked(folder, *arguments):
     return table(folder / "list.csv")["paper"].tolist()
 
 
-def test_the_first_list_trains_nothing_compiles_nothing_and_a_later_one_imports_little(tmp_path):
-    write_records(tmp_path / "works.jsonl", RECORDS)
-    import_works([tmp_path / "works.jsonl"], tmp_path / "earth")
+def test_a_list_loads_no_planner_and_none_of_the_workflows_libraries(tmp_path):
+    write_records(tmp_path / "works.jsonl", RECORDS[:400])
+    write_records(tmp_path / "later.jsonl", RECORDS[400:])
     code = f"""
-import sys, numba.core.dispatcher
-numba.core.dispatcher.Dispatcher.compile = None
-from linkstack import api
+import sys
+from linkstack import api, cli
+import linkstack.cli.fetching, linkstack.cli.serving
+commands = "import works.jsonl earth; suggest earth --like w7 --save me; mark earth me no w1; update earth later.jsonl"
+for words in commands.split(";"):
+    sys.argv[1:] = words.split()
+    cli.main()
 earth = api.open_collection("earth")
-lists = earth.recommend("A. 1-5"), earth.recommend_for_papers({of_topic(1, 8)}), earth.similar(["w7"], ["w8"])
-print(*map(len, [*lists, earth.suggest("topic1word9", authors=["A. 1-5"])]), *{{"torch", "sklearn"}} & set(sys.modules))
+lists = earth.recommend("A. 1-5", fewer_like=["w1"]), earth.recommend_for_papers({of_topic(1, 8)})
+print(*map(len, [*lists, earth.similar(["w7"], ["w8"]), earth.suggest("topic1word9", authors=["A. 1-5"])]))
+print(*sys.modules)
 """
-    runs = [subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True) for _ in "12"]
-    assert [run.stdout + run.stderr for run in runs] == ["20 20 20 20 sklearn\n", "20 20 20 20\n"]
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    *_, lengths, modules = output.splitlines()
+    planner = {f"linkstack.workflow.{name}" for name in ("plan", "registry", "pipeline")}
+    assert lengths == "20 20 20 20"
+    assert {*planner, "numba", "torch", "snakemake", "lightgbm", "sklearn"} & set(modules.split()) == set()
+
+
+@pytest.mark.parametrize("kind", ["author", "library", "draft"])
+def test_the_scores_tell_what_later_works_cite_from_other_papers_of_their_topic(past, kind):
+    """Retrieval alone finds the topic, so this shows that the ranker works. Equal scores have an AUC of 0.5."""
+    scores, is_cited = [], []
+    for work in LATER:
+        given = [paper for paper in work["references"][::2] if paper not in {each["paper"] for each in LATER}]
+        found = {
+            "author": partial(past.recommend, work["authors"][0]),
+            "library": partial(past.recommend_for_papers, given),
+            "draft": partial(past.suggest, abstract=work["abstract"], references=given),
+        }[kind](k=40)
+        assert found["score"].is_monotonic_decreasing
+        scores += found["score"].tolist()
+        is_cited += found["paper"].isin(work["references"]).tolist()
+    print(kind, sum(is_cited), roc_auc_score(is_cited, scores))
+    assert sum(is_cited) >= 20 and roc_auc_score(is_cited, scores) > 0.65
 
 
 def test_each_kind_of_query_gets_its_topic_and_nothing_that_it_has(earth):
@@ -70,6 +103,7 @@ def test_each_kind_of_query_gets_its_topic_and_nothing_that_it_has(earth):
         (earth.suggest(abstract=last["abstract"], k=10), []),
     ):
         assert set(found["paper"].map(topic)) == {5} and not found["paper"].isin(had).any()
+        assert found["score"].iloc[0] > 1.5 * found["score"].iloc[-1]
 
 
 @pytest.mark.parametrize("count", [1, 5, 200])
@@ -81,6 +115,7 @@ def test_a_collection_of_any_size_serves_with_any_part_missing(tmp_path, count, 
     for found in (collection.recommend_for_papers([first], k=5), collection.similar([first], k=5)):
         assert first not in set(found["paper"]) and found["score"].notna().all()
         assert count < 200 or found["paper"].map(topic).tolist() == [5] * 5
+        assert count < 200 or found["score"].nunique() > 1
 
 
 def test_each_interest_of_a_library_is_named_and_gets_its_share(earth):
@@ -127,11 +162,6 @@ def test_a_topics_list_is_not_filled_with_what_has_nothing_in_common(earth):
     assert 0 < len(found) < 30 and found["reason"].eq("close in wording to your text").all()
 
 
-def test_a_collection_with_no_references_has_nothing_to_train_on(tmp_path):
-    imported(tmp_path, [{"title": record["title"], "date": record["date"]} for record in RECORDS])
-    assert "the built-in weights stay" in command(tmp_path, "train", "earth")
-
-
 def test_marks_are_remembered_steer_the_list_and_are_exported(folder):
     first = asked(folder, "--like", "10.1000/W7", "--save", "my review", "--k", "10")
     assert set(map(topic, first)) == {1}
@@ -172,18 +202,3 @@ def test_marks_steer_an_authors_list_and_follow_a_paper_whose_id_changes(folder)
     assert "me: nothing new" in command(folder, "update", "earth", "b.jsonl")
     command(folder, "mark", "earth", "me", "--out", "marks.csv")
     assert table(folder / "marks.csv").iloc[-1][["paper", "decision"]].tolist() == ["sea", "read"]
-
-
-@pytest.mark.slow
-def test_training_changes_only_the_kinds_of_list_whose_backtest_it_wins(folder):
-    def lists():
-        earth = api.open_collection(folder / "earth")
-        found = earth.recommend("A. 1-5"), earth.recommend_for_papers(["w7"]), earth.suggest(title="topic1word9")
-        return dict(zip(["Authors", "Libraries", "Drafts"], found, strict=True))
-
-    before, output = lists(), command(folder, "train", "earth")
-    values = {line.partition(":")[0]: "tuned ones serve" in line for line in output.splitlines() if "recall" in line}
-    assert has_trained(output) and any(values.values()) and "jobs" not in output
-    assert {kind: not found.equals(before[kind]) for kind, found in lists().items()} == values
-    assert json.loads((folder / "earth/.linkstack/models/tuned.json").read_text())["format"] == FORMAT
-    assert "trained already" in command(folder, "train", "earth")

@@ -2,13 +2,22 @@
 
 import errno
 import fcntl
-import subprocess
+import os
+import shutil
 import sys
+from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 
 import pytest
 
-from collection_files import AUTHOR, marks_by_paper, sql
+from collection_files import AUTHOR, RECORDS, marks_by_paper, sql, write_records
+from linkstack import api
 from linkstack.cli import importing
+from linkstack.common import machine
+from linkstack.common.store import arrays, transactions
+from linkstack.common.store.files import relative_path
+from linkstack.library.collection.places import identity_of
+from workflow import linkstack
 
 UPDATE = "update", "earth", "later.jsonl"
 
@@ -71,11 +80,52 @@ def test_a_disk_with_no_locks_is_named(earth, run, monkeypatch, code):
         assert "cannot be locked (No locks), as on some network drives" in run(*arguments, fails=True)
 
 
-@pytest.mark.parametrize("call", ["sys.argv[1:] = ['import', 'a.csv', 'a']; cli.main()", "api.open_collection('a')"])
-def test_windows_is_told_to_use_wsl(call):
-    code = f"import sys; sys.modules['fcntl'] = None; from linkstack import api, cli; sys.platform = 'win32'; {call}"
-    said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    assert said.endswith("On Windows, use it inside WSL.\n") and ("Traceback" in said) == ("api." in call)
+@pytest.fixture
+def windows(monkeypatch):
+    """What we know to differ there: no folder can be opened, and only a file that is open for writing be flushed."""
+    open_file, flush = os.open, os.fsync
+
+    def open_no_folder(path, flags, *more, **options):
+        if sys._getframe(1).f_globals["__name__"].startswith("linkstack") and Path(path).is_dir():
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        return open_file(path, flags, *more, **options)
+
+    def flush_if_writable(descriptor):
+        if fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY:
+            raise OSError(errno.EBADF, "Bad file descriptor")
+        flush(descriptor)
+
+    monkeypatch.setattr(os, "open", open_no_folder)
+    monkeypatch.setattr(os, "fsync", flush_if_writable)
+    for module in (machine, arrays, transactions):
+        monkeypatch.setattr(module, "sys", SimpleNamespace(platform="win32"))
+
+
+def test_on_windows_only_the_workflow_is_refused(windows, two_queries, earth, run):
+    opened = api.open_collection(earth)  # as a page that is being served
+    assert "Wrote sound.csv" in run(*UPDATE) and len(opened.recommend(AUTHOR)) == 20
+    if (maps := Path("/proc/self/maps")).exists():  # a mapped file could not have been replaced
+        assert str(earth) not in maps.read_text()
+    for arguments in (["train", "earth"], ["run"], ["recover"]):
+        assert run(*arguments, fails=True).endswith("On Windows, use it inside WSL.")
+
+
+def test_a_path_on_another_drive_stays_whole():
+    assert relative_path(PureWindowsPath("D:/my.bib"), PureWindowsPath("C:/earth")) == "D:\\my.bib"
+    assert relative_path(Path("/a/my.bib"), Path("/a/earth")) == "../my.bib"
+
+
+def test_a_title_that_the_terminal_cannot_show_stops_no_list(run, tmp_path):
+    write_records(tmp_path / "a.jsonl", [record | {"title": f"海 {record['title']}"} for record in RECORDS[:30]])
+    run("import", "a.jsonl", "earth")
+    said = linkstack(tmp_path, "suggest", "earth", "--like", "w7", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "? Study 13" in said
+
+
+def test_taking_the_lock_leaves_a_collection_its_identity(earth, run):
+    before = identity_of(earth)
+    run(*UPDATE)
+    assert identity_of(earth) == before != identity_of(shutil.copytree(earth, Path("copy")))
 
 
 def test_an_import_that_was_stopped_after_its_commit_can_be_repeated_but_only_then(earth, run, monkeypatch):

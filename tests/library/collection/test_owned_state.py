@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from collection_files import AUTHOR, CONFIG, RECORDS, command, has_trained, table, write_records
+from collection_files import AUTHOR, CONFIG, RECORDS, command, has_trained, table, training_command, write_records
 from linkstack import api
 from workflow import LINKSTACK
 
@@ -136,13 +136,15 @@ def test_an_import_of_other_data_takes_no_models_over_and_leaves_the_files_of_a_
     assert f"no longer has {AUTHOR}" in command(project, "import", "other.jsonl", "earth", "--replace")
     assert "Wrote list.csv" not in command(project, "update", "earth", "0.jsonl")
     assert (project / "list.csv").read_bytes() == before
-    assert has_trained(command(project, "suggest", "earth", *ASK, "--out", "list.csv"))
+    assert has_trained(training_command(project, "suggest", "earth", *ASK, "--out", "list.csv"))
 
 
 @pytest.mark.slow
 def test_an_edit_to_a_preset_file_or_a_component_trains_again_and_nothing_else_does(project, tmp_path):
     def asked(folder):
-        output = command(folder, "suggest", project / "earth", "--title", "topic1word9", "--k", "500", "--out", out)
+        output = training_command(
+            folder, "suggest", project / "earth", "--title", "topic1word9", "--k", "500", "--out", out
+        )
         return has_trained(output), set(table(out)["paper"])
 
     def preset(**changes):
@@ -175,15 +177,15 @@ def test_a_plain_folder_follows_the_preset_that_the_config_names(project):
     settings = CONFIG | {"ids": "text", "split": {"masks": 1}, "contrastive": {"epochs": 2, "dims": [4]}}
     for preset in ("fast", "full"):
         (project / "config.yaml").write_text(yaml.safe_dump(settings | {"preset": preset}))
-        assert has_trained(command(project, "suggest", "plain", *ASK))
+        assert has_trained(training_command(project, "suggest", "plain", *ASK))
         assert ("contrastive" in retrievers()) == (preset == "full")
     assert len(api.open_collection(project / "plain").recommend(AUTHOR)) == 20
 
 
 @pytest.mark.slow
 def test_train_learns_from_what_updates_added_and_only_then(project):
-    assert "trained already" in command(project, "train", "earth")
+    assert "trained already" in training_command(project, "train", "earth")
     command(project, "update", "earth", "0.jsonl")
-    assert has_trained(command(project, "train", "earth"))
-    assert not has_trained(command(project, "suggest", "earth", *ASK, "--retrain"))
+    assert has_trained(training_command(project, "train", "earth"))
+    assert not has_trained(training_command(project, "suggest", "earth", *ASK, "--retrain"))
     assert not list(project.rglob("cached_scores"))

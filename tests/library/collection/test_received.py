@@ -7,7 +7,17 @@ from pathlib import Path
 import pytest
 import yaml
 
-from collection_files import AUTHOR, RECORDS, all_bytes, as_library, command, has_trained, sql, write_records
+from collection_files import (
+    AUTHOR,
+    RECORDS,
+    all_bytes,
+    as_library,
+    command,
+    has_trained,
+    sql,
+    training_command,
+    write_records,
+)
 from linkstack import api
 from linkstack.common.store.files import checksum, save_record
 
@@ -100,7 +110,7 @@ def test_a_training_runs_nothing_that_it_finds_in_its_folder(project, trace, tmp
     (tmp_path / "mine").mkdir()
     (training / "cached_scores").symlink_to(tmp_path / "mine")
     shutil.rmtree(project / "earth/.linkstack/models")
-    assert has_trained(command(project, "suggest", "earth", *ASK))
+    assert has_trained(training_command(project, "suggest", "earth", *ASK))
     assert not list((tmp_path / "mine").iterdir())
 
 
