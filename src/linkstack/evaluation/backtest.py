@@ -44,7 +44,7 @@ def compare_lists(built_in: np.ndarray, workflow: np.ndarray, answers: np.ndarra
         "built_in": list_quality(built_in, answers, K),
         "workflow": list_quality(workflow, answers, K),
         "gain_error": float(gain_error),
-        "workflow_wins": bool(gains.mean() > gain_error),
+        "workflow_wins": bool(gains.mean() > gain_error + 1e-9),  # a gain on one list alone just equals its error
     }
 
 

@@ -33,6 +33,8 @@ def lists_of(folder):
 
 
 def lists_by_engine(folder):
+    configure(folder, engine="built_in")
+    assert "Nothing is trained" in command(folder, "train", "earth")  # but it now follows this folder's config.yaml
     found = {}
     for engine in ("built_in", "workflow"):
         configure(folder, **UNSET, engine=engine)
@@ -81,8 +83,11 @@ def test_a_folder_that_no_import_wrote_has_the_built_in_model_only_if_that_is_as
     configure(Path(), ids="text")
     assert not Models(Path("plain"), Path()).are_ready()
     configure(Path(), ids="text", engine="built_in")
-    assert not has_trained(said := run("suggest", "plain", "--author", AUTHOR)) and "\n20 " in said
-    assert "Nothing is trained, since `engine` is built_in" in run("train", "plain")
+    assert "plain has no citations between papers" in run("suggest", "plain", "--author", AUTHOR)
+    for name in ("paper_file_ann.txt", "wrote.csv"):
+        shutil.copy(earth / name, "plain")
+    said = run("suggest", "plain", "--author", AUTHOR)
+    assert not has_trained(said) and "warning" not in said and "w193" in said
 
 
 def test_each_kind_of_list_comes_from_the_engine_that_won_its_backtest(project):
@@ -118,7 +123,8 @@ def test_the_workflow_wins_only_by_more_than_the_standard_error_of_its_gain():
     clear = compare_lists(finding(range(10)), finding(range(15)), answers)
     assert (clear["built_in"]["recall"], clear["workflow"]["recall"], clear["workflow_wins"]) == (0.4, 0.6, True)
     assert clear["gain_error"] == pytest.approx((0.2 * 0.8 / 24) ** 0.5)
-    # The same gain, but by 15 wins and 10 losses, has an error of 0.2.
+    assert not compare_lists(finding(range(10)), finding(range(11)), answers)["workflow_wins"]
+    # A gain of 0.16, by 14 wins and 10 losses, has an error of 0.2.
     assert not compare_lists(finding(range(10)), finding(range(10, 24)), answers)["workflow_wins"]
     assert not compare_lists(finding(range(15)), finding(range(10)), answers)["workflow_wins"]
 

@@ -90,6 +90,11 @@ class Models:
             why = "Its settings have changed since. Run `linkstack train` on it."
             why = why if is_full_install() else f"They need the full linkstack. {HOW_TO_INSTALL}"
             lines.append(f"the built-in model serves in place of the models that {self.folder} has trained. {why}")
+        if not (trained or self.data.inputs["citations"]):
+            lines.append(
+                f"{self.folder} has no citations between papers, which the built-in model goes by. To learn from its "
+                "links alone, set `engine: workflow`."
+            )
         return lines + unread_settings(self.data, by_built_in=len(trained) < len(RERANKERS))
 
     def are_ready(self) -> bool:
