@@ -46,4 +46,4 @@ device: auto
 #
 # engine: auto
 
-# The targets online, proteins, traffic and air each have a section: see docs/companions.md.
+# The targets online, proteins, traffic and air each have a section: see docs/companions/README.md.

@@ -19,6 +19,7 @@ from linkstack.companions.online.plan import OnlinePlan
 from linkstack.companions.proteins.plan import ProteinsPlan
 from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.online import api as online_api
+from linkstack.workflow.base_plan import COMPANIONS
 from linkstack.workflow.plan import Plan
 from workflow import ROOT, Workflow
 
@@ -90,7 +91,7 @@ def test_every_target_rule_and_output_path_remains(expected, tmp_path):
         command = [sys.executable, "-m", "snakemake", "-c2", "-d", tmp_path, *arguments]
         return {line.split()[0] for line in subprocess.check_output(command, cwd=ROOT, text=True).splitlines() if line}
 
-    assert set(expected["rules"]) - first_words("--list-rules") == set()
+    assert set(expected["rules"]) - first_words("compare", *COMPANIONS, "--list-rules") == set()
     # The changelog's step for those who use what preset full has dropped.
     dropped = {"walks": {"node2vec_local": {}}, "lightgcn": {"seeds": [41, 141]}, "mf": {"dims": [32, 64]}}
     dropped["blocks"] = [*Plan({}).settings.blocks, "high_order", "content_profile", "walk_agreement"]

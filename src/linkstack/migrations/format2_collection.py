@@ -76,7 +76,7 @@ def _adopt_queries(connection: sqlite3.Connection, folder: Path, project: Path, 
     # It called any paper new that a list had lacked, and those keep their mark.
     note_arrivals(connection, (id for one in own for id in one["papers"] if id not in (one["earlier"] or [id])))
     for record in own:
-        old, history = record["query"], History(connection, folder, record["data"])
+        old, history = record["question"], History(connection, folder, record["data"])
         parts = {key: old[key] for key in ("authors", "title", "abstract")}
         unnamed = SavedQuery(
             query=Query(task=task_of(**parts, has_library=bool(old["library"])), **parts),

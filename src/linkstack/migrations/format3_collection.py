@@ -68,7 +68,8 @@ def _drop_tuned_weights(folder: Path) -> None:
 
 def _is_unedited(digest: str, todays: str) -> bool:
     """Format 3 did not seal its digest. One that says no word that today's does not has nothing of the user's."""
-    old, new = (set(NOT_SAID.sub(" ", text).split()) for text in (digest, todays))
+    reworded = digest.replace("question&#39;s", "query&#39;s")
+    old, new = (set(NOT_SAID.sub(" ", text).split()) for text in (reworded, todays))
     return "New papers in “" in digest and old <= new
 
 

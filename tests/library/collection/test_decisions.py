@@ -110,8 +110,8 @@ def test_a_mark_beside_our_own_export_turns_no_decision_round(run, id):
     for paper, value in marks.items():
         run("mark", "earth", "q", value, paper)
     exported = exported_table(run, "q")
-    exported.assign(mark=exported["decision"].str.title()).to_csv("a.csv", index=False)
-    assert "Passed over 2 other decisions" in run("mark", "earth", "q", "yes", "a.csv")
+    exported.assign(decision=exported["decision"].str.title()).to_csv("a.csv", index=False)
+    assert "Passed over 2 other marks" in run("mark", "earth", "q", "yes", "a.csv")
     assert marks_by_paper(run, "q") == marks
     run("mark", "earth", "q", "clear", "a.csv")
     run("mark", "earth", "q", "a.csv")
@@ -180,7 +180,7 @@ def test_a_file_that_does_not_say_yes_is_never_taken_to(run, text, arguments, me
 
 def test_a_row_number_that_is_also_a_papers_id_does_not_count_against_the_doi_or_the_title(run):
     rows = [("w7", RECORDS[13]["title"], ""), ("w13", "", RECORDS[19]["doi"])]
-    pd.DataFrame(rows, columns=["id", "title", "doi"]).assign(mark="yes").to_csv("a.csv", index=False)
+    pd.DataFrame(rows, columns=["id", "title", "doi"]).assign(decision="yes").to_csv("a.csv", index=False)
     run("mark", "earth", "q", "a.csv")
     assert marks_by_paper(run, "q") == {"w13": "yes", "w19": "yes"}
 

@@ -229,5 +229,7 @@ def test_my_own_files_are_still_followed_after_a_move(saved, run, moved):
     (home / "my.bib").write_text(as_library(RECORDS[2:20:6]))
     write_records(Path("one.jsonl"), RECORDS[200:201])
     said = run("update", folder / "earth", "one.jsonl")
-    assert f"Wrote {home}/next.csv" in said and "cannot be found" not in said
+    may_be_a_copy = moved == "the collection to another"  # which reads my files, but must not write over them
+    assert ("no longer kept current" if may_be_a_copy else f"Wrote {home}/next.csv") in said
+    assert "cannot be found" not in said
     assert "Matched 3 of the 3" in run("suggest", folder / "earth", "--saved", "q")
