@@ -24,6 +24,8 @@ from linkstack.workflow.plan import Plan
 from workflow import ROOT, Workflow
 
 PRESETS = "full", "fast", "reference"
+# As the changelog says.
+RENAMED_RULES = {"screen": "prefilter", "screen_test": "prefilter_test", "export_snapshots": "export_training_graphs"}
 ROUNDING = 1e-4  # between kinds of CPU
 
 
@@ -91,7 +93,8 @@ def test_every_target_rule_and_output_path_remains(expected, tmp_path):
         command = [sys.executable, "-m", "snakemake", "-c2", "-d", tmp_path, *arguments]
         return {line.split()[0] for line in subprocess.check_output(command, cwd=ROOT, text=True).splitlines() if line}
 
-    assert set(expected["rules"]) - first_words("compare", *COMPANIONS, "--list-rules") == set()
+    rules = {RENAMED_RULES.get(name, name) for name in expected["rules"]}
+    assert rules - first_words("compare", *COMPANIONS, "--list-rules") == set()
     # The changelog's step for those who use what preset full has dropped.
     dropped = {"walks": {"node2vec_local": {}}, "lightgcn": {"seeds": [41, 141]}, "mf": {"dims": [32, 64]}}
     dropped["blocks"] = [*Plan({}).settings.blocks, "high_order", "content_profile", "walk_agreement"]

@@ -87,7 +87,7 @@ def test_a_folder_that_no_import_wrote_has_the_built_in_model_only_if_that_is_as
     for name in ("paper_file_ann.txt", "wrote.csv"):
         shutil.copy(earth / name, "plain")
     said = run("suggest", "plain", "--author", AUTHOR)
-    assert not has_trained(said) and "warning" not in said and "\n20 " in said
+    assert not has_trained(said) and "warning" not in said and "book1-" in said
 
 
 def test_each_kind_of_list_comes_from_the_engine_that_won_its_backtest(project):
