@@ -2,15 +2,23 @@ import os
 
 import numpy as np
 import pytest
+from sklearn.feature_extraction.text import HashingVectorizer
 
 from linkstack.common.matrices import unit_rows
-from linkstack.common.read.text import text_vectors
-from linkstack.common.settings import TextSettings
+from linkstack.common.read.text import WORD, text_vectors, word_counts
+from linkstack.common.settings import WORD_SLOTS, TextSettings
 
 
 def nearest(texts, **settings):
     vectors = unit_rows(text_vectors(texts, TextSettings(**settings), "cpu"))
     return (vectors @ vectors.T - 2 * np.eye(len(texts))).argmax(axis=1).tolist()
+
+
+def test_words_are_counted_as_scikit_learn_did_for_the_models_that_are_stored():
+    texts = ["The melting of sea ice, and SEA ICE in summer", "", "of the", "图神经网络 Núñez 3D a"]
+    options = {"stop_words": "english", "ngram_range": (1, 2), "alternate_sign": False, "norm": None}
+    expected = HashingVectorizer(token_pattern=WORD, n_features=WORD_SLOTS, **options).transform(texts)
+    assert expected.max() == 2 and (word_counts(texts) != expected).nnz == 0
 
 
 def test_texts_that_share_words_are_nearest_also_in_chinese():

@@ -1,16 +1,18 @@
 """Turn texts into vectors."""
 
 import re
+from array import array
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import mmh3
 import numpy as np
 
 from linkstack.common.errors import InputError
-from linkstack.common.matrices import Sparse, count_matrix
+from linkstack.common.matrices import Sparse
 from linkstack.common.progress import progress
 from linkstack.common.settings import WORD_SLOTS, Device, TextSettings
 from linkstack.common.store.arrays import chunks_of
@@ -18,6 +20,7 @@ from linkstack.common.store.arrays import chunks_of
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
+STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text().partition("\n\n")[2].split())
 MOST_WORDS, MOST_FITTED = 100_000, 100_000  # among more texts than that, the model is fitted to a sample
 
 
@@ -39,38 +42,25 @@ def tokens(text: str) -> list[str]:
 
 def word_counts(texts: list[str]) -> Sparse:
     """Text by word: how often each text has a word, or two in a row. A row owes nothing to the other texts."""
-    if not texts:
-        return Sparse((0, WORD_SLOTS), dtype=np.float32)
-    from sklearn.feature_extraction.text import HashingVectorizer
-
-    words = HashingVectorizer(
-        token_pattern=WORD,
-        stop_words="english",
-        ngram_range=(1, 2),
-        n_features=WORD_SLOTS,
-        alternate_sign=False,
-        norm=None,
-        dtype=np.float32,
-    )
-    return Sparse(words.transform(texts))
+    return counts_of_words([word for word in tokens(text) if word not in STOP_WORDS] for text in texts)
 
 
 def vocabulary_of(texts: Iterable[str]) -> str:
     """The words that `word_counts` finds in these texts, with spaces between. Stop words follow on a second line."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
     words = set(tokens(" ".join({piece for text in texts for piece in text.split()})))
-    return "\n".join(" ".join(sorted(some)) for some in (words - ENGLISH_STOP_WORDS, ENGLISH_STOP_WORDS))
+    return "\n".join(" ".join(sorted(some)) for some in (words - STOP_WORDS, STOP_WORDS))
 
 
-def counts_of_words(texts: list[list[str]]) -> Sparse:
-    """What `word_counts` gives for texts of just these words. A question need not wait for scikit-learn's import."""
-    slots = [
-        (row, abs(mmh3.hash(term)) % WORD_SLOTS)
-        for row, words in enumerate(texts)
-        for term in (*words, *map(" ".join, pairwise(words)))
-    ]
-    return count_matrix(np.reshape(slots, (-1, 2)), len(texts), WORD_SLOTS)
+def counts_of_words(texts: Iterable[list[str]]) -> Sparse:
+    """The same for texts that are lists of words. It hashes as scikit-learn does, which the light install lacks."""
+    hashes, starts = array("i"), [0]
+    for words in texts:
+        hashes.extend(map(mmh3.hash, [*words, *map(" ".join, pairwise(words))]))
+        starts.append(len(hashes))
+    parts = np.ones(len(hashes), np.float32), np.abs(hashes) % WORD_SLOTS, np.array(starts, np.int32)
+    counts = Sparse(parts, shape=(len(starts) - 1, WORD_SLOTS))
+    counts.sum_duplicates()
+    return counts
 
 
 def _latent_words(texts: list[str], dim: int) -> np.ndarray:
