@@ -41,7 +41,8 @@ class DataFolder:
         facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
         self.given = overlay(self.folder_settings, config) | facts
         preset = read_preset(config.get("preset", DEFAULT_PRESET), config_folders)
-        merged = overlay(preset.settings, overlay(conventional_settings(self.folder, self.given), self.given))
+        self.conventional = conventional_settings(self.folder, self.given)
+        merged = overlay(preset.settings, overlay(self.conventional, self.given))
         self.settings = validate(DataSettings, {key: merged[key] for key in DataSettings.model_fields if key in merged})
         self.inputs = input_files(self.folder, self.settings)
 

@@ -7,19 +7,18 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from linkstack.common.errors import InputError
-from linkstack.common.settings import DEFAULT_DATA, overlay
+from linkstack.common.settings import overlay
 from linkstack.common.store.files import checksum
-from linkstack.common.store.transactions import steady
-from linkstack.data.conventions import conventional_settings, may_join_one_kind
-from linkstack.data.files import ATTRIBUTE_ROLES, TEST_ROLES, Files
+from linkstack.data.conventions import may_join_one_kind
+from linkstack.data.files import ATTRIBUTE_ROLES, Files
 from linkstack.scoring.cutoff import HALF, submission_path
 from linkstack.scoring.measures import for_any_scores
 from linkstack.split.cache import NUMBERING, PARTS
 from linkstack.split.design import Design
 from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout
 from linkstack.workflow.base_plan import BasePlan, require_readable
+from linkstack.workflow.data_folder import DataFolder, input_files
 from linkstack.workflow.experiment import Experiment
-from linkstack.workflow.folder_settings import settings_beside
 from linkstack.workflow.headers import items_have_text, links_have_weights, tables_with_dates
 from linkstack.workflow.messages import (
     NEW_PAPERS,
@@ -37,8 +36,6 @@ from linkstack.workflow.settings import Settings
 from linkstack.workflow.survey import surveyed_design
 from linkstack.workflow.unread import unread_files
 
-VECTOR_FILES = ("feature.pkl", "feature.npy")
-OWN_TABLES = ("validation", "sample", *ATTRIBUTE_ROLES)
 PUBLISHED_SEED = 202
 READER_SPLITS = 2
 FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a holdout costs little, and the stacker is short of rows
@@ -65,16 +62,11 @@ class Plan(BasePlan[Settings]):
         config_folders: Sequence[Path] = (Path(),),
         survey: Callable[[], object] | None = None,
     ) -> None:
-        folder = Path(str(config.get("data", DEFAULT_DATA))).expanduser()
-        with steady(folder):  # which finishes an update that was killed
-            self.folder_settings = settings_beside(folder)
-        # What the ids are is a fact about the files, and an earlier config.yaml states a default for it.
-        facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
-        self.given = given = overlay(self.folder_settings, config) | facts
-        conventional = conventional_settings(folder, given)
-        self.registry = Registry(overlay(conventional, given), config_folders)
+        data = DataFolder(config, config_folders)
+        self.given = data.given
+        self.registry = Registry(overlay(data.conventional, data.given), config_folders)
         super().__init__(config)
-        self._is_by_convention = "ids" in conventional  # which only a train.csv sets
+        self._is_by_convention = "ids" in data.conventional  # which only a train.csv sets
         files = self.settings.files
         self.embeds_text = bool(
             (self.inputs["papers"] or items_have_text(self.inputs, files)) and not self.inputs["vectors"]
@@ -101,18 +93,7 @@ class Plan(BasePlan[Settings]):
         return self.registry.settings
 
     def find_inputs(self) -> dict[str, list[Path]]:
-        files = self.settings.files
-        tables = {role: file.name for role, file in files if role != "vectors"}
-        inputs = {role: self.optional(name, getattr(Files(), role).name) for role, name in tables.items()}
-        for role in OWN_TABLES:  # such a name may be in use for another role, or for the target `online`
-            others = {path for other, paths in inputs.items() if other != role for path in paths}
-            if tables[role] == getattr(Files(), role).name and (not inputs["train"] or others & set(inputs[role])):
-                inputs[role] = []
-        names = [files.vectors.name] if files.vectors.name else VECTOR_FILES
-        vectors = [self.folder / name for name in names if files.vectors.name or (self.folder / name).exists()]
-        listing = self.folder / files.vectors.ids
-        listed = listing.exists() or self.settings.ids == "text" or files.vectors.ids != Files().vectors.ids
-        return inputs | {"vectors": vectors, "vector_ids": [listing] if vectors and listed else []}
+        return input_files(self.folder, self.settings)
 
     def check(self) -> None:
         if len(self.inputs["vectors"]) > 1:
@@ -167,12 +148,6 @@ class Plan(BasePlan[Settings]):
             raise InputError("the target `suggest` needs a file of drafts: add --config drafts=FILE")
         require_readable([path := Path(self.settings.drafts).expanduser()])
         return path
-
-    def inputs_checksum(self) -> str:
-        """It changes whenever a file that is learned from does."""
-        return " ".join(
-            checksum(path) for role, paths in self.inputs.items() if role not in TEST_ROLES for path in paths
-        )
 
     def experiment(self) -> Experiment:
         """The models that the target `compare` measures."""

@@ -29,6 +29,7 @@ def unused_settings(plan: Plan, targets: Collection[str]) -> list[str]:
         for key in (given if isinstance(given, Mapping) else ())
         if name in idle or key in _idle_keys(getattr(plan.settings, name, None))
     ]
+    keys += ["engine"] if plan.settings.engine == "built_in" and targets & LIST_TARGETS else []
     cause = f"given preset {plan.settings.preset}, this data and the other settings"
     return [f"warning: this run does not use {', '.join(keys)}, {cause}."] if keys else []
 
