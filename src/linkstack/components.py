@@ -1,5 +1,9 @@
 """All that it takes to write a component of one's own. This module is public; see docs/components.md."""
 
+from linkstack.common.machine import require_full_install
+
+require_full_install("components of your own")  # before an import can fail with no advice
+
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.components.search import EarlyStop, Range
 from linkstack.common.errors import InputError

@@ -6,6 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from linkstack.common.machine import require_full_install
+
+require_full_install("`linkstack.testing`")  # before an import can fail with no advice
+
 from linkstack.common.components.component import Component, build
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.metrics import auc

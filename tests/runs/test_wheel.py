@@ -76,8 +76,14 @@ def test_the_light_install_is_small_makes_lists_and_says_what_else_needs(tmp_pat
 
     for arguments in (["train", "earth"], ["run"], ["recover"], ["components"]):
         assert "`pip install .` in a clone" in run("linkstack", *arguments, fails=True)
-    load = "from linkstack import api\ntry: api.load('demo')\nexcept api.InputError as error: print(error)"
-    assert "`pip install .` in a clone" in run("python", "-c", load)
+    for call in (
+        "api.load('demo')",
+        "import linkstack.components",
+        "import linkstack.testing",
+        "import linkstack.online",
+    ):
+        code = f"from linkstack import api\ntry: {call}\nexcept api.InputError as error: print(error)"
+        assert "`pip install .` in a clone" in run("python", "-c", code)
 
     run("pip", "install", "--no-deps", ROOT)
     assert [path.name for path in site.glob("linkstack*") if path.name != "linkstack"] == ["linkstack-0.1.0.dist-info"]
