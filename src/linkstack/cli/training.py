@@ -39,7 +39,7 @@ def learn_from_all(models: Models) -> None:
         return
     if models.engine == "auto" and (links := _count_links(models)) < FEWEST_LINKS:
         print(
-            f"{folder} has {counted(links, 'link')} from authors to the papers that they cite, and training needs "
+            f"{folder} has {counted(links, 'distinct link')} from authors to papers, and training needs "
             f"{FEWEST_LINKS}. The built-in model serves."
         )
         return

@@ -132,7 +132,7 @@ def test_the_workflow_wins_only_by_more_than_the_standard_error_of_its_gain():
 def test_a_collection_with_no_references_has_nothing_to_train_on(run):
     write_records(Path("a.jsonl"), [{"title": record["title"], "date": record["date"]} for record in RECORDS])
     run("import", "a.jsonl", "earth")
-    assert re.search("has 0 links .* needs 100. The built-in model serves", run("train", "earth"))
+    assert re.search("has 0 distinct links .* needs 100. The built-in model serves", run("train", "earth"))
 
 
 @pytest.mark.slow
