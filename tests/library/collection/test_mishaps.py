@@ -4,6 +4,7 @@ import errno
 import fcntl
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path, PureWindowsPath
 from types import SimpleNamespace
@@ -126,6 +127,15 @@ def test_taking_the_lock_leaves_a_collection_its_identity(earth, run):
     before = identity_of(earth)
     run(*UPDATE)
     assert identity_of(earth) == before != identity_of(shutil.copytree(earth, Path("copy")))
+
+
+def test_a_lock_lasts_as_long_as_a_child_that_inherited_it(tmp_path):
+    with transactions.file_lock(tmp_path / "lock", "a test") as lock:
+        child = subprocess.Popen(["cat"], stdin=subprocess.PIPE, pass_fds=[lock])
+    with (tmp_path / "lock").open() as file:
+        with child, pytest.raises(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def test_an_import_that_was_stopped_after_its_commit_can_be_repeated_but_only_then(earth, run, monkeypatch):
