@@ -1,14 +1,9 @@
-from typing import TYPE_CHECKING
-
 from linkstack.common.store.files import save_record
 from linkstack.evaluation.backtest import backtest
 from linkstack.recommend.rerank.reranker import Reranker
 from linkstack.recommend.tasks import HeldOut
 from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
 
 with job(snakemake):
     inputs, split = snakemake.input, CachedSplit.open(snakemake.input.splits[0])
