@@ -24,7 +24,7 @@ SMALL = {
 
 @pytest.fixture(scope="module")
 def flow(tmp_path_factory):
-    flow = Workflow.on_demo(tmp_path_factory.mktemp("forecasts"), own_sources=True, **SMALL)
+    flow = Workflow.on_demo(tmp_path_factory.mktemp("forecasts"), **SMALL)
     flow.output = flow.run("traffic", "air")
     return flow
 
@@ -36,8 +36,8 @@ def metrics_of(flow, target):
 def test_traffic_answers_each_test_row_in_order_and_beats_the_current_status(flow):
     city, day, found = City(), date(2024, 1, 10), pd.read_csv(flow.results / "traffic.csv")
     assert list(found) == ["link", "current_slice_id", "future_slice_id", "label"]
-    np.testing.assert_array_equal(found.to_numpy()[:, :3].T, city.questions(day))
-    links, current, _ = city.questions(day)
+    np.testing.assert_array_equal(found.to_numpy()[:, :3].T, city.queries(day))
+    links, current, _ = city.queries(day)
     repeated = city.status(links, day.toordinal() * 720 + current).clip(max=3)
     truth = city.labels(day).clip(max=3)
     ours, baseline = (f1_score(truth, own, average=None) @ [0.2, 0.2, 0.6] for own in (found["label"], repeated))
@@ -75,9 +75,8 @@ def test_settings_rerun_only_their_jobs(flow):
 
 
 def test_editing_a_model_that_is_loaded_by_name_reruns_it(flow):
-    with (flow.project / "src/linkstack/companions/traffic/network.py").open("a") as file:
-        file.write("EDITED = True\n")
-    assert flow.pending("traffic") == {"fit/network", "score/network", "decide", "submit", "report"}
+    jobs = flow.pending_after_editing("companions/traffic/network.py", "traffic")
+    assert jobs == {"fit/network", "score/network", "decide", "submit", "report"}
 
 
 @pytest.mark.parametrize("city", ["beijing", "london"])

@@ -1,11 +1,7 @@
-from typing import TYPE_CHECKING
-
+from linkstack.companions.caching import save_fields
 from linkstack.companions.traffic.table import Rows
 from linkstack.workflow.jobs.job import job
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
 with job(snakemake):
     inputs = snakemake.input
-    Rows.drawn(inputs.draw[0], inputs.days[::2], inputs.days[1::2]).save(snakemake.output.dataset)
+    save_fields(snakemake.output.dataset, Rows.drawn(inputs.draw[0], inputs.days[::2], inputs.days[1::2]))
