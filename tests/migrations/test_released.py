@@ -1,9 +1,10 @@
-"""What a release stored and documented must work with today's code. `released/make_archive.py` made the archives."""
+"""What a release stored and documented must work with today's code. `make_archive.py` made the archives."""
 
 import json
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,10 +19,13 @@ from linkstack.companions.online.plan import OnlinePlan
 from linkstack.companions.proteins.plan import ProteinsPlan
 from linkstack.companions.traffic.plan import TrafficPlan
 from linkstack.online import api as online_api
+from linkstack.workflow.base_plan import COMPANIONS
 from linkstack.workflow.plan import Plan
 from workflow import ROOT, Workflow
 
 PRESETS = "full", "fast", "reference"
+# As the changelog says.
+RENAMED_RULES = {"screen": "prefilter", "screen_test": "prefilter_test", "export_snapshots": "export_training_graphs"}
 ROUNDING = 1e-4  # between kinds of CPU
 
 
@@ -37,7 +41,7 @@ def assert_scores_are_the_releases(scores, expected):
     np.testing.assert_allclose(scores, min(answers, key=lambda answer: abs(scores - answer).max()), atol=ROUNDING)
 
 
-@pytest.fixture(scope="module", params=sorted((ROOT / "tests/released").glob("format*.xz")), ids=lambda path: path.name)
+@pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("format*.xz")), ids=lambda path: path.name)
 def archive(request):
     return request.param
 
@@ -89,7 +93,8 @@ def test_every_target_rule_and_output_path_remains(expected, tmp_path):
         command = [sys.executable, "-m", "snakemake", "-c2", "-d", tmp_path, *arguments]
         return {line.split()[0] for line in subprocess.check_output(command, cwd=ROOT, text=True).splitlines() if line}
 
-    assert set(expected["rules"]) - first_words("--list-rules") == set()
+    rules = {RENAMED_RULES.get(name, name) for name in expected["rules"]}
+    assert rules - first_words("compare", *COMPANIONS, "--list-rules") == set()
     # The changelog's step for those who use what preset full has dropped.
     dropped = {"walks": {"node2vec_local": {}}, "lightgcn": {"seeds": [41, 141]}, "mf": {"dims": [32, 64]}}
     dropped["blocks"] = [*Plan({}).settings.blocks, "high_order", "content_profile", "walk_agreement"]

@@ -7,7 +7,17 @@ from pathlib import Path
 import pytest
 import yaml
 
-from collection_files import AUTHOR, RECORDS, all_bytes, as_library, command, has_trained, sql, write_records
+from collection_files import (
+    AUTHOR,
+    RECORDS,
+    all_bytes,
+    as_library,
+    command,
+    has_trained,
+    sql,
+    training_command,
+    write_records,
+)
 from linkstack import api
 from linkstack.common.store.files import checksum, save_record
 
@@ -100,7 +110,7 @@ def test_a_training_runs_nothing_that_it_finds_in_its_folder(project, trace, tmp
     (tmp_path / "mine").mkdir()
     (training / "cached_scores").symlink_to(tmp_path / "mine")
     shutil.rmtree(project / "earth/.linkstack/models")
-    assert has_trained(command(project, "suggest", "earth", *ASK))
+    assert has_trained(training_command(project, "suggest", "earth", *ASK))
     assert not list((tmp_path / "mine").iterdir())
 
 
@@ -219,5 +229,7 @@ def test_my_own_files_are_still_followed_after_a_move(saved, run, moved):
     (home / "my.bib").write_text(as_library(RECORDS[2:20:6]))
     write_records(Path("one.jsonl"), RECORDS[200:201])
     said = run("update", folder / "earth", "one.jsonl")
-    assert f"Wrote {home}/next.csv" in said and "cannot be found" not in said
+    may_be_a_copy = moved == "the collection to another"  # which reads my files, but must not write over them
+    assert ("no longer kept current" if may_be_a_copy else f"Wrote {home}/next.csv") in said
+    assert "cannot be found" not in said
     assert "Matched 3 of the 3" in run("suggest", folder / "earth", "--saved", "q")
