@@ -19,7 +19,7 @@ from linkstack.common.seeds import named_rng
 from linkstack.common.sparse_vectors import SparseVector
 from linkstack.common.store.files import FORMAT
 from linkstack.graph import Graph
-from linkstack.graph.query_similarity import index_of
+from linkstack.graph.index import index_of
 from linkstack.split.works import without_works
 from linkstack.stackers.ranker import RankerSettings
 
@@ -43,11 +43,11 @@ def searched(graph: Graph, size: int, rng: np.random.Generator) -> Graph:
     index = index_of(graph)
     near = SparseVector(rng.choice(np.flatnonzero(index.is_work), 2), np.ones(2))
     for count in (100, size):
-        similarity = index.by_references(near.along(graph.cites)) + index.by_words(near.along(index.words))
+        similarity = index.by_references(near.sparse_dot(graph.cites)) + index.by_words(near.sparse_dot(index.words))
         near = SparseVector.of_dense(similarity * index.is_work * rng.uniform(0.2, 1, graph.n_papers)).sharpened(
             1, count
         )
-    return without_works(graph, np.setdiff1d(np.flatnonzero(index.is_record), near.places))[0]
+    return without_works(graph, np.setdiff1d(np.flatnonzero(index.is_record), near.indices))[0]
 
 
 def save(path: Path, parts: list[Described]) -> None:

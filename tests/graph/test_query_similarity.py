@@ -11,7 +11,8 @@ from linkstack.graph.neighbourhoods import MEASURES, neighbourhoods
 from linkstack.graph.queries import Queries
 from linkstack.graph.shared import most_co_cited, shared
 from linkstack.recommend.feedback import gaussian_process
-from linkstack.recommend.feedback.gaussian_process import Examples, kernels_of, similarity
+from linkstack.recommend.feedback.gaussian_process import relevance
+from linkstack.recommend.feedback.kernels import PRIOR_WEIGHTS, Examples, kernels_of
 from linkstack.recommend.feedback.topics import in_turns
 
 NO_WORDS = word_counts([])
@@ -31,40 +32,38 @@ def graph():
     return graph_of(texts, rng.integers([50, 60], size=(300, 2)), rng.integers([29, 50], size=(90, 2)))
 
 
-def test_a_questions_words_are_counted_as_the_papers_are():
+def test_a_querys_words_are_counted_as_the_papers_are():
     texts = ["The São Paulo sea-ice, and the sea ice of 2020", "基于图的论文", ""]
     known = vocabulary_of(texts).partition("\n")[0].split()
     ours = counts_of_words([[word for word in tokens(text) if word in known] for text in texts])
     assert ours.nnz > 10 and not (ours != word_counts(texts)).nnz
 
 
-def test_closeness_is_kernel_ridge_on_centred_kernels(graph, monkeypatch):
-    for name in ("SPREAD", "CITED_BONUS"):
+def test_relevance_is_kernel_ridge_on_centred_kernels(graph, monkeypatch):
+    for name in ("FEEDBACK_WEIGHT", "CITED_BONUS"):
         monkeypatch.setattr(gaussian_process, name, 0)
-    scores, trust = similarity(graph, Examples(np.array([1, 7, 9]), NO_WORDS), np.array([2, 14]))
-    kernel = 0
+    scores, trust = relevance(graph, Examples(np.array([1, 7, 9]), NO_WORDS), np.array([2, 14]))
+    total = 0
     for name, kernel in kernels_of(graph).items():
         used = np.unique(kernel.rows.indices)
         rows = kernel.rows[:, used].toarray()
         centred = rows - rows.any(axis=1)[:, None] * kernel.mean[used]
-        kernel = kernel + trust[name] * centred @ centred.T
+        total = total + trust[name] * centred @ centred.T
     marked, targets = [1, 7, 9, 2, 14], [1, 1, 1, gaussian_process.NO, gaussian_process.NO]
-    ridge = KernelRidge(gaussian_process.NOISE, kernel="precomputed").fit(kernel[np.ix_(marked, marked)], targets)
-    np.testing.assert_allclose(scores, ridge.predict(kernel[:, marked]), atol=1e-5)
+    ridge = KernelRidge(gaussian_process.NOISE, kernel="precomputed").fit(total[np.ix_(marked, marked)], targets)
+    np.testing.assert_allclose(scores, ridge.predict(total[:, marked]), atol=1e-5)
 
 
 @pytest.mark.parametrize("telling", ["words", "references"])
-def test_the_marks_decide_which_view_is_trusted(telling):
+def test_the_marks_decide_which_kernel_is_trusted(telling):
     rng, kinds = np.random.default_rng(0), np.arange(200) % 5
     by = {kernel: kinds if kernel == telling else rng.integers(5, size=200) for kernel in ("words", "references")}
     texts = [" ".join(f"k{kind}w{word}" for word in rng.integers(30, size=8)) for kind in by["words"]]
     cited = [
         (n, 200 + 30 * kind + paper) for n, kind in enumerate(by["references"]) for paper in rng.integers(30, size=8)
     ]
-    _, trust = similarity(
-        graph_of(texts + [""] * 150, cited), Examples(np.arange(0, 150, 5), NO_WORDS), np.arange(1, 5)
-    )
-    lean = trust["references"] / trust["words"] / gaussian_process.TRUST["references"]
+    _, trust = relevance(graph_of(texts + [""] * 150, cited), Examples(np.arange(0, 150, 5), NO_WORDS), np.arange(1, 5))
+    lean = trust["references"] / trust["words"] / PRIOR_WEIGHTS["references"]
     assert lean > 2 if telling == "references" else lean < 0.5
 
 

@@ -13,6 +13,7 @@ from linkstack.common.matrices import Sparse, row_maxima, unit_rows
 from linkstack.common.store.arrays import as_table
 from linkstack.data.dataset import save_dataset
 from linkstack.graph import nearest
+from linkstack.graph.decayed_edges import decayed_edges
 from linkstack.graph.decayed_paths import decayed_paths_of
 from linkstack.graph.paths import strongest
 from linkstack.graph.queries import Queries
@@ -183,7 +184,7 @@ def test_a_link_weighs_by_the_age_of_the_works_that_make_it():
     graph = graph.changed(
         wrote_rows=np.array([[0, 0], [0, 1]]), paper_dates=np.array([2020, 2018, np.nan, 2000, np.nan])
     )
-    assert timeline_of(graph).recent_links.toarray()[0].tolist() == [0, 0, 1.25, 0.25, 0]
+    assert decayed_edges(graph).recent_links.toarray()[0].tolist() == [0, 0, 1.25, 0.25, 0]
     assert timeline_of(graph).ages[:4].tolist() == [0, 2, 2, 20]
 
 

@@ -60,6 +60,20 @@ def unit_length(matrix: Sparse) -> Sparse:
     return scaled(matrix, rows=inverse(row_lengths(matrix)))
 
 
+def gram(rows: Sparse) -> np.ndarray:
+    """rows @ rows.T as a dense matrix, at a cost that does not grow with the number of columns."""
+    used, columns = np.unique(rows.indices, return_inverse=True)
+    narrow = Sparse((rows.data, columns.astype(np.int32), rows.indptr), shape=(rows.shape[0], len(used)))
+    return (narrow @ narrow.T).toarray()
+
+
+def without_self(rows: Sparse, authors: np.ndarray) -> Sparse:
+    """Return a copy of some authors' rows of an author-by-author matrix, without each one's entry for themselves."""
+    others = with_entries(rows, rows.data * (rows.indices != np.repeat(authors, np.diff(rows.indptr))))
+    others.eliminate_zeros()
+    return others
+
+
 def inverse(values: np.ndarray) -> np.ndarray:
     """1 / values, and 0 where there is nothing to divide by."""
     return np.divide(1, values, out=np.zeros(values.shape, np.float32), where=values > 0)

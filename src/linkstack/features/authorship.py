@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from linkstack.common.matrices import degrees, row_normalised, scaled
+from linkstack.common.matrices import degrees, row_normalised, scaled, without_self
 from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import Block
 from linkstack.graph import Graph
 from linkstack.graph.paths import Batch, by_author, hop
-from linkstack.graph.peers import without_self
 from linkstack.graph.works import infer_works
 
 

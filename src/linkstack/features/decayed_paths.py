@@ -1,4 +1,4 @@
-"""How strongly each trail from the query reaches the paper."""
+"""How strongly each time-decayed meta-path from the query reaches the paper."""
 
 import numpy as np
 
@@ -38,6 +38,6 @@ class DecayedPaths(QueryBlock):
             columns[f"{name}_ridge"] = columns[f"{name}_ridge_for"] - columns[f"{name}_ridge_against"]
         for name, seed in seeds_of(graph, queries).items():
             weight = seed.sum(axis=1)
-            traits = {"papers": degrees(seed), "weight": weight, "age": (seed @ ages) * inverse(weight)}
-            columns |= {f"{name}_{trait}": batch.per_pair(values) for trait, values in traits.items()}
+            summaries = {"papers": degrees(seed), "weight": weight, "age": (seed @ ages) * inverse(weight)}
+            columns |= {f"{name}_{summary}": batch.per_pair(values) for summary, values in summaries.items()}
         return columns

@@ -12,7 +12,7 @@ from linkstack.graph.ranks import Among
 
 
 class Block(Component):
-    """Describes (author, paper) pairs by named columns, from one training graph's graph.
+    """Describes (author, paper) pairs by named columns, from one training graph.
 
     A subclass sets `name`, and writes `columns`. Its `outputs` are the names of the columns.
     """
@@ -21,7 +21,7 @@ class Block(Component):
     family: str = ""  # its row in the ablation, which several blocks may share. By default, its name
     reads: tuple[str, ...] = ()  # the names of the embedding models whose arrays it finds in `embeddings`
     ranks: bool = False  # whether it ranks a pair against what `among` says
-    sets: bool = False  # whether its columns are `set[slot].trait`, which only some stackers read
+    sets: bool = False  # whether its columns are `set[slot].feature`, which only some stackers read
     baseline: str = ""  # how the names start of the columns that alone make the ablation's first row
 
     # A run fills these two in before it calls `columns`.

@@ -6,9 +6,10 @@ from linkstack.common.matrices import degrees, row_maxima, scaled
 from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import QueryBlock
 from linkstack.graph import Graph, once_per_graph
+from linkstack.graph.index import index_of
 from linkstack.graph.neighbourhoods import MEASURES, neighbourhoods
 from linkstack.graph.queries import Queries
-from linkstack.graph.query_similarity import KINDS, given_papers, index_of
+from linkstack.graph.query_similarity import KINDS, given_papers
 
 OF_PAPERS = "citations,share_citing,share_citing_lately,cited_last_year,citers_age,age,first_cited"
 OF_PAPERS += ",share_of_its_kind"
@@ -37,7 +38,7 @@ class LikeWorks(QueryBlock):
         for place, kind in enumerate(KINDS):
             columns[f"{kind}_closest"] = np.array([near.closest[place] for near in around])[rows]
             columns[f"{kind}_of_citers"] = columns[f"{kind}_cite"] / (columns["citations"] + 2)
-        given = [given_papers(graph, queries, row).places for row in range(len(queries))]
+        given = [given_papers(graph, queries, row).indices for row in range(len(queries))]
         of_queries = {
             "given": np.array(list(map(len, given))),
             "words": degrees(queries.words),

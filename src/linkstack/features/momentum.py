@@ -6,6 +6,7 @@ from linkstack.common.matrices import Sparse, degrees, inverse, row_maxima, row_
 from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import QueryBlock
 from linkstack.graph import Graph, once_per_graph
+from linkstack.graph.decayed_edges import decayed_edges
 from linkstack.graph.queries import Queries
 from linkstack.graph.timeline import faded, timeline_of
 
@@ -28,16 +29,17 @@ class Momentum(QueryBlock):
 
 @once_per_graph
 def _paper_features(graph: Graph) -> tuple[list[str], np.ndarray]:
-    time, cited_by, references = timeline_of(graph), graph.cited_by, row_normalised(graph.cites)
-    fast, slow, heat = cited_by @ time.fast, cited_by @ time.slow, np.log1p(time.recent_citations)
-    by_others = cited_by - cited_by.multiply(time.writers @ time.works).sign()
+    time, edges = timeline_of(graph), decayed_edges(graph)
+    cited_by, references = graph.cited_by, row_normalised(graph.cites)
+    fast, slow, heat = cited_by @ time.fast, cited_by @ time.slow, np.log1p(edges.recent_citations)
+    by_others = cited_by - cited_by.multiply(edges.writers @ edges.works).sign()
     features = {
         "age": time.ages,
         "is_dated": time.is_dated,
         "references": degrees(graph.cites),
-        "authors": degrees(time.writers),
+        "authors": degrees(edges.writers),
         "readers": degrees(graph.readers),
-        "recent_readers": time.recent_links.sum(axis=0),
+        "recent_readers": edges.recent_links.sum(axis=0),
         "citations": degrees(cited_by),
         "citations_last_months": cited_by @ faded(time.ages, 0.2),
         "citations_last_year": cited_by @ (time.ages < 1).astype(np.float32),
@@ -55,12 +57,12 @@ def _paper_features(graph: Graph) -> tuple[list[str], np.ndarray]:
     }
     works = graph.wrote @ time.slow
     of_authors = {
-        "heat": graph.wrote @ time.recent_citations,
+        "heat": graph.wrote @ edges.recent_citations,
         "impact": graph.wrote @ (time.slow * np.log1p(features["citations_per_year"])) * inverse(works + 0.5),
         "works": degrees(graph.wrote),
         "recent_works": graph.wrote @ time.fast,
     }
-    writers: Sparse = time.writers.sign()
+    writers: Sparse = edges.writers.sign()
     for name, values in of_authors.items():
         features[f"authors_{name}_mean"] = row_normalised(writers) @ values
         features[f"authors_{name}_most"] = row_maxima(scaled(writers, columns=values))

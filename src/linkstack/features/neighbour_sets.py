@@ -1,7 +1,7 @@
 """The few nodes that speak most for a pair, each described on its own, for the neural stacker to attend over.
 
 They are the author's papers most like the paper, and the paper's readers and citation neighbours
-most like the author. A column is named `set[slot].trait`.
+most like the author. A column is named `set[slot].feature`.
 """
 
 import numpy as np
@@ -27,7 +27,7 @@ from linkstack.graph.works import infer_works
 SLOTS = {"history": 10, "readers": 6, "neighbours": 6}
 PEERS_PAPERS = 2000
 SHARED = ("lightgcn", "low_pass")
-ONE_END = ("low_pass", "smoothed")  # in these, a witness is compared only with the end that it is not linked to
+ONE_END = ("low_pass", "smoothed")  # in these, a neighbour is compared only with the end that it is not linked to
 
 
 class NeighbourSets(Block):
@@ -61,15 +61,15 @@ class NeighbourSets(Block):
         if graph.has("vectors"):
             content = content_embeddings(graph)
             embeddings = embeddings | {"content": content["own"], "smoothed": content["smoothed"]}
-        traits = _path_features(graph, pairs, nodes)
+        features = _path_features(graph, pairs, nodes)
         for name, found in nodes.items():
-            traits[name] |= _own_features(graph, name, found) | _ties_to_the_paper(graph, name, pairs[:, 1], found)
-            traits[name] |= _cosines(graph, name, embeddings, pairs, found)
+            features[name] |= _own_features(graph, name, found) | _ties_to_the_paper(graph, name, pairs[:, 1], found)
+            features[name] |= _cosines(graph, name, embeddings, pairs, found)
         return {
-            f"{name}[{slot}].{trait}": values[:, slot]
+            f"{name}[{slot}].{feature}": values[:, slot]
             for name, slots in SLOTS.items()
             for slot in range(slots)
-            for trait, values in {"present": present[name], **traits[name]}.items()
+            for feature, values in {"present": present[name], **features[name]}.items()
         }
 
 
@@ -85,7 +85,7 @@ def _own_features(graph: Graph, name: str, nodes: np.ndarray) -> Columns:
 
 
 def _ties_to_the_paper(graph: Graph, name: str, papers: np.ndarray, nodes: np.ndarray) -> Columns:
-    """Counts of the paths of two steps between each witness and the pair's paper."""
+    """Counts of the paths of two steps between each neighbour and the pair's paper."""
     slots = Batch.of_rows(len(papers), np.column_stack([np.arange(nodes.size) // nodes.shape[1], nodes.ravel()]))
     if name == "readers":
         found = {
@@ -99,7 +99,7 @@ def _ties_to_the_paper(graph: Graph, name: str, papers: np.ndarray, nodes: np.nd
             "shared_neighbours": slots.through(neighbours, graph.neighbours),
             "co_cited": slots.through(graph.cited_by[papers], graph.cited_by),
         } | ({"is_neighbour": slots.at(neighbours)} if name == "history" else {})
-    return {trait: values.reshape(nodes.shape) for trait, values in found.items()}
+    return {feature: values.reshape(nodes.shape) for feature, values in found.items()}
 
 
 def _cosines(
@@ -117,7 +117,7 @@ def _cosines(
 
 
 def _path_features(graph: Graph, pairs: np.ndarray, nodes: dict[str, np.ndarray]) -> dict[str, Columns]:
-    """How each witness is tied to the author."""
+    """How each neighbour is tied to the author."""
     peers, works = find_peers(graph), infer_works(graph)
 
     def read(batch: Batch) -> Columns:
@@ -138,15 +138,15 @@ def _path_features(graph: Graph, pairs: np.ndarray, nodes: dict[str, np.ndarray]
             },
         }
         return {
-            f"{name}.{trait}": batch.at(rows, nodes[name][batch.span])
-            for name, traits in ties.items()
-            for trait, rows in traits.items()
+            f"{name}.{feature}": batch.at(rows, nodes[name][batch.span])
+            for name, features in ties.items()
+            for feature, rows in features.items()
         }
 
     found: dict[str, Columns] = {name: {} for name in nodes}
     for key, values in by_author(pairs, read).items():
-        name, trait = key.split(".")
-        found[name][trait] = values
+        name, feature = key.split(".")
+        found[name][feature] = values
     neighbours = nodes["neighbours"]
     cited = graph.cites[np.repeat(pairs[:, 1], neighbours.shape[1]), neighbours.ravel()]
     found["neighbours"]["cited_by_the_paper"] = cited.reshape(neighbours.shape)

@@ -2,12 +2,21 @@
 
 import numpy as np
 
-from linkstack.common.matrices import Sparse, degrees, inverse, row_lengths, row_normalised, scaled, with_entries
+from linkstack.common.matrices import (
+    Sparse,
+    degrees,
+    inverse,
+    row_lengths,
+    row_normalised,
+    scaled,
+    with_entries,
+    without_self,
+)
 from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import Block
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.paths import Batch, by_author, hop
-from linkstack.graph.peers import find_peers, without_self
+from linkstack.graph.peers import find_peers
 
 SECOND_RING = 500
 

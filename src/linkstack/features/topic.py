@@ -1,4 +1,4 @@
-"""How close the paper is to the query, by its content and by its field."""
+"""How close the paper is to the query, by its content and by the reference lists that hold it."""
 
 import numpy as np
 
@@ -31,9 +31,11 @@ class ReferenceTopic(QueryBlock):
     outputs = (f"{{{','.join(SEEDS)}}}_cosine",)
 
     def for_queries(self, graph: Graph, queries: Queries, pairs: np.ndarray) -> Columns:
-        vectors, idf = reference_vectors(graph), timeline_of(graph).idf
+        vectors, weights = reference_vectors(graph), timeline_of(graph).specificity
         seeds = seeds_of(graph, queries).items()
-        return _cosines({name: unit_rows(scaled(seed, columns=idf) @ vectors) for name, seed in seeds}, vectors, pairs)
+        return _cosines(
+            {name: unit_rows(scaled(seed, columns=weights) @ vectors) for name, seed in seeds}, vectors, pairs
+        )
 
 
 def _cosines(of_queries: dict[str, np.ndarray], of_papers: np.ndarray, pairs: np.ndarray) -> Columns:

@@ -1,4 +1,4 @@
-"""The graph of a training graph, and what can be worked out from it: paths, peers, similarities and ranks."""
+"""The training graph, and what can be worked out from it: paths, peers, similarities and ranks."""
 
 from linkstack.graph.relations import Graph, once_per_graph
 

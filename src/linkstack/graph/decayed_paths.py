@@ -1,6 +1,6 @@
-"""The short trails from a query to papers, with each step weighted by its age.
+"""Time-decayed meta-paths: short paths from a query to papers, with each step weighted by its age.
 
-A query starts from a few sets of papers, its seeds, and the same trails lead on from each. Every step is pruned,
+A query starts from a few sets of papers, its seeds, and the same paths lead on from each. Every step is pruned,
 so a query costs about the same in a collection of any size.
 """
 
@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from linkstack.common.matrices import Sparse, inverse, row_maxima, scaled, unit_rows, with_entries
+from linkstack.common.matrices import Sparse, inverse, row_maxima, scaled, unit_rows, with_entries, without_self
 from linkstack.graph.content import filled_vectors
+from linkstack.graph.decayed_edges import DecayedEdges, decayed_edges
 from linkstack.graph.nearest import nearest
 from linkstack.graph.paths import hop, strongest
-from linkstack.graph.peers import without_self
 from linkstack.graph.queries import Queries, once_per_queries
 from linkstack.graph.relations import Graph
 from linkstack.graph.ridge import ridge_weights
-from linkstack.graph.timeline import Timeline, timeline_of
+from linkstack.graph.timeline import timeline_of
 from linkstack.graph.words import word_index
 
 MOST_SEEDS, SIMILAR_WORKS, SIMILAR_TEXTS, PEOPLE, ENDS = 150, 150, 60, 60, 4000
@@ -62,25 +62,25 @@ def text_of(graph: Graph, queries: Queries) -> Text:
 @once_per_queries
 def seeds_of(graph: Graph, queries: Queries) -> DecayedPaths:
     """What each query cites, what its authors cited lately and ever, what they wrote, and what its text is like."""
-    time, text = timeline_of(graph), text_of(graph, queries)
+    edges, text = decayed_edges(graph), text_of(graph, queries)
     alike = _sharpened(text.by_words, 2, SIMILAR_TEXTS) + _sharpened(text.by_vector, 8, SIMILAR_TEXTS) / 2
     own, recent, past = (
-        hop(queries.authors, edges, ENDS) for edges in (time.works, time.recent_links, time.past_links)
+        hop(queries.authors, step, ENDS) for step in (edges.works, edges.recent_links, edges.past_links)
     )
     return dict(zip(SEEDS, [queries.references, recent, past, own, alike], strict=True))
 
 
 @once_per_queries
 def decayed_paths_of(graph: Graph, queries: Queries) -> DecayedPaths:
-    """Every trail, named SEED_TRAIL, and those that join several seeds or lead through the authors' team."""
-    time, seeds = timeline_of(graph), seeds_of(graph, queries)
+    """Every path, named SEED_PATH, and those that join several seeds or lead through the authors' team."""
+    edges, seeds = decayed_edges(graph), seeds_of(graph, queries)
     paths = {
         f"{name}_{path}": rows for name, seed in seeds.items() for path, rows in _from(graph, queries, seed).items()
     }
-    together = hop(seeds["own"], time.writers, ENDS) + 0.05 * hop(queries.authors, graph.coauthors, ENDS)
+    together = hop(seeds["own"], edges.writers, ENDS) + 0.05 * hop(queries.authors, graph.coauthors, ENDS)
     team = strongest(without_self(together, queries.itself), PEOPLE)
-    paths |= {"team_cites": hop(team, time.recent_links, ENDS), "team_wrote": hop(team, time.works, ENDS)}
-    return paths | _of_like_works(time, paths) | _by_ridge(time, paths)
+    paths |= {"team_cites": hop(team, edges.recent_links, ENDS), "team_wrote": hop(team, edges.works, ENDS)}
+    return paths | _of_like_works(edges, paths) | _by_ridge(edges, paths)
 
 
 @once_per_queries
@@ -92,7 +92,7 @@ def topics_of(graph: Graph, queries: Queries) -> dict[str, np.ndarray]:
 
 
 def joined(paths: DecayedPaths, weights: Mapping[str, float], keep: int = ENDS) -> Sparse:
-    """The weighted sum of some trails, after each row of each is scaled to a highest entry of 1."""
+    """The weighted sum of some paths, after each row of each is scaled to a highest entry of 1."""
     weights = {name: weight for name, weight in weights.items() if paths[name].nnz} or weights
     shares = [sp.diags_array(weight * inverse(row_maxima(paths[name]))) for name, weight in weights.items()]
     return hop(sp.hstack(shares, format="csr"), sp.vstack([paths[name] for name in weights], format="csr"), keep)
@@ -101,52 +101,52 @@ def joined(paths: DecayedPaths, weights: Mapping[str, float], keep: int = ENDS) 
 def _from(graph: Graph, queries: Queries, seed: Sparse) -> DecayedPaths:
     if not seed.nnz:
         return dict.fromkeys(PATHS, seed)
-    time = timeline_of(graph)
-    telling = strongest(scaled(seed, columns=time.idf), MOST_SEEDS)
-    coupled = hop(telling, time.citers, ENDS)
+    time, edges = timeline_of(graph), decayed_edges(graph)
+    telling = strongest(scaled(seed, columns=time.specificity), MOST_SEEDS)
+    coupled = hop(telling, edges.citers, ENDS)
     squared = with_entries(coupled, coupled.data**2)
     if (queries.itself < graph.n_authors - 1).any():  # one's own works would crowd out the others
         squared = _positive(squared - squared.multiply(graph.wrote[queries.itself]))
     lately, ever = (strongest(scaled(squared, columns=ages), SIMILAR_WORKS) for ages in (time.fast, time.slow))
-    co_cited = hop(lately, time.references, ENDS)
-    authors = without_self(hop(strongest(seed, MOST_SEEDS), time.writers, PEOPLE), queries.itself)
-    peers = _sharpened(without_self(hop(telling, time.readers, PEOPLE), queries.itself), 2, PEOPLE)
+    co_cited = hop(lately, edges.references, ENDS)
+    authors = without_self(hop(strongest(seed, MOST_SEEDS), edges.writers, PEOPLE), queries.itself)
+    peers = _sharpened(without_self(hop(telling, edges.readers, PEOPLE), queries.itself), 2, PEOPLE)
     found = [
         seed,
-        hop(strongest(seed, MOST_SEEDS), time.references, ENDS),
+        hop(strongest(seed, MOST_SEEDS), edges.references, ENDS),
         coupled,
         co_cited,
-        hop(ever, time.references, ENDS),
-        hop(hop(strongest(seed, MOST_SEEDS), time.citer_shares, 2 * SIMILAR_WORKS), time.cites, ENDS),
-        hop(_sharpened(ever, 2, 20), time.cites, ENDS),
-        hop(strongest(scaled(co_cited, columns=time.idf), PEOPLE), time.citers, ENDS),
-        hop(authors, time.works, ENDS),
-        hop(peers, time.recent_links, ENDS),
-        hop(peers, time.works, ENDS),
+        hop(ever, edges.references, ENDS),
+        hop(hop(strongest(seed, MOST_SEEDS), edges.citer_shares, 2 * SIMILAR_WORKS), edges.cites, ENDS),
+        hop(_sharpened(ever, 2, 20), edges.cites, ENDS),
+        hop(strongest(scaled(co_cited, columns=time.specificity), PEOPLE), edges.citers, ENDS),
+        hop(authors, edges.works, ENDS),
+        hop(peers, edges.recent_links, ENDS),
+        hop(peers, edges.works, ENDS),
     ]
     return dict(zip(PATHS, found, strict=True))
 
 
-def _of_like_works(time: Timeline, paths: DecayedPaths) -> DecayedPaths:
+def _of_like_works(edges: DecayedEdges, paths: DecayedPaths) -> DecayedPaths:
     """What the works cite that are like a draft in several ways. People reuse their own lists, and their team's."""
     alike = joined(paths, {"given_coupled": 1, "text_direct": 0.5})
     overall = joined(paths, {"given_coupled": 1, "text_direct": 0.6, "given_followers": 0.5, "recent_coupled": 0.3})
-    closest = _sharpened(scaled(overall, columns=np.sqrt(time.slow)), 4, SIMILAR_WORKS)
+    closest = _sharpened(scaled(overall, columns=np.sqrt(edges.time.slow)), 4, SIMILAR_WORKS)
     return {
-        "own_alike_cite": hop(alike.multiply(paths["own_direct"]).power(2), time.cites, ENDS),
-        "team_alike_cite": hop(alike.multiply(paths["team_wrote"].sign()).power(2), time.cites, ENDS),
-        "all_alike_cite": hop(closest, time.references, ENDS),
+        "own_alike_cite": hop(alike.multiply(paths["own_direct"]).power(2), edges.cites, ENDS),
+        "team_alike_cite": hop(alike.multiply(paths["team_wrote"].sign()).power(2), edges.cites, ENDS),
+        "all_alike_cite": hop(closest, edges.references, ENDS),
     }
 
 
-def _by_ridge(time: Timeline, paths: DecayedPaths) -> DecayedPaths:
+def _by_ridge(edges: DecayedEdges, paths: DecayedPaths) -> DecayedPaths:
     """Co-citation in which a work may also count against its references. A hop takes no negative weight, so two do."""
-    found = {}
+    found, time = {}, edges.time
     for seed in ("given", "recent"):
         near = strongest(scaled(paths[f"{seed}_coupled"], columns=time.slow), SIMILAR_WORKS)
-        weights = ridge_weights(scaled(near, columns=1 / time.slow), time.references, time.idf)
+        weights = ridge_weights(scaled(near, columns=1 / time.slow), edges.references, time.specificity)
         for side, sign in (("for", 1), ("against", -1)):
-            found[f"{seed}_ridge_{side}"] = hop(_positive(sign * weights), time.references, ENDS)
+            found[f"{seed}_ridge_{side}"] = hop(_positive(sign * weights), edges.references, ENDS)
     return found
 
 

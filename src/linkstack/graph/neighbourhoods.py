@@ -1,119 +1,153 @@
-"""What the works cite that are most like a query, in measures that mean the same in a collection of any size."""
+"""Nearest-neighbour voting: the works that are most similar to a query vote for the papers that they cite.
+
+A *measure* is one such vote, or else a paper's own similarity. Its name ends in `_own` in that case.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.common.matrices import Sparse
+from linkstack.common.matrices import Sparse, gram
 from linkstack.common.sparse_vectors import SparseVector, as_shares
+from linkstack.graph.index import Index, index_of
 from linkstack.graph.queries import Queries
-from linkstack.graph.query_similarity import KINDS, Index, given_papers, index_of, query_similarities
+from linkstack.graph.query_similarity import KINDS, Profile, profile_of, similarities
 from linkstack.graph.relations import Graph
 
-WORKS_OF_A_KIND, ALL_WORKS, RIDGE_WORKS = 120, 300, 160
+VOTERS_OF_A_KIND, MOST_VOTERS, RIDGE_VOTERS = 120, 300, 160
 FEWEST_KEPT = 600
-WAYS = ("cite", "closest_cite", "lately_cite", "own")  # in which a similarity speaks for a paper
 MEASURES = (
-    *(f"{kind}_{way}" for kind in KINDS for way in WAYS),
+    *(f"{kind}_{way}" for kind in KINDS for way in ("cite", "closest_cite", "lately_cite", "own")),
     "goes_with",
     "given_cite",
     "authors_cite",
     "ridge",
     "sharp_ridge",
 )
-# A paper that nobody cites yet is found by its own similarity.
-VOTES = {"overall_cite": 1, "overall_lately_cite": 1, "overall_closest_cite": 0.5, "overall_own": 0.6, "ridge": 0.7}
-VOTES |= {"goes_with": 0.4, "people_lately_cite": 0.3, "people_own": 0.25, "words_own": 0.4, "authors_cite": 0.3}
+# The weight of each measure in the choice of candidates. A paper that nobody cites yet is found by its own similarity.
+RETRIEVAL_WEIGHTS = {
+    "overall_cite": 1,
+    "overall_lately_cite": 1,
+    "overall_closest_cite": 0.5,
+    "overall_own": 0.6,
+    "ridge": 0.7,
+    "goes_with": 0.4,
+    "people_lately_cite": 0.3,
+    "people_own": 0.25,
+    "words_own": 0.4,
+    "authors_cite": 0.3,
+}
+Voters = dict[str, SparseVector]  # for some of MEASURES: the works that vote, and the weight of each
 
 
 class Neighbourhood(NamedTuple):
-    """The papers that speak most for one query."""
+    """The candidates for one query."""
 
-    papers: np.ndarray  # in order, among those that it allows
-    votes: np.ndarray
-    measures: np.ndarray  # a row for each paper, and a column for each of MEASURES
-    highest: np.ndarray  # of each measure, whatever the filters allow
-    closest: np.ndarray  # the highest similarity of each of KINDS
+    papers: np.ndarray  # in ascending order, among those that the query allows
+    scores: np.ndarray  # for each paper, by RETRIEVAL_WEIGHTS
+    measures: np.ndarray  # papers by MEASURES
+    highest: np.ndarray  # for each of MEASURES, whatever the filters allow
+    closest: np.ndarray  # for each of KINDS, the highest similarity of a work
 
 
 def neighbourhoods(graph: Graph, queries: Queries, count: int = 0) -> list[Neighbourhood]:
     """One for each query, of at least `count` papers if so many can be reached. A retriever and a block share them."""
     kept, found = queries.derived.get(neighbourhoods, (-1, []))
     if kept < count:
-        kept = max(count, FEWEST_KEPT)
-        found = [_around(graph, queries, row, kept) for row in range(len(queries))]
+        kept, index = max(count, FEWEST_KEPT), index_of(graph)
+        found = [
+            _neighbourhood(index, profile_of(graph, queries, row), queries.open_to(row), kept)
+            for row in range(len(queries))
+        ]
         queries.derived[neighbourhoods] = kept, found
     return found
 
 
-def _around(graph: Graph, queries: Queries, row: int, count: int) -> Neighbourhood:
-    index, like, given = index_of(graph), query_similarities(graph, queries, row), given_papers(graph, queries, row)
-    allowed = queries.open_to(row)
-    # A work whose references the query has all is like it, but has nothing to add.
-    has_more = given.through(graph.cited_by) < index.lengths
-    all_works = np.flatnonzero(has_more)
-    near = {kind: SparseVector(all_works, like[kind][all_works]).best(WORKS_OF_A_KIND) for kind in KINDS}
-    near["overall"] = SparseVector(all_works, like["overall"][all_works]).best(ALL_WORKS)
+def _neighbourhood(index: Index, profile: Profile, allowed: np.ndarray, count: int) -> Neighbourhood:
+    similarity = similarities(index, profile)
+    # A work of which the query has every reference is similar to it, but has nothing to add.
+    may_vote = profile.given.dot(index.graph.cited_by) < index.lengths
+    nearest = {
+        kind: _top_among(may_vote, values, MOST_VOTERS if kind == "overall" else VOTERS_OF_A_KIND)
+        for kind, values in similarity.items()
+    }
+    voters = _by_similarity(index, nearest) | _by_paths(index, profile, may_vote)
+    voters |= _by_ridge(index, nearest["overall"].top(RIDGE_VOTERS).indices, similarity, len(profile.given.indices))
 
-    voters: dict[str, SparseVector] = {}
-    for kind, (close, values) in near.items():
-        lead = as_shares(values)
-        shares = lead**2 * (index.lengths[close] + 10) ** -0.25
-        ways = shares, shares * lead**3, shares * index.time.fast[close] ** 0.7
-        voters |= {f"{kind}_{way}": SparseVector(close, weights) for way, weights in zip(WAYS, ways, strict=False)}
-    citer_shares = given.times(1 / (index.citations + 2)).through(graph.cited_by)
-    voters["goes_with"] = SparseVector(all_works, citer_shares[all_works]).best(ALL_WORKS)
-    voters["given_cite"] = given.times(has_more * index.time.slow).best(ALL_WORKS)
-    voters["authors_cite"] = (
-        SparseVector.of_row(queries.authors, row).along(graph.wrote).times(index.time.slow).best(ALL_WORKS)
-    )
-    voters |= _by_ridge(index, near["overall"].best(RIDGE_WORKS).places, like, len(given.places))
+    matches = similarity["overall"] * (1 + index.time.fast), similarity["words"]
+    papers, measures = _tally(index.graph, voters, [_top_among(allowed, each, count).indices for each in matches])
+    for kind in KINDS:
+        measures[:, MEASURES.index(f"{kind}_own")] = similarity[kind][papers]
 
-    works = np.unique(np.concatenate([some.places for some in voters.values()]))
-    weights = np.zeros((len(works), len(MEASURES)), np.float32)
-    for name, some in voters.items():
-        weights[np.searchsorted(works, some.places), MEASURES.index(name)] = some.values
-    cites = graph.cites[works]
-    alike = SparseVector.of_dense(like["overall"] * allowed * (1 + index.time.fast)).best(count)
-    reached = np.zeros(graph.n_papers, bool)
-    for some_papers in (
-        cites.indices,
-        works,
-        alike.places,
-        SparseVector.of_dense(like["words"] * allowed).best(count).places,
-    ):
-        reached[some_papers] = True
-    papers = np.flatnonzero(reached)
-    places = np.empty(graph.n_papers, np.int32)
-    places[papers] = np.arange(len(papers))
-    measures = Sparse((cites.data, places[cites.indices], cites.indptr), shape=(len(works), len(papers))).T @ weights
-    measures[:, [MEASURES.index(f"{kind}_own") for kind in KINDS]] = np.array([like[kind][papers] for kind in KINDS]).T
-
-    highest = np.delete(measures, places[given.places[reached[given.places]]], 0).max(axis=0, initial=1e-9)
-    votes = np.zeros(len(papers), np.float32)
-    for name, weight in VOTES.items():  # hundreds of papers are half as like the query as the closest
-        share = measures[:, MEASURES.index(name)] / highest[MEASURES.index(name)]
-        votes += weight * (share**4 if name.endswith("own") else share)
-    best = SparseVector(np.arange(len(papers)), np.maximum(votes, 1e-9) * allowed[papers]).best(count)
-    closest = np.array([near[kind].values.max(initial=0) for kind in KINDS])
-    return Neighbourhood(papers[best.places], best.values, measures[best.places], highest, closest)
+    highest = measures[~np.isin(papers, profile.given.indices)].max(axis=0, initial=1e-9)
+    best = _top_among(allowed[papers], _retrieval_scores(measures, highest), count)
+    closest = np.array([nearest[kind].values.max(initial=0) for kind in KINDS])
+    return Neighbourhood(papers[best.indices], best.values, measures[best.indices], highest, closest)
 
 
-def _by_ridge(index: Index, works: np.ndarray, like: dict[str, np.ndarray], references: int) -> dict[str, SparseVector]:
-    """Weights with which the works add up to the query. Ten copies of one work then count little more than one."""
-    kernel, wanted = np.zeros((len(works), len(works)), np.float32), np.zeros(len(works), np.float32)
-    for kind, rows, weight in (("references", index.references, min(references / 5, 2)), ("words", index.words, 1)):
-        if weight and like[kind][works].any():
-            kernel += weight * gram(rows[works])
-            wanted += weight * like[kind][works]
-    penalties = {"ridge": np.ones(len(works)), "sharp_ridge": 0.2 / np.sqrt(index.time.slow[works])}
+def _top_among(chosen: np.ndarray, values: np.ndarray, count: int) -> SparseVector:
+    """The `count` highest of the `values` that a boolean array has `chosen`."""
+    indices = np.flatnonzero(chosen & (values > 0))
+    return SparseVector(indices, values[indices]).top(count)
+
+
+def _by_similarity(index: Index, nearest: dict[str, SparseVector]) -> Voters:
+    """Each kind's nearest works vote three times: plainly, in favour of the closest, and in favour of the latest."""
+    voters = {}
+    for kind, (works, values) in nearest.items():
+        shares = as_shares(values)
+        weights = shares**2 * (index.lengths[works] + 10) ** -0.25  # a long list says less of each reference
+        voters[f"{kind}_cite"] = SparseVector(works, weights)
+        voters[f"{kind}_closest_cite"] = SparseVector(works, weights * shares**3)
+        voters[f"{kind}_lately_cite"] = SparseVector(works, weights * index.time.fast[works] ** 0.7)
+    return voters
+
+
+def _by_paths(index: Index, profile: Profile, may_vote: np.ndarray) -> Voters:
+    """The works that cite the given papers (co-citation), those papers themselves, and the works of the authors."""
+    graph, slow = index.graph, index.time.slow
+    citing = profile.given.times(1 / (index.citations + 2)).dot(graph.cited_by)
     return {
-        name: SparseVector(works, np.linalg.solve(kernel + np.diag(some), wanted)) for name, some in penalties.items()
+        "goes_with": _top_among(may_vote, citing, MOST_VOTERS),
+        "given_cite": profile.given.times(may_vote * slow).top(MOST_VOTERS),
+        "authors_cite": profile.authors.sparse_dot(graph.wrote).times(slow).top(MOST_VOTERS),
     }
 
 
-def gram(rows: Sparse) -> np.ndarray:
-    """rows @ rows.T as a dense matrix, at a cost that does not grow with the number of columns."""
-    used, columns = np.unique(rows.indices, return_inverse=True)
-    narrow = Sparse((rows.data, columns.astype(np.int32), rows.indptr), shape=(rows.shape[0], len(used)))
-    return (narrow @ narrow.T).toarray()
+def _by_ridge(index: Index, works: np.ndarray, similarity: dict[str, np.ndarray], references: int) -> Voters:
+    """Ridge regression of the query on these works. Ten copies of one work then count little more than one."""
+    kernel, target = np.zeros((len(works), len(works)), np.float32), np.zeros(len(works), np.float32)
+    for kind, rows, weight in (("references", index.references, min(references / 5, 2)), ("words", index.words, 1)):
+        if weight and similarity[kind][works].any():
+            kernel += weight * gram(rows[works])
+            target += weight * similarity[kind][works]
+    penalties = {"ridge": np.ones(len(works)), "sharp_ridge": 0.2 / np.sqrt(index.time.slow[works])}
+    return {
+        name: SparseVector(works, np.linalg.solve(kernel + np.diag(penalty), target))
+        for name, penalty in penalties.items()
+    }
+
+
+def _tally(graph: Graph, voters: Voters, others: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The papers that vote, get a vote or are among `others`. And their votes, as papers by MEASURES."""
+    works = np.unique(np.concatenate([some.indices for some in voters.values()]))
+    weights = np.zeros((len(works), len(MEASURES)), np.float32)
+    for name, some in voters.items():
+        weights[np.searchsorted(works, some.indices), MEASURES.index(name)] = some.values
+    cites = graph.cites[works]
+    is_reached = np.zeros(graph.n_papers, bool)
+    is_reached[np.concatenate([works, cites.indices, *others])] = True
+    papers = np.flatnonzero(is_reached)
+    column = np.empty(graph.n_papers, np.int32)
+    column[papers] = np.arange(len(papers))
+    ballots = Sparse((cites.data, column[cites.indices], cites.indptr), shape=(len(works), len(papers)))
+    return papers, ballots.T @ weights
+
+
+def _retrieval_scores(measures: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    """Above 0 for every paper. Hundreds are half as similar as the closest, so a similarity is sharpened."""
+    scores = np.zeros(len(measures), np.float32)
+    for name, weight in RETRIEVAL_WEIGHTS.items():
+        share = measures[:, MEASURES.index(name)] / highest[MEASURES.index(name)]
+        scores += weight * (share**4 if name.endswith("own") else share)
+    return np.maximum(scores, 1e-9)

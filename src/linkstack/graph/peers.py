@@ -13,6 +13,7 @@ from linkstack.common.matrices import (
     transposed,
     unit_length,
     with_entries,
+    without_self,
 )
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.paths import Parts, hop, parts_of, strongest
@@ -76,13 +77,6 @@ def by_shared_readers(links: Sparse, start: np.ndarray, via: np.ndarray, end: np
     """Paper by paper: the `keep` highest sums over shared readers, with a factor for each of a path's three nodes."""
     found = hop(scaled(transposed(links), start, via), scaled(links, columns=end), keep)
     return without_self(found, np.arange(links.shape[1]))
-
-
-def without_self(rows: Sparse, authors: np.ndarray) -> Sparse:
-    """Return a copy of some authors' rows of an author-by-author matrix, without each one's entry for themselves."""
-    others = with_entries(rows, rows.data * (rows.indices != np.repeat(authors, np.diff(rows.indptr))))
-    others.eliminate_zeros()
-    return others
 
 
 @numba.njit(fastmath=True, cache=True)

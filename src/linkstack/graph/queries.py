@@ -58,7 +58,7 @@ class Queries:
     def open_to(self, row: int) -> np.ndarray:
         """A mask of the papers that one of the lists may hold."""
         is_open = np.ones(self.excluded.shape[1], bool) if self.allowed is None else self.allowed.copy()
-        is_open[SparseVector.of_row(self.excluded, row).places] = False
+        is_open[SparseVector.of_row(self.excluded, row).indices] = False
         return is_open
 
     def changed(self, **parts: Any) -> Self:

@@ -1,92 +1,38 @@
-"""How like a query each paper is, by references, words and people. Nothing is compiled, so no first list waits."""
+"""How similar each paper is to a query: a search by references and words, then pseudo-relevance feedback.
 
-from functools import cached_property
+The feedback takes the best matches for relevant, and searches again by their words, references and authors.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
-from linkstack.common.matrices import Sparse, degrees, inverse, row_lengths, scaled, transposed, with_entries
 from linkstack.common.sparse_vectors import SparseVector, as_shares
+from linkstack.graph.index import Index, index_of
 from linkstack.graph.queries import Queries
-from linkstack.graph.relations import Graph, once_per_graph
-from linkstack.graph.timeline import faded, timeline_of
+from linkstack.graph.relations import Graph
+from linkstack.graph.timeline import faded
 
-KINDS = ("references", "lately", "words", "topic", "echo", "people", "overall")
-MOST_REFERENCES, MOST_WORDS, MOST_PEOPLE, CLOSEST = 600, 250, 80, 25
-
-
-class Index:
-    """What the similarities need of one graph."""
-
-    def __init__(self, graph: Graph) -> None:
-        self.graph, self.time = graph, timeline_of(graph)
-        self.citations, self.lengths = degrees(graph.cited_by), degrees(graph.cites)
-        self.is_work = self.lengths > 0
-        self.idf = np.log((2 + self.is_work.sum()) / (1 + self.citations)).astype(np.float32)
-
-    @cached_property
-    def references(self) -> Sparse:
-        """Work by paper: its references and itself, by their IDF, at a length of a little less than 1."""
-        rows = scaled(self.graph.cites + sp.diags_array(self.is_work.astype(np.float32)), columns=self.idf)
-        return scaled(rows, rows=1 / np.hypot(row_lengths(rows), 2 * self.idf.max()))
-
-    @cached_property
-    def citers(self) -> Sparse:
-        """The same, paper by work."""
-        return transposed(self.references)
-
-    @cached_property
-    def is_record(self) -> np.ndarray:
-        """A mask of the papers that are more than a reference."""
-        return self.is_work | (degrees(self.writers) > 0) | ((degrees(self.graph.words) > 0) & (self.citations == 0))
-
-    @cached_property
-    def word_weights(self) -> np.ndarray:
-        """By their IDF among the records. What only one has is mostly a chance pair of words, and weighs less."""
-        words = self.graph.words
-        postings = np.bincount(
-            words.indices[np.repeat(self.is_record, np.diff(words.indptr))], minlength=words.shape[1]
-        )
-        postings[words.indices[postings[words.indices] == 0]] = 1
-        idf = np.log((2 + np.count_nonzero(degrees(words) * self.is_record)) / (0.5 + postings))
-        return (idf * postings / (postings + 1)).astype(np.float32)
-
-    @cached_property
-    def words(self) -> Sparse:
-        """Paper by word: TF-IDF, at a length of a little less than 1. A few words are less sure than an abstract."""
-        rows = self.weighted(self.graph.words)
-        lengths = row_lengths(rows)
-        of_records = lengths[self.is_record & (lengths > 0)]
-        return scaled(rows, rows=1 / np.hypot(lengths, np.median(of_records) / 2 if len(of_records) else 1))
-
-    @cached_property
-    def postings(self) -> Sparse:
-        """The same, word by paper."""
-        return transposed(self.words)
-
-    def weighted(self, counts: Sparse) -> Sparse:
-        """Rows of word counts as TF-IDF."""
-        return with_entries(counts, (1 + np.log(counts.data)) * self.word_weights[counts.indices])
-
-    @cached_property
-    def writers(self) -> Sparse:
-        """Paper by author, each weighing less the larger the team is."""
-        writers = transposed(self.graph.wrote)
-        return scaled(writers, rows=inverse(degrees(writers)) ** 0.5)
-
-    def by_references(self, papers: SparseVector) -> np.ndarray:
-        """Each work's cosine with a weighted list of references."""
-        return papers.times(self.idf).best(MOST_REFERENCES).unit().through(self.citers)
-
-    def by_words(self, words: SparseVector) -> np.ndarray:
-        """Each paper's cosine with some weighted words."""
-        return words.best(MOST_WORDS).unit().through(self.postings)
+KINDS = (
+    "references",  # the cosine with the query's references
+    "lately",  # with those that it cited lately
+    "words",  # with its words
+    "topic",  # with the words of the best matches
+    "echo",  # with the references of the best matches
+    "people",  # whether the paper is by the query's authors, or by those of the best matches
+    "overall",  # all but the last together
+)
+OWN_WORKS, BEST_MATCHES, MOST_GIVEN, MOST_PEOPLE = 25, 25, 100, 80
 
 
-@once_per_graph
-def index_of(graph: Graph) -> Index:
-    """The graph's `Index`, which is made once."""
-    return Index(graph)
+class Profile(NamedTuple):
+    """What one query gives, and what follows from that."""
+
+    given: SparseVector  # papers: its references, or what its known author cites and wrote
+    authors: SparseVector
+    words: SparseVector  # TF-IDF
+    own_works: SparseVector  # papers that its reader seems to have written, the latest weighing most
+    cited_lately: SparseVector  # papers: the given ones by their age, and what those works cite
 
 
 def given_papers(graph: Graph, queries: Queries, row: int) -> SparseVector:
@@ -95,40 +41,47 @@ def given_papers(graph: Graph, queries: Queries, row: int) -> SparseVector:
     return SparseVector.of_row(rows, 0)
 
 
-def query_similarities(graph: Graph, queries: Queries, row: int) -> dict[str, np.ndarray]:
-    """For one query and each of KINDS, a value from 0 for every paper.
+def profile_of(graph: Graph, queries: Queries, row: int) -> Profile:
+    """The profile of one row of `queries`."""
+    index, given = index_of(graph), given_papers(graph, queries, row)
+    authors = SparseVector.of_row(queries.authors, row)
+    words = SparseVector.of_row(index.tf_idf(queries.words[[row]]), 0)
 
-    `references` and `words` are cosines with what the query gives. `lately` favours its newer references, and those of
-    the works that it seems to have written. `topic` and `echo` are cosines with the words and the references of the
-    works that are closest so far. `people` is high for the works of its authors, and of those closest works' authors.
-    """
-    index, given, authors = (
-        index_of(graph),
-        given_papers(graph, queries, row),
-        SparseVector.of_row(queries.authors, row),
-    )
-    time, text = index.time, SparseVector.of_row(index.weighted(queries.words[[row]]), 0)
     # A work of which the query has nearly every reference is most likely the reader's own.
-    written = (given.through(graph.cited_by) / (index.lengths + 3)) ** 4 + authors.through(graph.wrote).clip(max=1)
-    own = SparseVector.of_dense(written * time.fast**0.5).sharpened(1, CLOSEST)
-    cited_lately = own.through(graph.cites)
-    lately = cited_lately if len(authors.places) else np.zeros_like(cited_lately)
-    lately[given.places] = cited_lately[given.places] + faded(time.ages[given.places], 3) / 2
+    covered = given.dot(graph.cited_by) / (index.lengths + 3)
+    written = covered**4 + authors.dot(graph.wrote).clip(max=1)
+    own_works = SparseVector.of_dense(written * index.time.fast**0.5).sharpened(1, OWN_WORKS)
 
-    found = {"references": index.by_references(given), "lately": index.by_references(SparseVector.of_dense(lately))}
-    found["words"] = index.by_words(text)
-    so_far = as_shares(found["references"]) + as_shares(found["words"]) + as_shares(found["lately"]) / 2
-    closest = SparseVector.of_dense(so_far * index.is_work if index.is_work.any() else so_far).sharpened(2, CLOSEST)
-    described = SparseVector(
-        given.places, given.values * time.slow[given.places] * (1 + 2 * index.is_work[given.places]) / 3
-    )
-    described = described.best(4 * CLOSEST)
-    found["topic"] = index.by_words(
-        SparseVector(*map(np.concatenate, zip(closest, described, strict=True))).along(index.words)
-    )
-    found["echo"] = index.by_references(closest.along(index.references).times(1 / index.idf))
-    people = as_shares(own.through(index.writers)) + as_shares(closest.through(index.writers)) / 3
-    people[authors.places] += 1
-    found["people"] = SparseVector.of_dense(people).best(MOST_PEOPLE).through(graph.wrote) ** 0.5
-    found["overall"] = so_far + (as_shares(found["topic"]) + as_shares(found["echo"])) / 2
-    return found
+    cited = own_works.dot(graph.cites)
+    lately = cited if len(authors.indices) else np.zeros_like(cited)  # a work that is only a guess adds no paper
+    lately[given.indices] = cited[given.indices] + faded(index.time.ages[given.indices], 3) / 2
+    return Profile(given, authors, words, own_works, SparseVector.of_dense(lately))
+
+
+def similarities(index: Index, profile: Profile) -> dict[str, np.ndarray]:
+    """For each of KINDS, an array with a value from 0 for every paper."""
+    references, lately = index.by_references(profile.given), index.by_references(profile.cited_lately)
+    words = index.by_words(profile.words)
+    direct = as_shares(references) + as_shares(words) + as_shares(lately) / 2
+
+    best = SparseVector.of_dense(direct * index.is_work if index.is_work.any() else direct).sharpened(2, BEST_MATCHES)
+    topic = index.by_words(_feedback_words(index, profile.given, best))
+    echo = index.by_references(best.sparse_dot(index.references).times(1 / index.reference_idf))
+    people = _feedback_authors(index, profile, best).dot(index.graph.wrote) ** 0.5
+    overall = direct + (as_shares(topic) + as_shares(echo)) / 2
+    return dict(zip(KINDS, (references, lately, words, topic, echo, people, overall), strict=True))
+
+
+def _feedback_words(index: Index, given: SparseVector, best: SparseVector) -> SparseVector:
+    """The words of the best matches and of the newer given papers, of which a mere reference counts a third."""
+    weights = given.values * index.time.slow[given.indices] * (1 + 2 * index.is_work[given.indices]) / 3
+    newer = SparseVector(given.indices, weights).top(MOST_GIVEN)
+    both = SparseVector(np.append(best.indices, newer.indices), np.append(best.values, newer.values))
+    return both.sparse_dot(index.words)
+
+
+def _feedback_authors(index: Index, profile: Profile, best: SparseVector) -> SparseVector:
+    """The query's authors, those of its own works, and those of the best matches."""
+    people = as_shares(profile.own_works.dot(index.writers)) + as_shares(best.dot(index.writers)) / 3
+    people[profile.authors.indices] += 1
+    return SparseVector.of_dense(people).top(MOST_PEOPLE)

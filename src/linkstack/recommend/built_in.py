@@ -9,7 +9,7 @@ from linkstack.features.like_works import LikeWorks
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.query import Task
 from linkstack.recommend.rerank.two_stage import TwoStageConfig, TwoStageModel
-from linkstack.recommend.retrieve.temporal import ByLikeWorks
+from linkstack.recommend.retrieve.like_works import ByLikeWorks
 from linkstack.split.cache import CachedSplit
 from linkstack.stackers.interface import Fitted
 

@@ -12,8 +12,8 @@ from linkstack.common.errors import InputError
 from linkstack.common.matrices import Sparse, degrees
 from linkstack.common.read.text import text_vectors
 from linkstack.common.settings import TextSettings
+from linkstack.graph.index import index_of
 from linkstack.graph.queries import Queries, as_rows
-from linkstack.graph.query_similarity import index_of
 from linkstack.recommend.corpus import Corpus
 
 Task = Literal["authors", "readers", "drafts"]  # whose list it is: a known author's, a new reader's or a draft's
@@ -142,7 +142,7 @@ def look_up(corpus: Corpus, queries: Sequence[Query], encoder: TextSettings | No
     says, texts = degrees(authors) + degrees(references), [one.text for one in queries]
     if any(texts) and graph.words.nnz:
         parts["words"] = corpus.word_counts(texts)
-        says = says + parts["words"] @ index_of(graph).word_weights
+        says = says + parts["words"] @ index_of(graph).word_idf
     if any(texts) and encoder and queries[0].task == "drafts":
         parts["vectors"] = text_vectors(texts, encoder, "cpu") * np.array([[bool(text)] for text in texts])
         says = says + parts["vectors"].any(axis=1)

@@ -12,8 +12,8 @@ import pandas as pd
 
 from linkstack.common.errors import InputError, require_type
 from linkstack.common.settings import validate
+from linkstack.graph.index import index_of
 from linkstack.graph.queries import Queries
-from linkstack.graph.query_similarity import index_of
 from linkstack.recommend.built_in import BuiltInModel
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.explain.reasons import explain

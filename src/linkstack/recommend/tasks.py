@@ -23,7 +23,7 @@ class HeldOut(NamedTuple):
     def to_learn_from(
         self, task: str, most: int | None, own_vectors: bool, rng: np.random.Generator
     ) -> LabelledQueries:
-        """Up to `most` questions of one kind. `own_vectors` says whether a draft's text can be given a vector."""
+        """Up to `most` queries of one kind. `own_vectors` says whether a draft's text can be given a vector."""
         if task == "drafts" and len((works := self.works(own_vectors)).owners):
             return labelled.unfinished(works.repeated(most, rng), rng)
         if task == "authors":
@@ -57,7 +57,7 @@ class HeldOut(NamedTuple):
         }
 
     def checked(self, examples: LabelledQueries, seed: int, first: bool) -> np.ndarray:
-        """Which questions the measured reranker must not learn from: all of the last period, or a random quarter."""
+        """Which queries the measured reranker must not learn from: all of the last period, or a random quarter."""
         in_time = self.split.holds_out == "future"
         return np.full(len(examples.owners), first) if in_time else labelled.is_checked(examples.owners, seed)
 

@@ -30,7 +30,8 @@ BUILT_IN = {  # where each kind of component lives. A saved model names only the
     "block": ["linkstack.features"],
     "embedding model": ["linkstack.embeddings"],
     "retriever": [
-        f"linkstack.recommend.retrieve.{name}" for name in ("undated", "collaborative", "temporal", "cold", "baselines")
+        f"linkstack.recommend.retrieve.{name}"
+        for name in ("undated", "collaborative", "temporal", "like_works", "cold", "baselines")
     ],
     "stacker": ["linkstack.stackers"],
 }

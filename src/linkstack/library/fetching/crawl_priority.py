@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from linkstack.common.sparse_vectors import SparseVector
+from linkstack.graph.index import index_of
 from linkstack.graph.neighbourhoods import neighbourhoods
-from linkstack.graph.query_similarity import query_similarities
+from linkstack.graph.query_similarity import profile_of, similarities
 from linkstack.recommend.built_in import BuiltInModel
-from linkstack.recommend.feedback.gaussian_process import similarity
+from linkstack.recommend.feedback.gaussian_process import relevance
 from linkstack.recommend.feedback.topics import in_turns, marked_in, topics_of
 from linkstack.recommend.query import Query, look_up
 
@@ -17,20 +18,19 @@ SHARES = {"listed": 1, "voted for": 1, "alike": 3, "on a topic": 1}
 
 
 def by_crawl_priority(model: BuiltInModel, library: Sequence[str], count: int) -> list[str]:
-    """The ids of up to `count` papers, with or without a record, the most promising first."""
+    """The ids of up to `count` papers, with or without a record, in the order in which to fetch them."""
     corpus, query = model.corpus("readers"), Query(task="readers", references=list(library))
     graph, (rows, _) = corpus.graph, look_up(corpus, [query], None)
 
-    def best(values: np.ndarray, papers: np.ndarray) -> list[int]:
-        some = SparseVector(papers, values).best(count)
-        return some.places[np.argsort(-some.values, kind="stable")].tolist()
+    def best(scores: SparseVector) -> list[int]:
+        return scores.ranked(count).indices.tolist()
 
-    everything = np.arange(graph.n_papers)
     listed = model.model("readers").lists(rows, model.stacker("readers"), RERANKED).pairs[:, 1].tolist()
     (near,) = neighbourhoods(graph, rows, count)
-    orders = [listed, best(near.votes, near.papers), best(query_similarities(graph, rows, 0)["overall"], everything)]
+    alike = similarities(index_of(graph), profile_of(graph, rows, 0))["overall"]
+    orders = [listed, best(SparseVector(near.papers, near.scores)), best(SparseVector.of_dense(alike))]
     topics = topics_of(corpus, query, rows, marked_in(corpus, query)[0], with_interests=True)
-    orders += [best(similarity(graph, topic.examples, everything[:0])[0], everything) for topic in topics]
+    orders += [best(SparseVector.of_dense(relevance(graph, topic.examples, np.empty(0, int))[0])) for topic in topics]
     *shares, on_a_topic = SHARES.values()
     turns = in_turns(orders, [*shares, *(on_a_topic / len(topics) for _ in topics)], count)
     papers = [orders[turn][place] for turn, place in turns]

@@ -12,7 +12,7 @@ from linkstack.common.errors import InputError
 from linkstack.common.read.dates import start_of
 from linkstack.common.store.spreadsheets import with_text_cells
 from linkstack.common.wording import counted
-from linkstack.graph.query_similarity import index_of
+from linkstack.graph.index import index_of
 from linkstack.library.catalogue import described
 from linkstack.library.collection.marks import by_paper, table_of_marks
 from linkstack.library.collection.reading_lists import heading

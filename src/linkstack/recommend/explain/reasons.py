@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkstack.common.matrices import Sparse, degrees, scaled, transposed, unit_length
+from linkstack.common.matrices import Sparse, degrees, scaled, transposed, unit_length, without_self
 from linkstack.common.sparse_vectors import SparseVector, as_matrix
 from linkstack.graph import Graph, once_per_graph
-from linkstack.graph.peers import without_self
+from linkstack.graph.index import index_of
 from linkstack.graph.queries import Queries
-from linkstack.graph.query_similarity import index_of
 from linkstack.graph.shared import most_co_cited, shared
-from linkstack.graph.similarity import similarity_to_history
 from linkstack.graph.timeline import timeline_of
 from linkstack.recommend.corpus import Corpus
 
@@ -123,7 +121,7 @@ def _with_example(corpus: Corpus, name: str, count: int, number: int, is_an_auth
 def _by_words(graph: Graph, queries: Queries, pairs: np.ndarray) -> list[str]:
     cosines = np.zeros(len(pairs))
     if queries.words.nnz:
-        texts = unit_length(index_of(graph).weighted(queries.words))
+        texts = unit_length(index_of(graph).tf_idf(queries.words))
         cosines = texts[pairs[:, 0]].multiply(index_of(graph).words[pairs[:, 1]]).sum(axis=1)
     return ["close to your text in wording" if cosine >= ALIKE else "" for cosine in cosines.tolist()]
 
@@ -132,16 +130,18 @@ def _most_alike(graph: Graph, queries: Queries) -> Sparse:
     """For each query, the papers that are closest to its text."""
     if not queries.words.nnz:
         return Sparse(queries.references.shape)
-    index, texts = index_of(graph), index_of(graph).weighted(queries.words)
+    index, texts = index_of(graph), index_of(graph).tf_idf(queries.words)
     cosines = (index.by_words(SparseVector.of_row(texts, row)) for row in range(len(queries)))
     return as_matrix(
-        [SparseVector.of_dense(some * (some >= ALIKE / 2)).best(ALIKE_PAPERS) for some in cosines], graph.n_papers
+        [SparseVector.of_dense(some * (some >= ALIKE / 2)).top(ALIKE_PAPERS) for some in cosines], graph.n_papers
     )
 
 
 def _by_vectors(graph: Graph, queries: Queries, pairs: np.ndarray) -> list[str]:
     cosines = np.zeros(len(pairs))
     if graph.has("vectors"):
+        from linkstack.graph.similarity import similarity_to_history  # needs numba, as only a run's data has vectors
+
         links = np.column_stack([queries.author[pairs[:, 0]], pairs[:, 1]]).astype(np.int32)
         cosines = similarity_to_history(graph, graph.vectors, links).top(1)
     wording = "close in content to a paper that you cite (cosine {:.2f})"
@@ -183,7 +183,7 @@ def _paths(corpus: Corpus, queries: Queries, pairs: np.ndarray, is_plain: bool) 
         "yours": lambda: (drafters, writers),
         "cited_before": lambda: (drafters, graph.readers),
         "cites_written": lambda: (scaled(written, columns=time.slow), graph.cites),
-        "cites_history": lambda: (scaled(cited, columns=time.idf), graph.cites),
+        "cites_history": lambda: (scaled(cited, columns=time.specificity), graph.cites),
         "by_coauthor": lambda: (team, writers),
         "by_cited": lambda: (without_self((cited @ writers), queries.itself), writers),
         "co_cited": lambda: ((cited @ graph.cited_by), graph.cited_by),
@@ -197,5 +197,5 @@ def _paths(corpus: Corpus, queries: Queries, pairs: np.ndarray, is_plain: bool) 
         between["peers"] = lambda: (Sparse(queries.authors.shape), graph.readers)
     found = {name: shared(*between[name](), pairs) for name in names}
     if not is_plain:  # the count is then of those that cite it beside the one paper that is named
-        found["co_cited"] = most_co_cited(scaled(cited, columns=time.idf), graph.cited_by, pairs)
+        found["co_cited"] = most_co_cited(scaled(cited, columns=time.specificity), graph.cited_by, pairs)
     return {name: [part.tolist() for part in both] for name, both in found.items()}

@@ -4,7 +4,7 @@ import numpy as np
 
 from linkstack.common.matrices import Sparse, unit_length
 from linkstack.graph import Graph
-from linkstack.graph.query_similarity import index_of
+from linkstack.graph.index import index_of
 
 # A paper at these cosines with a disliked one keeps half of its score, and one twice as close a seventeenth.
 HALVING = {"edges": 0.1, "vectors": 0.6, "words": 0.2}

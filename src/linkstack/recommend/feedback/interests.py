@@ -9,7 +9,7 @@ import numpy as np
 from linkstack.common.matrices import degrees, unit_rows
 from linkstack.library.cleaning import words_of
 from linkstack.recommend.corpus import Corpus
-from linkstack.recommend.feedback.gaussian_process import Examples, kernel_among
+from linkstack.recommend.feedback.kernels import Examples
 from linkstack.recommend.out_of_domain import most_fit
 
 FEWEST_PAPERS, MOST_PAPERS, MOST_INTERESTS = 3, 400, 6
@@ -44,7 +44,7 @@ def interests(corpus: Corpus, papers: np.ndarray, texts: Sequence[str]) -> list[
     if len(titles) < FEWEST_PAPERS:
         return []
     words = corpus.word_counts(texts)
-    kernel = kernel_among(corpus.graph, Examples(titled, words)) + BY_TITLES * _cosines(corpus, titles)
+    kernel = Examples(titled, words).prior_similarity(corpus.graph) + BY_TITLES * _cosines(corpus, titles)
     is_known = np.concatenate([np.ones(len(titled), bool), degrees(words) > 0])
     groups = sorted((group[is_known[group]] for group in _grouped(kernel)), key=len, reverse=True)
     groups = [group for group in groups if len(group) >= FEWEST_PAPERS]

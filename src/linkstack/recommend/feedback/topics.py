@@ -8,8 +8,8 @@ import pandas as pd
 from linkstack.common.errors import InputError
 from linkstack.graph.queries import Queries
 from linkstack.recommend.corpus import Corpus
-from linkstack.recommend.feedback.gaussian_process import Examples
 from linkstack.recommend.feedback.interests import Topic, interests
+from linkstack.recommend.feedback.kernels import Examples
 from linkstack.recommend.out_of_domain import fits, most_fit
 from linkstack.recommend.query import Query
 

@@ -8,15 +8,16 @@ import scipy.sparse as sp
 from linkstack.common.matrices import Sparse, degrees, scaled, with_entries
 from linkstack.common.seeds import named_rng
 from linkstack.graph import Graph
+from linkstack.graph.decayed_edges import decayed_edges
 from linkstack.graph.queries import Queries, as_rows
-from linkstack.graph.timeline import timeline_of
 from linkstack.split.holdouts import findable_links
 
 CHECKED_SHARE = 0.25
 FEWEST_REFERENCES = 4  # that the training graph knows, for a work to serve as a draft
 MOST_ROUNDS = 8  # in which the same works or readers are asked about, with other parts left out
 # How often a draft lacks each part, and how often it gives only a few references.
-NO_REFERENCES, NO_TEXT, NO_AUTHORS, ONLY_A_FEW, A_FEW = 0.15, 0.2, 0.3, 0.2, 3
+NO_REFERENCES, NO_TEXT, NO_AUTHORS, BARELY_BEGUN = 0.15, 0.2, 0.3, 0.2
+FIRST_REFERENCES = 4  # the most that such a draft gives
 
 
 class LabelledQueries(NamedTuple):
@@ -27,7 +28,7 @@ class LabelledQueries(NamedTuple):
     owners: np.ndarray  # the author or work behind each query, by its number in the dataset
 
     def only(self, rows: np.ndarray) -> Self:
-        """The questions that `rows` picks."""
+        """The queries that `rows` picks."""
         return type(self)(self.queries[rows], self.answers[rows], self.owners[rows])
 
     def at_most(self, count: int | None, rng: np.random.Generator) -> Self:
@@ -36,7 +37,7 @@ class LabelledQueries(NamedTuple):
         return self.only(np.sort(rng.permutation(len(self.owners))[:count])) if more else self
 
     def repeated(self, count: int | None, rng: np.random.Generator) -> Self:
-        """Up to `count` questions, with each one several times if there are few."""
+        """Up to `count` queries, with each one several times if there are few."""
         rounds = int(np.clip((count or 0) // max(len(self.owners), 1), 1, MOST_ROUNDS))
         return self.only(np.tile(np.arange(len(self.owners)), rounds)).at_most(count, rng)
 
@@ -57,7 +58,7 @@ def of_authors(graph: Graph, held_out: np.ndarray, numbers: np.ndarray) -> Label
 def as_new_readers(graph: Graph, examples: LabelledQueries, rng: np.random.Generator) -> LabelledQueries:
     """The same authors as strangers, of whom only some or all of the papers are known, the recent ones more likely."""
     authors, everything = examples.queries.author, rng.random(len(examples.owners)) < 0.4
-    recent = timeline_of(graph).past_links[authors]
+    recent = decayed_edges(graph).past_links[authors]
     sizes = np.where(everything, degrees(recent), np.exp(rng.uniform(np.log(2), np.log(60), len(authors))))
     library = _some_of(recent, sizes, rng)
     queries = Queries.of_drafts(graph, len(authors), references=library)
@@ -105,7 +106,7 @@ def with_references(examples: LabelledQueries, counts: np.ndarray, rng: np.rando
 
 
 def without_parts(examples: LabelledQueries, text: np.ndarray, authors: np.ndarray) -> LabelledQueries:
-    """Take the text, and the authors, from the drafts that these masks pick."""
+    """Take the text, and the authors, from the drafts for which these are true."""
     queries = examples.queries
     words, team = (
         _nonzero(scaled(rows, rows=~lacks)) for rows, lacks in ((queries.words, text), (queries.authors, authors))
@@ -119,9 +120,8 @@ def unfinished(examples: LabelledQueries, rng: np.random.Generator) -> LabelledQ
     """Drafts as people bring them: most with about half of their references, and some without one part or two."""
     references, text, authors = rng.random((3, len(examples.owners)))
     counts = (degrees(examples.answers) * rng.uniform(0.35, 0.7, len(references))).round()
-    counts = np.where(
-        references < NO_REFERENCES + ONLY_A_FEW, np.minimum(counts, rng.integers(1, A_FEW + 2, len(counts))), counts
-    )
+    first = np.minimum(counts, rng.integers(1, FIRST_REFERENCES + 1, len(counts)))
+    counts = np.where(references < NO_REFERENCES + BARELY_BEGUN, first, counts)
     has_text = degrees(examples.queries.words) > 0
     bare = (references < NO_REFERENCES) & (has_text | (degrees(examples.queries.authors) > 0) & (text < 0.3))
     examples = with_references(examples, np.where(bare, 0, counts), rng)

@@ -23,13 +23,13 @@ NOTHING_TO_LEARN = (
 class Examples(NamedTuple):
     """Candidates with their labels, and their columns in chunks."""
 
-    pairs: np.ndarray  # the question's row, and the paper
+    pairs: np.ndarray  # the query's row, and the paper
     labels: np.ndarray
     columns: list[Columns]
 
 
 def examples(model: TwoStageModel, labelled: LabelledQueries, negatives: int, rng: np.random.Generator) -> Examples:
-    """The retrieved candidates that are answers, and about `negatives` others for each question."""
+    """The retrieved candidates that are answers, and about `negatives` others for each query."""
     pairs, labels, columns = [np.empty((0, 2), np.int32)], [np.empty(0, bool)], []
     for chunk in in_chunks(len(labelled.queries)):
         queries = labelled.queries[chunk]

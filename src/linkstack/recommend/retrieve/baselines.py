@@ -12,6 +12,7 @@ from linkstack.common.matrices import Sparse, degrees, inverse, row_normalised, 
 from linkstack.common.settings import Section
 from linkstack.common.store.arrays import chunks_of
 from linkstack.graph import Graph, once_per_graph
+from linkstack.graph.decayed_edges import decayed_edges
 from linkstack.graph.nearest import highest
 from linkstack.graph.paths import hop
 from linkstack.graph.peers import by_shared_readers
@@ -132,7 +133,7 @@ class RecentPopularity(Fading):
 
 @once_per_graph
 def _recent_links(graph: Graph, half_life: float) -> np.ndarray:
-    return timeline_of(graph).links(half_life).sum(axis=0)
+    return decayed_edges(graph).links(half_life).sum(axis=0)
 
 
 class CoCitationByAge(Fading):
@@ -141,6 +142,7 @@ class CoCitationByAge(Fading):
     name, needs = "co_citation_by_age", ("dates", "citations")
 
     def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
-        time, cited = timeline_of(graph), graph.history[queries.author] + queries.references
-        citing = scaled(hop(cited, time.citer_marks, MOST_PATHS), columns=faded(time.ages, self.settings.half_life))
-        return hop(citing, time.cites, MOST_PATHS)
+        time, edges = timeline_of(graph), decayed_edges(graph)
+        cited = graph.history[queries.author] + queries.references
+        citing = scaled(hop(cited, edges.cited_by, MOST_PATHS), columns=faded(time.ages, self.settings.half_life))
+        return hop(citing, edges.cites, MOST_PATHS)

@@ -115,28 +115,19 @@ def retrieve(
     is_open = np.ones(graph.n_papers, bool) if queries.allowed is None else queries.allowed.copy()
     is_open[-1] = False  # the last stands for unknown ids
     for row in range(len(queries)):
-        excluded = SparseVector.of_row(queries.excluded, row).places
+        excluded = SparseVector.of_row(queries.excluded, row).indices
         were_open, is_open[excluded] = is_open[excluded], False
-        papers, traits = _merge(
-            [_best(SparseVector.of_row(rows, row), is_open, depth) for rows in scores], weights, count
-        )
+        proposals = [SparseVector.of_row(rows, row).times(is_open).ranked(depth) for rows in scores]
+        papers, table = _fuse(proposals, weights, count)
         is_open[excluded] = were_open
-        found.append((np.column_stack([np.full(len(papers), row), papers]), traits))
-    pairs, traits = (np.vstack(parts) for parts in zip(*found, strict=True))
-    names = [f"{retriever.name}_{trait}" for trait in Retriever.outputs for retriever in retrievers]
-    return Candidates(pairs.astype(np.int32), dict(zip([*names, "fused", "place"], traits.T, strict=True)))
+        found.append((np.column_stack([np.full(len(papers), row), papers]), table))
+    pairs, table = (np.vstack(parts) for parts in zip(*found, strict=True))
+    names = [f"{retriever.name}_{output}" for output in Retriever.outputs for retriever in retrievers]
+    return Candidates(pairs.astype(np.int32), dict(zip([*names, "fused", "place"], table.T, strict=True)))
 
 
-def _best(scores: SparseVector, is_open: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
-    papers, values = scores.times(is_open).best(depth)
-    order = np.argsort(-values, kind="stable")
-    return papers[order], values[order]
-
-
-def _merge(
-    proposals: list[tuple[np.ndarray, np.ndarray]], weights: list[float], count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """One author's candidates, and a row of traits for each."""
+def _fuse(proposals: list[SparseVector], weights: list[float], count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Reciprocal rank fusion for one query: its candidates, and what the retrievers said of each as a row."""
     papers = np.unique(np.concatenate([proposed for proposed, _ in proposals]))
     votes, shares = np.zeros((2, len(papers), len(proposals)), np.float32)
     for source, (proposed, values) in enumerate(proposals):

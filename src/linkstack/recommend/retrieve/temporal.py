@@ -3,12 +3,11 @@
 import numpy as np
 
 from linkstack.common.matrices import Sparse, degrees, scaled, unit_rows
-from linkstack.common.sparse_vectors import SparseVector, as_matrix
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.content import filled_vectors
+from linkstack.graph.decayed_edges import decayed_edges
 from linkstack.graph.decayed_paths import decayed_paths_of, joined, topics_of
 from linkstack.graph.nearest import nearest
-from linkstack.graph.neighbourhoods import neighbourhoods
 from linkstack.graph.queries import Queries
 from linkstack.graph.timeline import faded, timeline_of
 from linkstack.recommend.retrieve.candidates import QueryRetriever, same_for_all
@@ -69,28 +68,17 @@ class Rising(QueryRetriever):
     name, weight = "rising", 0.3
 
     def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
-        return same_for_all(graph, _heat(graph), queries, count)
-
-
-class ByLikeWorks(QueryRetriever):
-    """What the works cite that are most like the query in references, words or people, and those works themselves."""
-
-    name, weight = "by_like_works", 3.0
-
-    def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
-        return as_matrix(
-            [SparseVector(near.papers, near.votes) for near in neighbourhoods(graph, queries, count)], graph.n_papers
-        )
+        return same_for_all(graph, _popularity(graph), queries, count)
 
 
 @once_per_graph
 def _prospects(graph: Graph) -> np.ndarray:
-    time = timeline_of(graph)
-    return (0.1 + faded(time.ages, 1.5)) * (1 + time.recent_citations / (time.ages.clip(max=1) + 0.2)) ** 0.5
+    time, edges = timeline_of(graph), decayed_edges(graph)
+    return (0.1 + faded(time.ages, 1.5)) * (1 + edges.recent_citations / (time.ages.clip(max=1) + 0.2)) ** 0.5
 
 
 @once_per_graph
-def _heat(graph: Graph) -> np.ndarray:
-    time = timeline_of(graph)
-    exists = time.is_dated | (degrees(graph.cites) + degrees(time.writers) + degrees(graph.words) > 0)
-    return time.recent_citations + exists * time.slow / 100
+def _popularity(graph: Graph) -> np.ndarray:
+    time, edges = timeline_of(graph), decayed_edges(graph)
+    exists = time.is_dated | (degrees(graph.cites) + degrees(edges.writers) + degrees(graph.words) > 0)
+    return edges.recent_citations + exists * time.slow / 100
