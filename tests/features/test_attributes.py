@@ -10,8 +10,8 @@ from linkstack.data.dataset import as_positions, save_dataset
 from linkstack.features.attributes import Attributes
 from linkstack.features.cold_start import ColdStart
 from linkstack.recommend.corpus import Corpus
-from linkstack.recommend.feedback.kernels import Examples
 from linkstack.recommend.feedback.interests import Topic
+from linkstack.recommend.feedback.kernels import Examples
 from linkstack.recommend.feedback.similar import RELATIONS, most_similar
 from linkstack.recommend.retrieve.cold import ByAttributes, NewPapers
 from linkstack.split.cache import CachedSplit

@@ -6,10 +6,12 @@ from sklearn.kernel_ridge import KernelRidge
 
 from linkstack.common.matrices import Sparse
 from linkstack.common.read.text import counts_of_words, tokens, vocabulary_of, word_counts
+from linkstack.common.sparse_vectors import as_matrix
 from linkstack.graph import Graph
 from linkstack.graph.neighbourhoods import MEASURES, neighbourhoods
 from linkstack.graph.queries import Queries
 from linkstack.graph.shared import most_co_cited, shared
+from linkstack.graph.timeline import timeline_of
 from linkstack.recommend.feedback import gaussian_process
 from linkstack.recommend.feedback.gaussian_process import relevance
 from linkstack.recommend.feedback.kernels import PRIOR_WEIGHTS, Examples, kernels_of
@@ -74,6 +76,37 @@ def test_a_neighbourhood_sums_what_the_citers_of_the_given_papers_cite(graph):
     expected = cites @ (given / (cites.sum(axis=0) + 2)) @ cites
     assert len(near.papers) > 40 and not given[near.papers].any()
     np.testing.assert_allclose(near.measures[:, MEASURES.index("goes_with")], expected[near.papers], rtol=1e-5)
+
+
+def test_an_authors_neighbourhood_follows_their_team_their_followers_and_whom_they_cite(graph):
+    graph = graph.changed(paper_dates=np.append(np.random.default_rng(2).uniform(2015, 2020, 60), np.nan))
+    author = int(graph.wrote.sum(axis=1).argmax())
+    (near,) = neighbourhoods(graph, Queries.of_authors(graph, np.array([author])))
+    cites, wrote, fast = graph.cites.toarray(), graph.wrote.toarray(), timeline_of(graph).fast
+    own, lately = (as_matrix([some], 61).toarray()[0] for some in (near.profile.own_works, near.profile.cited_lately))
+    assert own[wrote[author] > 0].all() and own.argmax() == (wrote[author] * fast).argmax()
+
+    others = np.delete(wrote, author, axis=0)
+    shared_authors = others.T @ others / np.sqrt(wrote.sum(axis=0).clip(min=1))
+    followers = cites @ (own / np.sqrt(cites.sum(axis=0) + 3))
+    votes = (cites @ (wrote[author] == 0) > 0) * fast / (cites.sum(axis=1) + 10) ** 0.25
+    for name, expected in {
+        "followers_own": followers,
+        "followers_cite": followers * votes @ cites,
+        "team_cite": shared_authors @ own * votes @ cites,
+        "cited_authors_own": shared_authors @ lately,
+    }.items():
+        assert expected[near.papers].any()
+        np.testing.assert_allclose(near.measures[:, MEASURES.index(name)], expected[near.papers], rtol=1e-4)
+
+
+def test_of_two_equally_similar_papers_that_nobody_cites_the_newer_is_retrieved_first():
+    graph = graph_of([""] * 5, [(0, 3), (0, 4), (1, 3), (1, 4)])
+    for dates, newer in (([2010, 2020], 1), ([2020, 2010], 0)):
+        dated = graph.changed(paper_dates=np.array([*dates, 2020, 2000, 2000, np.nan]))
+        (near,) = neighbourhoods(dated, Queries.of_drafts(dated, 1, references=Sparse(np.eye(6, dtype="f")[[3]])))
+        scores = dict(zip(near.papers, near.scores, strict=True))
+        assert scores[newer] > 2 * scores[1 - newer]
 
 
 def test_shared_columns_and_co_citations_are_counted(graph):

@@ -1,4 +1,4 @@
-"""Snapshots of the past, and what is computed from them."""
+"""Training graphs of the past, and what is computed from them."""
 
 from collections import Counter
 from functools import partial
@@ -30,7 +30,7 @@ from works import dated_works, write_works
 CONFIG = {"ids": "text", "text": {"dim": 8}}
 
 
-def snapshot_of(works, folder, holdout):
+def split_of(works, folder, holdout):
     """Through the user's files and the cache."""
     write_works(works, folder)
     dataset = read_folder(folder, **CONFIG)
@@ -42,7 +42,7 @@ def snapshot_of(works, folder, holdout):
 
 
 def everything_from(graph, folder):
-    """The snapshot's parts, and every author's candidates with all their columns."""
+    """The training graph's parts, and every author's candidates with all their columns."""
     recommender = TwoStageModel(
         graph, Plan({"data": str(folder), **CONFIG}).pipeline.list_pipelines["authors"].config, {}
     )
@@ -58,13 +58,13 @@ def named(graph, links):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_adding_or_changing_later_works_changes_nothing_that_is_computed_from_a_snapshot(seed, tmp_path):
+def test_adding_or_changing_later_works_changes_nothing_that_is_computed_from_a_training_graph(seed, tmp_path):
     works, rng, holdout = (
         dated_works(seed, 240),
         np.random.default_rng(seed),
         Holdout("time", number=seed, backtest_from="2017"),
     )
-    before = snapshot_of(works, tmp_path / "before", holdout)
+    before = split_of(works, tmp_path / "before", holdout)
     past = [work for work in works if work["date"] < str(2017 - seed)]
     later = [work for work in dated_works(seed + 9, 240) if work["date"] >= str(2017 - seed)]
     for number in range(60):  # with new authors, references and words, whose ids sort among the old ones
@@ -72,7 +72,7 @@ def test_adding_or_changing_later_works_changes_nothing_that_is_computed_from_a_
         later.append(news | {"authors": [f"A. 1-{number}b", "A. 0-3"], "references": ["w7", f"book1-{number}b"]})
     later.append({"paper": "book1-0b", "date": "1999", "text": "An old book", "authors": [], "references": []})
     mixed = [[*past, *later][at] for at in np.argsort(np.append(np.arange(len(past)), rng.uniform(0, 99, len(later))))]
-    after = snapshot_of(mixed, tmp_path, holdout)
+    after = split_of(mixed, tmp_path, holdout)
     assert before.kind == after.kind == "time"
     assert named(before.known, before.held_out) != named(after.known, after.held_out)
     for one, other in zip(everything_from(before.known, tmp_path), everything_from(after.known, tmp_path), strict=True):
@@ -80,13 +80,13 @@ def test_adding_or_changing_later_works_changes_nothing_that_is_computed_from_a_
         np.testing.assert_array_equal(one, other)
 
 
-def test_each_snapshot_knows_the_earlier_works_and_holds_out_the_next_year(tmp_path):
+def test_each_training_graph_knows_the_earlier_works_and_holds_out_the_next_year(tmp_path):
     works = dated_works(0, 240)
     works[5]["references"].append("w239")  # a reference to a later work
     works[-2]["date"] = "2091"  # a typing error
     for number, years in enumerate((["2019", "2091"], ["2018"], ["2017", "2018"])):  # few works take two periods
         year = years[0]
-        split = snapshot_of(works, tmp_path, Holdout("time", number=number))
+        split = split_of(works, tmp_path, Holdout("time", number=number))
         graph, past = split.known, [work for work in works if work["date"] < year]
         cited = {(a, p) for work in past for a in work["authors"] for p in work["references"] if p != "w239"}
         assert named(graph, graph.link_rows) == cited
@@ -100,12 +100,10 @@ def test_each_snapshot_knows_the_earlier_works_and_holds_out_the_next_year(tmp_p
 
 def test_where_the_dates_run_out_works_are_held_out_at_random(tmp_path):
     works = dated_works(0, 240)
-    one_year = snapshot_of([work | {"date": "2020"} for work in works], tmp_path, Holdout("time"))
+    one_year = split_of([work | {"date": "2020"} for work in works], tmp_path, Holdout("time"))
     assert (one_year.kind, one_year.warnings, len(one_year.works)) == ("work", [NO_PAST], 24)
     two_years = [work | {"date": "2019" if work["date"] < "2017" else "2020"} for work in works]
-    last, earlier = (
-        snapshot_of(two_years, tmp_path / str(number), Holdout("time", number=number)) for number in (0, 1)
-    )
+    last, earlier = (split_of(two_years, tmp_path / str(number), Holdout("time", number=number)) for number in (0, 1))
     assert (last.kind, earlier.kind) == ("time", "work") and not set(earlier.works) & set(last.works)
     assert named(earlier.known, earlier.held_out) <= named(last.known, last.known.link_rows)
 
@@ -166,17 +164,17 @@ def test_the_backtest_warns_of_co_authors_whom_nothing_dates(tmp_path):
     assert draw_split(without_works, Holdout("time")).warnings == [UNDATED_COAUTHORS]
 
 
-def test_trails_match_a_dense_calculation(small):
+def test_decayed_paths_match_a_dense_calculation(small):
     rng = np.random.default_rng(1)
     graph = small.changed(paper_dates=np.append(rng.uniform(2010, 2020, 20), np.nan))
     given = (rng.random((3, 21)) < 0.3).astype(np.float32)
-    trails = decayed_paths_of(graph, Queries.of_drafts(graph, 3, references=Sparse(given)))
+    paths = decayed_paths_of(graph, Queries.of_drafts(graph, 3, references=Sparse(given)))
     (r, _, c), ages = dense(graph), np.nan_to_num(np.nanmax(graph.dates) - graph.dates)
     references = c / np.sqrt(c.sum(axis=1, keepdims=True) + 5)
     coupled = (given * (3 + np.maximum(c.sum(axis=0), r.sum(axis=0) / 3)) ** -0.35) @ references.T
-    np.testing.assert_allclose(trails["given_coupled"].toarray(), coupled, rtol=1e-4)
-    np.testing.assert_allclose(trails["given_co_cited"].toarray(), (coupled**2 / 2**ages) @ references, rtol=1e-4)
-    assert by_row(trails["given_references"].toarray()) == pytest.approx(by_row(given @ references), rel=1e-4)
+    np.testing.assert_allclose(paths["given_coupled"].toarray(), coupled, rtol=1e-4)
+    np.testing.assert_allclose(paths["given_co_cited"].toarray(), (coupled**2 / 2**ages) @ references, rtol=1e-4)
+    assert by_row(paths["given_references"].toarray()) == pytest.approx(by_row(given @ references), rel=1e-4)
 
 
 def test_a_link_weighs_by_the_age_of_the_works_that_make_it():

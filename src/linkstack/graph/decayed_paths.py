@@ -10,18 +10,28 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from linkstack.common.matrices import Sparse, inverse, row_maxima, scaled, unit_rows, with_entries, without_self
+from linkstack.common.matrices import (
+    Sparse,
+    inverse,
+    row_maxima,
+    scaled,
+    unit_length,
+    unit_rows,
+    with_entries,
+    without_self,
+)
 from linkstack.graph.content import filled_vectors
 from linkstack.graph.decayed_edges import DecayedEdges, decayed_edges
+from linkstack.graph.index import index_of
 from linkstack.graph.nearest import nearest
 from linkstack.graph.paths import hop, strongest
 from linkstack.graph.queries import Queries, once_per_queries
-from linkstack.graph.relations import Graph
+from linkstack.graph.relations import Graph, once_per_graph
 from linkstack.graph.ridge import ridge_weights
 from linkstack.graph.timeline import timeline_of
-from linkstack.graph.words import word_index
 
 MOST_SEEDS, SIMILAR_WORKS, SIMILAR_TEXTS, PEOPLE, ENDS = 150, 150, 60, 60, 4000
+MOST_WORDS, MOST_POSTINGS = 100, 500  # of a text, and for a word
 SEEDS = ("given", "recent", "past", "own", "text")
 PATHS = (
     "direct",  # the seeds themselves
@@ -51,7 +61,7 @@ class Text(NamedTuple):
 def text_of(graph: Graph, queries: Queries) -> Text:
     """Compare each query's text with the papers. Where it has none, all is zero."""
     nothing = Sparse((len(queries), graph.n_papers), dtype=np.float32)
-    by_words = word_index(graph).cosines(queries.words, ENDS // 4) if queries.words.nnz else nothing
+    by_words = _by_words(graph, queries.words) if queries.words.nnz else nothing
     own = queries.vectors if queries.vectors.shape[1] else _sharpened(by_words, 3, 10) @ graph.vectors
     if not own.any():
         return Text(by_words, nothing, own)
@@ -96,6 +106,17 @@ def joined(paths: DecayedPaths, weights: Mapping[str, float], keep: int = ENDS) 
     weights = {name: weight for name, weight in weights.items() if paths[name].nnz} or weights
     shares = [sp.diags_array(weight * inverse(row_maxima(paths[name]))) for name, weight in weights.items()]
     return hop(sp.hstack(shares, format="csr"), sp.vstack([paths[name] for name in weights], format="csr"), keep)
+
+
+def _by_words(graph: Graph, counts: Sparse) -> Sparse:
+    """For each row of word counts, its cosines with the papers that are most like it."""
+    words = strongest(unit_length(index_of(graph).tf_idf(counts)), MOST_WORDS)
+    return hop(words, _strongest_postings(graph), ENDS // 4)
+
+
+@once_per_graph
+def _strongest_postings(graph: Graph) -> Sparse:
+    return strongest(index_of(graph).word_postings, MOST_POSTINGS)
 
 
 def _from(graph: Graph, queries: Queries, seed: Sparse) -> DecayedPaths:

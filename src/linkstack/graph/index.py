@@ -24,12 +24,18 @@ class Index:
         self.graph, self.time = graph, timeline_of(graph)
         self.citations, self.lengths = degrees(graph.cited_by), degrees(graph.cites)
         self.is_work = self.lengths > 0
+        self.vote_weights = (self.lengths + 10) ** -0.25  # a long list says less of each reference
         self.reference_idf = np.log((2 + self.is_work.sum()) / (1 + self.citations)).astype(np.float32)
 
     @cached_property
     def is_record(self) -> np.ndarray:
         """For each paper, whether it is a record."""
         return self.is_work | (degrees(self.writers) > 0) | ((degrees(self.graph.words) > 0) & (self.citations == 0))
+
+    @cached_property
+    def prospects(self) -> np.ndarray:
+        """For each paper, a guess at how much it will be cited."""
+        return self.time.prospects(self.graph.cited_by @ self.time.fast)
 
     @cached_property
     def writers(self) -> Sparse:

@@ -14,28 +14,40 @@ from linkstack.graph.queries import Queries
 from linkstack.graph.query_similarity import KINDS, Profile, profile_of, similarities
 from linkstack.graph.relations import Graph
 
-VOTERS_OF_A_KIND, MOST_VOTERS, RIDGE_VOTERS = 120, 300, 160
-FEWEST_KEPT = 600
+VOTERS_OF_A_KIND, MOST_VOTERS, LATEST_VOTERS, RIDGE_VOTERS = 120, 300, 150, 160
+MOST_COAUTHORS, MOST_CITED_AUTHORS = 60, 80
+FEWEST_KEPT = 600  # candidates
 MEASURES = (
     *(f"{kind}_{way}" for kind in KINDS for way in ("cite", "closest_cite", "lately_cite", "own")),
-    "goes_with",
-    "given_cite",
-    "authors_cite",
+    "goes_with",  # the votes of the works that cite the given papers
+    "given_cite",  # of those papers themselves
+    "authors_cite",  # of the authors' works
+    "team_cite",  # of their co-authors' latest works
+    "followers_cite",  # of the latest works that cite the reader's own
+    "latest_cite",  # of the latest works that cite what the reader cited lately
     "ridge",
     "sharp_ridge",
+    "followers_own",  # whether the paper cites the reader's own works
+    "cited_authors_own",  # whether the reader cited its authors lately
+    "rising_own",  # its overall similarity, times its prospects of being cited
 )
-# The weight of each measure in the choice of candidates. A paper that nobody cites yet is found by its own similarity.
-RETRIEVAL_WEIGHTS = {
-    "overall_cite": 1,
-    "overall_lately_cite": 1,
-    "overall_closest_cite": 0.5,
-    "overall_own": 0.6,
-    "ridge": 0.7,
-    "goes_with": 0.4,
-    "people_lately_cite": 0.3,
-    "people_own": 0.25,
-    "words_own": 0.4,
-    "authors_cite": 0.3,
+# The weight and the power of each measure in the choice of candidates. Hundreds of papers are half as similar as the
+# closest, so a similarity needs a higher power than a vote. It finds the papers that nobody cites yet.
+RETRIEVAL = {
+    "overall_cite": (1, 1),
+    "overall_lately_cite": (1, 1),
+    "overall_closest_cite": (0.5, 1),
+    "ridge": (0.7, 1),
+    "goes_with": (0.4, 1),
+    "people_lately_cite": (0.3, 1),
+    "authors_cite": (0.3, 1),
+    "team_cite": (0.5, 1),
+    "followers_cite": (0.5, 1),
+    "rising_own": (2, 2),
+    "followers_own": (0.7, 2),
+    "overall_own": (0.6, 4),
+    "people_own": (0.25, 4),
+    "words_own": (0.4, 4),
 }
 Voters = dict[str, SparseVector]  # for some of MEASURES: the works that vote, and the weight of each
 
@@ -44,10 +56,11 @@ class Neighbourhood(NamedTuple):
     """The candidates for one query."""
 
     papers: np.ndarray  # in ascending order, among those that the query allows
-    scores: np.ndarray  # for each paper, by RETRIEVAL_WEIGHTS
+    scores: np.ndarray  # for each paper, by RETRIEVAL
     measures: np.ndarray  # papers by MEASURES
     highest: np.ndarray  # for each of MEASURES, whatever the filters allow
     closest: np.ndarray  # for each of KINDS, the highest similarity of a work
+    profile: Profile
 
 
 def neighbourhoods(graph: Graph, queries: Queries, count: int = 0) -> list[Neighbourhood]:
@@ -65,6 +78,8 @@ def neighbourhoods(graph: Graph, queries: Queries, count: int = 0) -> list[Neigh
 
 def _neighbourhood(index: Index, profile: Profile, allowed: np.ndarray, count: int) -> Neighbourhood:
     similarity = similarities(index, profile)
+    own = similarity | _ties(index, profile) | {"rising": similarity["overall"] * index.prospects}
+
     # A work of which the query has every reference is similar to it, but has nothing to add.
     may_vote = profile.given.dot(index.graph.cited_by) < index.lengths
     nearest = {
@@ -72,17 +87,18 @@ def _neighbourhood(index: Index, profile: Profile, allowed: np.ndarray, count: i
         for kind, values in similarity.items()
     }
     voters = _by_similarity(index, nearest) | _by_paths(index, profile, may_vote)
+    voters |= _by_recency(index, profile, own, may_vote)
     voters |= _by_ridge(index, nearest["overall"].top(RIDGE_VOTERS).indices, similarity, len(profile.given.indices))
 
-    matches = similarity["overall"] * (1 + index.time.fast), similarity["words"]
-    papers, measures = _tally(index.graph, voters, [_top_among(allowed, each, count).indices for each in matches])
-    for kind in KINDS:
-        measures[:, MEASURES.index(f"{kind}_own")] = similarity[kind][papers]
+    matches = [_top_among(allowed, own[name], count).indices for name in ("overall", "rising", "words")]
+    papers, measures = _tally(index.graph, voters, matches)
+    for name, values in own.items():
+        measures[:, MEASURES.index(f"{name}_own")] = values[papers]
 
     highest = measures[~np.isin(papers, profile.given.indices)].max(axis=0, initial=1e-9)
     best = _top_among(allowed[papers], _retrieval_scores(measures, highest), count)
     closest = np.array([nearest[kind].values.max(initial=0) for kind in KINDS])
-    return Neighbourhood(papers[best.indices], best.values, measures[best.indices], highest, closest)
+    return Neighbourhood(papers[best.indices], best.values, measures[best.indices], highest, closest, profile)
 
 
 def _top_among(chosen: np.ndarray, values: np.ndarray, count: int) -> SparseVector:
@@ -91,12 +107,28 @@ def _top_among(chosen: np.ndarray, values: np.ndarray, count: int) -> SparseVect
     return SparseVector(indices, values[indices]).top(count)
 
 
+def _ties(index: Index, profile: Profile) -> dict[str, np.ndarray]:
+    """For every paper: how much it cites the reader's own works, and how much they lately cited its authors."""
+    cited_authors = _other_authors(index, profile, profile.cited_lately, MOST_CITED_AUTHORS)
+    return {
+        "followers": profile.own_works.times((index.citations + 3) ** -0.5).dot(index.graph.cited_by),
+        "cited_authors": cited_authors.dot(index.graph.wrote),
+    }
+
+
+def _other_authors(index: Index, profile: Profile, papers: SparseVector, count: int) -> SparseVector:
+    """The main authors of some weighted papers, without the query's own."""
+    authors = papers.dot(index.writers)
+    authors[profile.authors.indices] = 0
+    return SparseVector.of_dense(authors).top(count)
+
+
 def _by_similarity(index: Index, nearest: dict[str, SparseVector]) -> Voters:
     """Each kind's nearest works vote three times: plainly, in favour of the closest, and in favour of the latest."""
     voters = {}
     for kind, (works, values) in nearest.items():
         shares = as_shares(values)
-        weights = shares**2 * (index.lengths[works] + 10) ** -0.25  # a long list says less of each reference
+        weights = shares**2 * index.vote_weights[works]
         voters[f"{kind}_cite"] = SparseVector(works, weights)
         voters[f"{kind}_closest_cite"] = SparseVector(works, weights * shares**3)
         voters[f"{kind}_lately_cite"] = SparseVector(works, weights * index.time.fast[works] ** 0.7)
@@ -112,6 +144,17 @@ def _by_paths(index: Index, profile: Profile, may_vote: np.ndarray) -> Voters:
         "given_cite": profile.given.times(may_vote * slow).top(MOST_VOTERS),
         "authors_cite": profile.authors.sparse_dot(graph.wrote).times(slow).top(MOST_VOTERS),
     }
+
+
+def _by_recency(index: Index, profile: Profile, own: dict[str, np.ndarray], may_vote: np.ndarray) -> Voters:
+    """Works that are chosen after weighting by age, so that in a busy subject the old ones cannot crowd them out."""
+    nearness = {
+        "team_cite": _other_authors(index, profile, profile.own_works, MOST_COAUTHORS).dot(index.graph.wrote),
+        "followers_cite": own["followers"],
+        "latest_cite": as_shares(own["lately"] * may_vote) ** 2,
+    }
+    weights = index.time.fast * index.vote_weights
+    return {name: _top_among(may_vote, values * weights, LATEST_VOTERS) for name, values in nearness.items()}
 
 
 def _by_ridge(index: Index, works: np.ndarray, similarity: dict[str, np.ndarray], references: int) -> Voters:
@@ -145,9 +188,8 @@ def _tally(graph: Graph, voters: Voters, others: list[np.ndarray]) -> tuple[np.n
 
 
 def _retrieval_scores(measures: np.ndarray, highest: np.ndarray) -> np.ndarray:
-    """Above 0 for every paper. Hundreds are half as similar as the closest, so a similarity is sharpened."""
+    """Above 0 for every paper."""
     scores = np.zeros(len(measures), np.float32)
-    for name, weight in RETRIEVAL_WEIGHTS.items():
-        share = measures[:, MEASURES.index(name)] / highest[MEASURES.index(name)]
-        scores += weight * (share**4 if name.endswith("own") else share)
+    for name, (weight, power) in RETRIEVAL.items():
+        scores += weight * (measures[:, MEASURES.index(name)] / highest[MEASURES.index(name)]) ** power
     return np.maximum(scores, 1e-9)

@@ -35,15 +35,10 @@ class Profile(NamedTuple):
     cited_lately: SparseVector  # papers: the given ones by their age, and what those works cite
 
 
-def given_papers(graph: Graph, queries: Queries, row: int) -> SparseVector:
-    """A query's references, or what its known author cites and wrote."""
-    rows = graph.own_papers[queries.author[[row]]].sign() if queries.are_authors else queries.references[[row]]
-    return SparseVector.of_row(rows, 0)
-
-
 def profile_of(graph: Graph, queries: Queries, row: int) -> Profile:
     """The profile of one row of `queries`."""
-    index, given = index_of(graph), given_papers(graph, queries, row)
+    papers = graph.own_papers[queries.author[[row]]].sign() if queries.are_authors else queries.references[[row]]
+    index, given = index_of(graph), SparseVector.of_row(papers, 0)
     authors = SparseVector.of_row(queries.authors, row)
     words = SparseVector.of_row(index.tf_idf(queries.words[[row]]), 0)
 

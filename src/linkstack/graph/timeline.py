@@ -58,6 +58,10 @@ class Timeline:
         """A weight for each paper, which is lower the more cite it: sharing a classic says little."""
         return (3 + np.maximum(degrees(self.graph.cited_by), degrees(self.graph.readers) / 3)) ** -0.35
 
+    def prospects(self, recent_citations: np.ndarray) -> np.ndarray:
+        """A weight for each paper, which is high if it is new, and the higher the faster it gathers citations."""
+        return (0.1 + faded(self.ages, 1.5)) * (1 + recent_citations / (self.ages.clip(max=1) + 0.2)) ** 0.5
+
 
 @once_per_graph
 def timeline_of(graph: Graph) -> Timeline:

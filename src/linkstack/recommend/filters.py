@@ -24,10 +24,7 @@ def filtered(corpus: Corpus, queries: Queries, owners: pd.Series, filters: Filte
     """
     allowed = _allowed(corpus, filters)
     read_by_all, read = _papers(corpus, filters.exclude, "exclude", owners)
-    if len(read_by_all):
-        allowed &= ~np.isin(
-            corpus.first_versions, corpus.first_versions[read_by_all]
-        )  # a mask, since a row for each query could be large
+    allowed &= ~np.isin(corpus.first_versions, corpus.first_versions[read_by_all])
     disliked_by_all, disliked = _papers(corpus, filters.fewer_like, "fewer_like", owners)
     rows = np.repeat(np.arange(len(queries)), len(disliked_by_all))
     disliked = disliked + as_rows(np.column_stack([rows, np.tile(disliked_by_all, len(queries))]), *disliked.shape)

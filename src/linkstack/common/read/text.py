@@ -64,7 +64,7 @@ def vocabulary_of(texts: Iterable[str]) -> str:
 
 
 def counts_of_words(texts: list[list[str]]) -> Sparse:
-    """What `word_counts` gives for texts of just these words. A query need not wait for scikit-learn's import."""
+    """What `word_counts` gives for texts of just these words. A question need not wait for scikit-learn's import."""
     slots = [
         (row, abs(mmh3.hash(term)) % WORD_SLOTS)
         for row, words in enumerate(texts)

@@ -7,7 +7,7 @@ import numpy as np
 from linkstack.common.sparse_vectors import SparseVector
 from linkstack.graph.index import index_of
 from linkstack.graph.neighbourhoods import neighbourhoods
-from linkstack.graph.query_similarity import profile_of, similarities
+from linkstack.graph.query_similarity import similarities
 from linkstack.recommend.built_in import BuiltInModel
 from linkstack.recommend.feedback.gaussian_process import relevance
 from linkstack.recommend.feedback.topics import in_turns, marked_in, topics_of
@@ -27,7 +27,7 @@ def by_crawl_priority(model: BuiltInModel, library: Sequence[str], count: int) -
 
     listed = model.model("readers").lists(rows, model.stacker("readers"), RERANKED).pairs[:, 1].tolist()
     (near,) = neighbourhoods(graph, rows, count)
-    alike = similarities(index_of(graph), profile_of(graph, rows, 0))["overall"]
+    alike = similarities(index_of(graph), near.profile)["overall"]
     orders = [listed, best(SparseVector(near.papers, near.scores)), best(SparseVector.of_dense(alike))]
     topics = topics_of(corpus, query, rows, marked_in(corpus, query)[0], with_interests=True)
     orders += [best(SparseVector.of_dense(relevance(graph, topic.examples, np.empty(0, int))[0])) for topic in topics]

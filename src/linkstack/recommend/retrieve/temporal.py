@@ -9,7 +9,7 @@ from linkstack.graph.decayed_edges import decayed_edges
 from linkstack.graph.decayed_paths import decayed_paths_of, joined, topics_of
 from linkstack.graph.nearest import nearest
 from linkstack.graph.queries import Queries
-from linkstack.graph.timeline import faded, timeline_of
+from linkstack.graph.timeline import timeline_of
 from linkstack.recommend.retrieve.candidates import QueryRetriever, same_for_all
 
 # What a draft itself says outweighs what its authors did before.
@@ -73,8 +73,7 @@ class Rising(QueryRetriever):
 
 @once_per_graph
 def _prospects(graph: Graph) -> np.ndarray:
-    time, edges = timeline_of(graph), decayed_edges(graph)
-    return (0.1 + faded(time.ages, 1.5)) * (1 + edges.recent_citations / (time.ages.clip(max=1) + 0.2)) ** 0.5
+    return timeline_of(graph).prospects(decayed_edges(graph).recent_citations)
 
 
 @once_per_graph

@@ -20,14 +20,9 @@ LOG_LOSS_SHARE = 0.5
 LONG_LIST_DISCOUNT = 0.75  # recall is a mean over lists, so one with many links must not count many times
 
 
-def fit_ranker(
-    table: np.ndarray, labels: np.ndarray, settings: RankerSettings, fitting: Fitting, start: Ranker | None = None
-) -> Ranker:
-    """Fit to a table whose lists `fitting.lists` numbers. Without those, neighbouring rows stand in for a list.
-
-    Given a `start`, its networks go on learning.
-    """
-    ranker, device = start or _unfitted(table), choose_device(fitting.device)
+def fit_ranker(table: np.ndarray, labels: np.ndarray, settings: RankerSettings, fitting: Fitting) -> Ranker:
+    """Fit to a table whose lists `fitting.lists` numbers. Without those, neighbouring rows stand in for a list."""
+    ranker, device = _unfitted(table), choose_device(fitting.device)
     varied = ranker.columns
     rows = torch.empty((len(table), len(varied)), dtype=torch.float16, device=device)
     for chunk in chunks_of(len(table), 4096):
@@ -38,11 +33,8 @@ def fit_ranker(
 
     def trained(number: int) -> list[Layer]:
         torch.manual_seed(fitting.seed + number)
-        width = len(start.networks[number][0][1]) if start else settings.width
-        half = -(-width // 2)
+        width, half = settings.width, -(-settings.width // 2)
         layers = nn.Linear(len(varied), width), nn.Linear(width, half), nn.Linear(half, 1)
-        for layer, (weights, bias) in zip(layers, start.networks[number] if start else (), strict=False):
-            layer.load_state_dict({"weight": torch.from_numpy(weights.T), "bias": torch.from_numpy(bias)})
         network = nn.Sequential(layers[0], nn.ReLU(), layers[1], nn.ReLU(), layers[2]).to(device)
 
         def loss_of(batch: Tensor) -> Tensor:
@@ -56,7 +48,7 @@ def fit_ranker(
         return [(layer.weight.detach().cpu().numpy().T, layer.bias.detach().cpu().numpy()) for layer in layers]
 
     count = min(settings.final_networks, max(round(ENOUGH_ROWS / len(table)), 1)) if fitting.final else 1
-    return ranker._replace(networks=[trained(number) for number in range(len(ranker.networks) or count)])
+    return ranker._replace(networks=[trained(number) for number in range(count)])
 
 
 def _unfitted(table: np.ndarray) -> Ranker:
