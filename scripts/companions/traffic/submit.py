@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from linkstack.common.store.datasets import CachedDataset
@@ -8,14 +6,8 @@ from linkstack.companions.traffic.decision import Decision
 from linkstack.companions.traffic.rows import CURRENT, FUTURE, LINK
 from linkstack.workflow.jobs.job import job
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
 with job(snakemake):
-    test, decision = (
-        CachedDataset(snakemake.input.test[0]),
-        Decision.load(snakemake.input.decision[0]),
-    )
+    test, decision = CachedDataset(snakemake.input.test[0]), Decision.load(snakemake.input.decision[0])
     asked = pd.DataFrame(
         test.part("heads")[:, [LINK, CURRENT, FUTURE]], columns=["link", "current_slice_id", "future_slice_id"]
     )
