@@ -12,17 +12,20 @@ import scipy.sparse as sp
 
 from linkstack.common.matrices import (
     Sparse,
+    degrees,
     inverse,
     row_maxima,
     scaled,
+    transposed,
     unit_length,
     unit_rows,
     with_entries,
     without_self,
 )
+from linkstack.common.settings import WORD_SLOTS
 from linkstack.graph.content import filled_vectors
 from linkstack.graph.decayed_edges import DecayedEdges, decayed_edges
-from linkstack.graph.index import index_of
+from linkstack.graph.index import tf_idf
 from linkstack.graph.nearest import nearest
 from linkstack.graph.paths import hop, strongest
 from linkstack.graph.queries import Queries, once_per_queries
@@ -110,13 +113,16 @@ def joined(paths: DecayedPaths, weights: Mapping[str, float], keep: int = ENDS) 
 
 def _by_words(graph: Graph, counts: Sparse) -> Sparse:
     """For each row of word counts, its cosines with the papers that are most like it."""
-    words = strongest(unit_length(index_of(graph).tf_idf(counts)), MOST_WORDS)
-    return hop(words, _strongest_postings(graph), ENDS // 4)
+    idf, postings = _idf_and_postings(graph)
+    return hop(strongest(unit_length(tf_idf(counts, idf)), MOST_WORDS), postings, ENDS // 4)
 
 
 @once_per_graph
-def _strongest_postings(graph: Graph) -> Sparse:
-    return strongest(index_of(graph).word_postings, MOST_POSTINGS)
+def _idf_and_postings(graph: Graph) -> tuple[np.ndarray, Sparse]:
+    """The plain IDF. That of `Index` discounts a word of one paper, and would change the lists of stored models."""
+    texts, frequency = np.count_nonzero(degrees(graph.words)), np.bincount(graph.words.indices, minlength=WORD_SLOTS)
+    idf = (np.log((1 + texts) / (0.5 + frequency)) * (frequency > 0)).astype(np.float32)
+    return idf, strongest(transposed(unit_length(tf_idf(graph.words, idf))), MOST_POSTINGS)
 
 
 def _from(graph: Graph, queries: Queries, seed: Sparse) -> DecayedPaths:

@@ -13,6 +13,11 @@ from linkstack.graph.timeline import timeline_of
 MOST_REFERENCES, MOST_WORDS = 600, 250  # of a query. Only those that weigh most are looked up
 
 
+def tf_idf(counts: Sparse, idf: np.ndarray) -> Sparse:
+    """Text by word, from the counts: the sublinear term frequency times each word's `idf`, not normalised."""
+    return with_entries(counts, (1 + np.log(counts.data)) * idf[counts.indices])
+
+
 class Index:
     """A *work* is a paper whose references are known. A *record* is any paper that is more than a reference.
 
@@ -68,8 +73,8 @@ class Index:
         return (idf * frequency / (frequency + 1)).astype(np.float32)
 
     def tf_idf(self, counts: Sparse) -> Sparse:
-        """Rows of word counts as TF-IDF, with sublinear term frequency and not normalised."""
-        return with_entries(counts, (1 + np.log(counts.data)) * self.word_idf[counts.indices])
+        """Rows of word counts as TF-IDF."""
+        return tf_idf(counts, self.word_idf)
 
     @cached_property
     def words(self) -> Sparse:
