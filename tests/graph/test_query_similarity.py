@@ -6,12 +6,15 @@ from sklearn.kernel_ridge import KernelRidge
 
 from linkstack.common.matrices import Sparse
 from linkstack.common.read.text import counts_of_words, tokens, vocabulary_of, word_counts
+from linkstack.common.sparse_vectors import as_matrix
 from linkstack.graph import Graph
 from linkstack.graph.neighbourhoods import MEASURES, neighbourhoods
 from linkstack.graph.queries import Queries
 from linkstack.graph.shared import most_co_cited, shared
+from linkstack.graph.timeline import timeline_of
 from linkstack.recommend.feedback import gaussian_process
-from linkstack.recommend.feedback.gaussian_process import Examples, kernels_of, similarity
+from linkstack.recommend.feedback.gaussian_process import relevance
+from linkstack.recommend.feedback.kernels import PRIOR_WEIGHTS, Examples, kernels_of
 from linkstack.recommend.feedback.topics import in_turns
 
 NO_WORDS = word_counts([])
@@ -31,40 +34,38 @@ def graph():
     return graph_of(texts, rng.integers([50, 60], size=(300, 2)), rng.integers([29, 50], size=(90, 2)))
 
 
-def test_a_questions_words_are_counted_as_the_papers_are():
+def test_a_querys_words_are_counted_as_the_papers_are():
     texts = ["The São Paulo sea-ice, and the sea ice of 2020", "基于图的论文", ""]
     known = vocabulary_of(texts).partition("\n")[0].split()
     ours = counts_of_words([[word for word in tokens(text) if word in known] for text in texts])
     assert ours.nnz > 10 and not (ours != word_counts(texts)).nnz
 
 
-def test_closeness_is_kernel_ridge_on_centred_kernels(graph, monkeypatch):
-    for name in ("SPREAD", "CITED_BONUS"):
+def test_relevance_is_kernel_ridge_on_centred_kernels(graph, monkeypatch):
+    for name in ("FEEDBACK_WEIGHT", "CITED_BONUS"):
         monkeypatch.setattr(gaussian_process, name, 0)
-    scores, trust = similarity(graph, Examples(np.array([1, 7, 9]), NO_WORDS), np.array([2, 14]))
-    kernel = 0
+    scores, trust = relevance(graph, Examples(np.array([1, 7, 9]), NO_WORDS), np.array([2, 14]))
+    total = 0
     for name, kernel in kernels_of(graph).items():
         used = np.unique(kernel.rows.indices)
         rows = kernel.rows[:, used].toarray()
         centred = rows - rows.any(axis=1)[:, None] * kernel.mean[used]
-        kernel = kernel + trust[name] * centred @ centred.T
+        total = total + trust[name] * centred @ centred.T
     marked, targets = [1, 7, 9, 2, 14], [1, 1, 1, gaussian_process.NO, gaussian_process.NO]
-    ridge = KernelRidge(gaussian_process.NOISE, kernel="precomputed").fit(kernel[np.ix_(marked, marked)], targets)
-    np.testing.assert_allclose(scores, ridge.predict(kernel[:, marked]), atol=1e-5)
+    ridge = KernelRidge(gaussian_process.NOISE, kernel="precomputed").fit(total[np.ix_(marked, marked)], targets)
+    np.testing.assert_allclose(scores, ridge.predict(total[:, marked]), atol=1e-5)
 
 
 @pytest.mark.parametrize("telling", ["words", "references"])
-def test_the_marks_decide_which_view_is_trusted(telling):
+def test_the_marks_decide_which_kernel_is_trusted(telling):
     rng, kinds = np.random.default_rng(0), np.arange(200) % 5
     by = {kernel: kinds if kernel == telling else rng.integers(5, size=200) for kernel in ("words", "references")}
     texts = [" ".join(f"k{kind}w{word}" for word in rng.integers(30, size=8)) for kind in by["words"]]
     cited = [
         (n, 200 + 30 * kind + paper) for n, kind in enumerate(by["references"]) for paper in rng.integers(30, size=8)
     ]
-    _, trust = similarity(
-        graph_of(texts + [""] * 150, cited), Examples(np.arange(0, 150, 5), NO_WORDS), np.arange(1, 5)
-    )
-    lean = trust["references"] / trust["words"] / gaussian_process.TRUST["references"]
+    _, trust = relevance(graph_of(texts + [""] * 150, cited), Examples(np.arange(0, 150, 5), NO_WORDS), np.arange(1, 5))
+    lean = trust["references"] / trust["words"] / PRIOR_WEIGHTS["references"]
     assert lean > 2 if telling == "references" else lean < 0.5
 
 
@@ -75,6 +76,37 @@ def test_a_neighbourhood_sums_what_the_citers_of_the_given_papers_cite(graph):
     expected = cites @ (given / (cites.sum(axis=0) + 2)) @ cites
     assert len(near.papers) > 40 and not given[near.papers].any()
     np.testing.assert_allclose(near.measures[:, MEASURES.index("goes_with")], expected[near.papers], rtol=1e-5)
+
+
+def test_an_authors_neighbourhood_follows_their_team_their_followers_and_whom_they_cite(graph):
+    graph = graph.changed(paper_dates=np.append(np.random.default_rng(2).uniform(2015, 2020, 60), np.nan))
+    author = int(graph.wrote.sum(axis=1).argmax())
+    (near,) = neighbourhoods(graph, Queries.of_authors(graph, np.array([author])))
+    cites, wrote, fast = graph.cites.toarray(), graph.wrote.toarray(), timeline_of(graph).fast
+    own, lately = (as_matrix([some], 61).toarray()[0] for some in (near.profile.own_works, near.profile.cited_lately))
+    assert own[wrote[author] > 0].all() and own.argmax() == (wrote[author] * fast).argmax()
+
+    others = np.delete(wrote, author, axis=0)
+    shared_authors = others.T @ others / np.sqrt(wrote.sum(axis=0).clip(min=1))
+    followers = cites @ (own / np.sqrt(cites.sum(axis=0) + 3))
+    votes = (cites @ (wrote[author] == 0) > 0) * fast / (cites.sum(axis=1) + 10) ** 0.25
+    for name, expected in {
+        "followers_own": followers,
+        "followers_cite": followers * votes @ cites,
+        "team_cite": shared_authors @ own * votes @ cites,
+        "cited_authors_own": shared_authors @ lately,
+    }.items():
+        assert expected[near.papers].any()
+        np.testing.assert_allclose(near.measures[:, MEASURES.index(name)], expected[near.papers], rtol=1e-4)
+
+
+def test_of_two_equally_similar_papers_that_nobody_cites_the_newer_is_retrieved_first():
+    graph = graph_of([""] * 5, [(0, 3), (0, 4), (1, 3), (1, 4)])
+    for dates, newer in (([2010, 2020], 1), ([2020, 2010], 0)):
+        dated = graph.changed(paper_dates=np.array([*dates, 2020, 2000, 2000, np.nan]))
+        (near,) = neighbourhoods(dated, Queries.of_drafts(dated, 1, references=Sparse(np.eye(6, dtype="f")[[3]])))
+        scores = dict(zip(near.papers, near.scores, strict=True))
+        assert scores[newer] > 2 * scores[1 - newer]
 
 
 def test_shared_columns_and_co_citations_are_counted(graph):
