@@ -88,7 +88,7 @@ rule model:
     """Train what the Python API needs, with no test file."""
     input:
         rules.scorer.output,
-        cached(**graph_and_embeddings(plan.test_split, SCORED_EMBEDDINGS)).values(),
+        cached(**graph_and_embeddings(plan.splits.test, SCORED_EMBEDDINGS)).values(),
         [files for task in pipeline.list_pipelines for files in listing_files(task).values()],
 
 

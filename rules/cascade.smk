@@ -5,11 +5,11 @@ rule more_non_links:
     """Add further non-links to each holdout's pairs. The stackers learn from those that stay open."""
     input:
         **cached(
-            **VALIDATION | training_graphs(plan.holdouts),
-            held_out=[held_out_links(split) for split in plan.holdouts],
+            **VALIDATION | training_graphs(plan.splits.holdouts),
+            held_out=[held_out_links(split) for split in plan.splits.holdouts],
         ),
     output:
-        **cached(pairs=[f"{WORK}/cascade/{split}/pairs.npy" for split in plan.holdouts]),
+        **cached(pairs=[f"{WORK}/cascade/{split}/pairs.npy" for split in plan.splits.holdouts]),
     log:
         f"{WORK}/logs/more_non_links.log",
     benchmark:
@@ -21,7 +21,7 @@ rule more_non_links:
     params:
         code=code("more_non_links"),
         drawing={
-            "holdouts": [plan.holdout(split)._asdict() for split in plan.holdouts],
+            "holdouts": [plan.splits.holdout(split)._asdict() for split in plan.splits.holdouts],
             "times": settings.cascade.non_links,
         },
     script:
@@ -35,7 +35,10 @@ rule prefilter:
     output:
         **cached(
             prefilter=f"{WORK}/cascade/screen.json",
-            **{part: [f"{WORK}/cascade/{split}/{part}.npy" for split in plan.holdouts] for part in ("scores", "open")},
+            **{
+                part: [f"{WORK}/cascade/{split}/{part}.npy" for split in plan.splits.holdouts]
+                for part in ("scores", "open")
+            },
         ),
     log:
         f"{WORK}/logs/prefilter.log",
@@ -59,7 +62,7 @@ rule prefilter_test:
     """Score the test pairs by that model, and find those that it leaves open."""
     input:
         **cached(
-            **training_graphs([plan.test_split], ["links"]),
+            **training_graphs([plan.splits.test], ["links"]),
             pairs=TEST_PAIRS,
             columns=column_files(pipeline.cheap_blocks, ["test"]),
             prefilter=rules.prefilter.output.prefilter,

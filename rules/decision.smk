@@ -13,10 +13,10 @@ rule estimate:
             test=TEST_ROWS,
             scores=rules.predict.output.scores,
             test_columns=column_files(pipeline.steady_blocks, ["test"]),
-            rescored=[rules.rescore_test.output.scores] * plan.rescores_test,
-            test_split=training_graphs([plan.test_split])["splits"],
-            check_split=training_graphs(["check"] * plan.has_check)["splits"],
-            links=training_graphs([plan.test_split, *["check"] * plan.has_check], ["links"])["parts"],
+            rescored=[rules.rescore_test.output.scores] * plan.splits.rescores_test,
+            test_split=training_graphs([plan.splits.test])["splits"],
+            check_split=training_graphs(["check"] * plan.splits.has_check)["splits"],
+            links=training_graphs([plan.splits.test, *["check"] * plan.splits.has_check], ["links"])["parts"],
             validation=labelled_files("validation"),
             check=labelled_files("check"),
         ),
@@ -146,7 +146,7 @@ rule decide_alone:
     """Label the share of the test rows that the LightGCN ensemble scores best, with no stacker."""
     input:
         **cached(
-            **graph_and_embeddings(plan.test_split, [pipeline.models["lightgcn"].main]),
+            **graph_and_embeddings(plan.splits.test, [pipeline.models["lightgcn"].main]),
             pairs=TEST_PAIRS,
             rows=rules.read_test.output.rows,
             known=rules.read_test.output.known,

@@ -2,7 +2,7 @@
 
 LIGHTGCN = pipeline.models["lightgcn"]
 ENSEMBLES = {name: model for name, model in pipeline.models.items() if model.ensemble}
-SCORED_ENSEMBLES = {name for name, model in ENSEMBLES.items() if set(plan.splits) <= set(splits_of(model))}
+SCORED_ENSEMBLES = {name for name, model in ENSEMBLES.items() if set(plan.splits.for_scores) <= set(splits_of(model))}
 RUN_THREADS = {
     run: shared_threads(model) if run in SCORED_RUNS else shared_threads(model, jobs=1)
     for model in pipeline.models.values()
@@ -50,11 +50,11 @@ rule lightgcn_ensemble:
     """Join the LightGCN runs into one embedding, whose score is the mean of theirs."""
     input:
         **cached(
-            **training_graphs(plan.splits, []),
+            **training_graphs(plan.splits.for_scores, []),
             members=lambda wildcards: embedding_files(pipeline.models[wildcards.model].runs()),
         ),
     output:
-        **cached(arrays=[f"{WORK}/embeddings/{split}/{{model}}_ensemble.npy" for split in plan.splits]),
+        **cached(arrays=[f"{WORK}/embeddings/{split}/{{model}}_ensemble.npy" for split in plan.splits.for_scores]),
     log:
         f"{WORK}/logs/ensemble/{{model}}.log",
     benchmark:
@@ -125,7 +125,7 @@ use rule lightgcn_ensemble as list_ensemble with:
         f"{WORK}/logs/list_ensemble/{{split}}_{{model}}.tsv"
     wildcard_constraints:
         model=one_of(ENSEMBLES),
-        split=one_of(["all", *plan.list_splits("authors")]),
+        split=one_of(["all", *plan.splits.for_lists("authors")]),
 
 
 ruleorder: lightgcn_ensemble > ensemble > list_ensemble

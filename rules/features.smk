@@ -6,13 +6,15 @@ rule validation_block:
     """Compute one feature block for each holdout's validation pairs."""
     input:
         **cached(
-            **training_graphs(plan.holdouts),
+            **training_graphs(plan.splits.holdouts),
             pairs=TRAINING["longer"] or VALIDATION["pairs"],
             open=lambda wildcards: cascade_files("open", blocks=[wildcards.block]),
-            embeddings=lambda wildcards: embedding_files(pipeline.blocks[wildcards.block].embeddings, plan.holdouts),
+            embeddings=lambda wildcards: embedding_files(
+                pipeline.blocks[wildcards.block].embeddings, plan.splits.holdouts
+            ),
         ),
     output:
-        **cached(columns=[f"{WORK}/columns/{split}/{{block}}.npy" for split in plan.holdouts]),
+        **cached(columns=[f"{WORK}/columns/{split}/{{block}}.npy" for split in plan.splits.holdouts]),
     log:
         f"{WORK}/logs/block/{{block}}_val.log",
     benchmark:
@@ -33,11 +35,11 @@ use rule validation_block as test_block with:
     """Compute one feature block for the test pairs."""
     input:
         **cached(
-            **training_graphs([plan.test_split]),
+            **training_graphs([plan.splits.test]),
             pairs=[TEST_PAIRS],
             open=lambda wildcards: cascade_files("open", ["test"], [wildcards.block]),
             embeddings=lambda wildcards: embedding_files(
-                pipeline.blocks[wildcards.block].embeddings, [plan.test_split]
+                pipeline.blocks[wildcards.block].embeddings, [plan.splits.test]
             ),
         ),
     output:

@@ -1,5 +1,5 @@
 # The files that several stages of the main job read.
-# A split is named `mask0`, `mask1`, ... for a holdout, `past0`, ... for a period, `check`, or `all` for the whole dataset.
+# src/linkstack/workflow/splits.py says which splits there are, and how they are named.
 
 from linkstack.features.describe import block_records, embeddings_of
 from linkstack.scoring.measures import for_any_scores
@@ -32,7 +32,7 @@ def stored_name(split):
 
 
 def own_parts(stored):
-    return [] if stored == "all" else plan.own_parts("time" if "past" in stored else settings.split.unit)
+    return [] if stored == "all" else plan.splits.own_parts("time" if "past" in stored else settings.split.unit)
 
 
 def part_files(stored, parts):
@@ -59,10 +59,10 @@ def held_out_links(split):
 
 def holdout_params(wildcards):
     (stored,) = wildcards
-    return plan.holdout(stored.partition("_")[2] or "mask0")._asdict()
+    return plan.splits.holdout(stored.partition("_")[2] or "mask0")._asdict()
 
 
-def embedding_files(names, splits=plan.splits):
+def embedding_files(names, splits=plan.splits.for_scores):
     return [f"{WORK}/embeddings/{split}/{name}.npy" for split in splits for name in names]
 
 
@@ -74,14 +74,18 @@ def graph_and_embeddings(split, embeddings):
 def splits_of(model):
     """Those that an embedding model is fitted to: the ones behind the scores, and behind the lists that use it."""
     tasks = [task for task, lists in pipeline.list_pipelines.items() if model.runs().keys() & lists.runs]
-    more = ["all", *(split for task in tasks for split in plan.list_splits(task))] if tasks or not model.trained else []
+    more = (
+        ["all", *(split for task in tasks for split in plan.splits.for_lists(task))]
+        if tasks or not model.trained
+        else []
+    )
     is_for_lists_alone = tasks and not model.runs().keys() & SCORED_RUNS
-    return list(dict.fromkeys([*(plan.holdouts[:1] if is_for_lists_alone else plan.splits), *more]))
+    return list(dict.fromkeys([*(plan.splits.holdouts[:1] if is_for_lists_alone else plan.splits.for_scores), *more]))
 
 
 def files_read_by(run, splits=()):
     """The user's files behind a model that was trained elsewhere."""
-    names = map(plan.exported_name, splits or splits_of(run))
+    names = map(plan.splits.exported_name, splits or splits_of(run))
     paths = list(dict.fromkeys(path for name in names for path in run.files(name)))
     advice = f"{run.name} reads it, from {Path.cwd()}. The target `snapshots` writes what to train on."
     or_exit(require_readable, paths, advice)
@@ -95,11 +99,11 @@ def embedding_inputs(model):
     return cached(**training_graphs(splits_of(model)), **judged_by) | {"files": files}
 
 
-def column_files(blocks, lists=plan.holdouts):
+def column_files(blocks, lists=plan.splits.holdouts):
     return [f"{WORK}/columns/{pairs}/{block}.npy" for pairs in lists for block in blocks]
 
 
-def cascade_files(kind, lists=plan.holdouts, blocks=pipeline.blocks):
+def cascade_files(kind, lists=plan.splits.holdouts, blocks=pipeline.blocks):
     """There are none unless the cascade keeps pairs from one of these blocks."""
     is_used = any(map(pipeline.is_costly, blocks))
     return [f"{WORK}/cascade/{pairs}/{kind}.npy" for pairs in lists] if is_used else []
@@ -117,7 +121,7 @@ def test_file(wildcards):
 
 def labelled_files(name):
     """The pairs of the user's `validation` file or of the holdout `check`, their labels, scores and steady columns."""
-    if not (plan.has_check if name == "check" else plan.inputs[name]):
+    if not (plan.splits.has_check if name == "check" else plan.inputs[name]):
         return []
     pattern = f"{CACHE}/val_{{part}}_{stored_name(name)}.npy" if name == "check" else f"{CACHE}/own_{{part}}.npy"
     scored = [f"{WORK}/labelled/{name}_{part}.npy" for part in ("scores", "steady")]
@@ -135,9 +139,9 @@ def shared_threads(component, jobs=len(pipeline.members)):
 
 
 VALIDATION = {
-    **training_graphs(plan.holdouts, ["links"]),
-    "pairs": [f"{CACHE}/val_pairs_{stored_name(split)}.npy" for split in plan.holdouts],
-    "labels": [f"{CACHE}/val_labels_{stored_name(split)}.npy" for split in plan.holdouts],
+    **training_graphs(plan.splits.holdouts, ["links"]),
+    "pairs": [f"{CACHE}/val_pairs_{stored_name(split)}.npy" for split in plan.splits.holdouts],
+    "labels": [f"{CACHE}/val_labels_{stored_name(split)}.npy" for split in plan.splits.holdouts],
 }
 TRAINING = VALIDATION | {
     "longer": cascade_files("pairs"),

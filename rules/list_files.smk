@@ -29,7 +29,7 @@ def held_out_files(split, task, retrieval_only=False):
 
 def fusion_split(wildcards):
     """The second training graph if there is one, since a backtest measures on all of the first."""
-    return plan.list_splits(TASKS[wildcards.task])[:2][-1]
+    return plan.splits.for_lists(TASKS[wildcards.task])[:2][-1]
 
 
 def fusion_file(wildcards):
@@ -39,7 +39,7 @@ def fusion_file(wildcards):
 
 
 def example_files(wildcards):
-    splits, folder = plan.list_splits(TASKS[wildcards.task]), f"{WORK}/{wildcards.task}examples"
+    splits, folder = plan.splits.for_lists(TASKS[wildcards.task]), f"{WORK}/{wildcards.task}examples"
     return cached(
         **training_graphs(splits, []),
         **{part: [f"{folder}/{split}/{part}.npy" for split in splits] for part in ("labels", "lists", "columns")},
@@ -59,7 +59,7 @@ def labelling(wildcards, split):
     task = TASKS[wildcards.task]
     return {
         "task": task,
-        "first": split == plan.list_splits(task)[0],
+        "first": split == plan.splits.for_lists(task)[0],
         "own_vectors": bool(ENCODER),
         "seed": settings.seed,
     }

@@ -97,7 +97,7 @@ use rule reranker as checked_reranker with:
 rule list_metrics:
     """Measure recall and NDCG on the first training graph, with a reranker that never saw those lists."""
     input:
-        **held_out_files(plan.list_splits("authors")[0], "authors"),
+        **held_out_files(plan.splits.for_lists("authors")[0], "authors"),
         reranker=f"{WORK}/examples/checked_reranker.json",
     output:
         f"{RESULTS}_recommendations.json",
@@ -123,7 +123,7 @@ rule list_metrics:
 use rule list_metrics as draft_metrics with:
     """The same for drafts, whole and with parts left out."""
     input:
-        **held_out_files(plan.list_splits("drafts")[0], "drafts"),
+        **held_out_files(plan.splits.for_lists("drafts")[0], "drafts"),
         reranker=f"{WORK}/draft_examples/checked_reranker.json",
     output:
         f"{WORK}/draft_metrics.json",
@@ -139,7 +139,7 @@ use rule list_metrics as draft_metrics with:
 rule backtest:
     """Measure a reranker and the built-in model on the same held-out lists. `linkstack train` keeps the better."""
     input:
-        unpack(lambda wildcards: held_out_files(plan.list_splits(TASKS[wildcards.task])[0], TASKS[wildcards.task])),
+        unpack(lambda wildcards: held_out_files(plan.splits.for_lists(TASKS[wildcards.task])[0], TASKS[wildcards.task])),
         reranker=rules.checked_reranker.output[0],
     output:
         f"{WORK}/{{task}}backtest.json",

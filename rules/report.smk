@@ -42,7 +42,7 @@ rule metrics:
             "metric": settings.metric,
             "missing_inputs": plan.missing_inputs,
             "blocks_left_out": pipeline.blocks_left_out,
-            "holdouts": plan.design_in_use._asdict(),
+            "holdouts": plan.splits.design._asdict(),
             "test_rows": plan.like_the_test._asdict(),
             "settings": plan.scoring_settings(),
         },
@@ -85,8 +85,8 @@ rule stage1_table:
     """Measure each embedding's own score on the validation pairs."""
     input:
         **cached(
-            **VALIDATION | training_graphs(plan.holdouts),
-            embeddings=embedding_files(pipeline.stage1, plan.holdouts),
+            **VALIDATION | training_graphs(plan.splits.holdouts),
+            embeddings=embedding_files(pipeline.stage1, plan.splits.holdouts),
             scores=out_of_fold_files(pipeline.stacker)[0],
         ),
     output:
@@ -111,12 +111,12 @@ rule write_report:
     """Draw the report. Without a test file, it leaves out what compares with the test pairs."""
     input:
         **cached(
-            **TRAINING | training_graphs(plan.holdouts),
+            **TRAINING | training_graphs(plan.splits.holdouts),
             whole_parts=training_graphs(["all"])["parts"],
             titles=TITLES,
             list_embeddings=listing_files("authors")["embeddings"],
             scores=rules.metrics.input.scores,
-            columns=column_files(pipeline.blocks, plan.holdouts[:1]),
+            columns=column_files(pipeline.blocks, plan.splits.holdouts[:1]),
             metrics=rules.metrics.output[0],
             ablation=rules.ablation_table.output[0],
             stage1=rules.stage1_table.output[0],

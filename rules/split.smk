@@ -59,14 +59,14 @@ rule export_training_graphs:
     """Write each training graph under the user's ids, for a model that is trained elsewhere."""
     input:
         **cached(
-            **training_graphs(plan.exported_splits),
+            **training_graphs(plan.splits.exported),
             pairs=VALIDATION["pairs"],
             test=[*[TEST_PAIRS] * HAS_TEST, *labelled_files("validation")[:1]],
         ),
     output:
         [
-            f"{RESULTS}_snapshots/{plan.exported_name(split)}/{table}.csv"
-            for split in plan.exported_splits
+            f"{RESULTS}_snapshots/{plan.splits.exported_name(split)}/{table}.csv"
+            for split in plan.splits.exported
             for table in EXPORTED
         ],
     log:
@@ -79,6 +79,6 @@ rule export_training_graphs:
         mem_mb=memory(1000, 20),
     params:
         code=code("export_training_graphs"),
-        export={"test": plan.splits.index(plan.test_split), "folder": f"{RESULTS}_snapshots"},
+        export={"test": plan.splits.for_scores.index(plan.splits.test), "folder": f"{RESULTS}_snapshots"},
     script:
         "../scripts/export_training_graphs.py"

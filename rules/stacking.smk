@@ -117,8 +117,8 @@ rule scorer:
     """Keep the fitted stackers together with what is needed to describe new pairs for them."""
     input:
         **cached(
-            **training_graphs([plan.test_split], []),
-            embeddings=embedding_files(SCORED_EMBEDDINGS, [plan.test_split]),
+            **training_graphs([plan.splits.test], []),
+            embeddings=embedding_files(SCORED_EMBEDDINGS, [plan.splits.test]),
             holdouts=VALIDATION["splits"] if settings.split.cold != "none" else [],
             members=expand(rules.final_fit.output, stacker=pipeline.stacker.members),
             prefilter=[rules.prefilter.output.prefilter] if pipeline.cheap_blocks else [],
@@ -137,9 +137,9 @@ rule scorer:
     params:
         code=code("scorer", *SCORING),
         scorer={
-            "split": plan.test_split,
+            "split": plan.splits.test,
             "known_first": settings.known_first,
-            "negatives": plan.design.negatives,
+            "negatives": plan.splits.design.negatives,
             "blocks": block_records(dict(sorted(pipeline.blocks.items()))),
             "blend": BLEND.reference() if pipeline.is_blend else None,
         },
@@ -151,7 +151,7 @@ rule predict:
     """Score each distinct test pair once."""
     input:
         **cached(
-            **training_graphs([plan.test_split]),
+            **training_graphs([plan.splits.test]),
             pairs=TEST_PAIRS,
             rows=rules.read_test.output.rows,
             known=rules.read_test.output.known,
@@ -183,7 +183,7 @@ rule score_labelled:
         unpack(
             lambda wildcards: cached(
                 **graph_and_embeddings(
-                    "check" if wildcards.labelled == "check" else plan.test_split, SCORED_EMBEDDINGS
+                    "check" if wildcards.labelled == "check" else plan.splits.test, SCORED_EMBEDDINGS
                 ),
                 pairs=labelled_files(wildcards.labelled)[0],
                 scorer=rules.scorer.output[0],
@@ -211,8 +211,8 @@ rule rescore_test:
     """Score a sample of the test pairs on a holdout's training graph, so that they can be set beside its held-out pairs."""
     input:
         **cached(
-            **graph_and_embeddings(plan.holdouts[-1], SCORED_EMBEDDINGS),
-            held_out=held_out_links(plan.holdouts[-1]),
+            **graph_and_embeddings(plan.splits.holdouts[-1], SCORED_EMBEDDINGS),
+            held_out=held_out_links(plan.splits.holdouts[-1]),
             pairs=TEST_PAIRS,
             scorer=rules.scorer.output[0],
         ),

@@ -1,7 +1,7 @@
 # Where the compared models' files are, and the params of their rules.
 
 experiment, AUTHORS_PIPELINE = or_exit(plan.experiment), pipeline.list_pipelines["authors"]
-LIST_SPLITS = plan.list_splits("authors")
+LIST_SPLITS = plan.splits.for_lists("authors")
 COMPARED_SPLITS = {"pairs": "mask0", "lists": LIST_SPLITS[0]}
 TUNING = f"{plan.home}/tuning/{settings.preset}"  # every seed reads it
 
@@ -64,7 +64,7 @@ def search_params(wildcards):
 def tuning_split_params(wildcards):
     """Tasks that are judged on one split share their trials."""
     return {
-        "holdouts": [holdout._asdict() for holdout in plan.compared_holdouts(wildcards.split)],
+        "holdouts": [holdout._asdict() for holdout in plan.splits.compared_holdouts(wildcards.split)],
         "tasks": sorted(task for task in experiment.entries if COMPARED_SPLITS[task] == wildcards.split),
         "k": settings.recommend.k,
         "metric": for_any_scores(settings.metric),

@@ -67,7 +67,7 @@ def test_faults_are_refused_by_name(config, message):
 def test_full_takes_ten_masks_where_they_are_cheap_and_fit(tmp_path, links, config, for_pairs, for_lists):
     (tmp_path / "bipartite_train_ann.txt").write_text("1 2\n" * links)
     plan = Plan({"data": str(tmp_path), **config})
-    assert (len(plan.holdouts), len(plan.list_splits("authors"))) == (for_pairs, for_lists)
+    assert (len(plan.splits.holdouts), len(plan.splits.for_lists("authors"))) == (for_pairs, for_lists)
 
 
 def test_a_stacker_skips_the_blocks_named_for_it_unless_there_are_no_others():

@@ -181,7 +181,7 @@ def test_dates_bring_their_baselines_and_cuts_stand_in_for_seeds(tmp_path):
     plan = Plan({"data": str(tmp_path), "compare": {"cuts": [2018, "2019-07"]}})
     assert "recent_popularity" in plan.experiment().models and "co_citation_by_age" not in plan.experiment().models
     assert list(plan.experiment().entries) == ["lists"]
-    assert [(holdout.seed, holdout.backtest_from) for holdout in plan.compared_holdouts("past0")] == [
+    assert [(holdout.seed, holdout.backtest_from) for holdout in plan.splits.compared_holdouts("past0")] == [
         (2018, "2018"),
         (201907, "2019-07"),
     ]
@@ -205,7 +205,7 @@ def test_a_file_of_scores_cannot_serve_lists_and_every_snapshot_that_lists_need_
         Plan({"elsewhere": {"mine": {"scores": "s.csv"}}, "recommend": {"blocks": ["mine"]}})
     (tmp_path / "bipartite_train_ann.txt").write_text("author,paper,year\n1,2,2020\n")
     plan = Plan({"data": str(tmp_path), "preset": "reference", "time": {"snapshots": 2}})
-    assert plan.exported_splits == ["mask0", "all", "past0", "past1"]
+    assert plan.splits.exported == ["mask0", "all", "past0", "past1"]
 
 
 @pytest.mark.parametrize(

@@ -77,39 +77,49 @@ def plan(shop, tmp_path, monkeypatch):
 
 
 def test_the_plan_follows_the_test_rows_and_reads_them_only_when_they_change(plan, shop, tmp_path, monkeypatch):
-    assert plan().design == Design("popular", "authors") and not plan().has_check
-    assert [plan().holdout(view).cold for view in plan().holdouts] == ["none", "authors", "authors", "authors"]
+    assert plan().splits.design == Design("popular", "authors") and not plan().splits.has_check
+    assert [plan().splits.holdout(split).cold for split in plan().splits.holdouts] == [
+        "none",
+        "authors",
+        "authors",
+        "authors",
+    ]
     assert "cold_start" in plan().pipeline.blocks
     with monkeypatch.context() as patched:
         patched.setattr(survey, "_design_for", None)
-        assert plan(seed=7, stacker="lightgbm").design == Design("popular", "authors")
+        assert plan(seed=7, stacker="lightgbm").splits.design == Design("popular", "authors")
     named(split_shop(shop, "per_paper")[1]).to_csv(tmp_path / "shop/test.csv", index=False)
-    assert plan().design.negatives == "per_paper"
+    assert plan().splits.design.negatives == "per_paper"
 
 
 def test_settings_that_keep_the_holdouts_unlike_the_test_get_a_holdout_to_check_on(plan):
     for config in ({"preset": "reference"}, {"split": {"negatives": "near"}}, {"split": {"masks": 1}}):
         made = plan(**config)
-        assert made.has_check and (made.holdout("check").cold, made.holdout("check").negatives) == (
+        assert made.splits.has_check and (
+            made.splits.holdout("check").cold,
+            made.splits.holdout("check").negatives,
+        ) == (
             "authors",
             "popular",
         )
-    assert plan(preset="reference").holdout("mask0")._replace(data="") == Holdout()
+    assert plan(preset="reference").splits.holdout("mask0")._replace(data="") == Holdout()
 
 
 def test_the_users_validation_pairs_decide_the_kind_of_non_link(plan, shop, tmp_path):
     _, pairs, labels = split_shop(shop, "per_paper")
     named(pairs).assign(label=labels).to_csv(tmp_path / "shop/validation.csv", index=False)
-    assert plan().design == Design("per_paper", "authors")
+    assert plan().splits.design == Design("per_paper", "authors")
 
 
 def test_a_snapshot_of_another_design_has_another_name(plan):
-    names = [plan(split=split).exported_name("mask1") for split in ({}, {"cold": "none"}, {"negatives": "uniform"})]
+    names = [
+        plan(split=split).splits.exported_name("mask1") for split in ({}, {"cold": "none"}, {"negatives": "uniform"})
+    ]
     assert pd.Series(names).is_unique
 
 
 def test_holdouts_of_works_or_of_time_have_no_cold_nodes_and_the_idle_keys_are_named(plan):
     made = plan(split={"unit": "work", "cold": "both"}, neural={"epochs": 2}, contrastive={"epochs": 2})
-    assert made.design == Design("popular") and not (made.has_check or made.rescores_test)
+    assert made.splits.design == Design("popular") and not (made.splits.has_check or made.splits.rescores_test)
     assert "does not use split.cold, contrastive.epochs, given" in unused_settings(made, ["submission"])[0]
     assert "neural.epochs" in unused_settings(made, ["recommend"])[0] and not unused_settings(made, ["compare"])

@@ -29,7 +29,7 @@ def stage_1_inputs(folder, holdout):
     """From the user's files, through the cache, to all that a job can ask of its graph. And what was held out."""
     (whole, texts), plan = cached_whole(folder), Plan({"data": str(folder), "split": {"unit": holdout.unit}})
     split = draw_split(whole, holdout, partial(refitted_vectors, texts, 8))
-    own = {part: folder / f"cache/own_{part}.npy" for part in plan.own_parts(holdout.unit)}
+    own = {part: folder / f"cache/own_{part}.npy" for part in plan.splits.own_parts(holdout.unit)}
     stored = CachedSplit.store(folder / "cache", split, whole, own)
     graph = stored.load()
     seen = {part: stored.part(part).tolist() for part in PARTS if "dates" not in part}

@@ -202,7 +202,7 @@ def test_a_preset_file_extends_another_and_names_the_results(module):
         "peers",
         "own",
     ]
-    assert (plan.settings.split.masks, plan.settings.split.unit, plan.test_split) == (2, "pair", "all")
+    assert (plan.settings.split.masks, plan.settings.split.unit, plan.splits.test) == (2, "pair", "all")
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ class EarlierResults:
         model = [data, f"{plan.work}/scorer.json", *(f"{plan.work}/stackers/{name}.json" for name in stacker.members)]
         scores, probabilities = [*model, test, f"{plan.results}_scores.json"], f"{plan.work}/probabilities.json"
         validation = [data, f"{plan.work}/stackers/{stacker.name}_oof.json"]
-        ensemble = f"{plan.work}/embeddings/{plan.test_split}/lightgcn_ensemble.json"
+        ensemble = f"{plan.work}/embeddings/{plan.splits.test}/lightgcn_ensemble.json"
         made_from = {
             r"scores\.(npy|json)": [*model, test],
             r"threshold\.(csv|json)": [*scores, *validation],

@@ -1,25 +1,20 @@
-"""The main job's plan: its input files, its training graphs, its components and where its outputs go."""
+"""The main job's plan: its input files, components and splits, and where its outputs go."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from linkstack.common.errors import InputError
 from linkstack.common.settings import overlay
-from linkstack.common.store.files import checksum
 from linkstack.data.conventions import may_join_one_kind
 from linkstack.data.files import ATTRIBUTE_ROLES, Files
 from linkstack.scoring.cutoff import HALF, submission_path
 from linkstack.scoring.measures import for_any_scores
-from linkstack.split.cache import NUMBERING, PARTS
 from linkstack.split.design import Design
-from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout
 from linkstack.workflow.base_plan import BasePlan, require_readable
 from linkstack.workflow.data_folder import DataFolder, input_files
 from linkstack.workflow.experiment import Experiment
-from linkstack.workflow.headers import items_have_text, links_have_weights, tables_with_dates
+from linkstack.workflow.headers import items_have_text, tables_with_dates
 from linkstack.workflow.messages import (
     NEW_PAPERS,
     ablation_lines,
@@ -33,11 +28,11 @@ from linkstack.workflow.messages import (
 from linkstack.workflow.pipeline import Pipeline
 from linkstack.workflow.registry import OPTIONAL_INPUTS, RARE_INPUTS, Registry
 from linkstack.workflow.settings import Settings
+from linkstack.workflow.splits import Splits
 from linkstack.workflow.survey import surveyed_design
 from linkstack.workflow.unread import unread_files
 
 PUBLISHED_SEED = 202
-READER_SPLITS = 2
 FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a holdout costs little, and the stacker is short of rows
 MANY_LINKS_BYTES = 6 * 10**6  # with more, a dense matrix of all authors or papers is seldom affordable
 SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew, so there are few
@@ -79,12 +74,15 @@ class Plan(BasePlan[Settings]):
         if survey and not self.is_demo:
             found = surveyed_design(Path(self.home, "holdouts.json"), self.inputs, self.settings, survey)
             self.like_the_test = self.settings.split.possible(found)
-        self.design = self.settings.split.design(self.like_the_test)
-        roles |= {"cold"} if self.design.cold != "none" else set()
+        roles |= {"cold"} if self.settings.split.design(self.like_the_test).cold != "none" else set()
         links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= roles)
         self.learns_in_time = links_have_dates and self.settings.split.unit in ("auto", "time")
         absent = [role for role in OPTIONAL_INPUTS if role not in roles]
         self.pipeline, self._absent = Pipeline(self.registry, absent, self.learns_in_time), absent
+        is_large = self._links_bytes > FEW_LINKS_BYTES
+        self.splits = Splits(
+            self.settings, self.inputs, self.pipeline, self.like_the_test, self.learns_in_time, is_large, self.is_demo
+        )
         # Few data sets have these, so their absence is news only if a component of the user's needs them.
         wanted = {need for component in self.registry.own for need in component.needs}
         self.missing_inputs = [role for role in absent if role not in RARE_INPUTS or role in wanted]
@@ -158,11 +156,6 @@ class Plan(BasePlan[Settings]):
             raise InputError(f"config key seed: {self.run.seed} also stands for one of compare.cuts. Use another.")
         return Experiment(self.registry, self._absent, large=self._links_bytes > MANY_LINKS_BYTES)
 
-    def compared_holdouts(self, split: str) -> list[Holdout]:
-        """What each split of the comparison holds out in this split."""
-        holdout, splits = self.holdout(split), self.settings.compare.splits
-        return [holdout._replace(seed=seed, **changes.get("time", {})) for seed, changes in splits.items()]
-
     @property
     def home(self) -> str:
         return f"cached_scores/{self.name}"
@@ -209,59 +202,6 @@ class Plan(BasePlan[Settings]):
         """One path for each of `shares`, or for a half."""
         return list(dict.fromkeys(f"{self.results}_lightgcn_r{share:.6f}.csv" for share in self.shares or [HALF]))
 
-    @cached_property
-    def holdouts(self) -> list[str]:
-        """The splits that hold links out: mask0, mask1 and so on."""
-        settings = self.settings.split
-        costly = self._user_serves_each or settings.unit == "time" or self._links_bytes > FEW_LINKS_BYTES
-        return [f"mask{number}" for number in range(settings.count(costly))]
-
-    @property
-    def has_check(self) -> bool:
-        """Whether one more holdout is drawn, only to measure on, since the settings keep the others unlike the test."""
-        is_unlike = not self.design_in_use.covers(self.like_the_test)
-        return bool(self.inputs["test"]) and is_unlike and not self._user_serves_each
-
-    @property
-    def rescores_test(self) -> bool:
-        """Whether test rows are also scored on a training graph, which cold holdouts leave far thinner than theirs."""
-        has_other_judge = self.has_check or self.pipeline.steady_blocks
-        return self.design_in_use.cold != "none" and not (has_other_judge or self._user_serves_each)
-
-    @property
-    def design_in_use(self) -> Design:
-        """That of the holdouts. A single one has no cold nodes."""
-        return self.design if len(self.holdouts) > 1 else self.design._replace(cold="none")
-
-    @property
-    def _user_serves_each(self) -> bool:
-        """Whether the user makes vectors or scores for each training graph."""
-        trains_each = any(run.files("all") != run.files("mask0") for run in self.pipeline.runs.values())
-        return trains_each or any(model.scores for model in self.settings.elsewhere.values())
-
-    def list_splits(self, task: str) -> list[str]:
-        """The splits from which a kind of list is learned: past0, past1 and so on, or else the holdouts."""
-        in_time = [f"past{number}" for number in range(self.settings.time.snapshots)]
-        holdouts = self.holdouts[: self.settings.split.count(costly=True)]
-        return (in_time if self.learns_in_time else holdouts)[: READER_SPLITS if task == "readers" else None]
-
-    def holdout(self, split: str) -> Holdout:
-        """What a split holds out. It does not depend on how many there are, so presets share theirs.
-
-        The first holdout has no cold nodes, so its training graph is the published one in every preset.
-        """
-        settings, time = self.settings.split, self.settings.time
-        number, design = (1, self.like_the_test) if split == "check" else (int(split[4:]), self.design)
-        unit = "pair" if design.whole_pairs else settings.unit
-        holdout = Holdout(unit, settings.held_out, self.run.seed, number, cold=design.cold if number else "none")
-        holdout = (
-            Holdout("time", *holdout[1:4]) if split.startswith("past") else holdout._replace(negatives=design.negatives)
-        )
-        dates: dict[str, Any] = (
-            {"period": time.period, "backtest_from": time.backtest_from} if holdout.unit == "time" else {}
-        )
-        return holdout._replace(**dates, data=self._data_mark)
-
     @property
     def shards(self) -> int:
         """Among how many jobs the authors' lists are shared."""
@@ -270,45 +210,9 @@ class Plan(BasePlan[Settings]):
         return self.settings.recommend.shards or (1 if few else min(2 * -(-size // (2 * SHARD_BYTES)), MOST_SHARDS))
 
     @property
-    def test_split(self) -> str:
-        """The split that describes the test pairs: `all`, or as published the first holdout."""
-        return "all" if self.settings.split.test_graph == "all" else self.holdouts[0]
-
-    @property
-    def splits(self) -> list[str]:
-        """The splits from which `submission` describes pairs."""
-        return list(dict.fromkeys([*self.holdouts, self.test_split, *["check"] * self.has_check]))
-
-    @property
-    def exported_splits(self) -> list[str]:
-        """Those on which a model from elsewhere may be asked for. Two may have the same training graph."""
-        named: dict[str, str] = {}
-        for split in [*self.holdouts, self.test_split, "all", *self.list_splits("authors")]:
-            named.setdefault(self.exported_name(split), split)
-        return list(named.values())
-
-    def exported_name(self, split: str) -> str:
-        """What users call a split's training graph, in files that they make for it."""
-        return split if split == "all" else self.holdout(split).name
-
-    def own_parts(self, unit: str) -> list[str]:
-        """The parts that a training graph of this unit stores for itself. It shares the others with the dataset."""
-        has_works = self.inputs["wrote"] and self.inputs["citations"]
-        only_links = unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works)
-        return ["links", "link_dates", "coauthors", "citations", "wrote"] if only_links else [*PARTS, *NUMBERING]
-
-    @property
     def _links_bytes(self) -> int:
         """All that is known of the data's size before it is read."""
         return sum(path.stat().st_size for path in self.inputs["train"] if path.is_file())
-
-    @cached_property
-    def _data_mark(self) -> str:
-        """Other links or works give other holdouts, so a model that was trained elsewhere must not pass for current."""
-        paths = [] if self.is_demo else (path for role in ("train", "wrote", "citations") for path in self.inputs[role])
-        marks = [int(checksum(path), 16) for path in paths if os.access(path, os.R_OK) and path.is_file()]
-        marks += [1] * links_have_weights(self.inputs, self.settings.files)  # which decide what is held out together
-        return f"{sum(marks) % 16**6:06x}" if marks else ""
 
     def settings_in_use(self) -> dict[str, Any]:
         """The settings behind the scores and the authors' lists, with every default filled in, for the report."""
@@ -364,7 +268,7 @@ class Plan(BasePlan[Settings]):
             lines += ["", self.result_line("Report", "_report.html")]
         if "recommend" in rules:
             tested = given_link_lines(self.results) if self.inputs["test_links"] else []
-            tested += [NEW_PAPERS] if self.design_in_use.cold in ("papers", "both") and not self.learns_in_time else []
+            tested += [NEW_PAPERS] if self.splits.design.cold in ("papers", "both") and not self.learns_in_time else []
             lines += ["", *list_lines(self.results), *tested, self.result_line("Reading lists", "_recommendations.csv")]
         if "suggest" in rules:
             lines += ["", *draft_lines(self.results), self.result_line("Suggestions", "_suggestions.csv")]

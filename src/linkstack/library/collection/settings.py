@@ -174,7 +174,7 @@ def made_with(plan: "Plan", data: str | None) -> dict[str, Any]:
         ),
         "split": settings.split.model_dump(include={"unit", "held_out"}),
         "methods": {
-            task: list_pipeline.method.plain() | {"views": plan.list_splits(task)}
+            task: list_pipeline.method.plain() | {"views": plan.splits.for_lists(task)}
             for task, list_pipeline in list_pipelines.items()
         },
         "components": sorted(components),
