@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from linkstack.common.machine import require_full_install
 from linkstack.common.matrices import Sparse, degrees, row_normalised, scaled, transposed, unit_length
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.relations import SIDES
@@ -89,6 +90,7 @@ def _between_quantiles(places: np.ndarray) -> Sparse:
 
 
 def _shared(cells: list, kind: str) -> Sparse:
+    require_full_install("attributes that are categories or text")
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     from linkstack.common.read.text import WORD
