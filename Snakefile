@@ -17,7 +17,7 @@ configfile: f"{workflow.basedir}/config.yaml"
 include: "rules/common.smk"
 include: "rules/files.smk"
 include: "rules/list_files.smk"
-# The stages of the main job, in order.
+# The stages of the main job, in order. Their helpers, such as `cached` and `code`, are in the three files above.
 include: "rules/read.smk"
 include: "rules/split.smk"
 include: "rules/embeddings.smk"

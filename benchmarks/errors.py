@@ -2,7 +2,7 @@
 
     python benchmarks/errors.py RUN/cached_scores/NAME/seed202 --preset full --stacker blend
 
-It reads the first mask, whose pairs come first in the out-of-fold scores.
+It reads the first holdout, whose pairs come first in the out-of-fold scores.
 """
 
 import argparse

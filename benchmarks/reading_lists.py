@@ -45,9 +45,9 @@ def als_lists(graph: Graph, cores: int, **settings: float) -> np.ndarray:
 
 def tune_als(cache: Path, cores: int) -> tuple[float, dict[str, float]]:
     """On the held-out links that linkstack reports its own recall on."""
-    mask = CachedSplit.open(cache / f"snapshots/seed{SEED}/snapshot.json")
-    graph = mask.load()
-    pairs, labels = mask.labelled_pairs(cache / f"val_pairs_seed{SEED}.npy", cache / f"val_labels_seed{SEED}.npy")
+    split = CachedSplit.open(cache / f"snapshots/seed{SEED}/snapshot.json")
+    graph = split.load()
+    pairs, labels = split.labelled_pairs(cache / f"val_pairs_seed{SEED}.npy", cache / f"val_labels_seed{SEED}.npy")
     links = findable_links(graph, pairs[labels == 1])
     links = links[is_checked(links[:, 0], SEED)]
     grid = [dict(zip(ALS_GRID, values, strict=True)) for values in product(*ALS_GRID.values())]

@@ -1,4 +1,4 @@
-# Stage 1: a vector for each author and paper. Each job fits its model to every training graph in turn.
+# Embeddings: a vector for each author and paper. Each job fits its model to every training graph in turn.
 
 LIGHTGCN = pipeline.models["lightgcn"]
 ENSEMBLES = {name: model for name, model in pipeline.models.items() if model.ensemble}
@@ -18,6 +18,9 @@ EMBEDDING_PARAMS = dict(
 
 rule lightgcn:
     """Train LightGCN, in one job for each of `lightgcn.seeds` and `lightgcn.dims`."""
+
+    # The script calls `LightGCNGrid.fit`, and that calls `train` in src/linkstack/embeddings/lightgcn/training.py.
+    # A job keeps two epochs: the one that serves, and as `_other` a second one for the block `variants`.
     input:
         **embedding_inputs(LIGHTGCN),
     output:
@@ -43,7 +46,7 @@ rule lightgcn:
     params:
         **EMBEDDING_PARAMS,
     script:
-        "../scripts/embedding.py"  # which calls `train` in src/linkstack/embeddings/lightgcn/training.py
+        "../scripts/embedding.py"
 
 
 rule lightgcn_ensemble:

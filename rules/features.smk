@@ -1,4 +1,4 @@
-# Stage 1: blocks of named columns for the validation pairs and the test pairs.
+# Features: blocks of named columns for the validation pairs and the test pairs.
 # Each block is a class in src/linkstack/features/, and runs if the preset's `blocks` names it.
 
 

@@ -1,14 +1,14 @@
-# From the dataset to training graphs, which are all that stage 1 sees. src/linkstack/split/holdouts.py draws them.
+# From the dataset to training graphs, which are all that embeddings and blocks see.
+# `draw_split` in src/linkstack/split/holdouts.py draws them. The wildcard `stored` is a name such as seed202_mask1.
 
 EXPORTED = [part for part, columns in PARTS.items() if columns] + ["pairs"]
+REFITS_VECTORS = "vectors" in plan.splits.own_parts(settings.split.unit)  # without the held-out works' texts
 
 
 rule split:
     """Draw one holdout, and keep the rest as a training graph. Mix the held-out links with as many non-links."""
     input:
-        **cached(
-            **training_graphs(["all"]), texts=[rules.read_data.output.texts] * ("vectors" in own_parts("{stored}"))
-        ),
+        **cached(**training_graphs(["all"]), texts=[rules.read_data.output.texts] if REFITS_VECTORS else []),
     output:
         **cached(
             split=f"{CACHE}/snapshots/{{stored}}/snapshot.json",

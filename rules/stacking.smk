@@ -1,4 +1,4 @@
-# Stage 2: from columns to probabilities.
+# Stacking: from columns to probabilities.
 
 BLEND = pipeline.stacker if pipeline.is_blend else pipeline.stackers["blend"]
 SCORING = [*(job.block for job in pipeline.blocks.values()), *pipeline.members, pipeline.stacker]

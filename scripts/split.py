@@ -11,12 +11,13 @@ from linkstack.workflow.jobs.job import job, log
 
 with job(snakemake):
     inputs, outputs, holdout = snakemake.input, snakemake.output, Holdout(**snakemake.params.holdout)
-    everything = CachedSplit.open(inputs.splits[0])
-    whole, texts = everything.load(), inputs.texts and load_record(inputs.texts[0])["texts"]
+    dataset = CachedSplit.open(inputs.splits[0])
+    whole = dataset.load()
+    texts = load_record(inputs.texts[0])["texts"] if inputs.texts else []
     refit = partial(refitted_vectors, texts, whole.load_vectors().shape[1]) if texts and whole.has("vectors") else None
     split = draw_split(whole, holdout, refit)
     own_files = {part: outputs[part] for part in snakemake.params.own_parts}
-    stored = CachedSplit.store(everything.folder, split, whole, own_files)
+    stored = CachedSplit.store(dataset.folder, split, whole, own_files)
     stored.save(outputs.held_out, split.held_out, PAIR_COLUMNS)
     stored.save(outputs.works, split.works, ["paper"])
     if hasattr(outputs, "pairs"):  # lists need none

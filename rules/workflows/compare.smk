@@ -83,6 +83,6 @@ rule comparison_table:
 
 
 rule compare:
-    """One table of several models on the same snapshots, over several seeds."""
+    """One table of several models on the same splits, over several seeds."""
     input:
         rules.comparison_table.output,

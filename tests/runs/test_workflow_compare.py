@@ -87,4 +87,4 @@ def test_a_report_without_the_section_neither_reruns_the_comparison_nor_shows_on
     record.write_text(json.dumps(json.loads(record.read_text()) | {"dataset": "other"}))
     other.run("report")
     page = (other.results / "fast_report.html").read_text()
-    assert "Stage 1 on its own" in page and "Holm" not in page
+    assert "Each embedding alone" in page and "Holm" not in page

@@ -96,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command("mark", "cli.marking.mark", "say yes, no or read to papers of a saved query")
     add("folder", type=Path, metavar="DATA", help="the data folder")
     add("name", metavar="NAME", help="as `linkstack suggest --save` gave it")
-    words = "yes, no, read or clear, and then DOIs, ids or files. Or only files of decisions"
+    words = "yes, no, read or clear, and then DOIs, ids or files. Or only files of marks"
     add("words", nargs="*", default=[], metavar="MARK PAPER", help=words)
     add("--rank", type=int, nargs="+", action="extend", default=[], metavar="N", help="by place in its last list")
     add("--out", type=Path, metavar="FILE", help="write all its marks to a .csv")

@@ -51,8 +51,8 @@ def account_of(change: Change, reading: Reading, folder: Path) -> list[str]:
     ]
     tallies = {
         "Retracted, and so never recommended": sum(work.retracted for work in works),
-        "Works with no date": sum(not work.date for work in works),
-        "Works with no references": sum(not work.references for work in works),
+        "Works in the collection with no date": sum(not work.date for work in works),
+        "Works in the collection with no references": sum(not work.references for work in works),
     }
     lines = [line.format(counted(count, noun)) for line, count, noun in counts if count]
     lines += [f"{kind}: {count:,}." for kind, count in tallies.items() if count]

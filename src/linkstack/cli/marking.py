@@ -19,7 +19,7 @@ from linkstack.library.collection.saved import key_of
 from linkstack.library.formats.marked_papers import DISPUTED, MarkedPaper, read_papers
 
 MOST_NAMED = 10
-HOW = "give yes, no, read or clear, and then papers by their DOIs, ids or files, or by --rank. Or a file of decisions"
+HOW = "give yes, no, read or clear, and then papers by their DOIs, ids or files, or by --rank. Or a file of marks"
 Marking = dict[str, MarkValue]  # by the papers' ids
 
 
@@ -84,7 +84,7 @@ def _marking(given: list[str], value: MarkValue | None, catalogue: Catalogue, no
         if value and not is_a_file(text):
             marking |= dict.fromkeys(named_papers(text, catalogue), value)
         elif (papers := read_papers(Path(text))).is_screened and value != "clear":
-            notes.append(f"Took the decisions of {text} from `{'` and `'.join(papers.columns)}`.")
+            notes.append(f"Took the marks of {text} from `{'` and `'.join(papers.columns)}`.")
             marks += [each._replace(place=f"{text}, {each.place}") for each in papers.marks]
         elif value:
             found = catalogue.known_ids(entries := papers.some(None))
@@ -93,9 +93,7 @@ def _marking(given: list[str], value: MarkValue | None, catalogue: Catalogue, no
                 raise InputError(f"{catalogue.folder} does not have {lacking}. Nothing was marked.")
             marking |= dict.fromkeys(found, value)
         else:
-            raise InputError(
-                f"{text} holds no decisions. Give it a column `decision`, or put yes, no or read before it."
-            )
+            raise InputError(f"{text} holds no marks. Give it a column `decision`, or put yes, no or read before it.")
     decided = _decided(marks, catalogue, notes)
     if value and (others := sum(each != value for each in decided.values())):
         notes.append(f"Passed over {counted(others, 'other mark')}. To take all, leave out `{value}`.")
@@ -114,10 +112,10 @@ def _decided(marks: list[MarkedPaper], catalogue: Catalogue, notes: list[str]) -
     }
     disputed = [some for paper, some in groups.items() if paper not in agreed]
     if undecided := len(marks) - len(made):
-        notes.append(f"Passed over {counted(undecided, 'record')} with no decision, or a maybe.")
+        notes.append(f"Passed over {counted(undecided, 'record')} with no mark, or a maybe.")
     if disputed:
         places = abridged([" and ".join(each.place for each in some) for some in disputed], MOST_NAMED, "; ")
-        notes.append(f"Passed over {counted(len(disputed), 'paper')} with decisions that disagree: {places}.")
+        notes.append(f"Passed over {counted(len(disputed), 'paper')} with marks that disagree: {places}.")
     if strangers:
         places = abridged([f"{described(each.work)} ({each.place})" for each in strangers], MOST_NAMED, "; ")
         notes.append(f"Passed over {counted(len(strangers), 'record')} that {catalogue.folder} lacks: {places}.")

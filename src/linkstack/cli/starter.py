@@ -11,6 +11,7 @@ from linkstack.workflow.launch import WORKFLOW
 
 def init(folder: Path) -> None:
     """Write the starter files into `folder`, unless it has a config.yaml already."""
+    require_full_install("the workflow that `linkstack init` sets up")
     if (folder / "config.yaml").exists():
         raise InputError(f"{folder / 'config.yaml'} exists already")
     for name in ("config.yaml", "data_and_docs/README.md", "profiles/slurm/config.yaml"):

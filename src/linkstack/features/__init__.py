@@ -1,1 +1,1 @@
-"""Stage 1's feature blocks, which turn pairs into named columns. A block that is added to this folder is found."""
+"""Feature blocks, which turn pairs into named columns. A block that is added to this folder is found."""

@@ -13,9 +13,9 @@ class MetaPaths(Block):
     """Counts of A-A-P, A-P-P and A-P-A-P paths, their normalised forms, and the degrees."""
 
     name = "metapath"
-    family = "meta-paths"
-    baseline = "degree_"
-    outputs = (
+    family = "meta-paths"  # its row in the ablation
+    baseline = "degree_"  # the columns of the ablation's first row
+    outputs = (  # its columns, where {a,b} stands for each of a and b
         "aap{,_per_coauthor,_per_reader}",
         "app_{out,in,out_per_citation,in_per_reference,per_paper_read}",
         "apap{,_cosine,_resource,_per_reader,_cosine_per_reader}",

@@ -1,4 +1,4 @@
-"""The graph that stage 1 may see, as sparse matrices that are built when first used."""
+"""The graph that embeddings and blocks may see, as sparse matrices that are built when first used."""
 
 import weakref
 from collections.abc import Callable

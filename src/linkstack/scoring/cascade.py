@@ -38,7 +38,7 @@ class Prefilter(NamedTuple):
         return (probabilities >= self.below) & (probabilities <= self.above)
 
     def for_enough_rows(self, probabilities: np.ndarray, labels: np.ndarray) -> Self:
-        """This screen, or one that settles nothing if too few of these pairs would stay open."""
+        """This prefilter, or one that settles nothing if too few of these pairs would stay open."""
         enough = np.bincount(labels[self.leaves_open(probabilities)], minlength=2).min() >= FEWEST_OPEN
         return self if enough else self._replace(below=0, above=1)
 

@@ -62,7 +62,7 @@ class Estimate(NamedTuple):
     def default(self) -> Ratio:
         """The plainest ratio that is about as good as the best: a half, or else `auto`, or else `best`."""
         best = self.f1_at("best")
-        # Lists are often made with a half, so it may cost more where a slight error could explain the best cutoff.
+        # Test files are often half links, so a half may fall further short if the best ratio is near it.
         slack = 2 * AS_GOOD if abs(self.best - HALF) <= SLIGHT else AS_GOOD
         if abs(self.share - HALF) <= NEAR and self.f1_at(HALF) >= best - slack:
             return HALF

@@ -1,4 +1,4 @@
-"""Splits in the cache. A stage-1 job opens one, and can reach no array that is not part of its training graph."""
+"""Splits in the cache. A job opens one, and can reach no array that is not part of its training graph."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
@@ -104,7 +104,7 @@ class CachedSplit:
         return stored.values
 
     def load(self) -> "Graph":
-        """The graph that stage 1 works with."""
+        """The training graph."""
         # SciPy is slow to import, and stage 2 needs no graph.
         from linkstack.graph.relations import Graph, attributes_at
 

@@ -99,7 +99,7 @@ class Holdout(NamedTuple):
     number: int = 0
     period: float | None = None
     backtest_from: str | None = None
-    data: str = ""  # a mark of the input files, for the name alone
+    data: str = ""  # a checksum of the input files, for the name alone
     cold: Cold = "none"
     negatives: Negatives = "uniform"
 
@@ -113,7 +113,7 @@ class Holdout(NamedTuple):
 
 
 class Split(NamedTuple):
-    """What stage 1 may see, and what it is then asked to find."""
+    """A training graph, and the links that are hidden from it."""
 
     known: Graph
     held_out: np.ndarray  # rows of links, with their repeats
@@ -131,7 +131,8 @@ class Split(NamedTuple):
 def draw_split(whole: Graph, holdout: Holdout, vectors_without: VectorsWithout | None = None) -> Split:
     """Take one holdout from the graph. The unit `auto` is `work` if the links come from works, and else `row`."""
     from_works = comes_from_works(whole)
-    kind = holdout.unit if holdout.unit != "auto" else "work" if from_works else "row"
+    default_kind = "work" if from_works else "row"
+    kind = default_kind if holdout.unit == "auto" else holdout.unit
     split = KINDS[kind](whole, holdout, vectors_without)
     known = without_twins(split.known, whole, in_time=split.kind == "time")
     if not len(split.held_out) and not (kind == "time" and holdout.number):  # the later periods are enough
@@ -151,7 +152,7 @@ def _holdouts_that_fit(share: float) -> int:
 
 
 def _by_row(whole: Graph, holdout: Holdout, _: VectorsWithout | None) -> Split:
-    """A weight's repeats and a link's reverse are no further events, so they are never split."""
+    """A weight's repeats and a link's reverse belong to one link, so they are held out together."""
     if whole.has_weights or has_reverses(whole):
         return _by_pair(whole, holdout, None)
     return Split(*_without_units(whole, np.arange(len(whole.link_rows)), holdout), "row")
@@ -192,6 +193,7 @@ def _by_time(whole: Graph, holdout: Holdout, vectors_without: VectorsWithout | N
 
 
 def _without_units(whole: Graph, units: np.ndarray, holdout: Holdout) -> tuple[Graph, np.ndarray]:
+    """Shuffle the units by the seed, and hold out this holdout's share of them. `units` gives each link row's unit."""
     count = int(units.max()) + 1
     # For holdout 0, the same draw as the published `DataFrame.sample(frac=0.9, random_state=seed)`.
     shuffled = np.random.RandomState(holdout.seed).permutation(count)

@@ -258,7 +258,7 @@ class Plan(BasePlan[Settings]):
             lines += [
                 "",
                 *stage1_lines(self.results, for_any_scores(self.settings.metric)),
-                self.result_line("Stage 1", "_stage1.csv"),
+                self.result_line("Each embedding alone", "_stage1.csv"),
             ]
         if "lightgcn_submission" in rules:
             lines += ["", *(f"LightGCN alone: {Path(path).absolute()}" for path in self.lightgcn_submissions)]

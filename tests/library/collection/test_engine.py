@@ -70,6 +70,11 @@ def test_vectors_and_filters_are_named_too_and_the_api_warns(earth, run):
     assert "does not read feature.npy" in vectors and "only the targets of `linkstack run` read suggest.k" in filters
 
 
+def test_a_misspelt_engine_is_not_taken_for_a_setting_of_the_workflow(earth, run):
+    configure(Path(), egnine="workflow")
+    assert "has no key egnine. Did you mean engine?" in (said := run(*ASK)) and "does not read" not in said
+
+
 def test_the_starter_config_gives_no_warning_and_an_unknown_engine_is_refused(earth, run):
     run("init")
     assert "warning" not in run(*ASK)

@@ -95,7 +95,7 @@ def test_records_that_were_marked_while_the_sample_was_drawn_end_it_when_they_co
     assert "no sample" not in reader.text("#progress")
     command(project, "mark", "earth", "q", "clear", "w4", "w10")
     reader.page.reload()
-    assert "goes by 0 of your 5 decisions" in reader.text("#progress")
+    assert "goes by 0 of your 5 marks" in reader.text("#progress")
 
 
 def test_a_tab_marks_no_query_that_has_since_taken_its_name(project, reader):

@@ -95,7 +95,7 @@ def train(
         if epoch == halfway:
             middle = latest
     if judge and settings.keep == "best":
-        log.info("kept epoch %d of %d, validation F1 %.4f", best_epoch, settings.epochs, best_score)
+        log.info("kept epoch %d of %d, validation score %.4f", best_epoch, settings.epochs, best_score)
     return Checkpoints(best, middle if best is latest else latest)
 
 

@@ -1,4 +1,4 @@
-"""The questions of a comparison, which are the same for every model, and the record of one model's answers."""
+"""What a comparison asks of every model alike, and the record of one model's figures."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path

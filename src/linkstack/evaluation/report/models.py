@@ -14,7 +14,7 @@ STAGE1 = {"model": "model", "f1": "F1", "auc": "AUC", "f1_unseen": "F1, unseen",
 def model_cards(stage1: pd.DataFrame, comparison: Mapping[str, Any] | None) -> list[Markup]:
     """The table of the target `stage1`, and that of `compare` if there is one."""
     note = "Each embedding scores a validation pair by its dot product. The stack's scores are out of fold."
-    cards = [card("Stage 1 on its own", table(stage1[list(STAGE1)].rename(columns=STAGE1)), note, wide=True)]
+    cards = [card("Each embedding alone", table(stage1[list(STAGE1)].rename(columns=STAGE1)), note, wide=True)]
     if comparison:
         rows = pd.DataFrame(comparison["table"]["data"], columns=comparison["table"]["columns"])
         note = " ".join([comparison["caption"], "This is what `compare` last wrote.", *comparison["warnings"]])

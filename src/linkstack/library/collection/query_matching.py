@@ -60,7 +60,7 @@ def ask(saved: SavedQuery, marks: Sequence[Mark], catalogue: Catalogue, corpus: 
             notes += [f"  {described(entry)}" for entry in unmatched[:MOST_NAMED]]
         if saved.library.passed_over:
             others = counted(saved.library.passed_over, "other record")
-            notes.append(f"Passed over {others} of {name}, which its decisions leave out or leave open.")
+            notes.append(f"Passed over {others} of {name}, which its marks leave out or leave open.")
     if draft := saved.draft:
         parts |= {"title": saved.query.title or draft.title, "abstract": saved.query.abstract or draft.abstract}
         found = _matched(draft.cited, catalogue, corpus)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -142,8 +143,9 @@ def unread_settings(data: DataFolder, by_built_in: bool) -> list[str]:
     for_targets = {f"{name}.{key}" for name in ("recommend", "suggest") for key in (*Filters.model_fields, "authors")}
     filters = [key for key in keys if key in for_targets]
     others = [*(key for key in keys if key not in for_targets), *(path.name for path in data.inputs["vectors"])]
-    lines = []
-    if others and by_built_in:
+    meant = {key: close[0] for key in others if (close := get_close_matches(key, READ_BY_BOTH_ENGINES, cutoff=0.8))}
+    lines = [f"{CONFIG} has no key {key}. Did you mean {known}?" for key, known in meant.items()]
+    if (others := [key for key in others if key not in meant]) and by_built_in:
         lines.append(
             f"the built-in model does not read {', '.join(others)}. To have the workflow's models make every list, "
             f"set `engine: workflow` in {CONFIG}, and run `linkstack train`."

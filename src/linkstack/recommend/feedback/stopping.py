@@ -10,7 +10,7 @@ RECALL, CONFIDENCE = 95, 95  # per cent
 def chance_of_short_recall(sample: Sequence[tuple[bool, int]], found: int, left: int) -> float:
     """The p-value of the hypothesis that the relevant records `found` are under RECALL of all, with `left` unread.
 
-    `sample` has the decisions on the records that were drawn, in order, each with how many were unread at its draw.
+    `sample` has the marks on the records that were drawn, in order, each with how many were unread at its draw.
     Each run of the latest ones is taken as a random sample of what was unread before it. If so many relevant records
     remained, would the sample have held so few? A ranking finds them sooner still, so this is cautious.
     """

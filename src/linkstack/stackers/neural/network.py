@@ -43,7 +43,7 @@ class Attention(nn.Module):
 
     def forward(self, items: Tensor, context: Tensor) -> Tensor:
         readings = self.reading(silu(self.item(items) + self.context(context)[:, None]))
-        # A gate, not a softmax: three witnesses should count for more than one.
+        # A gate, not a softmax: three close neighbours should count for more than one.
         gates = readings[..., :1].sigmoid() * (items[..., :1] > 0)
         return (gates * readings).sum(dim=1) * (1 + gates.sum(dim=1)).rsqrt()
 

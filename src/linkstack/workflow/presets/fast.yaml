@@ -32,7 +32,7 @@ lightgbm:
   out_of_fold: {trees: 350, learning_rate: 0.06}
   final: {trees: 450, learning_rate: 0.05}
 
-# Each mask trains its own copies. `keep: last` treats them all alike, and keeps their validation labels out.
+# Each holdout trains its own copies. `keep: last` treats them all alike, and keeps their validation labels out.
 lightgcn:
   seeds: [41]
   dims: [32, 64]

@@ -1,4 +1,4 @@
-# The most accurate preset: the closed forms, exact walks, the published families sized for a CPU, and two stackers.
+# The most accurate preset: the blocks of `fast`, exact walks, trained embeddings, and two stackers.
 extends: fast
 
 blocks:

@@ -1,4 +1,4 @@
-"""A file of decisions means the same to every command, whichever tool wrote it."""
+"""A file of marks means the same to every command, whichever tool wrote it."""
 
 import json
 import os
@@ -85,7 +85,7 @@ def test_each_tools_file_gives_its_yeses_to_like_and_its_decisions_to_mark(run):
         write(Path(name))
         said, found = listed(run, "--like", name)
         assert found == expected and "and 1 more\n" in said, name
-        assert "Passed over 2 records with no decision" in run("mark", "earth", "q", name), name
+        assert "Passed over 2 records with no mark" in run("mark", "earth", "q", name), name
         assert marks_by_paper(run, "q") == EXPECTED, name
         run("mark", "earth", "q", "clear", name)
         assert marks_by_paper(run, "q") == {}
@@ -149,7 +149,7 @@ def test_what_is_disputed_or_unknown_is_named_and_not_marked(run):
     pd.DataFrame(rows, columns=["doi", "decision", "notes"]).to_csv("a.csv", index=False)
     run("mark", "earth", "q", "yes", "w3")
     said = run("mark", "earth", "q", "a.csv")
-    assert "2 papers with decisions that disagree: a.csv, line 2; a.csv, line 3 and a.csv, line 4." in said
+    assert "2 papers with marks that disagree: a.csv, line 2; a.csv, line 3 and a.csv, line 4." in said
     assert "1 record that earth lacks: 10.1000/none (a.csv, line 6)" in said and ", which was yes" in said
     assert marks_by_paper(run, "q") == {"w3": "no"}
 
@@ -169,7 +169,7 @@ def test_what_is_disputed_or_unknown_is_named_and_not_marked(run):
         ("doi,Ida\n10.1000/w1,yes\n10.1000/w2,no\n", ["mark", "earth", "q", "yes"], "line 3: the column `ida` says no"),
         ("doi,Screened,Result\n10.1000/w1,yes,Exclude\n", ["suggest", "earth", "--like"], "none of them is yes"),
         ("doi,Exclusion reason\n10.1000/w1,too small\n", ["suggest", "earth", "--like"], "none of them is yes"),
-        ("doi,label\n10.1000/w1,ocean\n", ["mark", "earth", "q"], "holds no decisions"),
+        ("doi,label\n10.1000/w1,ocean\n", ["mark", "earth", "q"], "holds no marks"),
     ],
 )
 def test_a_file_that_does_not_say_yes_is_never_taken_to(run, text, arguments, message):
