@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +65,7 @@ def from_cells(path: Path, cells: Iterator[tuple[int, list[str]]]) -> list[Work]
     """The same from a header and rows, each with its line."""
     header = next(cells)[1]
     rows = ((line, by_plain_names(dict(zip(header, row, strict=False)))) for line, row in cells)
-    return from_rows(path, ((line, row) for line, row in rows if any(_is_filled(cell) for cell in row.values())))
+    return from_rows(path, ((line, row) for line, row in rows if set(row.values()) - {"", CLOSING_FENCE}))
 
 
 def unread_columns(header: Iterable[str]) -> list[str]:
@@ -116,16 +116,13 @@ def rows_of(path: Path, keys: Sequence[str] = KEYS) -> Iterator[tuple[int, dict[
 
 def lines_of_cells(path: Path, keys: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
     """The header, and then each row, with its line."""
-    lines = lines_of(path)
-    top = list(islice(lines, HEADER_LINES))
-    delimiter, header, above, _ = _start(path, top, keys)
+    delimiter, header, above, _ = start_of_table(path, keys)
     names = [name.casefold() for name in header]
     yield above, header
     as_written = quotes_are_text(islice(lines_of(path), above, None), delimiter, len(header))
     quoting: Any = csv.QUOTE_NONE if as_written else csv.QUOTE_MINIMAL
-    reader = csv.reader(
-        chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting
-    )
+    lines = islice(lines_of(path), above, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting)
     line = above + 1
     try:
         for cells in reader:
@@ -174,10 +171,7 @@ def scopus_id(link: str) -> str:
 
 def start_of_table(path: Path, keys: Sequence[str]) -> Start:
     """A table's separator, and its header with that one's line."""
-    return _start(path, list(islice(lines_of(path), HEADER_LINES)), keys)
-
-
-def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:
+    top = islice(lines_of(path), HEADER_LINES)
     sample = {number: line[:HEADER_LENGTH].rstrip("\n") for number, line in enumerate(top, 1) if line.strip(" \t\n,;")}
     known = [name for names in NAMES.values() for name in names]
     for needed in keys if sample else ():
@@ -185,10 +179,6 @@ def _start(path: Path, top: list[str], keys: Sequence[str]) -> Start:
         if needed in map(plain_name, start.header) and not any(map(doi_in, start.header)):
             return start._replace(delimiter=start.delimiter.replace(" ", "\t"))  # one column, whose text has spaces
     raise OtherFormatError(f"{path} has no header with a column `title`, `doi` or `paper`")
-
-
-def _is_filled(cell: str) -> bool:
-    return cell not in ("", CLOSING_FENCE)
 
 
 def _add_scopus_ids(work: Work, fields: dict[str, Any]) -> None:
