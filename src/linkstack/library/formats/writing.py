@@ -8,14 +8,16 @@ from pathlib import Path
 from linkstack.common.errors import InputError
 from linkstack.common.store.spreadsheets import as_text_cell
 from linkstack.library.catalogue import citation_of, link_or_search
+from linkstack.library.formats.ris import as_ris
 from linkstack.library.lists import ReadingList, names_of
+from linkstack.library.page import as_page
 
 COLUMNS = "rank,paper,title,authors,year,venue,doi,link,score,reason,new,citation,interest"
 
 
 def writer_for(path: Path) -> Callable[[ReadingList], str]:
     """The function that makes this file's text. Only the page also holds the works that are known by an id alone."""
-    writers = {".bib": _bibtex, ".ris": _ris, ".csv": _table, ".html": _page, ".htm": _page}
+    writers = {".bib": _bibtex, ".ris": _ris, ".csv": _table, ".html": as_page, ".htm": as_page}
     if path.suffix.lower() not in writers:
         raise InputError(f"--out: {path} must end in .bib, .ris, .csv or .html")
     return writers[path.suffix.lower()]
@@ -28,15 +30,7 @@ def _bibtex(listed: ReadingList) -> str:
 
 
 def _ris(listed: ReadingList) -> str:
-    from linkstack.library.formats.ris import as_ris
-
     return as_ris(listed.new_entries)
-
-
-def _page(listed: ReadingList) -> str:
-    from linkstack.library.page import as_page
-
-    return as_page(listed)
 
 
 def _table(listed: ReadingList) -> str:
