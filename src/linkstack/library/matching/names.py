@@ -140,10 +140,24 @@ class Name(NamedTuple):
     family: str  # without a particle, since sources keep, drop and move those
     given: tuple[str, ...]  # words and initials
 
-    @classmethod
-    def of(cls, name: str) -> "Name":
+    @staticmethod
+    @lru_cache(2**17)
+    def of(name: str) -> "Name":
         """One with a digit is more of an id, and equals only itself."""
-        return _name(name)
+        if any(map(str.isdigit, name)):
+            return Name(" ".join(words_of(name)), ())
+        family, given = parts_of(name)
+        has_lower_case, words = not given.isupper(), list[str]()
+        for word in re.findall(r"[^\s.-]+", given):
+            is_initials = word.isupper() and (
+                len(word) <= 3 or has_lower_case or (len(word) <= 5 and not family.isupper())
+            )
+            if not (word.islower() and word in PARTICLES):
+                words += squashed(word) if is_initials else filter(None, [squashed(word)])
+        parts = words_of(family)
+        while len(parts) > 1 and parts[0] in PARTICLES:
+            parts.pop(0)
+        return Name(intern(JOINED_PARTICLE.sub("", "".join(parts)) or name), tuple(words))
 
     @property
     def first(self) -> str:
@@ -190,22 +204,6 @@ class Name(NamedTuple):
         if len(agreed) == 1:
             return len(agreed[0]) > 2 and len(self.family) > 5
         return len(agreed) > 2 or (len(agreed) == 2 and len(agreed[0]) > 1)
-
-
-@lru_cache(2**17)
-def _name(name: str) -> Name:
-    if any(map(str.isdigit, name)):
-        return Name(" ".join(words_of(name)), ())
-    family, given = parts_of(name)
-    has_lower_case, words = not given.isupper(), list[str]()
-    for word in re.findall(r"[^\s.-]+", given):
-        is_initials = word.isupper() and (len(word) <= 3 or has_lower_case or (len(word) <= 5 and not family.isupper()))
-        if not (word.islower() and word in PARTICLES):
-            words += squashed(word) if is_initials else filter(None, [squashed(word)])
-    parts = words_of(family)
-    while len(parts) > 1 and parts[0] in PARTICLES:
-        parts.pop(0)
-    return Name(intern(JOINED_PARTICLE.sub("", "".join(parts)) or name), tuple(words))
 
 
 def _abbreviates(one: str, other: str) -> bool:
