@@ -174,7 +174,7 @@ def test_a_retraction_finds_its_work_without_a_doi(tmp_path, title):
 def test_a_library_entry_is_found_by_its_title_even_against_its_doi(tmp_path, entry, paper):
     rows = "bogs,Peat bogs,Ann Lee,2005,10.1000/bogs", f'tides,"{TITLE}",Jan van Dam,2001,10.1000/tides'
     updated(tmp_path, "\n".join(["id,title,authors,year,doi", *rows, "a,Preface,Bo Wu,2005,", "b,Preface,K Abe,2005,"]))
-    assert next(iter(Catalogue(tmp_path / "data").ids_of([entry])[0]), None) == paper
+    assert next(iter(Catalogue(tmp_path / "data").finder.ids_of([entry])[0]), None) == paper
 
 
 @pytest.fixture

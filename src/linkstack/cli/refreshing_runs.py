@@ -51,7 +51,7 @@ def _is_run_on(folder: Path, cache: Path) -> bool:
     else:  # format 2 noted only its name
         is_named = cache.parent.name == folder.absolute().name
     return is_named and is_related(
-        CachedDataset(cache / DATASET).part("paper_ids").tolist(), Catalogue(folder).every_id()
+        CachedDataset(cache / DATASET).part("paper_ids").tolist(), Catalogue(folder).every_id
     )
 
 

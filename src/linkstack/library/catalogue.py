@@ -90,6 +90,7 @@ class Catalogue:
         """The ids of the table of papers, in its order."""
         return self._papers.ids.tolist()
 
+    @cached_property
     def every_id(self) -> set[str]:
         """Those of the papers that are listed or wanted, or else of those that are linked."""
         papers = [*self.listed(), *(from_text_cell(row.get("paper", "")) for row in self._rows("wanted.csv"))]
@@ -97,7 +98,7 @@ class Catalogue:
 
     def has(self, paper: str) -> bool:
         """Whether this is a paper's id today."""
-        return paper in self._papers or paper in self._every_id
+        return paper in self._papers or paper in self.every_id
 
     def unchanged_since(self, before: "Catalogue") -> set[str]:
         """The ids of the papers that an earlier catalogue listed just as this one does."""
@@ -121,13 +122,9 @@ class Catalogue:
             work.authors = [Person(self.names.get(id, id)) for id in self.authors_of.get(paper, ())]
         return work
 
-    def ids_of(self, entries: Iterable[Work]) -> list[list[str]]:
-        """For each entry of a library, the ids that it may have in the data, the likeliest first."""
-        return self.finder.ids_of(entries)
-
     def known_ids(self, entries: Iterable[Work]) -> list[str]:
         """For each entry of a library, its id in the data, or nothing."""
-        return [next(filter(None, map(self.paper_id, ids)), "") for ids in self.ids_of(entries)]
+        return [next(filter(None, map(self.paper_id, ids)), "") for ids in self.finder.ids_of(entries)]
 
     def ids_now(self, works: Sequence[Work]) -> list[str]:
         """The same for works that `work` gave earlier. Unless another paper surely is one, it keeps its id."""
@@ -158,10 +155,6 @@ class Catalogue:
         for id, name in self.names.items():
             ids[spelling_of(name)].append(id)
         return dict(ids)
-
-    @cached_property
-    def _every_id(self) -> set[str]:
-        return self.every_id()
 
     @cached_property
     def _papers(self) -> PaperTable:

@@ -70,7 +70,7 @@ def _adopt_queries(connection: sqlite3.Connection, folder: Path, project: Path, 
             return Library.read(project / name, folder, to_exclude)
         return Library(place=Place.of(project / name, folder), entries=[])
 
-    papers, names = Catalogue(folder).every_id(), list[str]()
+    papers, names = Catalogue(folder).every_id, list[str]()
     records = map(load_record, sorted((home / "asked").glob("*.json"), key=lambda path: path.stat().st_mtime_ns))
     own = [record for record in records if is_related(record["papers"], papers)]
     # It called any paper new that a list had lacked, and those keep their mark.

@@ -94,7 +94,8 @@ def ask(saved: SavedQuery, marks: Sequence[Mark], catalogue: Catalogue, corpus: 
 
 def numbers_of(entries: list[Work], catalogue: Catalogue, corpus: Corpus) -> list[int]:
     """Each entry's number in the graph, or -1. One that the collection has lost is not looked for."""
-    each_ones = [[] if FORMER in one.ids else ids for one, ids in zip(entries, catalogue.ids_of(entries), strict=True)]
+    candidates = catalogue.finder.ids_of(entries)
+    each_ones = [[] if FORMER in one.ids else ids for one, ids in zip(entries, candidates, strict=True)]
     found = iter(corpus.find("paper", [id for ids in each_ones for id in ids]).tolist())
     return [next((number for number in [*islice(found, len(ids))] if number >= 0), -1) for ids in each_ones]
 

@@ -64,7 +64,7 @@ class Succession:
         """For `author` and `paper`: the heirs of the ids that are in use no more."""
         return {
             "author": self.authors(self.before.names.keys() - self.now.names.keys()),
-            "paper": self.papers(self.before.every_id() - self.now.every_id()),
+            "paper": self.papers(self.before.every_id - self.now.every_id),
         }
 
     def _by_description(self, ids: Iterable[str]) -> dict[str, str]:
