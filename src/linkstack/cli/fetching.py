@@ -12,7 +12,7 @@ from linkstack.common.errors import InputError
 from linkstack.common.store.transactions import is_read_only
 from linkstack.common.wording import counted
 from linkstack.library.cleaning import ONLY_A_DOI, doi_in
-from linkstack.library.collection.database import set_fact, work_as_json
+from linkstack.library.collection.database import set_facts, work_as_json
 from linkstack.library.collection.opening import database, takes_updates
 from linkstack.library.collection.records import UNREPORTED, add_records, import_records, stored_records
 from linkstack.library.fetching.growing import Growth
@@ -132,8 +132,7 @@ def _store(folder: Path, job: Job, harvest: Harvest, journal: Journal, is_finish
     if not (records or lent):
         if exists:
             with database(folder) as connection:
-                for name, value in facts.items():
-                    set_fact(connection, name, value)
+                set_facts(connection, facts)
         return ""
     journal.lend(set(map(work_as_json, records)) - (stored_records(folder) if exists else set()))
     if exists:

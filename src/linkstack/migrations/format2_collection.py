@@ -17,7 +17,7 @@ from linkstack.common.read.configs import read_yaml
 from linkstack.common.store.files import load_record
 from linkstack.common.store.transactions import is_read_only
 from linkstack.library.catalogue import Catalogue
-from linkstack.library.collection.database import fact, note_arrivals, set_fact
+from linkstack.library.collection.database import fact, note_arrivals, set_facts
 from linkstack.library.collection.history import History, Lists, as_stored, is_related
 from linkstack.library.collection.models import TRAINED, Models
 from linkstack.library.collection.opening import database
@@ -55,7 +55,7 @@ def adopt_earlier_state(folder: Path, here: Path | None) -> None:
                 return
             if project is own and (names := _adopt_queries(connection, folder, project, home)):
                 log.warning(f"Its earlier queries are now saved in {folder} as {', '.join(names)}.")
-                set_fact(connection, "adopted", "yes")
+                set_facts(connection, {"adopted": "yes"})
             is_trusted = project is own or not any(keys_that_reach_outside(config))
             if is_trusted and not (folder / TRAINED).exists():
                 with suppress(InputError):  # they can be trained again

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -78,9 +78,9 @@ def fact(connection: sqlite3.Connection, name: str) -> str | None:
     return row and row[0]
 
 
-def set_fact(connection: sqlite3.Connection, name: str, value: str) -> None:
-    """Set one."""
-    connection.execute("REPLACE INTO facts VALUES (?, ?)", [name, value])
+def set_facts(connection: sqlite3.Connection, facts: Mapping[str, str]) -> None:
+    """Set some, by their names."""
+    connection.executemany("REPLACE INTO facts VALUES (?, ?)", facts.items())
 
 
 def saved_queries(connection: sqlite3.Connection) -> dict[str, str]:

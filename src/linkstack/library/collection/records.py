@@ -22,7 +22,7 @@ from linkstack.library.collection.database import (
     fact,
     note_arrivals,
     saved_queries,
-    set_fact,
+    set_facts,
     undamaged,
     work_as_json,
     work_from_json,
@@ -47,7 +47,6 @@ from linkstack.migrations.format2_tables import write_without_edits
 
 MODELS = Path(STATE, "models")
 UNREPORTED = Path(STATE, "unreported")  # from an import's commit until it has told the user
-NO_FACTS: Mapping[str, str] = {}
 
 
 class Change(NamedTuple):
@@ -73,7 +72,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def import_records(folder: Path, records: Sequence[Work], replace: bool, facts: Mapping[str, str] = NO_FACTS) -> Change:
+def import_records(folder: Path, records: Sequence[Work], replace: bool, facts: Mapping[str, str] = {}) -> Change:
     """Make a collection of these records alone."""
     records, texts = _without_repeats(records)
     works, _ = merged(records)
@@ -90,8 +89,7 @@ def import_records(folder: Path, records: Sequence[Work], replace: bool, facts: 
         if fact(new, "origin") != origin:
             (staged / MODELS).mkdir()  # models learned from one import serve no other
         new.execute("DELETE FROM facts")
-        for name, value in {"origin": origin, **facts}.items():
-            set_fact(new, name, value)
+        set_facts(new, {"origin": origin, **facts})
         _store(new, texts, len(works), staged)
         save_record(staged / FORMER_IDS, {})
         (staged / UNREPORTED).touch()
@@ -107,7 +105,7 @@ def add_records(
     added: Sequence[Work],
     withdrawn: Collection[str] = (),
     is_news: Callable[[Work], bool] = lambda work: True,
-    facts: Mapping[str, str] = NO_FACTS,
+    facts: Mapping[str, str] = {},
 ) -> Change:
     """Add records to a collection, and keep the edits that were made to its tables.
 
@@ -143,8 +141,7 @@ def add_records(
         note_former_ids(new, succession, Catalogue(folder).former_ids, staged)
         arrived = zip(works[earlier_works:], resolved.papers[earlier_works:], strict=True)
         note_arrivals(new, (paper for work, paper in arrived if is_news(work)))
-        for name, value in facts.items():
-            set_fact(new, name, value)
+        set_facts(new, facts)
         if changed := [name for name, mark in checksums_in(folder).items() if mark != seen[name]]:
             raise InputError(f"{folder / changed[0]} was changed during the update. Nothing was written, so try again.")
     return Change(works, resolved, written, earlier_works, notes)
@@ -200,7 +197,7 @@ def _store(connection: sqlite3.Connection, records: Sequence[str], works: int, t
     """The records, and the tables that were just written from them, by which a later edit is told."""
     connection.execute("DELETE FROM records")
     connection.executemany("INSERT INTO records (work) VALUES (?)", zip(records))
-    set_fact(connection, "works", str(works))
+    set_facts(connection, {"works": str(works)})
     note_tables(connection, tables)
 
 
