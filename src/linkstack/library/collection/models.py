@@ -12,7 +12,7 @@ from linkstack.common.errors import InputError
 from linkstack.common.machine import HOW_TO_INSTALL, is_full_install, require_full_install
 from linkstack.common.settings import overlay
 from linkstack.common.store.files import load_record, save_record
-from linkstack.common.store.transactions import STATE, locked, transaction
+from linkstack.common.store.transactions import locked, steady, transaction
 from linkstack.embeddings.interface import Embedding
 from linkstack.library.collection.built_in import open_built_in
 from linkstack.library.collection.database import fact
@@ -190,7 +190,5 @@ class Models:
         return store_update(self.folder / MODELS, self.data, encoder)
 
     def _record(self) -> dict[str, Any]:
-        if not (self.folder / STATE).is_dir():
-            return {}
-        with locked(self.folder):
+        with steady(self.folder):
             return load_record(self.folder / TRAINED) if (self.folder / TRAINED).exists() else {}
