@@ -39,7 +39,8 @@ def agreed_record(mentions: Sequence[Mention]) -> Work:
 def _agreed(mentions: Sequence[Mention]) -> Citation:
     year = _commonest((str(cited.year), count) for cited, count in mentions if cited.year)
     title = _commonest((_title_in(cited), count) for cited, count in mentions)
-    volume, page = _commonest_pair((cited.volume, cited.page, count) for cited, count in mentions)
+    volume = _fairly_common([(cited.volume, count) for cited, count in mentions])
+    page = _fairly_common([(cited.page, count) for cited, count in mentions])
     fitting = [(cited, count) for cited, count in mentions if cited.page == page and cited.volume == volume]
     # A style with titles spells the venue out, and a book's title is its only venue.
     venues = [(cited.venue, count) for cited, count in fitting or mentions if bool(cited.titles) == bool(title)]
@@ -90,16 +91,10 @@ def _agreed_authors(mentions: Sequence[Mention]) -> tuple[Sequence[str], bool]:
     return names, not whole or 2 * more > votes[best]
 
 
-def _commonest_pair(values: Iterable[tuple[str, str, int]]) -> tuple[str, str]:
-    """A volume and a page, each only if a fair share of the mentions give it. Those of a book are what is quoted."""
-    listed = list(values)
-    total = sum(count for *_, count in listed)
-
-    def agreed(place: int) -> str:
-        found = _commonest((str(value[place]), value[2]) for value in listed)
-        return found if 3 * sum(value[2] for value in listed if value[place] == found) > total else ""
-
-    return agreed(0), agreed(1)
+def _fairly_common(values: Sequence[tuple[str, int]]) -> str:
+    """A volume or a page, only if a fair share of the mentions give it. Those of a book are what is quoted."""
+    found, total = _commonest(values), sum(count for _, count in values)
+    return found if 3 * sum(count for value, count in values if value == found) > total else ""
 
 
 def _commonest(values: Iterable[tuple[str, int]]) -> str:
