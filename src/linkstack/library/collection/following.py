@@ -28,7 +28,8 @@ class Following:
         history, notes = History(connection, self._edited.folder), list[str]()
         for name in history.names():
             with suppress(DamagedError):  # whoever asks the query is told
-                notes += self.marks(connection, name)
+                marks = marks_of(connection, name)
+                notes += rewrite_marks(connection, name, marks, self.works([mark.work for mark in marks]))
             with suppress(DamagedError):
                 saved, lost = self.query(history.named(name))
                 history.keep(saved)
@@ -69,11 +70,6 @@ class Following:
         query = saved.query.model_copy(update={"authors": authors})
         return saved.model_copy(update={**changes, "query": query, "lost_authors": lost_authors}), notes
 
-    def marks(self, connection: sqlite3.Connection, name: str) -> list[str]:
-        """Rewrite a query's marks. Where two papers become one, the later yes or no stays."""
-        marks = marks_of(connection, name)
-        return rewrite_marks(connection, name, marks, self.works([mark.work for mark in marks]))
-
     def _authors(self, saved: SavedQuery) -> tuple[list[str], list[LostAuthor]]:
         before, heirs = self._succession.before, self._succession.authors(saved.query.authors)
         authors, lost = [heirs.get(id, id) for id in saved.query.authors if heirs.get(id, id)], []
@@ -98,7 +94,7 @@ class Following:
 
 
 def rewrite_marks(connection: sqlite3.Connection, name: str, marks: list[Mark], works: list[Work]) -> list[str]:
-    """Put each mark on its work of today, and return what to tell the user."""
+    """Put each mark on its work of today, and return what to tell the user. Of two on one paper, the later stays."""
     moved = [mark._replace(work=work) for mark, work in zip(marks, works, strict=True)]
     groups, notes = grouped(moved, [work.ids.get("paper", "") for work in works]), []
     for mark, new in zip(marks, moved, strict=True):
