@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -46,16 +45,12 @@ class PaperTable:
         """The id of the paper that has this DOI, which is in lower case. Or nothing."""
         return self._by_doi.get(doi, "") if doi else ""
 
-    def where(self, mask: np.ndarray) -> list[str]:
-        """The ids of the rows that a mask of a column picks."""
-        return self.ids[mask].tolist()
-
     def same_rows(self, other: "PaperTable", columns: Sequence[str]) -> list[str]:
         """The ids of the rows that the other table has too, with the same cells in these columns."""
         ours, theirs = (
             table.column("paper").str.cat([table.column(name) for name in columns], sep="\0") for table in (self, other)
         )
-        return self.where(ours.isin(theirs).to_numpy(bool))
+        return self.ids[ours.isin(theirs).to_numpy(bool)].tolist()
 
     @cached_property
     def _arrays(self) -> dict[str, pa.Array]:

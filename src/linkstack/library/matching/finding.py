@@ -114,7 +114,7 @@ class Finder:
             for near in self._first_authors.keys() & ({str(year + by) for by in (-1, 0, 1)} if year else {""}):
                 rows, first_authors = self._first_authors[near]
                 is_near[rows] |= first_authors.str.contains(names).to_numpy(bool)
-        return self._papers.where(is_near)
+        return self._papers.ids[is_near].tolist()
 
     @cached_property
     def _title_starts(self) -> pd.Series:
