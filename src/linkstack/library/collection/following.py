@@ -94,7 +94,10 @@ class Following:
 
 
 def rewrite_marks(connection: sqlite3.Connection, name: str, marks: list[Mark], works: list[Work]) -> list[str]:
-    """Put each mark on its work of today, and return what to tell the user. Of two on one paper, the later stays."""
+    """Put each mark on its work of today, and return what to tell the user.
+
+    Where two papers become one, the later yes or no stays.
+    """
     moved = [mark._replace(work=work) for mark, work in zip(marks, works, strict=True)]
     groups, notes = grouped(moved, [work.ids.get("paper", "") for work in works]), []
     for mark, new in zip(marks, moved, strict=True):
