@@ -104,11 +104,11 @@ def topics_of(graph: Graph, queries: Queries) -> dict[str, np.ndarray]:
     return {"draft": text_of(graph, queries).vectors, **means}
 
 
-def joined(paths: DecayedPaths, weights: Mapping[str, float], keep: int = ENDS) -> Sparse:
+def joined(paths: DecayedPaths, weights: Mapping[str, float]) -> Sparse:
     """The weighted sum of some paths, after each row of each is scaled to a highest entry of 1."""
     weights = {name: weight for name, weight in weights.items() if paths[name].nnz} or weights
     shares = [sp.diags_array(weight * inverse(row_maxima(paths[name]))) for name, weight in weights.items()]
-    return hop(sp.hstack(shares, format="csr"), sp.vstack([paths[name] for name in weights], format="csr"), keep)
+    return hop(sp.hstack(shares, format="csr"), sp.vstack([paths[name] for name in weights], format="csr"), ENDS)
 
 
 def _by_words(graph: Graph, counts: Sparse) -> Sparse:

@@ -28,13 +28,12 @@ class Peers(NamedTuple):
 
     unit_history: Sparse  # rows of length 1, in which a rarely read paper weighs more
     unit_readers: Sparse  # its transpose
-    nearest: Sparse  # the cosines of each author's nearest others
-    shares: Sparse  # their squares, as shares of 1
+    shares: Sparse  # the squared cosines of each author's nearest others, as shares of 1
     ridge: Sparse  # the weights that best rebuild an author's history from the nearest others'
 
-    def cosines(self, authors: np.ndarray, keep: int | None = None) -> Sparse:
-        """Return these authors' cosines with every other author, a row each. `keep` prunes a row to its largest."""
-        return without_self(hop(self.unit_history[authors], self.unit_readers, keep), authors)
+    def cosines(self, authors: np.ndarray) -> Sparse:
+        """Return these authors' cosines with every other author, a row each."""
+        return without_self(hop(self.unit_history[authors], self.unit_readers), authors)
 
 
 @once_per_graph
@@ -43,7 +42,7 @@ def find_peers(graph: Graph) -> Peers:
     history, readers, _, nearest, ridge = _compare_rows(
         graph.link_weights, degrees(graph.readers), KNOWN_COSINES, NEAREST
     )
-    return Peers(history, readers, nearest, row_normalised(with_entries(nearest, nearest.data**2)), ridge)
+    return Peers(history, readers, row_normalised(with_entries(nearest, nearest.data**2)), ridge)
 
 
 class SimilarPapers(NamedTuple):
