@@ -92,7 +92,4 @@ class DecayedEdges:
         return strongest(made + guessed, MOST_LINKS)
 
 
-@once_per_graph
-def decayed_edges(graph: Graph) -> DecayedEdges:
-    """The graph's `DecayedEdges`, which are made once."""
-    return DecayedEdges(graph)
+decayed_edges = once_per_graph(DecayedEdges)

@@ -98,7 +98,4 @@ class Index:
         return words.top(MOST_WORDS).unit().dot(self.word_postings)
 
 
-@once_per_graph
-def index_of(graph: Graph) -> Index:
-    """The graph's `Index`, which is made once."""
-    return Index(graph)
+index_of = once_per_graph(Index)

@@ -63,7 +63,4 @@ class Timeline:
         return (0.1 + faded(self.ages, 1.5)) * (1 + recent_citations / (self.ages.clip(max=1) + 0.2)) ** 0.5
 
 
-@once_per_graph
-def timeline_of(graph: Graph) -> Timeline:
-    """The graph's `Timeline`, which is made once."""
-    return Timeline(graph)
+timeline_of = once_per_graph(Timeline)
