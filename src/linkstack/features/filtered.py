@@ -6,8 +6,9 @@ from linkstack.common.matrices import inverse
 from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import Block
 from linkstack.graph import Graph, once_per_graph
-from linkstack.graph.filters import chebyshev_terms, in_lanes
+from linkstack.graph.filters import LANES, chebyshev_terms
 from linkstack.graph.kernels import row_dots
+from linkstack.graph.queries import author_chunks
 
 BANDS, ORDER = 4, 4
 
@@ -44,7 +45,7 @@ class Polynomial(Block):
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
         terms = np.empty((ORDER + 1, len(pairs)), np.float32)
-        for authors, own, lanes in in_lanes(pairs):
+        for authors, own, lanes in author_chunks(pairs, LANES):
             for k, term in enumerate(chebyshev_terms(graph, authors, ORDER)):
                 terms[k, own] = term[pairs[own, 1], lanes]
         found = {f"term{k}": terms[k] for k in range(1, ORDER + 1)}

@@ -3,11 +3,11 @@
 import numpy as np
 
 from linkstack.common.components.component import Component
-from linkstack.common.store.arrays import Columns, chunks_of, join_chunks
+from linkstack.common.store.arrays import Columns, join_chunks
 from linkstack.data.pairs import distinct_pairs
 from linkstack.embeddings.interface import Models
 from linkstack.graph import Graph
-from linkstack.graph.queries import Queries
+from linkstack.graph.queries import Queries, author_chunks
 from linkstack.graph.ranks import Among
 
 
@@ -59,10 +59,7 @@ class QueryBlock(Block):
         raise NotImplementedError(f"the block {self.name} has no `for_queries`")
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
-        authors, starts, rows = np.unique(pairs[:, 0], return_index=True, return_inverse=True)
-        parts, starts = [], np.append(starts, len(pairs))
-        for chunk in chunks_of(len(authors), 256):
-            own = slice(starts[chunk.start], starts[chunk.stop])
-            asked = np.column_stack([rows[own] - chunk.start, pairs[own, 1]])
-            parts.append(self.for_queries(graph, Queries.of_authors(graph, authors[chunk]), asked))
-        return join_chunks(parts)
+        return join_chunks(
+            self.for_queries(graph, Queries.of_authors(graph, authors), np.column_stack([rows, pairs[span, 1]]))
+            for authors, span, rows in author_chunks(pairs, 256)
+        )

@@ -7,9 +7,10 @@ from linkstack.common.matrices import Sparse, aligned_zeros, inverse, row_normal
 from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import Block
 from linkstack.graph import Graph, once_per_graph
-from linkstack.graph.filters import LANES, in_lanes
+from linkstack.graph.filters import LANES
 from linkstack.graph.kernels import multiply_add
 from linkstack.graph.paths import hop
+from linkstack.graph.queries import author_chunks
 
 LENGTHS = (2, 3, 4, 5, 6)
 SIDES, SUMMARIES = ("readers", "neighbours"), ("mean", "best", "typical")
@@ -35,7 +36,7 @@ class Reach(Block):
         names = ["paper", *(f"{side}_{summary}" for side in SIDES for summary in SUMMARIES)]
         found = np.empty((len(LENGTHS), len(pairs), len(names)), np.float32)
         lifts, spare = (aligned_zeros(step.shape[0], LANES) for _ in range(2))
-        for authors, own, lanes in in_lanes(pairs):
+        for authors, own, lanes in author_chunks(pairs, LANES):
             start = hop(step[authors], last_step).tocoo()
             lifts[:] = 0
             lifts[start.col, start.row] = start.data

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from linkstack.common.matrices import Sparse, aligned_zeros, inverse, scaled, transposed
-from linkstack.common.store.arrays import chunks_of
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.kernels import multiply_add
 
@@ -34,14 +33,6 @@ def link_operators(graph: Graph) -> LinkOperators:
     per_author, per_paper = inverse(links.sum(axis=1)), inverse(links.sum(axis=0))
     normalised, damping = scaled(links, per_author**0.5, per_paper**0.5), per_paper**DAMPING
     return LinkOperators(normalised, transposed(normalised), scaled(links, columns=damping), damping)
-
-
-def in_lanes(pairs: np.ndarray) -> Iterator[tuple[np.ndarray, slice, np.ndarray]]:
-    """Pairs in author order, LANES authors at a time: those authors, the span of their pairs, and each pair's lane."""
-    authors, owners = np.unique(pairs[:, 0], return_inverse=True)
-    for chunk in chunks_of(len(authors), LANES):
-        span = slice(*np.searchsorted(owners, [chunk.start, chunk.stop]))
-        yield authors[chunk], span, owners[span] - chunk.start
 
 
 def chebyshev_terms(graph: Graph, authors: np.ndarray, order: int) -> Iterator[np.ndarray]:

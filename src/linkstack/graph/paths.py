@@ -15,7 +15,8 @@ import numba
 import numpy as np
 
 from linkstack.common.matrices import Sparse
-from linkstack.common.store.arrays import Columns, chunks_of, join_chunks
+from linkstack.common.store.arrays import Columns, join_chunks
+from linkstack.graph.queries import author_chunks
 
 BATCH_AUTHORS = 128
 FEW_STEPS, SAMPLE_EVERY = 20_000, 31
@@ -70,13 +71,10 @@ class Batch:
 
 def by_author(pairs: np.ndarray, describe: Callable[[Batch], Columns]) -> Columns:
     """Call `describe` on batches of authors, in threads, and join its columns. Pairs must come in author order."""
-    authors, first_pair = np.unique(pairs[:, 0], return_index=True)
-    first_pair, papers = np.append(first_pair, len(pairs)), pairs[:, 1].copy()
-    batches = []
-    for chunk in chunks_of(len(authors), BATCH_AUTHORS):
-        bounds = first_pair[chunk.start : chunk.stop + 1]
-        span = slice(bounds[0], bounds[-1])
-        batches.append(Batch(authors[chunk], bounds - bounds[0], papers[span], span))
+    batches = [
+        Batch(authors, np.searchsorted(rows, np.arange(len(authors) + 1)), pairs[span, 1].copy(), span)
+        for authors, span, rows in author_chunks(pairs, BATCH_AUTHORS)
+    ]
     with ThreadPoolExecutor(numba.get_num_threads()) as pool:
         return join_chunks(pool.map(describe, batches))
 

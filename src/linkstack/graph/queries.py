@@ -1,6 +1,6 @@
 """What a list is asked for: a known author, a new reader or a draft. None of them needs a place in the graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Self, TypeVar
@@ -10,6 +10,7 @@ import numpy as np
 from linkstack.common.matrices import Sparse, count_matrix
 from linkstack.common.settings import WORD_SLOTS
 from linkstack.common.sparse_vectors import SparseVector
+from linkstack.common.store.arrays import chunks_of
 from linkstack.graph.relations import Graph
 
 Derived = TypeVar("Derived")
@@ -69,6 +70,14 @@ class Queries:
 def as_rows(pairs: np.ndarray, rows: int, columns: int) -> Sparse:
     """A matrix with 1 for each (row, column) among `pairs`."""
     return count_matrix(pairs.reshape(-1, 2), rows, columns).sign()
+
+
+def author_chunks(pairs: np.ndarray, size: int) -> Iterator[tuple[np.ndarray, slice, np.ndarray]]:
+    """Pairs in author order, `size` authors at a time: those authors, the span of their pairs, and each pair's row."""
+    authors, owners = np.unique(pairs[:, 0], return_inverse=True)
+    for chunk in chunks_of(len(authors), size):
+        span = slice(*np.searchsorted(owners, [chunk.start, chunk.stop]))
+        yield authors[chunk], span, owners[span] - chunk.start
 
 
 def once_per_queries(derive: Callable[[Graph, Queries], Derived]) -> Callable[[Graph, Queries], Derived]:
