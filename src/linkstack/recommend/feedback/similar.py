@@ -3,7 +3,6 @@
 import numpy as np
 import scipy.sparse as sp
 
-from linkstack.common.matrices import Sparse
 from linkstack.graph.index import index_of
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.feedback.gaussian_process import relevance
@@ -55,7 +54,7 @@ def _reasons(corpus: Corpus, liked: Examples, papers: np.ndarray, weights: dict[
     graph, liked = corpus.graph, Examples(liked.papers[-MOST_EXPLAINED:], liked.words[-MOST_EXPLAINED:])
     kernels, rows = kernels_of(graph), liked.rows_by_kernel(graph)
     names = [name for name in RELATIONS if name in kernels]
-    parts = np.array([weights[name] * _dots(kernels[name].rows[papers], rows[name]) for name in names])
+    parts = np.array([weights[name] * (kernels[name].rows[papers] @ rows[name].T).toarray() for name in names])
     cites, is_cited = (edges[papers][:, liked.papers].toarray() for edges in (graph.cites, graph.cited_by))
     reasons = []
     for row, example in enumerate(parts.sum(axis=0).argmax(axis=1).tolist() if len(papers) else ()):
@@ -68,7 +67,3 @@ def _reasons(corpus: Corpus, liked: Examples, papers: np.ndarray, weights: dict[
             relation = "cites" if cites[row, example] else "cited by" if is_cited[row, example] else relation
             reasons.append(f"{relation} your {corpus.name_of('paper', liked.papers[example])}")
     return reasons
-
-
-def _dots(rows: Sparse, others: Sparse) -> np.ndarray:
-    return (rows @ others.T).toarray()
