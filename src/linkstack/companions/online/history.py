@@ -15,7 +15,6 @@ from linkstack.common.store.datasets import CachedDataset, save_parts
 from linkstack.common.store.files import FilePath
 from linkstack.companions.online.schema import Schema
 from linkstack.companions.online.settings import ColumnSettings
-from linkstack.companions.online.survey import Survey
 from linkstack.companions.online.tasks import TASKS, Task
 
 
@@ -30,7 +29,7 @@ class History(NamedTuple):
     def read(cls, path: Path, settings: ColumnSettings, task: str = "binary") -> Self:
         """Read and encode a training table, and work out its schema. It is refused unless its labels vary."""
         wanted = Wanted([settings.label], [*settings.categorical, *settings.ignore], {}, "online.columns.label")
-        schema = Schema.of(path, Survey.of(column_batches(path, wanted), settings), settings, task)
+        schema = Schema.of(path, column_batches(path, wanted), settings, task)
         history = cls.of(path, column_batches(path, wanted), schema)
         if not history.has_varied_labels():
             some, others = ("0", "1") if task == "binary" else ("of one value", "of another")

@@ -1,6 +1,7 @@
 """Which columns of a table are numbers and which are categories, and how both become one float32 table."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -8,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from linkstack.common.errors import InputError
-from linkstack.common.read.columns import MOSTLY, as_labels, as_numbers, is_missing
+from linkstack.common.read.columns import MOSTLY, as_labels, as_numbers, is_missing, mostly_numbers
 from linkstack.common.read.faults import Source, require
 from linkstack.common.read.names import REMARKS
 from linkstack.companions.online.memory import Memory
 from linkstack.companions.online.settings import ColumnSettings
-from linkstack.companions.online.survey import Survey
 
 log = logging.getLogger(__name__)
 FOLLOWED_CATEGORIES, FOLLOWED_NUMBERS, ALWAYS_A_CATEGORY = 2, 10, 100
@@ -37,22 +37,23 @@ class Schema(NamedTuple):
     task: str = "binary"
 
     @classmethod
-    def of(cls, path: Path, survey: Survey, settings: ColumnSettings, task: str) -> Self:
+    def of(cls, path: Path, batches: Iterable[pd.DataFrame], settings: ColumnSettings, task: str) -> Self:
         """Work out which of a table's columns are numbers and which categories.
 
         Text that seldom repeats, such as an id, or a remark that never varies, is left out with a warning.
         """
+        header, rows, texts = _survey(batches, settings)
         for key in ("categorical", "ignore"):
-            if unknown := [name for name in getattr(settings, key) if name not in survey.names]:
+            if unknown := [name for name in getattr(settings, key) if name not in header]:
                 raise InputError(f"config key online.columns.{key}: {path} has no column {unknown[0]}")
-        names = [name for name in survey.names if name not in (settings.label, *settings.ignore)]
-        numeric = [name for name in names if name not in survey.texts]
+        names = [name for name in header if name not in (settings.label, *settings.ignore)]
+        numeric = [name for name in names if name not in texts]
         for name in [name for name in names if name not in (*numeric, *settings.categorical)]:
-            values = survey.texts[name][survey.texts[name] != ""]
+            values = texts[name][texts[name] != ""]
             if REMARKS.fullmatch(name) and len(values) == 1:
                 log.warning(f"warning: {path}: {name} is left out, since it holds only one remark. {ADVICE}")
                 names.remove(name)
-            elif len(values) > max(survey.rows / 2, ALWAYS_A_CATEGORY):
+            elif len(values) > max(rows / 2, ALWAYS_A_CATEGORY):
                 log.warning(f"warning: {path}: {name} is left out, since its text seldom repeats, as an id's. {ADVICE}")
                 names.remove(name)
             elif values.str.fullmatch(NUMBER_WITH_TEXT).mean() > MOSTLY:
@@ -63,7 +64,7 @@ class Schema(NamedTuple):
         if not names:
             raise InputError(f"{path} has no column to learn from, beside {settings.label}")
         categories = {name: Memory.empty() for name in names if name not in numeric}
-        followed = sorted(categories, key=lambda name: -len(survey.texts[name]))[:FOLLOWED_CATEGORIES]
+        followed = sorted(categories, key=lambda name: -len(texts[name]))[:FOLLOWED_CATEGORIES]
         schema = cls(settings.label, numeric, categories, followed if settings.lags else [], [], task=task)
         return schema if settings.lags else schema.without(schema.lags)
 
@@ -136,6 +137,20 @@ class Schema(NamedTuple):
 
     def _followed_by(self, category: str) -> int:
         return FOLLOWED_NUMBERS if category in self.followed else 0
+
+
+def _survey(batches: Iterable[pd.DataFrame], settings: ColumnSettings) -> tuple[list[str], int, dict[str, pd.Series]]:
+    """A table's column names, its number of rows, and the distinct values of each column that is not numeric.
+
+    It takes a whole pass, since the first rows may not show what a column holds.
+    """
+    names, rows, found = [], 0, dict[str, list[pd.Series]]()
+    for cells in batches:
+        names, rows = list(cells), rows + len(cells)
+        for name in cells.columns.difference([settings.label, *settings.ignore]):
+            if name in found or name in settings.categorical or not mostly_numbers(cells[name]):
+                found.setdefault(name, []).append(cells[name].drop_duplicates())
+    return names, rows, {name: pd.concat(parts).drop_duplicates() for name, parts in found.items()}
 
 
 def _spelled(cells: pd.Series, words_are_gaps: bool) -> pd.Series:
