@@ -4,6 +4,6 @@ from linkstack.online.api import OnlineModel
 from linkstack.workflow.jobs.job import job
 
 with job(snakemake):
-    config, history = LearnerConfig.of(snakemake.params.model), History.load(snakemake.input.dataset)
+    config, history = LearnerConfig(**snakemake.params.model), History.load(snakemake.input.dataset)
     history = history.without(config.left_out(history))
     OnlineModel(history.schema, config.deepgbm_for(history)).save(snakemake.output[0])

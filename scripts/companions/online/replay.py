@@ -7,7 +7,7 @@ from linkstack.companions.online.settings import ReplaySettings
 from linkstack.workflow.jobs.job import job
 
 with job(snakemake):
-    config, history = LearnerConfig.of(snakemake.params.model), History.load(snakemake.input.dataset)
+    config, history = LearnerConfig(**snakemake.params.model), History.load(snakemake.input.dataset)
     settings = ReplaySettings(**snakemake.params.replay)
     history = history.rows(slice(-settings.rows, None))
     batches = batches_of(history, settings)

@@ -1,10 +1,7 @@
 """The models of this workflow: DeepGBM, and those that a replay compares it with."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
-
 from linkstack.common.components.fitting import Fitting
-from linkstack.common.settings import Device
+from linkstack.common.settings import Device, Section
 from linkstack.companions.online.history import History
 from linkstack.companions.online.replay import Learner
 from linkstack.companions.online.screening import fit_trees, misleading_columns
@@ -13,18 +10,13 @@ from linkstack.stackers.deepgbm.model import DeepGBM
 from linkstack.stackers.trees.boosting import Trees
 
 
-class LearnerConfig(NamedTuple):
+class LearnerConfig(Section):
     """How this workflow's models are fitted: DeepGBM's settings, whether to screen columns, the seed and the device."""
 
     deepgbm: DeepGBMSettings
     screen: bool
     seed: int
     device: Device
-
-    @classmethod
-    def of(cls, params: Mapping[str, Any]) -> Self:
-        """Make one from a rule's `params`, which hold its fields as plain values."""
-        return cls(**{**params, "deepgbm": DeepGBMSettings(**params["deepgbm"])})
 
     def left_out(self, history: History) -> list[str]:
         """Name the columns that mislead about later rows and should be dropped: none if `screen` is off."""
