@@ -143,7 +143,7 @@ def test_each_station_gets_its_own_coordinates(saved, text):
 @pytest.mark.parametrize("name", ["WIND_DIRECTION", "Wind Direction (°)", "windDir", "WD"])
 def test_directions_are_averaged_on_the_circle_under_any_spelling(saved, name):
     text = f"Unnamed: 0,Station,UTC_time,pm2_5,{name}\n0,s,2020-03-01 05:00,9,340\n1,s,2020-03-01 05:20,9,20\n"
-    table = read_measurements(saved(text), AirColumns()).table
+    table, _ = read_measurements(saved(text), AirColumns())
     assert table.shape == (1, 5) and table["PM2.5"].item() == 9
     np.testing.assert_allclose(table.iloc[0, 3:], [0, np.cos(np.deg2rad(20))], atol=1e-6)
 
@@ -183,7 +183,7 @@ def test_an_ontology_may_have_comments_and_blank_lines_anywhere(saved):
 
 
 def test_a_name_that_only_resembles_a_wanted_one_is_another_column(saved):
-    table = read_measurements(saved("station_id,time,PM1.0,pm2_5\ns,2020-03-01 05:00,3,20\n"), AirColumns()).table
+    table, _ = read_measurements(saved("station_id,time,PM1.0,pm2_5\ns,2020-03-01 05:00,3,20\n"), AirColumns())
     assert table["PM10"].isna().all() and table["PM2.5"].item() == 20
     papers = read_described(
         saved("id,title,Date (seen),year\n1,Ice,2024,1999\n"), "paper", ["title"], True, ["date", "year"]

@@ -72,7 +72,7 @@ FORMATS = {  # the first lines, a record, and what reads them
     "readings.csv": (
         "station_id,time,PM2.5,PM10,O3\n",
         lambda n: f"s{n},2020-03-{n} 05:00,{n},2,3",
-        lambda path: rows(read_measurements(path, AirColumns()).table),
+        lambda path: rows(read_measurements(path, AirColumns())[0]),
     ),
     "stations.csv": (
         "station_id,lon,lat\n",

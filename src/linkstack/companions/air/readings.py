@@ -2,7 +2,6 @@
 
 import logging
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,15 +21,11 @@ DEGREES = {point: str(22.5 * number) for number, point in enumerate(COMPASS)} | 
 ADVICE = "To leave the column out, list it under config key air.columns.ignore."
 
 
-class Measurements(NamedTuple):
-    """The numbers of one file by hour and place, and its clock: hours ahead of UTC, or None if it does not say."""
+def read_measurements(path: Path, columns: ColumnSettings) -> tuple[pd.DataFrame, float | None]:
+    """Read the stations' readings by hour and place, with the pollutants first. Repeated rows are averaged.
 
-    table: pd.DataFrame  # indexed by hour and place. Repeated rows are averaged
-    clock: float | None
-
-
-def read_measurements(path: Path, columns: ColumnSettings) -> Measurements:
-    """Read the stations' readings, with the pollutants first."""
+    Also return their clock: hours ahead of UTC, or None if the file does not say.
+    """
     own_names = [name for name, usual in zip(columns.pollutants, POLLUTANTS, strict=True) if name != usual]
     cells = read_columns(path, wanted_columns(columns, *own_names))
     if cells.empty:
@@ -40,7 +35,7 @@ def read_measurements(path: Path, columns: ColumnSettings) -> Measurements:
     places = one_name_each(one_spelling(place_ids(path, cells[columns.station])))
     others = other_numbers(path, cells, hours, columns)
     table = _pollutants(path, cells, columns).join(others.drop(columns=POLLUTANTS, errors="ignore"))
-    return Measurements(table.groupby([hours.rename("hour"), places.rename("place")]).mean(), clock)
+    return table.groupby([hours.rename("hour"), places.rename("place")]).mean(), clock
 
 
 def wanted_columns(columns: ColumnSettings, *more: str) -> Wanted:
