@@ -1,7 +1,7 @@
 """One model for each fold of links. A test row gets their mean."""
 
 from importlib import import_module
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,21 +16,11 @@ from linkstack.companions.traffic.table import Rows
 from linkstack.stackers.folds import assign_folds
 
 
-class Model(Protocol):
-    """What a fitted model of the three statuses must offer: to score rows, and to be saved."""
-
-    def predict(self, rows: Rows, roads: Roads) -> np.ndarray:
-        """For each row, the probabilities of free, slow and congested."""
-
-    def to_record(self) -> dict[str, Any]:
-        """Return the model as plain JSON values, which its class's `from_record` reads."""
-
-
 class FoldModels(NamedTuple):
     """The models of one kind, `lightgbm` or `network`, each fitted without one fold of the links."""
 
     kind: str
-    models: list[Model]
+    models: list[Any]  # each a `StatusTrees` or a `Neural`
 
     @classmethod
     def fit(
