@@ -43,6 +43,7 @@ def read_annotations(
 
     If `electronic`, rows with an experimental evidence code are left out. Otherwise a GAF file gives only those.
     """
+    n_terms = len(obo.ontology.terms)
     index, from_gaf, left_out, keys = IdIndex(proteins), is_gaf(path), Counter[str](), [np.empty(0, np.int64)]
     for table in _gaf_batches(path) if from_gaf else _table_batches(path):
         rows = index.find(as_ids(path, table[KEY], integer=False))
@@ -62,11 +63,11 @@ def read_annotations(
         for reason, applies in (_by_evidence(table, electronic, from_gaf) | _by_term(terms)).items():
             left_out[reason] += int((kept & (dropped := applies.to_numpy(bool))).sum())
             kept &= ~dropped
-        keys.append(pd.unique(rows[kept] * len(obo.names) + terms[kept].to_numpy(np.int64)))
+        keys.append(pd.unique(rows[kept] * n_terms + terms[kept].to_numpy(np.int64)))
     for reason, count in (+left_out).items():
         message = f"{path}: {count:,} rows are left out, since they {LEFT_OUT[reason]}"
         log.warning(f"warning: {message}") if reason in WORTH_A_WARNING else log.info(message)
-    return np.column_stack(np.divmod(np.unique(np.concatenate(keys)), len(obo.names))).astype(np.int32)
+    return np.column_stack(np.divmod(np.unique(np.concatenate(keys)), n_terms)).astype(np.int32)
 
 
 def is_gaf(path: Path) -> bool:

@@ -29,6 +29,7 @@ def prepare(files: Inputs, min_taxon: int, path: FilePath) -> None:
     Rows are the annotated training proteins, and then the test proteins. One protein may be both.
     """
     obo, (train, test) = read_obo(files["ontology"][0]), _read_features(files)
+    n_terms = len(obo.ontology.terms)
     listing = (files["train_ids"] or files["train_features"] or files["train_sequences"])[0]
     annotated = read_annotations(files["train_terms"][0], obo, train.index, must_be_in=listing)
     kept, annotated[:, 0] = np.unique(annotated[:, 0], return_inverse=True)
@@ -41,7 +42,7 @@ def prepare(files: Inputs, min_taxon: int, path: FilePath) -> None:
     for listed in files["electronic"]:
         distinct = proteins.unique()
         pairs = read_annotations(listed, obo, distinct, electronic=True)
-        by_protein = count_matrix(pairs, len(distinct), len(obo.names))[distinct.get_indexer(proteins)]
+        by_protein = count_matrix(pairs, len(distinct), n_terms)[distinct.get_indexer(proteins)]
         if not len(pairs):
             log.warning(f"warning: {listed} has no electronic annotation of any of the proteins, such as {distinct[0]}")
         _refuse_labels(listed, obo.ontology, by_protein[: len(kept)], annotated)
@@ -57,7 +58,7 @@ def prepare(files: Inputs, min_taxon: int, path: FilePath) -> None:
         "electronic": electronic,
     }
     save_parts(path, {"training": len(kept)}, parts)
-    log.info(f"{len(kept):,} annotated training proteins, {len(test):,} test proteins, {len(obo.names):,} terms")
+    log.info(f"{len(kept):,} annotated training proteins, {len(test):,} test proteins, {n_terms:,} terms")
 
 
 def _read_features(files: Inputs) -> tuple[pd.DataFrame, pd.DataFrame]:

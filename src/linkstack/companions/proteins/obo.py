@@ -17,10 +17,9 @@ OBSOLETE = -1
 
 
 class Obo(NamedTuple):
-    """What an OBO file holds: the ontology, its terms' names, and each id's term number or OBSOLETE."""
+    """What an OBO file holds: the ontology, and each id's term number or OBSOLETE."""
 
     ontology: Ontology
-    names: list[str]
     numbers: dict[str, int]  # for every id, alternative and obsolete ones too
 
 
@@ -67,4 +66,4 @@ def read_obo(path: Path) -> Obo:
     edges = np.array(sorted((own[child], own[parent]) for parent, child in downwards.edges), np.int32).reshape(-1, 2)
     ontology = Ontology(np.array(terms), np.array([aspects[term] for term in terms]), edges)
     numbers = dict.fromkeys(graph, OBSOLETE) | alternatives | own
-    return Obo(ontology, [live[term].get("name", "") for term in terms], numbers)
+    return Obo(ontology, numbers)
