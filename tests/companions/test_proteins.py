@@ -14,7 +14,7 @@ from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import Sparse
 from linkstack.common.metrics import auc
-from linkstack.companions.proteins.base import BaseConfig, BaseModel
+from linkstack.companions.proteins.base import BaseModel
 from linkstack.companions.proteins.boosting import SketchedTrees
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.demo import write_demo
@@ -115,7 +115,7 @@ def test_a_conditional_model_sees_a_term_only_below_a_true_parent_and_rare_terms
 
     targets = np.tile(np.float32([[1, 1, 1], [1, 1, 0], [1, 0, 0], [0, 0, 0]]), (500, 1))
     given = Targets(Sparse(targets), CHAIN, {"a": np.ones(len(targets), bool)})
-    model = BaseModel.fit(targets, given, BaseConfig(Half, terms=2, condition="any_parent"))
+    model = BaseModel.fit(targets, given, Half, terms=2, condition="any_parent")
     np.testing.assert_array_equal(model.model.targets[:4], [[1, 1], [1, 1], [1, 0], [0, np.nan]])
     np.testing.assert_allclose(model.predict(targets[:1]), [[0.5, 0.25, 0.25 * 0.5]], atol=1e-3)
 

@@ -11,13 +11,7 @@ from linkstack.companions.proteins.settings import Condition
 from linkstack.companions.proteins.targets import Targets, priors
 from linkstack.stackers.folds import Model
 
-
-class BaseConfig(NamedTuple):
-    """How a base model is fitted, and to how many terms. With a `condition`, it learns a term only where that holds."""
-
-    fit: Callable[[np.ndarray, Targets], Model]
-    terms: int  # the most frequent ones are trained
-    condition: Condition | None
+Fit = Callable[[np.ndarray, Targets], Model]
 
 
 class BaseModel(NamedTuple):
@@ -29,14 +23,14 @@ class BaseModel(NamedTuple):
     finish: Callable[[np.ndarray], np.ndarray]
 
     @classmethod
-    def fit(cls, features: np.ndarray, targets: Targets, config: BaseConfig) -> Self:
-        """Fit the model of `config` to scaled features."""
-        trained = most_frequent(targets.counts, config.terms)
-        if config.condition == "rarest_parent":
+    def fit(cls, features: np.ndarray, targets: Targets, fit: Fit, terms: int, condition: Condition | None) -> Self:
+        """Fit a model to the `terms` most frequent. With a `condition`, it learns a term only where that holds."""
+        trained = most_frequent(targets.counts, terms)
+        if condition == "rarest_parent":
             targets = replace(targets, ontology=targets.ontology.by_rarest_parents(targets.counts))
-        targets = replace(targets, conditional=bool(config.condition))
-        finish = targets.ontology.from_conditional if config.condition else np.asarray
-        return cls(config.fit(features, targets.of_terms(trained)), trained, priors(targets), finish)
+        targets = replace(targets, conditional=bool(condition))
+        finish = targets.ontology.from_conditional if condition else np.asarray
+        return cls(fit(features, targets.of_terms(trained)), trained, priors(targets), finish)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """Give each row of scaled features a probability for every term, as proteins x terms."""

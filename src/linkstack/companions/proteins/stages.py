@@ -13,7 +13,7 @@ from linkstack.common.nn.scaling import Scaler
 from linkstack.common.progress import progress
 from linkstack.common.seeds import named_rng
 from linkstack.common.store.arrays import CACHED_ROWS, chunks_of
-from linkstack.companions.proteins.base import BaseConfig, BaseModel
+from linkstack.companions.proteins.base import BaseModel
 from linkstack.companions.proteins.boosting import SketchedTrees
 from linkstack.companions.proteins.dataset import Proteins
 from linkstack.companions.proteins.gcn import GCNStacker
@@ -44,10 +44,9 @@ def base_scores(
         fit = partial(Averaged.logistic, settings=LogisticSettings(**settings), device=device)
     else:
         fit = partial(Averaged.mlps, settings=NetworkSettings(**settings), device=device)
-    config = BaseConfig(fit, settings["terms"], condition)
-    features, assigned = _scaled(data), data.folds(folds, fitting.seed)
+    features, assigned, terms = _scaled(data), data.folds(folds, fitting.seed), settings["terms"]
     others = (np.flatnonzero(assigned != fold) for fold in progress(range(folds), "folds"))
-    models = [BaseModel.fit(features[rows], data.targets.of_proteins(rows), config) for rows in others]
+    models = [BaseModel.fit(features[rows], data.targets.of_proteins(rows), fit, terms, condition) for rows in others]
 
     def scores_of(chunk: slice) -> np.ndarray:
         if chunk.start >= data.training:
