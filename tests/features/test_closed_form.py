@@ -10,7 +10,6 @@ from linkstack.common.matrices import unit_rows
 from linkstack.common.metrics import auc
 from linkstack.embeddings import spectral
 from linkstack.features import authorship, communities, content, diffusion, neighbour_sets, peers, reach
-from linkstack.graph import filters
 from linkstack.graph.paths import hop
 from linkstack.graph.peers import RIDGE_PENALTY, find_peers
 from linkstack.graph.profile import profile
@@ -67,8 +66,7 @@ def test_diffusion_is_a_power_of_the_normalised_graph(small):
 
 
 def test_reach_is_a_walks_chance_over_its_stationary_chance(small, monkeypatch):
-    for module in (reach, filters):  # so that the buffers are used again, and the last authors leave lanes empty
-        monkeypatch.setattr(module, "LANES", 5)
+    monkeypatch.setattr(reach, "LANES", 5)  # so that buffers are used again, and the last authors leave lanes empty
     r, s, c = dense(small)
     weights, n = link_weights(small), np.sign(c + c.T)
     edges = np.block([[5 * s, weights], [weights.T, 2 * n]])
