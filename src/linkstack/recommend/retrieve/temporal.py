@@ -16,9 +16,9 @@ from linkstack.recommend.retrieve.candidates import QueryRetriever, same_for_all
 SEED_WEIGHTS = {"given": 3, "text": 2, "recent": 1, "own": 0.5, "past": 0.3}
 
 
-def _by_paths(graph: Graph, queries: Queries, team: str = "", **paths: float) -> Sparse:
+def _by_paths(graph: Graph, queries: Queries, team: str, **paths: float) -> Sparse:
     weights = {f"{seed}_{path}": SEED_WEIGHTS[seed] * own for seed in SEED_WEIGHTS for path, own in paths.items()}
-    return joined(decayed_paths_of(graph, queries), weights | ({team: 0.5} if team else {}))
+    return joined(decayed_paths_of(graph, queries), weights | {team: 0.5})
 
 
 class CitedLately(QueryRetriever):
