@@ -32,11 +32,11 @@ MAY_IMPORT = {
     "library.fetching": MAIN | {"library", "library.collection"},
     "migrations": MAIN | {"workflow", "library", "library.collection"},
     "cli": MAIN | {"workflow", "api", "library", "library.collection", "library.fetching", "library.serving"},
-    **{f"companions.{name}": {"common", "stackers", "workflow"} for name in COMPANIONS},
+    **{f"companions.{name}": {"common", "stackers", "workflow", "companions"} for name in COMPANIONS},
     **{public: MAIN | {"workflow"} for public in ("components", "testing")},
     "api": MAIN | {"workflow", "library", "library.collection"},
     "online": {"common", "stackers", "companions.online"},
-    "companions": set(),
+    "companions": {"common"},
     "__init__": {"common"},
     "__main__": {"cli"},
 }
