@@ -17,13 +17,13 @@ import torch
 from torch_geometric.nn import LightGCN as PygLightGCN
 from torch_geometric.utils import to_torch_csr_tensor
 
+from linkstack.common.nn.adam import AdamW
 from linkstack.common.settings import TextSettings
 from linkstack.data.files import Files
 from linkstack.data.inputs import read_dataset
-from linkstack.embeddings.lightgcn import TrainingSettings
+from linkstack.embeddings.lightgcn import TrainingSettings, training
 from linkstack.embeddings.lightgcn.model import LightGCN
 from linkstack.embeddings.lightgcn.relations import layer_matrix
-from linkstack.embeddings.lightgcn.training import Trainer
 from linkstack.graph import Graph
 
 BATCH = 32_768
@@ -32,8 +32,9 @@ Step = Callable[[np.ndarray, np.ndarray, np.ndarray], object]
 
 def our_step(graph: Graph, dim: int) -> Step:
     settings = TrainingSettings(layers=2, paper_input="free", negatives=1)
-    trainer = Trainer(LightGCN(graph, layer_matrix(graph.hetero_data()), settings, dim, 0, torch.device("cpu")))
-    return lambda authors, papers, negatives: trainer.step(authors, papers, negatives[None])
+    model = LightGCN(graph, layer_matrix(graph.hetero_data()), settings, dim, 0, torch.device("cpu"))
+    optimiser, rate = AdamW(model.parameters()), settings.learning_rate
+    return lambda authors, papers, negatives: training.step(model, optimiser, rate, authors, papers, negatives[None])
 
 
 def pyg_step(graph: Graph, dim: int, csr: bool, layers: int = 2) -> Step:

@@ -28,23 +28,12 @@ class Checkpoints(NamedTuple):
     other: np.ndarray  # the last epoch, or the middle one if the last is kept
 
 
-class Trainer:
-    """A LightGCN and the Adam optimiser that trains it."""
-
-    def __init__(self, model: LightGCN) -> None:
-        self.model = model
-        self.optimiser, self.learning_rate = AdamW(model.parameters()), model.settings.learning_rate
-
-    def slow_to(self, share: float) -> None:
-        """Set the learning rate to this share of the settings'."""
-        self.learning_rate = share * self.model.settings.learning_rate
-
-    def step(self, authors: np.ndarray, papers: np.ndarray, negatives: np.ndarray) -> float:
-        """Take one optimiser step on a batch, given as `LightGCN.loss` takes it, and return the loss before it."""
-        loss = self.model.loss(authors, papers, negatives)
-        loss.backward()
-        self.optimiser.step(self.learning_rate)
-        return loss.item()
+def step(model: LightGCN, optimiser: AdamW, learning_rate: float, *batch: np.ndarray) -> float:
+    """Take one optimiser step on a batch, given as `LightGCN.loss` takes it, and return the loss before it."""
+    loss = model.loss(*batch)
+    loss.backward()
+    optimiser.step(learning_rate)
+    return loss.item()
 
 
 def train(
@@ -60,7 +49,8 @@ def train(
     log.debug("training on %s", device)
     rng = named_rng(seed, dim, "batches")
     layer = layer_of(graph, settings.normalisation if settings.layers else "symmetric")  # the cheaper, if none is used
-    trainer = Trainer(LightGCN(graph, layer, settings, dim, seed, device))
+    model = LightGCN(graph, layer, settings, dim, seed, device)
+    optimiser, rate = AdamW(model.parameters()), settings.learning_rate
     mask = HiddenLinks(graph, layer) if settings.masked else None
     sampler = NegativeSampler(graph, settings.popular_negatives, settings.coauthor_negatives)
     authors, papers = graph.history.nonzero()
@@ -70,7 +60,7 @@ def train(
     for epoch in progress(range(1, settings.epochs + 1), "epochs"):
         losses = []
         if settings.decay:
-            trainer.slow_to(min(1, 2 * (settings.epochs + 1 - epoch) / settings.epochs))
+            rate = min(1, 2 * (settings.epochs + 1 - epoch) / settings.epochs) * settings.learning_rate
         links = _by_even_authors(graph, rng) if settings.even_authors else rng.permutation(len(authors))
         for batch in map(np.sort, np.array_split(links, batches)):  # sorted: faster reads
             if settings.loss == "softmax":
@@ -80,15 +70,15 @@ def train(
             else:
                 negatives = np.array([sampler.draw(authors[batch], rng) for _ in range(settings.negatives)])
             if mask:
-                trainer.model.propagation.reweigh(mask.without(batch))
-            losses.append(trainer.step(authors[batch], papers[batch], negatives))
+                model.propagation.reweigh(mask.without(batch))
+            losses.append(step(model, optimiser, rate, authors[batch], papers[batch], negatives))
         if not np.isfinite(losses).all():
             raise InputError(f"training diverged in epoch {epoch}. Lower its learning_rate.")
         log.debug("epoch %d: loss %.4f", epoch, np.mean(losses))
         if not judge and epoch not in (halfway, settings.epochs):
             continue
-        trainer.model.propagation.reweigh(layer.data)
-        latest = trainer.model.embedding()
+        model.propagation.reweigh(layer.data)
+        latest = model.embedding()
         score = judge(latest) if judge else epoch
         if score > best_score:
             best, best_score, best_epoch = latest, score, epoch
