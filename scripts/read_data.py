@@ -20,5 +20,5 @@ with job(snakemake):
         dataset = read_dataset(inputs, Files(**params.files), params.ids["integer"], text, params.text["device"])
     save_dataset(outputs.dataset, dataset)
     save_record(outputs.source, {"folder": params.folder})
-    CachedSplit.of_files(cache).save_record(outputs.split)
+    save_record(outputs.split, CachedSplit.of_files(cache).record)
     log.info(", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in dataset.sizes().items() if count))

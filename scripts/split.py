@@ -1,6 +1,6 @@
 from functools import partial
 
-from linkstack.common.store.files import load_record
+from linkstack.common.store.files import load_record, save_record
 from linkstack.data.pairs import PAIR_COLUMNS
 from linkstack.scoring.fallback import count_cold
 from linkstack.split.cache import CachedSplit
@@ -25,5 +25,5 @@ with job(snakemake):
         stored.save(outputs.labels, labels, ["label"], pairs=stored.save(outputs.pairs, pairs, PAIR_COLUMNS))
         stored.record["cold_pairs"] = count_cold(split.known, pairs)
     stored.record |= {"cold": holdout.cold, "share": holdout.share}
-    stored.save_record(outputs.split)
+    save_record(outputs.split, stored.record)
     log.info(f"by {split.kind}: {len(split.known.link_rows):,} training rows, {len(split.held_out):,} held out")

@@ -6,6 +6,7 @@ import scipy.sparse as sp
 from numpy.linalg import matrix_power
 
 from helpers import all_pairs, assert_matches, columns_of, dense, make_graph, split_world
+from linkstack.common.components.fitting import Fitting
 from linkstack.common.matrices import unit_rows
 from linkstack.common.metrics import auc
 from linkstack.embeddings import spectral
@@ -167,7 +168,7 @@ def test_ranks_against_the_fixed_reference(small):
 
 def test_the_low_rank_columns_find_planted_links(world):
     graph, split = split_world(world)
-    pairs, embeddings = split.val_pairs, {"spectral": spectral.embed(graph)}
+    pairs, embeddings = split.val_pairs, {"spectral": spectral.Spectral().fit(graph, Fitting())}
     assert auc(split.val_labels, profile(graph, embeddings["spectral"], pairs)["author_z"]) > 0.88
     assert auc(split.val_labels, columns_of(communities.Communities, graph, pairs, embeddings)["two_steps_lift"]) > 0.85
     assert auc(split.val_labels, columns_of(content.Content, graph, pairs)["smoothed_author_z"]) > 0.85

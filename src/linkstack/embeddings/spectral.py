@@ -23,24 +23,20 @@ class Spectral(Embedding):
     trained = False
 
     def fit(self, graph: Graph, fitting: Fitting) -> np.ndarray:
-        return embed(graph)
+        """One row per node, authors first, and up to DIM columns.
 
-
-def embed(graph: Graph) -> np.ndarray:
-    """Return the graph's spectral embedding, with one row per node, authors first, and up to DIM columns.
-
-    It is subspace iteration, stopped early on purpose: what is left of the higher frequencies tells close nodes apart.
-    """
-    scale = (graph.weighted.sum(axis=1) + EXTRA_DEGREE) ** -0.5
-    adjacency = scaled(graph.weighted, scale, scale)
-    nodes = len(scale)
-    basis, spare = (aligned_zeros(nodes, min(DIM, nodes // 2)) for _ in range(2))
-    named_rng("spectral").standard_normal(dtype=np.float32, out=basis)
-    stay = np.full(nodes, STAY, np.float32)
-    for _ in range(ROUNDS):
-        for _ in range(STEPS_PER_ROUND):
-            basis, spare = multiply_add(adjacency, basis, 1, basis, stay, spare), basis
-        basis, spare = np.matmul(basis, whitening(basis), out=spare), basis
-    for _ in range(LAST_STEPS):
-        basis, spare = multiply_add(adjacency, basis, 1, basis, 0 * stay, spare), basis
-    return basis
+        It is subspace iteration, stopped early on purpose: the higher frequencies that are left tell close nodes apart.
+        """
+        scale = (graph.weighted.sum(axis=1) + EXTRA_DEGREE) ** -0.5
+        adjacency = scaled(graph.weighted, scale, scale)
+        nodes = len(scale)
+        basis, spare = (aligned_zeros(nodes, min(DIM, nodes // 2)) for _ in range(2))
+        named_rng("spectral").standard_normal(dtype=np.float32, out=basis)
+        stay = np.full(nodes, STAY, np.float32)
+        for _ in range(ROUNDS):
+            for _ in range(STEPS_PER_ROUND):
+                basis, spare = multiply_add(adjacency, basis, 1, basis, stay, spare), basis
+            basis, spare = np.matmul(basis, whitening(basis), out=spare), basis
+        for _ in range(LAST_STEPS):
+            basis, spare = multiply_add(adjacency, basis, 1, basis, 0 * stay, spare), basis
+        return basis

@@ -10,7 +10,7 @@ import numpy as np
 from linkstack.common.errors import InputError
 from linkstack.common.store.arrays import Stored
 from linkstack.common.store.datasets import CachedDataset
-from linkstack.common.store.files import RECOVER, FilePath, checksum, load_record, save_record
+from linkstack.common.store.files import RECOVER, FilePath, checksum, load_record
 
 if TYPE_CHECKING:
     from linkstack.graph import Graph
@@ -91,10 +91,6 @@ class CachedSplit:
     def warnings(self) -> list[str]:
         """What to beware of in figures that are measured on it."""
         return self.record["warnings"]
-
-    def save_record(self, path: FilePath) -> None:
-        """Write the snapshot.json that `open` reads."""
-        save_record(path, self.record)
 
     def part(self, name: str) -> np.ndarray:
         """One of PARTS."""

@@ -4,7 +4,7 @@ The list is taken for a mixture of held-out links and of one kind of non-link. E
 two ends' degrees and of how close they are. All pairs are described from one training graph, so that like meets like.
 """
 
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -24,11 +24,6 @@ MARGIN, MARGIN_PER_ROW = 8, 0.004  # in nats: by how much another kind must fit 
 MOSTLY_LINKS = 0.85  # a fit that needs more links than this more likely takes hard non-links for links
 SURPLUS, LEAST_COLD = 0.3, 0.01  # cold rows or nodes count if they exceed the expected by the one, and all by the other
 KNOWN_SHARE = 0.1  # of the training links that a list with repeats would have
-
-
-class _Fit(NamedTuple):
-    log_likelihood: float
-    share: float  # of links
 
 
 def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
@@ -107,15 +102,15 @@ def _likeliest(
         counts = np.bincount(cells(table), minlength=np.prod(BANDS)) + len(table) / SAMPLE + 0.5
         return (counts / counts.sum())[cells(asked)]
 
-    if_link, fits = chances(linked), {}
+    if_link, shares, fits = chances(linked), {}, {}
     margin = MARGIN + MARGIN_PER_ROW * len(if_link)
     for kind, table in others.items():
         if_not = chances(table)
-        share = estimate_share(if_link / (if_link + if_not), 0.5)
+        share = shares[kind] = estimate_share(if_link / (if_link + if_not), 0.5)
         penalty = margin * ((kind != "uniform") + (kind == "near") / 2 + 2 * (share > MOSTLY_LINKS))
-        fits[kind] = _Fit(np.log(share * if_link + (1 - share) * if_not).sum() - penalty, share)
-    best = max(fits, key=lambda kind: fits[kind].log_likelihood)
-    return best, fits[best].share
+        fits[kind] = np.log(share * if_link + (1 - share) * if_not).sum() - penalty
+    best = max(fits, key=lambda kind: fits[kind])
+    return best, shares[best]
 
 
 def _directions(graph: Graph) -> tuple[np.ndarray, np.ndarray]:

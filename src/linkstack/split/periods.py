@@ -1,6 +1,5 @@
 """Training graphs of the past: the collection as it stood at a date, and what was cited in the period after."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -111,6 +110,13 @@ def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = No
         unknown = np.setdiff1d(np.arange(whole.n_papers), numbering.papers)
         return (vectors_without(unknown) if vectors_without else whole.load_vectors())[with_spare]
 
+    def words() -> np.ndarray:
+        places, rows = np.full(whole.n_papers, -1, np.int32), whole.load_words()
+        places[numbering.papers] = np.arange(len(numbering.papers))
+        rows = rows[places[rows[:, 0]] >= 0]
+        rows[:, 0] = places[rows[:, 0]]
+        return rows
+
     known = Graph(
         len(numbering.authors) + 1,
         len(numbering.papers) + 1,
@@ -122,7 +128,7 @@ def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = No
         load_ids=lambda side: getattr(whole, f"{side}_ids")[getattr(numbering, f"{side}s")],
         paper_dates=whole.paper_dates[with_spare] if len(whole.paper_dates) else whole.paper_dates,
         link_dates=whole.link_dates if link_dates is None else link_dates[kept],
-        load_words=_words_of(whole, numbering.papers),
+        load_words=cache(words),
         load_attributes=cache(lambda side: attributes_at(whole.load_attributes(side), getattr(numbering, f"{side}s"))),
         has_weights=whole.has_weights,
     )
@@ -143,15 +149,3 @@ def _is_later(whole: Graph, date: float) -> np.ndarray:
         new = count_matrix(late[~is_among(late, whole.link_rows[~is_late])], whole.n_authors, whole.n_papers)
         is_later |= (whole.wrote.T @ new).multiply(whole.cites).sum(axis=1) > 0
     return is_later
-
-
-def _words_of(whole: Graph, papers: np.ndarray) -> Callable[[], np.ndarray]:
-    @cache
-    def words() -> np.ndarray:
-        places, rows = np.full(whole.n_papers, -1, np.int32), whole.load_words()
-        places[papers] = np.arange(len(papers))
-        rows = rows[places[rows[:, 0]] >= 0]
-        rows[:, 0] = places[rows[:, 0]]
-        return rows
-
-    return words

@@ -1,6 +1,6 @@
 """Most rows are so plainly links or non-links that they teach little. A sample of those can stand for them all."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -13,22 +13,16 @@ EasyShare = Annotated[float, Field(gt=0, le=1)]
 HARD = 0.1  # a row is always kept if the pilot's probability misses its label by this much
 
 
-class Sample(NamedTuple):
-    """The rows that are kept, in order, and how many rows each stands for."""
-
-    rows: np.ndarray
-    weights: np.ndarray
-
-
 def importance_sample(
     table: np.ndarray, columns: list[int], labels: np.ndarray, easy_share: float, seed: int
-) -> Sample:
+) -> tuple[np.ndarray, np.ndarray]:
     """Keep each row with a chance, of at least `easy_share`, that grows with the error of a linear model of `columns`.
 
-    Its weight is one over that chance, so a weighted sum of losses is unbiased. A small table is kept whole.
+    It returns the kept rows, in order, and their weights. A weight is one over that chance, so a weighted sum of losses
+    is unbiased. A small table is kept whole.
     """
     if easy_share == 1 or len(table) < 2 * SAMPLE_ROWS:
-        return Sample(np.arange(len(table)), np.ones(len(table), np.float32))
+        return np.arange(len(table)), np.ones(len(table), np.float32)
     rng = named_rng(seed, "thinning")
     drawn = np.sort(rng.choice(len(table), SAMPLE_ROWS, replace=False))
     pilot = Linear.fit(table[drawn].take(columns, axis=1), labels[drawn])
@@ -36,4 +30,4 @@ def importance_sample(
     errors = np.abs(labels - np.concatenate(list(map(pilot.predict, chunks))))
     chances = np.clip(errors / HARD, easy_share, 1)
     rows = np.flatnonzero(rng.random(len(table)) < chances)
-    return Sample(rows, (1 / chances[rows]).astype(np.float32))
+    return rows, (1 / chances[rows]).astype(np.float32)

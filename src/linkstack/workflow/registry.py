@@ -58,11 +58,6 @@ class Registry:
             if not any(model.name == block.name and model.name in block.reads for block in self.all(Block)):
                 self.own.insert(self.own.index(model), self._add(default_block(model)))
 
-    @property
-    def components(self) -> list[Component]:
-        """Those of every kind."""
-        return list(self._components.values())
-
     def all(self, kind: type[Kind]) -> list[Kind]:
         """Every component of one kind, ours first."""
         return [component for component in self._components.values() if isinstance(component, kind)]

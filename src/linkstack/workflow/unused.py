@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from linkstack.common.components.component import Component
 from linkstack.common.settings import Section
 from linkstack.workflow.plan import Plan
 
@@ -19,7 +20,7 @@ def unused_settings(plan: Plan, targets: Collection[str]) -> list[str]:
         *(pipeline.behind_scores if targets - LIST_TARGETS else ()),
         *(pipeline.behind_lists if targets - SCORE_TARGETS else ()),
     ]
-    idle = {one.name for one in plan.registry.components} - {one.name for one in used}
+    idle = {one.name for one in plan.registry.all(Component)} - {one.name for one in used}
     idle |= {"text"} if not plan.embeds_text else set()
     idle |= {"time"} if not plan.learns_in_time else set()
     idle |= {"cascade"} if not pipeline.cheap_blocks and plan.settings.cascade.blocks else set()
