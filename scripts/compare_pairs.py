@@ -16,6 +16,5 @@ with job(snakemake):
     else:
         scores = validation.load_scores(inputs.scores)[: len(split.stored(inputs.pairs[0]))]
     seconds = measured_seconds(entry["benchmarks"]) + time.perf_counter() - started
-    save_figures(
-        snakemake.output[0], judge_pairs(validation, scores, snakemake.params.metric), seconds, split, tuning=tuning
-    )
+    figures = judge_pairs(validation, scores, snakemake.params.metric)
+    save_figures(snakemake.output[0], figures, seconds, split, tuning=tuning)

@@ -14,9 +14,8 @@ with job(snakemake):
         graph, fitting = split.load(), Fitting(**params["fitting"])
         if number < len(inputs.pairs):  # only if the model watches validation, and never for the split `all`
             validation = split.labelled_pairs(inputs.pairs[number], inputs.labels[number])
-            fitting = fitting._replace(
-                judge=partial(dot_product_figure, graph, *validation, metric=snakemake.params.metric)
-            )
+            judge = partial(dot_product_figure, graph, *validation, metric=snakemake.params.metric)
+            fitting = fitting._replace(judge=judge)
         paths = per_split(snakemake.output.arrays, len(splits))[number]
         for path, array in zip(paths, model.checked_fit(graph, fitting), strict=True):
             split.save(path, array)

@@ -18,9 +18,8 @@ with job(snakemake):
     model = TwoStageModel(held_out.graph, config, split.embeddings(inputs.embeddings))
     found = examples(model, labelled, sampling["negatives"], rng)
     (rows, papers), checked = found.pairs.T, held_out.checked(labelled, sampling["seed"], sampling["first"])
-    pairs = split.save(
-        outputs.pairs, np.column_stack([labelled.queries.author[rows], papers]).astype(np.int32), PAIR_COLUMNS
-    )
+    asked = np.column_stack([labelled.queries.author[rows], papers]).astype(np.int32)
+    pairs = split.save(outputs.pairs, asked, PAIR_COLUMNS)
     split.save(outputs.labels, found.labels, ["label"], pairs=pairs)
     split.save(outputs.lists, np.column_stack([rows, checked[rows]]), ["list", "checked"], pairs=pairs)
     save_columns(outputs.columns, found.columns, len(rows), graph=split.fingerprint, pairs=pairs)

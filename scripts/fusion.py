@@ -9,11 +9,8 @@ from linkstack.split.cache import CachedSplit
 from linkstack.workflow.jobs.job import job, log
 
 with job(snakemake):
-    inputs, sampling, config = (
-        snakemake.input,
-        snakemake.params.sampling,
-        TwoStageConfig.from_record(snakemake.params.config),
-    )
+    inputs, sampling = snakemake.input, snakemake.params.sampling
+    config = TwoStageConfig.from_record(snakemake.params.config)
     split, rng = CachedSplit.open(inputs.splits[0]), named_rng(sampling["seed"], "fusion")
     held_out = HeldOut(split, split.load(), inputs)
     labelled = held_out.to_learn_from(sampling["task"], LISTS, sampling["own_vectors"], rng)

@@ -8,8 +8,7 @@ with job(snakemake):
     dataset, (path,) = CachedDataset(snakemake.input.dataset), input_paths(snakemake)["validation"]
     ids, file = (dataset.part("author_ids"), dataset.part("paper_ids")), TableFile(**snakemake.params.file)
     pairs, labels = read_test_pairs(path, file, snakemake.params.ids["integer"], ids, "validation")
-    dataset.save(
-        snakemake.output.labels, labels, ["label"], pairs=dataset.save(snakemake.output.pairs, pairs, PAIR_COLUMNS)
-    )
+    listed = dataset.save(snakemake.output.pairs, pairs, PAIR_COLUMNS)
+    dataset.save(snakemake.output.labels, labels, ["label"], pairs=listed)
     if known := is_among(pairs, dataset.part("links")).sum():
         log.warning(f"warning: {known:,} rows of {path} are training links, so no figure counts them")

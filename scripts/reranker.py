@@ -10,10 +10,8 @@ from linkstack.workflow.jobs.job import job
 
 with job(snakemake):
     inputs, params = snakemake.input, snakemake.params
-    stacker, fitting = (
-        build(params.lists["stacker"]["component"]),
-        Fitting(**params.lists["stacker"]["fitting"], final=params.final),
-    )
+    stacker = build(params.lists["stacker"]["component"])
+    fitting = Fitting(**params.lists["stacker"]["fitting"], final=params.final)
     fitted = fit_reranker(inputs, stacker, fitting)
     config = TwoStageConfig.from_record(params.lists["recipe"]).with_fusion(inputs.fusion)
     runs = {name: build(reference) for name, reference in params.lists["runs"].items()}

@@ -16,11 +16,8 @@ with job(snakemake):
     held_out = split.stored(inputs.held_out).values
     had_links = np.column_stack([np.isin(pairs.values[:, side], held_out[:, side]) for side in (0, 1)])
     is_alike = ~(graph.cold_ends(pairs.values) & had_links).any(axis=1)
-    drawn, scores = (
-        named_rng("rescored").permutation(np.flatnonzero(is_alike))[:MOST_PAIRS],
-        np.full(len(pairs), np.nan),
-    )
-    scores[drawn] = scorer.scores(
-        Describer(graph, scorer.blocks, split.embeddings(inputs.embeddings)), pairs.values[drawn]
-    )
+    drawn = named_rng("rescored").permutation(np.flatnonzero(is_alike))[:MOST_PAIRS]
+    scores = np.full(len(pairs), np.nan)
+    describer = Describer(graph, scorer.blocks, split.embeddings(inputs.embeddings))
+    scores[drawn] = scorer.scores(describer, pairs.values[drawn])
     split.save(snakemake.output.scores, scores, ["score"], pairs=pairs.fingerprint)

@@ -21,6 +21,5 @@ with job(snakemake):
     origin = Origin.of(CachedSplit.open(inputs.splits[0]), params["split"], inputs.embeddings, components)
     prefilter = Prefilter.from_record(load_record(inputs.prefilter[0])) if inputs.prefilter else None
     fallback = Fallback.for_holdouts([load_record(path)["cold_pairs"] for path in inputs.holdouts], params["negatives"])
-    Scorer(origin, params["known_first"], blocks, FinalStage(members, blend), prefilter, fallback).save(
-        snakemake.output[0]
-    )
+    scorer = Scorer(origin, params["known_first"], blocks, FinalStage(members, blend), prefilter, fallback)
+    scorer.save(snakemake.output[0])

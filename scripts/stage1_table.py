@@ -19,9 +19,8 @@ with job(snakemake):
         for (name, model), path in zip(models.items(), paths, strict=True):
             compared = ComparedModel(graph, build(model), split.embeddings([path]))
             parts[name].append(compared.scores(split.pairs(pairs).values))
-    scores = {name: np.concatenate(each) for name, each in parts.items()} | {
-        "stack": validation.load_scores(inputs.scores)
-    }
+    scores = {name: np.concatenate(each) for name, each in parts.items()}
+    scores["stack"] = validation.load_scores(inputs.scores)
     figures = [validation.measure(own, snakemake.params.metric) for own in scores.values()]
     measured = pd.DataFrame(figures, pd.Index(scores, name="model"), dtype=float)
     table = measured.rename(columns=lambda name: name.removeprefix("oof_")).reset_index()

@@ -31,9 +31,7 @@ class Dataset:
     wrote: np.ndarray
     vectors: np.ndarray  # no columns if there are none
     labels: dict[str, Any]  # what lists say of papers and authors: the fields of `Corpus`
-    texts: list[
-        str
-    ]  # one per paper, if the vectors are fitted to them: a training graph that lacks some papers fits its own
+    texts: list[str]  # one per paper, if the vectors are fitted to them, so that a training graph can fit its own
     words: np.ndarray  # rows of paper, word and count
     paper_dates: np.ndarray  # in years or NaN, and a last for the unknown paper. Empty if none has a date
     link_dates: np.ndarray  # the same, for each link

@@ -62,10 +62,8 @@ def read_dataset(
     vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
     described = _described_papers(inputs, vectors, integer) if len(vectors) else listed[:0]
 
-    named_authors, named_papers = (
-        [*_columns(coauthors), users.ids],
-        [*_columns(citations), described, listed, items.ids],
-    )
+    named_authors = [*_columns(coauthors), users.ids]
+    named_papers = [*_columns(citations), described, listed, items.ids]
     in_order = len(vectors) and "vector_ids" not in inputs
     mentions = {"train": [links.iloc[:, 1]], "citations": _columns(citations), "wrote": [wrote.iloc[:, 1]]}
     if in_order:
@@ -147,11 +145,9 @@ def _labels(
     numbers = pd.Series(positions(papers.ids, paper_ids), papers.ids.index)
 
     def for_each_paper(cells: pd.Series) -> list[str]:
-        return (
-            cells.set_axis(numbers[cells.index]).reindex(range(len(paper_ids)), fill_value="").tolist()
-            if len(cells)
-            else []
-        )
+        if not len(cells):
+            return []
+        return cells.set_axis(numbers[cells.index]).reindex(range(len(paper_ids)), fill_value="").tolist()
 
     versions = np.column_stack([numbers[papers.versions.index], positions(papers.versions, paper_ids)])
     bylines = dict(zip(numbers[papers.bylines.index].tolist(), papers.bylines.tolist(), strict=True))

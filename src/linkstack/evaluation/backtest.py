@@ -63,9 +63,7 @@ def _held_out_lists(held_out: HeldOut, task: str, reranker: Reranker) -> Labelle
 
 def _listed(model: TwoStageModel, reranker: Fitted, examples: LabelledQueries) -> np.ndarray:
     chunks = in_chunks(len(examples.queries))
-    return np.vstack(
-        [
-            model.lists(examples.queries[rows], reranker, K).pairs + np.array([rows.start, 0], np.int32)
-            for rows in chunks
-        ]
-    )
+    parts = [
+        model.lists(examples.queries[rows], reranker, K).pairs + np.array([rows.start, 0], np.int32) for rows in chunks
+    ]
+    return np.vstack(parts)

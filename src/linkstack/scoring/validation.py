@@ -44,10 +44,8 @@ class Validation:
             own = split.stored(files["pairs"][number])
             labels = split.stored(files["labels"][number], pairs=own.fingerprint).values
             listed = split.stored(files["longer"][number], pairs=own.fingerprint) if files.get("longer") else own
-            is_known, labels = (
-                is_among(listed.values, split.part("links")),
-                np.pad(labels, (0, len(listed) - len(own))),
-            )
+            is_known = is_among(listed.values, split.part("links"))
+            labels = np.pad(labels, (0, len(listed) - len(own)))
             subset = Subset(np.arange(len(listed)))
             if files.get("open"):
                 subset = Subset.load(files["open"][number], listed.fingerprint)
@@ -97,12 +95,8 @@ class Validation:
         """The fold of each training row."""
         by_holdout = ((one, part.pairs[part.rows]) for one, part in zip(self.splits, self._parts, strict=True))
         # Training graphs in time number their nodes differently.
-        pairs = np.vstack(
-            [
-                np.column_stack([one.numbers("author")[own[:, 0]], one.numbers("paper")[own[:, 1]]])
-                for one, own in by_holdout
-            ]
-        )
+        ends = [(one.numbers("author")[own[:, 0]], one.numbers("paper")[own[:, 1]]) for one, own in by_holdout]
+        pairs = np.vstack(list(map(np.column_stack, ends)))
         groups = {"none": None, "pair": keys_of(pairs), "author": pairs[:, 0]}[settings.group]
         return assign_folds(self._training_labels(), settings.count, seed, groups)
 

@@ -26,10 +26,8 @@ PARTS = {  # with the names of their columns
     "paper_dates": [],
     "link_dates": [],
 }
-NUMBERING = (
-    "author_numbers",
-    "paper_numbers",
-)  # in the dataset, of the nodes of a training graph that stores all its parts
+# The dataset's numbers for the nodes of a training graph that stores all its parts.
+NUMBERING = ("author_numbers", "paper_numbers")
 STAMPED = ("links", "words", "paper_dates", "link_dates")  # the dataset's fingerprint vouches for the others
 DATASET = "data/dataset.json"
 UPDATED = "updated"  # a folder beside `data`, with a dataset of its own that is newer than the models

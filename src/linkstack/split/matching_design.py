@@ -79,11 +79,8 @@ def _likeliest(
         similarity = np.einsum("ij,ij->i", authors[pairs[:, 0]], papers[pairs[:, 1]])
         return np.column_stack([degrees(graph.history)[pairs[:, 0]], degrees(graph.readers)[pairs[:, 1]], similarity])
 
-    asked, linked, others = (
-        pair_features(rows),
-        pair_features(links),
-        {kind: pair_features(pairs) for kind, pairs in non_links.items()},
-    )
+    asked, linked = pair_features(rows), pair_features(links)
+    others = {kind: pair_features(pairs) for kind, pairs in non_links.items()}
     # Where most rows are cold, the other end's degree is all that there is to go by.
     is_warm = asked[:, :2] > 0
     side = int(is_warm.sum(axis=0).argmax())

@@ -75,10 +75,8 @@ def _twin_relations(graph: Graph) -> list[str]:
         edges = edges[edges[:, 0] != edges[:, 1]]
         edges = edges[:, ::-1] if relation == "link_rows" else np.vstack([edges, edges[:, ::-1]])
         is_edge = is_among(asked, edges)
-        twins, by_chance = (
-            is_edge[: len(sample)].sum(),
-            is_edge[len(sample) :].sum() * len(sample) / max(len(misses), 1),
-        )
+        twins = is_edge[: len(sample)].sum()
+        by_chance = is_edge[len(sample) :].sum() * len(sample) / max(len(misses), 1)
         if twins > 2 * by_chance + FEWEST_TWINS + LEAST_SHARE * len(sample) * min(len(edges) / max(len(links), 1), 1):
             found.append(relation)
     return found

@@ -61,9 +61,8 @@ class Experiment:
     def trials(self, name: str) -> int:
         """The model's budget. It has none if nothing is left to search, or if it needs a file for each split."""
         has_files = any(model.files("all") for model in self.fitted_for(name).values())
-        return (
-            self.settings.trials if set(self.models[name].search_space) - set(self.fixed(name)) and not has_files else 0
-        )
+        open_keys = set(self.models[name].search_space) - set(self.fixed(name))
+        return self.settings.trials if open_keys and not has_files else 0
 
     def warnings(self) -> list[str]:
         """What to say beside the table."""

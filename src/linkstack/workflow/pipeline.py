@@ -116,11 +116,8 @@ class Pipeline:
     def behind_scores(self) -> list[Component]:
         """Every component behind the run's scores."""
         blocks = [job.block for job in self.blocks.values()]
-        return list(
-            dict.fromkeys(
-                [*blocks, *(one for block in blocks for one in self._read_by(block)), *self.members, self.stacker]
-            )
-        )
+        models = [model for block in blocks for model in self._read_by(block)]
+        return list(dict.fromkeys([*blocks, *models, *self.members, self.stacker]))
 
     @property
     def behind_lists(self) -> list[Component]:
@@ -130,17 +127,12 @@ class Pipeline:
     @property
     def in_use(self) -> list[Component]:
         """Every component behind the run's scores and reading lists."""
-        list_pipeline = self.list_pipelines["authors"]
-        blocks = [job.block for job in [*self.blocks.values(), *list_pipeline.config.blocks.values()]]
-        models = [
-            self.models[name]
-            for name in [*(name for block in blocks for name in block.reads), *list_pipeline.config.arrays]
-        ]
-        return list(
-            dict.fromkeys(
-                [*blocks, *models, *list_pipeline.config.retrievers, *self.members, self.stacker, list_pipeline.stacker]
-            )
-        )
+        lists = self.list_pipelines["authors"]
+        blocks = [job.block for job in [*self.blocks.values(), *lists.config.blocks.values()]]
+        names = [*(name for block in blocks for name in block.reads), *lists.config.arrays]
+        stackers = [*self.members, self.stacker, lists.stacker]
+        models = [self.models[name] for name in names]
+        return list(dict.fromkeys([*blocks, *models, *lists.config.retrievers, *stackers]))
 
     @property
     def warnings(self) -> list[str]:

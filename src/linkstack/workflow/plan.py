@@ -249,17 +249,11 @@ class Plan(BasePlan[Settings]):
         if "snapshots" in rules:
             lines += ["", self.result_line("Training graphs", "_snapshots")]
         if "ablation" in rules:
-            lines += [
-                "",
-                *ablation_lines(self.results, self.settings.metric),
-                self.result_line("Ablation", "_ablation.csv"),
-            ]
+            table = ablation_lines(self.results, self.settings.metric)
+            lines += ["", *table, self.result_line("Ablation", "_ablation.csv")]
         if "stage1" in rules:
-            lines += [
-                "",
-                *stage1_lines(self.results, for_any_scores(self.settings.metric)),
-                self.result_line("Each embedding alone", "_stage1.csv"),
-            ]
+            table = stage1_lines(self.results, for_any_scores(self.settings.metric))
+            lines += ["", *table, self.result_line("Each embedding alone", "_stage1.csv")]
         if "lightgcn_submission" in rules:
             lines += ["", *(f"LightGCN alone: {Path(path).absolute()}" for path in self.lightgcn_submissions)]
         if "compare" in rules:

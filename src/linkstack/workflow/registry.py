@@ -131,11 +131,8 @@ def _has_section(declared: type[Component]) -> bool:
 def _settings_class(*classes: Any) -> type[Settings]:
     sections: dict[str, Any] = {}
     for declared in filter(_has_section, classes):
-        if declared.name in {*sections, *Settings.model_fields, *COMPANIONS, "extends"} or hasattr(
-            Settings, declared.name
-        ):
-            raise InputError(
-                f"config key components: {declared.name} is a key of the config already. Use another name."
-            )
-        sections[declared.name] = declared.Settings, Field(default={}, validate_default=True)
+        name = declared.name
+        if name in {*sections, *Settings.model_fields, *COMPANIONS, "extends"} or hasattr(Settings, name):
+            raise InputError(f"config key components: {name} is a key of the config already. Use another name.")
+        sections[name] = declared.Settings, Field(default={}, validate_default=True)
     return create_model("Settings", __base__=Settings, **sections)

@@ -57,8 +57,7 @@ def f1_by_degree(labels: np.ndarray, predicted: np.ndarray, node_degrees: np.nda
     bands = pd.DataFrame(outcomes).groupby(np.digitize(node_degrees, DEGREE_BANDS) - 1).sum()
     found = bands["links"] - bands["missed"]
     bands["F1"] = (2 * found / (2 * found + bands["missed"] + bands["false alarms"])).where(bands["links"] > 0)
-    names = [str(low) if high == low + 1 else f"{low} to {high - 1}" for low, high in pairwise(DEGREE_BANDS)] + [
-        f"{DEGREE_BANDS[-1]} and up"
-    ]
+    names = [str(low) if high == low + 1 else f"{low} to {high - 1}" for low, high in pairwise(DEGREE_BANDS)]
+    names.append(f"{DEGREE_BANDS[-1]} and up")
     bands.insert(0, "degree", [names[band] for band in bands.index])
     return bands

@@ -40,11 +40,9 @@ def backtest_cards(quality: Mapping[str, Any]) -> list[Markup]:
 
 def _bands(bands: Mapping[str, Any], heading: str) -> Markup:
     def shown(found: Mapping[str, float], authors: int) -> str:
-        return (
-            f"{found['recall']:.3f} ± {INTERVAL * found['recall_error']:.3f}"
-            if authors >= FEWEST_AUTHORS
-            else "too few"
-        )
+        if authors < FEWEST_AUTHORS:
+            return "too few"
+        return f"{found['recall']:.3f} ± {INTERVAL * found['recall_error']:.3f}"
 
     rows = [
         {heading: name, "authors": band["lists"]}

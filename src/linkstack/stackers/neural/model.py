@@ -77,9 +77,8 @@ class Neural:
             fit_minibatches(network, loss_of, len(rows), settings)
             return network.cpu()
 
-        return cls(
-            layout, scaler, settings, [trained(n) for n in range(settings.final_networks if fitting.final else 1)]
-        )
+        count = settings.final_networks if fitting.final else 1
+        return cls(layout, scaler, settings, [trained(number) for number in range(count)])
 
     def predict(self, table: np.ndarray) -> np.ndarray:
         """Give each row its probability of label 1, from the mean of the networks' log-odds."""

@@ -59,9 +59,8 @@ class TreeStacker(Stacker):
     def fit(self, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Record:
         from linkstack.stackers.trees.boosting import Trees, boost
 
-        kept, weights = importance_sample(
-            table, list(range(table.shape[1])), labels, self.settings.easy_share, fitting.seed
-        )
+        columns = list(range(table.shape[1]))
+        kept, weights = importance_sample(table, columns, labels, self.settings.easy_share, fitting.seed)
         booster = self.settings.booster(fitting.final)
         if len(kept) == len(table):
             return Trees(boost(table, labels, booster, fitting.seed)).to_record()
