@@ -89,8 +89,6 @@ use rule reranker as checked_reranker with:
     benchmark:
         f"{WORK}/logs/checked_{{task}}reranker.tsv"
     params:
-        code=lambda wildcards: code_now("reranker", *list_pipeline(wildcards).components),
-        lists=reranker_params,
         final=False,
 
 

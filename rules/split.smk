@@ -50,8 +50,6 @@ use rule split as split_in_time with:
     benchmark:
         f"{CACHE}/logs/split_in_time/{{past}}.tsv"
     params:
-        code=code("split"),
-        holdout=holdout_params,
         own_parts=own_parts("{past}"),
 
 

@@ -58,9 +58,7 @@ use rule out_of_fold as ablation_step with:
     params:
         code=code("out_of_fold", pipeline.ablated),
         stacker=component_params(pipeline.ablated),
-        folds=settings.folds.plain(),
         only=lambda wildcards: pipeline.ablation[int(wildcards.step)].only,
-        known_first=settings.known_first,
 
 
 rule blend:

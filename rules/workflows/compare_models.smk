@@ -70,7 +70,6 @@ use rule compare_pairs as compare_stack_pairs with:
         f"{WORK}/logs/compare_pairs/stack.tsv"
     params:
         code=code("compare_pairs"),
-        metric=for_any_scores(settings.metric),
         entry=stack_params(
             SCORED_EMBEDDINGS,
             *(f"block/{name}_val" for name in pipeline.blocks),
@@ -126,4 +125,3 @@ use rule compare_lists as compare_stack_lists with:
             "checked_reranker",
             *(["fusion"] if AUTHORS_PIPELINE.method.fusion == "learned" else []),
         ),
-        check={"k": settings.recommend.k, "examples": AUTHORS_PIPELINE.method.examples, "seed": settings.seed},
