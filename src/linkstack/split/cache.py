@@ -10,7 +10,7 @@ import numpy as np
 from linkstack.common.errors import InputError
 from linkstack.common.store.arrays import Stored
 from linkstack.common.store.datasets import CachedDataset
-from linkstack.common.store.files import RECOVER, FilePath, checksum, load_record, save_record
+from linkstack.common.store.files import RECOVER, FilePath, checksum, load_record
 
 if TYPE_CHECKING:
     from linkstack.graph import Graph
@@ -26,10 +26,8 @@ PARTS = {  # with the names of their columns
     "paper_dates": [],
     "link_dates": [],
 }
-NUMBERING = (
-    "author_numbers",
-    "paper_numbers",
-)  # in the dataset, of the nodes of a training graph that stores all its parts
+# The dataset's numbers for the nodes of a training graph that stores all its parts.
+NUMBERING = ("author_numbers", "paper_numbers")
 STAMPED = ("links", "words", "paper_dates", "link_dates")  # the dataset's fingerprint vouches for the others
 DATASET = "data/dataset.json"
 UPDATED = "updated"  # a folder beside `data`, with a dataset of its own that is newer than the models
@@ -91,10 +89,6 @@ class CachedSplit:
     def warnings(self) -> list[str]:
         """What to beware of in figures that are measured on it."""
         return self.record["warnings"]
-
-    def save_record(self, path: FilePath) -> None:
-        """Write the snapshot.json that `open` reads."""
-        save_record(path, self.record)
 
     def part(self, name: str) -> np.ndarray:
         """One of PARTS."""
