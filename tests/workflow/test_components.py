@@ -186,11 +186,11 @@ def test_a_file_that_a_setting_names_counts_as_code(module):
     assert [file.name for file in block.named_files()] == ["weights.v2.txt"]
 
 
-def test_other_links_give_the_snapshots_other_names(module):
+def test_other_links_give_the_training_graphs_other_names(module):
     names = set()
     for links in ("0 1", "0 2"):
         module.with_name("bipartite_train_ann.txt").write_text(links)
-        names.add(Plan({"data": str(module.parent)}).exported_name("mask0"))
+        names.add(Plan({"data": str(module.parent)}).splits.exported_name("mask0"))
     assert len(names) == 2
 
 
