@@ -18,7 +18,8 @@ import yaml
 
 from linkstack import api
 from linkstack.data.demo import write_world
-from workflow import LINKSTACK, linkstack, outputs_of
+from linkstack.workflow.jobs.warm import ADDRESS
+from workflow import LINKSTACK, linkstack, outputs_of, warm_server
 
 pytestmark = pytest.mark.slow
 
@@ -53,6 +54,12 @@ def undisturbed(tmp_path_factory):
 @pytest.fixture
 def finished(undisturbed, tmp_path):
     return shutil.copytree(undisturbed[0], tmp_path / "我的 run")
+
+
+@pytest.fixture
+def warm_jobs(monkeypatch):
+    """For a test that neither kills nor caps its runs, whose jobs may then be forks of the tests' own server."""
+    monkeypatch.setenv(ADDRESS, warm_server())
 
 
 def assert_as_undisturbed(folder, undisturbed):
@@ -95,7 +102,7 @@ def test_a_failed_write_leaves_no_half_of_a_submission(finished, undisturbed):
     assert_as_undisturbed(finished, undisturbed)
 
 
-def test_a_truncated_array_is_refused_and_then_rebuilt_alone(finished, undisturbed):
+def test_a_truncated_array_is_refused_and_then_rebuilt_alone(finished, undisturbed, warm_jobs):
     damaged = ["data/links.npy", "fast/columns/mask1/metapath.npy"]
     for name in damaged:
         os.truncate(finished / CACHE / name, 1000)
@@ -129,7 +136,7 @@ def test_bad_input_stops_the_first_job(tmp_path):
     assert jobs(output) == ["read_data"]
 
 
-def test_a_folder_with_braces_is_read_and_a_doubt_about_its_files_is_repeated_at_the_end(world, tmp_path):
+def test_a_folder_with_braces_is_read_and_a_doubt_about_its_files_is_repeated_at_the_end(world, tmp_path, warm_jobs):
     folder, data = new_folder(tmp_path), tmp_path / "{lab}/links"
     write_world(world._replace(test=np.vstack([[0, 1], world.test])), data)
     command = "run", "--config", f"data={data}", "folds.count=2"

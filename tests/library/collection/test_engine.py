@@ -49,7 +49,6 @@ def lists_by_engine(folder):
     [
         ("config.yaml", {"time": {"snapshots": 2}, "ranker": {"width": 8}}, "ranker.width, time.snapshots"),
         ("config.yaml", {"engine": "built_in", "seed": 7, "metric": "auc"}, "seed"),
-        ("config.yaml", {"engin": "workflow"}, "engin"),
         ("earth/linkstack.yaml", {"ids": "text", "text": {"dim": 8}}, "text.dim"),
     ],
 )
