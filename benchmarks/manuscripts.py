@@ -51,7 +51,7 @@ def trials(path: Path, export: Path, folder: Path) -> list[dict[str, object]]:
     catalogue, corpus, draft = collection.catalogue, collection.models.corpus("drafts"), Draft.read(path, None, folder)
     keys = [key for key in manuscript.cited_keys if key in manuscript.entries]
     ids = dict(zip(keys, catalogue.known_ids(manuscript.entries[key] for key in keys), strict=True))
-    works = [work for work in map(catalogue.work, sorted(catalogue.every_id())) if work.title]
+    works = [work for work in map(catalogue.work, sorted(catalogue.every_id)) if work.title]
     titled, body = [work.ids["paper"] for work in works], manuscript.prose
     words = TfidfVectorizer(stop_words="english", ngram_range=(1, 2), sublinear_tf=True)
     papers = words.fit_transform(f"{work.title}. {work.abstract}" for work in works)
