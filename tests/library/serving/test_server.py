@@ -74,7 +74,7 @@ def test_two_tabs_and_an_update_at_once_lose_no_mark(project, server):
         for paper in cycle(papers):
             assert server.get(**server.post(f"mark/{value}", q=key, paper=paper).json()).ok
             marks[paper] = value
-            if update.done():
+            if update.done() and len(marks) > 4:  # a quick update can end before the second mark
                 return
 
     with ThreadPoolExecutor(3) as pool:
