@@ -36,6 +36,7 @@ rule read_data:
         folder=lambda wildcards: str(plan.folder),  # a function, or braces in it would be wildcards
         files=settings.files.model_dump(exclude=TEST_ROLES),
         text={"settings": settings.text.plain(), "device": settings.device if plan.encodes_text else "cpu"},
+        graph=settings.graph_kind,
         ids={"integer": settings.integer_ids},
     script:
         "../scripts/read_data.py"

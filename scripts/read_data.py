@@ -17,7 +17,8 @@ with job(snakemake):
     cache = Path(outputs.dataset).parents[1]
     shutil.rmtree(cache / UPDATED, ignore_errors=True)
     with steady(Path(params.folder)):
-        dataset = read_dataset(inputs, Files(**params.files), params.ids["integer"], text, params.text["device"])
+        files, device = Files(**params.files), params.text["device"]
+        dataset = read_dataset(inputs, files, params.ids["integer"], text, device, params.graph)
     save_dataset(outputs.dataset, dataset)
     save_record(outputs.source, {"folder": params.folder})
     save_record(outputs.split, CachedSplit.of_files(cache).record)

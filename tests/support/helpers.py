@@ -28,7 +28,9 @@ def read_folder(folder, **config):
     plan = Plan({"data": str(folder), **config})
     plan.check()
     inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
-    return read_dataset(inputs, plan.settings.files, plan.settings.integer_ids, plan.settings.text)
+    return read_dataset(
+        inputs, plan.settings.files, plan.settings.integer_ids, plan.settings.text, kind=plan.settings.graph_kind
+    )
 
 
 class Split(NamedTuple):

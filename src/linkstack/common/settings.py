@@ -23,6 +23,8 @@ from linkstack.common.errors import InputError
 DEFAULT_DATA = "data_and_docs"
 WORD_SLOTS = 2**20  # that words are hashed into
 Device = Literal["auto", "cpu", "cuda"]
+GraphKind = Literal["bipartite", "undirected", "directed"]
+ONE_KIND = ("undirected", "directed")  # of node, so that authors and papers are the same nodes
 Date = Annotated[str, BeforeValidator(str)]  # YAML reads 2021 as a number, and 2021-03-14 as a date
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 OneOrMore = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from linkstack.common.errors import InputError
-from linkstack.common.read.names import COUNTERS, ENDS, REMARKS, UNNAMED, Wanted, squashed
+from linkstack.common.read.names import CITING, COUNTERS, ENDS, REMARKS, UNNAMED, Wanted, squashed
 from linkstack.common.read.peek import header_in
+from linkstack.common.settings import ONE_KIND
 from linkstack.data.files import BESIDE_LINKS, Files
 
 LIGHTGCN = {"train": "train.txt", "test_links": "test.txt"}
@@ -15,17 +16,25 @@ TABLE_ENDINGS = (".csv", ".tsv", ".parquet")
 STEMS = {role: role for role in ("train", "test", "validation")} | {
     "user_attributes": "users",
     "item_attributes": "items",
+    "node_attributes": "nodes",
 }
 OTHER_ENDS = {  # these would clash with the columns of a table of papers, so they serve only to order train.csv's
     "author": ("customer", "client", "member", "visitor", "person", "student", "reviewer", "playlist"),
     "paper": ("movie", "film", "product", "book", "song", "track", "game", "course", "business", "asin", "isbn"),
 }
+NODE_ENDS = {  # by these, the ends of a directed edge may come in either order
+    "source": (*ENDS[0], *CITING, "follower", "sender"),
+    "target": (*ENDS[1], "cited", "cited paper", "reference", "followee", "followed", "receiver", "recipient"),
+}
+PAIR_ROLES = ("train", "test", "validation", "test_links")
 
 
 def conventional_settings(folder: Path, config: Mapping[str, Any]) -> dict[str, Any]:
     """Defaults for `files` and `ids`, from the names train.csv, LightGCN's and RecBole's. Empty for other folders."""
     present, named = {path.name.removesuffix(".gz") for path in folder.glob("[!.]*")}, _names_in(config)
     files: dict[str, dict[str, Any]] = {}
+    if config.get("graph") in ONE_KIND:
+        return {"ids": "auto", "files": _node_tables(folder, present, named)}
     if "train" not in named and Files().train.name not in present:
         if LIGHTGCN["train"] in present:
             files = {role: {"name": name, "layout": "lists"} for role, name in LIGHTGCN.items() if name in present}
@@ -65,9 +74,26 @@ def _tables(folder: Path, present: set[str]) -> dict[str, dict[str, Any]]:
     ends = _ends_of(path if path.exists() else folder / f"{path.name}.gz")
     if not ends:
         return {}
-    files: dict[str, dict[str, Any]] = {
-        role: {"columns": ends} for role in ("train", "test", "validation", "test_links")
-    }
+    return _named_tables(present, ending, ends)
+
+
+def _node_tables(folder: Path, present: set[str], named: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    """The same for one kind of node. Unless their names say otherwise, the ends are the first two columns."""
+    files = _named_tables(present - set(named.values()), ".csv", list(NODE_ENDS))
+    path = folder / named.get("train", files["train"].setdefault("name", "train.csv"))
+    wanted = Wanted.of_edges(list(NODE_ENDS), BESIDE_LINKS)
+    wanted = wanted._replace(usual={**wanted.usual, **NODE_ENDS})
+    header = header_in(path if path.exists() else path.with_name(f"{path.name}.gz"), wanted)
+    own = {name: cell for cell, name in zip(header, wanted.named(header), strict=True)}
+    others = [own[name] for name in unexplained_columns(header, wanted)]
+    if len(others) >= len(NODE_ENDS.keys() - own.keys()):
+        ends = [own.get(end) or others.pop(0) for end in NODE_ENDS]
+        files |= {role: files[role] | {"columns": ends} for role in PAIR_ROLES}
+    return files
+
+
+def _named_tables(present: set[str], ending: str, ends: list[str]) -> dict[str, dict[str, Any]]:
+    files: dict[str, dict[str, Any]] = {role: {"columns": ends} for role in PAIR_ROLES}
     for role, stem in STEMS.items():
         if name := next((stem + other for other in (ending, *TABLE_ENDINGS) if stem + other in present), None):
             files.setdefault(role, {})["name"] = name

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linkstack.common.read.ids import IdIndex, one_spelling
+from linkstack.common.settings import GraphKind
 from linkstack.common.store.datasets import CachedDataset, save_parts
 from linkstack.common.store.files import FilePath, checksum, save_record
 from linkstack.graph import Graph
@@ -37,6 +38,7 @@ class Dataset:
     link_dates: np.ndarray  # the same, for each link
     attributes: dict[str, Any] = field(default_factory=dict)  # by side and column: its `kind` and its `values`
     has_weights: bool = False  # whether the repeats of a link come from its weight
+    kind: GraphKind = "bipartite"
 
     def graph(self) -> Graph:
         """All of it as a graph."""
@@ -52,6 +54,7 @@ class Dataset:
             load_words=lambda: self.words,
             load_attributes=lambda side: self.attributes.get(side, {}),
             has_weights=self.has_weights,
+            kind=self.kind,
         )
 
     def sizes(self) -> dict[str, int]:
@@ -75,6 +78,7 @@ def save_dataset(path: FilePath, dataset: Dataset) -> None:
     save_record(Path(path).with_name("texts.json"), {"texts": arrays.pop("texts")})
     save_record(described := Path(path).with_name("attributes.json"), arrays.pop("attributes"), indent=None)
     more = {"attributes": dataset.attributes and checksum(described), "has_weights": arrays.pop("has_weights")}
+    more["kind"] = arrays.pop("kind") != "bipartite" and dataset.kind
     # These stay out of the dataset's fingerprint, so that a model of format 1 still finds its data unchanged.
     later = {part: arrays.pop(part) for part in ("words", "paper_dates", "link_dates")}
     save_parts(path, dataset.sizes() | {key: value for key, value in more.items() if value}, arrays)
@@ -93,13 +97,13 @@ def as_positions(edges: pd.DataFrame, left_ids: np.ndarray, right_ids: np.ndarra
     return np.column_stack([positions(edges.iloc[:, 0], left_ids), positions(edges.iloc[:, 1], right_ids)])
 
 
-def all_ids(mentions: list[pd.Series], integer: bool) -> np.ndarray:
+def all_ids(mentions: list[pd.Series], integer: bool, fills_gaps: bool = True) -> np.ndarray:
     """The distinct ids in these columns, sorted and each as it is first spelled. Their places number the nodes."""
     if not integer:
         texts = pd.concat([pd.Series(ids.unique(), dtype="string") for ids in mentions], ignore_index=True)
         return np.array(one_spelling(texts).drop_duplicates().sort_values().tolist(), str)
     ids = np.unique(np.concatenate([np.asarray(ids.unique(), np.int64) for ids in mentions]))
     # A few gaps in 0..n are nodes with no edge yet.
-    if len(ids) >= DENSE_RANGE * (ids[-1] + 1):
+    if fills_gaps and len(ids) >= DENSE_RANGE * (ids[-1] + 1):
         return np.arange(ids[-1] + 1)
     return ids

@@ -12,7 +12,8 @@ BESIDE_LINKS = (*DATE_HEADERS, "weight", "label")
 NAME_HEADERS = ("title", "name", "display name", "full name", "movie title", "book title", "product name", "item name")
 TEXT_HEADERS = ("abstract", "description", "summary", "overview", "text")
 TEST_ROLES = {"test", "test_links", "validation", "sample"}  # nothing is learned from these
-ATTRIBUTE_ROLES = ("user_attributes", "item_attributes")
+ATTRIBUTE_ROLES = ("user_attributes", "item_attributes", "node_attributes")
+TWO_KIND_ROLES = ("coauthors", "citations", "wrote", "authors", "user_attributes", "item_attributes")
 
 
 class TableFile(Section):
@@ -57,7 +58,7 @@ class PaperFile(Section):
 
 
 class AttributeFile(Section):
-    """A table of the authors' or the papers' attributes: its name, the header of its ids, and columns to leave out."""
+    """A table of some nodes' attributes: its name, the header of its ids, and columns to leave out."""
 
     name: str
     id: str | None = None  # None: the column with the usual name, or else the first
@@ -97,4 +98,5 @@ class Files(Section):
     authors: TableFile = TableFile(name="authors.csv", columns=["author", "name"])
     user_attributes: AttributeFile = AttributeFile(name="users.csv")
     item_attributes: AttributeFile = AttributeFile(name="items.csv")
+    node_attributes: AttributeFile = AttributeFile(name="nodes.csv")
     vectors: VectorFile = VectorFile()

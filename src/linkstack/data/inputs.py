@@ -14,11 +14,12 @@ from linkstack.common.read.ids import IdIndex, are_numbers, as_ids, one_spelling
 from linkstack.common.read.tables import read_described, read_ids
 from linkstack.common.read.text import text_vectors, vocabulary_of, word_counts
 from linkstack.common.read.vectors import read_vectors, refuse_transposed, require_one_each
-from linkstack.common.settings import Device, TextSettings
+from linkstack.common.settings import ONE_KIND, Device, GraphKind, TextSettings
 from linkstack.data.attributes import Attributes, read_attributes, typed_columns
 from linkstack.data.dataset import Dataset, all_ids, as_positions, positions
-from linkstack.data.files import ATTRIBUTE_ROLES, Files, TableFile
+from linkstack.data.files import Files, TableFile
 from linkstack.data.links import read_edges, read_links
+from linkstack.data.one_kind import in_both_directions, warn_of_direction
 from linkstack.data.papers import Papers, dates_in, perhaps_written, read_papers
 from linkstack.data.sides import refuse_swapped_links, refuse_swapped_pairs
 from linkstack.graph.relations import SIDES
@@ -34,18 +35,21 @@ def read_dataset(
     integer_ids: bool | None,
     text: TextSettings | None,
     device: Device = "cpu",
+    kind: GraphKind = "bipartite",
 ) -> Dataset:
     """Read the files in `inputs`, by role, and number their authors and papers.
 
     `integer_ids` says what ids are, and None leaves that to the files. With no `text`, no vectors are made from
     texts, and any number of links will do.
     """
-    links, (users, items) = None, _read_attributes(inputs, files, integer_ids)
+    has_one_kind = kind in ONE_KIND
+    roles = ("node_attributes",) * 2 if has_one_kind else ("user_attributes", "item_attributes")
+    links, (users, items) = None, _read_attributes(inputs, files, integer_ids, has_one_kind)
     if integer_ids is None:
         links = read_links(inputs["train"], files.train, None)
         if all(map(are_numbers, [*_columns(links), users.ids, items.ids])):
             links = links.assign(**{name: as_ids(inputs["train"], links[name], True) for name in files.train.columns})
-            integer_ids, (users, items) = True, _read_attributes(inputs, files, True)
+            integer_ids, (users, items) = True, _read_attributes(inputs, files, True, has_one_kind)
     integer = bool(integer_ids)
     with ThreadPoolExecutor() as pool:  # Python counts the words while Arrow and pandas work on the edges
         reading = pool.submit(read_papers, inputs.get("papers"), files.papers, integer, items)
@@ -65,12 +69,14 @@ def read_dataset(
     named_authors = [*_columns(coauthors), users.ids]
     named_papers = [*_columns(citations), described, listed, items.ids]
     in_order = len(vectors) and "vector_ids" not in inputs
-    mentions = {"train": [links.iloc[:, 1]], "citations": _columns(citations), "wrote": [wrote.iloc[:, 1]]}
+    linked = [pd.concat(_columns(links))] * 2 if has_one_kind else _columns(links)
+    mentions = {"train": [linked[1]], "citations": _columns(citations), "wrote": [wrote.iloc[:, 1]]}
     if in_order:
         mentions = {role: [_as_rows_of(inputs["vectors"], files, ids) for ids in own] for role, own in mentions.items()}
         count = 1 + max(ids.max() for ids in (*mentions["train"], *mentions["citations"]) if len(ids))
         refuse_transposed(inputs["vectors"], vectors, count, f"the other files number {count} papers")
-    refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
+    if not has_one_kind:
+        refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
     if len(wrote):
         others = [links.iloc[:, 0], *named_authors], [links.iloc[:, 1], *named_papers]
         refuse_swapped_pairs(inputs["wrote"], wrote, *(all_ids(mentions, integer) for mentions in others))
@@ -81,12 +87,12 @@ def read_dataset(
     if text and not len(vectors) and len(texts):
         described, vectors = listed[texts.index], text_vectors(texts.tolist(), text, device)
 
-    author_ids = all_ids([links.iloc[:, 0], wrote.iloc[:, 0], *named_authors], integer)
-    paper_ids = all_ids([links.iloc[:, 1], wrote.iloc[:, 1], *named_papers], integer)
+    paper_ids = all_ids([linked[1], wrote.iloc[:, 1], *named_papers], integer, fills_gaps=not has_one_kind)
+    author_ids = paper_ids if has_one_kind else all_ids([linked[0], wrote.iloc[:, 0], *named_authors], integer)
     listed, described = (pd.Series(paper_ids[positions(ids, paper_ids)], ids.index) for ids in (listed, described))
     all_vectors = np.zeros((len(paper_ids) + 1, vectors.shape[1]), np.float32)
     all_vectors[positions(described, paper_ids)] = vectors
-    if len(described) and (IdIndex(described).find(links.iloc[:, 1].drop_duplicates()) < 0).all():
+    if len(described) and (IdIndex(described).find(linked[1].drop_duplicates()) < 0).all():
         log.warning("warning: no linked paper has a vector or a text. Do the files spell their ids alike?")
     paper_dates = np.full(len(paper_ids) + 1 if len(dates) else 0, np.nan)
     paper_dates[positions(listed[: len(dates)], paper_ids)] = dates
@@ -94,14 +100,18 @@ def read_dataset(
     names = _by_id(users.ids, users.names, author_ids) | _read_names(inputs.get("authors"), files.authors, author_ids)
     attributes = {
         side: typed_columns(inputs[role], table, positions(table.ids, ids), len(ids))
-        for side, role, table, ids in zip(SIDES, ATTRIBUTE_ROLES, (users, items), (author_ids, paper_ids), strict=True)
-        if role in inputs and _names_some(inputs[role], table.ids, links.iloc[:, SIDES.index(side)])
+        for side, role, table, ids in zip(SIDES, roles, (users, items), (author_ids, paper_ids), strict=True)
+        if role in inputs and _names_some(inputs[role], table.ids, linked[SIDES.index(side)])
     }
-    wrote_rows = as_positions(wrote, author_ids, paper_ids)
+    link_rows, wrote_rows = (as_positions(edges, author_ids, paper_ids) for edges in (links, wrote))
+    if kind == "undirected":
+        link_rows, link_dates = in_both_directions(link_rows, link_dates)
+    elif kind == "directed":
+        warn_of_direction(inputs["train"], link_rows)
     return Dataset(
         author_ids,
         paper_ids,
-        links=as_positions(links, author_ids, paper_ids),
+        links=link_rows,
         coauthors=as_positions(coauthors, author_ids, author_ids),
         citations=as_positions(citations, paper_ids, paper_ids),
         wrote=wrote_rows,
@@ -113,11 +123,16 @@ def read_dataset(
         link_dates=link_dates,
         attributes={side: columns for side, columns in attributes.items() if columns},
         has_weights=links.attrs.get("has_weights", False),
+        kind=kind,
     )
 
 
-def _read_attributes(inputs: Mapping[str, Path], files: Files, integer: bool | None) -> list[Attributes]:
-    sides = zip(ATTRIBUTE_ROLES, files.train.columns, SIDES, strict=True)
+def _read_attributes(
+    inputs: Mapping[str, Path], files: Files, integer: bool | None, has_one_kind: bool
+) -> list[Attributes]:
+    if has_one_kind:
+        return [read_attributes(inputs.get("node_attributes"), files.node_attributes, ["node"], integer)] * 2
+    sides = zip(("user_attributes", "item_attributes"), files.train.columns, SIDES, strict=True)
     return [read_attributes(inputs.get(role), getattr(files, role), names, integer) for role, *names in sides]
 
 

@@ -8,6 +8,7 @@ from linkstack.common.errors import InputError
 
 PAIR_COLUMNS = ("author", "paper")
 DRAWING_ROUNDS = 100
+MIRRORED = 0.98  # of the edges. Where a tenth were taken out for a test, a reverse is fair evidence
 NO_NON_LINKS = "nearly every author is linked to every paper, so there are no non-links to validate on"
 
 
@@ -31,6 +32,11 @@ def membership(others: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     """`is_among` for many calls, which sorts `others` only once."""
     in_order = np.append(np.sort(keys_of(others)), np.iinfo(np.int64).max)
     return lambda pairs: in_order[np.searchsorted(in_order, keys := keys_of(pairs))] == keys
+
+
+def is_mirrored(edges: np.ndarray) -> bool:
+    """Whether nearly every edge between nodes of one kind is also listed the other way round."""
+    return bool(len(edges)) and bool(is_among(edges[:, ::-1], edges).mean() >= MIRRORED)
 
 
 def draw_non_links(

@@ -14,6 +14,7 @@ from linkstack.common.store.arrays import CHUNK_ROWS, Columns, chunks_of, join_c
 from linkstack.data.pairs import distinct_pairs
 from linkstack.features.interface import Block
 from linkstack.graph import Graph
+from linkstack.graph.one_kind import by_degree
 from linkstack.graph.queries import Queries
 from linkstack.graph.ranks import Among
 
@@ -30,7 +31,8 @@ class BlockJob(NamedTuple):
     def on(self, graph: Graph, embeddings: Mapping[str, np.ndarray]) -> Describe:
         """The function that gives distinct pairs, in author order, their checked columns.
 
-        Given `queries` too, it takes each pair's first number for one of their rows.
+        Given `queries` too, it takes each pair's first number for one of their rows. A block gets an undirected pair
+        with its better linked end first, so every block describes it alike both ways.
         """
         block = copy(self.block)
         block.embeddings, block.among = {name: embeddings[name] for name in self.embeddings}, self.among or "reference"
@@ -44,7 +46,13 @@ class BlockJob(NamedTuple):
             block.check_outputs(columns)
             return {name: np.asarray(values) for name, values in columns.items()}
 
-        return describe
+        def from_either_end(pairs: np.ndarray, queries: Queries | None = None) -> Columns:
+            if queries is not None:
+                return describe(pairs, queries)
+            distinct, rows = distinct_pairs(by_degree(graph, pairs))
+            return {name: values[rows] for name, values in describe(distinct).items()}
+
+        return from_either_end if graph.kind == "undirected" else describe
 
     def in_chunks(self, graph: Graph, embeddings: Mapping[str, np.ndarray], pairs: np.ndarray) -> Iterator[Columns]:
         """Columns for any list of pairs, in its order, a chunk at a time."""

@@ -33,12 +33,11 @@ class Queries:
 
     @classmethod
     def of_authors(cls, graph: Graph, authors: np.ndarray) -> Self:
-        """The lists of known authors, which leave out what they cite or wrote."""
+        """The lists of known authors, which leave out what they cite or wrote, and with one kind of node themselves."""
         rows = as_rows(np.column_stack([np.arange(len(authors)), authors]), len(authors), graph.n_authors)
-        blank = cls.of_drafts(graph, len(authors))
-        return blank.changed(
-            author=authors, authors=rows, excluded=graph.own_papers[authors], itself=authors, are_authors=True
-        )
+        blank, own = cls.of_drafts(graph, len(authors)), graph.own_papers[authors]
+        excluded = own + rows if graph.has_one_kind else own
+        return blank.changed(author=authors, authors=rows, excluded=excluded, itself=authors, are_authors=True)
 
     @classmethod
     def of_drafts(cls, graph: Graph, count: int, **parts: Any) -> Self:

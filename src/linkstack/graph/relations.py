@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from linkstack.common.matrices import Sparse, count_matrix, transposed, unit_rows, with_entries
-from linkstack.common.settings import WORD_SLOTS
+from linkstack.common.settings import ONE_KIND, WORD_SLOTS, GraphKind
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +27,7 @@ class Graph:
 
     Authors and papers are numbered from 0. Each `_rows` array has one edge a row, as it was given, repeats included.
     The last author and the last paper have no edges: they stand for ids that no training file names.
+    With one kind of node, author i and paper i are the same node, and an undirected link has a row for each direction.
     """
 
     n_authors: int
@@ -44,6 +45,12 @@ class Graph:
     load_words: Callable[[], np.ndarray] = lambda: np.empty((0, 3), np.int32)  # rows of paper, word and count
     load_attributes: Callable[[str], dict[str, Any]] = lambda side: {}  # by column: its `kind` and its `values`
     has_weights: bool = False  # whether the repeats of a link come from one row's weight
+    kind: GraphKind = "bipartite"
+
+    @property
+    def has_one_kind(self) -> bool:
+        """Whether both ends of a link are the same kind of node."""
+        return self.kind in ONE_KIND
 
     def changed(self, **fields: Any) -> Self:
         """A graph with these fields replaced. It keeps nothing that was derived from this one."""
@@ -54,6 +61,8 @@ class Graph:
         """Whether the graph holds any `coauthors`, `citations`, `wrote`, `vectors`, `dates` or `attributes`."""
         if optional_input == "cold":  # a need of the run's holdouts, which any graph of such a run meets
             return True
+        if optional_input == "one_kind":
+            return self.has_one_kind
         if optional_input == "attributes":
             return any(map(self.load_attributes, SIDES))
         if optional_input == "vectors":
@@ -82,13 +91,14 @@ class Graph:
         return table
 
     def is_cold(self, side: int) -> np.ndarray:
-        """A mask of the authors (side 0) or the papers (side 1) that have no link."""
+        """A mask of the authors (side 0) or the papers (side 1) that have no link, in either direction."""
         return self._link_counts[side] == 0
 
     @cached_property
     def _link_counts(self) -> list[np.ndarray]:
         sizes = (self.n_authors, self.n_papers)
-        return [np.bincount(self.link_rows[:, side], minlength=size) for side, size in enumerate(sizes)]
+        counts = [np.bincount(self.link_rows[:, side], minlength=size) for side, size in enumerate(sizes)]
+        return [counts[0] + counts[1]] * 2 if self.has_one_kind else counts
 
     def cold_ends(self, pairs: np.ndarray) -> np.ndarray:
         """For each (author, paper), whether the one and whether the other has no link."""
@@ -99,7 +109,7 @@ class Graph:
         """Masks of the authors and of the papers that have an attribute, a vector or a word."""
         papers = self._has_attributes("paper") | self.load_vectors().any(axis=1)
         papers[self.load_words()[:, 0]] = True
-        return self._has_attributes("author"), papers
+        return papers if self.has_one_kind else self._has_attributes("author"), papers
 
     def _has_attributes(self, side: str) -> np.ndarray:
         mask = np.zeros((self.n_authors, self.n_papers)[SIDES.index(side)], bool)
@@ -162,6 +172,12 @@ class Graph:
         return transposed(self.history)
 
     @cached_property
+    def adjacency(self) -> Sparse:
+        """Node by node, if there is one kind: 1 for a link in either direction between two different nodes."""
+        edges = count_matrix(_without_loops(self.link_rows), self.n_authors, self.n_papers)
+        return (edges if self.kind == "undirected" else edges + edges.T).sign()
+
+    @cached_property
     def wrote(self) -> Sparse:
         """Author by paper: 1 where the author is known to have written it."""
         return count_matrix(self.wrote_rows, self.n_authors, self.n_papers).sign()
@@ -174,6 +190,8 @@ class Graph:
     @cached_property
     def named_authors(self) -> np.ndarray:
         """The authors that some file names, unlike a gap among integer ids."""
+        if self.has_one_kind:
+            return np.arange(self.n_authors - 1)
         edges = self.link_rows[:, 0], self.wrote_rows[:, 0], self.coauthor_rows.ravel()
         return np.unique(np.concatenate([*edges, np.flatnonzero(self._has_attributes("author")).astype(np.int32)]))
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linkstack.common.seeds import named_rng
+from linkstack.common.settings import GraphKind
 from linkstack.common.store.arrays import Stored, Table
 from linkstack.common.store.files import load_record
 from linkstack.data.pairs import is_among
@@ -43,7 +44,8 @@ class TestRows(NamedTuple):
         pairs, links = Stored(files["test"][0]), Stored(files["test"][3]).values
         rows = Stored(files["test"][1], pairs=pairs.fingerprint)
         known, values = (Stored(path, rows=rows.fingerprint).values for path in (files["test"][2], scores))
-        is_warm = np.logical_and(*(np.isin(pairs.values[:, side], links[:, side], kind="table") for side in (0, 1)))
+        ends = [links] * 2 if _graph_kind(files) == "directed" else links.T
+        is_warm = np.logical_and(*(np.isin(pairs.values[:, side], ends[side], kind="table") for side in (0, 1)))
         return cls(pairs.values[rows.values], values, known, ~is_warm[rows.values], rows.values)
 
     def only(self, rows: np.ndarray | slice) -> "TestRows":
@@ -60,7 +62,8 @@ def estimate_test(files: Mapping[str, Any], metric: str, seed: int, by_stratum: 
     labelled = labelled.only(rng.permutation(len(labelled.labels))[:MOST_ROWS])
 
     links = CachedSplit.open(files["test_split"][0]).part("links")
-    every = Rows.of(links, test.pairs, test.scores, np.zeros(len(test.pairs), np.int8), np.empty((len(test.pairs), 0)))
+    no_labels, no_columns = np.zeros(len(test.pairs), np.int8), np.empty((len(test.pairs), 0))
+    every = Rows.of(links, test.pairs, test.scores, no_labels, no_columns, _graph_kind(files))
     each = rows_of_each_author(test.pairs[:, 0])
     sample = np.sort(rng.permutation(len(test.pairs))[: None if each or is_by_author(metric) else MOST_ROWS])
     is_open = ~test.known[sample]
@@ -105,6 +108,10 @@ def figures_by_kind(
     return {**figures(slice(None)), "ratio": ratio, **parts}
 
 
+def _graph_kind(files: Mapping[str, Any]) -> GraphKind:
+    return CachedSplit.open(files["splits"][0]).graph_kind
+
+
 def _labelled_rows(files: Mapping[str, Any]) -> dict[str, Rows]:
     """The user's own pairs, a holdout that only checks, and the out-of-fold pairs, without their training links."""
     found = {}
@@ -114,7 +121,8 @@ def _labelled_rows(files: Mapping[str, Any]) -> dict[str, Rows]:
             labels, scores, columns = (Stored(path, pairs=pairs.fingerprint) for path in files[name][1:])
             steady = _without_ranks(columns.values, columns.columns)
             is_known = is_among(pairs.values, Stored(files["test"][3]).values if name == "validation" else links)
-            found[name] = Rows.of(links, pairs.values, scores.values, labels.values, steady).only(~is_known)
+            rows = Rows.of(links, pairs.values, scores.values, labels.values, steady, _graph_kind(files))
+            found[name] = rows.only(~is_known)
     return found | {"holdouts": _out_of_fold_rows(files)}
 
 
@@ -124,7 +132,7 @@ def _out_of_fold_rows(files: Mapping[str, Any]) -> Rows:
     for number, (split, own) in enumerate(zip(validation.splits, validation.spans, strict=True)):
         pairs = validation.pairs[own]
         steady = _without_ranks(tables[number].rows(), tables[number].columns) if tables else np.empty((len(pairs), 0))
-        parts.append(Rows.of(split.part("links"), pairs, scores[own], validation.labels[own], steady))
+        parts.append(Rows.of(split.part("links"), pairs, scores[own], validation.labels[own], steady, split.graph_kind))
     return Rows.joined(parts).only(~validation.known)
 
 

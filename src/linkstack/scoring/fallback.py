@@ -15,6 +15,7 @@ KINDS = {  # of cold node: its side, and whether anything describes it
     "blank papers": (1, False),
     "described papers": (1, True),
 }
+LOOPS = "loops"  # pairs of a node with itself, in a graph with one kind of node
 FEWEST_PAIRS, LEAST_SHARE = 50, 0.02  # of the validation pairs. Either is enough to learn from
 UNIFORM_SIDES: dict[Negatives, tuple[int, ...]] = {"uniform": (0, 1), "per_author": (1,), "per_paper": (0,)}
 
@@ -30,7 +31,14 @@ def cold_kinds(graph: Graph, pairs: np.ndarray) -> dict[str, np.ndarray]:
 
 def count_cold(graph: Graph, pairs: np.ndarray) -> dict[str, int]:
     """How many of the pairs are of each kind, and how many there are in `all`."""
-    return {kind: int(holdout.sum()) for kind, holdout in cold_kinds(graph, pairs).items()} | {"all": len(pairs)}
+    either_way = np.vstack([pairs, pairs[:, ::-1]]) if graph.kind == "undirected" else pairs
+    counts = {kind: int(is_one.sum()) for kind, is_one in cold_kinds(graph, either_way).items()}
+    return counts | ({LOOPS: int(_is_loop(graph, pairs).sum())} if graph.has_one_kind else {}) | {"all": len(pairs)}
+
+
+def _is_loop(graph: Graph, pairs: np.ndarray) -> np.ndarray:
+    """The last node stands for any unknown id, and so for two different ones."""
+    return (pairs[:, 0] == pairs[:, 1]) & (pairs[:, 0] < graph.n_authors - 1)
 
 
 class Fallback(NamedTuple):
@@ -42,21 +50,28 @@ class Fallback(NamedTuple):
     @classmethod
     def for_holdouts(cls, counts: Sequence[Mapping[str, int]], negatives: Negatives) -> Self | None:
         """From each holdout's number of pairs of each kind, and of `all`. None if the stacker has seen every kind."""
-        total = {kind: sum(own[kind] for own in counts) for kind in (*KINDS, "all")}
-        kinds = [kind for kind in KINDS if total[kind] < min(FEWEST_PAIRS, LEAST_SHARE * total["all"])]
+        total = {kind: sum(own[kind] for own in counts) for kind in counts[0]} if counts else {}
+        kinds = [
+            kind
+            for kind in (*KINDS, LOOPS)
+            if kind in total and total[kind] < min(FEWEST_PAIRS, LEAST_SHARE * total["all"])
+        ]
         return cls(kinds, negatives) if kinds else None
 
     def applied(self, graph: Graph, pairs: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """The scores, but those of such pairs go by the other end's popularity.
 
         A link picks a node by its degree, and a uniform non-link picks all alike. So the odds are degree over the mean.
+        A node's pair with itself gets the share of the nodes that have such a link.
         """
-        holdouts, is_unlearned, odds = cold_kinds(graph, pairs), np.zeros(pairs.shape, bool), np.ones(len(pairs))
-        for name in self.kinds:
-            is_unlearned[:, KINDS[name][0]] |= holdouts[name]
-        if not is_unlearned.any():
-            return scores
-        for side in UNIFORM_SIDES.get(self.negatives, ()):
+        is_of_kind, is_unlearned, odds = cold_kinds(graph, pairs), np.zeros(pairs.shape, bool), np.ones(len(pairs))
+        for name in KINDS.keys() & self.kinds:
+            is_unlearned[:, KINDS[name][0]] |= is_of_kind[name]
+        sides = UNIFORM_SIDES.get(self.negatives, ()) if is_unlearned.any() else ()
+        for side in (0, 1) if sides and graph.kind == "undirected" else sides:
             links = degrees((graph.history, graph.readers)[side]) + 0.5
             odds *= np.where(is_unlearned[:, side], 1, links[pairs[:, side]] / links.mean())
-        return np.where(is_unlearned.any(axis=1), odds / (1 + odds), scores)
+        scores = np.where(is_unlearned.any(axis=1), odds / (1 + odds), scores) if is_unlearned.any() else scores
+        if LOOPS in self.kinds:
+            scores = np.where(_is_loop(graph, pairs), np.mean(graph.history.diagonal()), scores)
+        return scores

@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from linkstack.common.settings import GraphKind
+
 STRATA = range(4)  # warm, with a cold author, with a cold paper, and with both
 FEWEST_ROWS, FEWEST_OF_A_LABEL = 100, 10
 
@@ -21,13 +23,20 @@ class Rows(NamedTuple):
 
     @classmethod
     def of(
-        cls, links: np.ndarray, pairs: np.ndarray, scores: np.ndarray, labels: np.ndarray, steady: np.ndarray
+        cls,
+        links: np.ndarray,
+        pairs: np.ndarray,
+        scores: np.ndarray,
+        labels: np.ndarray,
+        steady: np.ndarray,
+        kind: GraphKind = "bipartite",
     ) -> Self:
-        """`links` are the graph's rows."""
-        counts = [np.bincount(links[:, side], minlength=pairs[:, side].max(initial=0) + 1) for side in (0, 1)]
+        """`links` are the graph's rows. An undirected pair has its lower degree first, whatever its order."""
+        ends = [links.ravel()] * 2 if kind == "directed" else links.T
+        counts = [np.bincount(ends[side], minlength=pairs[:, side].max(initial=0) + 1) for side in (0, 1)]
         degrees = np.column_stack([counts[side][pairs[:, side]] for side in (0, 1)])
-        density = np.broadcast_to([len(links) / np.count_nonzero(own) for own in counts], degrees.shape)
-        return cls(pairs, scores, degrees, density, labels, steady)
+        density = np.broadcast_to([own.sum() / np.count_nonzero(own) for own in counts], degrees.shape)
+        return cls(pairs, scores, np.sort(degrees) if kind == "undirected" else degrees, density, labels, steady)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -97,6 +97,8 @@ class Validation:
         # Training graphs in time number their nodes differently.
         ends = [(one.numbers("author")[own[:, 0]], one.numbers("paper")[own[:, 1]]) for one, own in by_holdout]
         pairs = np.vstack(list(map(np.column_stack, ends)))
+        if self.splits[0].graph_kind == "undirected":
+            pairs.sort()
         groups = {"none": None, "pair": keys_of(pairs), "author": pairs[:, 0]}[settings.group]
         return assign_folds(self._training_labels(), settings.count, seed, groups)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from linkstack.common.errors import InputError
+from linkstack.common.settings import GraphKind
 from linkstack.common.store.arrays import Stored
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import RECOVER, FilePath, checksum, load_record
@@ -75,6 +76,11 @@ class CachedSplit:
         return cls.of_files(folder, own, **details, known_until=split.period and split.period.known_until)
 
     @property
+    def graph_kind(self) -> GraphKind:
+        """The dataset's."""
+        return self._dataset.summary.get("kind", "bipartite")
+
+    @property
     def holds_out(self) -> str:
         """What the training graph lacks, in the words of the metrics: `links`, whole `works`, or the `future`."""
         return {"work": "works", "time": "future"}.get(self.record["kind"], "links")
@@ -114,6 +120,7 @@ class CachedSplit:
             load_ids=lambda side: self._dataset.part(f"{side}_ids")[self.numbers(side)],
             load_attributes=cache(lambda side: attributes_at(self._attributes.get(side, {}), self.numbers(side))),
             has_weights=self._dataset.summary.get("has_weights", False),
+            kind=self.graph_kind,
         )
         if "words" not in self.record["files"]:  # format 1 had neither words nor dates
             return graph

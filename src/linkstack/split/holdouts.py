@@ -143,7 +143,7 @@ def draw_split(whole: Graph, holdout: Holdout, vectors_without: VectorsWithout |
 
 def findable_links(graph: Graph, links: np.ndarray) -> np.ndarray:
     """The distinct held-out links that a reading list could hold: no known link, and no paper of one's own."""
-    links = distinct_pairs(links)[0]
+    links = distinct_pairs(links[links[:, 0] != links[:, 1]] if graph.has_one_kind else links)[0]
     return links[~is_among(links, np.vstack([graph.link_rows, graph.wrote_rows]))]
 
 
@@ -153,7 +153,7 @@ def _holdouts_that_fit(share: float) -> int:
 
 def _by_row(whole: Graph, holdout: Holdout, _: VectorsWithout | None) -> Split:
     """A weight's repeats and a link's reverse belong to one link, so they are held out together."""
-    if whole.has_weights or has_reverses(whole):
+    if whole.has_one_kind or whole.has_weights or has_reverses(whole):
         return _by_pair(whole, holdout, None)
     return Split(*_without_units(whole, np.arange(len(whole.link_rows)), holdout), "row")
 
@@ -201,10 +201,11 @@ def _without_units(whole: Graph, units: np.ndarray, holdout: Holdout) -> tuple[G
         max(round((1 - holdouts * holdout.share) * count), 0) for holdouts in (holdout.number + 1, holdout.number)
     )
     held_out = np.isin(units, shuffled[first:last])
-    for side in COLD_SIDES[holdout.cold]:
-        nodes = named_rng(holdout.seed, "cold", side).permutation(np.unique(whole.link_rows[:, side]))
+    for side in COLD_SIDES[holdout.cold][: 1 if whole.has_one_kind else None]:
+        ends = whole.link_rows if whole.has_one_kind else whole.link_rows[:, [side]]
+        nodes = named_rng(holdout.seed, "cold", side).permutation(np.unique(ends))
         size = max(round(np.clip(COLD_NODES / len(nodes), *COLD_SHARES) * len(nodes)), 1)
-        held_out |= np.isin(whole.link_rows[:, side], np.roll(nodes, -holdout.number * size)[:size])
+        held_out |= np.isin(ends, np.roll(nodes, -holdout.number * size)[:size]).any(axis=1)
     dates = whole.link_dates[~held_out] if len(whole.link_dates) else whole.link_dates
     return whole.changed(link_rows=whole.link_rows[~held_out], link_dates=dates), whole.link_rows[held_out]
 

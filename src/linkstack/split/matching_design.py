@@ -38,7 +38,7 @@ def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
     unseen = split.own(rows[~is_known])
     if len(unseen) < FEWEST_ROWS:
         is_asked = whole.cold_ends(rows).any(axis=0) | (not len(rows))
-        return Design().with_cold(np.flatnonzero(np.logical_and(cold, is_asked)))
+        return Design().with_cold(_cold_sides(whole, np.logical_and(cold, is_asked)))
     links = np.resize(rng.permutation(held_out if is_repeat.all() else held_out[~is_repeat]), (SAMPLE, 2))
     non_links = {
         kind: non_links_like(links, split, whole.link_rows, holdout._replace(negatives=kind), rng)
@@ -50,12 +50,16 @@ def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
         cold[side] = surplus > 1 or (cold[side] and (surplus < -1 or negatives != "uniform"))
     repeats = share * len(unseen) * is_repeat.sum() / max((~is_repeat).sum(), 1)
     whole_pairs = split.kind == "row" and repeats >= FEWEST_ROWS and is_known.sum() < KNOWN_SHARE * repeats
-    return Design(negatives, whole_pairs=bool(whole_pairs)).with_cold(np.flatnonzero(cold))
+    return Design(negatives, whole_pairs=bool(whole_pairs)).with_cold(_cold_sides(whole, np.array(cold)))
+
+
+def _cold_sides(graph: Graph, is_cold: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(is_cold | (graph.has_one_kind and is_cold.any()))
 
 
 def _has_new_nodes(graph: Graph, side: int) -> bool:
     """Whether more nodes have a description of their own and no link than the tail of the degrees explains."""
-    links = degrees((graph.history, graph.readers)[side])
+    links = degrees(graph.adjacency if graph.has_one_kind else (graph.history, graph.readers)[side])
     described = graph.has_content[side] | (degrees(graph.coauthors) > 0 if side == 0 else False)
     found = np.count_nonzero(described & (links == 0))
     return bool(found > 2 * unseen_nodes(links[described]) + LEAST_COLD * len(links))

@@ -102,6 +102,8 @@ def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = No
         has_author[authors] = True
     for papers in (links[:, 1], rest.wrote_rows[:, 1], citations):
         has_paper[papers] = True
+    if whole.has_one_kind:
+        has_author = has_paper = (has_author | has_paper) & ~is_later
     numbering = Numbering(np.flatnonzero(has_author), np.flatnonzero(has_paper & ~is_later))
     links, kept = numbering.renumbered(links, ("authors", "papers"))
     with_spare = np.append(numbering.papers, whole.n_papers - 1)
@@ -131,6 +133,7 @@ def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = No
         load_words=cache(words),
         load_attributes=cache(lambda side: attributes_at(whole.load_attributes(side), getattr(numbering, f"{side}s"))),
         has_weights=whole.has_weights,
+        kind=whole.kind,
     )
     return known, numbering
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkstack.common.seeds import named_rng
-from linkstack.data.pairs import distinct_pairs, is_among
+from linkstack.data.pairs import distinct_pairs, is_among, is_mirrored
 from linkstack.graph import Graph, once_per_graph
 from linkstack.split.hard_negatives import near_papers
 from linkstack.split.works import comes_from_works
@@ -60,6 +60,8 @@ def _nodes(graph: Graph, whole: Graph | None = None) -> _Nodes:
 @once_per_graph
 def _twin_relations(graph: Graph) -> list[str]:
     """Ids that are numbers overlap by chance, so a relation counts only if it has links far more than near misses."""
+    if graph.has_one_kind:
+        return ["link_rows"] if graph.kind == "undirected" or is_mirrored(graph.link_rows) else []
     is_copied = len(graph.wrote_rows) and is_among(graph.wrote_rows, graph.link_rows).mean() > MOSTLY_LINKS
     if not is_copied and comes_from_works(graph):  # its authors are no papers, whatever their ids
         return []

@@ -14,6 +14,7 @@ from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout, Split
 
 log = logging.getLogger(__name__)
 MOST_UNSEEN = 4  # times the known nodes. With more, few non-links would be left among those
+MOST_LINKS = 100_000  # of one holdout, with one kind of node. More add time, and next to no accuracy
 WALKS = 20  # that are tried for a near non-link, before a popular one takes its place
 
 
@@ -22,6 +23,10 @@ def validation_pairs(split: Split, all_links: np.ndarray, holdout: Holdout) -> t
     held_out = distinct_pairs(split.held_out)[0] if split.kind == "pair" else split.held_out
     positives = _among(held_out, *_nodes_asked_about(split))
     rng = np.random.default_rng([holdout.seed, holdout.number] if holdout.number else holdout.seed)
+    if split.known.kind == "undirected":  # each link once, from either end
+        positives = rng.permuted(positives[positives[:, 0] <= positives[:, 1]], axis=1)
+    if split.known.has_one_kind:
+        positives = rng.permutation(positives)[:MOST_LINKS]
     pairs = np.vstack([positives, non_links_like(positives, split, all_links, holdout, rng)]).astype(np.int32)
     order = rng.permutation(len(pairs))
     return pairs[order], (order < len(positives)).astype(np.int8)
@@ -33,11 +38,13 @@ def non_links_like(
     """About one non-link for each of `positives`. If the holdout makes nodes cold, it is cold where that link is."""
     graph, links, nodes = split.known, split.own(all_links), list(_nodes_asked_about(split))
     sides = COLD_SIDES[holdout.cold] if split.kind in ONLY_LINKS_DIFFER else ()
+    # A test list seldom pairs a node with itself, unless that is a link.
+    taken = np.vstack([links, np.column_stack([nodes[0]] * 2)]) if graph.has_one_kind else links
     if holdout.negatives == "uniform" and not sides:
-        return draw_non_links(links, nodes[0], nodes[1], len(positives), rng)
+        return draw_non_links(taken, nodes[0], nodes[1], len(positives), rng)
     linked = _among(distinct_pairs(links)[0], *nodes)
     for side in sides:  # a node that has no link at all may be new, so its pairs are not known to be non-links
-        nodes[side] = np.unique(linked[:, side])
+        nodes[side] = np.unique(linked if graph.has_one_kind else linked[:, side])
     if holdout.negatives in ("popular", "near"):
         nodes[1] = linked[:, 1]
     is_cold = [graph.is_cold(side) & (side in sides) for side in (0, 1)]
@@ -45,7 +52,7 @@ def non_links_like(
     for stratum in np.unique(strata):
         alike = positives[strata == stratum]
         pools = [nodes[side][is_cold[side][nodes[side]] == is_cold[side][alike[0, side]]] for side in (0, 1)]
-        found.append(_redrawn(graph, alike, pools, links, holdout.negatives, rng))
+        found.append(_redrawn(graph, alike, pools, taken, holdout.negatives, rng))
     if not sum(map(len, found)):
         raise InputError(NO_NON_LINKS)
     return np.vstack(found)
@@ -97,6 +104,8 @@ def unseen_nodes(links: np.ndarray) -> int:
 
 def _nodes_asked_about(split: Split) -> tuple[np.ndarray, np.ndarray]:
     graph = split.known
+    if graph.has_one_kind:  # an edge list is of a whole graph, and no sample from a larger one
+        return graph.named_authors, graph.named_authors
     authors_links, papers_links = degrees(graph.history)[:-1], degrees(graph.readers)[:-1]
     described_authors, described_papers = (is_described[:-1] for is_described in graph.is_described)
     if split.kind not in ONLY_LINKS_DIFFER:

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from linkstack.common.settings import DEFAULT_DATA, RunSettings, overlay, validate
+from linkstack.common.settings import DEFAULT_DATA, ONE_KIND, GraphKind, RunSettings, overlay, validate
 from linkstack.common.store.files import checksum
 from linkstack.common.store.transactions import steady
 from linkstack.data.conventions import conventional_settings
-from linkstack.data.files import ATTRIBUTE_ROLES, TEST_ROLES, Files
+from linkstack.data.files import ATTRIBUTE_ROLES, TEST_ROLES, TWO_KIND_ROLES, Files
 from linkstack.workflow.folder_settings import settings_beside
-from linkstack.workflow.presets import DEFAULT_PRESET, read_preset
+from linkstack.workflow.presets import preset_of
 
 Engine = Literal["auto", "built_in", "workflow"]
 VECTOR_FILES = ("feature.pkl", "feature.npy")
@@ -22,7 +22,13 @@ class DataSettings(RunSettings):
 
     engine: Engine = "auto"  # auto: the built-in model, or the workflow's models where `linkstack train` kept them
     ids: Literal["integer", "text", "auto"] = "integer"  # `auto` is the default beside a train.csv
+    graph: GraphKind | None = None  # None: bipartite, unless a train.csv's header leaves that open
     files: Files = Files()
+
+    @property
+    def graph_kind(self) -> GraphKind:
+        """`graph`, or its default."""
+        return self.graph or "bipartite"
 
     @property
     def integer_ids(self) -> bool | None:
@@ -40,8 +46,8 @@ class DataFolder:
         # What the ids are is a fact about the files, and an earlier config.yaml states a default for it.
         facts = {key: value for key, value in self.folder_settings.items() if key == "ids"}
         self.given = overlay(self.folder_settings, config) | facts
-        preset = read_preset(config.get("preset", DEFAULT_PRESET), config_folders)
-        self.conventional = conventional_settings(self.folder, self.given)
+        preset = preset_of(self.given, config_folders)
+        self.conventional = conventional_settings(self.folder, {"graph": preset.settings.get("graph")} | self.given)
         merged = overlay(preset.settings, overlay(self.conventional, self.given))
         self.settings = validate(DataSettings, {key: merged[key] for key in DataSettings.model_fields if key in merged})
         self.inputs = input_files(self.folder, self.settings)
@@ -62,6 +68,7 @@ def input_files(folder: Path, settings: DataSettings) -> dict[str, list[Path]]:
         others = {path for other, paths in inputs.items() if other != role for path in paths}
         if tables[role] == getattr(usual, role).name and (not inputs["train"] or others & set(inputs[role])):
             inputs[role] = []
+    inputs |= {role: [] for role in (TWO_KIND_ROLES if settings.graph in ONE_KIND else ["node_attributes"])}
     names = [files.vectors.name] if files.vectors.name else VECTOR_FILES
     vectors = [folder / name for name in names if files.vectors.name or (folder / name).exists()]
     listing = folder / files.vectors.ids

@@ -24,9 +24,11 @@ def tables_with_dates(inputs: Inputs, files: Files) -> set[str]:
 
 
 def items_have_text(inputs: Inputs, files: Files) -> bool:
-    """Whether items.csv has a title or a description."""
-    wanted = Wanted([files.item_attributes.id or "paper"])
-    header = {squashed(name) for path in inputs["item_attributes"] for name in header_in(path, wanted, has_header=True)}
+    """Whether items.csv or nodes.csv has a title or a description. A node's mere name says nothing of it."""
+    role = "node_attributes" if inputs["node_attributes"] else "item_attributes"
+    wanted = Wanted([getattr(files, role).id or "paper"])
+    header = {squashed(name) for path in inputs[role] for name in header_in(path, wanted, has_header=True)}
+    header -= {"name", "displayname", "fullname"} if inputs["node_attributes"] else set()
     return bool(header & set(map(squashed, (*NAME_HEADERS, *TEXT_HEADERS))))
 
 

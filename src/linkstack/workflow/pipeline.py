@@ -230,8 +230,8 @@ class Pipeline:
         return [self._registry.get(Embedding, name, f"the {reader.kind} {reader.name}") for name in reader.reads]
 
     def _is_expected(self, component: Component) -> bool:
-        """Ours that serve only attributes or cold nodes are left out with no word where the data has none."""
-        return not (component.is_built_in and self._missing & set(component.needs) & {"attributes", "cold"})
+        """Ours that serve only attributes, cold nodes or one kind of node are left out with no word elsewhere."""
+        return not (component.is_built_in and self._missing & set(component.needs) & {"attributes", "cold", "one_kind"})
 
     def _has_needs(self, component: Component) -> bool:
         return not self._missing & set(component.needs)

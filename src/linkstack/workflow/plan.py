@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from linkstack.common.errors import InputError
-from linkstack.common.settings import overlay
+from linkstack.common.settings import ONE_KIND, overlay
 from linkstack.data.conventions import may_join_one_kind
 from linkstack.data.files import ATTRIBUTE_ROLES, Files
 from linkstack.scoring.cutoff import HALF, submission_path
@@ -70,6 +70,7 @@ class Plan(BasePlan[Settings]):
         roles = {role for role, paths in self.inputs.items() if paths} | ({"vectors"} if self.embeds_text else set())
         dated = tables_with_dates(self.inputs, files)
         roles |= ({"dates"} if dated else set()) | ({"attributes"} if roles & set(ATTRIBUTE_ROLES) else set())
+        roles |= {"one_kind"} if self.settings.graph in ONE_KIND else set()
         self.like_the_test = Design()
         if survey and not self.is_demo:
             found = surveyed_design(Path(self.home, "holdouts.json"), self.inputs, self.settings, survey)
@@ -85,7 +86,8 @@ class Plan(BasePlan[Settings]):
         )
         # Few data sets have these, so their absence is news only if a component of the user's needs them.
         wanted = {need for component in self.registry.own for need in component.needs}
-        self.missing_inputs = [role for role in absent if role not in RARE_INPUTS or role in wanted]
+        usual = set() if "one_kind" in roles else set(OPTIONAL_INPUTS) - set(RARE_INPUTS)
+        self.missing_inputs = [role for role in absent if role in usual | wanted]
 
     def load_settings(self, config: Mapping[str, Any]) -> Settings:
         return self.registry.settings
@@ -108,7 +110,8 @@ class Plan(BasePlan[Settings]):
         if self._is_by_convention and not self.settings.graph and may_join_one_kind(self.inputs["train"][0]):
             raise InputError(
                 f"{self.inputs['train'][0]} has the header source and target, so its ends may be one kind of node or "
-                "two. Set config key graph to bipartite, which takes sources for authors and targets for papers."
+                "two. Set config key graph to undirected or directed for one kind, as with --config graph=undirected, "
+                "or to bipartite for two."
             )
         if self.settings.split.unit == "time" and not self.learns_in_time:
             raise InputError(
@@ -223,7 +226,19 @@ class Plan(BasePlan[Settings]):
 
     def scoring_settings(self) -> dict[str, Any]:
         """Those behind the scores alone, for the metrics."""
-        keys = {"preset", "seed", "metric", "files", "split", "text", "elsewhere", "components", "blocks", "ranks"}
+        keys = {
+            "preset",
+            "seed",
+            "metric",
+            "graph",
+            "files",
+            "split",
+            "text",
+            "elsewhere",
+            "components",
+            "blocks",
+            "ranks",
+        }
         keys |= {"cascade", "known_first", "folds", "stacker", "skipped_by"}
         settings = self.settings.model_dump(
             mode="json", include=keys | {one.name for one in self.pipeline.behind_scores}

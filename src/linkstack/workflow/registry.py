@@ -20,12 +20,13 @@ from linkstack.features.listed_score import ListedScore
 from linkstack.recommend.retrieve.candidates import Retriever
 from linkstack.stackers.interface import Stacker
 from linkstack.workflow.base_plan import COMPANIONS
-from linkstack.workflow.presets import DEFAULT_PRESET, read_preset
+from linkstack.workflow.presets import preset_of
 from linkstack.workflow.settings import OwnComponents, Settings
 
 KINDS: tuple[type[Component], ...] = (Block, Embedding, Retriever, Stacker)
-OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates", "attributes", "cold")
-RARE_INPUTS = ("wrote", "dates", "attributes", "cold")  # the last is no file, but holdouts with cold nodes
+OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates", "attributes", "cold", "one_kind")
+# The last two are no files: holdouts with cold nodes, and a graph with one kind of node.
+RARE_INPUTS = ("wrote", "dates", "attributes", "cold", "one_kind")
 # No preset needs these, and a researcher may bring a version of their own under the same name.
 BASELINES = {"ease", "ials", "rp3beta", "recent_popularity", "co_citation_by_age"}
 Kind = TypeVar("Kind", bound=Component)
@@ -35,7 +36,7 @@ class Registry:
     """A config's settings, and the components that it can use. A user's modules and preset are sought in `folders`."""
 
     def __init__(self, config: Mapping[str, Any], folders: Sequence[Path] = (Path(),)) -> None:
-        preset = read_preset(config.get("preset", DEFAULT_PRESET), folders)
+        preset = preset_of(config, folders)
         given = overlay(preset.settings, {key: value for key, value in config.items() if key not in COMPANIONS})
         if "blocks" not in given:
             raise InputError(f"{preset.files[0]} lists no `blocks`. To start from a preset, add `extends: fast`.")

@@ -43,7 +43,6 @@ class Settings(DataSettings, OwnComponents):
     preset: str = DEFAULT_PRESET
     ratios: Annotated[list[Ratio], Field(min_length=1)] | None = None  # None: a half, `auto` or `best`
     metric: Metric = "f1"
-    graph: Literal["bipartite"] | None = None
     split: SplitSettings = SplitSettings()
     time: TimeSettings = TimeSettings()
     text: TextSettings = TextSettings()

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from linkstack.common.settings import ONE_KIND
 from linkstack.common.store.files import checksum
 from linkstack.split.cache import NUMBERING, PARTS
 from linkstack.split.design import Design
@@ -70,7 +71,7 @@ class Splits:
     @property
     def design(self) -> Design:
         """That of the holdouts. A single one has no cold nodes."""
-        design = self.settings.split.design(self.like_the_test)
+        design = self._asked_design
         return design if len(self.holdouts) > 1 else design._replace(cold="none")
 
     @property
@@ -91,7 +92,7 @@ class Splits:
         """
         settings, time = self.settings.split, self.settings.time
         number = 1 if split == "check" else int(split[4:])
-        design = self.like_the_test if split == "check" else settings.design(self.like_the_test)
+        design = self.like_the_test if split == "check" else self._asked_design
         holdout = Holdout("time", settings.held_out, self.settings.seed, number, data=self._data_checksum)
         if not split.startswith("past"):
             unit, cold = "pair" if design.whole_pairs else settings.unit, design.cold if number else "none"
@@ -110,6 +111,12 @@ class Splits:
         has_works = self.inputs["wrote"] and self.inputs["citations"]
         only_links = unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works)
         return ["links", "link_dates", "coauthors", "citations", "wrote"] if only_links else [*PARTS, *NUMBERING]
+
+    @property
+    def _asked_design(self) -> Design:
+        """With one kind of node, a cold one is cold at either end of a pair."""
+        design = self.settings.split.design(self.like_the_test)
+        return design._replace(cold="both") if self.settings.graph in ONE_KIND and design.cold != "none" else design
 
     @property
     def _user_serves_each(self) -> bool:

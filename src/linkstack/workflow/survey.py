@@ -36,7 +36,7 @@ def surveyed_design(
     try:
         made_from = {
             "files": {role: checksum(file) for role, file in files.items()},
-            "settings": settings.model_dump(mode="json", include={"files": set(files), "ids": True}),
+            "settings": settings.model_dump(mode="json", include={"files": set(files), "ids": True, "graph": True}),
             "code": source_hash(Path(__file__)),
         }
         with suppress(InputError):
@@ -61,7 +61,7 @@ def _design_for(files: Mapping[str, Path], settings: Settings) -> Design:
     from linkstack.data.listed_pairs import read_test_pairs
     from linkstack.split.matching_design import choose_design
 
-    dataset = read_dataset(files, settings.files, settings.integer_ids, text=None)
+    dataset = read_dataset(files, settings.files, settings.integer_ids, text=None, kind=settings.graph_kind)
     graph, ids = dataset.graph(), (dataset.author_ids, dataset.paper_ids)
     lists = [
         read_test_pairs(files[role], getattr(settings.files, role), settings.integer_ids, ids, role).pairs

@@ -13,6 +13,7 @@ USUAL_IDS: Usual = {  # these may also have `id` before or after them
     "coauthor": ("coauthor", "collaborator"),
     "cited": ("cited", "cited paper", "cited work", "cited doi", "reference", "referenced work", "ref", "cites"),
     "draft": ("draft",),
+    "node": ("node", "vertex"),
     "EntryID": ("entry", "protein", "accession", "uniprot", "id"),
     "term": ("term", "go term", "go"),
     "taxonomyID": ("taxonomy", "taxon", "tax", "organism", "species"),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from linkstack.common.errors import InputError
 from linkstack.common.read.configs import read_yaml
-from linkstack.common.settings import overlay
+from linkstack.common.settings import ONE_KIND, overlay
 
 PRESETS = Path(__file__).parent
 DEFAULT_PRESET = "full"
@@ -24,9 +24,16 @@ class Preset(NamedTuple):
     files: list[Path]  # its own, and then those that it extends
 
 
-def read_preset(given: Any, folders: Sequence[Path], within: Sequence[Path] = ()) -> Preset:
+def preset_of(config: Mapping[str, Any], folders: Sequence[Path]) -> Preset:
+    """The one that a config names. For a graph with one kind of node, `fast` and `full` are those in one_kind/."""
+    preset = read_preset(given := config.get("preset", DEFAULT_PRESET), folders)
+    has_one_kind = (config.get("graph") or preset.settings.get("graph")) in ONE_KIND
+    return read_preset(given, folders, ours=PRESETS / "one_kind") if has_one_kind else preset
+
+
+def read_preset(given: Any, folders: Sequence[Path], within: Sequence[Path] = (), ours: Path = PRESETS) -> Preset:
     """The preset that `given` names: a built-in one, or a YAML file in the first of `folders` that has it."""
-    path = _locate(str(given), folders, f"{within[-1]}: extends" if within else "config key preset")
+    path = _locate(str(given), folders, f"{within[-1]}: extends" if within else "config key preset", ours)
     if path in within:
         raise InputError(f"{path} extends itself")
     settings = read_yaml(path) or {}
@@ -35,18 +42,18 @@ def read_preset(given: Any, folders: Sequence[Path], within: Sequence[Path] = ()
     if misplaced := [key for key in RUN_KEYS if key in settings]:
         advice = "Name another preset with `extends`" if misplaced[0] == "preset" else "Move it to config.yaml"
         raise InputError(f"{path}: a preset cannot set `{misplaced[0]}`. {advice}.")
-    shadows = path.parent != PRESETS and (PRESETS / f"{path.stem}.yaml").exists()
+    shadows = not path.is_relative_to(PRESETS) and (PRESETS / f"{path.stem}.yaml").exists()
     if not within and (shadows or path.stem in CACHE_FOLDERS or set(path.stem) & set("{}")):
         raise InputError(f"{path}: '{path.stem}' cannot name a preset: the cache uses that name. Rename the file.")
     own = {key: value for key, value in settings.items() if key != "extends"}
     if not settings.get("extends"):
         return Preset(path.stem, own, [path])
-    parent = read_preset(settings["extends"], [path.parent], [*within, path])
+    parent = read_preset(settings["extends"], [path.parent], [*within, path], ours)
     return Preset(path.stem, overlay(parent.settings, own), [path, *parent.files])
 
 
-def _locate(given: str, folders: Sequence[Path], where: str) -> Path:
-    built_in = {file.stem: file for file in sorted(PRESETS.glob("*.yaml"))}
+def _locate(given: str, folders: Sequence[Path], where: str, ours: Path) -> Path:
+    built_in = {file.stem: file for folder in (PRESETS, ours) for file in sorted(folder.glob("*.yaml"))}
     if given in built_in:
         return built_in[given]
     if not given.endswith(SUFFIXES):

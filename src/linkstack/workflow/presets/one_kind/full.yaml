@@ -1,0 +1,2 @@
+# Preset full, for a graph with one kind of node.
+extends: fast
