@@ -37,6 +37,7 @@ rule read_data:
         files=settings.files.model_dump(exclude=TEST_ROLES),
         text={"settings": settings.text.plain(), "device": settings.device if plan.encodes_text else "cpu"},
         graph=settings.graph_kind,
+        terms=settings.terms.plain(),
         ids={"integer": settings.integer_ids},
     script:
         "../scripts/read_data.py"

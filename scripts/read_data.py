@@ -7,6 +7,7 @@ from linkstack.common.store.transactions import steady
 from linkstack.data.dataset import save_dataset
 from linkstack.data.files import Files
 from linkstack.data.inputs import read_dataset
+from linkstack.data.terms import Terms
 from linkstack.split.cache import UPDATED, CachedSplit
 from linkstack.workflow.jobs.job import input_paths, job, log
 
@@ -18,7 +19,7 @@ with job(snakemake):
     shutil.rmtree(cache / UPDATED, ignore_errors=True)
     with steady(Path(params.folder)):
         files, device = Files(**params.files), params.text["device"]
-        dataset = read_dataset(inputs, files, params.ids["integer"], text, device, params.graph)
+        dataset = read_dataset(inputs, files, params.ids["integer"], text, device, params.graph, Terms(**params.terms))
     save_dataset(outputs.dataset, dataset)
     save_record(outputs.source, {"folder": params.folder})
     save_record(outputs.split, CachedSplit.of_files(cache).record)

@@ -11,6 +11,7 @@ from linkstack.common.read.ids import IdIndex, one_spelling
 from linkstack.common.settings import GraphKind
 from linkstack.common.store.datasets import CachedDataset, save_parts
 from linkstack.common.store.files import FilePath, checksum, save_record
+from linkstack.data.terms import Terms
 from linkstack.graph import Graph
 
 DENSE_RANGE = 0.9
@@ -39,6 +40,7 @@ class Dataset:
     attributes: dict[str, Any] = field(default_factory=dict)  # by side and column: its `kind` and its `values`
     has_weights: bool = False  # whether the repeats of a link come from its weight
     kind: GraphKind = "bipartite"
+    terms: Terms = field(default_factory=Terms)
 
     def graph(self) -> Graph:
         """All of it as a graph."""
@@ -55,6 +57,7 @@ class Dataset:
             load_attributes=lambda side: self.attributes.get(side, {}),
             has_weights=self.has_weights,
             kind=self.kind,
+            terms=self.terms,
         )
 
     def sizes(self) -> dict[str, int]:
@@ -81,7 +84,8 @@ def save_dataset(path: FilePath, dataset: Dataset) -> None:
     more["kind"] = arrays.pop("kind") != "bipartite" and dataset.kind
     # These stay out of the dataset's fingerprint, so that a model of format 1 still finds its data unchanged.
     later = {part: arrays.pop(part) for part in ("words", "paper_dates", "link_dates")}
-    save_parts(path, dataset.sizes() | {key: value for key, value in more.items() if value}, arrays)
+    notes = {} if arrays.pop("terms").is_scholarly else {"terms": dataset.terms.plain()}
+    save_parts(path, dataset.sizes() | {key: value for key, value in more.items() if value}, arrays, **notes)
     for part, values in later.items():
         CachedDataset(path).save(Path(path).with_name(f"{part}.npy"), values)
 

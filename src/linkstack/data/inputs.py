@@ -22,6 +22,7 @@ from linkstack.data.links import read_edges, read_links
 from linkstack.data.one_kind import in_both_directions, warn_of_direction
 from linkstack.data.papers import Papers, dates_in, perhaps_written, read_papers
 from linkstack.data.sides import refuse_swapped_links, refuse_swapped_pairs
+from linkstack.data.terms import Terms
 from linkstack.graph.relations import SIDES
 
 log = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ def read_dataset(
     text: TextSettings | None,
     device: Device = "cpu",
     kind: GraphKind = "bipartite",
+    terms: Terms | None = None,
 ) -> Dataset:
     """Read the files in `inputs`, by role, and number their authors and papers.
 
@@ -124,6 +126,7 @@ def read_dataset(
         attributes={side: columns for side, columns in attributes.items() if columns},
         has_weights=links.attrs.get("has_weights", False),
         kind=kind,
+        terms=terms or Terms(),
     )
 
 

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 
 from linkstack.common.matrices import Sparse, count_matrix, transposed, unit_rows, with_entries
 from linkstack.common.settings import ONE_KIND, WORD_SLOTS, GraphKind
+from linkstack.data.terms import Terms
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,11 +47,17 @@ class Graph:
     load_attributes: Callable[[str], dict[str, Any]] = lambda side: {}  # by column: its `kind` and its `values`
     has_weights: bool = False  # whether the repeats of a link come from one row's weight
     kind: GraphKind = "bipartite"
+    terms: Terms = field(default_factory=Terms)  # what the data calls its nodes and links
 
     @property
     def has_one_kind(self) -> bool:
         """Whether both ends of a link are the same kind of node."""
         return self.kind in ONE_KIND
+
+    @property
+    def pair_columns(self) -> tuple[str, str]:
+        """The headers of a pair's two ends, in the tables that we write."""
+        return ("source", "target") if self.has_one_kind else SIDES
 
     def changed(self, **fields: Any) -> Self:
         """A graph with these fields replaced. It keeps nothing that was derived from this one."""

@@ -14,6 +14,7 @@ from linkstack.common.errors import InputError
 from linkstack.common.matrices import Sparse
 from linkstack.common.read.ids import IdIndex
 from linkstack.common.read.text import counts_of_words, tokens, word_counts
+from linkstack.data.terms import Terms
 from linkstack.graph import Graph
 from linkstack.graph.queries import as_rows
 from linkstack.library.cleaning import doi_in, words_of
@@ -41,6 +42,11 @@ class Corpus:
     former_papers: Mapping[str, str] = field(default_factory=dict)  # today's id for each that an update did away with
     spans: list[list[int]] = field(default_factory=list)  # a paper, and its date's days if `widest_spans` has more
 
+    @property
+    def terms(self) -> Terms:
+        """What the data calls its nodes and links."""
+        return self.graph.terms
+
     def find(self, side: str, ids: Iterable[Any]) -> np.ndarray:
         """The number of each `author` or `paper`, or -1. 7, 7.0 and "7" are one id, and a paper's DOI serves too."""
         given = list(ids)
@@ -56,7 +62,7 @@ class Corpus:
         """The same, but an unknown id raises an `InputError`."""
         numbers = self.find(side, ids)
         if (numbers < 0).any():
-            raise InputError(f"the data has no {side} {ids[int(numbers.argmin())]!r}")
+            raise InputError(f"the data has no {getattr(self.terms, side)} {ids[int(numbers.argmin())]!r}")
         return numbers
 
     def author_id(self, wanted: Any) -> str:

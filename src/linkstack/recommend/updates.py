@@ -35,7 +35,13 @@ def store_dataset(folder: Path, data: DataFolder, text: TextSettings | None) -> 
 
     inputs = {role: paths[0] for role, paths in data.inputs.items() if paths and (text or role != "vectors")}
     dataset = read_dataset(
-        inputs, data.settings.files, data.settings.integer_ids, text, data.settings.device, data.settings.graph_kind
+        inputs,
+        data.settings.files,
+        data.settings.integer_ids,
+        text,
+        data.settings.device,
+        data.settings.graph_kind,
+        data.settings.terms,
     )
     shutil.rmtree(folder / "data", ignore_errors=True)
     save_dataset(folder / DATASET, dataset)

@@ -12,6 +12,7 @@ from linkstack.common.settings import GraphKind
 from linkstack.common.store.arrays import Stored
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import RECOVER, FilePath, checksum, load_record
+from linkstack.data.terms import Terms
 
 if TYPE_CHECKING:
     from linkstack.graph import Graph
@@ -81,6 +82,11 @@ class CachedSplit:
         return self._dataset.summary.get("kind", "bipartite")
 
     @property
+    def terms(self) -> Terms:
+        """What the dataset calls its nodes and links."""
+        return Terms(**self._dataset.summary.get("terms", {}))
+
+    @property
     def holds_out(self) -> str:
         """What the training graph lacks, in the words of the metrics: `links`, whole `works`, or the `future`."""
         return {"work": "works", "time": "future"}.get(self.record["kind"], "links")
@@ -121,6 +127,7 @@ class CachedSplit:
             load_attributes=cache(lambda side: attributes_at(self._attributes.get(side, {}), self.numbers(side))),
             has_weights=self._dataset.summary.get("has_weights", False),
             kind=self.graph_kind,
+            terms=self.terms,
         )
         if "words" not in self.record["files"]:  # format 1 had neither words nor dates
             return graph

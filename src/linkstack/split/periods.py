@@ -134,6 +134,7 @@ def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = No
         load_attributes=cache(lambda side: attributes_at(whole.load_attributes(side), getattr(numbering, f"{side}s"))),
         has_weights=whole.has_weights,
         kind=whole.kind,
+        terms=whole.terms,
     )
     return known, numbering
 

@@ -9,7 +9,9 @@ from linkstack.common.store.files import checksum
 from linkstack.common.store.transactions import steady
 from linkstack.data.conventions import conventional_settings
 from linkstack.data.files import ATTRIBUTE_ROLES, TEST_ROLES, TWO_KIND_ROLES, Files
+from linkstack.data.terms import Terms
 from linkstack.workflow.folder_settings import settings_beside
+from linkstack.workflow.headers import terms_in
 from linkstack.workflow.presets import preset_of
 
 Engine = Literal["auto", "built_in", "workflow"]
@@ -24,6 +26,7 @@ class DataSettings(RunSettings):
     ids: Literal["integer", "text", "auto"] = "integer"  # `auto` is the default beside a train.csv
     graph: GraphKind | None = None  # None: bipartite, unless a train.csv's header leaves that open
     files: Files = Files()
+    terms: Terms = Terms()
 
     @property
     def graph_kind(self) -> GraphKind:
@@ -48,9 +51,15 @@ class DataFolder:
         self.given = overlay(self.folder_settings, config) | facts
         preset = preset_of(self.given, config_folders)
         self.conventional = conventional_settings(self.folder, {"graph": preset.settings.get("graph")} | self.given)
-        merged = overlay(preset.settings, overlay(self.conventional, self.given))
-        self.settings = validate(DataSettings, {key: merged[key] for key in DataSettings.model_fields if key in merged})
-        self.inputs = input_files(self.folder, self.settings)
+        settings = self._settings_over(preset.settings)
+        self.inputs = input_files(self.folder, settings)
+        if not (terms := terms_in(self.inputs, settings.files, settings.graph_kind)).is_scholarly:
+            self.conventional["terms"] = overlay(terms.plain(), preset.settings.get("terms") or {})
+        self.settings = self._settings_over(preset.settings)
+
+    def _settings_over(self, preset: Mapping[str, Any]) -> DataSettings:
+        merged = overlay(preset, overlay(self.conventional, self.given))
+        return validate(DataSettings, {key: merged[key] for key in DataSettings.model_fields if key in merged})
 
     def inputs_checksum(self) -> str:
         """It changes whenever a file that is learned from does."""

@@ -5,10 +5,28 @@ from pathlib import Path
 
 from linkstack.common.read.names import Wanted, squashed
 from linkstack.common.read.peek import columns_in, header_in
+from linkstack.common.settings import ONE_KIND, GraphKind
 from linkstack.data.conventions import unexplained_columns
 from linkstack.data.files import BESIDE_LINKS, NAME_HEADERS, TEXT_HEADERS, Files
+from linkstack.data.terms import Terms
 
 Inputs = Mapping[str, list[Path]]  # by role
+SCHOLARLY_ROLES = ("coauthors", "citations", "wrote", "papers", "authors")
+
+
+def terms_in(inputs: Inputs, files: Files, kind: GraphKind) -> Terms:
+    """What the files call their nodes. With no header, or beside a file such as the citations, authors cite papers."""
+    if kind in ONE_KIND:
+        return Terms(author="node", paper="node", link="link")
+    if not inputs["train"] or any(inputs[role] for role in SCHOLARLY_ROLES):
+        return Terms()
+    if files.train.layout == "lists":
+        return Terms.of_header("user", "item")
+    wanted = _beside_links(files)
+    header = header_in(inputs["train"][0], wanted, files.train.header)
+    own = dict(zip(wanted.named(header), header, strict=True))
+    ends = [own[end] for end in files.train.columns] if own.keys() >= {*files.train.columns} else header[:2]
+    return Terms.of_header(*(ends if len(ends) == 2 else files.train.columns))
 
 
 def tables_with_dates(inputs: Inputs, files: Files) -> set[str]:

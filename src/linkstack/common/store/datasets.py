@@ -11,14 +11,14 @@ from linkstack.common.store.arrays import Stored, save_array
 from linkstack.common.store.files import FilePath, load_record, save_record
 
 
-def save_parts(path: FilePath, summary: Mapping[str, Any], parts: Mapping[str, np.ndarray]) -> None:
-    """Store the summary at `path`, and each array beside it."""
+def save_parts(path: FilePath, summary: Mapping[str, Any], parts: Mapping[str, np.ndarray], **notes: Any) -> None:
+    """Store the summary at `path`, and each array beside it. `notes` join the summary, but not the fingerprint."""
     digest = xxhash.xxh3_64(str(summary).encode())
     for values in parts.values():
         digest.update(np.ascontiguousarray(values).reshape(-1).view(np.uint8).data)
     for part, values in parts.items():
         save_array(Path(path).with_name(f"{part}.npy"), values, dataset=digest.hexdigest())
-    save_record(path, {"fingerprint": digest.hexdigest(), **summary})
+    save_record(path, {"fingerprint": digest.hexdigest(), **summary, **notes})
 
 
 class CachedDataset:
