@@ -38,6 +38,7 @@ rule read_data:
         text={"settings": settings.text.plain(), "device": settings.device if plan.encodes_text else "cpu"},
         graph=settings.graph_kind,
         terms=settings.terms.plain(),
+        further=settings.model_dump(mode="json", include={"target", "relations"}),
         ids={"integer": settings.integer_ids},
     script:
         "../scripts/read_data.py"

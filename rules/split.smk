@@ -1,7 +1,7 @@
 # From the dataset to training graphs, which are all that embeddings and blocks see.
 # `draw_split` in src/linkstack/split/holdouts.py draws them. The wildcard `stored` is a name such as seed202_mask1.
 
-EXPORTED = [part for part, columns in PARTS.items() if columns] + ["pairs"]
+EXPORTED = [part for part, columns in PARTS.items() if columns] + ["pairs"] + ["relations"] * bool(plan.inputs["relations"])
 REFITS_VECTORS = "vectors" in plan.splits.own_parts(settings.split.unit)  # without the held-out works' texts
 
 
@@ -58,6 +58,7 @@ rule export_training_graphs:
     input:
         **cached(
             **training_graphs(plan.splits.exported),
+            titles=TITLES,
             pairs=VALIDATION["pairs"],
             test=[*[TEST_PAIRS] * HAS_TEST, *labelled_files("validation")[:1]],
         ),

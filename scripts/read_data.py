@@ -5,7 +5,8 @@ from linkstack.common.settings import TextSettings
 from linkstack.common.store.files import save_record
 from linkstack.common.store.transactions import steady
 from linkstack.data.dataset import save_dataset
-from linkstack.data.files import Files
+from linkstack.data.files import Files, RelationFile
+from linkstack.data.further_relations import Further
 from linkstack.data.inputs import read_dataset
 from linkstack.data.terms import Terms
 from linkstack.split.cache import UPDATED, CachedSplit
@@ -17,10 +18,14 @@ with job(snakemake):
     text = TextSettings(**params.text["settings"])
     cache = Path(outputs.dataset).parents[1]
     shutil.rmtree(cache / UPDATED, ignore_errors=True)
+    tables = {name: RelationFile(**file) for name, file in params.further["relations"].items()}
+    further = Further(params.further["target"], tables, Path(params.folder))
     with steady(Path(params.folder)):
         files, device = Files(**params.files), params.text["device"]
-        dataset = read_dataset(inputs, files, params.ids["integer"], text, device, params.graph, Terms(**params.terms))
+        dataset = read_dataset(
+            inputs, files, params.ids["integer"], text, device, params.graph, Terms(**params.terms), further
+        )
     save_dataset(outputs.dataset, dataset)
     save_record(outputs.source, {"folder": params.folder})
     save_record(outputs.split, CachedSplit.of_files(cache).record)
-    log.info(", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in dataset.sizes().items() if count))
+    log.info(dataset.in_words())

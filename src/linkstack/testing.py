@@ -21,6 +21,7 @@ from linkstack.features.describe import BlockJob
 from linkstack.features.interface import Block
 from linkstack.graph import Graph
 from linkstack.graph.queries import Queries
+from linkstack.graph.relations import OTHER, PAPER, Relation
 from linkstack.recommend.retrieve.candidates import Retriever
 from linkstack.stackers.interface import Fitted, Stacker
 from linkstack.workflow.registry import Registry, check_declaration
@@ -61,8 +62,22 @@ def example_graph() -> Graph:
     papers = np.arange(len(vectors))
     dates = np.where((papers % 7 > 0) & (papers < _SIZE.papers), 2010 + papers / 9, np.nan)
     return graph.changed(
-        paper_dates=dates, load_attributes=lambda side: _attributes(len(getattr(graph, f"{side}_ids")))
+        paper_dates=dates,
+        load_attributes=lambda side: _attributes(len(getattr(graph, f"{side}_ids"))),
+        **_relations(graph),
     )
+
+
+def _relations(graph: Graph) -> dict[str, Any]:
+    """Dated views, and each paper's brand."""
+    views = np.vstack([graph.link_rows[::2], graph.link_rows[::3] // [1, 2]])
+    brands = np.column_stack([np.arange(_SIZE.papers), np.arange(_SIZE.papers) % 7])
+    rows = np.vstack([np.insert(edges, 0, number, axis=1) for number, edges in enumerate((views, brands))])
+    return {
+        "relations": (Relation("view", is_dated=True), Relation("brand", PAPER, OTHER, "brand")),
+        "relation_rows": rows.astype(np.int32),
+        "relation_dates": np.where(rows[:, 0] == 0, 2010 + np.arange(len(rows)) / 40, np.nan),
+    }
 
 
 def _attributes(nodes: int) -> dict[str, Any]:
@@ -82,6 +97,7 @@ def _bare_graph() -> Graph:
     graph, nothing = example_graph(), np.empty((0, 2), np.int32)
     zeros = np.zeros_like(graph.load_vectors())
     edges = dict.fromkeys(("coauthor_rows", "citation_rows", "wrote_rows"), nothing)
+    graph = graph.changed(relations=(), relation_rows=graph.relation_rows[:0], relation_dates=np.empty(0))
     return graph.changed(**edges, load_vectors=lambda: zeros, paper_dates=np.empty(0), load_attributes=lambda side: {})
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkstack.data.further_relations import Further
 from linkstack.data.inputs import read_dataset
 from linkstack.features.describe import BlockJob
 from linkstack.graph import Graph
@@ -28,8 +29,9 @@ def read_folder(folder, **config):
     plan = Plan({"data": str(folder), **config})
     plan.check()
     inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
+    settings, further = plan.settings, Further(plan.settings.target, plan.settings.relations, plan.folder)
     return read_dataset(
-        inputs, plan.settings.files, plan.settings.integer_ids, plan.settings.text, kind=plan.settings.graph_kind
+        inputs, settings.files, settings.integer_ids, settings.text, "cpu", settings.graph_kind, settings.terms, further
     )
 
 

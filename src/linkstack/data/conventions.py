@@ -1,15 +1,16 @@
 """Find the files of the recommender field by their usual names, so that they need no config."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from linkstack.common.errors import InputError
-from linkstack.common.read.names import CITING, COUNTERS, ENDS, REMARKS, UNNAMED, Wanted, squashed
+from linkstack.common.read.names import Wanted
 from linkstack.common.read.peek import header_in
-from linkstack.common.settings import ONE_KIND
-from linkstack.data.files import BESIDE_LINKS, Files
+from linkstack.common.settings import ONE_KIND, overlay
+from linkstack.data.ends import NODE_ENDS, find_ends, is_event_header, suggest_one_kind, unexplained_columns
+from linkstack.data.files import BESIDE_LINKS, Files, plain_or_zipped
 
 LIGHTGCN = {"train": "train.txt", "test_links": "test.txt"}
 TABLE_ENDINGS = (".csv", ".tsv", ".parquet")
@@ -22,10 +23,8 @@ OTHER_ENDS = {  # these would clash with the columns of a table of papers, so th
     "author": ("customer", "client", "member", "visitor", "person", "student", "reviewer", "playlist"),
     "paper": ("movie", "film", "product", "book", "song", "track", "game", "course", "business", "asin", "isbn"),
 }
-NODE_ENDS = {  # by these, the ends of a directed edge may come in either order
-    "source": (*ENDS[0], *CITING, "follower", "sender"),
-    "target": (*ENDS[1], "cited", "cited paper", "reference", "followee", "followed", "receiver", "recipient"),
-}
+EDGE_LISTS = ("train", "edges", "edgelist", "edge_list", "links", "graph", "bipartite_train_ann")
+EDGE_ENDINGS = (*TABLE_ENDINGS, ".txt", ".edges", ".edgelist")
 PAIR_ROLES = ("train", "test", "validation", "test_links")
 
 
@@ -34,7 +33,7 @@ def conventional_settings(folder: Path, config: Mapping[str, Any]) -> dict[str, 
     present, named = {path.name.removesuffix(".gz") for path in folder.glob("[!.]*")}, _names_in(config)
     files: dict[str, dict[str, Any]] = {}
     if config.get("graph") in ONE_KIND:
-        return {"ids": "auto", "files": _node_tables(folder, present, named)}
+        return {"ids": "auto", "files": _node_tables(folder, present, config)}
     if "train" not in named and Files().train.name not in present:
         if LIGHTGCN["train"] in present:
             files = {role: {"name": name, "layout": "lists"} for role, name in LIGHTGCN.items() if name in present}
@@ -49,20 +48,10 @@ def conventional_settings(folder: Path, config: Mapping[str, Any]) -> dict[str, 
     return {"files": {role: file for role, file in files.items() if named.get(role, file["name"]) == file["name"]}}
 
 
-def may_join_one_kind(path: Path) -> bool:
-    """Whether a table's header calls its ends `source` and `target`, as that of a graph with one kind of node does."""
-    header = {squashed(cell).removesuffix("id") for cell in header_in(path, Wanted.of_edges(Files().train.columns))}
-    return all(header & set(names) for names in ENDS)
-
-
-def unexplained_columns(header: list[str], wanted: Wanted) -> list[str]:
-    """Those of a table of links that are neither wanted, nor row numbers or remarks."""
-    known = {*wanted.needed, *wanted.optional}
-    return [
-        name
-        for name in wanted.named(header)
-        if name not in known and not (name.casefold() in COUNTERS or UNNAMED.fullmatch(name) or REMARKS.fullmatch(name))
-    ]
+def may_join_one_kind(path: Path) -> list[str]:
+    """The headers of a table's ends, if they are those that a graph with one kind of node has."""
+    ends = find_ends(path, NODE_ENDS).get("columns", [])
+    return ends if ends and suggest_one_kind(*ends) else []
 
 
 def _tables(folder: Path, present: set[str]) -> dict[str, dict[str, Any]]:
@@ -70,32 +59,51 @@ def _tables(folder: Path, present: set[str]) -> dict[str, dict[str, Any]]:
     ending = next((ending for ending in TABLE_ENDINGS if f"train{ending}" in present), None)
     if not ending:
         return {}
-    path = folder / f"train{ending}"
-    ends = _ends_of(path if path.exists() else folder / f"{path.name}.gz")
+    ends = _ends_of(plain_or_zipped(folder, f"train{ending}"))
     if not ends:
         return {}
-    return _named_tables(present, ending, ends)
+    return _named_tables(present, (ending, *TABLE_ENDINGS), ends)
 
 
-def _node_tables(folder: Path, present: set[str], named: Mapping[str, str]) -> dict[str, dict[str, Any]]:
-    """The same for one kind of node. Unless their names say otherwise, the ends are the first two columns."""
-    files = _named_tables(present - set(named.values()), ".csv", list(NODE_ENDS))
-    path = folder / named.get("train", files["train"].setdefault("name", "train.csv"))
-    wanted = Wanted.of_edges(list(NODE_ENDS), BESIDE_LINKS)
-    wanted = wanted._replace(usual={**wanted.usual, **NODE_ENDS})
-    header = header_in(path if path.exists() else path.with_name(f"{path.name}.gz"), wanted)
-    own = {name: cell for cell, name in zip(header, wanted.named(header), strict=True)}
-    others = [own[name] for name in unexplained_columns(header, wanted)]
-    if len(others) >= len(NODE_ENDS.keys() - own.keys()):
-        ends = [own.get(end) or others.pop(0) for end in NODE_ENDS]
-        files |= {role: files[role] | {"columns": ends} for role in PAIR_ROLES}
+def _node_tables(folder: Path, present: set[str], config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """The same for one kind of node. Each file shows its own ends, and those of the links help to find the others'."""
+    named = _names_in(config)
+    present = present - {
+        name.removesuffix(".gz") for name in [*named.values(), *_names_in(config, "relations").values()]
+    }
+    files = _named_tables(present, EDGE_ENDINGS, list(NODE_ENDS))
+    files["train"]["name"] = _edge_list(
+        present - {file.get("name", "") for role, file in files.items() if role != "train"}
+    )
+    if "name" not in files["test"] and Files().test.name in present:
+        files["test"]["name"] = Files().test.name
+    names: dict[str, tuple[str, ...]] = dict(NODE_ENDS)
+    for role in PAIR_ROLES:
+        path = plain_or_zipped(folder, named.get(role) or files[role].get("name") or getattr(Files(), role).name)
+        given = _section(_section(config, "files"), role)
+        if not ("columns" in given or given.get("header") is False):
+            has_header = overlay(files["train"], _section(_section(config, "files"), "train")).get("header", True)
+            found = find_ends(
+                path, names, expects_header=role == "train" or has_header not in (False, "false", "False")
+            )
+            files[role] |= {"columns": found["columns"]} if "header" in given and "columns" in found else found
+        if role == "train" and isinstance(own := given.get("columns", files[role]["columns"]), list):
+            names = {end: (str(cell), *names[end]) for end, cell in zip(names, [*own, "", ""], strict=False)}
     return files
 
 
-def _named_tables(present: set[str], ending: str, ends: list[str]) -> dict[str, dict[str, Any]]:
+def _edge_list(present: set[str]) -> str:
+    """The file with a usual name. Or else the only table, as after a download."""
+    usual = (stem + ending for stem in EDGE_LISTS for ending in EDGE_ENDINGS if stem + ending in present)
+    others = {getattr(file, key, None) for _, file in Files() for key in ("name", "ids")} | {"README.txt", "readme.txt"}
+    tables = [name for name in present - others if name.endswith(EDGE_ENDINGS)]
+    return next(usual, tables[0] if len(tables) == 1 else "train.csv")
+
+
+def _named_tables(present: set[str], endings: Sequence[str], ends: list[str]) -> dict[str, dict[str, Any]]:
     files: dict[str, dict[str, Any]] = {role: {"columns": ends} for role in PAIR_ROLES}
     for role, stem in STEMS.items():
-        if name := next((stem + other for other in (ending, *TABLE_ENDINGS) if stem + other in present), None):
+        if name := next((stem + other for other in endings if stem + other in present), None):
             files.setdefault(role, {})["name"] = name
     return files
 
@@ -108,6 +116,7 @@ def _ends_of(path: Path) -> list[str]:
         return ours
     others = [name for name in unexplained_columns(header, wanted) if name != "rating"]
     candidates = [cell for cell, name in zip(header, named, strict=True) if name in (*ours, *others)]
+    candidates = [cell for cell in candidates if not (is_event_header(cell) and len(candidates) > 2)]
     hints = wanted._replace(usual={end: (*wanted.usual[end], *OTHER_ENDS[end]) for end in ours}).named(candidates)
     found = {end: candidates[hints.index(end)] for end in ours if end in hints}
     rest = [cell for cell in candidates if cell not in found.values()]
@@ -116,11 +125,14 @@ def _ends_of(path: Path) -> list[str]:
     return [found.get(end) or rest.pop(0) for end in ours]
 
 
-def _names_in(config: Mapping[str, Any]) -> dict[str, str]:
+def _names_in(config: Mapping[str, Any], key: str = "files") -> dict[str, str]:
+    files = _section(config, key)
+    return {role: str(files[role]["name"]) for role in files if "name" in _section(files, role)}
+
+
+def _section(config: Mapping[str, Any], key: str) -> Mapping[str, Any]:
     """The config is not validated yet, so a section may be anything."""
-    files = config.get("files")
-    sections = files.items() if isinstance(files, Mapping) else ()
-    return {role: str(file["name"]) for role, file in sections if isinstance(file, Mapping) and "name" in file}
+    return section if isinstance(section := config.get(key), Mapping) else {}
 
 
 def _recbole_training_file(folder: Path, present: set[str]) -> str | None:

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from linkstack.common.read.ids import IdIndex, one_spelling
-from linkstack.common.settings import GraphKind
+from linkstack.common.settings import ONE_KIND, GraphKind
 from linkstack.common.store.datasets import CachedDataset, save_parts
 from linkstack.common.store.files import FilePath, checksum, save_record
 from linkstack.data.terms import Terms
 from linkstack.graph import Graph
+from linkstack.graph.relations import Relation
 
 DENSE_RANGE = 0.9
 
@@ -41,6 +42,9 @@ class Dataset:
     has_weights: bool = False  # whether the repeats of a link come from its weight
     kind: GraphKind = "bipartite"
     terms: Terms = field(default_factory=Terms)
+    relations: tuple[Relation, ...] = ()  # the further ones, with their rows and dates as in a `Graph`
+    relation_rows: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.int32))
+    relation_dates: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     def graph(self) -> Graph:
         """All of it as a graph."""
@@ -58,6 +62,9 @@ class Dataset:
             has_weights=self.has_weights,
             kind=self.kind,
             terms=self.terms,
+            relations=self.relations,
+            relation_rows=self.relation_rows,
+            relation_dates=self.relation_dates,
         )
 
     def sizes(self) -> dict[str, int]:
@@ -73,6 +80,16 @@ class Dataset:
             "vector_dims": self.vectors.shape[1],
         }
 
+    def in_words(self) -> str:
+        """The same for the log, with the rows of each further relation."""
+        sizes, rows = self.sizes(), np.bincount(self.relation_rows[:, 0], minlength=len(self.relations))
+        if self.kind in ONE_KIND:
+            del sizes["papers"]
+        counts = [f"{count:,} {self.terms.reword(what.replace('_', ' '))}" for what, count in sizes.items() if count]
+        return ", ".join(
+            [*counts, *(f"{count:,} {one.name} rows" for one, count in zip(self.relations, rows, strict=True))]
+        )
+
 
 def save_dataset(path: FilePath, dataset: Dataset) -> None:
     """Store the dataset's summary at `path`, and each of its parts beside it."""
@@ -82,6 +99,7 @@ def save_dataset(path: FilePath, dataset: Dataset) -> None:
     save_record(described := Path(path).with_name("attributes.json"), arrays.pop("attributes"), indent=None)
     more = {"attributes": dataset.attributes and checksum(described), "has_weights": arrays.pop("has_weights")}
     more["kind"] = arrays.pop("kind") != "bipartite" and dataset.kind
+    more["relations"] = [relation._asdict() for relation in arrays.pop("relations")]
     # These stay out of the dataset's fingerprint, so that a model of format 1 still finds its data unchanged.
     later = {part: arrays.pop(part) for part in ("words", "paper_dates", "link_dates")}
     notes = {} if arrays.pop("terms").is_scholarly else {"terms": dataset.terms.plain()}

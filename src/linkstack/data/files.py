@@ -1,5 +1,6 @@
 """The section `files` of the config: what each input file and its columns are called."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -11,6 +12,11 @@ RECBOLE_OTHERS = ("rating:float", "timestamp:float")
 BESIDE_LINKS = (*DATE_HEADERS, "weight", "label")
 NAME_HEADERS = ("title", "name", "display name", "full name", "movie title", "book title", "product name", "item name")
 TEXT_HEADERS = ("abstract", "description", "summary", "overview", "text")
+EVENT_HEADERS = (  # of a column that says which relation a row belongs to
+    *("event", "event type", "event name", "action", "action type", "behavior", "behavior type", "behaviour"),
+    *("behaviour type", "interaction", "interaction type", "relation", "relation type", "edge type", "type"),
+)
+MOST_RELATIONS = 12  # beside the target
 TEST_ROLES = {"test", "test_links", "validation", "sample"}  # nothing is learned from these
 ATTRIBUTE_ROLES = ("user_attributes", "item_attributes", "node_attributes")
 TWO_KIND_ROLES = ("coauthors", "citations", "wrote", "authors", "user_attributes", "item_attributes")
@@ -41,10 +47,34 @@ class LinkFile(TableFile):
 
     date: OneOrMore = Field(default=DATE_HEADERS)
     layout: Literal["pairs", "lists"] = "pairs"  # lists: an author and then all their papers on each line
+    event: str | None = None  # the header of a column that says which relation a row belongs to
 
     @property
     def dates(self) -> list[str]:
         return self.date
+
+
+class RelationFile(Section):
+    """A table of a further relation: its name, and the kinds of node that it joins. The rest is as for any edges."""
+
+    name: str
+    joins: Annotated[list[str], Field(min_length=2, max_length=2)]
+    columns: Annotated[list[str], Field(min_length=2, max_length=2), AfterValidator(distinct)] | None = None
+    ignore: list[str] = Field(default_factory=list)
+    header: bool | None = None
+    third: Literal["weight", "date", "label"] | None = None
+    date: OneOrMore = Field(default=DATE_HEADERS)
+
+
+def plain_or_zipped(folder: Path, name: str) -> Path:
+    """The file of this name, or with .gz added if only that exists."""
+    zipped = folder / f"{name}.gz"
+    return zipped if zipped.exists() and not (folder / name).exists() else folder / name
+
+
+def config_key(role: str) -> str:
+    """Of a file's section. A further relation's role is its key already."""
+    return role if "." in role else f"files.{role}"
 
 
 class PaperFile(Section):

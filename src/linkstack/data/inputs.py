@@ -11,6 +11,8 @@ import pandas as pd
 
 from linkstack.common.errors import InputError
 from linkstack.common.read.ids import IdIndex, are_numbers, as_ids, one_spelling, whole_numbers
+from linkstack.common.read.names import Wanted
+from linkstack.common.read.peek import header_in
 from linkstack.common.read.tables import read_described, read_ids
 from linkstack.common.read.text import text_vectors, vocabulary_of, word_counts
 from linkstack.common.read.vectors import read_vectors, refuse_transposed, require_one_each
@@ -18,12 +20,13 @@ from linkstack.common.settings import ONE_KIND, Device, GraphKind, TextSettings
 from linkstack.data.attributes import Attributes, read_attributes, typed_columns
 from linkstack.data.dataset import Dataset, all_ids, as_positions, positions
 from linkstack.data.files import Files, TableFile
+from linkstack.data.further_relations import Further, mentions_of, numbered, read_tables, split_events
 from linkstack.data.links import read_edges, read_links
 from linkstack.data.one_kind import in_both_directions, warn_of_direction
-from linkstack.data.papers import Papers, dates_in, perhaps_written, read_papers
-from linkstack.data.sides import refuse_swapped_links, refuse_swapped_pairs
-from linkstack.data.terms import Terms
-from linkstack.graph.relations import SIDES
+from linkstack.data.papers import Papers, perhaps_written, read_papers
+from linkstack.data.sides import refuse_row_as_header, refuse_swapped_links, refuse_swapped_pairs
+from linkstack.data.terms import SCHOLARLY, Terms, noun_of, plural
+from linkstack.graph.relations import AUTHOR, PAPER, SIDES
 
 log = logging.getLogger(__name__)
 FEWEST_LINKS = 100
@@ -37,14 +40,15 @@ def read_dataset(
     text: TextSettings | None,
     device: Device = "cpu",
     kind: GraphKind = "bipartite",
-    terms: Terms | None = None,
+    terms: Terms = SCHOLARLY,
+    further: Further | None = None,
 ) -> Dataset:
     """Read the files in `inputs`, by role, and number their authors and papers.
 
     `integer_ids` says what ids are, and None leaves that to the files. With no `text`, no vectors are made from
     texts, and any number of links will do.
     """
-    has_one_kind = kind in ONE_KIND
+    has_one_kind, further = kind in ONE_KIND, further or Further()
     roles = ("node_attributes",) * 2 if has_one_kind else ("user_attributes", "item_attributes")
     links, (users, items) = None, _read_attributes(inputs, files, integer_ids, has_one_kind)
     if integer_ids is None:
@@ -57,7 +61,8 @@ def read_dataset(
         reading = pool.submit(read_papers, inputs.get("papers"), files.papers, integer, items)
         counting = pool.submit(lambda: word_counts(reading.result().texts.tolist()).tocoo())
         links = read_links(inputs["train"], files.train, integer) if links is None else links
-        link_dates, links = dates_in(inputs["train"], links.iloc[:, 2:], "train"), links.iloc[:, :2]
+        links, link_dates, related = split_events(inputs["train"], links, files.train, further.target, kind)
+        related += read_tables(further, links, terms, kind)
         coauthors, citations, wrote = (
             _read_edges(inputs.get(role), getattr(files, role), integer_ids, role) for role in EDGE_FILES[1:]
         )
@@ -66,7 +71,7 @@ def read_dataset(
     papers, counts = reading.result(), counting.result()
     listed, texts, dates = papers.ids, papers.texts, papers.dates
     vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
-    described = _described_papers(inputs, vectors, integer) if len(vectors) else listed[:0]
+    described = _described_papers(inputs, vectors, integer, terms) if len(vectors) else listed[:0]
 
     named_authors = [*_columns(coauthors), users.ids]
     named_papers = [*_columns(citations), described, listed, items.ids]
@@ -74,9 +79,11 @@ def read_dataset(
     linked = [pd.concat(_columns(links))] * 2 if has_one_kind else _columns(links)
     mentions = {"train": [linked[1]], "citations": _columns(citations), "wrote": [wrote.iloc[:, 1]]}
     if in_order:
-        mentions = {role: [_as_rows_of(inputs["vectors"], files, ids) for ids in own] for role, own in mentions.items()}
+        mentions = {
+            role: [_as_rows_of(inputs["vectors"], files, ids, terms) for ids in own] for role, own in mentions.items()
+        }
         count = 1 + max(ids.max() for ids in (*mentions["train"], *mentions["citations"]) if len(ids))
-        refuse_transposed(inputs["vectors"], vectors, count, f"the other files number {count} papers")
+        refuse_transposed(inputs["vectors"], vectors, count, f"the other files number {count} {plural(terms.paper)}")
     if not has_one_kind:
         refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
     if len(wrote):
@@ -84,18 +91,22 @@ def read_dataset(
         refuse_swapped_pairs(inputs["wrote"], wrote, *(all_ids(mentions, integer) for mentions in others))
     for role, own in mentions.items():
         if in_order and len(own[0]):
-            _require_vectors(inputs[role], pd.concat(own), inputs["vectors"], len(vectors))
+            _require_vectors(inputs[role], pd.concat(own), inputs["vectors"], len(vectors), terms)
     fits_texts = not len(vectors) and len(texts) and text and text.model == "tfidf"
     if text and not len(vectors) and len(texts):
         described, vectors = listed[texts.index], text_vectors(texts.tolist(), text, device)
 
+    named_authors += mentions_of(related, AUTHOR)
+    named_papers += mentions_of(related, AUTHOR if has_one_kind else PAPER)
     paper_ids = all_ids([linked[1], wrote.iloc[:, 1], *named_papers], integer, fills_gaps=not has_one_kind)
     author_ids = paper_ids if has_one_kind else all_ids([linked[0], wrote.iloc[:, 0], *named_authors], integer)
+    if has_one_kind:
+        refuse_row_as_header(inputs["train"], files.train, "train", paper_ids)
     listed, described = (pd.Series(paper_ids[positions(ids, paper_ids)], ids.index) for ids in (listed, described))
     all_vectors = np.zeros((len(paper_ids) + 1, vectors.shape[1]), np.float32)
     all_vectors[positions(described, paper_ids)] = vectors
     if len(described) and (IdIndex(described).find(linked[1].drop_duplicates()) < 0).all():
-        log.warning("warning: no linked paper has a vector or a text. Do the files spell their ids alike?")
+        log.warning(f"warning: no linked {terms.paper} has a vector or a text. Do the files spell their ids alike?")
     paper_dates = np.full(len(paper_ids) + 1 if len(dates) else 0, np.nan)
     paper_dates[positions(listed[: len(dates)], paper_ids)] = dates
     words = positions(listed[texts.index], paper_ids)[counts.coords[0]], counts.coords[1], counts.data.astype(np.int32)
@@ -110,6 +121,8 @@ def read_dataset(
         link_rows, link_dates = in_both_directions(link_rows, link_dates)
     elif kind == "directed":
         warn_of_direction(inputs["train"], link_rows)
+    relations = numbered(related, author_ids, paper_ids, kind)
+    labels = _labels(papers._replace(ids=listed), names, author_ids, paper_ids, wrote_rows)
     return Dataset(
         author_ids,
         paper_ids,
@@ -118,7 +131,7 @@ def read_dataset(
         citations=as_positions(citations, paper_ids, paper_ids),
         wrote=wrote_rows,
         vectors=all_vectors,
-        labels=_labels(papers._replace(ids=listed), names, author_ids, paper_ids, wrote_rows),
+        labels=labels | ({"other_ids": relations.other_ids} if relations.other_ids else {}),
         texts=texts.set_axis(described).reindex(paper_ids, fill_value="").tolist() if fits_texts else [],
         words=np.column_stack(words).astype(np.int32, copy=False),
         paper_dates=paper_dates,
@@ -126,7 +139,10 @@ def read_dataset(
         attributes={side: columns for side, columns in attributes.items() if columns},
         has_weights=links.attrs.get("has_weights", False),
         kind=kind,
-        terms=terms or Terms(),
+        terms=terms,
+        relations=relations.relations,
+        relation_rows=relations.rows,
+        relation_dates=relations.dates,
     )
 
 
@@ -148,11 +164,11 @@ def _names_some(path: Path, listed: pd.Series, linked: pd.Series) -> bool:
     return bool(len(listed))
 
 
-def _as_rows_of(vectors: Path, files: Files, papers: pd.Series) -> pd.Series:
+def _as_rows_of(vectors: Path, files: Files, papers: pd.Series, terms: Terms) -> pd.Series:
     """With no list of the vectors' papers, an id must be a row's number."""
     numbers = papers if papers.dtype.kind == "i" else whole_numbers(papers.astype("string"))
     if (numbers < 0).any():
-        raise InputError(f"{vectors.with_name(files.vectors.ids)} is missing: it lists each vector's paper")
+        raise InputError(f"{vectors.with_name(files.vectors.ids)} is missing: it lists each vector's {terms.paper}")
     return numbers
 
 
@@ -210,21 +226,23 @@ def _by_id(listed: pd.Series, names: pd.Series, author_ids: np.ndarray) -> dict[
     return {id: name for id, name in zip(ids, names, strict=True) if name not in ("", id)}
 
 
-def _described_papers(inputs: Mapping[str, Path], vectors: np.ndarray, integer: bool) -> pd.Series:
+def _described_papers(inputs: Mapping[str, Path], vectors: np.ndarray, integer: bool, terms: Terms) -> pd.Series:
     if "vector_ids" not in inputs:
         return pd.Series(np.arange(len(vectors)), dtype=np.int64 if integer else "string")
     path = inputs["vector_ids"]
-    ids = read_ids(path, ["paper"], integer)["paper"]
-    require_one_each(inputs["vectors"], vectors, path, len(ids), "papers")
+    header = [cell for cell in header_in(path, Wanted([terms.paper])) if noun_of(cell) in (terms.paper, "")]
+    ids = read_ids(path, [column := header[0] if header else "paper"], integer)[column]
+    require_one_each(inputs["vectors"], vectors, path, len(ids), plural(terms.paper))
     ids = ids if integer else one_spelling(ids)
     if len(repeated := ids[ids.duplicated()]):
-        raise InputError(f"{path}, line {repeated.index[0]}: paper {repeated.iloc[0]} is listed twice")
+        raise InputError(f"{path}, line {repeated.index[0]}: {terms.paper} {repeated.iloc[0]} is listed twice")
     return ids
 
 
-def _require_vectors(path: Path, papers: pd.Series, vector_path: Path, count: int) -> None:
+def _require_vectors(path: Path, papers: pd.Series, vector_path: Path, count: int, terms: Terms) -> None:
     if len(beyond := papers[papers >= count].sort_index(kind="stable")):
         raise InputError(
-            f"{path}, line {beyond.index[0]}: paper {beyond.iloc[0]} has no vector, "
-            f"since {vector_path} describes papers 0 to {count - 1}"
+            f"{path}, line {beyond.index[0]}: {terms.paper} {beyond.iloc[0]} has no vector, "
+            f"since {vector_path} describes {plural(terms.paper)} 0 to {count - 1}"
+            + ("" if terms.is_scholarly else ". If its rows go by other ids, list them in feature_ids.txt.")
         )

@@ -15,7 +15,7 @@ from linkstack.common.read.names import Wanted
 from linkstack.common.read.peek import columns_in
 from linkstack.common.read.tables import read_ids
 from linkstack.data.conventions import LIGHTGCN
-from linkstack.data.files import LinkFile, TableFile
+from linkstack.data.files import LinkFile, TableFile, config_key
 
 log = logging.getLogger(__name__)
 MOST_RATINGS, ENOUGH_LINES = 10, 50
@@ -23,14 +23,15 @@ MOST_REPEATS = 100
 
 
 def read_rows(path: Path, file: TableFile, integer: bool | None, role: str) -> pd.DataFrame:
-    """Every row's two ends, and then any date, weight or label as text, indexed by line number."""
+    """Every row's two ends, and then any date, weight, label or event as text, indexed by line number."""
     extra, options = [*file.dates, "weight", "label"], file.model_dump(include={"header", "third"})
+    extra += [file.event] if isinstance(file, LinkFile) and file.event else []
     options["has_others"] = role in ("test", "validation")  # no column can take a row from these
     passed_over = file.passed_over
     if ".inter" in path.suffixes:  # only RecBole's label can say that a row is no link
         header, kept = columns_in(path, Wanted.of_edges(file.columns, extra)), [*file.columns, *extra]
         passed_over += [name for name in header if ":" in name and name not in [*kept, *passed_over]]
-    return read_ids(path, file.columns, integer, passed_over, extra, **options, key=f"files.{role}")
+    return read_ids(path, file.columns, integer, passed_over, extra, **options, key=config_key(role))
 
 
 def read_edges(path: Path, file: TableFile, integer: bool | None, role: str) -> pd.DataFrame:

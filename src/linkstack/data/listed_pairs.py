@@ -12,7 +12,8 @@ from linkstack.common.read.columns import as_labels, is_missing
 from linkstack.data.dataset import as_positions
 from linkstack.data.files import TableFile
 from linkstack.data.links import read_rows
-from linkstack.data.sides import refuse_swapped_pairs
+from linkstack.data.sides import refuse_row_as_header, refuse_swapped_pairs
+from linkstack.data.terms import SCHOLARLY, Terms
 
 log = logging.getLogger(__name__)
 NO_LABEL = -1
@@ -27,13 +28,20 @@ class ListedPairs(NamedTuple):
 
 
 def read_test_pairs(
-    path: Path, file: TableFile, integer: bool | None, ids: tuple[np.ndarray, np.ndarray], role: str = "test"
+    path: Path,
+    file: TableFile,
+    integer: bool | None,
+    ids: tuple[np.ndarray, np.ndarray],
+    role: str = "test",
+    terms: Terms = SCHOLARLY,
 ) -> ListedPairs:
     """Every row, whatever its label says. `ids` are the dataset's authors and papers."""
     listed = read_rows(path, file, integer, role)
     if listed.empty:
         raise InputError(f"{path} holds no pairs")
     pairs = as_positions(listed, *ids)
+    if np.array_equal(*ids):  # one kind of node, whose files may have no header
+        refuse_row_as_header(path, file, role, ids[0])
     is_unknown = pairs == [*map(len, ids)]
     # A header settles the order, unless it is plainly wrong.
     listed.attrs["by_name"] &= is_unknown.all(axis=1).mean() < MOSTLY
@@ -45,10 +53,13 @@ def read_test_pairs(
         )
     if len(unseen := listed.index[is_unknown.any(axis=1)]):
         authors, papers = is_unknown.sum(axis=0)
+        each = f": {authors:,} an author and {papers:,} a paper" * (terms.author != terms.paper)
         log.warning(
-            f"warning: {len(unseen):,} {role} rows name an author or a paper that no other file does, the first on "
-            f"line {unseen[0]}: {authors:,} an author and {papers:,} a paper. They are scored as nodes with no edges. "
-            "If they are not new, check how the files spell their ids."
+            terms.reword(
+                f"warning: {len(unseen):,} {role} rows name an author or a paper that no other file does, the first on "
+                f"line {unseen[0]}{each}. They are scored as nodes with no edges. "
+                "If they are not new, check how the files spell their ids."
+            )
         )
     labels = _labels(path, listed, is_needed=role != "test")
     if role != "test" and set(np.unique(labels)) != {0, 1}:

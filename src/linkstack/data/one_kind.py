@@ -12,19 +12,20 @@ log = logging.getLogger(__name__)
 
 def in_both_directions(links: np.ndarray, dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """An undirected graph's rows with their reverses, and the dates of those. A file may have them already."""
-    keys, reverses = keys_of(links), keys_of(links[:, ::-1])
-    if not len(dates):
-        # An edge counts as often as its more frequent direction is listed.
-        (own, own_counts), (other, other_counts) = (np.unique(one, return_counts=True) for one in (keys, reverses))
-        every = np.union1d(own, other)
-        counts = np.zeros((2, len(every)), np.int32)
-        counts[0, np.searchsorted(every, own)], counts[1, np.searchsorted(every, other)] = own_counts, other_counts
-        every = every.repeat(counts.max(axis=0))
-        return np.column_stack([every >> 32, every & 0xFFFFFFFF]).astype(np.int32), dates
+    if not len(links):
+        return links, dates
+    both, all_dates = np.vstack([links, links[:, ::-1]]), np.tile(dates, 2)
     # With dates, a row is an event, and its reverse on the same date is that event again.
-    events = np.concatenate([keys, reverses]), np.tile(np.nan_to_num(dates, nan=-np.inf), 2)
-    rows = np.unique(np.rec.fromarrays(events), return_index=True)[1]
-    return np.vstack([links, links[:, ::-1]])[rows], np.tile(dates, 2)[rows]
+    keys = keys_of(both)
+    order = np.lexsort([all_dates, keys]) if len(dates) else np.argsort(keys)
+    is_first = np.diff(keys[order], prepend=-1) != 0
+    if len(dates):
+        is_first |= np.diff(np.nan_to_num(all_dates[order], nan=-1e9), prepend=0) != 0
+    # An edge counts as often as its more frequent direction is listed.
+    firsts = np.flatnonzero(is_first)
+    listed = np.add.reduceat(order < len(links), firsts, dtype=np.int64)
+    rows = order[firsts].repeat(np.maximum(listed, np.diff(firsts, append=len(order)) - listed))
+    return both[rows], all_dates[rows] if len(dates) else dates
 
 
 def warn_of_direction(path: Path, links: np.ndarray) -> None:

@@ -18,7 +18,7 @@ from linkstack.common.read.peek import columns_in
 from linkstack.common.read.tables import read_described
 from linkstack.common.store.spreadsheets import from_text_cells
 from linkstack.data.attributes import Attributes
-from linkstack.data.files import TEXT_HEADERS, PaperFile
+from linkstack.data.files import TEXT_HEADERS, PaperFile, config_key
 from linkstack.library.matching.names import Name
 
 YES, NO = ("yes", "true", "1", "1.0"), ("", "no", "false", "0", "0.0", "na")
@@ -85,7 +85,7 @@ def dates_in(path: Path, columns: pd.DataFrame, role: str, default: datetime = M
             dates[missing] = read_dates(path, cells[missing], default)
     except InputError as error:
         raise InputError(
-            f"{str(error).rstrip('.')}. To read no dates, set config key files.{role}.date to []."
+            f"{str(error).rstrip('.')}. To read no dates, set config key {config_key(role)}.date to []."
         ) from None
     return dates[:0] if np.isnan(dates).all() else dates
 

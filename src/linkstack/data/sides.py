@@ -7,6 +7,7 @@ import pandas as pd
 
 from linkstack.common.errors import InputError
 from linkstack.common.read.ids import IdIndex
+from linkstack.data.files import TableFile, config_key
 
 Mentions = list[pd.Series]
 FEWEST_STRANGERS = 3
@@ -40,6 +41,20 @@ def refuse_swapped_pairs(path: Path, pairs: pd.DataFrame, authors: np.ndarray, p
     strangers = (known[0].find(first) < 0) | (known[1].find(second) < 0)
     if strangers.any() and seem_swapped(strangers, (known[0].find(second) < 0) | (known[1].find(first) < 0)):
         raise _swapped(path, pairs.index[strangers][0], pairs)
+
+
+def refuse_row_as_header(path: Path, file: TableFile, role: str, ids: np.ndarray) -> None:
+    """Text ids can pass for a header, and their row would be lost."""
+    if (
+        file.header is None
+        and ids.dtype.kind == "U"
+        and file.columns != ["source", "target"]
+        and np.isin(file.columns, ids).any()
+    ):
+        raise InputError(
+            f"{path}: its first line, {' '.join(file.columns)}, may be a header, but holds an id. Add a header such as "
+            f"source,target, or set config key {config_key(role)}.header to false if there is none, and else to true."
+        )
 
 
 def seem_swapped(strangers: np.ndarray, otherwise: np.ndarray) -> bool:

@@ -22,7 +22,7 @@ OTHER_NAMES = {
     "movie": ("movies",),
 }
 NO_PART_OF_A_TERM = ("id", "ids", "idx", "index", "token", "name", "key", "no", "number", "code")
-OUR_WORDS = re.compile(r"(?i)(?<![\w-])(an? )?(author|paper)(s?)(?!\w|\.\w)")
+OUR_WORDS = re.compile(r"(?i)(?<![\w/`“-])(an? )?(author|paper)(s?)(?![\w/`]|\.\w)")
 BOTH_SIDES = re.compile(r"(an author|authors?) (?:and|or) (?:a paper|papers?)")
 
 
@@ -39,7 +39,7 @@ class Terms(Section):
     @classmethod
     def of_header(cls, author: str, paper: str) -> Self:
         """From the headers of the two ends. Those of scholarly data give the defaults."""
-        author, paper = _noun(author) or "user", _noun(paper) or "item"
+        author, paper = noun_of(author) or "user", noun_of(paper) or "item"
         if paper in WRITINGS or (author in SCHOLARS and paper in PERHAPS_WRITINGS):
             return cls()
         return cls(author=author, paper=paper if paper != author else f"other {paper}", link="link")
@@ -47,7 +47,7 @@ class Terms(Section):
     @property
     def is_scholarly(self) -> bool:
         """Whether authors cite papers."""
-        return self == Terms()
+        return self == SCHOLARLY
 
     def counted(self, count: int, side: str) -> str:
         """`1 customer` or `1,200 customers`, for the side `author` or `paper`."""
@@ -73,6 +73,9 @@ class Terms(Section):
         return OUR_WORDS.sub(own_words, sentence.replace("reading list", "list").replace("Reading list", "List"))
 
 
+SCHOLARLY = Terms()
+
+
 def plural(noun: str) -> str:
     """By the usual rules of English."""
     if re.search(r"(?:ss|us|x|ch|sh)$", noun):
@@ -85,7 +88,7 @@ def with_article(noun: str) -> str:
     return f"an {noun}" if re.match(r"(?i)[aeio]|u(?![nrst][aeiol])", noun) else f"a {noun}"
 
 
-def _noun(header: str) -> str:
+def noun_of(header: str) -> str:
     """`customer_id`, `CustomerID`, `customerid` and `Customers` all give customer."""
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower())
     noun = " ".join(word for word in words if word not in NO_PART_OF_A_TERM)[:40]

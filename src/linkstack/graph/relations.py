@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import scipy.sparse as sp
@@ -20,6 +20,22 @@ if TYPE_CHECKING:
 Derived = TypeVar("Derived")
 COAUTHOR_WEIGHT, CITATION_WEIGHT = 5, 2
 SIDES = ("author", "paper")
+AUTHOR, PAPER, OTHER = range(3)  # the sides that a further relation can join. OTHER is any further kind of node
+
+
+class Relation(NamedTuple):
+    """A relation beside the links. With one kind of node, every node is on the side AUTHOR."""
+
+    name: str
+    start: int = AUTHOR
+    end: int = PAPER
+    other: str = ""  # what its further kind of node is called, such as brand, if it ends at one
+    is_dated: bool = False
+
+    @property
+    def sides(self) -> tuple[int, int]:
+        """Those of its two ends."""
+        return self.start, self.end
 
 
 @dataclass(eq=False)
@@ -48,6 +64,11 @@ class Graph:
     has_weights: bool = False  # whether the repeats of a link come from one row's weight
     kind: GraphKind = "bipartite"
     terms: Terms = field(default_factory=Terms)  # what the data calls its nodes and links
+    relations: tuple[Relation, ...] = ()  # the further ones
+    relation_rows: np.ndarray = field(
+        default_factory=lambda: np.empty((0, 3), np.int32)
+    )  # a relation's place, and two ends
+    relation_dates: np.ndarray = field(default_factory=lambda: np.empty(0))  # for each of those rows, in years or NaN
 
     @property
     def has_one_kind(self) -> bool:
@@ -65,11 +86,13 @@ class Graph:
         return replace(self, **undated | fields, derived={})
 
     def has(self, optional_input: str) -> bool:
-        """Whether the graph holds any `coauthors`, `citations`, `wrote`, `vectors`, `dates` or `attributes`."""
+        """Whether it holds any `coauthors`, `citations`, `wrote`, `vectors`, `dates`, `attributes` or `relations`."""
         if optional_input == "cold":  # a need of the run's holdouts, which any graph of such a run meets
             return True
         if optional_input == "one_kind":
             return self.has_one_kind
+        if optional_input == "relations":
+            return bool(self.relations)
         if optional_input == "attributes":
             return any(map(self.load_attributes, SIDES))
         if optional_input == "vectors":
@@ -130,6 +153,7 @@ class Graph:
         authors, papers = (mask.copy() for mask in self.has_content)
         authors[_without_loops(self.coauthor_rows)] = authors[self.wrote_rows[:, 0]] = True
         papers[_without_loops(self.citation_rows)] = papers[self.wrote_rows[:, 1]] = True
+        authors[self.related_nodes(AUTHOR)] = papers[self.related_nodes(AUTHOR if self.has_one_kind else PAPER)] = True
         return authors, papers
 
     @cached_property
@@ -199,8 +223,27 @@ class Graph:
         """The authors that some file names, unlike a gap among integer ids."""
         if self.has_one_kind:
             return np.arange(self.n_authors - 1)
-        edges = self.link_rows[:, 0], self.wrote_rows[:, 0], self.coauthor_rows.ravel()
+        edges = self.link_rows[:, 0], self.wrote_rows[:, 0], self.coauthor_rows.ravel(), self.related_nodes(AUTHOR)
         return np.unique(np.concatenate([*edges, np.flatnonzero(self._has_attributes("author")).astype(np.int32)]))
+
+    def related_nodes(self, side: int) -> np.ndarray:
+        """Those ends of the further relations' edges that are on this side, with their repeats."""
+        sides = np.array([relation.sides for relation in self.relations], int).reshape(-1, 2)
+        return self.relation_rows[:, 1:][(sides == side)[self.relation_rows[:, 0]]]
+
+    @cached_property
+    def n_others(self) -> int:
+        """How many nodes there are of further kinds, such as brands. They share one numbering."""
+        return int(self.related_nodes(OTHER).max(initial=0)) + 1
+
+    @cached_property
+    def relation_counts(self) -> dict[str, Sparse]:
+        """For each further relation, by its name: how many rows join a node of its first side and one of its second."""
+        sizes, rows = (self.n_authors, self.n_papers, self.n_others), self.relation_rows
+        return {
+            relation.name: count_matrix(rows[rows[:, 0] == number, 1:], sizes[relation.start], sizes[relation.end])
+            for number, relation in enumerate(self.relations)
+        }
 
     @cached_property
     def coauthors(self) -> Sparse:
@@ -247,7 +290,8 @@ class Graph:
     def hetero_data(self) -> "HeteroData":
         """The graph for PyTorch Geometric: `links` and `rev_links`, and `cites` and `writes_with` in both directions.
 
-        The papers' `x` is their vectors, if there are any.
+        The papers' `x` is their vectors, if there are any. Further relations have their names, and end at an `author`,
+        a `paper` or an `other`.
         """
         import torch
         from torch_geometric.data import HeteroData
@@ -257,10 +301,14 @@ class Graph:
         data["author"].num_nodes, data["paper"].num_nodes = self.n_authors, self.n_papers
         if self.has("vectors"):
             data["paper"].x = torch.tensor(self.vectors)
+        if any(one.other for one in self.relations):
+            data["other"].num_nodes = self.n_others
+        sides = (*SIDES, "other")
         for relation, matrix in {
             ("author", "links", "paper"): self.history,
             ("paper", "cites", "paper"): self.cites,
             ("author", "writes_with", "author"): self.coauthors,
+            **{(sides[one.start], one.name, sides[one.end]): self.relation_counts[one.name] for one in self.relations},
         }.items():
             data[relation].edge_index = torch.from_numpy(np.array(matrix.nonzero(), dtype=np.int64))
         return ToUndirected()(data)

@@ -41,6 +41,7 @@ class Corpus:
     vocabulary: str = ""  # as `vocabulary_of` gives it, if it was noted
     former_papers: Mapping[str, str] = field(default_factory=dict)  # today's id for each that an update did away with
     spans: list[list[int]] = field(default_factory=list)  # a paper, and its date's days if `widest_spans` has more
+    other_ids: list[str] = field(default_factory=list)  # of the nodes of further kinds, such as brands
 
     @property
     def terms(self) -> Terms:

@@ -31,9 +31,11 @@ def store_update(cache: Path, data: DataFolder, encoder: TextSettings | None) ->
 
 def store_dataset(folder: Path, data: DataFolder, text: TextSettings | None) -> None:
     """Fill a folder with the data folder's input files as arrays. With no `text`, they have no vectors."""
-    from linkstack.data.inputs import read_dataset  # most queries find the arrays made
+    from linkstack.data.further_relations import Further  # most queries find the arrays made
+    from linkstack.data.inputs import read_dataset
 
     inputs = {role: paths[0] for role, paths in data.inputs.items() if paths and (text or role != "vectors")}
+    further = Further(data.settings.target, data.settings.relations, data.folder)
     dataset = read_dataset(
         inputs,
         data.settings.files,
@@ -42,6 +44,7 @@ def store_dataset(folder: Path, data: DataFolder, text: TextSettings | None) -> 
         data.settings.device,
         data.settings.graph_kind,
         data.settings.terms,
+        further,
     )
     shutil.rmtree(folder / "data", ignore_errors=True)
     save_dataset(folder / DATASET, dataset)

@@ -27,9 +27,12 @@ PARTS = {  # with the names of their columns
     "words": [],
     "paper_dates": [],
     "link_dates": [],
+    "relation_rows": [],
+    "relation_dates": [],
 }
 # The dataset's numbers for the nodes of a training graph that stores all its parts.
 NUMBERING = ("author_numbers", "paper_numbers")
+RELATION_PARTS = ("relation_rows", "relation_dates")
 STAMPED = ("links", "words", "paper_dates", "link_dates")  # the dataset's fingerprint vouches for the others
 DATASET = "data/dataset.json"
 UPDATED = "updated"  # a folder beside `data`, with a dataset of its own that is newer than the models
@@ -112,7 +115,7 @@ class CachedSplit:
     def load(self) -> "Graph":
         """The training graph."""
         # SciPy is slow to import, and stage 2 needs no graph.
-        from linkstack.graph.relations import Graph, attributes_at
+        from linkstack.graph.relations import Graph, Relation, attributes_at
 
         graph = Graph(
             n_authors=len(self.numbers("author")) + 1,
@@ -129,6 +132,8 @@ class CachedSplit:
             kind=self.graph_kind,
             terms=self.terms,
         )
+        if relations := tuple(Relation(**one) for one in self._dataset.summary.get("relations", [])):
+            graph = graph.changed(relations=relations, **{part: self.part(part) for part in RELATION_PARTS})
         if "words" not in self.record["files"]:  # format 1 had neither words nor dates
             return graph
         dates = {part: self.part(part) for part in ("paper_dates", "link_dates")}
@@ -171,7 +176,8 @@ class CachedSplit:
 
 def _parts_of(graph: "Graph") -> dict[str, Any]:
     given = graph.link_rows, graph.coauthor_rows, graph.citation_rows, graph.wrote_rows, graph.load_vectors
-    return dict(zip(PARTS, (*given, graph.load_words, graph.paper_dates, graph.link_dates), strict=True))
+    later = graph.load_words, graph.paper_dates, graph.link_dates, graph.relation_rows, graph.relation_dates
+    return dict(zip(PARTS, (*given, *later), strict=True))
 
 
 def per_split(paths: Sequence[FilePath], splits: int) -> list[Sequence[FilePath]]:

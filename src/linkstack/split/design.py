@@ -1,10 +1,13 @@
 """The few ways in which holdouts can be drawn, so that their pairs resemble the test rows."""
 
-from collections.abc import Collection
-from typing import Literal, NamedTuple, Self
+from collections.abc import Collection, Mapping
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import Field
 
 Negatives = Literal["uniform", "per_author", "per_paper", "popular", "near"]
 Cold = Literal["none", "authors", "papers", "both"]
+Kept = Annotated[float, Field(ge=0, le=1)] | Literal["none", "all"]  # of a relation's edges: see implied.py
 COLD_SIDES: dict[Cold, tuple[int, ...]] = {"none": (), "authors": (0,), "papers": (1,), "both": (0, 1)}
 NON_LINKS: dict[Negatives, str] = {
     "uniform": "drawn uniformly",
@@ -21,6 +24,7 @@ class Design(NamedTuple):
     negatives: Negatives = "uniform"
     cold: Cold = "none"  # the side on which some nodes lose all their links
     whole_pairs: bool = False  # whether a link's repeats are held out with it
+    relations: Mapping[str, Kept] = {}  # by name, for those that join the two ends of a link
 
     def with_cold(self, sides: Collection[int]) -> Self:
         """The same with cold authors if `sides` has 0, and cold papers if it has 1."""
@@ -29,10 +33,20 @@ class Design(NamedTuple):
     def covers(self, other: Self) -> bool:
         """Whether its holdouts have all that the other's do."""
         has_cold = set(COLD_SIDES[self.cold]) >= set(COLD_SIDES[other.cold])
-        return has_cold and self.negatives == other.negatives and self.whole_pairs >= other.whole_pairs
+        is_alike = all(self.relations.get(name) == kept for name, kept in other.relations.items())
+        return has_cold and is_alike and self.negatives == other.negatives and self.whole_pairs >= other.whole_pairs
 
     def in_words(self) -> str:
         """What such holdouts have, for a message."""
         cold = "authors and papers" if self.cold == "both" else self.cold
-        parts = [f"non-links {NON_LINKS[self.negatives]}", *([] if self.cold == "none" else [f"{cold} with no link"])]
+        parts = [] if "all" in self.relations.values() else [f"non-links {NON_LINKS[self.negatives]}"]
+        parts += [] if self.cold == "none" else [f"{cold} with no link"]
+        parts += [_kept_in_words(name, kept) for name, kept in self.relations.items()]
         return ", and ".join([*parts, "no link that is also a training link"] if self.whole_pairs else parts)
+
+
+def _kept_in_words(name: str, kept: Kept) -> str:
+    if isinstance(kept, str):
+        return f"{'only' if kept == 'all' else 'no'} pairs that have a known “{name}”"
+    known = "hidden" if kept == 0 else "known" if kept == 1 else f"known in {kept:.0%} of cases"
+    return f"links whose own “{name}” is {known}"

@@ -11,10 +11,11 @@ import numpy as np
 from linkstack.common.decisions import estimate_share
 from linkstack.common.matrices import degrees, scaled, unit_rows, whitening
 from linkstack.common.seeds import named_rng
-from linkstack.data.pairs import is_among
+from linkstack.data.pairs import is_among, membership
 from linkstack.graph import Graph
-from linkstack.split.design import Design, Negatives
-from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout, draw_split
+from linkstack.split.design import Design, Kept, Negatives
+from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout, Split, draw_split
+from linkstack.split.implied import implied_relations, parallel_relations, related_non_links
 from linkstack.split.validation_pairs import non_links_like, unseen_nodes, validation_pairs
 
 SAMPLE, FEWEST_ROWS = 20_000, 50
@@ -24,6 +25,12 @@ MARGIN, MARGIN_PER_ROW = 8, 0.004  # in nats: by how much another kind must fit 
 MOSTLY_LINKS = 0.85  # a fit that needs more links than this more likely takes hard non-links for links
 SURPLUS, LEAST_COLD = 0.3, 0.01  # cold rows or nodes count if they exceed the expected by the one, and all by the other
 KNOWN_SHARE = 0.1  # of the training links that a list with repeats would have
+NEARLY_ALL, NEARLY_NONE, FEWEST_BY_CHANCE = (
+    0.95,
+    0.1,
+    10,
+)  # of the rows, of those that chance gives an edge, and a count
+MOSTLY_KEPT = 0.85  # a share from which all count as kept, since some links are found even among rows that have none
 
 
 def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
@@ -38,19 +45,59 @@ def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
     unseen = split.own(rows[~is_known])
     if len(unseen) < FEWEST_ROWS:
         is_asked = whole.cold_ends(rows).any(axis=0) | (not len(rows))
-        return Design().with_cold(_cold_sides(whole, np.logical_and(cold, is_asked)))
+        safe = Design(relations=dict.fromkeys(implied_relations(whole), "none"))
+        return safe.with_cold(_cold_sides(whole, np.logical_and(cold, is_asked)))
     links = np.resize(rng.permutation(held_out if is_repeat.all() else held_out[~is_repeat]), (SAMPLE, 2))
     non_links = {
         kind: non_links_like(links, split, whole.link_rows, holdout._replace(negatives=kind), rng)
         for kind in get_args(Negatives)
     }
-    negatives, share = _likeliest(graph, unseen, links, non_links)
+    negatives, share, kept = _with_relations(whole, split, rows[~is_known], links, non_links)
     for side in (0, 1) if is_random else ():
         surplus = _cold_surplus(graph, side, unseen, [(links, share), (non_links[negatives], 1 - share)])
         cold[side] = surplus > 1 or (cold[side] and (surplus < -1 or negatives != "uniform"))
     repeats = share * len(unseen) * is_repeat.sum() / max((~is_repeat).sum(), 1)
     whole_pairs = split.kind == "row" and repeats >= FEWEST_ROWS and is_known.sum() < KNOWN_SHARE * repeats
-    return Design(negatives, whole_pairs=bool(whole_pairs)).with_cold(_cold_sides(whole, np.array(cold)))
+    return Design(negatives, whole_pairs=bool(whole_pairs), relations=kept).with_cold(
+        _cold_sides(whole, np.array(cold))
+    )
+
+
+def _with_relations(
+    whole: Graph, split: Split, rows: np.ndarray, links: np.ndarray, non_links: dict[Negatives, np.ndarray]
+) -> tuple[Negatives, float, dict[str, Kept]]:
+    """The kind of non-link, the share of links, and how the rows have the edges of each relation beside the links.
+
+    The rows that have no view, say, are a mixture as in any list. That gives the number of non-links, and so of the
+    views that are there by chance. Any further view is a link's.
+    """
+    graph, implied, kept = split.known, implied_relations(whole), dict[str, Kept]()
+    is_edge = {name: membership(split.own(own.pairs)) for name, own in parallel_relations(whole).items()}
+    rows, of_links = split.own(rows), {name: has(links).mean() for name, has in is_edge.items()}
+
+    def is_related(pairs: np.ndarray) -> np.ndarray:
+        return np.logical_or.reduce([np.zeros(len(pairs), bool), *(is_edge[name](pairs) for name in implied)])
+
+    kept |= {
+        name: "all" for name, has in is_edge.items() if has(rows).mean() > NEARLY_ALL and of_links[name] > NEARLY_NONE
+    }
+    if kept:  # the non-links are as close as the links, so only a relation's absence from all links can be seen
+        others = related_non_links(graph, kept, split.own(whole.link_rows), SAMPLE, named_rng("related"))
+        for name in implied:
+            kept.setdefault(name, float(is_edge[name](rows).mean() > is_edge[name](others).mean()))
+        return "uniform", 0.5, kept
+    unrelated = {kind: pairs[~is_related(pairs)] for kind, pairs in non_links.items()}
+    negatives, share = _likeliest(graph, plain := rows[~is_related(rows)], links, unrelated)
+    plain_non_links = len(plain) * (1 - share)
+    all_non_links = min(plain_non_links * len(non_links[negatives]) / max(len(unrelated[negatives]), 1), len(rows) - 1)
+    for name, has in is_edge.items():
+        found, by_chance = has(rows).sum(), all_non_links * has(non_links[negatives]).mean()
+        if found <= NEARLY_NONE * by_chance and (name in implied or by_chance >= FEWEST_BY_CHANCE):
+            kept[name] = "none"
+        elif name in implied:
+            own = (found - by_chance) / max((len(rows) - all_non_links) * of_links[name], 1)
+            kept[name] = 1.0 if own >= MOSTLY_KEPT else round(max(float(own), 0.0), 1)
+    return negatives, 1 - all_non_links / len(rows) if implied else share, kept
 
 
 def _cold_sides(graph: Graph, is_cold: np.ndarray) -> np.ndarray:

@@ -1,14 +1,14 @@
 """Training graphs of the past: the collection as it stood at a date, and what was cited in the period after."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from linkstack.common.matrices import count_matrix, degrees
 from linkstack.data.pairs import is_among
 from linkstack.graph import Graph
-from linkstack.graph.relations import attributes_at
+from linkstack.graph.relations import AUTHOR, OTHER, PAPER, attributes_at
 from linkstack.graph.timeline import latest
 from linkstack.split.works import VectorsWithout, comes_from_works, references_of, without_works
 
@@ -102,6 +102,8 @@ def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = No
         has_author[authors] = True
     for papers in (links[:, 1], rest.wrote_rows[:, 1], citations):
         has_paper[papers] = True
+    past = whole.changed(relation_rows=whole.relation_rows[whole.relation_dates <= date])  # no date proves no node
+    has_author[past.related_nodes(AUTHOR)] = has_paper[past.related_nodes(PAPER)] = True
     if whole.has_one_kind:
         has_author = has_paper = (has_author | has_paper) & ~is_later
     numbering = Numbering(np.flatnonzero(has_author), np.flatnonzero(has_paper & ~is_later))
@@ -136,7 +138,20 @@ def as_of(whole: Graph, date: float, vectors_without: VectorsWithout | None = No
         kind=whole.kind,
         terms=whole.terms,
     )
-    return known, numbering
+    return known.changed(**_relations_as_of(whole, date, numbering)), numbering
+
+
+def _relations_as_of(whole: Graph, date: float, numbering: Numbering) -> dict[str, Any]:
+    """The further relations' edges that are not dated later, between the nodes that were known."""
+    known = {AUTHOR: numbering.authors, PAPER: numbering.papers, OTHER: np.arange(whole.n_others)}
+    rows, dates = [whole.relation_rows[:0]], [whole.relation_dates[:0]]
+    for number, relation in enumerate(whole.relations):
+        own = (whole.relation_rows[:, 0] == number) & ~(whole.relation_dates > date)
+        ends = Numbering(known[relation.start], known[relation.end])
+        edges, kept = ends.renumbered(whole.relation_rows[own, 1:], ("authors", "papers"))
+        rows.append(np.insert(edges, 0, number, axis=1))
+        dates.append(whole.relation_dates[own][kept])
+    return {"relations": whole.relations, "relation_rows": np.vstack(rows), "relation_dates": np.concatenate(dates)}
 
 
 def has_undated_coauthors(whole: Graph) -> bool:

@@ -52,6 +52,15 @@ def without_twins(known: Graph, whole: Graph, in_time: bool = False) -> Graph:
     return known.changed(**changes)
 
 
+def links_and_near_misses(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """A sample of the links, and up to as many non-links that are close in the graph."""
+    rng, links = named_rng("twins"), distinct_pairs(graph.link_rows)[0]
+    sample = links[rng.permutation(len(links))[:SAMPLED_LINKS]]
+    misses = np.column_stack([sample[:, 0], near_papers(graph, sample[:, 0], rng)])
+    misses = np.vstack([misses, np.column_stack([sample[:, 0], rng.permutation(sample[:, 1])])])
+    return sample, misses[~is_among(misses, links)][: len(sample)]
+
+
 def _nodes(graph: Graph, whole: Graph | None = None) -> _Nodes:
     ids = np.union1d((whole or graph).author_ids, (whole or graph).paper_ids)
     return _Nodes(*(np.searchsorted(ids, own).astype(np.int32) for own in (graph.author_ids, graph.paper_ids)))
@@ -65,12 +74,7 @@ def _twin_relations(graph: Graph) -> list[str]:
     is_copied = len(graph.wrote_rows) and is_among(graph.wrote_rows, graph.link_rows).mean() > MOSTLY_LINKS
     if not is_copied and comes_from_works(graph):  # its authors are no papers, whatever their ids
         return []
-    nodes, rng, found = _nodes(graph), named_rng("twins"), ["wrote_rows"] if is_copied else []
-    links = distinct_pairs(graph.link_rows)[0]
-    sample = links[rng.permutation(len(links))[:SAMPLED_LINKS]]
-    misses = np.column_stack([sample[:, 0], near_papers(graph, sample[:, 0], rng)])
-    misses = np.vstack([misses, np.column_stack([sample[:, 0], rng.permutation(sample[:, 1])])])
-    misses = misses[~is_among(misses, links)][: len(sample)]
+    nodes, found, (sample, misses) = _nodes(graph), ["wrote_rows"] if is_copied else [], links_and_near_misses(graph)
     asked = nodes.ends(np.vstack([sample, misses]), "link_rows")
     for relation in ("link_rows", "coauthor_rows", "citation_rows"):
         edges = nodes.ends(getattr(graph, relation), relation)
@@ -79,6 +83,8 @@ def _twin_relations(graph: Graph) -> list[str]:
         is_edge = is_among(asked, edges)
         twins = is_edge[: len(sample)].sum()
         by_chance = is_edge[len(sample) :].sum() * len(sample) / max(len(misses), 1)
-        if twins > 2 * by_chance + FEWEST_TWINS + LEAST_SHARE * len(sample) * min(len(edges) / max(len(links), 1), 1):
+        if twins > 2 * by_chance + FEWEST_TWINS + LEAST_SHARE * len(sample) * min(
+            len(edges) / max(graph.history.nnz, 1), 1
+        ):
             found.append(relation)
     return found

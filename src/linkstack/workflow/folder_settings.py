@@ -44,9 +44,10 @@ def keys_that_reach_outside(settings: Mapping[str, Any]) -> Iterator[str]:
     for name in ("recommend", "suggest"):
         lists = _section(settings, name)
         yield from (f"{name}.{key}" for key in ("exclude", "fewer_like", "authors") if _is_text(lists.get(key)))
-    for role in (files := _section(settings, "files")):
-        names = _section(files, role)
-        yield from (f"files.{role}.{key}" for key in ("name", "ids") if leads_outside(str(names.get(key, ""))))
+    for section in ("files", "relations"):
+        for role in (files := _section(settings, section)):
+            names = _section(files, role)
+            yield from (f"{section}.{role}.{key}" for key in ("name", "ids") if leads_outside(str(names.get(key, ""))))
 
 
 def leads_outside(name: str) -> bool:

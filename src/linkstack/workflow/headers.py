@@ -6,7 +6,7 @@ from pathlib import Path
 from linkstack.common.read.names import Wanted, squashed
 from linkstack.common.read.peek import columns_in, header_in
 from linkstack.common.settings import ONE_KIND, GraphKind
-from linkstack.data.conventions import unexplained_columns
+from linkstack.data.ends import is_event_header, unexplained_columns
 from linkstack.data.files import BESIDE_LINKS, NAME_HEADERS, TEXT_HEADERS, Files
 from linkstack.data.terms import Terms
 
@@ -27,6 +27,19 @@ def terms_in(inputs: Inputs, files: Files, kind: GraphKind) -> Terms:
     own = dict(zip(wanted.named(header), header, strict=True))
     ends = [own[end] for end in files.train.columns] if own.keys() >= {*files.train.columns} else header[:2]
     return Terms.of_header(*(ends if len(ends) == 2 else files.train.columns))
+
+
+def event_column(inputs: Inputs, files: Files) -> str | None:
+    """The header of the links' column that says which relation a row belongs to, if they have one."""
+    wanted = _beside_links(files)
+    header = header_in(inputs["train"][0], wanted, files.train.header) if inputs["train"] else []
+    others = unexplained_columns(header, wanted)
+    others = (
+        others
+        if set(files.train.columns) <= set(wanted.named(header))
+        else [one for one in others if one in header[2:]]
+    )
+    return None if files.train.third else next(filter(is_event_header, others), None)
 
 
 def tables_with_dates(inputs: Inputs, files: Files) -> set[str]:

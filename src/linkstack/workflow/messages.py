@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from linkstack.common.store.files import load_record
+from linkstack.data.terms import SCHOLARLY, Terms
 from linkstack.scoring.cutoff import HALF, NEAR, Estimate, Ratio, submission_path
 from linkstack.scoring.measures import title_of
 from linkstack.split.design import Design
@@ -41,7 +42,7 @@ def comparison_lines(results: str) -> list[str]:
     return [*table.splitlines(), *(f"warning: {line}" for line in warnings)]
 
 
-def list_lines(results: str) -> list[str]:
+def list_lines(results: str, terms: Terms = SCHOLARLY) -> list[str]:
     """How well the reading lists find held-out links."""
     found, lines = load_record(f"{results}_recommendations.json"), []
     if (authors := found["authors"]) >= FEWEST_AUTHORS:
@@ -55,13 +56,26 @@ def list_lines(results: str) -> list[str]:
         )
     if FEWEST_AUTHORS <= authors < FEW_AUTHORS:
         lines.append("So few authors make these figures rough.")
-    return lines + [f"warning: {line}" for line in found.get("warnings", [])]
+    return list(map(terms.reword, lines + [f"warning: {line}" for line in found.get("warnings", [])]))
 
 
-def given_link_lines(results: str) -> list[str]:
+def hidden_edge_lines(cache: str, seed: int) -> list[str]:
+    """What lists learn from a random holdout that hides a link's own view."""
+    kept = load_record(f"{cache}/snapshots/seed{seed}/snapshot.json")
+    hidden = [name for name, own in kept.get("relations", {}).items() if own in (0, "none")]
+    keeping = ", ".join(f"{name}: 1" for name in hidden)
+    advice = (
+        f"A held-out link is hidden along with its own {' and '.join(hidden)}, so the lists favour pairs that have "
+        "none yet. To learn which of the others become links, date the rows, or set "
+        f"`split: {{relations: {{{keeping}}}}}`."
+    )
+    return [advice] if hidden else []
+
+
+def given_link_lines(results: str, terms: Terms = SCHOLARLY) -> list[str]:
     """How well the reading lists find the user's own test links."""
     found = load_record(f"{results}_test_links.json")
-    return [f"Test {_figures(found)}", *(f"warning: {line}" for line in found["warnings"])]
+    return [terms.reword(f"Test {_figures(found)}"), *(f"warning: {line}" for line in found["warnings"])]
 
 
 def draft_lines(results: str) -> list[str]:
@@ -73,7 +87,12 @@ def draft_lines(results: str) -> list[str]:
 
 
 def submission_lines(
-    results: str, work: str, data: str, ratios: Collection[Ratio] | None, tables: Mapping[str, str]
+    results: str,
+    work: str,
+    data: str,
+    ratios: Collection[Ratio] | None,
+    tables: Mapping[str, str],
+    terms: Terms = SCHOLARLY,
 ) -> list[str]:
     """What to expect of the test rows of this data, the figures behind that, and the files to submit."""
     metrics, estimate = load_record(f"{results}_metrics.json"), Estimate.load(f"{work}/estimate.json")
@@ -81,11 +100,11 @@ def submission_lines(
     chosen = max(f1, key=f1.__getitem__)
     lines = [f"Expected on the test rows of {data}: {in_words(expected | {'f1': f1[chosen]}, metric)}."]
     if expected["doubt"]:
-        lines[0] += f" {doubt_in_words(expected)}"
+        lines[0] += f" {terms.reword(doubt_in_words(expected))}"
     elif is_flattered(metrics["warnings"]) and expected["judged_by"] != "validation":
         lines[0] += " Do not rely on that: see the warning below."
     if has_both_kinds(expected):
-        lines += _by_kind(expected, metric, with_f1=chosen == estimate.default)
+        lines += map(terms.reword, _by_kind(expected, metric, with_f1=chosen == estimate.default))
     if tested := metrics.get("test"):
         cutoff = "" if chosen == estimate.default else f" That F1 is for the ratio {tested['ratio']:.4f}."
         lines.append(f"By the test file's own labels, on {tested['rows']:,} rows: {in_words(tested, metric)}.{cutoff}")
@@ -95,14 +114,14 @@ def submission_lines(
             lines[-1] += " They have too few links or non-links to expect anything by."
         elif own["auc"] < BACKWARDS:
             lines.append("warning: the model ranks your validation pairs backwards. Does the label 1 mean a link?")
-    lines += _holdout_lines(metrics)
+    lines += map(terms.reword, _holdout_lines(metrics))
     if ratios and "threshold" in ratios:
         cut = load_record(f"{results}_threshold.json")
         lines.append(
             f"The threshold {cut['threshold']:.4f} labels {cut['ratio']:.4f} of the test rows, and "
             f"{cut['validation_share']:.4f} of the validation pairs: a drift of {cut['drift']:+.4f}."
         )
-    lines += [f"warning: {line}" for line in metrics["warnings"]]
+    lines += [f"warning: {terms.reword(line)}" for line in metrics["warnings"]]
     lines += _cutoff_lines(results, estimate, ratios, has_tables=bool(tables))
     if len(f1) > 1:
         lines += ["Expected F1 by ratio", *(f"  {value:.4f}  {ratio}" for ratio, value in f1.items())]
@@ -167,8 +186,9 @@ def _holdout_lines(metrics: Mapping[str, Any]) -> list[str]:
     if not design.covers(like_the_test):
         lines.append(
             f"The test rows have {like_the_test.in_words()}. The holdouts do not, because of the section `split`, so "
-            "that figure says little. With its `negatives` and `cold` at auto, and `masks` above 1, the model "
-            "learns from such pairs."
+            "that figure says little. With its `negatives` and `cold` at auto, "
+            f"{'no `relations`, ' * bool(like_the_test.relations)}and `masks` above 1, the model learns from "
+            "such pairs."
         )
     elif design._replace(whole_pairs=False) != Design():
         lines.append(f"These holdouts have {design.in_words()}.")

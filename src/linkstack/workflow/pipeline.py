@@ -230,8 +230,9 @@ class Pipeline:
         return [self._registry.get(Embedding, name, f"the {reader.kind} {reader.name}") for name in reader.reads]
 
     def _is_expected(self, component: Component) -> bool:
-        """Ours that serve only attributes, cold nodes or one kind of node are left out with no word elsewhere."""
-        return not (component.is_built_in and self._missing & set(component.needs) & {"attributes", "cold", "one_kind"})
+        """Ours that serve only one of these shapes of data are left out with no word elsewhere."""
+        shapes = {"attributes", "relations", "cold", "one_kind"}
+        return not (component.is_built_in and self._missing & set(component.needs) & shapes)
 
     def _has_needs(self, component: Component) -> bool:
         return not self._missing & set(component.needs)

@@ -17,7 +17,8 @@ from linkstack.split.holdouts import Holdout
 from linkstack.workflow.headers import links_have_strange_columns
 from linkstack.workflow.settings import Settings
 
-UNSURVEYED = ("test_links", "sample", "authors")
+UNSURVEYED = ("test_links", "sample", "authors", "relations")
+READ_AS = ("ids", "graph", "target", "relations")
 
 
 def surveyed_design(
@@ -27,16 +28,17 @@ def surveyed_design(
 
     `meanwhile` is called before the files are read, which takes seconds.
     """
-    # With no test rows, only a node that something other than a link names can ask for another design.
+    # With no test rows, only a further relation, or a node that no link names, can ask for another design.
     is_described = any(inputs[role] for role in ("vectors", "papers", "coauthors", *ATTRIBUTE_ROLES))
-    is_needed = inputs["test"] or inputs["validation"] or (is_described and not inputs["wrote"])
+    is_needed = inputs["test"] or inputs["validation"] or inputs["relations"] or (is_described and not inputs["wrote"])
     if not (inputs["train"] and is_needed) or links_have_strange_columns(inputs, settings.files):
         return Design()
     files = {role: paths[0] for role, paths in inputs.items() if paths and role not in UNSURVEYED}
     try:
         made_from = {
             "files": {role: checksum(file) for role, file in files.items()},
-            "settings": settings.model_dump(mode="json", include={"files": set(files), "ids": True, "graph": True}),
+            "relations": list(map(checksum, inputs["relations"])),
+            "settings": settings.model_dump(mode="json", include={"files": set(files), **dict.fromkeys(READ_AS, True)}),
             "code": source_hash(Path(__file__)),
         }
         with suppress(InputError):
@@ -57,11 +59,13 @@ def _design_for(files: Mapping[str, Path], settings: Settings) -> Design:
     """The user's validation pairs decide the kind of non-link. Cold nodes are needed if either list has them."""
     import numpy as np  # these are slow to import, and most runs find the design made
 
+    from linkstack.data.further_relations import Further
     from linkstack.data.inputs import read_dataset
     from linkstack.data.listed_pairs import read_test_pairs
     from linkstack.split.matching_design import choose_design
 
-    dataset = read_dataset(files, settings.files, settings.integer_ids, text=None, kind=settings.graph_kind)
+    further = Further(settings.target, settings.relations, Path(settings.data).expanduser())
+    dataset = read_dataset(files, settings.files, settings.integer_ids, None, kind=settings.graph_kind, further=further)
     graph, ids = dataset.graph(), (dataset.author_ids, dataset.paper_ids)
     lists = [
         read_test_pairs(files[role], getattr(settings.files, role), settings.integer_ids, ids, role).pairs

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from linkstack.data.conventions import EDGE_LISTS
+
 OUR_OWN = ("README.md", "linkstack.yaml", "config.yaml", "wanted.csv", "digest.html", "digest.atom")
 LIBRARIES, EXPORTS = (".bib", ".ris"), (".json", ".jsonl", ".ndjson", ".ciw")
 FIELD_EXTRAS, FIELD_ENDINGS = ("user_list.txt", "item_list.txt"), (".user", ".item", ".valid.inter")
@@ -24,6 +26,8 @@ def _kind_of(path: Path) -> str:
     name = path.name.lower().removesuffix(".gz")
     if name in FIELD_EXTRAS or name.endswith(FIELD_ENDINGS):
         return "field"
+    if (stem := name.partition(".")[0]) in (*EDGE_LISTS[1:], "nodes", "users", "items"):
+        return "sides" if stem in ("users", "items") else "one kind"
     if name.endswith(LIBRARIES):
         return "library"
     return "export" if name.endswith(EXPORTS) or name.startswith(("savedrecs", "scopus", "part_")) else "other"
@@ -35,8 +39,10 @@ def _advice(kind: str, path: Path) -> str:
     return {
         "library": f"`linkstack suggest DATA --library {named}` reads a library. {importing} an export.",
         "export": f"{importing} exports and records of works.",
+        "one kind": "With config key graph set to undirected or directed, one edge list and nodes.csv are read.",
+        "sides": "Such a table is read beside a train.csv of users and items. One kind of node has nodes.csv instead.",
         "field": "Of LightGCN's and RecBole's files, only the training and the test links are used.",
-        "other": f"Give an input's name under `files` in config.yaml. {importing} a table of works.",
+        "other": f"Give an input's name under `files` or `relations` in config.yaml. {importing} a table of works.",
     }.get(kind, f"The target `{kind}` reads such files.")
 
 

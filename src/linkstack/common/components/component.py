@@ -31,7 +31,7 @@ BUILT_IN = {  # where each kind of component lives. A saved model names only the
     "embedding model": ["linkstack.embeddings"],
     "retriever": [
         f"linkstack.recommend.retrieve.{name}"
-        for name in ("undated", "collaborative", "temporal", "like_works", "cold", "baselines")
+        for name in ("undated", "collaborative", "temporal", "like_works", "cold", "relations", "baselines")
     ],
     "stacker": ["linkstack.stackers"],
 }

@@ -4,7 +4,7 @@ import gzip
 from itertools import islice
 from pathlib import Path
 
-from linkstack.common.read.headers import SAMPLE_LINES, find_start
+from linkstack.common.read.headers import SAMPLE_LINES, find_start, split_line
 from linkstack.common.read.names import Wanted
 
 
@@ -30,8 +30,18 @@ def _parquet_header(path: Path) -> list[str]:
     ).names
 
 
+def first_cells(path: Path) -> list[list[str]]:
+    """Those of the first lines of a text table whose header can be read, but for its comments."""
+    lines = {number: line for number, line in _first_lines(path).items() if not line.startswith("#")}
+    delimiter = find_start(lines, Wanted([]), False).delimiter if lines else ","
+    return [split_line(line, delimiter) for line in lines.values()]
+
+
 def _text_header(path: Path, wanted: Wanted, has_header: bool | None) -> list[str]:
+    return find_start(_first_lines(path), wanted, has_header).header
+
+
+def _first_lines(path: Path) -> dict[int, str]:
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
         lines = islice(iter(lambda: file.readline(100_000), ""), SAMPLE_LINES)
-        sample = {number: line.rstrip("\n") for number, line in enumerate(lines) if line.strip(" \t\n,;")}
-    return find_start(sample, wanted, has_header).header
+        return {number: line.rstrip("\n") for number, line in enumerate(lines) if line.strip(" \t\n,;")}

@@ -7,14 +7,23 @@ import numpy as np
 
 from linkstack.common.matrices import Sparse, degrees, scaled, transposed, unit_length, without_self
 from linkstack.common.sparse_vectors import SparseVector, as_matrix
+from linkstack.data.terms import plural
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.index import index_of
 from linkstack.graph.queries import Queries
 from linkstack.graph.shared import most_co_cited, shared
 from linkstack.graph.timeline import timeline_of
 from linkstack.recommend.corpus import Corpus
+from linkstack.recommend.explain.own_terms import (
+    Asked,
+    clauses_in_own_terms,
+    clauses_of_relations,
+    in_general,
+    own_edges,
+)
 
 MOST_CLAUSES, LONGEST = 3, 100  # a reason with an example fits one line
+LONGEST_IN_OWN_TERMS = 140
 OFTEN, ALIKE_PAPERS = 3, 60
 ALIKE, CLOSE, RISING = 0.08, 0.5, 5  # a cosine by words, one by vectors, and citations in a year
 
@@ -68,12 +77,34 @@ class _Papers(NamedTuple):
 
 
 def explain(corpus: Corpus, queries: Queries, pairs: np.ndarray) -> list[str]:
-    """A reason for each of `pairs`, which are a row of `queries` and a paper, in the order of the rows.
-
-    A known author's reasons on data with no dates are plain: they count every path, and name no example.
-    """
+    """A reason for each of `pairs`, which are a row of `queries` and a paper, in the order of the rows."""
     if not len(pairs):
         return []
+    graph, asked = corpus.graph, Asked(corpus, queries, pairs)
+    if graph.terms.is_scholarly and not graph.has_one_kind:
+        clauses = [*own_edges(asked), _scholarly_reasons(corpus, queries, pairs), *clauses_of_relations(asked)]
+        return [_joined(list(some)) for some in zip(*clauses, strict=True)]
+    clauses = [*own_edges(asked), *clauses_in_own_terms(asked), *clauses_of_relations(asked)]
+    if not graph.has_one_kind:
+        wording = f"close in content to one of your {plural(graph.terms.paper)}"
+        clauses.append(
+            _by_vectors(graph, queries, pairs, wording) if queries.are_authors else _by_words(graph, queries, pairs)
+        )
+    return [
+        _joined(some) or in_general(graph, paper) for paper, *some in zip(pairs[:, 1].tolist(), *clauses, strict=True)
+    ]
+
+
+def _joined(clauses: list[str]) -> str:
+    """As many as fit a line."""
+    clauses = list(filter(None, clauses))[:MOST_CLAUSES]
+    while len(clauses) > 1 and len("; ".join(clauses)) > LONGEST_IN_OWN_TERMS:
+        clauses.pop()
+    return "; ".join(clauses)
+
+
+def _scholarly_reasons(corpus: Corpus, queries: Queries, pairs: np.ndarray) -> list[str]:
+    """A known author's on data with no dates are plain: they count every path, and name no example."""
     graph, papers = corpus.graph, _papers(corpus.graph)
     is_plain = queries.are_authors and not graph.has("dates")
     found = _paths(corpus, queries, pairs, is_plain)
@@ -137,15 +168,16 @@ def _most_alike(graph: Graph, queries: Queries) -> Sparse:
     )
 
 
-def _by_vectors(graph: Graph, queries: Queries, pairs: np.ndarray) -> list[str]:
+def _by_vectors(
+    graph: Graph, queries: Queries, pairs: np.ndarray, wording: str = "close in content to a paper that you cite"
+) -> list[str]:
     cosines = np.zeros(len(pairs))
     if graph.has("vectors"):
         from linkstack.graph.similarity import similarity_to_history  # needs numba, as only a run's data has vectors
 
         links = np.column_stack([queries.author[pairs[:, 0]], pairs[:, 1]]).astype(np.int32)
         cosines = similarity_to_history(graph, graph.vectors, links).top(1)
-    wording = "close in content to a paper that you cite (cosine {:.2f})"
-    return [wording.format(cosine) if cosine >= CLOSE else "" for cosine in cosines.tolist()]
+    return [f"{wording} (cosine {cosine:.2f})" if cosine >= CLOSE else "" for cosine in cosines.tolist()]
 
 
 def _in_general(readers: int, citations: int) -> str:

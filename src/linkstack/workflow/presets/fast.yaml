@@ -9,9 +9,10 @@ blocks:
   - authorship
   - content
   - attributes
+  - relations
   - cold_start
 
-cascade: {blocks: [metapath, peers, spectral, context, attributes, cold_start], non_links: 1}
+cascade: {blocks: [metapath, peers, spectral, context, attributes, relations, cold_start], non_links: 1}
 
 split: {masks: 4, test_graph: all}
 ranks: reference

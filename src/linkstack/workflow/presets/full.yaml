@@ -16,6 +16,7 @@ blocks:
   - authorship
   - content
   - attributes
+  - relations
   - cold_start
   - high_order_directed
   - lightgcn
@@ -31,7 +32,7 @@ stacker: blend
 
 # The blocks of preset fast settle most pairs.
 cascade:
-  blocks: [metapath, peers, diffusion, spectral, communities, context, authorship, content, attributes, cold_start]
+  blocks: [metapath, peers, diffusion, spectral, communities, context, authorship, content, attributes, relations, cold_start]
   non_links: 2
 
 # The network overfits on columns that repeat others. The trees gain from them.
@@ -70,7 +71,7 @@ recommend:
     examples: 20000
     retrievers:
       [ridge, peers, citations, co_citations, own_works, team, content, popular, item_knn, item_ridge, low_pass, contrastive,
-       attributes, new_papers]
+       attributes, relations, new_papers]
     blocks:
       [metapath, peers, diffusion, spectral, communities, context, authorship, content, similar_papers, low_pass, polynomial, contrastive,
-       attributes, cold_start]
+       attributes, relations, cold_start]
