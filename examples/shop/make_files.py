@@ -1,11 +1,15 @@
-"""Write the folder `shop`, with made-up purchases. A fifth of the products are new, and nobody has bought them yet."""
+"""Write the folder `shop`, with made-up purchases. A fifth of the products are new, and nobody has bought them yet.
 
+The folder `shop_log` has the same test, and a log that also holds what the users viewed.
+"""
+
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-USERS, ITEMS, PURCHASES = 600, 1500, 24_000
+USERS, ITEMS, PURCHASES, VIEWS = 600, 1500, 24_000, 60_000
 KINDS = np.array(["tea", "coffee", "bread", "cheese", "fruit", "spices", "pasta", "sweets", "juice", "nuts"])
 
 rng, folder = np.random.default_rng(0), Path("shop")
@@ -37,3 +41,15 @@ prices = (12 / appeal**0.5 * rng.lognormal(0, 0.3, ITEMS)).round(2)
 products = {"item": [f"P-{item:04d}" for item in range(ITEMS)], "kind": KINDS[kinds], "price": prices}
 pd.DataFrame(products).to_csv(folder / "items.csv", index=False)
 print(f"Wrote train.csv, test.csv, sample_submission.csv and items.csv to {folder}/")
+
+# Every known purchase has its view. Those that are asked about lie in the future, and so do their views.
+known = np.column_stack([users, items])[is_known]
+views = np.vstack([known, np.argwhere(~bought & (rng.random(chances.shape) < chances * VIEWS / chances.sum()))])
+with_log = shutil.copytree(folder, Path("shop_log"), dirs_exist_ok=True)
+pd.concat([named(views).assign(event="view"), named(known).assign(event="buy")]).to_csv(
+    with_log / "train.csv", index=False
+)
+brands = [f"{KINDS[kind]} maker {item % 4}" for item, kind in enumerate(kinds)]
+pd.DataFrame({"item": products["item"], "brand": brands}).to_csv(with_log / "brands.csv", index=False)
+(with_log / "linkstack.yaml").write_text("target: buy\nrelations:\n  brand: {name: brands.csv, joins: [item, brand]}\n")
+print(f"Wrote the same to {with_log}/, with views in train.csv, brands.csv, and a linkstack.yaml that explains both")

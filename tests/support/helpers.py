@@ -82,3 +82,9 @@ def by_row(matrix):
 
 def assert_matches(column, matrix, tolerance=1e-5):
     np.testing.assert_allclose(column, np.ravel(matrix), rtol=tolerance, atol=tolerance / 10)
+
+
+def with_relations(graph, edges):
+    """`edges` has the rows of each `Relation`."""
+    rows = np.vstack([np.insert(own, 0, number, axis=1) for number, own in enumerate(edges.values())]).astype(np.int32)
+    return graph.changed(relations=tuple(edges), relation_rows=rows, relation_dates=np.full(len(rows), np.nan))

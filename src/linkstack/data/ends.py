@@ -39,13 +39,16 @@ def find_ends(path: Path, names: Mapping[str, Sequence[str]], expects_header: bo
     usual = {end: [form.format(one) for one in others for form in AROUND_AN_END] for end, others in names.items()}
     wanted = wanted._replace(usual={**wanted.usual, **usual})
     header = header_in(path, wanted)
+    lines = first_cells(path) if header and ".parquet" not in path.suffixes else []
+    if lines and len(header) > len(lines[0]) == len(lines[-1]):  # a comment, above ids that are no numbers
+        header = lines[0]
     found = {name: cell for cell, name in zip(header, wanted.named(header), strict=True) if name in names}
     others = unexplained_columns(header, wanted)
     others = [cell for cell in others if not is_event_header(cell)] if len(others) + len(found) > 2 else others
     if not found:
         if alike := next((pair for pair in combinations(others, 2) if _are_named_alike(*pair)), None):
             return {"columns": sorted(alike, key=squashed)}
-        if header and ".parquet" not in path.suffixes and (not expects_header or _is_a_row(path, header)):
+        if lines and (not expects_header or _is_a_row(header, lines[1:])):
             return {"header": False}
     if len(others) + len(found) < 2:
         return {}
@@ -73,7 +76,7 @@ def _are_named_alike(first: str, second: str) -> bool:
     return {squashed(first), squashed(second)} in LETTERS
 
 
-def _is_a_row(path: Path, header: list[str]) -> bool:
+def _is_a_row(header: list[str], rows: list[list[str]]) -> bool:
     """Text ids need no header either. A first line is a row if its cells recur below, but for their digits."""
-    below = {re.sub(r"\d", "0", cell) for cells in first_cells(path)[1:] for cell in cells[:2]}
+    below = {re.sub(r"\d", "0", cell) for cells in rows for cell in cells[:2]}
     return any(re.sub(r"\d", "0", cell) in below for cell in header[:2])
