@@ -20,11 +20,9 @@ with job(snakemake):
     shutil.rmtree(cache / UPDATED, ignore_errors=True)
     tables = {name: RelationFile(**file) for name, file in params.further["relations"].items()}
     further = Further(params.further["target"], tables, Path(params.folder))
-    with steady(Path(params.folder)):
+    with steady(Path(params.folder)), (terms := Terms(**params.terms)).in_errors():
         files, device = Files(**params.files), params.text["device"]
-        dataset = read_dataset(
-            inputs, files, params.ids["integer"], text, device, params.graph, Terms(**params.terms), further
-        )
+        dataset = read_dataset(inputs, files, params.ids["integer"], text, device, params.graph, terms, further)
     save_dataset(outputs.dataset, dataset)
     save_record(outputs.source, {"folder": params.folder})
     save_record(outputs.split, CachedSplit.of_files(cache).record)

@@ -10,7 +10,8 @@ with job(snakemake):
     dataset, outputs, paths = CachedDataset(snakemake.input.dataset), snakemake.output, input_paths(snakemake)
     ids, file = (dataset.part("author_ids"), dataset.part("paper_ids")), TableFile(**snakemake.params.file)
     terms = Terms(**dataset.summary.get("terms", {}))
-    listed = read_test_pairs(paths["test"][0], file, snakemake.params.ids["integer"], ids, "test", terms)
+    with terms.in_errors():
+        listed = read_test_pairs(paths["test"][0], file, snakemake.params.ids["integer"], ids, "test", terms)
     for sample in paths["sample"]:  # so that a fault in it shows before anything is trained
         read_sample(sample, read_own_cells(paths["test"][0], file), paths["test"][0])
     pairs, rows = distinct_pairs(listed.pairs)

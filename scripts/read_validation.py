@@ -9,7 +9,8 @@ with job(snakemake):
     dataset, (path,) = CachedDataset(snakemake.input.dataset), input_paths(snakemake)["validation"]
     ids, file = (dataset.part("author_ids"), dataset.part("paper_ids")), TableFile(**snakemake.params.file)
     terms = Terms(**dataset.summary.get("terms", {}))
-    pairs, labels = read_test_pairs(path, file, snakemake.params.ids["integer"], ids, "validation", terms)
+    with terms.in_errors():
+        pairs, labels = read_test_pairs(path, file, snakemake.params.ids["integer"], ids, "validation", terms)
     listed = dataset.save(snakemake.output.pairs, pairs, PAIR_COLUMNS)
     dataset.save(snakemake.output.labels, labels, ["label"], pairs=listed)
     if known := is_among(pairs, dataset.part("links")).sum():

@@ -24,7 +24,8 @@ with job(snakemake):
     stored.save(outputs.held_out, split.held_out, PAIR_COLUMNS)
     stored.save(outputs.works, split.works, ["paper"])
     if hasattr(outputs, "pairs"):  # lists need none
-        pairs, labels = validation_pairs(split, whole.link_rows, holdout)
+        with whole.terms.in_errors():
+            pairs, labels = validation_pairs(split, whole.link_rows, holdout)
         stored.save(outputs.labels, labels, ["label"], pairs=stored.save(outputs.pairs, pairs, PAIR_COLUMNS))
         stored.record["cold_pairs"] = count_cold(split.known, pairs)
     stored.record |= {"cold": holdout.cold, "share": holdout.share}

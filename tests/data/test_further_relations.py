@@ -176,6 +176,13 @@ def test_users_and_items_with_citations_are_scholarly(tmp_path):
     assert read_folder(tmp_path).terms == Terms()
 
 
+def test_an_error_has_the_datas_words_but_for_its_path_and_its_quotes(tmp_path):
+    (folder := tmp_path / "my paper shop").mkdir()
+    save(folder, "train.csv", "user,item", "{},{}", BUYS, [(7, "paper")])
+    with pytest.raises(InputError, match=r"my paper shop/train.csv, line 122: the item must be .*'paper'"):
+        read_folder(folder, ids="integer")
+
+
 def test_rewording_leaves_files_and_keys_alone():
     sentence = "An author's papers.csv, `papers`, per_author, /papers/ and co-authors name authors and a paper."
     assert Terms(author="user", paper="activity", link="link").reword(sentence + " Papers") == (

@@ -30,9 +30,9 @@ def read_folder(folder, **config):
     plan.check()
     inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
     settings, further = plan.settings, Further(plan.settings.target, plan.settings.relations, plan.folder)
-    return read_dataset(
-        inputs, settings.files, settings.integer_ids, settings.text, "cpu", settings.graph_kind, settings.terms, further
-    )
+    given = settings.files, settings.integer_ids, settings.text, "cpu", settings.graph_kind, settings.terms, further
+    with settings.terms.in_errors():
+        return read_dataset(inputs, *given)
 
 
 class Split(NamedTuple):

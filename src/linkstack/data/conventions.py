@@ -67,29 +67,27 @@ def _tables(folder: Path, present: set[str]) -> dict[str, dict[str, Any]]:
 
 def _node_tables(folder: Path, present: set[str], config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """The same for one kind of node. Each file shows its own ends, and those of the links help to find the others'."""
-    named = _names_in(config)
-    present = present - {
-        name.removesuffix(".gz") for name in [*named.values(), *_names_in(config, "relations").values()]
-    }
+    named, given = _names_in(config), _section(config, "files")
+    present = present - {name.removesuffix(".gz") for name in (named | _names_in(config, "relations")).values()}
     files = _named_tables(present, EDGE_ENDINGS, list(NODE_ENDS))
-    files["train"]["name"] = _edge_list(
-        present - {file.get("name", "") for role, file in files.items() if role != "train"}
-    )
-    if "name" not in files["test"] and Files().test.name in present:
-        files["test"]["name"] = Files().test.name
-    names: dict[str, tuple[str, ...]] = dict(NODE_ENDS)
+    taken = {file.get("name", "") for role, file in files.items() if role != "train"}
+    files["train"]["name"] = _edge_list(present - taken)
+    names, expects_header = dict(NODE_ENDS), True
     for role in PAIR_ROLES:
         path = plain_or_zipped(folder, named.get(role) or files[role].get("name") or getattr(Files(), role).name)
-        given = _section(_section(config, "files"), role)
-        if not ("columns" in given or given.get("header") is False):
-            has_header = overlay(files["train"], _section(_section(config, "files"), "train")).get("header", True)
-            found = find_ends(
-                path, names, expects_header=role == "train" or has_header not in (False, "false", "False")
-            )
-            files[role] |= {"columns": found["columns"]} if "header" in given and "columns" in found else found
-        if role == "train" and isinstance(own := given.get("columns", files[role]["columns"]), list):
-            names = {end: (str(cell), *names[end]) for end, cell in zip(names, [*own, "", ""], strict=False)}
+        if "columns" not in (own := _section(given, role)) and not _has_no_header(own):
+            files[role] |= find_ends(path, names, expects_header)
+        if role == "train":
+            train = overlay(files[role], own)
+            expects_header = not _has_no_header(train)
+            headers = train["columns"] if isinstance(train["columns"], list) else []
+            names |= {end: (str(cell), *names[end]) for end, cell in zip(names, headers, strict=False)}
     return files
+
+
+def _has_no_header(file: Mapping[str, Any]) -> bool:
+    """On the command line, a nested value is text."""
+    return str(file.get("header")).lower() == "false"
 
 
 def _edge_list(present: set[str]) -> str:

@@ -10,7 +10,7 @@ from linkstack.common.read.names import CITING, COUNTERS, ENDS, REMARKS, UNNAMED
 from linkstack.common.read.peek import first_cells, header_in
 from linkstack.data.files import BESIDE_LINKS, EVENT_HEADERS
 
-NODE_ENDS = {  # by these, the ends of a directed edge may come in either order
+NODE_ENDS: dict[str, tuple[str, ...]] = {  # by these, the ends of a directed edge may come in either order
     "source": (*ENDS[0], *CITING, "follower", "sender", "head"),
     "target": (*ENDS[1], "cited", "cited paper", "reference", "followee", "followed", "receiver", "recipient", "tail"),
 }

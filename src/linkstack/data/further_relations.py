@@ -59,13 +59,11 @@ def split_events(
     path: Path, rows: pd.DataFrame, file: LinkFile, target: Sequence[str], kind: GraphKind
 ) -> tuple[pd.DataFrame, np.ndarray, list[Edges]]:
     """From all rows of the table of links: the target's ends and dates, and a relation for each other event."""
-    dates, ends = (
-        dates_in(path, rows.iloc[:, 2:].drop(columns=file.event or [], errors="ignore"), "train"),
-        rows.iloc[:, :2],
-    )
+    ends, beside = rows.iloc[:, :2], rows.iloc[:, 2:]
+    dates = dates_in(path, beside.drop(columns=[file.event], errors="ignore"), "train")
     if not file.event:
         return ends, dates, []
-    if file.event not in rows.columns[2:]:
+    if file.event not in beside.columns:
         raise InputError(f"config key files.train.event: {path} has no column {file.event}")
     events = _plain(rows[file.event])
     require(path, events, events != "", f"the {file.event} is missing")
@@ -86,11 +84,11 @@ def split_events(
         own = dates[is_one] if len(dates) else dates
         return ends[is_one], own[:0] if np.isnan(own).all() else own
 
-    further = []
+    further, sides = [], (AUTHOR, AUTHOR if kind in ONE_KIND else PAPER)
     for event in others:
-        name, (pairs, own) = f"{file.event} {event}" if event[0].isdigit() else event, only([event])
-        sides = (AUTHOR, AUTHOR if kind in ONE_KIND else PAPER)
-        further.append(Edges(Relation(_as_name(name), *sides, is_dated=bool(len(own))), pairs, own))
+        name = re.sub(r"\W+", "_", f"{file.event} {event}" if event[0].isdigit() else event)[:LONGEST_NAME]
+        pairs, own = only([event])
+        further.append(Edges(Relation(name, *sides, is_dated=bool(len(own))), pairs, own))
     return *only(wanted), further
 
 
@@ -159,10 +157,6 @@ def numbered(edges: list[Edges], author_ids: np.ndarray, paper_ids: np.ndarray, 
 def _plain(events: pd.Series) -> pd.Series:
     """`Buy` is `buy`, and a rating of 4.0 is one of 4."""
     return events.str.strip().str.lower().str.replace(r"\.0+$", "", regex=True)
-
-
-def _as_name(event: str) -> str:
-    return re.sub(r"\W+", "_", event)[:LONGEST_NAME]
 
 
 def _sides_of(key: str, joins: list[str], terms: Terms, has_one_kind: bool) -> list[int]:

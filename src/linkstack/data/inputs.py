@@ -25,7 +25,7 @@ from linkstack.data.links import read_edges, read_links
 from linkstack.data.one_kind import in_both_directions, warn_of_direction
 from linkstack.data.papers import Papers, perhaps_written, read_papers
 from linkstack.data.sides import refuse_row_as_header, refuse_swapped_links, refuse_swapped_pairs
-from linkstack.data.terms import SCHOLARLY, Terms, noun_of, plural
+from linkstack.data.terms import SCHOLARLY, Terms, noun_of
 from linkstack.graph.relations import AUTHOR, PAPER, SIDES
 
 log = logging.getLogger(__name__)
@@ -79,11 +79,9 @@ def read_dataset(
     linked = [pd.concat(_columns(links))] * 2 if has_one_kind else _columns(links)
     mentions = {"train": [linked[1]], "citations": _columns(citations), "wrote": [wrote.iloc[:, 1]]}
     if in_order:
-        mentions = {
-            role: [_as_rows_of(inputs["vectors"], files, ids, terms) for ids in own] for role, own in mentions.items()
-        }
+        mentions = {role: [_as_rows_of(inputs["vectors"], files, ids) for ids in own] for role, own in mentions.items()}
         count = 1 + max(ids.max() for ids in (*mentions["train"], *mentions["citations"]) if len(ids))
-        refuse_transposed(inputs["vectors"], vectors, count, f"the other files number {count} {plural(terms.paper)}")
+        refuse_transposed(inputs["vectors"], vectors, count, f"the other files number {count} papers")
     if not has_one_kind:
         refuse_swapped_links(inputs["train"], links, named_authors, named_papers)
     if len(wrote):
@@ -164,11 +162,11 @@ def _names_some(path: Path, listed: pd.Series, linked: pd.Series) -> bool:
     return bool(len(listed))
 
 
-def _as_rows_of(vectors: Path, files: Files, papers: pd.Series, terms: Terms) -> pd.Series:
+def _as_rows_of(vectors: Path, files: Files, papers: pd.Series) -> pd.Series:
     """With no list of the vectors' papers, an id must be a row's number."""
     numbers = papers if papers.dtype.kind == "i" else whole_numbers(papers.astype("string"))
     if (numbers < 0).any():
-        raise InputError(f"{vectors.with_name(files.vectors.ids)} is missing: it lists each vector's {terms.paper}")
+        raise InputError(f"{vectors.with_name(files.vectors.ids)} is missing: it lists each vector's paper")
     return numbers
 
 
@@ -232,17 +230,17 @@ def _described_papers(inputs: Mapping[str, Path], vectors: np.ndarray, integer: 
     path = inputs["vector_ids"]
     header = [cell for cell in header_in(path, Wanted([terms.paper])) if noun_of(cell) in (terms.paper, "")]
     ids = read_ids(path, [column := header[0] if header else "paper"], integer)[column]
-    require_one_each(inputs["vectors"], vectors, path, len(ids), plural(terms.paper))
+    require_one_each(inputs["vectors"], vectors, path, len(ids), "papers")
     ids = ids if integer else one_spelling(ids)
     if len(repeated := ids[ids.duplicated()]):
-        raise InputError(f"{path}, line {repeated.index[0]}: {terms.paper} {repeated.iloc[0]} is listed twice")
+        raise InputError(f"{path}, line {repeated.index[0]}: paper {repeated.iloc[0]} is listed twice")
     return ids
 
 
 def _require_vectors(path: Path, papers: pd.Series, vector_path: Path, count: int, terms: Terms) -> None:
     if len(beyond := papers[papers >= count].sort_index(kind="stable")):
         raise InputError(
-            f"{path}, line {beyond.index[0]}: {terms.paper} {beyond.iloc[0]} has no vector, "
-            f"since {vector_path} describes {plural(terms.paper)} 0 to {count - 1}"
+            f"{path}, line {beyond.index[0]}: paper {beyond.iloc[0]} has no vector, "
+            f"since {vector_path} describes papers 0 to {count - 1}"
             + ("" if terms.is_scholarly else ". If its rows go by other ids, list them in feature_ids.txt.")
         )

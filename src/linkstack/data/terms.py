@@ -1,10 +1,13 @@
 """The data's own words for its nodes and links. The code says author and paper, and a shop's owner reads otherwise."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Self
 
 from pydantic import StringConstraints
 
+from linkstack.common.errors import InputError
 from linkstack.common.settings import Section
 from linkstack.common.wording import counted
 
@@ -22,7 +25,8 @@ OTHER_NAMES = {
     "movie": ("movies",),
 }
 NO_PART_OF_A_TERM = ("id", "ids", "idx", "index", "token", "name", "key", "no", "number", "code")
-OUR_WORDS = re.compile(r"(?i)(?<![\w/`“-])(an? )?(author|paper)(s?)(?![\w/`]|\.\w)")
+OUR_WORDS = re.compile(r"(?i)(?<!\w)'[^']*'(?!\w)|(?<![\w/`“-])(an? )?(author|paper)(s?)(?![\w/`]|\.\w)")  # or a quote
+SCHOLARLY_PHRASES = {"reading list": "list", "Reading list": "List", "merely unread": "merely unpopular"}
 BOTH_SIDES = re.compile(r"(an author|authors?) (?:and|or) (?:a paper|papers?)")
 
 
@@ -65,12 +69,25 @@ class Terms(Section):
             return sentence
 
         def own_words(found: re.Match[str]) -> str:
+            if not found[2]:
+                return found[0]
             noun = getattr(self, found[2].lower())
             words = plural(noun) if found[3] else with_article(noun) if found[1] else noun
             return words[0].upper() + words[1:] if found[0][0].isupper() else words
 
         sentence = BOTH_SIDES.sub(r"\1", sentence) if self.author == self.paper else sentence
-        return OUR_WORDS.sub(own_words, sentence.replace("reading list", "list").replace("Reading list", "List"))
+        for phrase, plain in SCHOLARLY_PHRASES.items():
+            sentence = sentence.replace(phrase, plain)
+        return OUR_WORDS.sub(own_words, sentence)
+
+    @contextmanager
+    def in_errors(self) -> Iterator[None]:
+        """Reword any `InputError`, but for the file and line that it starts with."""
+        try:
+            yield
+        except InputError as error:
+            where, colon, cause = str(error).partition(": ")
+            raise InputError(where + colon + self.reword(cause) if colon else self.reword(where)) from None
 
 
 SCHOLARLY = Terms()

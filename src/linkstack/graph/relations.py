@@ -290,8 +290,7 @@ class Graph:
     def hetero_data(self) -> "HeteroData":
         """The graph for PyTorch Geometric: `links` and `rev_links`, and `cites` and `writes_with` in both directions.
 
-        The papers' `x` is their vectors, if there are any. Further relations have their names, and end at an `author`,
-        a `paper` or an `other`.
+        The papers' `x` is their vectors, if there are any.
         """
         import torch
         from torch_geometric.data import HeteroData
@@ -301,14 +300,10 @@ class Graph:
         data["author"].num_nodes, data["paper"].num_nodes = self.n_authors, self.n_papers
         if self.has("vectors"):
             data["paper"].x = torch.tensor(self.vectors)
-        if any(one.other for one in self.relations):
-            data["other"].num_nodes = self.n_others
-        sides = (*SIDES, "other")
         for relation, matrix in {
             ("author", "links", "paper"): self.history,
             ("paper", "cites", "paper"): self.cites,
             ("author", "writes_with", "author"): self.coauthors,
-            **{(sides[one.start], one.name, sides[one.end]): self.relation_counts[one.name] for one in self.relations},
         }.items():
             data[relation].edge_index = torch.from_numpy(np.array(matrix.nonzero(), dtype=np.int64))
         return ToUndirected()(data)

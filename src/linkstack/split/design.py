@@ -41,12 +41,14 @@ class Design(NamedTuple):
         cold = "authors and papers" if self.cold == "both" else self.cold
         parts = [] if "all" in self.relations.values() else [f"non-links {NON_LINKS[self.negatives]}"]
         parts += [] if self.cold == "none" else [f"{cold} with no link"]
-        parts += [_kept_in_words(name, kept) for name, kept in self.relations.items()]
+        for kept in dict.fromkeys(self.relations.values()):
+            parts.append(_kept_in_words([f"“{name}”" for name, own in self.relations.items() if own == kept], kept))
         return ", and ".join([*parts, "no link that is also a training link"] if self.whole_pairs else parts)
 
 
-def _kept_in_words(name: str, kept: Kept) -> str:
+def _kept_in_words(names: list[str], kept: Kept) -> str:
     if isinstance(kept, str):
-        return f"{'only' if kept == 'all' else 'no'} pairs that have a known “{name}”"
+        some, between = ("only", " and ") if kept == "all" else ("no", " or ")
+        return f"{some} pairs that have a known {between.join(names)}"
     known = "hidden" if kept == 0 else "known" if kept == 1 else f"known in {kept:.0%} of cases"
-    return f"links whose own “{name}” is {known}"
+    return f"links whose own {' or '.join(names)} is {known}"

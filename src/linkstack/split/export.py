@@ -36,5 +36,5 @@ def _further_edges(graph: Graph, other_ids: Sequence[str]) -> pd.DataFrame:
     for number, relation in enumerate(graph.relations):
         _, sources, targets = graph.relation_rows[graph.relation_rows[:, 0] == number].T
         ends = {"source": ids[relation.start][sources], "target": ids[relation.end][targets]}
-        tables.append(pd.DataFrame({"relation": relation.name, **ends}))
+        tables.append(pd.DataFrame({"relation": relation.name, **ends}, dtype=str))
     return pd.concat(tables)

@@ -58,9 +58,8 @@ def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
         cold[side] = surplus > 1 or (cold[side] and (surplus < -1 or negatives != "uniform"))
     repeats = share * len(unseen) * is_repeat.sum() / max((~is_repeat).sum(), 1)
     whole_pairs = split.kind == "row" and repeats >= FEWEST_ROWS and is_known.sum() < KNOWN_SHARE * repeats
-    return Design(negatives, whole_pairs=bool(whole_pairs), relations=kept).with_cold(
-        _cold_sides(whole, np.array(cold))
-    )
+    design = Design(negatives, whole_pairs=bool(whole_pairs), relations=kept)
+    return design.with_cold(_cold_sides(whole, np.array(cold)))
 
 
 def _with_relations(

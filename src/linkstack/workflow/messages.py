@@ -49,7 +49,8 @@ def list_lines(results: str, terms: Terms = SCHOLARLY) -> list[str]:
         lines.append(f"{_kind(found)} {_figures(found)}")
     else:
         lines.append("Too few authors have held-out links to say how good the lists are.")
-    simple = {name: each for name, each in found.get("methods", {}).items() if name != "linkstack"}
+    passed_over = ["linkstack"] if terms.is_scholarly else ["linkstack", "co-citation"]
+    simple = {name: each for name, each in found.get("methods", {}).items() if name not in passed_over}
     if simple and authors >= FEWEST_AUTHORS:
         lines.append(
             "By comparison: " + ", ".join(f"{name} {each['recall']:.4f}" for name, each in simple.items()) + "."
