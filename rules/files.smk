@@ -144,7 +144,7 @@ VALIDATION = {
     "labels": [f"{CACHE}/val_labels_{stored_name(split)}.npy" for split in plan.splits.holdouts],
 }
 TRAINING = VALIDATION | {
-    "longer": cascade_files("pairs"),
+    "longer": [f"{WORK}/cascade/{split}/pairs.npy" for split in plan.splits.holdouts if plan.splits.has_more_non_links],
     "open": cascade_files("open"),
     "prefiltered": cascade_files("scores"),
 }

@@ -29,7 +29,7 @@ def predicted_nodes(graph: Graph) -> tuple[Predicted, Predicted]:
     """Of the authors, and of the papers."""
     scale = [(degrees(links) + 2) ** -0.5 for links in (graph.history, graph.readers)]
     links = scaled(graph.history, *scale)
-    papers = _main_directions(links, min(DIM, max(min(links.shape) // NODES_PER_DIM, 1)))
+    papers = main_directions(links, min(DIM, max(min(links.shape) // NODES_PER_DIM, 1)))
     authors = multiply(links, papers)
     return _predicted(graph, 0, unit_rows(authors)), _predicted(graph, 1, unit_rows(multiply(links.T.tocsr(), authors)))
 
@@ -65,13 +65,13 @@ def _content(graph: Graph, side: int) -> list[np.ndarray]:
     """The main components of the nodes' attributes, and of their vectors."""
     attributes, parts = features_of(graph, side).joined((graph.n_authors, graph.n_papers)[side]), []
     if attributes.nnz:
-        parts.append(multiply(attributes, _main_directions(attributes, min(ATTRIBUTE_DIM, *attributes.shape))))
+        parts.append(multiply(attributes, main_directions(attributes, min(ATTRIBUTE_DIM, *attributes.shape))))
     if side == 1 and graph.has("vectors"):
         parts.append(content_embeddings(graph)["own"][graph.n_authors :])
     return parts
 
 
-def _main_directions(matrix: Sparse, count: int) -> np.ndarray:
+def main_directions(matrix: Sparse, count: int) -> np.ndarray:
     """Its first right singular vectors, roughly, in any rotation."""
     basis, flipped = (
         named_rng("cold start").standard_normal((matrix.shape[1], count), dtype=np.float32),

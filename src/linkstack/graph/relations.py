@@ -61,8 +61,8 @@ class Graph:
         """Whether the graph holds any `coauthors`, `citations`, `wrote`, `vectors`, `dates` or `attributes`."""
         if optional_input == "cold":  # a need of the run's holdouts, which any graph of such a run meets
             return True
-        if optional_input == "one_kind":
-            return self.has_one_kind
+        if optional_input in ("one_kind", "directed"):
+            return self.has_one_kind if optional_input == "one_kind" else self.kind == "directed"
         if optional_input == "attributes":
             return any(map(self.load_attributes, SIDES))
         if optional_input == "vectors":

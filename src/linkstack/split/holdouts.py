@@ -77,9 +77,9 @@ class SplitSettings(Section):
     def idle_keys(self) -> tuple[str, ...]:
         return ("cold",) if self.unit in ("work", "time") else ()
 
-    def count(self, costly: bool) -> int:
-        """How many holdouts there are. `auto` is 10, or 6 where each is `costly`, but no more than fit."""
-        return min(6 if costly else 10, _holdouts_that_fit(self.held_out)) if self.masks == "auto" else self.masks
+    def count(self, wanted: int) -> int:
+        """How many holdouts there are. `auto` is as many as are `wanted`, but no more than fit."""
+        return min(wanted, _holdouts_that_fit(self.held_out)) if self.masks == "auto" else self.masks
 
 
 class TimeSettings(Section):

@@ -14,7 +14,7 @@ from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout, Split
 
 log = logging.getLogger(__name__)
 MOST_UNSEEN = 4  # times the known nodes. With more, few non-links would be left among those
-MOST_LINKS = 100_000  # of one holdout, with one kind of node. More add time, and next to no accuracy
+MOST_LINKS = 50_000  # of one holdout, with one kind of node. More add time, and next to no accuracy
 WALKS = 20  # that are tried for a near non-link, before a popular one takes its place
 
 

@@ -231,7 +231,9 @@ class Pipeline:
 
     def _is_expected(self, component: Component) -> bool:
         """Ours that serve only attributes, cold nodes or one kind of node are left out with no word elsewhere."""
-        return not (component.is_built_in and self._missing & set(component.needs) & {"attributes", "cold", "one_kind"})
+        lacking = self._missing & set(component.needs)
+        is_optional = lacking & {"attributes", "cold", "one_kind", "directed"} or "one_kind" in component.needs
+        return not (component.is_built_in and lacking and is_optional)
 
     def _has_needs(self, component: Component) -> bool:
         return not self._missing & set(component.needs)

@@ -33,7 +33,6 @@ from linkstack.workflow.survey import surveyed_design
 from linkstack.workflow.unread import unread_files
 
 PUBLISHED_SEED = 202
-FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a holdout costs little, and the stacker is short of rows
 MANY_LINKS_BYTES = 6 * 10**6  # with more, a dense matrix of all authors or papers is seldom affordable
 SHARD_BYTES, MOST_SHARDS = 10**8, 16  # each shard prepares the whole graph anew, so there are few
 
@@ -70,7 +69,7 @@ class Plan(BasePlan[Settings]):
         roles = {role for role, paths in self.inputs.items() if paths} | ({"vectors"} if self.embeds_text else set())
         dated = tables_with_dates(self.inputs, files)
         roles |= ({"dates"} if dated else set()) | ({"attributes"} if roles & set(ATTRIBUTE_ROLES) else set())
-        roles |= {"one_kind"} if self.settings.graph in ONE_KIND else set()
+        roles |= {"one_kind", self.settings.graph_kind} if self.settings.graph in ONE_KIND else set()
         self.like_the_test = Design()
         if survey and not self.is_demo:
             found = surveyed_design(Path(self.home, "holdouts.json"), self.inputs, self.settings, survey)
@@ -80,9 +79,14 @@ class Plan(BasePlan[Settings]):
         self.learns_in_time = links_have_dates and self.settings.split.unit in ("auto", "time")
         absent = [role for role in OPTIONAL_INPUTS if role not in roles]
         self.pipeline, self._absent = Pipeline(self.registry, absent, self.learns_in_time), absent
-        is_large = self._links_bytes > FEW_LINKS_BYTES
         self.splits = Splits(
-            self.settings, self.inputs, self.pipeline, self.like_the_test, self.learns_in_time, is_large, self.is_demo
+            self.settings,
+            self.inputs,
+            self.pipeline,
+            self.like_the_test,
+            self.learns_in_time,
+            self._links_bytes,
+            self.is_demo,
         )
         # Few data sets have these, so their absence is news only if a component of the user's needs them.
         wanted = {need for component in self.registry.own for need in component.needs}

@@ -24,9 +24,9 @@ from linkstack.workflow.presets import preset_of
 from linkstack.workflow.settings import OwnComponents, Settings
 
 KINDS: tuple[type[Component], ...] = (Block, Embedding, Retriever, Stacker)
-OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates", "attributes", "cold", "one_kind")
-# The last two are no files: holdouts with cold nodes, and a graph with one kind of node.
-RARE_INPUTS = ("wrote", "dates", "attributes", "cold", "one_kind")
+OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", "dates", "attributes", "cold", "one_kind", "directed")
+# The last three are no files: holdouts with cold nodes, a graph with one kind of node, and a directed one.
+RARE_INPUTS = ("wrote", "dates", "attributes", "cold", "one_kind", "directed")
 # No preset needs these, and a researcher may bring a version of their own under the same name.
 BASELINES = {"ease", "ials", "rp3beta", "recent_popularity", "co_citation_by_age"}
 Kind = TypeVar("Kind", bound=Component)

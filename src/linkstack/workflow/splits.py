@@ -19,7 +19,9 @@ from linkstack.workflow.headers import links_have_weights
 from linkstack.workflow.pipeline import Pipeline
 from linkstack.workflow.settings import Settings
 
-READER_SPLITS = 2
+USUAL_HOLDOUTS, FEW_HOLDOUTS, READER_SPLITS = 10, 6, 2
+FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a holdout costs little, and the stacker is short of rows
+ENOUGH_BYTES = 700_000  # of held-out links, or some 60,000, for a graph with one kind of node
 
 
 @dataclass
@@ -31,14 +33,26 @@ class Splits:
     pipeline: Pipeline
     like_the_test: Design  # the design whose holdouts would resemble the test rows
     learns_in_time: bool
-    is_large: bool
+    links_bytes: int
     is_demo: bool
 
     @cached_property
     def holdouts(self) -> list[str]:
         """Those that the stacker learns from."""
-        costly = self._user_serves_each or self.settings.split.unit == "time" or self.is_large
-        return [f"mask{number}" for number in range(self.settings.split.count(costly))]
+        split = self.settings.split
+        costly = self._user_serves_each or split.unit == "time"
+        if self.settings.graph in ONE_KIND and not costly:
+            count = split.count(max(round(ENOUGH_BYTES / (split.held_out * max(self.links_bytes, 1))), 2))
+        else:
+            count = split.count(FEW_HOLDOUTS if costly or self.links_bytes > FEW_LINKS_BYTES else USUAL_HOLDOUTS)
+        return [f"mask{number}" for number in range(count)]
+
+    @property
+    def has_more_non_links(self) -> bool:
+        """Whether `cascade.non_links` applies. With one kind of node, it does even where there is no cascade."""
+        return bool(self.pipeline.cheap_blocks) or (
+            self.settings.graph in ONE_KIND and self.settings.cascade.non_links > 1
+        )
 
     @property
     def test(self) -> str:
@@ -53,7 +67,7 @@ class Splits:
     def for_lists(self, task: str) -> list[str]:
         """Those from which a kind of list is learned: periods of the past, or else the holdouts."""
         in_time = [f"past{number}" for number in range(self.settings.time.snapshots)]
-        holdouts = self.holdouts[: self.settings.split.count(costly=True)]
+        holdouts = self.holdouts[: self.settings.split.count(FEW_HOLDOUTS)]
         return (in_time if self.learns_in_time else holdouts)[: READER_SPLITS if task == "readers" else None]
 
     @property

@@ -27,7 +27,7 @@ Reference = Mapping[str, Any]  # a component and its settings as plain values, f
 NAME = r"[a-z][a-z0-9_]*"
 MANY_THREADS = 8
 BUILT_IN = {  # where each kind of component lives. A saved model names only the kind, so files may move
-    "block": ["linkstack.features"],
+    "block": ["linkstack.features", "linkstack.features.one_kind"],
     "embedding model": ["linkstack.embeddings"],
     "retriever": [
         f"linkstack.recommend.retrieve.{name}"

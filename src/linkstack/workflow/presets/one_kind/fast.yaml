@@ -1,13 +1,27 @@
-# Preset fast, for a graph with one kind of node.
-blocks: [metapath, spectral, content, attributes, cold_start]
-split: {held_out: 0.05, masks: 20, test_graph: all}
+# Preset fast, for a graph with one kind of node: closed-form blocks whose cost no hub can raise, and LightGBM.
+blocks:
+  - ends
+  - neighbours
+  - walk_counts
+  - distance
+  - similar_neighbours
+  - low_rank
+  - directions
+  - link_dates
+  - node_vectors
+  - node_attributes
+  - attributes
+  - cold_start
+# Small holdouts, since a tenth changes the degrees of a sparse graph.
+split: {held_out: 0.05, masks: auto, test_graph: all}
+cascade: {non_links: 2}
 folds: {count: 3, group: pair}
 stacker: lightgbm
 lightgbm:
   leaves: 15
   reg_lambda: 10
-  min_child_samples: 40
-  column_sampling: 0.3
+  min_child_samples: 30
+  column_sampling: 0.25
   bins: 63
-  out_of_fold: {trees: 150, learning_rate: 0.08}
-  final: {trees: 200, learning_rate: 0.06}
+  out_of_fold: {trees: 80, learning_rate: 0.12}
+  final: {trees: 220, learning_rate: 0.05}
