@@ -6,6 +6,7 @@ blocks:
   - distance
   - similar_neighbours
   - low_rank
+  - regions
   - directions
   - link_dates
   - node_vectors
@@ -23,5 +24,6 @@ lightgbm:
   min_child_samples: 30
   column_sampling: 0.25
   bins: 63
+  row_sampling: 0.7
   out_of_fold: {trees: 80, learning_rate: 0.12}
   final: {trees: 220, learning_rate: 0.05}

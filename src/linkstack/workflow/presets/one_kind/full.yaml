@@ -3,7 +3,6 @@ extends: fast
 cascade: {non_links: 5}
 stacker: blend
 lightgbm:
-  row_sampling: 0.7
   out_of_fold: {trees: 250, learning_rate: 0.05}
   final: {trees: 700, learning_rate: 0.02}
 neural: {final_networks: 3, epochs: 12, weight_decay: 0.5, batch: 256}
