@@ -1,4 +1,4 @@
-"""Whether the two ends lie in one region of the graph, or in regions of one sort. It reaches beyond any walk's count."""
+"""Whether the two ends lie in one region of the graph, or in regions of one sort."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -33,7 +33,7 @@ def _smoothed(graph: Graph) -> tuple[Columns, dict[int, np.ndarray]]:
 
 
 class Regions(Block):
-    """How dense is the graph around each end, within 3 to 30 steps? Does noise that spreads over it reach both alike?"""
+    """How dense is the graph around each end, within 3 to 30 steps? Does noise that spreads over it reach both?"""
 
     name, needs = "regions", ("one_kind",)
     outputs = ("source_*", "target_*", "gap_*", "cosine_*")
