@@ -22,7 +22,8 @@ MEAN_DEGREE, GROUP, WITHIN = 20, 200, 0.7
 
 
 def citations(works: Path, folder: Path, cut: int, non_links: str) -> None:
-    rng, papers = np.random.default_rng(0), pd.read_json(works, lines=True, convert_dates=False)
+    rng, papers = np.random.default_rng(0), pd.read_json(works, lines=True, dtype=False)
+    papers = papers.assign(date=pd.to_datetime(papers["date"]).dt.strftime("%Y-%m"))
     papers = papers[papers["date"] < str(cut + 1)].sort_values("date", kind="stable", ignore_index=True)
     ids, dates = papers["paper"].to_numpy(), papers["date"].to_numpy(str)
     cited = papers["references"].explode().dropna()
