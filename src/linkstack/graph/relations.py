@@ -89,8 +89,8 @@ class Graph:
         """Whether it holds any `coauthors`, `citations`, `wrote`, `vectors`, `dates`, `attributes` or `relations`."""
         if optional_input == "cold":  # a need of the run's holdouts, which any graph of such a run meets
             return True
-        if optional_input == "one_kind":
-            return self.has_one_kind
+        if optional_input in ("one_kind", "directed"):
+            return self.has_one_kind if optional_input == "one_kind" else self.kind == "directed"
         if optional_input == "relations":
             return bool(self.relations)
         if optional_input == "attributes":
