@@ -1,7 +1,9 @@
 # From the dataset to training graphs, which are all that embeddings and blocks see.
 # `draw_split` in src/linkstack/split/holdouts.py draws them. The wildcard `stored` is a name such as seed202_mask1.
 
-EXPORTED = [part for part, columns in PARTS.items() if columns] + ["pairs"] + ["relations"] * bool(plan.inputs["relations"])
+EXPORTED = (
+    [part for part, columns in PARTS.items() if columns] + ["pairs"] + ["relations"] * bool(plan.inputs["relations"])
+)
 REFITS_VECTORS = "vectors" in plan.splits.own_parts(settings.split.unit)  # without the held-out works' texts
 
 

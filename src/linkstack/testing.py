@@ -14,6 +14,7 @@ from linkstack.common.components.component import Component, build
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.metrics import auc
 from linkstack.common.seeds import named_rng
+from linkstack.common.settings import GraphKind
 from linkstack.common.store.arrays import Columns, as_table, join_chunks
 from linkstack.data.demo import Size, generate
 from linkstack.embeddings.interface import Embedding
@@ -46,7 +47,7 @@ def check_component(component: Component | type[Component], models: Sequence[Emb
         if isinstance(made, Stacker):
             _check_stacker(made)
         else:
-            for graph in (example_graph(), _bare_graph()):
+            for graph in _graphs_for(made):
                 _check_on_graph(made, graph, models)
     except (ValueError, FloatingPointError, NotImplementedError) as error:
         raise AssertionError(str(error)) from error
@@ -99,6 +100,25 @@ def _bare_graph() -> Graph:
     edges = dict.fromkeys(("coauthor_rows", "citation_rows", "wrote_rows"), nothing)
     graph = graph.changed(relations=(), relation_rows=graph.relation_rows[:0], relation_dates=np.empty(0))
     return graph.changed(**edges, load_vectors=lambda: zeros, paper_dates=np.empty(0), load_attributes=lambda side: {})
+
+
+def _graphs_for(component: Component) -> list[Graph]:
+    graphs = [example_graph(), _bare_graph()]
+    kinds: list[GraphKind] = ["directed"] if "directed" in component.needs else ["undirected", "directed"]
+    has_one_kind = {"one_kind", "directed"} & set(component.needs)
+    return [_with_one_kind(graph, kind) for graph in graphs for kind in kinds] if has_one_kind else graphs
+
+
+def _with_one_kind(graph: Graph, kind: GraphKind) -> Graph:
+    """The graph's papers as nodes, with the example's citations as links. They are dated if the papers are."""
+    links = example_graph().citation_rows
+    links = np.vstack([links, links[:, ::-1]]) if kind == "undirected" else links
+    return Graph(
+        *(graph.n_papers, graph.n_papers, links, links[:0], links[:0], graph.load_vectors),
+        link_dates=graph.dates[links.max(axis=1)] if graph.has("dates") else np.empty(0),
+        load_attributes=lambda side: graph.load_attributes("paper"),
+        kind=kind,
+    )
 
 
 def _check_on_graph(component: Any, graph: Graph, models: Sequence[Embedding]) -> None:

@@ -53,7 +53,7 @@ def test_ids_that_are_no_plain_numbers_are_kept_as_they_are_written(tmp_path, ro
 @pytest.mark.parametrize("cell", ["NA", "1.23457E+11", "#N/A"])
 def test_a_damaged_number_does_not_turn_all_ids_into_text(tmp_path, cell):
     save_train(tmp_path, f"user,item\n3,{cell}")
-    with pytest.raises(InputError, match=r"train\.csv, line 2: the paper must be a whole number"):
+    with pytest.raises(InputError, match=r"train\.csv, line 2: the item must be a whole number"):
         read_folder(tmp_path)
 
 

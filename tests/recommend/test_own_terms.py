@@ -32,7 +32,7 @@ def graph_of(links, **fields):
 
 
 def check_all(graph, claims):
-    """`claims` has each kind of clause, with a function of the pair and the clause's numbers that says if it is true."""
+    """`claims` has each kind of clause, with a function of the pair and the clause's numbers that says if it holds."""
     pairs, seen = np.argwhere(~np.eye(NODES, dtype=bool)), set()
     corpus = Corpus(graph, [], other_ids=list(map(str, range(NODES))))
     for pair, reason in zip(

@@ -27,6 +27,8 @@ def cached_whole(folder):
 
 def stage_1_inputs(folder, holdout):
     """From the user's files, through the cache, to all that a job can ask of its graph. And what was held out."""
+    (folder / "venues.csv").write_text("\n".join(f"{paper},v{paper % 3}" for paper in range(120)))
+    (folder / "linkstack.yaml").write_text("relations: {venue: {name: venues.csv, joins: [paper, venue]}}")
     (whole, texts), plan = cached_whole(folder), Plan({"data": str(folder), "split": {"unit": holdout.unit}})
     split = draw_split(whole, holdout, partial(refitted_vectors, texts, 8))
     own = {part: folder / f"cache/own_{part}.npy" for part in plan.splits.own_parts(holdout.unit)}

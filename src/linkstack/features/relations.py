@@ -29,7 +29,7 @@ class Relations(Block):
 
         def follow(batch: Batch) -> Columns:
             latest = {f"{name}_recency": batch.at(edges[batch.authors]) for name, edges in recencies.items()}
-            return _along(paths, batch) | _spread(joint, batch) | latest
+            return _by_meta_paths(paths, batch) | _spread(joint, batch) | latest
 
         found = by_author(pairs, follow)
         for name, side, nodes in zip(SIDES, (AUTHOR, last_side(graph)), pairs.T, strict=True):
@@ -39,7 +39,7 @@ class Relations(Block):
         return found
 
 
-def _along(paths: Mapping[str, tuple[Step, ...]], batch: Batch) -> Columns:
+def _by_meta_paths(paths: Mapping[str, tuple[Step, ...]], batch: Batch) -> Columns:
     """The weight of the pair's own edge, and the chance that a walk along each longer path ends at the paper."""
     found: Columns = {}
     reached: dict[tuple[Step, ...], Sparse] = {}  # paths share their first steps
