@@ -122,7 +122,8 @@ def _with_one_kind(graph: Graph, kind: GraphKind) -> Graph:
 
 
 def _check_on_graph(component: Any, graph: Graph, models: Sequence[Embedding]) -> None:
-    untouched = graph.changed(**{name: rows.copy() for name, rows in vars(graph).items() if name.endswith("_rows")})
+    arrays = {name: values.copy() for name, values in vars(graph).items() if name.endswith(("_rows", "_dates"))}
+    untouched = graph.changed(**arrays)
     if isinstance(component, Block):
         _check_block(component, graph, models)
     elif isinstance(component, Embedding):
