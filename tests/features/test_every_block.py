@@ -17,6 +17,9 @@ def compute(name, graph, pairs, ranks="reference"):
     registry = Registry({"blocks": list(dict.fromkeys(["metapath", name])), "ranks": ranks})
     job = Pipeline(registry, missing_inputs=(), dated=False).blocks.popitem()[1]
     assert job.block.name == name
+    if {"one_kind", "directed"} & set(job.block.needs):
+        described = {"load_attributes": lambda side, own=graph.load_attributes: own("paper")}
+        graph = graph.changed(n_authors=graph.n_papers, kind="directed", **described)
     rng, nodes = np.random.default_rng(0), graph.n_authors + graph.n_papers
     embeddings = {name: rng.standard_normal((nodes, 6), dtype=np.float32) for name in job.embeddings}
     for embedding in embeddings.values():

@@ -5,7 +5,7 @@ import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import roc_auc_score
 
-from helpers import read_folder
+from helpers import make_graph, read_folder
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.store.arrays import as_table, join_chunks
 from linkstack.data.pairs import distinct_pairs, is_among
@@ -16,7 +16,9 @@ from linkstack.workflow.pipeline import Pipeline
 from linkstack.workflow.registry import Registry
 from works import dated_works, write_works
 
-BLOCKS = [block.name for block in Registry({}).all(Block)]
+NEEDS = {block.name: set(block.needs) for block in Registry({}).all(Block)}
+FOR_ONE_KIND = [name for name, needs in NEEDS.items() if needs & {"one_kind", "directed"}]
+BLOCKS = [name for name in NEEDS if name not in FOR_ONE_KIND]
 ABOUT_ONE_END = {"context", "momentum"}  # these can tell only how much a paper is cited, and not by whom
 
 
@@ -40,11 +42,31 @@ def test_a_block_alone_finds_held_out_links(works, name, tmp_path, monkeypatch):
     least_cited = np.argsort(graph.history.sum(axis=0)[:-1], kind="stable")[:100]
     papers = least_cited if name in ABOUT_ONE_END else links[:, 1]
     others = np.column_stack([links[:, 0], rng.choice(papers, len(links))]).astype(np.int32)
+    assert auc_alone(name, whole, graph, embedding, links, others) > (0.75 if name in ABOUT_ONE_END else 0.9)
+
+
+@pytest.mark.parametrize("name", FOR_ONE_KIND)
+def test_a_block_for_one_kind_of_node_alone_finds_held_out_links(name, tmp_path, monkeypatch):
+    """Ten groups, which differ in density, in date, in their vectors and in an attribute."""
+    monkeypatch.chdir(tmp_path)
+    rng, groups = np.random.default_rng(0), np.arange(400) % 10
+    edges = np.argwhere(rng.random((400, 400)) < (groups[:, None] == groups) * (0.1 + groups / 15))
+    vectors = (np.eye(11)[[*groups, 10]] + rng.normal(0, 0.1, (401, 11))).astype(np.float32)
+    attributes = {"group": {"kind": "category", "values": list(map(str, groups))}}
+    whole = make_graph(400, 400, edges, vectors=vectors).changed(
+        kind="directed", link_dates=2000.0 + groups[edges[:, 0]], load_attributes=lambda side: attributes
+    )
+    split = draw_split(whole, Holdout(share=0.2))
+    links = findable_links(split.known, split.held_out)
+    others = np.column_stack([links[:, 0], rng.permutation(links[:, 1])])
+    assert auc_alone(name, whole, split.known, None, links, others) > 0.85
+
+
+def auc_alone(name, whole, graph, embedding, links, others):
     pairs = distinct_pairs(np.vstack([links, others[~is_among(others, whole.link_rows)]]))[0]
     registry = Registry({"blocks": list(dict.fromkeys(["metapath", name]))})
     job = Pipeline(registry, missing_inputs=(), dated=False).blocks.popitem()[1]
     table = as_table(join_chunks(job.in_chunks(graph, dict.fromkeys(job.embeddings, embedding), pairs)))
     labels = is_among(pairs, links)
     trees = ExtraTreesClassifier(15, min_samples_leaf=5, random_state=0).fit(table[::2], labels[::2])
-    auc = roc_auc_score(labels[1::2], trees.predict_proba(table[1::2])[:, 1])
-    assert auc > (0.75 if name in ABOUT_ONE_END else 0.9)
+    return roc_auc_score(labels[1::2], trees.predict_proba(table[1::2])[:, 1])
