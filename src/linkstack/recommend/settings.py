@@ -28,9 +28,11 @@ class Method(Section):
     candidates: PositiveInt = 250
     negatives: PositiveInt = 50
     examples: PositiveInt | None = 4000  # the most lists to learn from in each training graph
-    retrievers: Names = Field(default=["cited_lately", "new_nearby", "at_hand", "on_topic", "rising", "attributes"])
+    retrievers: Names = Field(
+        default=["cited_lately", "new_nearby", "at_hand", "on_topic", "rising", "attributes", "relations"]
+    )
     fusion: Fusion = "fixed"
-    blocks: Names = Field(default=["trails", "momentum", "field", "topic", "attributes"])
+    blocks: Names = Field(default=["trails", "momentum", "field", "topic", "attributes", "relations"])
     stacker: str = "ranker"
 
 
@@ -40,12 +42,12 @@ WITHOUT_DATES = Method(
     examples=10_000,
     retrievers=[
         *("ridge", "peers", "citations", "co_citations", "own_works", "team", "content", "popular"),
-        *("item_knn", "item_ridge", "low_pass", "attributes", "new_papers"),
+        *("item_knn", "item_ridge", "low_pass", "attributes", "relations", "new_papers"),
     ],
     fusion="learned",
     blocks=[
         *("metapath", "peers", "diffusion", "spectral", "communities", "context", "authorship", "content"),
-        *("similar_papers", "low_pass", "attributes", "cold_start"),
+        *("similar_papers", "low_pass", "attributes", "relations", "cold_start"),
     ],
 )
 

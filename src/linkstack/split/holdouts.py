@@ -1,7 +1,7 @@
 """Split a dataset into a training graph and held-out links. `draw_split` chooses among the kinds of split."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +12,8 @@ from linkstack.common.seeds import named_rng
 from linkstack.common.settings import Date, Section
 from linkstack.data.pairs import distinct_pairs, is_among
 from linkstack.graph import Graph
-from linkstack.split.design import COLD_SIDES, Cold, Design, Negatives
+from linkstack.split.design import COLD_SIDES, Cold, Design, Kept, Negatives
+from linkstack.split.implied import without_implied
 from linkstack.split.periods import (
     FEWEST_LINKS,
     Numbering,
@@ -51,6 +52,7 @@ class SplitSettings(Section):
     test_graph: Literal["split", "all"] = "split"
     negatives: Literal["auto"] | Negatives = "auto"
     cold: Literal["auto"] | Cold = "auto"
+    relations: dict[str, Kept] = Field(default={})  # one that is left out follows the test rows
 
     @model_validator(mode="after")
     def _holdouts_fit(self) -> Self:
@@ -67,11 +69,12 @@ class SplitSettings(Section):
         given = self.model_dump(include={"negatives", "cold"})
         chosen = {key: value for key, value in given.items() if value != "auto"}
         whole_pairs = like_the_test.whole_pairs and self.unit == "auto" and chosen != given
+        chosen["relations"] = {**like_the_test.relations, **self.relations}
         return self.possible(like_the_test._replace(**chosen, whole_pairs=whole_pairs or self.unit == "pair"))
 
     def possible(self, design: Design) -> Design:
         """As much of a design as the unit allows. Works and periods of time are held out as they are."""
-        return Design(design.negatives) if self.unit in ("work", "time") else design
+        return Design(design.negatives, relations=design.relations) if self.unit in ("work", "time") else design
 
     @property
     def idle_keys(self) -> tuple[str, ...]:
@@ -102,6 +105,7 @@ class Holdout(NamedTuple):
     data: str = ""  # a checksum of the input files, for the name alone
     cold: Cold = "none"
     negatives: Negatives = "uniform"
+    relations: Mapping[str, Kept] = {}
 
     @property
     def name(self) -> str:
@@ -109,6 +113,7 @@ class Holdout(NamedTuple):
         keys = "unit", "share", "period", "backtest_from", "cold", "negatives", "data"
         changed = (value for key in keys if (value := getattr(self, key)) != self._field_defaults[key])
         choices = [re.sub(r"[^\w.]", "-", str(value)) for value in changed]
+        choices += [f"{name}-{kept}" for name, kept in self.relations.items()]
         return "_".join([f"seed{self.seed}", *choices, f"mask{self.number}"])
 
 
@@ -135,6 +140,7 @@ def draw_split(whole: Graph, holdout: Holdout, vectors_without: VectorsWithout |
     kind = default_kind if holdout.unit == "auto" else holdout.unit
     split = KINDS[kind](whole, holdout, vectors_without)
     known = without_twins(split.known, whole, in_time=split.kind == "time")
+    known = without_implied(known, whole, holdout.relations, split.kind == "time", holdout.seed)
     if not len(split.held_out) and not (kind == "time" and holdout.number):  # the later periods are enough
         raise InputError(f"config key split: holding out {holdout.share} of the {split.kind}s holds out no link")
     leaks = [LEAK_THROUGH_WORKS] if from_works and kind in ONLY_LINKS_DIFFER else []

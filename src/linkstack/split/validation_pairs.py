@@ -11,6 +11,7 @@ from linkstack.graph import Graph
 from linkstack.split.design import COLD_SIDES, Negatives
 from linkstack.split.hard_negatives import near_papers
 from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout, Split
+from linkstack.split.implied import may_be_asked, never_asked, related_non_links
 
 log = logging.getLogger(__name__)
 MOST_UNSEEN = 4  # times the known nodes. With more, few non-links would be left among those
@@ -22,6 +23,7 @@ def validation_pairs(split: Split, all_links: np.ndarray, holdout: Holdout) -> t
     """The shuffled pairs, and their labels. A non-link is none of `all_links`."""
     held_out = distinct_pairs(split.held_out)[0] if split.kind == "pair" else split.held_out
     positives = _among(held_out, *_nodes_asked_about(split))
+    positives = positives[may_be_asked(split.known, holdout.relations, positives)]
     rng = np.random.default_rng([holdout.seed, holdout.number] if holdout.number else holdout.seed)
     if split.known.kind == "undirected":  # each link once, from either end
         positives = rng.permuted(positives[positives[:, 0] <= positives[:, 1]], axis=1)
@@ -40,6 +42,9 @@ def non_links_like(
     sides = COLD_SIDES[holdout.cold] if split.kind in ONLY_LINKS_DIFFER else ()
     # A test list seldom pairs a node with itself, unless that is a link.
     taken = np.vstack([links, np.column_stack([nodes[0]] * 2)]) if graph.has_one_kind else links
+    taken = np.vstack([taken, *never_asked(graph, holdout.relations, split.kind == "time")])
+    if "all" in holdout.relations.values():
+        return related_non_links(graph, holdout.relations, taken, len(positives), rng)
     if holdout.negatives == "uniform" and not sides:
         return draw_non_links(taken, nodes[0], nodes[1], len(positives), rng)
     linked = _among(distinct_pairs(links)[0], *nodes)

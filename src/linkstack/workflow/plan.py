@@ -21,6 +21,7 @@ from linkstack.workflow.messages import (
     comparison_lines,
     draft_lines,
     given_link_lines,
+    hidden_edge_lines,
     list_lines,
     stage1_lines,
     submission_lines,
@@ -90,7 +91,7 @@ class Plan(BasePlan[Settings]):
         )
         # Few data sets have these, so their absence is news only if a component of the user's needs them.
         wanted = {need for component in self.registry.own for need in component.needs}
-        usual = set() if "one_kind" in roles else set(OPTIONAL_INPUTS) - set(RARE_INPUTS)
+        usual = set() if not self.settings.terms.is_scholarly else set(OPTIONAL_INPUTS) - set(RARE_INPUTS)
         self.missing_inputs = [role for role in absent if role in usual | wanted]
 
     def load_settings(self, config: Mapping[str, Any]) -> Settings:
@@ -111,11 +112,11 @@ class Plan(BasePlan[Settings]):
                 raise InputError(f"config key files.{role}.name: {paths[0]} is missing")
         super().check()
         self.require("train")
-        if self._is_by_convention and not self.settings.graph and may_join_one_kind(self.inputs["train"][0]):
+        if self._is_by_convention and not self.settings.graph and (ends := may_join_one_kind(self.inputs["train"][0])):
             raise InputError(
-                f"{self.inputs['train'][0]} has the header source and target, so its ends may be one kind of node or "
-                "two. Set config key graph to undirected or directed for one kind, as with --config graph=undirected, "
-                "or to bipartite for two."
+                f"{self.inputs['train'][0]} has the header {' and '.join(ends)}, so its ends may be one kind of node "
+                "or two. Set config key graph to undirected or directed for one kind, as with --config "
+                "graph=undirected, or to bipartite for two."
             )
         if self.settings.split.unit == "time" and not self.learns_in_time:
             raise InputError(
@@ -235,6 +236,8 @@ class Plan(BasePlan[Settings]):
             "seed",
             "metric",
             "graph",
+            "target",
+            "relations",
             "files",
             "split",
             "text",
@@ -264,7 +267,7 @@ class Plan(BasePlan[Settings]):
         return lines + [f"warning: {line}" for line in self.pipeline.warnings]
 
     def summary(self, rules: Collection[str]) -> list[str]:
-        lines = []
+        lines, terms = [], self.settings.terms
         if "snapshots" in rules:
             lines += ["", self.result_line("Training graphs", "_snapshots")]
         if "ablation" in rules:
@@ -280,12 +283,22 @@ class Plan(BasePlan[Settings]):
         if "report" in rules:
             lines += ["", self.result_line("Report", "_report.html")]
         if "recommend" in rules:
-            tested = given_link_lines(self.results) if self.inputs["test_links"] else []
-            tested += [NEW_PAPERS] if self.splits.design.cold in ("papers", "both") and not self.learns_in_time else []
-            lines += ["", *list_lines(self.results), *tested, self.result_line("Reading lists", "_recommendations.csv")]
+            tested = given_link_lines(self.results, terms) if self.inputs["test_links"] else []
+            tested += (
+                [terms.reword(NEW_PAPERS)]
+                if self.splits.design.cold in ("papers", "both") and not self.learns_in_time
+                else []
+            )
+            tested += [] if self.learns_in_time else hidden_edge_lines(self.cache, self.run.seed)
+            lines += [
+                "",
+                *list_lines(self.results, terms),
+                *tested,
+                self.result_line(terms.reword("Reading lists"), "_recommendations.csv"),
+            ]
         if "suggest" in rules:
             lines += ["", *draft_lines(self.results), self.result_line("Suggestions", "_suggestions.csv")]
         if "submission" in rules:
             data = "the generated demo graph" if self.is_demo else self.name
-            lines += ["", *submission_lines(self.results, self.work, data, self.settings.ratios, self.tables)]
+            lines += ["", *submission_lines(self.results, self.work, data, self.settings.ratios, self.tables, terms)]
         return lines

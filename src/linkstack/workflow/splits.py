@@ -5,6 +5,7 @@ holdout that is only measured on, and `all` for the whole dataset.
 """
 
 import os
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from linkstack.common.settings import ONE_KIND
 from linkstack.common.store.files import checksum
-from linkstack.split.cache import NUMBERING, PARTS
+from linkstack.split.cache import NUMBERING, PARTS, RELATION_PARTS
 from linkstack.split.design import Design
 from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout
 from linkstack.workflow.headers import links_have_weights
@@ -110,7 +111,7 @@ class Splits:
         holdout = Holdout("time", settings.held_out, self.settings.seed, number, data=self._data_checksum)
         if not split.startswith("past"):
             unit, cold = "pair" if design.whole_pairs else settings.unit, design.cold if number else "none"
-            holdout = holdout._replace(unit=unit, cold=cold, negatives=design.negatives)
+            holdout = holdout._replace(unit=unit, cold=cold, negatives=design.negatives, relations=design.relations)
         if holdout.unit == "time":
             holdout = holdout._replace(period=time.period, backtest_from=time.backtest_from)
         return holdout
@@ -124,7 +125,10 @@ class Splits:
         """The parts that a training graph of this unit stores for itself. It shares the others with the dataset."""
         has_works = self.inputs["wrote"] and self.inputs["citations"]
         only_links = unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works)
-        return ["links", "link_dates", "coauthors", "citations", "wrote"] if only_links else [*PARTS, *NUMBERING]
+        further = RELATION_PARTS if self.inputs["relations"] else ()
+        return (
+            ["links", "link_dates", "coauthors", "citations", "wrote", *further] if only_links else [*PARTS, *NUMBERING]
+        )
 
     @property
     def _asked_design(self) -> Design:
@@ -141,7 +145,12 @@ class Splits:
     @cached_property
     def _data_checksum(self) -> str:
         """Other links or works give other holdouts, so a model that was trained elsewhere must not pass for current."""
-        paths = [] if self.is_demo else (path for role in ("train", "wrote", "citations") for path in self.inputs[role])
+        paths = (
+            []
+            if self.is_demo
+            else (path for role in ("train", "wrote", "citations", "relations") for path in self.inputs[role])
+        )
         sums = [int(checksum(path), 16) for path in paths if os.access(path, os.R_OK) and path.is_file()]
         sums += [1] * links_have_weights(self.inputs, self.settings.files)  # which decide what is held out together
+        sums += [zlib.crc32(event.encode()) for event in self.settings.target]
         return f"{sum(sums) % 16**6:06x}" if sums else ""

@@ -12,6 +12,7 @@ blocks:
   - node_vectors
   - node_attributes
   - attributes
+  - relations
   - cold_start
 # Small holdouts, since a tenth changes the degrees of a sparse graph.
 split: {held_out: 0.05, masks: auto, test_graph: all}
