@@ -55,8 +55,13 @@ def test_a_cold_node_loses_its_links_in_both_directions(kind):
     assert is_cold[pairs[labels == 0]].mean() == is_cold[pairs[labels == 1]].mean() > 0.3
 
 
-@pytest.mark.parametrize("kind", ["undirected", "directed"])
-@pytest.mark.parametrize("negatives, cold", [("uniform", "none"), ("near", "none"), ("uniform", "both")])
+DESIGNS = [("uniform", "none"), ("near", "none"), ("uniform", "both")]
+
+
+@pytest.mark.parametrize(
+    "kind, negatives, cold",
+    [*((kind, *design) for kind in ("undirected", "directed") for design in DESIGNS), ("directed", "reversed", "none")],
+)
 def test_the_design_follows_the_test_rows(kind, negatives, cold):
     whole, holdout = graph_of(kind), Holdout(share=0.15, seed=1, cold=cold, negatives=negatives)
     split = draw_split(whole, holdout)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field
 
-Negatives = Literal["uniform", "per_author", "per_paper", "popular", "near"]
+Negatives = Literal["uniform", "per_author", "per_paper", "popular", "near", "reversed"]
 Cold = Literal["none", "authors", "papers", "both"]
 Kept = Annotated[float, Field(ge=0, le=1)] | Literal["none", "all"]  # of a relation's edges: see implied.py
 COLD_SIDES: dict[Cold, tuple[int, ...]] = {"none": (), "authors": (0,), "papers": (1,), "both": (0, 1)}
@@ -15,6 +15,7 @@ NON_LINKS: dict[Negatives, str] = {
     "per_paper": "that give each link's paper a random author",
     "popular": "drawn by popularity",
     "near": "close in the graph",
+    "reversed": "that are links turned round",
 }
 
 

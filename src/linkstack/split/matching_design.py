@@ -19,17 +19,14 @@ from linkstack.split.implied import implied_relations, parallel_relations, relat
 from linkstack.split.validation_pairs import non_links_like, unseen_nodes, validation_pairs
 
 SAMPLE, FEWEST_ROWS = 20_000, 50
-BANDS = 5, 5, 8  # of the author's degree, of the paper's, and of their similarity
+BANDS = 5, 5, 8, 3  # of the two degrees, of the similarity, and in a directed graph of its lead over the reverse's
 DIM, ROUNDS = 32, 3
 MARGIN, MARGIN_PER_ROW = 8, 0.004  # in nats: by how much another kind must fit better than uniform non-links
 MOSTLY_LINKS = 0.85  # a fit that needs more links than this more likely takes hard non-links for links
 SURPLUS, LEAST_COLD = 0.3, 0.01  # cold rows or nodes count if they exceed the expected by the one, and all by the other
 KNOWN_SHARE = 0.1  # of the training links that a list with repeats would have
-NEARLY_ALL, NEARLY_NONE, FEWEST_BY_CHANCE = (
-    0.95,
-    0.1,
-    10,
-)  # of the rows, of those that chance gives an edge, and a count
+NEARLY_ALL, NEARLY_NONE = 0.95, 0.1  # of the rows, and of those that chance gives an edge
+FEWEST_BY_CHANCE = 10
 MOSTLY_KEPT = 0.85  # a share from which all count as kept, since some links are found even among rows that have none
 
 
@@ -51,6 +48,7 @@ def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
     non_links = {
         kind: non_links_like(links, split, whole.link_rows, holdout._replace(negatives=kind), rng)
         for kind in get_args(Negatives)
+        if kind != "reversed" or graph.kind == "directed"
     }
     negatives, share, kept = _with_relations(whole, split, rows[~is_known], links, non_links)
     for side in (0, 1) if is_random else ():
@@ -127,14 +125,17 @@ def _likeliest(
 
     def pair_features(pairs: np.ndarray) -> np.ndarray:
         similarity = np.einsum("ij,ij->i", authors[pairs[:, 0]], papers[pairs[:, 1]])
-        return np.column_stack([degrees(graph.history)[pairs[:, 0]], degrees(graph.readers)[pairs[:, 1]], similarity])
+        found = [degrees(graph.history)[pairs[:, 0]], degrees(graph.readers)[pairs[:, 1]], similarity]
+        if graph.kind == "directed":
+            found.append(similarity - np.einsum("ij,ij->i", authors[pairs[:, 1]], papers[pairs[:, 0]]))
+        return np.column_stack(found)
 
     asked, linked = pair_features(rows), pair_features(links)
     others = {kind: pair_features(pairs) for kind, pairs in non_links.items()}
     # Where most rows are cold, the other end's degree is all that there is to go by.
     is_warm = asked[:, :2] > 0
     side = int(is_warm.sum(axis=0).argmax())
-    used = [0, 1, 2] if is_warm.all(axis=1).sum() >= max(FEWEST_ROWS, len(rows) / 10) else [side]
+    used = list(range(asked.shape[1])) if is_warm.all(axis=1).sum() >= max(FEWEST_ROWS, len(rows) / 10) else [side]
     if is_warm[:, side].sum() < FEWEST_ROWS:
         return "uniform", 0.5
     steps = [np.linspace(0, 1, count + 1)[1:-1] for count in BANDS]
@@ -146,7 +147,7 @@ def _likeliest(
         return np.ravel_multi_index(bands, [BANDS[trait] for trait in used])
 
     def chances(table: np.ndarray) -> np.ndarray:
-        counts = np.bincount(cells(table), minlength=np.prod(BANDS)) + len(table) / SAMPLE + 0.5
+        counts = np.bincount(cells(table), minlength=np.prod(BANDS[: asked.shape[1]])) + len(table) / SAMPLE + 0.5
         return (counts / counts.sum())[cells(asked)]
 
     if_link, shares, fits = chances(linked), {}, {}

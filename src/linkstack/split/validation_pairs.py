@@ -81,6 +81,8 @@ def _redrawn(
         if kind == "near" and attempt < WALKS:
             warm = rows[~graph.is_cold(0)[pairs[rows, 0]] & ~graph.is_cold(1)[positives[rows, 1]]]
             pairs[warm, 1] = near_papers(graph, pairs[warm, 0], rng)
+        if kind == "reversed" and not attempt:  # a link that goes both ways gets a random target
+            pairs = positives[:, ::-1].copy()
         is_link[rows] = is_among_links(pairs[rows])
         if not is_link.any():
             break

@@ -118,6 +118,8 @@ class Plan(BasePlan[Settings]):
                 "or two. Set config key graph to undirected or directed for one kind, as with --config "
                 "graph=undirected, or to bipartite for two."
             )
+        if self.settings.split.negatives == "reversed" and self.settings.graph != "directed":
+            raise InputError("config key split.negatives: `reversed` needs config key graph to be directed")
         if self.settings.split.unit == "time" and not self.learns_in_time:
             raise InputError(
                 "config key split.unit: `time` needs a column `date` or `year` in the links, or in the papers together "
