@@ -14,7 +14,8 @@ with job(snakemake):
     split = CachedSplit.open(inputs.splits[0])
     graph, embeddings = split.load(), split.embeddings(inputs.embeddings)
     labelled = HeldOut(split, graph, inputs).to_measure_on(check["examples"], check["seed"])
-    model, tuning = tuned(entry["model"], load_trials(inputs.get("trials", [])), "lists", entry.get("fixed", []))
+    trials = load_trials(inputs.get("trials", []))
+    model, tuning = tuned(entry["model"], trials, "lists", graph.kind, entry.get("fixed", []))
     if model:
         listed = listed_for(labelled, ComparedModel(graph, model, embeddings).lists, check["k"])
     else:
@@ -22,5 +23,5 @@ with job(snakemake):
         stack = TwoStageModel(graph, reranker.config, embeddings)
         listed = listed_for(labelled, lambda queries, k: stack.lists(queries, reranker.stacker, k).pairs, check["k"])
     seconds = measured_seconds(entry["benchmarks"]) + time.perf_counter() - started
-    figures = judge_lists(labelled, listed, check["k"])
+    figures = judge_lists(labelled, listed, check["k"], split)
     save_figures(snakemake.output[0], figures, seconds, split, tuning=tuning, **variety(graph, listed[:, 1]))

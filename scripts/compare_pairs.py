@@ -9,8 +9,8 @@ from linkstack.workflow.jobs.job import job
 with job(snakemake):
     inputs, entry, started = snakemake.input, snakemake.params.entry, time.perf_counter()
     validation = Validation(inputs, known_first=False)
-    split = validation.splits[0]
-    model, tuning = tuned(entry["model"], load_trials(inputs.get("trials", [])), "pairs", entry.get("fixed", []))
+    split, trials = validation.splits[0], load_trials(inputs.get("trials", []))
+    model, tuning = tuned(entry["model"], trials, "pairs", split.graph_kind, entry.get("fixed", []))
     if model:
         scores = ComparedModel(split.load(), model, split.embeddings(inputs.embeddings)).scores(validation.pairs)
     else:

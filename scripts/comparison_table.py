@@ -1,3 +1,4 @@
+from linkstack.common.settings import ONE_KIND
 from linkstack.common.store.files import atomic_write, load_record, save_record
 from linkstack.common.store.spreadsheets import write_for_spreadsheets
 from linkstack.evaluation.compare.table import as_latex, as_markdown, caption, chosen_table, long_table, short_table
@@ -9,7 +10,8 @@ with job(snakemake):
     in_order = iter(stored)
     records = {task: {name: [next(in_order) for _ in seeds] for name in names} for task, names in entries}
     table = long_table(records, seeds)
-    short, note, chosen = short_table(table), caption(table, snakemake.params.measured_on), chosen_table(table)
+    short, chosen = short_table(table), chosen_table(table)
+    note = caption(table, snakemake.params.measured_on, has_one_kind=stored[0]["graph"] in ONE_KIND)
     write_for_spreadsheets(outputs.csv, table)
     for path, write in ((outputs.markdown, as_markdown), (outputs.latex, as_latex)):
         with atomic_write(path) as file:

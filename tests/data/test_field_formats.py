@@ -128,7 +128,7 @@ def test_the_fields_other_files_are_not_sent_to_the_importer(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("k", [1, 5, 20])
-def test_recall_and_ndcg_equal_those_of_ranx(tmp_path, monkeypatch, k):
+def test_every_metric_and_cutoff_equals_those_of_ranx(tmp_path, monkeypatch, k):
     monkeypatch.setattr("numba.config.DISABLE_JIT", True)  # ranx would take half a minute to compile
     import ranx
 
@@ -145,6 +145,9 @@ def test_recall_and_ndcg_equal_those_of_ranx(tmp_path, monkeypatch, k):
     run = ranx.Run({user: {str(one): 1 / (1 + at) for at, one in enumerate(some)} for user, some in lists.items()})
     theirs = ranx.evaluate(qrels, run, [f"recall@{k}", f"ndcg@{k}"], make_comparable=True)
     assert [ours["recall"], ours["ndcg"]] == pytest.approx(list(theirs.values()), rel=1e-12)
+    found = {f"{name}@{row['k']}": row[name] for row in ours["cutoffs"] for name in ("recall", "ndcg", "map", "mrr")}
+    assert found == pytest.approx(ranx.evaluate(qrels, run, list(found), make_comparable=True), rel=1e-12)
+    assert [row["k"] for row in ours["cutoffs"]] == [cutoff for cutoff in (1, 5, 10, 20) if cutoff <= k]
     assert ours["warnings"][0].startswith(f"{len(set(truth) - set(lists))} of the 55 authors")
 
 

@@ -29,7 +29,7 @@ def test_step_frequencies_follow_p_and_q(p, q):
 
 def test_walk_embeddings_find_planted_links_and_repeat_exactly(world):
     graph, split = split_world(world)
-    first, again = (embed(graph, WalkSettings(q=0.5, dim=16), np.random.default_rng(0)) for _ in range(2))
+    first, again = (embed(graph.mixed, WalkSettings(q=0.5, dim=16), np.random.default_rng(0)) for _ in range(2))
     assert first.tobytes() == again.tobytes()
     assert auc(split.val_labels, decode(graph, first, split.val_pairs).cosine) > 0.85
     np.testing.assert_array_equal(first.any(axis=1), graph.mixed.sum(axis=1) > 0)

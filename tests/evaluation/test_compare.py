@@ -10,7 +10,7 @@ from helpers import all_pairs, dense
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
 from linkstack.embeddings.spectral import Spectral
-from linkstack.evaluation.compare.figures import Figure, pair_figures
+from linkstack.evaluation.compare.figures import Figure, list_figures, pair_figures
 from linkstack.evaluation.compare.judging import variety
 from linkstack.evaluation.compare.models import ComparedModel, fit_alone
 from linkstack.evaluation.compare.statistics import summarise
@@ -70,6 +70,26 @@ def test_f1_and_auc_are_scikit_learns_and_their_errors_are_the_jackknifes_over_a
         assert figures[name].value == pytest.approx(metric(authors >= 0))
         falls = np.array([figures[name].value - metric(authors != author) for author in range(60)])
         np.testing.assert_allclose(figures[name].influence, falls, atol=0.05 * np.abs(falls).max())
+
+
+def test_with_one_kind_of_node_an_interval_covers_the_truth_only_if_a_pair_counts_at_both_ends():
+    rng, labels, found = np.random.default_rng(0), np.arange(1500) % 2, {1: [], 2: []}
+    for _ in range(150):
+        ends, ease = rng.integers(50, size=(1500, 2)), rng.standard_normal(50)
+        scores = labels * (1 + ease[ends].sum(axis=1)) + rng.standard_normal(1500)
+        for count, rows in found.items():
+            rows.append(summarise({"a": [pair_figures(ends[:, :count], labels, scores)["AUC"]]}).loc["a"])
+    truth = stats.norm.cdf(1 / 2)  # a link leads a non-link by 1, with a variance of 4
+    by_first, by_both = (np.mean([row["low"] < truth < row["high"] for row in rows]) for rows in found.values())
+    assert by_first < 0.9 < 0.93 < by_both
+
+
+def test_a_link_that_is_an_answer_at_both_ends_does_not_count_as_two_independent_ones():
+    links = np.column_stack([np.arange(40), np.arange(40) ^ 1])
+    listed = links[np.repeat(np.arange(20) % 4 > 0, 2)]
+    figure = list_figures(listed, links, 1, links)["recall@1"]
+    by_node, by_link = summarise({"a": [figure]}), summarise({"a": [mean_of((np.arange(20) % 4 > 0) * 1.0)]})
+    assert figure.value == 0.75 and by_node.loc["a", "low"] <= by_link.loc["a", "low"]
 
 
 def test_an_embedding_lists_its_highest_new_papers_even_below_zero_and_a_retriever_scores_pairs(small):
@@ -152,6 +172,16 @@ def test_by_default_the_usual_models_meet_variants_and_the_users_own_but_scores_
     assert found.entries == {"pairs": [*usual, "deep", "mine", "stack"], "lists": [*usual, "deep", "stack"]}
     deep, plain = (found.models[name].settings.plain() for name in ("deep", "lightgcn"))
     assert deep == plain | {"layers": 4} != plain
+
+
+def test_one_kind_of_node_has_its_own_baselines_whose_direction_is_tuned_only_if_there_is_one(tmp_path):
+    (tmp_path / "train.csv").write_text("source,target\n1,2\n")
+    undirected, directed = (experiment(data=str(tmp_path), graph=kind) for kind in ("undirected", "directed"))
+    counting = ["common_neighbours", "adamic_adar", "resource_allocation"]
+    assert list(undirected.models) == ["popular", *counting, "katz", "pagerank", "node2vec", "gcn"]
+    assert [name for name in directed.models if directed.trials(name) != undirected.trials(name)] == counting
+    with pytest.raises(InputError, match="katz needs one kind of node"):
+        experiment(compare={"models": ["katz"]})
 
 
 def test_each_seed_trains_a_grid_anew(small):

@@ -143,5 +143,5 @@ def test_a_method_called_search_is_no_search():
 def test_the_chosen_settings_that_are_printed_rebuild_the_tuned_model():
     own = LightGCNGrid({"seeds": [41, 7], "masked": True})
     changes = {key: space[0] for key, space in own.search.items() if isinstance(space, list)} | {"layers": 3}
-    model, said = tuned(own.reference(), [Trial({}, {"pairs": Result(0.9, changes)}, 1)], "pairs")
+    model, said = tuned(own.reference(), [Trial({}, {"pairs": Result(0.9, changes)}, 1)], "pairs", "bipartite")
     assert own.with_settings(said["chosen"]).settings == model.settings != own.settings

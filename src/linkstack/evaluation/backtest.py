@@ -36,7 +36,7 @@ def compare_lists(built_in: np.ndarray, workflow: np.ndarray, answers: np.ndarra
 
     All three are rows of a query and a paper. The engines' are by query, and then best first.
     """
-    gains = quality_by_author(workflow, answers, K)[1] - quality_by_author(built_in, answers, K)[1]
+    gains = quality_by_author(workflow, answers, K)["recall"] - quality_by_author(built_in, answers, K)["recall"]
     gain_error = gains.std(ddof=1) / np.sqrt(len(gains))
     return {
         "lists": len(gains),

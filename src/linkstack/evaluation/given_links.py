@@ -11,13 +11,13 @@ from linkstack.common.read.ids import one_spelling
 from linkstack.common.store.spreadsheets import from_text_cells
 from linkstack.data.dataset import as_positions
 from linkstack.data.pairs import is_among
-from linkstack.evaluation.list_quality import list_quality
+from linkstack.evaluation.list_quality import list_quality, quality_at_cutoffs
 
 ENDS = ["author", "paper"]
 
 
 def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int) -> dict[str, Any]:
-    """Recall and NDCG at `k` of the CSV `lists`, as means over every author of `links`, which come from `source`.
+    """The quality of the CSV `lists` of `k`, as means over every author of `links`, which come from `source`.
 
     As in published results, an author with no list and a paper that the training links lack count as misses.
     """
@@ -32,7 +32,8 @@ def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int) -> dict[
     authors = wanted["author"].drop_duplicates()
     unlisted = int((~authors.isin(listed["author"])).sum())
     warning = f"{unlisted:,} of the {len(authors):,} authors in {source.name} have no list, and count as 0."
-    quality = list_quality(pairs[: len(listed)], pairs[len(listed) :], k)
+    measured = pairs[: len(listed)], pairs[len(listed) :], k
+    quality = {**list_quality(*measured), "cutoffs": quality_at_cutoffs(*measured)}
     warnings = [warning] if unlisted else []
     return {"k": k, "authors": len(authors), "links": len(wanted), **quality, "warnings": warnings}
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from linkstack.common.matrices import degrees
-from linkstack.data.pairs import is_among
+from linkstack.data.pairs import keys_of
 from linkstack.graph import Graph
 from linkstack.graph.timeline import timeline_of
 from linkstack.recommend.rerank.labelled import LabelledQueries
@@ -16,13 +16,14 @@ from linkstack.recommend.retrieve.temporal import Rising
 from linkstack.stackers.interface import Fitted
 
 AGES = {"under 1 year": (0, 0.99), "1 to 3 years": (0.99, 2.99), "3 to 10 years": (2.99, 9.99), "older": (9.99, np.inf)}
+CUTOFFS = (1, 5, 10, 20, 50, 100)
 HISTORIES = {"under 10": (0, 10), "10 to 49": (10, 50), "50 to 199": (50, 200), "200 or more": (200, np.inf)}
 
 
 def check_lists(
     model: TwoStageModel, reranker: Fitted, labelled: LabelledQueries, k: int, in_depth: bool
 ) -> dict[str, Any]:
-    """Recall and NDCG at `k`, after and before reranking. `in_depth` adds simple methods, and splits the figures."""
+    """The quality at `k`, after and before reranking. `in_depth` adds simple methods, and splits the figures."""
     graph, links = model.graph, np.column_stack(labelled.answers.tocoo().coords)
     simple = {"recent popularity": Rising(), "co-citation": CoCitationByAge()} if in_depth else {}
     found: dict[str, list[np.ndarray]] = {name: [] for name in ("retrieved", "linkstack", *simple)}
@@ -37,6 +38,7 @@ def check_lists(
     retrieved = lists.pop("retrieved")
     figures = {
         **list_quality(lists["linkstack"], links, k),
+        "cutoffs": quality_at_cutoffs(lists["linkstack"], links, k),
         "before_reranking": list_quality(retrieved, links, k),
         "recall_of_all_candidates": list_quality(retrieved, links, max(k, model.count))["recall"],
     }
@@ -44,25 +46,43 @@ def check_lists(
 
 
 def list_quality(listed: np.ndarray, links: np.ndarray, k: int) -> dict[str, float]:
-    """Recall, its standard error and NDCG, as means over the authors of `links`.
+    """Recall, its standard error, NDCG, MAP and MRR at `k`, as means over the authors of `links`.
 
     `listed` are the recommended pairs, by author and then best first.
     """
-    authors, recalls, gains = quality_by_author(listed, links, k)
-    error = recalls.std() / max(len(authors) - 1, 1) ** 0.5
-    return {"recall": float(recalls.mean()), "recall_error": float(error), "ndcg": float(gains.mean())}
+    by_author = quality_by_author(listed, links, k)
+    error = by_author["recall"].std() / max(len(by_author["recall"]) - 1, 1) ** 0.5
+    return {name: float(values.mean()) for name, values in by_author.items()} | {"recall_error": float(error)}
 
 
-def quality_by_author(listed: np.ndarray, links: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The authors of `links`, and each one's recall and NDCG."""
-    authors, wanted = np.unique(links[:, 0], return_counts=True)
+def quality_at_cutoffs(listed: np.ndarray, links: np.ndarray, k: int) -> list[dict[str, float]]:
+    """The same for the start of each list: at the usual cutoffs below `k`, and at `k`."""
+    cutoffs = [*(cutoff for cutoff in CUTOFFS if cutoff < k), k]
+    return [{"k": cutoff, **list_quality(listed, links, cutoff)} for cutoff in cutoffs]
+
+
+def quality_by_author(listed: np.ndarray, links: np.ndarray, k: int) -> dict[str, np.ndarray]:
+    """Each metric for each author of `links`, in the order of their numbers."""
+    rows = np.unique(links[:, 0], return_inverse=True)[1]
+    return {name: np.bincount(rows, gains) for name, gains in gains_by_link(listed, links, k).items()}
+
+
+def gains_by_link(listed: np.ndarray, links: np.ndarray, k: int) -> dict[str, np.ndarray]:
+    """What each of the distinct `links` adds to its author's `recall`, `ndcg`, `map` and `mrr`, as in trec_eval."""
+    _, rows, wanted = np.unique(links[:, 0], return_inverse=True, return_counts=True)
     places = places_in_list(listed[:, 0])
-    hits = is_among(listed, links) & (places <= k)
-    row = np.searchsorted(authors, listed[hits, 0])
-    gains = 1 / np.log2(np.arange(k) + 2)
-    ideal = np.cumsum(gains)[np.minimum(wanted, k) - 1]
-    found, gained = (np.bincount(row, weights, len(authors)) for weights in (None, gains[places[hits] - 1]))
-    return authors, found / wanted, gained / ideal
+    start, places = listed[places <= k], places[places <= k]
+    _, in_list, hits = np.intersect1d(keys_of(start), keys_of(links), return_indices=True)
+    in_list, hits = np.sort(in_list), hits[np.argsort(in_list)]
+    rank, found_so_far = np.full(len(links), np.inf), np.zeros(len(links))
+    rank[hits], found_so_far[hits] = places[in_list], places_in_list(start[in_list, 0])
+    ideal = np.cumsum(1 / np.log2(np.arange(min(k, wanted.max())) + 2))[np.minimum(wanted, k) - 1]
+    return {
+        "recall": (rank <= k) / wanted[rows],
+        "ndcg": 1 / np.log2(rank + 1) / ideal[rows],
+        "map": found_so_far / rank / wanted[rows],
+        "mrr": (found_so_far == 1) / rank,
+    }
 
 
 def _in_depth(

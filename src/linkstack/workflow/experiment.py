@@ -5,9 +5,11 @@ from collections.abc import Collection
 from linkstack.common.errors import InputError
 from linkstack.embeddings.elsewhere import ImportedScores
 from linkstack.embeddings.interface import Embedding
-from linkstack.evaluation.compare.settings import STACK, USUAL_MODELS
+from linkstack.evaluation.compare.settings import STACK, USUAL_MODELS, USUAL_WITH_ONE_KIND
 from linkstack.recommend.retrieve.candidates import Retriever
 from linkstack.workflow.registry import BASELINES, Registry
+
+ONE_KIND_OF_NODE = "one kind of node. If the graph has that, set config key graph to undirected or directed."
 
 
 class Experiment:
@@ -22,14 +24,16 @@ class Experiment:
         if taken := [name for name in self.settings.variants if name in {*self._singles, STACK} - BASELINES]:
             raise InputError(f"config key compare.variants: there is already a model called {taken[0]}")
         own = [one.name for one in registry.own if isinstance(one, Embedding | Retriever)]
-        usual = [name for name in USUAL_MODELS if name in self._singles and not (large and name == "ease")]
-        names = dict.fromkeys(self.settings.models or [*usual, *self.settings.variants, *own, STACK])
+        usual = USUAL_MODELS if "one_kind" in missing_inputs else USUAL_WITH_ONE_KIND
+        offered = [name for name in usual if name in self._singles and not (large and name == "ease")]
+        names = dict.fromkeys(self.settings.models or [*offered, *self.settings.variants, *own, STACK])
         self.models = {name: self._model(name) for name in names if name != STACK}
         for name, model in self.models.items():
             parts = model, *self.fitted_for(name).values()
             if lacking := [need for part in parts for need in part.needs if need in missing_inputs]:
                 if self.settings.models:
-                    raise InputError(f"config key compare.models: {name} needs {lacking[0]}, which the data lacks")
+                    need = ONE_KIND_OF_NODE if lacking[0] == "one_kind" else f"{lacking[0]}, which the data lacks"
+                    raise InputError(f"config key compare.models: {name} needs {need}")
                 del names[name]
         self.models = {name: model for name, model in self.models.items() if name in names}
         # A file of scores covers only the pairs that were asked about, and half of those are the answers.
@@ -61,7 +65,8 @@ class Experiment:
     def trials(self, name: str) -> int:
         """The model's budget. It has none if nothing is left to search, or if it needs a file for each split."""
         has_files = any(model.files("all") for model in self.fitted_for(name).values())
-        open_keys = set(self.models[name].search_space) - set(self.fixed(name))
+        idle = self.models[name].idle_keys(self._registry.settings.graph_kind)
+        open_keys = set(self.models[name].search_space) - {*self.fixed(name), *idle}
         return self.settings.trials if open_keys and not has_files else 0
 
     def warnings(self) -> list[str]:

@@ -31,7 +31,7 @@ BUILT_IN = {  # where each kind of component lives. A saved model names only the
     "embedding model": ["linkstack.embeddings"],
     "retriever": [
         f"linkstack.recommend.retrieve.{name}"
-        for name in ("undated", "collaborative", "temporal", "like_works", "cold", "baselines")
+        for name in ("undated", "collaborative", "temporal", "like_works", "cold", "baselines", "proximity")
     ],
     "stacker": ["linkstack.stackers"],
 }
@@ -49,6 +49,7 @@ class Component:
     saved_as: ClassVar[str] = ""  # the stable name of a built-in class whose instances the user names
     Settings: ClassVar[type[BaseModel]] = Section  # its section of the config, which goes by `name`
     search: ClassVar[Search] = {}  # what `compare` tries for each setting that it tunes
+    if_directed: ClassVar[tuple[str, ...]] = ()  # the settings that matter only in a directed graph
     needs: tuple[str, ...] = ()  # optional inputs, without which it is left out
     outputs: tuple[str, ...] = ("*",)  # names, in which {a,b} is either one and * is anything
     threads: int = 1  # the most that its jobs can use
@@ -73,6 +74,10 @@ class Component:
     def search_space(self) -> Search:
         """Its `search`, unless that is a method of the user's own."""
         return self.search if isinstance(self.search, Mapping) else {}
+
+    def idle_keys(self, graph_kind: str) -> tuple[str, ...]:
+        """The settings that change nothing in this kind of graph, and so are not tuned."""
+        return () if graph_kind == "directed" else self.if_directed
 
     @property
     def is_built_in(self) -> bool:

@@ -57,4 +57,4 @@ class Walks(Embedding):
         from linkstack.embeddings.walks.skipgram import embed
 
         ((name, walk),) = self.settings.root.items()
-        return embed(graph, walk, named_rng(fitting.seed, name))
+        return embed(graph.mixed, walk, named_rng(fitting.seed, name))

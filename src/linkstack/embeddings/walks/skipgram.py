@@ -1,4 +1,4 @@
-"""DeepWalk and node2vec: second-order random walks on the mixed graph, then skip-gram."""
+"""DeepWalk and node2vec: second-order random walks, then skip-gram."""
 
 from collections.abc import Iterator
 
@@ -10,14 +10,13 @@ from linkstack.common.matrices import Sparse, degrees
 from linkstack.common.progress import progress
 from linkstack.common.store.arrays import chunks_of
 from linkstack.embeddings.walks import WalkSettings
-from linkstack.graph import Graph
 
 
-def embed(graph: Graph, settings: WalkSettings, rng: np.random.Generator) -> np.ndarray:
-    """Learn skip-gram vectors from random walks: one row per node, authors first. A node with no edge gets zeros."""
-    connected = np.flatnonzero(degrees(graph.mixed))
+def embed(edges: Sparse, settings: WalkSettings, rng: np.random.Generator) -> np.ndarray:
+    """Learn skip-gram vectors from random walks on symmetric `edges`: one row per node, of zeros if it has none."""
+    connected = np.flatnonzero(degrees(edges))
     starts = np.concatenate([rng.permutation(connected) for _ in range(settings.walks_per_node)])
-    walks = random_walks(graph.mixed, starts, settings, rng)
+    walks = random_walks(edges, starts, settings, rng)
     model = Word2Vec(
         vector_size=settings.dim,
         window=settings.window,
@@ -32,7 +31,7 @@ def embed(graph: Graph, settings: WalkSettings, rng: np.random.Generator) -> np.
     model.build_vocab_from_freq(dict(zip(connected.tolist(), visits[connected].tolist(), strict=True)))
     model.train(_Sentences(walks), total_examples=len(walks), epochs=1)
 
-    embedding = np.zeros((graph.mixed.shape[0], settings.dim), np.float32)
+    embedding = np.zeros((edges.shape[0], settings.dim), np.float32)
     # Skip-gram vectors share one large component, which would make every cosine high.
     embedding[model.wv.index_to_key] = model.wv.vectors - model.wv.vectors.mean(axis=0)
     return embedding

@@ -10,6 +10,7 @@ import pandas as pd
 from linkstack.common.components.component import Reference, build
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import degrees
+from linkstack.common.settings import ONE_KIND
 from linkstack.common.store.arrays import chunks_of
 from linkstack.common.store.files import FilePath, load_record, save_record
 from linkstack.evaluation.compare.figures import Figure, list_figures, pair_figures
@@ -24,11 +25,11 @@ from linkstack.split.cache import DATASET, CachedSplit
 
 def judge_pairs(validation: Validation, scores: np.ndarray, metric: str) -> dict[str, Figure]:
     """The figures of scores for the first holdout's pairs. Pairs that are still links of its graph are left out."""
-    size = len(scores)
-    unseen, authors = ~validation.known[:size], validation.splits[0].numbers("author")[validation.pairs[:size, 0]]
+    size, split = len(scores), validation.splits[0]
+    unseen, ends = ~validation.known[:size], split.numbers("author")[validation.pairs[:size, : _varying_ends(split)]]
     if len(np.unique(labels := validation.labels[:size][unseen])) < 2:
         raise InputError("every held-out link has a twin among the training rows. Set split: {unit: pair}.")
-    return pair_figures(authors[unseen], labels, scores[unseen], metric)
+    return pair_figures(ends[unseen], labels, scores[unseen], metric)
 
 
 def listed_for(labelled: LabelledQueries, lists_for: Callable[[Queries, int], np.ndarray], k: int) -> np.ndarray:
@@ -40,10 +41,16 @@ def listed_for(labelled: LabelledQueries, lists_for: Callable[[Queries, int], np
     return np.vstack(parts).astype(np.int32)
 
 
-def judge_lists(labelled: LabelledQueries, listed: np.ndarray, k: int) -> dict[str, Figure]:
+def judge_lists(labelled: LabelledQueries, listed: np.ndarray, k: int, split: CachedSplit) -> dict[str, Figure]:
     """Recall and NDCG of what `listed_for` gave."""
-    figures = list_figures(listed, np.column_stack(labelled.answers.tocoo().coords), k)
-    return {name: figure._replace(authors=labelled.owners[figure.authors]) for name, figure in figures.items()}
+    links = np.column_stack(labelled.answers.tocoo().coords)
+    ends = np.column_stack([labelled.owners[links[:, 0]], split.numbers("paper")[links[:, 1]]])
+    return list_figures(listed, links, k, ends[:, : _varying_ends(split)])
+
+
+def _varying_ends(split: CachedSplit) -> int:
+    """With one kind of node, pairs are alike if they share either end. Otherwise the papers count as given."""
+    return 2 if split.graph_kind in ONE_KIND else 1
 
 
 def variety(graph: Graph, papers: np.ndarray) -> dict[str, float]:
@@ -53,7 +60,7 @@ def variety(graph: Graph, papers: np.ndarray) -> dict[str, float]:
 
 
 def tuned(
-    reference: Reference | None, trials: Sequence[Trial], task: str, fixed: Sequence[str] = ()
+    reference: Reference | None, trials: Sequence[Trial], task: str, graph_kind: str, fixed: Sequence[str] = ()
 ) -> tuple[Any, dict[str, Any]]:
     """The model with the settings that its trials choose, and what the table says of them. The stack has none.
 
@@ -61,8 +68,10 @@ def tuned(
     """
     model = reference and build(reference).with_settings(chosen(trials, task))
     settings, search = (model.reference()["settings"], model.search_space) if model else ({}, {})
+    idle = model.idle_keys(graph_kind) if model else ()
+    settings = {key: value for key, value in settings.items() if key not in idle}
     # Also the keys that the search holds at one value, since that need not be the config's.
-    varied = {key: settings[key] for key in dict.fromkeys([*search, *fixed]) if trials}
+    varied = {key: settings[key] for key in dict.fromkeys([*search, *fixed]) if trials and key not in idle}
     seconds = sum(trial.seconds for trial in trials)
     return model, {"trials": len(trials), "seconds": seconds, "chosen": varied, "settings": settings}
 
@@ -77,5 +86,6 @@ def save_figures(
 ) -> None:
     """Store one model's figures for one task and seed."""
     records = {name: figure.to_record() for name, figure in figures.items()}
-    about = {"warnings": split.warnings, "dataset": load_record(split.folder / DATASET)["fingerprint"]}
+    dataset = load_record(split.folder / DATASET)["fingerprint"]
+    about = {"warnings": split.warnings, "dataset": dataset, "graph": split.graph_kind}
     save_record(path, {"figures": records, "seconds": None if np.isnan(seconds) else seconds, **about, **more})

@@ -35,7 +35,15 @@ class ComparedModel:
         self.array = next(iter(arrays.values()), np.empty(0))
 
     def scores(self, pairs: np.ndarray) -> np.ndarray:
-        """A score for each (author, paper). A retriever gives 0 to a paper that it does not reach."""
+        """A score for each (author, paper). A retriever gives 0 to a paper that it does not reach.
+
+        An undirected pair gets the mean of its two directions, unless a file lists its score.
+        """
+        if self.graph.kind == "undirected" and not isinstance(self.model, ImportedScores):
+            return self._one_way(np.vstack([pairs, pairs[:, ::-1]])).reshape(2, -1).mean(axis=0)
+        return self._one_way(pairs)
+
+    def _one_way(self, pairs: np.ndarray) -> np.ndarray:
         graph, (distinct, rows) = self.graph, distinct_pairs(pairs)
         if isinstance(self.model, ImportedScores):
             block = ListedScore({"default": self.model.settings.default})

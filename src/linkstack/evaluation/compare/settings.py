@@ -12,6 +12,8 @@ USUAL_MODELS = (
     *("popular", "recent_popularity", "co_citation_by_age", "item_knn", "rp3beta", "ease", "graph_filter"),
     *("ials", "mf", "lightgcn"),
 )
+GRAPH_BASELINES = ("common_neighbours", "adamic_adar", "resource_allocation", "katz", "pagerank", "node2vec", "gcn")
+USUAL_WITH_ONE_KIND = ("popular", "recent_popularity", *GRAPH_BASELINES)
 USUAL_SEEDS = [201, 202, 203, 204]
 Cut = Annotated[Date, Field(pattern=r"^\d{4}(-\d\d){0,2}$")]
 Task = Literal["pairs", "lists"]

@@ -70,10 +70,11 @@ def chosen_table(table: pd.DataFrame) -> pd.DataFrame:
     return rows[["model", "task", "chosen"]].rename(columns={"chosen": "chosen settings"})
 
 
-def caption(table: pd.DataFrame, splits: str) -> str:
+def caption(table: pd.DataFrame, splits: str, has_one_kind: bool = False) -> str:
     """What the short table's numbers are. `splits` says what they are measured on."""
+    units, listed = ("nodes", "nodes") if has_one_kind else ("authors", "papers")
     sentences = [
-        f"{splits}, ± the half-width of a 95% interval over authors.",
+        f"{splits}, ± the half-width of a 95% interval over {units}.",
         "Each p is from a paired t-test of the metric before it against the best model, with Holm's correction for all "
         "pairs of models.",
         "Trials are the settings that were tried, on links that no figure here is measured on."
@@ -83,7 +84,7 @@ def caption(table: pd.DataFrame, splits: str) -> str:
     ]
     if (table["task"] == "lists").any():
         sentences.append(
-            "Coverage is the share of papers that are in any list, and popularity their mean number of links."
+            f"Coverage is the share of {listed} that are in any list, and popularity their mean number of links."
         )
     return " ".join(sentences)
 

@@ -39,7 +39,8 @@ class Tuner:
         fitting: Fitting,
     ) -> None:
         self.model, self.tuning_split, self.fitting = model, tuning_split, fitting
-        search = {key: space for key, space in model.search.items() if key not in fixed}
+        left_alone = {*fixed, *model.idle_keys(tuning_split.graph.kind)}
+        search = {key: space for key, space in model.search.items() if key not in left_alone}
         self.epochs = {key: space.most for key, space in search.items() if isinstance(space, EarlyStop)}
         self.search: dict[str, Any] = {key: space for key, space in search.items() if key not in self.epochs}
         self.arrays = {name: fit_alone(each, tuning_split.graph, fitting) for name, each in read.items()}
