@@ -80,7 +80,7 @@ def reranker_params(wildcards):
 
 def filter_files(section):
     """The tables that a section's filters name. Like the inputs, they are watched by content."""
-    given = (getattr(section, key, None) for key in ("exclude", "fewer_like", "authors"))
+    given = (getattr(section, key, None) for key in ("exclude", "fewer_like", "among", "authors"))
     paths = [Path(path).expanduser() for path in given if isinstance(path, str)]
     or_exit(require_readable, paths, "To give an id and not a file, put it in a list.")
     return paths

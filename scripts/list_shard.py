@@ -7,7 +7,7 @@ from linkstack.recommend.filters import chosen_authors
 from linkstack.recommend.query import Query
 from linkstack.recommend.recommender import Recommender
 from linkstack.recommend.saved_models import SavedModels
-from linkstack.recommend.settings import Filters
+from linkstack.recommend.settings import FiltersWithCandidates
 from linkstack.workflow.jobs.job import job
 
 with job(snakemake):
@@ -15,4 +15,4 @@ with job(snakemake):
     everyone = chosen_authors(recommender.models.corpus("authors"), params.whose["authors"])
     authors = np.array_split(everyone, params.whose["shards"])[int(snakemake.wildcards.shard)]
     queries = [Query(task="authors", authors=[author]) for author in authors.tolist()]
-    write_for_spreadsheets(snakemake.output[0], recommender.lists(queries, Filters(**params.filters)))
+    write_for_spreadsheets(snakemake.output[0], recommender.lists(queries, FiltersWithCandidates(**params.filters)))

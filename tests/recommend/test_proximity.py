@@ -14,7 +14,13 @@ from linkstack.embeddings.node2vec import Node2Vec
 from linkstack.evaluation.compare.models import ComparedModel, fit_alone
 from linkstack.graph import steps
 from linkstack.graph.queries import Queries, as_rows
-from linkstack.recommend.retrieve.proximity import AdamicAdar, CommonNeighbours, Katz, PageRank, ResourceAllocation
+from linkstack.recommend.retrieve.one_kind.proximity import (
+    AdamicAdar,
+    CommonNeighbours,
+    Katz,
+    PageRank,
+    ResourceAllocation,
+)
 from linkstack.split.holdouts import Holdout, draw_split
 from linkstack.split.validation_pairs import validation_pairs
 from networks import network_of, planted_edges

@@ -128,3 +128,13 @@ def test_the_published_recipe_stays_as_it_is_and_reports_what_that_costs(tmp_pat
     truth = roc_auc_score(flow.labels, np.load(flow.results / "reference_scores.npy"))
     assert metrics["oof_auc"] > truth + 0.025 and metrics["expected"]["auc"] == pytest.approx(truth, abs=0.015)
     assert "The test rows have non-links drawn by popularity. The holdouts do not" in output
+
+
+def test_a_user_who_is_given_by_attributes_gets_the_list_of_a_row_in_the_file_that_has_no_link(flow, run):
+    users = pd.read_csv(flow.data / "users.csv", index_col="customer").loc[["c5", "c10", "c15"]]
+    given, from_file = run.recommend(attributes=users, k=10), run.recommend(users.index, k=10)
+    assert given[["author", "paper"]].to_dict() == from_file[["author", "paper"]].to_dict()
+    alone = run.recommend(attributes={"town": "C"}, k=10, among=[f"{item:04d}" for item in range(100)])
+    assert "author" not in alone and (alone["paper"].astype(int) % GROUPS == 2).all()
+    with pytest.raises(api.InputError, match="either `author`, or `attributes`"):
+        run.recommend("c5", attributes={"town": "C"})

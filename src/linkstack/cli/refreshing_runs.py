@@ -17,7 +17,7 @@ from linkstack.recommend.filters import chosen_authors
 from linkstack.recommend.query import Query
 from linkstack.recommend.recommender import Recommender
 from linkstack.recommend.saved_models import RERANKERS, SavedModels
-from linkstack.recommend.settings import Filters
+from linkstack.recommend.settings import FiltersWithCandidates
 from linkstack.recommend.updates import store_update
 from linkstack.split.cache import DATASET
 
@@ -71,7 +71,7 @@ def _refresh_everyones_lists(models: SavedModels, data: str) -> bool:
     authors = chosen_authors(models.corpus("authors"), asked["authors"]).tolist()
     print(f"\nRefreshing the lists of {counted(len(authors), 'author')}.", flush=True)
     table = Recommender(models).lists(
-        [Query(task="authors", authors=[id]) for id in authors], Filters(**asked["wishes"])
+        [Query(task="authors", authors=[id]) for id in authors], FiltersWithCandidates(**asked["wishes"])
     )
     now, then = (
         pd.MultiIndex.from_frame(rows[["author", "paper"]].astype(str).apply(from_text_cells))

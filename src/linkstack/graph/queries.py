@@ -28,6 +28,8 @@ class Queries:
     excluded: Sparse  # the papers that the list must not hold
     itself: np.ndarray  # an author who must not count as the query's peer, since it was made from their links
     allowed: np.ndarray | None = None  # a mask of the papers that any of the lists may hold
+    among: Sparse | None = None  # if each list has candidates of its own, 1 for those
+    lists_all: bool = False  # whether a paper that is open to a list counts even if no retriever proposes it
     are_authors: bool = False  # whether these are the lists of known authors
     derived: dict[Any, Any] = field(default_factory=dict, repr=False)
 
@@ -52,12 +54,14 @@ class Queries:
         return len(self.author)
 
     def __getitem__(self, rows: slice | np.ndarray) -> Self:
-        parts = "author", "authors", "references", "words", "vectors", "excluded", "itself"
-        return self.changed(**{part: getattr(self, part)[rows] for part in parts})
+        parts = "author", "authors", "references", "words", "vectors", "excluded", "itself", "among"
+        return self.changed(**{part: own[rows] for part in parts if (own := getattr(self, part)) is not None})
 
     def open_to(self, row: int) -> np.ndarray:
         """A mask of the papers that one of the lists may hold."""
         is_open = np.ones(self.excluded.shape[1], bool) if self.allowed is None else self.allowed.copy()
+        if self.among is not None:
+            is_open &= self.among[[row]].toarray()[0] > 0
         is_open[SparseVector.of_row(self.excluded, row).indices] = False
         return is_open
 

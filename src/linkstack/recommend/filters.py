@@ -8,13 +8,17 @@ import pandas as pd
 
 from linkstack.common.errors import InputError
 from linkstack.common.matrices import Sparse
+from linkstack.common.read.cells import cells_of
 from linkstack.common.read.columns import read_columns
 from linkstack.common.read.dates import days_of, start_of, widest_spans
+from linkstack.common.read.faults import DATAFRAME
 from linkstack.common.read.ids import IdIndex
-from linkstack.common.read.names import Wanted
+from linkstack.common.read.names import ENDS, USUAL, Wanted
+from linkstack.common.read.tables import pick
 from linkstack.graph.queries import Queries, as_rows
+from linkstack.graph.relations import SIDES
 from linkstack.recommend.corpus import Corpus
-from linkstack.recommend.settings import Filters, Ids
+from linkstack.recommend.settings import Filters, FiltersWithCandidates, Ids, Papers
 
 
 def filtered(corpus: Corpus, queries: Queries, owners: pd.Series, filters: Filters) -> tuple[Queries, Sparse]:
@@ -22,21 +26,33 @@ def filtered(corpus: Corpus, queries: Queries, owners: pd.Series, filters: Filte
 
     `owners` are the ids of the authors or drafts, under the name of the column by which a table may address them.
     """
-    allowed = _allowed(corpus, filters)
+    allowed = _allowed(corpus, filters) & (True if queries.allowed is None else queries.allowed)
     read_by_all, read = _papers(corpus, filters.exclude, "exclude", owners)
     allowed &= ~np.isin(corpus.first_versions, corpus.first_versions[read_by_all])
     disliked_by_all, disliked = _papers(corpus, filters.fewer_like, "fewer_like", owners)
-    rows = np.repeat(np.arange(len(queries)), len(disliked_by_all))
-    disliked = disliked + as_rows(np.column_stack([rows, np.tile(disliked_by_all, len(queries))]), *disliked.shape)
+    disliked = disliked + _for_each(disliked_by_all, disliked.shape)
     excluded = corpus.with_all_versions(queries.excluded + corpus.own_works[queries.author] + read + disliked)
+    if isinstance(filters, FiltersWithCandidates) and filters.among is not None:
+        for_all, own = _papers(corpus, filters.among, "among", owners)
+        allowed &= np.isin(np.arange(len(allowed)), np.append(for_all, own.indices))
+        among = own + _for_each(for_all, own.shape) if own.nnz else None
+        queries = queries.changed(among=among, lists_all=True)
     return queries.changed(allowed=None if allowed.all() else allowed, excluded=excluded), disliked
+
+
+def as_papers(corpus: Corpus, given: pd.DataFrame) -> dict[str, list[str]]:
+    """A table of papers as `Papers`. Those that have no author beside them are under the empty id."""
+    cells = cells_of(given, _columns(corpus, "paper", ["author"]))
+    table = pick(DATAFRAME, cells, Wanted(["paper", "author"] if "author" in cells.header else ["paper"]))
+    owners = table["author"] if "author" in table else pd.Series("", table.index)
+    return {str(owner): papers.tolist() for owner, papers in table["paper"].groupby(owners)}
 
 
 def chosen_authors(corpus: Corpus, given: Ids) -> np.ndarray:
     """The ids of the authors who get a list, in order: those that are given, or else everyone."""
     if not given:
         return corpus.graph.author_ids[corpus.graph.named_authors]
-    listed = _table(given, "author", [])["author"]
+    listed = _table(corpus, given, "author", [])["author"]
     numbers = corpus.find("author", listed)
     if len(unknown := listed[numbers < 0]):
         where = f"{given}, line {unknown.index[0]}" if isinstance(given, str) else "config key recommend.authors"
@@ -70,15 +86,30 @@ def _may_lie_within(corpus: Corpus, since: float = -np.inf, before: float = np.i
     return np.maximum(starts, days_of(since)) < np.minimum(starts + spans, days_of(before))
 
 
-def _table(given: Ids, column: str, optional: list[str]) -> pd.DataFrame:
+def _for_each(papers: np.ndarray, shape: tuple[int, int]) -> Sparse:
+    return as_rows(np.column_stack([np.arange(shape[0]).repeat(len(papers)), np.tile(papers, shape[0])]), *shape)
+
+
+def _columns(corpus: Corpus, column: str, optional: list[str]) -> Wanted:
+    """They also go by the data's own terms. With one kind of node, a list is that of a source, and holds targets."""
+    usual = dict(USUAL)
+    for side, ends in zip(SIDES, ENDS, strict=True):
+        usual[side] = (*USUAL[side], *(ends if corpus.graph.has_one_kind else [getattr(corpus.terms, side)]))
+    return Wanted([column], optional, usual | {column: (*usual[column], getattr(corpus.terms, column))})
+
+
+def _table(corpus: Corpus, given: Papers, column: str, optional: list[str]) -> pd.DataFrame:
     if isinstance(given, str):
-        return read_columns(Path(given).expanduser(), Wanted([column], optional))
+        return read_columns(Path(given).expanduser(), _columns(corpus, column, optional))
+    if isinstance(given, dict):
+        rows = [(owner, paper) for owner, papers in given.items() for paper in papers]
+        return pd.DataFrame(rows, columns=[*optional, column], dtype=object)
     return pd.DataFrame({column: given}, dtype=object)
 
 
-def _papers(corpus: Corpus, given: Ids, key: str, owners: pd.Series) -> tuple[np.ndarray, Sparse]:
+def _papers(corpus: Corpus, given: Papers, key: str, owners: pd.Series) -> tuple[np.ndarray, Sparse]:
     """The papers that are named for every query, and a row of those that are named for each."""
-    table = _table(given, "paper", [str(owners.name)])
+    table = _table(corpus, given, "paper", [str(owners.name)])
     papers = corpus.find("paper", table["paper"])
     if unknown := (papers < 0).sum():
         warnings.warn(f"{unknown:,} of the {len(papers):,} papers in `{key}` are not in the data", stacklevel=1)
@@ -87,10 +118,11 @@ def _papers(corpus: Corpus, given: Ids, key: str, owners: pd.Series) -> tuple[np
         named = table[owners.name]
         rows, shared = IdIndex(pd.Index(owners)).find(named), (named == "").to_numpy(bool)
         # The other authors' rows are for other shards.
-        strangers = named[~shared & ((corpus.find("author", named) if owners.name == "author" else rows) < 0)]
+        strangers = named[~shared & (rows < 0) & ((owners.name != "author") | (corpus.find("author", named) < 0))]
         if len(strangers):
+            where = f"{given}, line {strangers.index[0]}" if isinstance(given, str) else f"`{key}`"
             warnings.warn(
-                f"{given}, line {strangers.index[0]}: there is no {owners.name} {strangers.iloc[0]!r}, and "
+                f"{where}: there is no {owners.name} {strangers.iloc[0]!r}, and "
                 f"{len(strangers):,} such rows are passed over. Without that column, a row holds for every list.",
                 stacklevel=1,
             )

@@ -1,7 +1,7 @@
 """The one object that makes lists. The API, the commands and the rules' scripts all call it."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
@@ -20,13 +20,15 @@ from linkstack.recommend.explain.reasons import explain
 from linkstack.recommend.feedback.interests import Topic
 from linkstack.recommend.feedback.similar import asks_for_every_record, most_similar
 from linkstack.recommend.feedback.topics import in_turns, is_far_off, marked_in, topics_of
-from linkstack.recommend.filters import filtered
+from linkstack.recommend.filters import as_papers, filtered
+from linkstack.recommend.newcomers import Given, with_described_authors, with_reader
 from linkstack.recommend.query import Query, Skipped, Task, as_draft, look_up, without_retracted
 from linkstack.recommend.rerank.two_stage import TwoStageModel, in_chunks
 from linkstack.recommend.saved_models import SavedModels
-from linkstack.recommend.settings import Filters
+from linkstack.recommend.settings import Filters, FiltersWithCandidates
 
 Id = int | str
+PAPER_FILTERS = ("exclude", "fewer_like", "among")
 ALONE = pd.Series([""], name="draft")  # the owner of a single list
 
 
@@ -41,24 +43,49 @@ class Recommender:
     - `titled`: True for only the papers that have a title or a citation.
     - `exclude`: papers to leave out.
     - `fewer_like`: papers to leave out, along with their like.
+    - `among`: the only papers that a list may hold. Each is ranked, however far off it is.
+
+    For many authors, the last three may also be a dict by author, or a DataFrame with columns `author` and `paper`.
     """
 
     def __init__(self, models: SavedModels | BuiltInModel) -> None:
         self.models = models
 
-    def recommend(self, author: Id, k: int = 20, **filters: Any) -> pd.DataFrame:
-        """The best papers that a known author neither cites nor wrote.
+    def recommend(
+        self, author: Id | Iterable[Id] | None = None, k: int = 20, *, attributes: Given | None = None, **filters: Any
+    ) -> pd.DataFrame:
+        """The best papers that an author neither cites nor wrote. With one kind of node, its likeliest missing links.
+
+        The lists of several authors come in their order, after a column `author`.
 
         Args:
-            author: An id or a name. If several authors fit the name, the `InputError` lists their ids.
-            k: The length of the list.
+            author: An id or a name, or several. If several authors fit a name, the `InputError` lists their ids.
+            k: The length of each list.
+            attributes: In place of `author`, a new one, as a dict of the columns of users.csv or nodes.csv. A
+                DataFrame has a row for each of several, which its column of ids or else its index names.
             **filters: As the class describes them.
 
         Example:
             >>> collection.recommend("Beta Bravo", k=10, since=2020)
+            >>> run.recommend([3, 4], among=[17, 18, 19, 20])
         """
-        query = Query(task="authors", authors=[self._author_id("authors", author)])
-        return self.list_for(query, _checked(k, filters))
+        if (author is None) == (attributes is None):
+            raise InputError("give either `author`, or `attributes` for a new one")
+        corpus = self.models.corpus("authors")
+        wanted = _checked(corpus, k, filters)
+        if attributes is not None:
+            table = self._for_attributes(attributes, wanted)
+            return table if isinstance(attributes, pd.DataFrame) else table.drop(columns="author")
+        if isinstance(author, pd.DataFrame | Mapping):
+            raise InputError("`author` takes ids. Give a table's column of ids, or new authors as `attributes`.")
+        given = _listed(author)
+        if isinstance(author, str) or not isinstance(author, Iterable):
+            return self.list_for(Query(task="authors", authors=[self._author_id("authors", given[0])]), wanted)
+        ids = [  # one by one is slow, so that is only for names
+            str(corpus.graph.author_ids[number]) if number >= 0 else self._author_id("authors", one)
+            for one, number in zip(given, corpus.find("author", given), strict=True)
+        ]
+        return self.lists([Query(task="authors", authors=[id]) for id in dict.fromkeys(ids)], wanted)
 
     def recommend_for_papers(self, papers: Iterable[Id], k: int = 20, **filters: Any) -> pd.DataFrame:
         """The list of a new reader.
@@ -72,15 +99,13 @@ class Recommender:
             >>> collection.recommend_for_papers(["10.5555/example.680", "10.5555/example.692"], titled=True)
         """
         task: Task = "readers" if self.models.has("readers") else "authors"
-        corpus, wanted = self.models.corpus(task), _checked(k, filters)
+        wanted = _checked(corpus := self.models.corpus(task), k, filters)
         cited = np.unique(corpus.require("paper", _listed(papers)))
         _warn_of_retracted(corpus, cited)
         if task == "readers" or isinstance(self.models, BuiltInModel):
             return self.list_for(Query(task=task, references=corpus.graph.paper_ids[cited].tolist()), wanted)
         # With no reranker for new readers, the reader joins the graph, and all must be derived from it again.
-        reader = np.array([corpus.graph.n_authors - 1])  # the spare node, which has no edges
-        links = np.column_stack([reader.repeat(len(cited)), cited]).astype(np.int32)
-        graph = corpus.graph.changed(link_rows=np.vstack([corpus.graph.link_rows, links]))
+        graph, reader = with_reader(corpus.graph, cited), np.array([corpus.graph.n_authors - 1])
         model, rows = self.models.on_graph(task, graph), Queries.of_authors(graph, reader)
         return self._table(task, replace(corpus, graph=graph), model, rows, ALONE, wanted).drop(columns="draft")
 
@@ -113,7 +138,7 @@ class Recommender:
             "references": [*map(str, _listed(references))],
         }
         draft = as_draft({"draft": "", "title": title, "abstract": abstract, **parts}, "the draft")
-        checked, corpus = _checked(k, filters), self.models.corpus("drafts")
+        checked = _checked(corpus := self.models.corpus("drafts"), k, filters)
         _warn_of_retracted(corpus, corpus.find("paper", draft.references))
         table = self.list_for(draft, checked)
         skipped = table.attrs["skipped"]
@@ -141,7 +166,7 @@ class Recommender:
         liked, unliked = (list(map(str, _listed(ids))) for ids in (papers, unlike))
         query = Query(liked=liked, unliked=unliked, liked_texts=[words] if words.strip() else [], only_similar=True)
         _warn_of_retracted(corpus := self.models.corpus(query.task), corpus.find("paper", liked))
-        table = self.list_for(query, _checked(k, filters))
+        table = self.list_for(query, _checked(corpus, k, filters))
         for note in table.attrs.pop("skipped").notes():
             warnings.warn(note, stacklevel=2)
         return table
@@ -159,9 +184,10 @@ class Recommender:
         if query.only_similar or skipped.far_off:
             tables, shares = [_labelled(corpus, pd.DataFrame(columns=["rank", "score", "reason"]), unliked[:0])], [1e-9]
         else:
-            fewer_like = [*filters.fewer_like, *query.unliked]
-            wanted, model = filters.model_copy(update={"fewer_like": fewer_like}), self.models.model(query.task)
-            tables = [self._table(query.task, corpus, model, rows, ALONE, wanted).drop(columns="draft")]
+            unwanted = {"fewer_like": [*filters.fewer_like, *query.unliked]} if query.unliked else {}
+            wanted, model = filters.model_copy(update=unwanted), self.models.model(query.task)
+            owner = pd.Series(corpus.graph.author_ids[rows.author], name="author") if rows.are_authors else ALONE
+            tables = [self._table(query.task, corpus, model, rows, owner, wanted).drop(columns=owner.name)]
             shares = [1 - sum(topic.share for topic in topics)]
         if topics:
             rows, disliked = filtered(corpus, rows, ALONE, filters)
@@ -201,6 +227,22 @@ class Recommender:
         table = self._table(task, corpus, self.models.model(task), rows, owners, filters)
         table.attrs = {} if task == "authors" else {"skipped": skipped}
         return table
+
+    def _for_attributes(self, attributes: Given, filters: Filters) -> pd.DataFrame:
+        """The new authors join the graph, as if users.csv had their rows."""
+        corpus, retrievers = self.models.corpus("authors"), self.models.model("authors").retrievers
+        if not corpus.graph.load_attributes("author"):
+            raise InputError("`attributes` needs data that has a users.csv, or a nodes.csv, with attributes")
+        if isinstance(self.models, BuiltInModel) or not any("attributes" in one.needs for one in retrievers):
+            raise InputError(
+                "`attributes` needs lists that the workflow trained, with `attributes` among `recommend.retrievers`"
+            )
+        graph, owners = with_described_authors(corpus.graph, attributes)
+        rows = Queries.of_authors(graph, corpus.graph.n_authors - 1 + np.arange(len(owners)))
+        if graph.has_one_kind:
+            rows = rows.changed(allowed=np.arange(graph.n_papers) < corpus.graph.n_papers - 1)
+        model = self.models.on_graph("authors", graph)
+        return self._table("authors", replace(corpus, graph=graph), model, rows, owners, filters)
 
     def _without_marked(self, corpus: Corpus, query: Query, *marked: np.ndarray) -> tuple[Queries, Skipped]:
         rows, skipped = look_up(corpus, [query], self.models.encoder(query.task))
@@ -262,15 +304,25 @@ def _merged(corpus: Corpus, tables: list[pd.DataFrame], shares: list[float], k: 
     return table.reset_index(drop=True).assign(rank=ranks, score=1 / ranks).fillna({"interest": ""})
 
 
-def _checked(k: int, filters: dict[str, Any]) -> Filters:
+def _checked(corpus: Corpus, k: int, filters: dict[str, Any]) -> Filters:
     require_type("k", k, Real, "a whole number")
     if k < 1:
         raise InputError(f"k must be at least 1, not {k}")
-    ids = {key: list(map(str, _listed(filters.get(key)))) for key in ("exclude", "fewer_like")}
+    given = {key: value for key, value in filters.items() if value is not None or key not in PAPER_FILTERS}
+    papers = {key: _as_papers(corpus, given[key]) for key in PAPER_FILTERS if key in given}
     try:
-        return validate(Filters, filters | ids | {"k": k})
+        return validate(FiltersWithCandidates, given | papers | {"k": k})
     except InputError as error:
         raise InputError(str(error).replace("config key ", "").replace("config: ", "")) from None
+
+
+def _as_papers(corpus: Corpus, given: Any) -> list[str] | dict[str, list[str]]:
+    if isinstance(given, pd.DataFrame):
+        by_author = as_papers(corpus, given)
+        return by_author if any(by_author) else by_author.get("", [])
+    if isinstance(given, Mapping):
+        return {str(author): list(map(str, _listed(papers))) for author, papers in given.items()}
+    return list(map(str, _listed(given)))
 
 
 def _listed(ids: Any) -> list[Any]:

@@ -9,6 +9,7 @@ from linkstack.common.settings import Date, NonEmptySet, Section
 Names = Annotated[list[str], *NonEmptySet]
 Fusion = Literal["fixed", "learned"]  # the retrievers' own weights, or weights fitted to held-out links
 Ids = list[str] | str  # the ids themselves, or the path of a table of them
+Papers = Ids | dict[str, list[str]]  # or the ids for each list, by its author or draft
 
 
 class Filters(Section):
@@ -18,8 +19,14 @@ class Filters(Section):
     since: Date | None = None
     before: Date | None = None
     titled: bool = False
-    exclude: Ids = Field(default=[])
-    fewer_like: Ids = Field(default=[])
+    exclude: Papers = Field(default=[])
+    fewer_like: Papers = Field(default=[])
+
+
+class FiltersWithCandidates(Filters):
+    """A saved query goes by its `Filters`, and a trained collection by its section `suggest`. Those lack this key."""
+
+    among: Papers | None = None  # the only papers that the lists may hold. None: all
 
 
 class Method(Section):
@@ -70,7 +77,7 @@ class SuggestSettings(Filters, Method):
     """The section `suggest`. Its method also serves a new reader."""
 
 
-class RecommendSettings(Filters, MethodChanges):
+class RecommendSettings(FiltersWithCandidates, MethodChanges):
     """The section `recommend`. The keys of `Method` have defaults that depend on whether the data has dates."""
 
     authors: Ids = Field(default=[])  # none: everyone
@@ -84,4 +91,4 @@ class RecommendSettings(Filters, MethodChanges):
 
 def filters_in(section: Filters) -> dict[str, Any]:
     """A section's filters alone, as plain values."""
-    return section.model_dump(mode="json", include=set(Filters.model_fields))
+    return section.model_dump(mode="json", include=set(FiltersWithCandidates.model_fields))

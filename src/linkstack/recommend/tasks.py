@@ -57,9 +57,12 @@ class HeldOut(NamedTuple):
         }
 
     def checked(self, examples: LabelledQueries, seed: int, first: bool) -> np.ndarray:
-        """Which queries the measured reranker must not learn from: all of the last period, or a random quarter."""
-        in_time = self.split.holds_out == "future"
-        return np.full(len(examples.owners), first) if in_time else labelled.is_checked(examples.owners, seed)
+        """Which queries the measured reranker must not learn from: all of the last period, or a random quarter.
+
+        With one kind of node it is all of the first holdout, since a link would else be learned from its other end.
+        """
+        is_whole = self.split.holds_out == "future" or self.graph.has_one_kind
+        return np.full(len(examples.owners), first) if is_whole else labelled.is_checked(examples.owners, seed)
 
     def authors(self) -> LabelledQueries:
         """The authors who have a held-out link that a list could hold."""

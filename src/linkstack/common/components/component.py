@@ -31,8 +31,9 @@ BUILT_IN = {  # where each kind of component lives. A saved model names only the
     "embedding model": ["linkstack.embeddings"],
     "retriever": [
         f"linkstack.recommend.retrieve.{name}"
-        for name in ("undated", "collaborative", "temporal", "like_works", "cold", "baselines", "proximity")
-    ],
+        for name in ("undated", "collaborative", "temporal", "like_works", "cold", "baselines")
+    ]
+    + ["linkstack.recommend.retrieve.one_kind"],
     "stacker": ["linkstack.stackers"],
 }
 _IMPORTED: dict[str, tuple[Path, str]] = {}  # the user's modules that `find` imported, with their checksums then

@@ -140,7 +140,9 @@ def unread_settings(data: DataFolder, by_built_in: bool) -> list[str]:
         if name not in (*READ_BY_BOTH_ENGINES, *MAIN_JOB_KEYS) and (name, value) not in STARTER_VALUES
         for key in (value if isinstance(value, Mapping) else [""])
     ]
-    for_targets = {f"{name}.{key}" for name in ("recommend", "suggest") for key in (*Filters.model_fields, "authors")}
+    for_targets = {
+        f"{name}.{key}" for name in ("recommend", "suggest") for key in (*Filters.model_fields, "authors", "among")
+    }
     filters = [key for key in keys if key in for_targets]
     others = [*(key for key in keys if key not in for_targets), *(path.name for path in data.inputs["vectors"])]
     meant = {key: close[0] for key in others if (close := get_close_matches(key, READ_BY_BOTH_ENGINES, cutoff=0.8))}

@@ -130,9 +130,13 @@ class TwoStageModel:
         """From 0 to 1."""
         if not len(found.pairs):
             return np.empty(0, np.float32)
-        columns = self.describe(queries, found)
-        scores = reranker.predict(as_table(columns), list(columns))
-        if queries.are_authors and (is_blank := degrees(self.graph.own_papers[queries.author]) == 0).any():
+        edges = self.graph.adjacency if self.graph.has_one_kind else self.graph.own_papers
+        is_blank = (degrees(edges[queries.author]) == 0) & queries.are_authors
+        scores = np.zeros(len(found.pairs), np.float32)
+        if not is_blank.all():
+            columns = self.describe(queries, found)
+            scores = reranker.predict(as_table(columns), list(columns))
+        if is_blank.any():
             # The reranker has hardly seen an author with no paper, and would order their list at random.
             votes = sum(each.weight * found.columns[f"{each.name}_place"] for each in self.retrievers)
             scores = np.where(is_blank[found.pairs[:, 0]], votes / (1 + votes), scores)

@@ -111,14 +111,20 @@ def retrieve(
     found, depth = [], depth or DEPTH * count
     weights = [learned[retriever.name] if learned else retriever.weight for retriever in retrievers]
     enough = min(depth + int(degrees(queries.excluded).max()), graph.n_papers)
+    if queries.among is not None:  # a retriever knows only one set of papers for all, so it scores every list's
+        allowed = (queries.among.sum(axis=0) > 0) & (True if queries.allowed is None else queries.allowed)
+        queries, enough = queries.changed(allowed=allowed), max(int(allowed.sum()), 1)
     scores = [retriever.checked_scores(graph, queries, enough) for retriever in retrievers]
     is_open = np.ones(graph.n_papers, bool) if queries.allowed is None else queries.allowed.copy()
     is_open[-1] = False  # the last stands for unknown ids
     for row in range(len(queries)):
         excluded = SparseVector.of_row(queries.excluded, row).indices
         were_open, is_open[excluded] = is_open[excluded], False
-        proposals = [SparseVector.of_row(rows, row).times(is_open).ranked(depth) for rows in scores]
-        papers, table = _fuse(proposals, weights, count)
+        own = is_open if queries.among is None else is_open & queries.open_to(row)
+        proposals = [SparseVector.of_row(rows, row).times(own).ranked(depth) for rows in scores]
+        papers, table = _fuse(
+            proposals, weights, count, np.flatnonzero(own)[:count] if queries.lists_all else excluded[:0]
+        )
         is_open[excluded] = were_open
         found.append((np.column_stack([np.full(len(papers), row), papers]), table))
     pairs, table = (np.vstack(parts) for parts in zip(*found, strict=True))
@@ -126,9 +132,14 @@ def retrieve(
     return Candidates(pairs.astype(np.int32), dict(zip([*names, "fused", "place"], table.T, strict=True)))
 
 
-def _fuse(proposals: list[SparseVector], weights: list[float], count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Reciprocal rank fusion for one query: its candidates, and what the retrievers said of each as a row."""
-    papers = np.unique(np.concatenate([proposed for proposed, _ in proposals]))
+def _fuse(
+    proposals: list[SparseVector], weights: list[float], count: int, reserves: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Reciprocal rank fusion for one query: its candidates, and what the retrievers said of each as a row.
+
+    `reserves` fill the places that the proposals leave.
+    """
+    papers = np.unique(np.concatenate([reserves, *(proposed for proposed, _ in proposals)]))
     votes, shares = np.zeros((2, len(papers), len(proposals)), np.float32)
     for source, (proposed, values) in enumerate(proposals):
         rows = np.searchsorted(papers, proposed)

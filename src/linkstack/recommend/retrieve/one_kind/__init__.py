@@ -1,0 +1,1 @@
+"""The retrievers for a graph with one kind of node."""
