@@ -38,7 +38,7 @@ def with_described_authors(graph: Graph, given: Given) -> tuple[Graph, pd.Series
     if not any(name in known for name in table):
         raise InputError(f"{SOURCE} has none of the data's attributes, which are {', '.join(known)}")
     if others:
-        warnings.warn(f"the data has no attribute {others[0]}. It has {', '.join(known)}.", stacklevel=3)
+        warnings.warn(f"the data has no attribute {others[0]}. It has {', '.join(known)}.", stacklevel=4)
     table = table.reindex(columns=list(known)).set_axis(pd.RangeIndex(count, name="row"))
     columns = {name: one | {"values": [*one["values"], *_typed(table[name], **one)]} for name, one in known.items()}
     # No file can have these ids, so a row may also describe an author anew whom the data knows.
@@ -78,7 +78,7 @@ def _typed(given: pd.Series, kind: str, values: list[Any]) -> list[Any]:
         seen = set(pd.Series(values, dtype=object).explode().dropna().str.casefold())
         members = [[cell] if kind == "category" or cell.casefold() in seen else _members(cell) for cell in found]
         if strange := [one for own in members for one in own if one.casefold() not in seen]:
-            warnings.warn(f"nobody in the data has the {given.name} {strange[0]!r}, so it says nothing", stacklevel=4)
+            warnings.warn(f"nobody in the data has the {given.name} {strange[0]!r}, so it says nothing", stacklevel=6)
         found = members if kind == "list" else found
     by_row = dict(zip(cells.index, found, strict=True))
     return [by_row.get(row) for row in given.index]
