@@ -12,6 +12,7 @@ from linkstack.recommend.rerank.labelled import LabelledQueries
 from linkstack.recommend.rerank.two_stage import TwoStageModel, in_chunks, places_in_list
 from linkstack.recommend.retrieve.baselines import CoCitationByAge
 from linkstack.recommend.retrieve.candidates import retrieve
+from linkstack.recommend.retrieve.one_kind.proximity import ResourceAllocation
 from linkstack.recommend.retrieve.temporal import Rising
 from linkstack.stackers.interface import Fitted
 
@@ -25,7 +26,10 @@ def check_lists(
 ) -> dict[str, Any]:
     """The quality at `k`, after and before reranking. `in_depth` adds simple methods, and splits the figures."""
     graph, links = model.graph, np.column_stack(labelled.answers.tocoo().coords)
-    simple = {"recent popularity": Rising(), "co-citation": CoCitationByAge()} if in_depth else {}
+    by_paths = (
+        {"resource allocation": ResourceAllocation()} if graph.has_one_kind else {"co-citation": CoCitationByAge()}
+    )
+    simple = {"recent popularity": Rising(), **by_paths} if in_depth else {}
     found: dict[str, list[np.ndarray]] = {name: [] for name in ("retrieved", "linkstack", *simple)}
     for chunk in in_chunks(len(labelled.queries)):
         queries, shift = labelled.queries[chunk], np.array([chunk.start, 0], np.int32)

@@ -20,19 +20,16 @@ class _Steps(NamedTuple):
     to_neighbours: Sparse
     to_citing: Sparse
     to_team: Sparse
-    popularity: np.ndarray
 
 
 @once_per_graph
 def _steps(graph: Graph) -> _Steps:
     ridge = find_peers(graph).ridge
-    popularity = degrees(graph.readers) + degrees(graph.cited_by)
     return _Steps(
         with_entries(ridge, ridge.data.clip(min=0)),
         scaled(graph.neighbours, rows=(degrees(graph.neighbours) + 1) ** -0.5),
         scaled(graph.cited_by, rows=(degrees(graph.cited_by) + 1) ** -0.5, columns=1 / (degrees(graph.cites) + 3)),
         row_normalised(graph.coauthors),
-        popularity,
     )
 
 
@@ -109,4 +106,9 @@ class Popular(QueryRetriever):
     name, weight = "popular", 0.01
 
     def for_queries(self, graph: Graph, queries: Queries, count: int) -> Sparse:
-        return same_for_all(graph, _steps(graph).popularity, queries, count)
+        return same_for_all(graph, _popularity(graph), queries, count)
+
+
+@once_per_graph
+def _popularity(graph: Graph) -> np.ndarray:
+    return degrees(graph.readers) + degrees(graph.cited_by)
