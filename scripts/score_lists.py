@@ -13,6 +13,8 @@ with job(snakemake):
     links = read_links(source, LinkFile(**params.file), params.ids["integer"], "test_links")
     dataset = CachedDataset(snakemake.input.dataset)
     refuse_swapped_pairs(source, links, dataset.part("author_ids"), dataset.part("paper_ids"))
-    figures = score_lists(Path(snakemake.input.lists), links, source, params.k)
+    figures = score_lists(
+        Path(snakemake.input.lists), links, source, params.k, dataset.summary.get("kind") == "undirected"
+    )
     figures["warnings"] += out_of_reach(links, *map(dataset.part, ("author_ids", "paper_ids", "links")))
     save_record(snakemake.output[0], figures)

@@ -8,6 +8,7 @@ from helpers import make_graph
 from linkstack.common.errors import InputError
 from linkstack.data.attributes import read_attributes, typed_columns
 from linkstack.data.files import AttributeFile
+from linkstack.evaluation.given_links import score_lists
 from linkstack.graph.queries import Queries
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.filters import filtered
@@ -43,6 +44,13 @@ def test_each_author_has_their_own_candidates_and_those_that_name_nobody(tmp_pat
         assert listed({44: [8]}) == [[], []]
     with pytest.warns(match="1 of the 2 papers in `among` are not in the data"):
         assert listed([8, 80]) == [[8], [8]]
+
+
+def test_an_undirected_test_link_counts_in_both_lists_whichever_way_it_is_written(tmp_path):
+    (lists := tmp_path / "lists.csv").write_text("author,paper\na,b\nb,c\nb,a\n")
+    for link in ("ab", "ba"):
+        found = score_lists(lists, pd.DataFrame([list(link)]), lists, 2, is_undirected=True)
+        assert (found["authors"], found["recall"], found["mrr"]) == (2, 1, 0.75)
 
 
 def graph_of(tmp_path, users, count):

@@ -16,12 +16,15 @@ from linkstack.evaluation.list_quality import list_quality, quality_at_cutoffs
 ENDS = ["author", "paper"]
 
 
-def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int) -> dict[str, Any]:
+def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int, is_undirected: bool = False) -> dict[str, Any]:
     """The quality of the CSV `lists` of `k`, as means over every author of `links`, which come from `source`.
 
     As in published results, an author with no list and a paper that the training links lack count as misses.
+    An undirected link is wanted in the lists of both its ends.
     """
     wanted = links.iloc[:, :2].set_axis(ENDS, axis=1).astype(str).drop_duplicates()
+    if is_undirected:
+        wanted = pd.concat([wanted, wanted.set_axis(ENDS[::-1], axis=1)[ENDS]])
     if wanted.empty:
         raise InputError(f"{source} holds no links")
     listed = pd.read_csv(lists, usecols=ENDS, dtype=str, na_filter=False).apply(from_text_cells)

@@ -43,7 +43,7 @@ class Recommender:
     - `titled`: True for only the papers that have a title or a citation.
     - `exclude`: papers to leave out.
     - `fewer_like`: papers to leave out, along with their like.
-    - `among`: the only papers that a list may hold. Each is ranked, however far off it is.
+    - `among`: the only papers that a list may hold. Each is ranked however far off it is, except by `similar`.
 
     For many authors, the last three may also be a dict by author, or a DataFrame with columns `author` and `paper`.
     """
