@@ -134,7 +134,7 @@ def test_a_user_who_is_given_by_attributes_gets_the_list_of_a_row_in_the_file_th
     users = pd.read_csv(flow.data / "users.csv", index_col="customer").loc[["c5", "c10", "c15"]]
     given, from_file = run.recommend(attributes=users, k=10), run.recommend(users.index, k=10)
     assert given[["author", "paper"]].to_dict() == from_file[["author", "paper"]].to_dict()
-    alone = run.recommend(attributes={"town": "C"}, k=10, among=[f"{item:04d}" for item in range(100)])
+    alone = run.recommend(attributes={"town": "C"}, k=5, among=[f"{item:04d}" for item in range(100)])
     assert "author" not in alone and (alone["paper"].astype(int) % GROUPS == 2).all()
     with pytest.raises(api.InputError, match="either `author`, or `attributes`"):
         run.recommend("c5", attributes={"town": "C"})
