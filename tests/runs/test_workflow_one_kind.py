@@ -21,7 +21,10 @@ def flow_of(folder, kind, preset):
     places = rng.random((NODES, 2)) * [3, 1]
     is_near = rng.random((NODES, NODES)) < 3 * np.exp(-np.linalg.norm(places[:, None] - places, axis=2) / 0.07)
     is_link = is_near & (places[:, :1] > places[:, 0])
-    edges, others = rng.permutation(np.argwhere(is_link)), rng.permutation(np.argwhere(~is_link & ~np.eye(NODES, dtype=bool)))
+    edges, others = (
+        rng.permutation(np.argwhere(is_link)),
+        rng.permutation(np.argwhere(~is_link & ~np.eye(NODES, dtype=bool))),
+    )
     flow = Workflow(folder, None, {"preset": preset, "graph": kind, **SMALL, **FEW_STEPS})
     flow.test, flow.labels = np.vstack([edges[:400], others[:400]]), np.repeat([1, 0], 400)
     flow.data.mkdir()
