@@ -14,6 +14,7 @@ from linkstack.common.components.component import Component, build
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.metrics import auc
 from linkstack.common.seeds import named_rng
+from linkstack.common.settings import GraphKind
 from linkstack.common.store.arrays import Columns, as_table, join_chunks
 from linkstack.data.demo import Size, generate
 from linkstack.embeddings.interface import Embedding
@@ -21,6 +22,7 @@ from linkstack.features.describe import BlockJob
 from linkstack.features.interface import Block
 from linkstack.graph import Graph
 from linkstack.graph.queries import Queries
+from linkstack.graph.relations import OTHER, PAPER, Relation
 from linkstack.recommend.retrieve.candidates import Retriever
 from linkstack.stackers.interface import Fitted, Stacker
 from linkstack.workflow.registry import Registry, check_declaration
@@ -45,7 +47,7 @@ def check_component(component: Component | type[Component], models: Sequence[Emb
         if isinstance(made, Stacker):
             _check_stacker(made)
         else:
-            for graph in (example_graph(), _bare_graph()):
+            for graph in _graphs_for(made):
                 _check_on_graph(made, graph, models)
     except (ValueError, FloatingPointError, NotImplementedError) as error:
         raise AssertionError(str(error)) from error
@@ -61,8 +63,22 @@ def example_graph() -> Graph:
     papers = np.arange(len(vectors))
     dates = np.where((papers % 7 > 0) & (papers < _SIZE.papers), 2010 + papers / 9, np.nan)
     return graph.changed(
-        paper_dates=dates, load_attributes=lambda side: _attributes(len(getattr(graph, f"{side}_ids")))
+        paper_dates=dates,
+        load_attributes=lambda side: _attributes(len(getattr(graph, f"{side}_ids"))),
+        **_relations(graph),
     )
+
+
+def _relations(graph: Graph) -> dict[str, Any]:
+    """Dated views, and each paper's brand."""
+    views = np.vstack([graph.link_rows[::2], graph.link_rows[::3] // [1, 2]])
+    brands = np.column_stack([np.arange(_SIZE.papers), np.arange(_SIZE.papers) % 7])
+    rows = np.vstack([np.insert(edges, 0, number, axis=1) for number, edges in enumerate((views, brands))])
+    return {
+        "relations": (Relation("view", is_dated=True), Relation("brand", PAPER, OTHER, "brand")),
+        "relation_rows": rows.astype(np.int32),
+        "relation_dates": np.where(rows[:, 0] == 0, 2010 + np.arange(len(rows)) / 40, np.nan),
+    }
 
 
 def _attributes(nodes: int) -> dict[str, Any]:
@@ -82,11 +98,32 @@ def _bare_graph() -> Graph:
     graph, nothing = example_graph(), np.empty((0, 2), np.int32)
     zeros = np.zeros_like(graph.load_vectors())
     edges = dict.fromkeys(("coauthor_rows", "citation_rows", "wrote_rows"), nothing)
+    graph = graph.changed(relations=(), relation_rows=graph.relation_rows[:0], relation_dates=np.empty(0))
     return graph.changed(**edges, load_vectors=lambda: zeros, paper_dates=np.empty(0), load_attributes=lambda side: {})
 
 
+def _graphs_for(component: Component) -> list[Graph]:
+    graphs = [example_graph(), _bare_graph()]
+    kinds: list[GraphKind] = ["directed"] if "directed" in component.needs else ["undirected", "directed"]
+    has_one_kind = {"one_kind", "directed"} & set(component.needs)
+    return [_with_one_kind(graph, kind) for graph in graphs for kind in kinds] if has_one_kind else graphs
+
+
+def _with_one_kind(graph: Graph, kind: GraphKind) -> Graph:
+    """The graph's papers as nodes, with the example's citations as links. They are dated if the papers are."""
+    links = example_graph().citation_rows
+    links = np.vstack([links, links[:, ::-1]]) if kind == "undirected" else links
+    return Graph(
+        *(graph.n_papers, graph.n_papers, links, links[:0], links[:0], graph.load_vectors),
+        link_dates=graph.dates[links.max(axis=1)] if graph.has("dates") else np.empty(0),
+        load_attributes=lambda side: graph.load_attributes("paper"),
+        kind=kind,
+    )
+
+
 def _check_on_graph(component: Any, graph: Graph, models: Sequence[Embedding]) -> None:
-    untouched = graph.changed(**{name: rows.copy() for name, rows in vars(graph).items() if name.endswith("_rows")})
+    arrays = {name: values.copy() for name, values in vars(graph).items() if name.endswith(("_rows", "_dates"))}
+    untouched = graph.changed(**arrays)
     if isinstance(component, Block):
         _check_block(component, graph, models)
     elif isinstance(component, Embedding):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkstack.data.further_relations import Further
 from linkstack.data.inputs import read_dataset
 from linkstack.features.describe import BlockJob
 from linkstack.graph import Graph
@@ -28,9 +29,10 @@ def read_folder(folder, **config):
     plan = Plan({"data": str(folder), **config})
     plan.check()
     inputs = {role: paths[0] for role, paths in plan.inputs.items() if paths}
-    return read_dataset(
-        inputs, plan.settings.files, plan.settings.integer_ids, plan.settings.text, kind=plan.settings.graph_kind
-    )
+    settings, further = plan.settings, Further(plan.settings.target, plan.settings.relations, plan.folder)
+    given = settings.files, settings.integer_ids, settings.text, "cpu", settings.graph_kind, settings.terms, further
+    with settings.terms.in_errors():
+        return read_dataset(inputs, *given)
 
 
 class Split(NamedTuple):
@@ -80,3 +82,9 @@ def by_row(matrix):
 
 def assert_matches(column, matrix, tolerance=1e-5):
     np.testing.assert_allclose(column, np.ravel(matrix), rtol=tolerance, atol=tolerance / 10)
+
+
+def with_relations(graph, edges):
+    """`edges` has the rows of each `Relation`."""
+    rows = np.vstack([np.insert(own, 0, number, axis=1) for number, own in enumerate(edges.values())]).astype(np.int32)
+    return graph.changed(relations=tuple(edges), relation_rows=rows, relation_dates=np.full(len(rows), np.nan))

@@ -230,10 +230,9 @@ class Pipeline:
         return [self._registry.get(Embedding, name, f"the {reader.kind} {reader.name}") for name in reader.reads]
 
     def _is_expected(self, component: Component) -> bool:
-        """Ours that serve only attributes, cold nodes or one kind of node are left out with no word elsewhere."""
-        lacking = self._missing & set(component.needs)
-        is_optional = lacking & {"attributes", "cold", "one_kind", "directed"} or "one_kind" in component.needs
-        return not (component.is_built_in and lacking and is_optional)
+        """Ours that serve only a shape of data that few have, such as attributes, are left out with no word."""
+        lacking, shapes = self._missing & set(component.needs), {"attributes", "relations", "cold", "directed"}
+        return not (component.is_built_in and lacking and (lacking & shapes or "one_kind" in component.needs))
 
     def _has_needs(self, component: Component) -> bool:
         return not self._missing & set(component.needs)
