@@ -11,17 +11,20 @@ from linkstack.common.read.ids import one_spelling
 from linkstack.common.store.spreadsheets import from_text_cells
 from linkstack.data.dataset import as_positions
 from linkstack.data.pairs import is_among
-from linkstack.evaluation.list_quality import list_quality
+from linkstack.evaluation.list_quality import list_quality, quality_at_cutoffs
 
 ENDS = ["author", "paper"]
 
 
-def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int) -> dict[str, Any]:
-    """Recall and NDCG at `k` of the CSV `lists`, as means over every author of `links`, which come from `source`.
+def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int, is_undirected: bool = False) -> dict[str, Any]:
+    """The quality of the CSV `lists` of `k`, as means over every author of `links`, which come from `source`.
 
     As in published results, an author with no list and a paper that the training links lack count as misses.
+    An undirected link is wanted in the lists of both its ends.
     """
     wanted = links.iloc[:, :2].set_axis(ENDS, axis=1).astype(str).drop_duplicates()
+    if is_undirected:
+        wanted = pd.concat([wanted, wanted.set_axis(ENDS[::-1], axis=1)[ENDS]])
     if wanted.empty:
         raise InputError(f"{source} holds no links")
     listed = pd.read_csv(lists, usecols=ENDS, dtype=str, na_filter=False).apply(from_text_cells)
@@ -32,7 +35,8 @@ def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int) -> dict[
     authors = wanted["author"].drop_duplicates()
     unlisted = int((~authors.isin(listed["author"])).sum())
     warning = f"{unlisted:,} of the {len(authors):,} authors in {source.name} have no list, and count as 0."
-    quality = list_quality(pairs[: len(listed)], pairs[len(listed) :], k)
+    measured = pairs[: len(listed)], pairs[len(listed) :], k
+    quality = {**list_quality(*measured), "cutoffs": quality_at_cutoffs(*measured)}
     warnings = [warning] if unlisted else []
     return {"k": k, "authors": len(authors), "links": len(wanted), **quality, "warnings": warnings}
 
