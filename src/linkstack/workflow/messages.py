@@ -222,7 +222,11 @@ def _cutoff_lines(results: str, estimate: Estimate, ratios: Collection[Ratio] | 
 
 def _figures(found: dict[str, Any]) -> str:
     k = found["k"]
-    return f"recall@{k} {found['recall']:.4f}, NDCG@{k} {found['ndcg']:.4f}, on {found['authors']:,} authors."
+    lines = [f"recall@{k} {found['recall']:.4f}, NDCG@{k} {found['ndcg']:.4f}, on {found['authors']:,} authors."]
+    lines.append("  first  recall    NDCG     MAP     MRR")
+    for row in found["cutoffs"]:
+        lines.append(f"{row['k']:7}" + "".join(f"{row[name]:8.4f}" for name in ("recall", "ndcg", "map", "mrr")))
+    return "\n".join(lines)
 
 
 def _kind(figures: dict[str, Any]) -> str:

@@ -14,6 +14,7 @@ from linkstack.common.errors import InputError
 from linkstack.common.settings import overlay, validate
 from linkstack.embeddings.elsewhere import ElsewhereSettings, ImportedScores, ImportedVectors
 from linkstack.embeddings.interface import Embedding
+from linkstack.evaluation.compare.settings import GRAPH_BASELINES
 from linkstack.features.embedding_profile import EmbeddingProfile
 from linkstack.features.interface import Block
 from linkstack.features.listed_score import ListedScore
@@ -28,7 +29,7 @@ KINDS: tuple[type[Component], ...] = (Block, Embedding, Retriever, Stacker)
 RARE_INPUTS = ("wrote", "dates", "attributes", "relations", "cold", "one_kind", "directed")
 OPTIONAL_INPUTS = ("coauthors", "citations", "wrote", "vectors", *RARE_INPUTS[1:])
 # No preset needs these, and a researcher may bring a version of their own under the same name.
-BASELINES = {"ease", "ials", "rp3beta", "recent_popularity", "co_citation_by_age"}
+BASELINES = {"ease", "ials", "rp3beta", "recent_popularity", "co_citation_by_age", *GRAPH_BASELINES}
 Kind = TypeVar("Kind", bound=Component)
 
 

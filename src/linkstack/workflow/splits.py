@@ -69,6 +69,8 @@ class Splits:
         """Those from which a kind of list is learned: periods of the past, or else the holdouts."""
         in_time = [f"past{number}" for number in range(self.settings.time.snapshots)]
         holdouts = self.holdouts[: self.settings.split.count(FEW_HOLDOUTS)]
+        if self.settings.graph in ONE_KIND:  # the first is only measured on, so there must be a second
+            holdouts = ["mask0", "mask1", *self.holdouts[2:]]
         return (in_time if self.learns_in_time else holdouts)[: READER_SPLITS if task == "readers" else None]
 
     @property

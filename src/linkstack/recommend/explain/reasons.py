@@ -120,7 +120,7 @@ def _scholarly_reasons(corpus: Corpus, queries: Queries, pairs: np.ndarray) -> l
             others = [_clause(name, count) for name, count, _ in applying[1:] if name != "co_cited"]
             clauses = [*first, by_content[row], *others]
         clauses = list(filter(None, clauses))[:MOST_CLAUSES] or [
-            _in_general(int(readers[paper]), int(citations[paper]))
+            _in_general(int(readers[paper]), int(citations[paper]), queries.lists_all)
         ]
         lead = ""
         if papers.is_new[paper]:
@@ -180,10 +180,12 @@ def _by_vectors(
     return [f"{wording} (cosine {cosine:.2f})" if cosine >= CLOSE else "" for cosine in cosines.tolist()]
 
 
-def _in_general(readers: int, citations: int) -> str:
+def _in_general(readers: int, citations: int, is_given: bool) -> str:
     counts = (readers, "author"), (citations, "paper")
     clauses = [f"{count} {who}s cite it" if count > 1 else f"1 {who} cites it" for count, who in counts if count]
-    return "; ".join(clauses) or "among the nearest by content and citations"
+    return "; ".join(clauses) or (
+        "one of your candidates" if is_given else "among the nearest by content and citations"
+    )
 
 
 @once_per_graph

@@ -28,3 +28,17 @@ lightgbm:
   row_sampling: 0.7
   out_of_fold: {trees: 80, learning_rate: 0.12}
   final: {trees: 220, learning_rate: 0.05}
+
+recommend:
+  candidates: 100
+  negatives: 30
+  examples: 4000
+  retrievers: [resource_allocation, pagerank, nearest_vectors, attributes, popular]
+  fusion: learned
+  blocks: [short_paths, ends, neighbours, low_rank, directions, link_dates, node_vectors, node_attributes, attributes]
+# A new node is not in the graph, so it gets only the blocks that can start from its neighbours or its text.
+suggest:
+  candidates: 100
+  negatives: 30
+  retrievers: [resource_allocation, pagerank, nearest_vectors, at_hand, popular]
+  blocks: [short_paths, topic]
