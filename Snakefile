@@ -6,6 +6,7 @@ from linkstack.common.machine import require_posix
 from linkstack.workflow.jobs.warm import start_jobs_warm
 from linkstack.workflow.base_plan import COMPANIONS
 from linkstack.workflow.earlier import EarlierResults
+from linkstack.workflow.reuse import reuse_stage1
 
 min_version("9.27")
 require_posix()
@@ -27,6 +28,7 @@ include: "rules/stacking.smk"
 include: "rules/decision.smk"
 include: "rules/recommend.smk"
 include: "rules/report.smk"
+include: "rules/inspect.smk"
 
 
 # The other workflows are loaded only for their own targets, as in `snakemake --list-rules air`.
@@ -53,7 +55,7 @@ rule submission:
         plan.submissions,
         plan.tables.values(),
         rules.predict.output,
-        f"{RESULTS}_metrics.json",
+        rules.metrics.output,
 
 
 rule lightgcn_submission:
@@ -82,6 +84,19 @@ rule report:
     """One HTML page: the data, the model's accuracy, where it fails, and what it cost."""
     input:
         rules.write_report.output,
+
+
+rule table:
+    """The validation pairs and the test rows, each with its ids, label, fold, scores and columns, as Parquet."""
+    input:
+        expand(rules.write_table.output, which=TABLE_FILES),
+
+
+rule tune:
+    """Search the stacker's settings by `metric`, and write a preset with the best."""
+    input:
+        rules.tune_stacker.output,
+        rules.metrics.output,
 
 
 rule model:
@@ -118,6 +133,8 @@ rule ablation:
 
 if workflow.is_main_process:
     say(unused_settings(plan, TARGETS))
+    if not companions:
+        say(reuse_stage1(plan))
 
 earlier = []  # the results as they were before the first job
 
@@ -144,6 +161,7 @@ onsuccess:
     say(line for line in messages_in(logs, "WARNING") if line.startswith("warning: "))
     say(line for results in earlier for line in results.settle())
     say(line for each in PLANS if each is plan or each.target in used for line in each.summary(used))
+    say(tuning_summary() if "tune" in used else [])
 
 
 onerror:

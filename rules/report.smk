@@ -8,9 +8,28 @@ from linkstack.workflow.component_tables import declarations
 COMPARISON = f"{RESULTS}_comparison.json"
 SHOWN_COMPARISON = [COMPARISON] if IS_COMPARING or Path(COMPARISON).exists() else []
 
+# What each of the run's tables is joined from. The rule `metrics` notes these in the index that the API reads.
+TABLE_FILES = {
+    "validation": cached(
+        **TRAINING, ids=IDS, scores=out_of_fold_files(pipeline.stacker)[0], columns=column_files(pipeline.blocks)
+    )
+}
+if HAS_TEST:
+    TABLE_FILES["test"] = cached(
+        **training_graphs([plan.splits.test]),
+        pairs=TEST_PAIRS,
+        **{part: str(rules.read_test.output[part]) for part in ("rows", "known", "labels")},
+        scores=str(rules.predict.output.scores),
+        probabilities=str(rules.estimate.output.probabilities),
+        columns=column_files(pipeline.blocks, ["test"]),
+        open=cascade_files("open", ["test"]),
+        prefiltered=cascade_files("scores", ["test"]),
+        scorer=str(rules.scorer.output[0]),
+    )
+
 
 rule metrics:
-    """Gather the run's figures, and the settings that made them."""
+    """Gather the run's figures, the settings that made them, and the pairs that it was judged on."""
     input:
         **cached(
             **TRAINING,
@@ -24,8 +43,12 @@ rule metrics:
             probabilities=[rules.estimate.output.probabilities] if HAS_TEST else [],
             estimate=[rules.estimate.output.estimate] if HAS_TEST else [],
         ),
+        in_tables=[path for files in TABLE_FILES.values() for paths in files.values() for path in expand(paths)],
+        test_file=lambda wildcards: test_file(wildcards)["test"] if HAS_TEST else [],
     output:
-        f"{RESULTS}_metrics.json",
+        metrics=f"{RESULTS}_metrics.json",
+        judged=f"{RESULTS}_judged.parquet",
+        run_index=f"{WORK}/index.json",
     log:
         f"{WORK}/logs/metrics.log",
     benchmark:
@@ -33,11 +56,12 @@ rule metrics:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=1500,
     params:
         code=code("metrics"),
+        tables=lambda wildcards: TABLE_FILES,
         members=pipeline.stacker.members,
-        warnings=lambda wildcards: pipeline.warnings,  # a function, or braces in them would be wildcards
+        warnings=lambda wildcards: plan.warnings,  # a function, or braces in them would be wildcards
         about=lambda wildcards: {
             "metric": settings.metric,
             "missing_inputs": plan.missing_inputs,
@@ -117,7 +141,7 @@ rule write_report:
             list_embeddings=listing_files("authors")["embeddings"],
             scores=rules.metrics.input.scores,
             columns=column_files(pipeline.blocks, plan.splits.holdouts[:1]),
-            metrics=rules.metrics.output[0],
+            metrics=rules.metrics.output.metrics,
             ablation=rules.ablation_table.output[0],
             stage1=rules.stage1_table.output[0],
             comparison=SHOWN_COMPARISON,
@@ -145,6 +169,7 @@ rule write_report:
         code=code("report", *SCORING, *pipeline.list_pipelines["authors"].components),
         title=plan.title,
         ratios=plan.shares,
+        slices=lambda wildcards: {"attributes": settings.report.slices},
         about={
             "components": declarations(pipeline.in_use),
             "settings": plan.settings_in_use(),

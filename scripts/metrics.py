@@ -1,10 +1,12 @@
-from linkstack.common.store.files import save_record
+from linkstack.common.store.files import load_record, save_record
+from linkstack.scoring.aligned import save_index
+from linkstack.scoring.judged import save_judged
 from linkstack.scoring.metrics import own_figures
 from linkstack.scoring.validation import Validation
-from linkstack.workflow.jobs.job import job
+from linkstack.workflow.jobs.job import input_paths, job
 
 with job(snakemake):
-    inputs, about = snakemake.input, snakemake.params.about
+    inputs, outputs, about = snakemake.input, snakemake.output, snakemake.params.about
     validation = Validation(inputs, known_first=False)
     table = validation.tables(inputs.columns)[0]
     members = zip(snakemake.params.members, map(validation.load_scores, inputs.members), strict=True)
@@ -18,7 +20,11 @@ with job(snakemake):
         "stackers": {kind: validation.measure(scores, about["metric"]) for kind, scores in members},
         "blocks": {block.path.stem: len(block.columns) for block in table.blocks},
         **about,
+        "dataset": load_record(inputs.dataset)["fingerprint"],
         "held_out": validation.splits[0].holds_out,
         "warnings": [*validation.splits[0].warnings, *snakemake.params.warnings],
     }
-    save_record(snakemake.output[0], metrics)
+    save_record(outputs.metrics, metrics)
+    save_judged(outputs.judged, inputs, validation)
+    test_file = next(iter(input_paths(snakemake)["test_file"]), None)
+    save_index(outputs.run_index, snakemake.params.tables, about["settings"], test_file)

@@ -23,6 +23,9 @@ from linkstack.common.store.files import load_record
 from linkstack.common.store.transactions import locked
 from linkstack.data.pairs import PAIR_COLUMNS, is_among
 from linkstack.data.sides import FEWEST_STRANGERS, seem_swapped
+from linkstack.data.terms import Terms
+from linkstack.evaluation.explain.explainer import Explainer
+from linkstack.evaluation.explain.explanation import Explanation
 from linkstack.features.describe import Describer
 from linkstack.library.catalogue import Catalogue
 from linkstack.library.collection.models import Models
@@ -32,9 +35,10 @@ from linkstack.recommend.query import Task
 from linkstack.recommend.recommender import Id, Recommender
 from linkstack.recommend.saved_models import RERANKERS, SavedModels
 from linkstack.recommend.updates import latest_update
+from linkstack.scoring.aligned import INDEX, AlignedTables, Which
 from linkstack.scoring.scorer import Scorer
 
-__all__ = ["Collection", "InputError", "Run", "load", "open_collection"]
+__all__ = ["Collection", "Explanation", "InputError", "Run", "load", "open_collection"]
 
 
 def open_collection(folder: str | Path) -> "Collection":
@@ -103,10 +107,10 @@ def load(name: str, preset: str = "full", seed: int = 202, folder: str | Path = 
 
 
 class Run(Recommender):
-    """A finished run, which has `score` beside a collection's lists. Get one from `load`. It trains nothing."""
+    """A finished run, with `score`, `explain` and `table` beside a collection's lists. Get one from `load`."""
 
-    def __init__(self, work: Path) -> None:
-        if not any((work / name).exists() for name in ("scorer.json", *RERANKERS.values())):
+    def __init__(self, work: Path, for_lists: bool = True) -> None:
+        if not any((work / name).exists() for name in ("scorer.json", INDEX, *RERANKERS.values())):
             raise InputError(
                 f"{work} holds no finished run. Run the target `model` first. The models that `linkstack suggest` "
                 "trains are in the data folder, and `open_collection` opens those."
@@ -115,8 +119,12 @@ class Run(Recommender):
         super().__init__(self._saved)
         data = CachedDataset(work.parent / "data/dataset.json")
         self._authors, self._papers = (IdIndex(data.part(ids)) for ids in ("author_ids", "paper_ids"))
-        self._links, titles = data.part("links"), load_record(data.folder / "titles.json")["titles"]
-        # The first list prepares what all lists share, so make it now. A missing or stale reranker is no fault yet.
+        self._links, self._terms = data.part("links"), Terms(**data.summary.get("terms", {}))
+        if for_lists:
+            self._prepare_lists(load_record(data.folder / "titles.json")["titles"])
+
+    def _prepare_lists(self, titles: list[str]) -> None:
+        """The first list prepares what all lists share, so make it now. A missing or stale reranker is no fault yet."""
         author, paper = self._authors.known[self._links[0, 0]], self._papers.known[self._links[0, 1]]
         with suppress(InputError):
             self.recommend(author)
@@ -140,10 +148,40 @@ class Run(Recommender):
         listed = _as_pairs(pairs)
         if not len(listed):
             return np.empty(0)
+        wanted, (scorer, describer) = self._numbers(listed), self._scorer
+        return np.where(scorer.known_first & is_among(wanted, self._links), 1, scorer.scores(describer, wanted))
+
+    def explain(self, author: Id, paper: Id, paths: int = 10) -> Explanation:
+        """Why a pair has the score that `score` gives it: what each block and column adds, and the paths between them.
+
+        Args:
+            author: The pair's first end, by the user's own id.
+            paper: Its second end.
+            paths: The most paths to list.
+
+        Example:
+            >>> print(run.explain(0, 17))
+        """
+        if not isinstance(paths, int) or paths < 1:
+            raise InputError(f"paths must be a whole number from 1 on, not {paths!r}")
+        wanted = self._numbers(_as_pairs([(author, paper)]))
+        return self._explainer.explain((author, paper), wanted[0], bool(is_among(wanted, self._links)[0]), paths)
+
+    def table(self, which: Which) -> pd.DataFrame:
+        """The ids, label, holdout, fold, scores and every named column of each pair. See docs/inspecting.md.
+
+        Args:
+            which: `validation` for the pairs of the run's holdouts, or `test` for the test file's rows, in its order.
+
+        Example:
+            >>> run.table("validation").groupby("fold")["score"].mean()
+        """
+        return pd.concat(AlignedTables(self._work).chunks(which), ignore_index=True)
+
+    def _numbers(self, listed: np.ndarray) -> np.ndarray:
         wanted = np.column_stack([_positions(listed[:, 0], self._authors), _positions(listed[:, 1], self._papers)])
         self._check_known(listed, wanted)
-        scorer, describer = self._scorer
-        return np.where(scorer.known_first & is_among(wanted, self._links), 1, scorer.scores(describer, wanted))
+        return wanted
 
     def _check_known(self, listed: np.ndarray, wanted: np.ndarray) -> None:
         is_unknown = wanted == [len(self._authors.known), len(self._papers.known)]
@@ -151,16 +189,21 @@ class Run(Recommender):
             return
         ends = [as_text(pd.Series(list(ids), dtype=object)) for ids in listed.T]
         otherwise = (self._authors.find(ends[1]) < 0) | (self._papers.find(ends[0]) < 0)
-        first = tuple(listed[strangers.argmax()].tolist())
+        first, reword = tuple(listed[strangers.argmax()].tolist()), self._terms.reword
         # Numbers fit the other side by chance, so it takes several pairs to tell. One pair of names is enough.
         if seem_swapped(strangers, otherwise) and (strangers.sum() > FEWEST_STRANGERS or is_unknown.all(axis=1).any()):
-            raise InputError(f"the pairs seem to be swapped, as {first} is: give the author first, and then the paper")
+            order = reword("give the author first, and then the paper")
+            raise InputError(f"the pairs seem to be swapped, as {first} is: {order}")
         hint = "" if otherwise[strangers].any() else " The other way round they are known: the author comes first."
         warnings.warn(
-            f"{strangers.sum():,} of {len(listed):,} pairs name an author or a paper that the run does not know, the "
-            f"first being {first}. They are scored as nodes with no edges.{hint}",
-            stacklevel=3,
+            f"{strangers.sum():,} of {len(listed):,} pairs name {reword('an author or a paper')} that the run does not "
+            f"know, the first being {first}. They are scored as nodes with no edges.{reword(hint)}",
+            stacklevel=4,
         )
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._work, *self._scorer)
 
     @cached_property
     def _scorer(self) -> tuple[Scorer, Describer]:

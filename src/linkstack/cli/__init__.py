@@ -124,5 +124,19 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", type=Path, nargs="?", default=Path())
     command("run", "workflow.launch.run", "run the workflow here; targets and options go on to Snakemake")
     command("recover", "workflow.launch.recover", "the same, after clearing up what a crash left or damaged")
+    working = {"type": Path, "default": Path(), "metavar": "FOLDER", "help": "where the workflow ran (default: here)"}
+
+    add = command("explain", "cli.explaining.explain", "why a run gives a pair its score")
+    add("first", metavar="FIRST", help="the id of the pair's first end, such as an author or a user")
+    add("second", metavar="SECOND", help="the id of its second end, such as a paper or an item")
+    add("--run", metavar="RUN", help="such as shop/fast, or just fast (default: the one that was trained last)")
+    add("--top", type=int, default=10, metavar="N", help="how many blocks, columns and paths to show (default: 10)")
+    add("--folder", **working)
+
+    add = command("runs", "cli.runs.runs", "list the runs with their settings and figures, or compare two")
+    add("labels", nargs="*", default=[], metavar="RUN", help="two runs, such as shop/fast and shop/full")
+    add("--metric", metavar="METRIC", help="such as auc (default: the run's own)")
+    add("--folder", **working)
+
     command("components", "cli.starter.list_components", "list the blocks, models, retrievers and stackers, yours too")
     return parser

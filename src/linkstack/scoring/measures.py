@@ -13,13 +13,14 @@ TITLES = {"f1": "F1", "auc": "AUC", "ap": "AP", "log_loss": "log loss", "mrr": "
 DRAWN_ROWS = 200_000  # labels are drawn from their probabilities until there are so many
 
 
-def _checked(name: str) -> str:
+def checked_metric(name: str) -> str:
+    """The name in lower case, or a `ValueError` if no metric has it."""
     if name.lower() not in TITLES and not re.fullmatch(r"hits@[1-9]\d*", name.lower()):
         raise ValueError(f"choose one of {', '.join(TITLES)} or hits@K, such as hits@10, not {name!r}")
     return name.lower()
 
 
-Metric = Annotated[str, AfterValidator(_checked)]
+Metric = Annotated[str, AfterValidator(checked_metric)]
 
 
 def title_of(metric: str) -> str:

@@ -8,12 +8,15 @@ import numpy as np
 from linkstack.common.store.arrays import as_table, chunks_of
 from linkstack.common.store.files import FilePath, load_versioned, save_record
 from linkstack.features.describe import BlockJob, Describer, block_jobs, block_records
+from linkstack.graph import Graph
 from linkstack.migrations import format1_models, format2_models
 from linkstack.scoring.cascade import Prefilter
 from linkstack.scoring.fallback import Fallback
 from linkstack.scoring.origin import Origin
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
+
+SCORED_BY = ("known link", "fallback", "prefilter", "stacker")  # the first that applies gives a pair its score
 
 
 class Scorer(NamedTuple):
@@ -28,12 +31,28 @@ class Scorer(NamedTuple):
 
     def scores(self, describer: Describer, pairs: np.ndarray) -> np.ndarray:
         """A score for each of any pairs, but for the rule that training links rank first."""
-        at_once = any(block.among == "list" for block in self.blocks.values())  # such ranks need the whole list
         scores = np.empty(len(pairs))
-        for chunk in chunks_of(len(pairs), len(pairs) if at_once else 100_000):
+        for chunk in chunks_of(len(pairs), len(pairs) if self.ranks_within_lists else 100_000):
             columns = describer.columns(pairs[chunk])
             scores[chunk] = self.predict(as_table(columns), list(columns))
-        return self.fallback.applied(describer.graph, pairs, scores) if self.fallback else scores
+        return self.finish(describer.graph, pairs, scores)
+
+    @property
+    def ranks_within_lists(self) -> bool:
+        """Whether a pair's columns depend on the other pairs of its list."""
+        return any(block.among == "list" for block in self.blocks.values())
+
+    def finish(self, graph: Graph, pairs: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """What `predict` gave these pairs, with the fallback's scores where it applies."""
+        return self.fallback.applied(graph, pairs, scores) if self.fallback else scores
+
+    def scored_by(
+        self, graph: Graph, pairs: np.ndarray, known: np.ndarray, prefiltered: np.ndarray | None
+    ) -> np.ndarray:
+        """One of SCORED_BY for each pair, given a mask of the training links and any prefilter's scores."""
+        falls_back = ~np.isnan(self.finish(graph, pairs, np.full(len(pairs), np.nan)))
+        is_settled = ~self.prefilter.leaves_open(prefiltered) if self.prefilter and prefiltered is not None else False
+        return np.array(SCORED_BY, object)[np.select([known & self.known_first, falls_back, is_settled], [0, 1, 2], 3)]
 
     def predict(self, table: np.ndarray, columns: list[str]) -> np.ndarray:
         """A probability for each row of a table that has every block's columns."""

@@ -1,6 +1,7 @@
 """The stacker's training rows: every holdout's validation pairs, with their labels, folds and columns."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise, starmap
 from typing import Any, NamedTuple
 
@@ -39,6 +40,7 @@ class Validation:
 
     def __init__(self, files: Mapping[str, Any], known_first: bool) -> None:
         self.splits, self._prefiltered = list(map(CachedSplit.open, files["splits"])), files.get("prefiltered")
+        self._files, self._known_first = dict(files.items()), known_first
         self.holdouts, self.lists, self._parts, self._sizes, known = [], [], [], [], []
         for number, split in enumerate(self.splits):
             own = split.stored(files["pairs"][number])
@@ -93,14 +95,29 @@ class Validation:
 
     def folds(self, settings: FoldSettings, seed: int) -> np.ndarray:
         """The fold of each training row."""
-        by_holdout = ((one, part.pairs[part.rows]) for one, part in zip(self.splits, self._parts, strict=True))
-        # Training graphs in time number their nodes differently.
-        ends = [(one.numbers("author")[own[:, 0]], one.numbers("paper")[own[:, 1]]) for one, own in by_holdout]
-        pairs = np.vstack(list(map(np.column_stack, ends)))
+        return assign_folds(self._training_labels(), settings.count, seed, self.groups(settings))
+
+    def groups(self, settings: FoldSettings) -> np.ndarray | None:
+        """A number for each training row, which those share that must share a fold."""
+        parts = zip(self.splits, self._parts, strict=True)
+        pairs = np.vstack([_in_dataset(split, part.pairs[part.rows]) for split, part in parts])
         if self.splits[0].graph_kind == "undirected":
             pairs.sort()
-        groups = {"none": None, "pair": keys_of(pairs), "author": pairs[:, 0]}[settings.group]
-        return assign_folds(self._training_labels(), settings.count, seed, groups)
+        return {"none": None, "pair": keys_of(pairs), "author": pairs[:, 0]}[settings.group]
+
+    @cached_property
+    def dataset_pairs(self) -> np.ndarray:
+        """`pairs` by the dataset's numbers."""
+        parts = zip(self.splits, self.spans, strict=True)
+        return np.vstack([_in_dataset(split, self.pairs[span]) for split, span in parts])
+
+    def folds_of_pairs(self, settings: FoldSettings, seed: int) -> np.ndarray:
+        """The fold in which each validation pair got its score, from the stacker or the prefilter, or else -1."""
+        folds = np.full(len(self.labels), -1)
+        if self._files.get("open"):
+            folds = Validation(self._files | {"open": []}, self._known_first).folds_of_pairs(settings, seed)
+        folds[self.learned] = self.folds(settings, seed)[self.is_judged]
+        return folds
 
     def in_holdout(self, number: int, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From a score for each training row: one for each pair of a holdout's list, or 1, and which were given."""
@@ -137,3 +154,8 @@ class Validation:
                 authors = self.pairs[:, 0] * len(self._sizes) + holdouts
                 found[f"oof_{metric}{suffix}"] = measure(metric, labels, scores[rows], authors[rows])
         return found
+
+
+def _in_dataset(split: CachedSplit, pairs: np.ndarray) -> np.ndarray:
+    """Training graphs in time number their nodes differently."""
+    return np.column_stack([split.numbers("author")[pairs[:, 0]], split.numbers("paper")[pairs[:, 1]]])

@@ -41,6 +41,14 @@ class Stacker(Component):
         """From what `fit` returned, make the function that gives each row of a table its probability of label 1."""
         raise NotImplementedError(f"the stacker {self.name} has no `load`")
 
+    def contributions(self, record: Record, row: np.ndarray) -> np.ndarray | None:
+        """What each column adds to one row's log-odds, and last the base. With None, they are found by sampling."""
+        return None
+
+    def tuned(self, drawn: Mapping[str, Any]) -> Self:
+        """This stacker, with the values that the target `tune` drew from its `search_space`."""
+        return self.with_settings(drawn)
+
 
 @dataclass(frozen=True)
 class Fitted:

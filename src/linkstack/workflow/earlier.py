@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from linkstack.common.errors import InputError
-from linkstack.common.store.files import checksum, load_record, save_record
+from linkstack.common.store.files import checksum, link_or_copy, load_record, save_record
 from linkstack.workflow.plan import Plan
 
 
@@ -31,7 +31,8 @@ class EarlierResults:
         folder.mkdir(parents=True, exist_ok=True)
         self._kept = {file: folder / file.name for file in results}
         for file, kept in self._kept.items():
-            _set_aside(file, kept)
+            if not kept.exists():
+                link_or_copy(file, kept)
 
     def settle(self) -> list[str]:
         """Remove what is outdated, and return a line that says where the earlier results are, if any differ."""
@@ -56,13 +57,14 @@ class EarlierResults:
         return [*self.settle(), *[older] * untouched]
 
     def _tidy(self, folder: Path, is_new: bool) -> None:
-        """A folder is worth keeping for a table that has changed, or a file that is gone. It keeps their metrics."""
+        """A folder is worth keeping for a table that has changed, or a file that is gone. It stays a run to compare."""
         beside = {kept: self._results.parent / kept.name for kept in folder.iterdir()}
         differing = [kept for kept, file in beside.items() if not _is_same(file, kept)]
-        if not any(kept.suffix == ".csv" or not beside[kept].exists() for kept in differing):
+        if not any(kept.suffix in (".csv", ".parquet") or not beside[kept].exists() for kept in differing):
             shutil.rmtree(folder)
         elif is_new:
-            for kept in beside.keys() - {*differing, folder / f"{self._results.name}_metrics.json"}:
+            of_run = (folder / f"{self._results.name}_{ending}" for ending in ("metrics.json", "judged.parquet"))
+            for kept in beside.keys() - {*differing, *of_run}:
                 kept.unlink()
 
     def _present(self) -> dict[Path, list[Path]]:
@@ -78,8 +80,9 @@ class EarlierResults:
             r"threshold\.(csv|json)": [*scores, *validation],
             r"(r[01]\.\d{6}|auto|best|scores|submission)\.csv|auto\.json": [*scores, probabilities],
             r"lightgcn_r[01]\.\d{6}\.csv": [data, test, ensemble],
-            r"metrics\.json": [*validation, probabilities],
-            r"(ablation|stage1)\.csv": validation,
+            r"metrics\.json|judged\.parquet": [*validation, probabilities],
+            r"table_test\.parquet": [*scores, probabilities],
+            r"(ablation|stage1)\.csv|table_validation\.parquet|tuning\.json": validation,
             r"report\.html": [*validation, f"{plan.results}_metrics.json"],
         }
         return {
@@ -88,15 +91,6 @@ class EarlierResults:
             for ending, sources in made_from.items()
             if re.fullmatch(f"{re.escape(self._results.name)}_(?:{ending})", file.name)
         }
-
-
-def _set_aside(file: Path, kept: Path) -> None:
-    """Jobs replace a file and never write into it, so a hard link keeps it, at no cost. One may be there already."""
-    if not kept.exists():
-        try:
-            kept.hardlink_to(file)
-        except OSError:  # some file systems have none
-            Path(shutil.copy2(file, kept.with_name(f".{kept.name}.part"))).replace(kept)
 
 
 def _checksums(sources: list[Path]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from linkstack.common.errors import InputError
 from linkstack.common.settings import ONE_KIND, overlay
+from linkstack.common.store.files import relative_path
 from linkstack.data.conventions import may_join_one_kind
 from linkstack.data.files import ATTRIBUTE_ROLES, Files
 from linkstack.scoring.cutoff import HALF, submission_path
@@ -26,6 +27,7 @@ from linkstack.workflow.messages import (
     submission_lines,
 )
 from linkstack.workflow.pipeline import Pipeline
+from linkstack.workflow.presets import PRESETS, preset_of
 from linkstack.workflow.registry import OPTIONAL_INPUTS, RARE_INPUTS, Registry
 from linkstack.workflow.settings import Settings
 from linkstack.workflow.splits import Splits
@@ -58,7 +60,7 @@ class Plan(BasePlan[Settings]):
         survey: Callable[[], object] | None = None,
     ) -> None:
         data = DataFolder(config, config_folders)
-        self.given = data.given
+        self.given, self._preset_file = data.given, preset_of(data.given, config_folders).files[0]
         self.registry = Registry(overlay(data.conventional, data.given), config_folders)
         super().__init__(config)
         self._is_by_convention = "ids" in data.conventional  # which only a train.csv sets
@@ -150,6 +152,21 @@ class Plan(BasePlan[Settings]):
         require_readable([path := Path(self.settings.drafts).expanduser()])
         return path
 
+    def search_spaces(self) -> dict[str, list[str]]:
+        """For each stacker that the target `tune` can search, its keys. Those that the config sets stay as they are."""
+        spaces = {}
+        for member in self.pipeline.members:
+            fixed = set(self.given.get(member.name) or ())
+            fixed |= {"out_of_fold"} if "final" in fixed else set()  # since `tuned` changes the two together
+            if keys := [key for key in member.search_space if key.partition(".")[0] not in fixed]:
+                spaces[member.name] = keys
+        if not spaces:
+            raise InputError(
+                f"the target `tune` has nothing to search for the stacker {self.pipeline.stacker.name}. It tries the "
+                "settings in a stacker's `search`, but for those that the config sets."
+            )
+        return spaces
+
     def experiment(self) -> Experiment:
         """The models that the target `compare` measures."""
         if self.settings.compare.cuts and not self.learns_in_time:
@@ -158,6 +175,12 @@ class Plan(BasePlan[Settings]):
         if own_cut and own_cut["backtest_from"] != self.settings.time.backtest_from:
             raise InputError(f"config key seed: {self.run.seed} also stands for one of compare.cuts. Use another.")
         return Experiment(self.registry, self._absent, large=self._links_bytes > MANY_LINKS_BYTES)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What to say beside the run's figures."""
+        tuned = "The stacker was tuned on these holdouts, so the figures that rest on them may be a little high."
+        return [*self.pipeline.warnings, *[tuned] * self.settings.tuned]
 
     @property
     def home(self) -> str:
@@ -176,6 +199,14 @@ class Plan(BasePlan[Settings]):
     def results(self) -> str:
         seed = "" if self.run.seed == PUBLISHED_SEED else f"_seed{self.run.seed}"
         return f"submissions/{self.name}/{self.settings.preset}{seed}"
+
+    @property
+    def preset_from_results(self) -> str:
+        """What a preset in the folder of the results must write to extend this run's."""
+        is_ours = self._preset_file.is_relative_to(PRESETS)
+        return (
+            self.settings.preset if is_ours else relative_path(self._preset_file, Path(self.results).parent.resolve())
+        )
 
     @property
     def title(self) -> str:
@@ -220,7 +251,7 @@ class Plan(BasePlan[Settings]):
     def settings_in_use(self) -> dict[str, Any]:
         """The settings behind the scores and the authors' lists, with every default filled in, for the report."""
         used = {component.name for component in self.pipeline.in_use}
-        keys = (set(Settings.model_fields) | used) - {"data", "files", "ratios", "drafts", "suggest", "compare"}
+        keys = (set(Settings.model_fields) | used) - {"data", "files", "ratios", "drafts", "suggest", "compare", "tune"}
         settings = self.settings.model_dump(mode="json", include=keys)
         return settings | {"recommend": settings["recommend"] | self.pipeline.list_pipelines["authors"].method.plain()}
 
@@ -239,7 +270,9 @@ class Plan(BasePlan[Settings]):
             "blocks",
             "ranks",
         }
-        keys |= {"cascade", "known_first", "folds", "stacker", "skipped_by"}
+        keys |= {"cascade", "known_first", "folds", "stacker", "skipped_by", "tuned"} | (
+            {"relations", "target"} & Settings.model_fields.keys()
+        )
         settings = self.settings.model_dump(
             mode="json", include=keys | {one.name for one in self.pipeline.behind_scores}
         )
@@ -271,6 +304,9 @@ class Plan(BasePlan[Settings]):
             lines += ["", *table, self.result_line("Each embedding alone", "_stage1.csv")]
         if "lightgcn_submission" in rules:
             lines += ["", *(f"LightGCN alone: {Path(path).absolute()}" for path in self.lightgcn_submissions)]
+        if "table" in rules:
+            lines += ["", self.result_line("Validation table", "_table_validation.parquet")]
+            lines += [self.result_line("Test table", "_table_test.parquet")] * bool(self.inputs["test"])
         if "compare" in rules:
             lines += ["", *comparison_lines(self.results), self.result_line("Comparison", "_comparison.csv")]
         if "report" in rules:

@@ -9,6 +9,7 @@ from linkstack.common.components.component import NAME
 from linkstack.common.settings import OneOrMore, Section, TextSettings
 from linkstack.embeddings.elsewhere import ElsewhereSettings
 from linkstack.evaluation.compare.settings import CompareSettings
+from linkstack.evaluation.tune.settings import TuneSettings
 from linkstack.graph.ranks import Among
 from linkstack.recommend.settings import Names, RecommendSettings, SuggestSettings
 from linkstack.scoring.cascade import CascadeSettings
@@ -29,6 +30,12 @@ def _ratio(given: Any) -> float | str:
 
 
 Ratio = Annotated[float | NamedRatio, BeforeValidator(_ratio)]
+
+
+class ReportSettings(Section):
+    """The section `report` of the config."""
+
+    slices: OneOrMore | None = None  # the attributes to slice the errors by. None: the first dozen
 
 
 class OwnComponents(Section):
@@ -54,6 +61,9 @@ class Settings(DataSettings, OwnComponents):
     folds: FoldSettings = FoldSettings()
     stacker: str = "neural"
     skipped_by: dict[str, list[str]] = Field(default={})  # by stacker: the blocks that it does not read
+    tune: TuneSettings = TuneSettings()
+    tuned: bool = False  # whether the stacker's settings were chosen on the holdouts, as the target `tune` notes
+    report: ReportSettings = ReportSettings()
     recommend: RecommendSettings = RecommendSettings()
     drafts: str | None = None
     compare: CompareSettings = CompareSettings()

@@ -7,7 +7,10 @@ from linkstack.common.components.component import Component
 from linkstack.common.settings import Section
 from linkstack.workflow.plan import Plan
 
-SCORE_TARGETS, LIST_TARGETS = {"submission", "ablation", "stage1"}, {"recommend", "suggest", "rerankers"}
+SCORE_TARGETS, LIST_TARGETS = (
+    {"submission", "ablation", "stage1", "table", "tune"},
+    {"recommend", "suggest", "rerankers"},
+)
 BOTH = {"report", "model"}
 
 
@@ -22,6 +25,7 @@ def unused_settings(plan: Plan, targets: Collection[str]) -> list[str]:
     ]
     idle = {one.name for one in plan.registry.all(Component)} - {one.name for one in used}
     idle |= {"text"} if not plan.embeds_text else set()
+    idle |= {"tune", "report"} - targets
     idle |= {"time"} if not plan.learns_in_time else set()
     idle |= {"cascade"} if not pipeline.cheap_blocks and plan.settings.cascade.blocks else set()
     keys = [

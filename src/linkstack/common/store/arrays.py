@@ -156,6 +156,15 @@ class Table:
         parts = zip(self.blocks, self._whole, strict=True)
         return np.hstack([block.rows(in_list if whole else wanted) for block, whole in parts])
 
+    def at_places(self, places: np.ndarray) -> np.ndarray:
+        """Rows by their places in the whole list. A block that holds only the subset has NaN for the others."""
+        own = np.searchsorted(self.places, places).clip(max=len(self) - 1)
+        is_there = (self.places[own] == places)[:, None]
+        parts = zip(self.blocks, self._whole, strict=True)
+        return np.hstack(
+            [one.rows(places) if whole else np.where(is_there, one.rows(own), np.nan) for one, whole in parts]
+        )
+
 
 def chunks_of(length: int, size: int = CHUNK_ROWS) -> list[slice]:
     """Split the positions below `length` into consecutive slices of `size`. The last may be shorter."""

@@ -41,6 +41,14 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def link_or_copy(file: Path, new: Path) -> None:
+    """Give a file a second name, and keep its date. That is safe for one that is only ever replaced as a whole."""
+    try:
+        new.hardlink_to(file)
+    except OSError:  # some file systems have no hard links
+        Path(shutil.copy2(file, new.with_name(f".{new.name}.part"))).replace(new)
+
+
 def checksum(path: FilePath) -> str:
     """Hash a file's bytes with XXH3, to 16 hexadecimal digits."""
     with Path(path).open("rb") as file:

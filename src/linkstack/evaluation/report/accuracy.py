@@ -41,13 +41,15 @@ def accuracy_cards(
     ]
 
 
-def degree_cards(validation: Validation, scores: np.ndarray, node_degrees: np.ndarray) -> list[Markup]:
-    """`node_degrees` has the links of each pair's author and paper, in the graph that described the pair."""
+def degree_cards(
+    validation: Validation, scores: np.ndarray, node_degrees: np.ndarray, names: list[str]
+) -> list[Markup]:
+    """`node_degrees` has the links of each pair's two ends, in the graph that described it. `names` say which."""
     predicted = scores >= best_f1(validation.labels, scores).threshold
     note = "At the best overall threshold. A band with few links has a harder task, and one with none has no F1."
     return [
-        card(f"F1 by {side} degree", table(f1_by_degree(validation.labels == 1, predicted, links)), note)
-        for side, links in zip(("author", "paper"), node_degrees.T, strict=True)
+        card(f"F1 by {name}", table(f1_by_degree(validation.labels == 1, predicted, links)), note)
+        for name, links in zip(names, node_degrees.T, strict=True)
     ]
 
 

@@ -21,6 +21,8 @@ from linkstack.evaluation.report.data import data_cards
 from linkstack.evaluation.report.headline import headline
 from linkstack.evaluation.report.lists import list_cards
 from linkstack.evaluation.report.models import model_cards
+from linkstack.evaluation.report.slices import slice_cards
+from linkstack.graph import Graph
 from linkstack.recommend.recommender import Recommender
 from linkstack.recommend.saved_models import SavedModels
 from linkstack.scoring.expected import TestRows
@@ -29,9 +31,17 @@ from linkstack.scoring.validation import Validation
 
 
 def write_report(
-    path: FilePath, files: Mapping[str, Any], title: str, ratios: list[float], about: Mapping[str, Any]
+    path: FilePath,
+    files: Mapping[str, Any],
+    title: str,
+    ratios: list[float],
+    slices: list[str] | None,
+    about: Mapping[str, Any],
 ) -> None:
-    """Write the page from the inputs of rule `write_report`. `about` has the components, settings and version."""
+    """Write the page from the inputs of rule `write_report`.
+
+    `slices` are the attributes to slice the errors by. `about` has the components, settings and version.
+    """
     work = Path(files["scorer"]).parent
     recommender = Recommender(SavedModels(work))
     graph, validation = recommender.models.corpus("authors").graph, Validation(files, known_first=False)
@@ -42,15 +52,18 @@ def write_report(
         "Data": data_cards(graph, test, metrics, quality["warnings"]),
         "Accuracy": accuracy_cards(validation, scores, pd.read_csv(files["ablation"]), ratios),
         "Models": model_cards(pd.read_csv(files["stage1"]), _comparison(files)),
-        "Where it fails": degree_cards(validation, scores, _node_degrees(validation, files)),
+        "Where it fails": [
+            *degree_cards(validation, scores, _node_degrees(validation, files), _end_names(graph)),
+            *slice_cards(graph, validation, scores, slices),
+        ],
         "Blocks and drift": _column_cards(validation, scores, test, files),
-        "Reading lists": list_cards(recommender, quality),
+        graph.terms.reword("Reading lists"): list_cards(recommender, quality),
         "This run": _about_cards(about),
         "Time": time_per_rule([work.parent / "logs", work / "logs"]),
     }
     if "methods" in quality:
-        sections = {"Backtest": backtest_cards(quality), **sections}
-    lead, figures = headline(metrics, quality, list(map(load_record, files["test_links"])))
+        sections = {"Backtest": backtest_cards(quality, graph.terms), **sections}
+    lead, figures = headline(metrics, quality, list(map(load_record, files["test_links"])), graph.terms)
     write_page(path, title, figures, sections, lead)
 
 
@@ -77,7 +90,15 @@ def _node_degrees(validation: Validation, files: Mapping[str, Any]) -> np.ndarra
     for cached, path in zip(validation.splits, files["pairs"], strict=True):
         graph, (authors, papers) = cached.load(), cached.stored(path).values.T
         found.append(np.column_stack([degrees(graph.history)[authors], degrees(graph.readers)[papers]]))
-    return np.vstack(found)
+    return np.sort(np.vstack(found)) if validation.splits[0].graph_kind == "undirected" else np.vstack(found)
+
+
+def _end_names(graph: Graph) -> list[str]:
+    """What the two columns of `_node_degrees` are."""
+    if graph.has_one_kind:
+        undirected = ["the lower degree of the two ends", "the higher degree of the two ends"]
+        return undirected if graph.kind == "undirected" else ["the source's out-degree", "the target's in-degree"]
+    return [f"{graph.terms.author} degree", f"{graph.terms.paper} degree"]
 
 
 def _column_cards(

@@ -3,17 +3,20 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from linkstack.data.terms import Terms
 from linkstack.scoring.measures import title_of
 from linkstack.workflow.messages import FEWEST_AUTHORS, doubt_in_words, has_both_kinds, is_flattered
 
 Figures = dict[str, float | None]
+SCHOLARLY = Terms()
 
 
 def headline(
-    metrics: Mapping[str, Any], lists: Mapping[str, Any], tested: Sequence[Mapping[str, Any]]
+    metrics: Mapping[str, Any], lists: Mapping[str, Any], tested: Sequence[Mapping[str, Any]], terms: Terms = SCHOLARLY
 ) -> tuple[str, Figures]:
     """From a run's metrics, the figures of its lists, and those on any test links. A backtest comes first."""
-    (of_pairs, pair_figures), (of_lists, list_figures) = _of_pairs(metrics), _of_lists(lists)
+    (of_pairs, pair_figures), (of_lists, list_figures) = _of_pairs(metrics), _of_lists(lists, terms)
+    of_lists = terms.reword(of_lists)
     for found in tested:
         list_figures |= {f"test recall@{found['k']}": found["recall"], f"test NDCG@{found['k']}": found["ndcg"]}
     if "methods" in lists and list_figures:
@@ -53,13 +56,14 @@ def _of_pairs(metrics: Mapping[str, Any]) -> tuple[str, Figures]:
     return sentence, shown
 
 
-def _of_lists(lists: Mapping[str, Any]) -> tuple[str, Figures]:
+def _of_lists(lists: Mapping[str, Any], terms: Terms) -> tuple[str, Figures]:
     if lists["authors"] < FEWEST_AUTHORS:
         return "Too few authors have held-out links to say how good the reading lists are.", {}
     if is_flattered(lists["warnings"]):
         return "The reading lists' held-out figures may be too high: see the warnings.", {}
     k = lists["k"]
-    what = "that its author goes on to cite" if "methods" in lists else "that were held out from its author"
+    verb = "cite" if terms.is_scholarly else "link to"
+    what = f"that its author goes on to {verb}" if "methods" in lists else "that were held out from its author"
     sentence = f"A reading list of {k} finds {lists['recall']:.0%} of the papers {what}."
     if "methods" in lists:
         return sentence, {f"backtest recall@{k}, {name}": each["recall"] for name, each in lists["methods"].items()}

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from linkstack.common.matrices import degrees
 from linkstack.common.report.page import card, table
+from linkstack.common.wording import counted
 from linkstack.recommend.recommender import Recommender
 from linkstack.workflow.messages import FEWEST_AUTHORS
 
@@ -27,16 +28,18 @@ def list_cards(recommender: Recommender, quality: dict[str, Any]) -> list[Markup
             f"On {quality['authors']:,} authors, whose answers the measured reranker never saw. "
             f"Their candidates hold {quality['recall_of_all_candidates']:.0%} of their held-out links."
         )
-        cards.append(card("Held-out links found", table(figures), note, wide=True))
+        cards.append(card("Held-out links found", table(figures), graph.terms.reword(note), wide=True))
     cited = degrees(graph.history).astype(int)
     by_history = graph.named_authors[np.argsort(cited[graph.named_authors], kind="stable")]
     for kind, share in SAMPLED.items():
         author = by_history[int(share * len(by_history))]
         papers = recommender.recommend(graph.author_ids[author], SHOWN)
-        papers["paper"] = papers["paper"].astype(str)
+        papers["paper"] = papers[graph.pair_columns[1] if graph.pair_columns[1] in papers else "paper"].astype(str)
         for words in papers.reindex(columns=["citation", "title"], fill_value="").to_dict("series").values():
             papers["paper"] = papers["paper"].mask(words != "", words)
         id = str(graph.author_ids[author])
-        title = f"{corpus.names.get(id, f'Author {id}')}, with {kind}: {cited[author]:,} cited"
-        cards.append(card(title, table(papers[["rank", "paper", "reason"]]), wide=True))
+        links = f"{cited[author]:,} cited" if graph.terms.is_scholarly else counted(cited[author], "link")
+        title = f"{corpus.names.get(id, graph.terms.reword('Author ') + id)}, with {kind}: {links}"
+        shown = papers[["rank", "paper", "reason"]].rename(columns={"paper": graph.terms.paper})
+        cards.append(card(title, table(shown), wide=True))
     return cards

@@ -22,7 +22,7 @@ class Blend(NamedTuple):
     @classmethod
     def fit(cls, probabilities: np.ndarray, labels: np.ndarray) -> Self:
         """Logistic regression with no negative weight. Give it out-of-fold probabilities, one column per member."""
-        odds = np.column_stack([_log_odds(probabilities), np.ones(len(labels))])
+        odds = np.column_stack([log_odds(probabilities), np.ones(len(labels))])
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             total = odds @ parameters
@@ -53,7 +53,7 @@ class Blend(NamedTuple):
         """Join the members' predictions, which lie along the last axis, into one. The result lacks that axis."""
         if self.scale == "plain":
             return (members * self.weights).sum(axis=-1) + self.bias
-        return expit((_log_odds(members) * self.weights).sum(axis=-1) + self.bias)
+        return expit((log_odds(members) * self.weights).sum(axis=-1) + self.bias)
 
 
 class Adjusted(NamedTuple):
@@ -73,5 +73,6 @@ class Adjusted(NamedTuple):
         return cls(Blend(**record["blend"]), record["factors"])
 
 
-def _log_odds(probabilities: np.ndarray) -> np.ndarray:
+def log_odds(probabilities: np.ndarray) -> np.ndarray:
+    """They stay finite for 0 and 1."""
     return logit(np.clip(probabilities, CERTAINTY, 1 - CERTAINTY))

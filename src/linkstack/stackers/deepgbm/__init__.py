@@ -1,11 +1,12 @@
 """DeepGBM as a stacker, and its settings."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.components.search import Range, Search
 from linkstack.common.settings import MinibatchSettings
 from linkstack.stackers.interface import Predict, Record, Stacker
 from linkstack.stackers.trees import BoosterSettings
@@ -48,6 +49,12 @@ class DeepGBMStacker(Stacker):
     name, title = "deepgbm", "DeepGBM"
     Settings = DeepGBMSettings
     gpu = True
+    search: ClassVar[Search] = {
+        "width": [32, 64, 128],
+        "epochs": Range(2, 8),
+        "learning_rate": Range(0.002, 0.03, log=True),
+        "weight_decay": Range(0.01, 1.0, log=True),
+    }
 
     def fit(self, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Record:
         from linkstack.stackers.deepgbm.model import DeepGBM

@@ -1,9 +1,12 @@
 """A small network as a stacker."""
 
+from typing import ClassVar
+
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from linkstack.common.components.fitting import Fitting
+from linkstack.common.components.search import Range, Search
 from linkstack.common.settings import MinibatchSettings
 from linkstack.stackers.importance_sampling import EasyShare
 from linkstack.stackers.interface import Predict, Record, Stacker
@@ -26,6 +29,12 @@ class NeuralStacker(Stacker):
     Settings = NeuralSettings
     reads_sets = gpu = True
     threads = 1  # A small network gains little from more, so its folds and its final fit run side by side instead.
+    search: ClassVar[Search] = {
+        "width": [32, 64, 128, 256],
+        "epochs": Range(3, 20, log=True),
+        "learning_rate": Range(0.001, 0.02, log=True),
+        "weight_decay": Range(0.01, 2.0, log=True),
+    }
 
     def fit(self, table: np.ndarray, labels: np.ndarray, fitting: Fitting) -> Record:
         from linkstack.stackers.neural.model import Neural

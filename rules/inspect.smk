@@ -1,0 +1,78 @@
+# Looking into a run, and improving it: its pairs as one table, and a search of the stacker's settings.
+
+from linkstack.evaluation.tune.result import tuning_lines
+
+
+rule write_table:
+    """Join the ids, labels, folds, scores and columns of the validation pairs, or of the test rows."""
+    input:
+        unpack(lambda wildcards: TABLE_FILES[wildcards.which]),
+        run_index=rules.metrics.output.run_index,
+    output:
+        f"{RESULTS}_table_{{which}}.parquet",
+    log:
+        f"{WORK}/logs/write_table/{{which}}.log",
+    benchmark:
+        f"{WORK}/logs/write_table/{{which}}.tsv"
+    wildcard_constraints:
+        which=one_of(TABLE_FILES),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=memory(1500, 0.2),
+    params:
+        code=code("table"),
+    script:
+        "../scripts/table.py"
+
+
+def tuned_stack(wildcards):
+    members = pipeline.members
+    return {
+        "members": [member.reference() for member in members],
+        "blocks": [pipeline.blocks_for(member) for member in members],
+        "keys": or_exit(plan.search_spaces),
+        "blend": BLEND.reference() if pipeline.is_blend else None,
+        "fitting": fitting_of(plan, any(member.gpu for member in members)),
+        "extends": plan.preset_from_results,
+    }
+
+
+rule tune_stacker:
+    """Search the stacker's settings on the cached columns, and write a preset with the best if they hold up."""
+    input:
+        **cached(
+            **TRAINING,
+            columns=column_files(sorted(pipeline.blocks)),
+            scores=out_of_fold_files(pipeline.stacker)[0],
+            members=out_of_fold_files(*pipeline.members),
+        ),
+    output:
+        record=f"{RESULTS}_tuning.json",
+        preset=f"{RESULTS}_tuned.yaml",
+    log:
+        f"{WORK}/logs/tune_stacker.log",
+    benchmark:
+        f"{WORK}/logs/tune_stacker.tsv"
+    priority: -2  # after the other jobs, which would take their share of its time
+    conda:
+        ENVIRONMENT
+    threads: max(map(shared_threads, pipeline.members))  # as in `out_of_fold`, so that the scores are the same
+    resources:
+        mem_mb=memory(1500, 4),
+        gpu=gpus(any(member.gpu for member in pipeline.members)),
+    params:
+        code=code("tune_stacker", *pipeline.members, pipeline.stacker),
+        stack=tuned_stack,
+        run={"known_first": settings.known_first, "folds": settings.folds.plain(), "metric": settings.metric},
+        limits=settings.tune.plain(),
+    script:
+        "../scripts/tune_stacker.py"
+
+
+def tuning_summary():
+    """It ends with this run's own command, but for the preset."""
+    given = [path for path in arguments.configfile or [] if Path(path).resolve() != Path("config.yaml").resolve()]
+    options = ["--configfile", *map(str, given)] if given else []
+    options += ["--directory", str(Path.cwd())] if arguments.directory else []
+    return ["", *tuning_lines(RESULTS, options, arguments.config or [])]

@@ -1,0 +1,70 @@
+"""Share a pair's log-odds among its columns."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from linkstack.common.seeds import named_rng
+from linkstack.scoring.cascade import Prefilter
+from linkstack.stackers.blend.weights import log_odds
+from linkstack.stackers.interface import Fitted
+from linkstack.stackers.stage import FinalStage
+
+USUAL_ROWS = 100  # that a pair is set against, where contributions are sampled
+
+
+class Contributions(NamedTuple):
+    """Log-odds: those of a usual pair, and what each column adds to them."""
+
+    base: float
+    by_column: pd.Series
+    are_sampled: bool = False
+
+
+def of_prefilter(prefilter: Prefilter, row: pd.Series) -> Contributions:
+    """The terms of its sum. A column at its mean adds nothing."""
+    model = prefilter.model
+    terms = model.scaler.apply(row[prefilter.columns].to_numpy(np.float32)[None])[0] * model.slopes
+    return Contributions(model.bias, pd.Series(terms, prefilter.columns, float))
+
+
+def of_stage(stage: FinalStage, row: pd.Series, usual: Callable[[], pd.DataFrame]) -> Contributions:
+    """A blend adds its members' log-odds with weights, and so their contributions. `usual` gives training rows."""
+    members = [_of_stacker(member, row, usual) for member in stage.members]
+    weights, bias = (stage.blend.model["weights"], stage.blend.model["bias"]) if stage.blend else ([1], 0)
+    return Contributions(
+        bias + float(np.dot(weights, [member.base for member in members])),
+        pd.concat([member.by_column for member in members], axis=1).fillna(0) @ np.array(weights, float),
+        any(member.are_sampled and weight > 0 for member, weight in zip(members, weights, strict=True)),
+    )
+
+
+def _of_stacker(fitted: Fitted, row: pd.Series, usual: Callable[[], pd.DataFrame]) -> Contributions:
+    values = row[fitted.columns].to_numpy(np.float32)
+    if (exact := fitted.stacker.contributions(fitted.model, values)) is not None:
+        return Contributions(float(exact[-1] + np.log(fitted.odds)), pd.Series(exact[:-1], fitted.columns))
+    others = usual()[fitted.columns].to_numpy(np.float32)
+    base, shares = sampled_shapley(lambda table: log_odds(fitted.predict(table).astype(float)), values, others)
+    return Contributions(base, pd.Series(shares, fitted.columns), are_sampled=True)
+
+
+def sampled_shapley(
+    model: Callable[[np.ndarray], np.ndarray], row: np.ndarray, others: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """The model's mean on `others`, and an estimate of each column's Shapley value. They add up to its value on `row`.
+
+    Each other row is turned into `row` a column at a time, in a random order and in its reverse. A column is credited
+    with the change that it makes.
+    """
+    rng, shares, starts = named_rng("contributions"), np.zeros(len(row)), []
+    for other in others:
+        differing = rng.permutation(np.flatnonzero(other != row))
+        for order in (differing, differing[::-1]):
+            step = np.zeros(len(row), int)
+            step[order] = np.arange(1, len(order) + 1)
+            values = model(np.where(step <= np.arange(len(order) + 1)[:, None], row, other))
+            shares[order] += np.diff(values)
+            starts.append(values[0])
+    return float(np.mean(starts)), shares / len(starts)

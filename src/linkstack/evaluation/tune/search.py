@@ -1,0 +1,201 @@
+"""Search the stacker's settings without one fold, and let that fold judge the winner.
+
+The best of many trials is partly just lucky, so its figure in the search says too much. Only the one comparison on the
+fold that was set aside is reported as the gain.
+"""
+
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import numpy as np
+import optuna
+
+from linkstack.common.components.fitting import Fitting
+from linkstack.common.errors import InputError
+from linkstack.evaluation.compare.tuning import RANDOM_TRIALS, _distribution, _setting
+from linkstack.evaluation.paired import Difference, Judged, sign_of
+from linkstack.evaluation.tune.settings import TuneSettings
+from linkstack.scoring.measures import measure
+from linkstack.scoring.validation import Validation
+from linkstack.stackers.folds import FoldSettings, assign_folds, out_of_fold
+from linkstack.stackers.interface import Fitted, Stacker
+
+log = logging.getLogger(__name__)
+SET_ASIDE = 0  # the fold that the search never sees
+ERRORS_IN_INTERVAL = 2 * 1.96
+
+
+class Member(NamedTuple):
+    """A stacker that reads columns, with its score for each judged training row."""
+
+    stacker: Stacker
+    columns: list[str]
+    scores: np.ndarray
+    seconds: float = 0  # that those took
+
+
+class _OutOfTime(Exception):
+    """Ends a trial between two folds."""
+
+
+class StackTuner:
+    """`files` are the inputs of the rule `tune_stacker`, and `run` has its `known_first`, `folds` and `metric`."""
+
+    def __init__(
+        self, files: Mapping[str, Any], run: Mapping[str, Any], blend: Stacker | None, fitting: Fitting
+    ) -> None:
+        self._started, self._blend, self._fitting, self.metric = time.monotonic(), blend, fitting, run["metric"]
+        self._validation = validation = Validation(files, run["known_first"])
+        self._table, self._labels, self._columns = validation.training_rows(files["columns"])
+        self._own_scores = validation.load_scores(files["scores"])
+        settings = FoldSettings(**run["folds"])
+        self._folds, of_pairs = (
+            validation.folds(settings, fitting.seed),
+            validation.folds_of_pairs(settings, fitting.seed),
+        )
+        self._searched = np.flatnonzero(self._folds != SET_ASIDE)
+        groups = validation.groups(settings)
+        self._inner_folds = assign_folds(
+            self._labels[self._searched],
+            settings.count,
+            fitting.seed,
+            None if groups is None else groups[self._searched],
+        )
+        self._growth = settings.count / (settings.count - 1)  # how much longer the same folds take on all the rows
+        holdouts = np.repeat(np.arange(len(validation.spans)), [span.stop - span.start for span in validation.spans])
+        self._pairs = Judged(validation.dataset_pairs[:, 0], holdouts, validation.labels)
+        self._in_search, self._set_aside = (
+            ~validation.known & (of_pairs != SET_ASIDE),
+            ~validation.known & (of_pairs == SET_ASIDE),
+        )
+        if not all(self._pairs.only(rows).can_judge for rows in (self._in_search, self._set_aside)):
+            raise InputError("too few held-out links to tune on. Raise split.masks or split.held_out.")
+
+    def member(self, stacker: Stacker, blocks: Sequence[str], scores: str) -> Member:
+        """One of the run's own, from the blocks that it reads and the file of its out-of-fold scores."""
+        columns = [name for name in self._columns if name.partition(".")[0] in blocks]
+        return Member(stacker, columns, self._validation.load_scores(scores)[self._validation.learned])
+
+    def tune(self, own: list[Member], keys: Mapping[str, list[str]], limits: TuneSettings) -> dict[str, Any]:
+        """What the search found, and in `settings` what to use: the winner's if it passes, and else the run's own."""
+        best, trials = self._search(own, keys, limits)
+        found = {"metric": self.metric, "trials": trials, "pairs_set_aside": int(self._set_aside.sum())}
+        changed = [new.stacker is not old.stacker for new, old in zip(best, own, strict=True)]
+        if any(changed):
+            every_row = np.arange(len(self._labels))
+            refitted = [
+                self._fitted(new, every_row, self._folds) if differs else old
+                for new, old, differs in zip(best, own, changed, strict=True)
+            ]
+            found |= self._check(self._scores(refitted, every_row, self._folds))
+        chosen = best if found.get("accepted") else own
+        return (
+            {"accepted": False}
+            | found
+            | {
+                "own": _settings_of(own),
+                "best_in_search": _settings_of(best),
+                "settings": _settings_of(chosen),
+                "seconds": round(time.monotonic() - self._started, 1),
+            }
+        )
+
+    def _search(
+        self, own: list[Member], keys: Mapping[str, list[str]], limits: TuneSettings
+    ) -> tuple[list[Member], list[dict[str, Any]]]:
+        """A blend's members take turns. Each trial changes one of them, beside the best that the others have so far."""
+        end, trials = self._started + 60 * limits.minutes, list[dict[str, Any]]()
+        places = [place for place, member in enumerate(own) if member.stacker.name in keys]
+        studies = {place: _study(self._fitting.seed) for place in places}
+        best = own
+        with suppress(_OutOfTime):
+            best = [self._fitted(member, self._searched, self._inner_folds, end)._replace(seconds=0) for member in own]
+            highest = self._figure_in_search(best)
+            for _, place in zip(range(limits.trials), cycle(places)):
+                stacker = own[place].stacker
+                space: dict[str, Any] = {key: stacker.search_space[key] for key in keys[stacker.name]}
+                trial = studies[place].ask({key: _distribution(each) for key, each in space.items()})
+                drawn = {key: _setting(space[key], value) for key, value in trial.params.items()}
+                for_check = self._growth * sum(member.seconds for member in best)
+                try:
+                    tried = self._fitted(
+                        own[place]._replace(stacker=stacker.tuned(drawn)),
+                        self._searched,
+                        self._inner_folds,
+                        end - for_check,
+                    )
+                except InputError as error:  # such as a learning rate at which training diverges
+                    log.debug("the trial of %s failed: %s", drawn, error)
+                    studies[place].tell(trial, state=optuna.trial.TrialState.FAIL)
+                    trials.append({"stacker": stacker.name, "drawn": drawn, "figure": None})
+                    continue
+                members = [*best[:place], tried, *best[place + 1 :]]
+                studies[place].tell(trial, figure := self._figure_in_search(members))
+                trials.append({"stacker": stacker.name, "drawn": drawn, "figure": sign_of(self.metric) * figure})
+                log.debug("trial %d: %s", len(trials), trials[-1])
+                if figure > highest:
+                    best, highest = members, figure
+        return best, trials
+
+    def _fitted(self, member: Member, rows: np.ndarray, folds: np.ndarray, end: float = np.inf) -> Member:
+        """Scores out of fold, as the run makes them. It gives up if it and its check on all rows would pass `end`."""
+        started, fitting = time.monotonic(), self._fitting._replace(final=False, columns=member.columns)
+        used = [self._columns.index(name) for name in member.columns]
+        is_whole = (len(rows), len(used)) == self._table.shape
+
+        def fit(table: np.ndarray, labels: np.ndarray) -> Fitted:
+            if started + (1 + self._growth) * (time.monotonic() - started) > end:
+                raise _OutOfTime
+            return Fitted.fit(member.stacker, table, labels, fitting, self._validation.odds)
+
+        scores = out_of_fold(
+            fit, self._table if is_whole else self._table[np.ix_(rows, used)], self._labels[rows], folds
+        )
+        return member._replace(scores=scores[self._validation.is_judged[rows]], seconds=time.monotonic() - started)
+
+    def _scores(self, members: list[Member], rows: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """For every validation pair. Those that are not among the training `rows` keep the run's own."""
+        validation, joined = self._validation, members[0].scores
+        is_judged = validation.is_judged[rows]
+        if self._blend:
+            fit = partial(Fitted.fit, self._blend, fitting=self._fitting._replace(columns=self._blend.members))
+            each = np.column_stack([member.scores for member in members]).astype(float)
+            joined = out_of_fold(fit, each, self._labels[rows][is_judged], folds[is_judged])
+        pair_of_row = np.zeros(len(self._labels), int)
+        pair_of_row[validation.is_judged] = np.flatnonzero(validation.learned)
+        scores = self._own_scores.copy()
+        scores[pair_of_row[rows][is_judged]] = joined
+        return scores
+
+    def _figure_in_search(self, members: list[Member]) -> float:
+        """Higher is better."""
+        pairs, scores = self._pairs.only(self._in_search), self._scores(members, self._searched, self._inner_folds)
+        return sign_of(self.metric) * (measure(self.metric, pairs.labels, scores[self._in_search], pairs.rankings) or 0)
+
+    def _check(self, scores: np.ndarray) -> dict[str, Any]:
+        """The winner must gain more than a standard error on the fold set aside, and lose nothing on all the folds."""
+        rows, sign = self._set_aside, sign_of(self.metric)
+        aside = Difference.of(self.metric, self._pairs.only(rows), self._own_scores[rows], scores[rows])
+        before, after = (self._validation.measure(each, self.metric) for each in (self._own_scores, scores))
+        names = f"oof_{self.metric}", f"oof_{self.metric}_unseen"
+        gains = sign * (aside.second - aside.first) > (aside.high - aside.low) / ERRORS_IN_INTERVAL
+        return {
+            "set_aside": aside._asdict(),
+            "all_folds": {"first": before[names[0]], "second": after[names[0]]},
+            "accepted": bool(gains and all(sign * (after[name] - before[name]) >= 0 for name in names)),
+        }
+
+
+def _study(seed: int) -> optuna.Study:
+    sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
+    return optuna.create_study(sampler=sampler, direction="maximize")
+
+
+def _settings_of(members: list[Member]) -> dict[str, Any]:
+    sections = {member.stacker.name: member.stacker.settings.model_dump(mode="json") for member in members}
+    return {name: section for name, section in sections.items() if section}

@@ -1,0 +1,46 @@
+"""The labelled pairs that a run was judged on, with its scores. They are kept with its results, to compare runs by."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import parquet
+
+from linkstack.common.store.arrays import Stored
+from linkstack.common.store.files import FilePath, atomic_write
+from linkstack.data.listed_pairs import NO_LABEL
+from linkstack.data.pairs import is_among
+from linkstack.scoring.expected import TestRows
+from linkstack.scoring.validation import Validation
+
+SCHEMA = pa.schema(
+    {"judge": pa.string(), "list": pa.string(), "author": pa.int32(), "label": pa.int8(), "score": pa.float64()}
+)
+
+
+def save_judged(path: FilePath, files: Mapping[str, Any], validation: Validation) -> None:
+    """From the inputs of the rule `metrics`. A `list` is a fingerprint of some pairs, their labels and their graph.
+
+    The `judge` is `holdouts`, `validation` or `test`. As in the metrics, the first two leave out training links.
+    """
+    with atomic_write(path) as file, parquet.ParquetWriter(file, SCHEMA, use_dictionary=["judge", "list"]) as writer:
+
+        def add(judge: str, made_of: list[str], kept: np.ndarray, *columns: np.ndarray) -> None:
+            names = judge, "".join(Stored(array).fingerprint for array in made_of)
+            same = (pa.repeat(name, int(kept.sum())) for name in names)
+            writer.write_table(pa.table([*same, *(column[kept] for column in columns)], schema=SCHEMA))
+
+        scores = validation.load_scores(files["scores"])
+        for number, (split, span) in enumerate(zip(validation.splits, validation.spans, strict=True)):
+            arrays = [files["pairs"][number], files["labels"][number], split.folder / split.record["files"]["links"]]
+            authors = validation.dataset_pairs[span, 0]
+            add("holdouts", arrays, ~validation.known[span], authors, validation.labels[span], scores[span])
+        if files["validation"]:
+            pairs, labels, scores = (Stored(array).values for array in files["validation"][:3])
+            unseen = ~is_among(pairs, Stored(files["links"]).values)
+            add("validation", [*files["validation"][:2], files["links"]], unseen, pairs[:, 0], labels, scores)
+        if files["test"]:
+            rows, labels = TestRows.load(files, files["probabilities"][0]), Stored(files["test_labels"][0]).values
+            arrays = [*files["test"][:2], files["test_labels"][0]]
+            add("test", arrays, labels != NO_LABEL, rows.pairs[:, 0], labels, rows.scores)
