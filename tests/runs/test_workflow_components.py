@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from inspecting import checked_explanations, checked_tables
 from linkstack import api
 from workflow import ROOT, Workflow, replaced
 
@@ -75,6 +76,19 @@ def test_own_components_reach_the_metrics_the_lists_and_the_api(flow, world):
     source = flow.run_folder / "my_parts.py"
     with replaced(source, source.read_bytes() + b"EDITED = True\n"), pytest.warns(match="my_parts has changed"):
         api.load("tiny", "fast", folder=flow.run_folder).score(world.test[:5])
+
+
+def test_the_sampled_contributions_of_an_own_linear_stacker_are_its_terms(flow, run, world):
+    _, table = checked_tables(run, flow.results / "fast", world.test)
+    columns = checked_explanations(run, table)["stacker"].columns.set_index("column")
+    other = run.explain(*table[table["scored_by"] == "stacker"].iloc[0, :2]).columns.set_index("column")
+    fitted = json.loads((flow.cache / "fast/stackers/logistic.json").read_text())
+    terms = (
+        pd.Series(fitted["model"]["weights"], fitted["columns"]) * (np.arcsinh(columns) - np.arcsinh(other))["value"]
+    )
+    assert terms.abs().max() > 0.1
+    np.testing.assert_allclose((columns - other)["contribution"][terms.index], terms, atol=1e-5)
+    assert "`tune` has nothing to search for the stacker logistic" in flow.run("tune", "--dry-run", fails=True)
 
 
 def test_editing_a_module_or_a_setting_reruns_only_its_jobs(flow):

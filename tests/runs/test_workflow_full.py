@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, log_loss, roc_auc_score
 
+from inspecting import checked_explanations, checked_tables
 from linkstack import api
 from linkstack.common.store.arrays import Stored, Subset, Table
 from linkstack.data.demo import Size, generate
@@ -203,6 +204,22 @@ def test_each_stage_1_model_has_its_own_figures(flow):
     assert table["f1"].idxmax() == "stack"
     first, second, ensemble = table["auc_unseen"].filter(like="lightgcn")
     assert ensemble > max(first, second) and min(first, second) > 0.85
+
+
+def test_the_tables_join_the_cascade_and_the_blend_is_explained(flow, demo):
+    run, work = api.load("tiny", folder=flow.run_folder), flow.cache / "full"
+    validation, table = checked_tables(run, flow.results / "full", demo.test)
+    assert set(checked_explanations(run, table)) == {"known link", "prefilter", "stacker"}
+    for rows in (validation, table):
+        assert rows.filter(like="metapath.").notna().all(axis=None)
+        assert (rows.filter(like="reach.").isna().any(axis=1) == (rows["scored_by"] != "stacker")).all()
+    second, opened = validation[validation["holdout"] == 1], np.load(work / "cascade/mask1/open.npy")
+    assert (
+        second[["author", "paper"]].to_numpy().tolist() == np.load(flow.cache / "val_pairs_seed202_mask1.npy").tolist()
+    )
+    costly = second.filter(like="reach.").to_numpy()[opened[opened < 3200]]
+    np.testing.assert_array_equal(costly, np.load(work / "columns/mask1/reach.npy")[opened < 3200])
+    assert set(validation.groupby(["scored_by", "author"], observed=True)["fold"].nunique()) == {0, 1}
 
 
 @pytest.mark.slow

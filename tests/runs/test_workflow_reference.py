@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
+from inspecting import checked_explanations, checked_tables
+from linkstack import api
 from linkstack.common.store.arrays import Table
 from linkstack.data.pairs import is_among
 from workflow import Workflow, outputs_of, replaced
@@ -50,6 +52,15 @@ def test_the_submission_is_complete_and_accurate(flow, world):
     assert np.load(flow.cache / "val_labels_seed202.npy").shape == (1000,)
     assert metrics["oof_f1"] > metrics["oof_f1_unseen"] > 0.85
     assert f"Validation F1 {metrics['oof_f1']:.4f}" in flow.output and f"Submission: {path}" in flow.output
+
+
+def test_a_test_pair_is_explained_within_its_list_and_no_other_is(flow, world):
+    run = api.load("tiny", "reference", folder=flow.run_folder)
+    _, table = checked_tables(run, flow.results / "reference", world.test)
+    assert set(checked_explanations(run, table)) == {"stacker"}
+    other = next(paper for paper in range(900) if not is_among(np.array([[0, paper]]), world.test)[0])
+    with pytest.raises(api.InputError, match="only a pair of the test file"):
+        run.explain(0, other)
 
 
 @pytest.mark.parametrize("pairs", ["mask0", "test"])

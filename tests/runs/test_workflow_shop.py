@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import f1_score, precision_recall_curve, roc_auc_score
 
 from browser import visible_text
+from inspecting import checked_explanations, checked_tables
 from linkstack import api
 from shop import GROUPS, generate_shop, named, split_shop, write_shop
 from workflow import FEW_STEPS, Workflow
@@ -86,6 +87,18 @@ def test_the_saved_model_scores_new_users_and_speaks_up_about_other_ids(flow, ru
         run.score([("c1", "0001"), ("nobody", "0001")])
     with pytest.raises(api.InputError, match="swapped"):
         run.score([("0001", "c1")])
+
+
+def test_the_table_has_the_written_scores_and_explanations_and_slices_have_the_shops_own_names(flow, run):
+    validation, table = checked_tables(run, flow.results / "fast", named(flow.test))
+    assert (table["score"] != table["raw_score"]).mean() > 0.9
+    assert re.match(r"Shopper \d+ \(c\d+\) and “Article number", checked_explanations(run, table)["stacker"].heading)
+    towns = pd.read_csv(flow.data / "users.csv", index_col="customer")["town"]
+    in_town = validation[validation["author"].map(towns) == "B"]
+    auc = roc_auc_score(in_town["label"].astype(int), in_town["score"])
+    text = " ".join(visible_text(flow.results / "fast_report.html").split())
+    assert re.search(rf"town of the customer.* B ?{len(in_town):,} ?{in_town['label'].sum():,}[^A-Z]*{auc:.3f}", text)
+    assert "Errors by tags of the product" in text and "Errors by year of the product" in text
 
 
 def test_a_sweep_gives_each_ratios_f1_and_a_new_model_leaves_no_stale_file_and_loses_none(flow, tmp_path):

@@ -10,6 +10,7 @@ from tabulate import tabulate
 
 from linkstack.common.errors import InputError
 from linkstack.common.machine import require_full_install
+from linkstack.common.settings import ONE_KIND
 from linkstack.common.wording import counted
 from linkstack.evaluation.paired import Difference, SharedPairs, shared_pairs, sign_of
 from linkstack.library.cleaning import one_line
@@ -89,7 +90,7 @@ def _shown(settings: Mapping[str, Any], key: str) -> str:
 
 
 def _comparison(first: FinishedRun, second: FinishedRun, metric: str) -> list[str]:
-    shared = shared_pairs(first.results, second.results)
+    shared = shared_pairs(first.results, second.results, first.settings.get("graph") in ONE_KIND)
     unshared = [NOT_SHARED[judge] for judge, pairs in shared.items() if not pairs.lists[0]]
     if len(unshared) == len(shared):
         raise InputError(

@@ -16,7 +16,7 @@ from linkstack.scoring.measures import title_of
 class Judged(NamedTuple):
     """Labelled pairs. An author's pairs vary together, and are ranked among each other within one list."""
 
-    authors: np.ndarray
+    ends: np.ndarray  # a row for each pair: its author, or with one kind of node both its ends
     lists: np.ndarray  # from 0, such as the holdouts' numbers
     labels: np.ndarray
 
@@ -27,22 +27,25 @@ class Judged(NamedTuple):
     @property
     def can_judge(self) -> bool:
         """Whether there are links, non-links and more than one author."""
-        return len(np.unique(self.labels)) == 2 and len(np.unique(self.authors)) > 1
+        return len(np.unique(self.labels)) == 2 and len(np.unique(self.ends)) > 1
 
     @property
-    def rankings(self) -> np.ndarray:
-        """A number for each author in each list."""
-        return self.authors.astype(np.int64) * (self.lists.max() + 1) + self.lists
+    def ends_in_lists(self) -> np.ndarray:
+        """`ends`, with another number for a node in each list."""
+        return self.ends.astype(np.int64) * (self.lists.max() + 1) + self.lists[:, None]
 
     def figure(self, metric: str, scores: np.ndarray) -> Figure:
         """The metric, and how much each author moves it."""
         if metric == "log_loss":
-            value, of_label = log_loss(self.labels, scores), np.where(self.labels, scores, 1 - scores)
-            owners, influence = self.authors, (-np.log(of_label.clip(1e-15)) - value) / len(scores)
+            value, losses = (
+                log_loss(self.labels, scores),
+                -np.log(np.where(self.labels, scores, 1 - scores).clip(1e-15)),
+            )
+            owners, influence = self.ends.ravel(), ((losses - value) / len(scores)).repeat(self.ends.shape[1])
         else:
-            value, rankings, influence = pair_figures(self.rankings, self.labels, scores, metric)[title_of(metric)]
-            owners = rankings // (self.lists.max() + 1)
-        authors = np.unique(self.authors)
+            value, in_lists, influence = pair_figures(self.ends_in_lists, self.labels, scores, metric)[title_of(metric)]
+            owners = in_lists // (self.lists.max() + 1)
+        authors = np.unique(self.ends)
         return Figure(value, authors, np.bincount(np.searchsorted(authors, owners), influence, len(authors)))
 
 
@@ -83,7 +86,7 @@ class SharedPairs(NamedTuple):
     lists: tuple[int, int, int]  # how many they share, and how many each run has
 
 
-def shared_pairs(first: Path, second: Path) -> dict[str, SharedPairs]:
+def shared_pairs(first: Path, second: Path, has_one_kind: bool) -> dict[str, SharedPairs]:
     """By judge, for those that either run has. The paths are how the runs' results start."""
     tables, found = [_judged_pairs(results) for results in (first, second)], {}
     for judge in dict.fromkeys(judge for table in tables for judge in table["judge"].unique()):
@@ -92,7 +95,8 @@ def shared_pairs(first: Path, second: Path) -> dict[str, SharedPairs]:
         lists = [pd.Index(shared, dtype=object).get_indexer(table["list"].astype(object)) for table in own]
         rows = [np.flatnonzero(number >= 0)[np.argsort(number[number >= 0], kind="stable")] for number in lists]
         one, other = (table.iloc[kept] for table, kept in zip(own, rows, strict=True))
-        judged = Judged(one["author"].to_numpy(), lists[0][rows[0]], one["label"].to_numpy())
+        ends = one[["author", "paper"] if has_one_kind else ["author"]].to_numpy()
+        judged = Judged(ends, lists[0][rows[0]], one["label"].to_numpy())
         counts = len(shared), own[0]["list"].nunique(), own[1]["list"].nunique()
         found[judge] = SharedPairs(judged, (one["score"].to_numpy(), other["score"].to_numpy()), counts)
     return found

@@ -14,9 +14,8 @@ from linkstack.data.pairs import is_among
 from linkstack.scoring.expected import TestRows
 from linkstack.scoring.validation import Validation
 
-SCHEMA = pa.schema(
-    {"judge": pa.string(), "list": pa.string(), "author": pa.int32(), "label": pa.int8(), "score": pa.float64()}
-)
+NAMES = {"judge": pa.string(), "list": pa.string()}
+SCHEMA = pa.schema(NAMES | {"author": pa.int32(), "paper": pa.int32(), "label": pa.int8(), "score": pa.float64()})
 
 
 def save_judged(path: FilePath, files: Mapping[str, Any], validation: Validation) -> None:
@@ -34,13 +33,13 @@ def save_judged(path: FilePath, files: Mapping[str, Any], validation: Validation
         scores = validation.load_scores(files["scores"])
         for number, (split, span) in enumerate(zip(validation.splits, validation.spans, strict=True)):
             arrays = [files["pairs"][number], files["labels"][number], split.folder / split.record["files"]["links"]]
-            authors = validation.dataset_pairs[span, 0]
-            add("holdouts", arrays, ~validation.known[span], authors, validation.labels[span], scores[span])
+            pairs = validation.dataset_pairs[span]
+            add("holdouts", arrays, ~validation.known[span], *pairs.T, validation.labels[span], scores[span])
         if files["validation"]:
             pairs, labels, scores = (Stored(array).values for array in files["validation"][:3])
             unseen = ~is_among(pairs, Stored(files["links"]).values)
-            add("validation", [*files["validation"][:2], files["links"]], unseen, pairs[:, 0], labels, scores)
+            add("validation", [*files["validation"][:2], files["links"]], unseen, *pairs.T, labels, scores)
         if files["test"]:
             rows, labels = TestRows.load(files, files["probabilities"][0]), Stored(files["test_labels"][0]).values
             arrays = [*files["test"][:2], files["test_labels"][0]]
-            add("test", arrays, labels != NO_LABEL, rows.pairs[:, 0], labels, rows.scores)
+            add("test", arrays, labels != NO_LABEL, *rows.pairs.T, labels, rows.scores)

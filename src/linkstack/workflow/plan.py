@@ -274,9 +274,7 @@ class Plan(BasePlan[Settings]):
             "blocks",
             "ranks",
         }
-        keys |= {"cascade", "known_first", "folds", "stacker", "skipped_by", "tuned"} | (
-            {"relations", "target"} & Settings.model_fields.keys()
-        )
+        keys |= {"cascade", "known_first", "folds", "stacker", "skipped_by", "tuned"}
         settings = self.settings.model_dump(
             mode="json", include=keys | {one.name for one in self.pipeline.behind_scores}
         )

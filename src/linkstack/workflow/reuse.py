@@ -55,8 +55,7 @@ def _likest_first(plan: Plan) -> list[FinishedRun]:
 
 def _stage1_files(work: Path, plan: Plan) -> list[Path]:
     columns = [path for path in work.glob("columns/*/[!.]*") if path.stem in plan.pipeline.blocks]
-    cascade = work.glob("cascade/**/[!.]*.*") if plan.pipeline.cheap_blocks else ()
-    return [*columns, *work.glob("embeddings/*/[!.]*"), *cascade] if columns else []
+    return [*columns, *work.glob("embeddings/*/[!.]*"), *work.glob("cascade/**/[!.]*.*")] if columns else []
 
 
 def _can_share_data(cache: Path, plan: Plan) -> bool:

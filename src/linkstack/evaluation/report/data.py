@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
 from linkstack.common.report.page import bullets, card, figures
@@ -33,7 +34,10 @@ def data_warnings(graph: Graph, test: TestRows | None) -> list[str]:
     if (vectors := graph.load_vectors()[:-1]).shape[1]:
         counts.append(((~vectors.any(axis=1)).sum(), len(vectors), "papers have no vector, or one of zeros."))
     if test:
-        cold, ends = graph.cold_ends(test.pairs).any(axis=1), "end" if graph.has_one_kind else "author or paper"
+        cold, ends = (
+            np.asarray(graph.cold_ends(test.pairs).any(axis=1)),
+            "end" if graph.has_one_kind else "author or paper",
+        )
         counts.append((test.known.sum(), len(cold), "test rows are training links, and are always labelled 1."))
         counts.append((cold.sum(), len(cold), f"test rows have a cold {ends}."))
     return [

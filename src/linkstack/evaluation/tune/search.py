@@ -68,7 +68,8 @@ class StackTuner:
         )
         self._growth = settings.count / (settings.count - 1)  # how much longer the same folds take on all the rows
         holdouts = np.repeat(np.arange(len(validation.spans)), [span.stop - span.start for span in validation.spans])
-        self._pairs = Judged(validation.dataset_pairs[:, 0], holdouts, validation.labels)
+        ends = validation.dataset_pairs[:, : 1 if validation.splits[0].graph_kind == "bipartite" else 2]
+        self._pairs = Judged(ends, holdouts, validation.labels)
         self._in_search, self._set_aside = (
             ~validation.known & (of_pairs != SET_ASIDE),
             ~validation.known & (of_pairs == SET_ASIDE),
@@ -175,20 +176,26 @@ class StackTuner:
     def _figure_in_search(self, members: list[Member]) -> float:
         """Higher is better."""
         pairs, scores = self._pairs.only(self._in_search), self._scores(members, self._searched, self._inner_folds)
-        return sign_of(self.metric) * (measure(self.metric, pairs.labels, scores[self._in_search], pairs.rankings) or 0)
+        return sign_of(self.metric) * (
+            measure(self.metric, pairs.labels, scores[self._in_search], pairs.ends_in_lists[:, 0]) or 0
+        )
 
     def _check(self, scores: np.ndarray) -> dict[str, Any]:
-        """The winner must gain more than a standard error on the fold set aside, and lose nothing on all the folds."""
-        rows, sign = self._set_aside, sign_of(self.metric)
+        """Set the winner's out-of-fold scores beside the run's own."""
+        rows, names = self._set_aside, (f"oof_{self.metric}", f"oof_{self.metric}_unseen")
         aside = Difference.of(self.metric, self._pairs.only(rows), self._own_scores[rows], scores[rows])
         before, after = (self._validation.measure(each, self.metric) for each in (self._own_scores, scores))
-        names = f"oof_{self.metric}", f"oof_{self.metric}_unseen"
-        gains = sign * (aside.second - aside.first) > (aside.high - aside.low) / ERRORS_IN_INTERVAL
         return {
             "set_aside": aside._asdict(),
             "all_folds": {"first": before[names[0]], "second": after[names[0]]},
-            "accepted": bool(gains and all(sign * (after[name] - before[name]) >= 0 for name in names)),
+            "accepted": holds_up(self.metric, aside, [after[name] - before[name] for name in names]),
         }
+
+
+def holds_up(metric: str, aside: Difference, changes_overall: Sequence[float]) -> bool:
+    """The winner must gain more than a standard error on the fold set aside, and lose nothing on all the folds."""
+    sign, error = sign_of(metric), (aside.high - aside.low) / ERRORS_IN_INTERVAL
+    return bool(sign * (aside.second - aside.first) > error and all(sign * change >= 0 for change in changes_overall))
 
 
 def _study(seed: int) -> optuna.Study:

@@ -28,7 +28,10 @@ class NodeAttributes(Block):
     """Are their attributes the same, or ones that are often linked? How far apart are their numbers and dates?"""
 
     name, family, needs = "node_attributes", "attributes", ("one_kind", "attributes")
-    outputs = ("described_ends", "*_{same,mixing,difference,distance}",)
+    outputs = (
+        "described_ends",
+        "*_{same,mixing,difference,distance}",
+    )
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
         return join_chunks(_describe(graph, pairs[chunk]) for chunk in chunks_of(len(pairs), CHUNK_PAIRS))
