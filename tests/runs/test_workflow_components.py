@@ -83,11 +83,10 @@ def test_the_sampled_contributions_of_an_own_linear_stacker_are_its_terms(flow, 
     columns = checked_explanations(run, table)["stacker"].columns.set_index("column")
     other = run.explain(*table[table["scored_by"] == "stacker"].iloc[0, :2]).columns.set_index("column")
     fitted = json.loads((flow.cache / "fast/stackers/logistic.json").read_text())
-    terms = (
-        pd.Series(fitted["model"]["weights"], fitted["columns"]) * (np.arcsinh(columns) - np.arcsinh(other))["value"]
-    )
+    change = np.arcsinh(columns["value"]) - np.arcsinh(other["value"])
+    terms = pd.Series(fitted["model"]["weights"], fitted["columns"]) * change
     assert terms.abs().max() > 0.1
-    np.testing.assert_allclose((columns - other)["contribution"][terms.index], terms, atol=1e-5)
+    np.testing.assert_allclose((columns["contribution"] - other["contribution"])[terms.index], terms, atol=1e-5)
     assert "`tune` has nothing to search for the stacker logistic" in flow.run("tune", "--dry-run", fails=True)
 
 

@@ -18,7 +18,7 @@ from workflow import Workflow, forked, jobs_in, outputs_of
 TOO_FEW = {"trees": 10, "learning_rate": 0.1}
 WEAK = {
     "extends": "fast",
-    "blocks": ["metapath", "spectral"],
+    "blocks": ["metapath", "low_pass"],
     "split": {"masks": 2, "held_out": 0.1},
     "stacker": "lightgbm",
     "lightgbm": {"leaves": 2, "reg_lambda": 5000, "out_of_fold": TOO_FEW, "final": TOO_FEW},
@@ -99,10 +99,10 @@ def test_another_preset_or_name_reuses_stage_1_and_a_changed_block_harms_no_othe
     assert rules_of(jobs_in(flow.tuned_output)) == STAGE_2
     other = flow.copied_to(tmp_path)
     assert rules_of(other.pending(name="second", lightgbm={"parameters": {"max_depth": 2}})) == STAGE_2
-    changed = {"name": "third", "spectral": {"dim": 8}}
+    changed = {"name": "third", "low_pass": {"dim": 8}}
     jobs = jobs_in(other.run(**changed))
     assert {job for job in jobs if job.split("/")[0] not in STAGE_2} == {
-        *("embedding/spectral", "block/spectral_val", "block/spectral_test")
+        *("embedding/low_pass", "block/low_pass_val", "block/low_pass_test")
     }
     assert flow.before.items() <= outputs_of(other.run_folder).items()
     assert other.pending("submission", "table", "tune") == other.pending(**changed) == set()

@@ -57,10 +57,13 @@ def one_called(wanted: str, labels: Collection[str]) -> str:
 
 
 def dotted(settings: Mapping[str, Any], start: str = "") -> dict[str, Any]:
-    """Nested sections as one flat dict."""
+    """Nested sections as one flat dict. An empty one is None."""
     flat: dict[str, Any] = {}
     for key, value in settings.items():
-        flat |= dotted(value, f"{start}{key}.") if isinstance(value, Mapping) else {f"{start}{key}": value}
+        if isinstance(value, Mapping):
+            flat |= dotted(value, f"{start}{key}.") or {f"{start}{key}": None}
+        else:
+            flat[f"{start}{key}"] = value
     return flat
 
 

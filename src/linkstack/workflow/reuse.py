@@ -9,9 +9,11 @@ import json
 import shutil
 from base64 import urlsafe_b64encode
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from linkstack.common.errors import InputError
 from linkstack.common.store.files import atomic_write, link_or_copy, load_record
 from linkstack.workflow.finished import FinishedRun, differing_keys, dotted, finished_runs
 from linkstack.workflow.plan import Plan
@@ -25,23 +27,28 @@ def reuse_stage1(plan: Plan) -> list[str]:
     """Do so if the plan has no cache of its own yet, and return a line that says so."""
     if Path(plan.work).exists() or any(SNAKEMAKE.glob("locks/*")):  # a run under way may be replacing the files
         return []
-    for run in _likest_first(plan):
-        home, settings = f"cached_scores/{run.name}", run.metrics["settings"]
-        cache = f"{home}/seed{settings['seed']}"
-        work = f"{cache}/{settings['preset']}"
-        files = _stage1_files(Path(work), plan)
-        if not files or (run.name != plan.name and not _can_share_data(Path(cache), plan)):
-            continue
-        if run.name != plan.name:
-            files += _shared_files(Path(cache)) + [*Path(home).glob("generated/*")] * plan.is_demo
-        if _take_over(files, {f"{work}/": f"{plan.work}/", f"{home}/": f"{plan.home}/"}):
-            if run.name != plan.name and Path(cache, "logs").is_dir():  # which have the warnings about the data
-                shutil.copytree(Path(cache, "logs"), Path(plan.cache, "logs"), dirs_exist_ok=True)
-            return [f"Starting from the cache of {run.label}. Only what differs from that run is computed."]
+    with suppress(OSError, InputError):  # the jobs then compute what is missing, or name the fault
+        for run in _most_alike_first(plan):
+            if _start_from(run, plan):
+                return [f"Starting from the cache of {run.label}. Only what differs from that run is computed."]
     return []
 
 
-def _likest_first(plan: Plan) -> list[FinishedRun]:
+def _start_from(run: FinishedRun, plan: Plan) -> bool:
+    home, settings, is_other_name = f"cached_scores/{run.name}", run.metrics["settings"], run.name != plan.name
+    cache = Path(home, f"seed{settings['seed']}")
+    work = cache / settings["preset"]
+    if not (files := _stage1_files(work, plan)) or (is_other_name and not _can_share_data(cache, plan)):
+        return False
+    if is_other_name:
+        files += _shared_files(cache) + [*Path(home).glob("generated/*")] * plan.is_demo
+    is_taken = _take_over(files, {f"{work}/": f"{plan.work}/", f"{home}/": f"{plan.home}/"})
+    if is_taken and is_other_name:  # the logs have the warnings about the data, which every run repeats
+        shutil.copytree(cache / "logs", Path(plan.cache, "logs"), dirs_exist_ok=True)
+    return is_taken
+
+
+def _most_alike_first(plan: Plan) -> list[FinishedRun]:
     """The runs with the same holdouts. Stackers' settings do not count, and the plan's own name wins a tie."""
     ours, ranked = dotted(plan.scoring_settings()), []
     later = {"preset", "metric", "tuned", "stacker", "skipped_by", *plan.pipeline.stackers}

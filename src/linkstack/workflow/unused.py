@@ -25,7 +25,6 @@ def unused_settings(plan: Plan, targets: Collection[str]) -> list[str]:
     ]
     idle = {one.name for one in plan.registry.all(Component)} - {one.name for one in used}
     idle |= {"text"} if not plan.embeds_text else set()
-    idle |= {"tune", "report"} - targets
     idle |= {"time"} if not plan.learns_in_time else set()
     idle |= {"cascade"} if not pipeline.cheap_blocks and plan.settings.cascade.blocks else set()
     keys = [

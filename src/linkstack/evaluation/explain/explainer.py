@@ -117,14 +117,8 @@ class Explainer:
         return paths.Paths(self._graph)
 
     @cached_property
-    def _labels(self) -> dict[str, Any]:
-        return load_record(self._work.parent / "data/titles.json")
-
-    @cached_property
     def _corpus(self) -> Corpus:
-        """Titles go by the dataset's numbers, and a training graph of the past has others."""
-        has_same_numbers = len(self._labels["titles"]) in (0, self._graph.n_papers - 1)
-        return Corpus(self._graph, **self._labels) if has_same_numbers else Corpus(self._graph, [])
+        return Corpus(self._graph, **load_record(self._work.parent / "data/titles.json"))
 
     def _id(self, side: int, number: int) -> Any:
         return getattr(self._graph, f"{SIDES[side]}_ids")[number].item()

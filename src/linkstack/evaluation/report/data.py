@@ -16,7 +16,7 @@ from linkstack.scoring.expected import TestRows
 def data_cards(graph: Graph, test: TestRows | None, metrics: Mapping[str, Any], of_lists: list[str]) -> list[Markup]:
     """The sizes of the data, and warnings about it and about the run whose `metrics` these are, and its lists."""
     sizes = _sizes(graph) | ({"test rows": len(test.pairs)} if test else {})
-    notes = [*dict.fromkeys([*metrics["warnings"], *of_lists]), *data_warnings(graph, test)]
+    notes = [*map(graph.terms.reword, dict.fromkeys([*metrics["warnings"], *of_lists])), *data_warnings(graph, test)]
     notes += [f"There is no file of {role}." for role in metrics["missing_inputs"]]
     return [
         card("Summary", figures({name: f"{count:,}" for name, count in sizes.items()})),

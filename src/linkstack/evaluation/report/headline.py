@@ -16,7 +16,7 @@ def headline(
 ) -> tuple[str, Figures]:
     """From a run's metrics, the figures of its lists, and those on any test links. A backtest comes first."""
     (of_pairs, pair_figures), (of_lists, list_figures) = _of_pairs(metrics), _of_lists(lists, terms)
-    of_lists = terms.reword(of_lists)
+    of_pairs, of_lists = terms.reword(of_pairs), terms.reword(of_lists)
     for found in tested:
         list_figures |= {f"test recall@{found['k']}": found["recall"], f"test NDCG@{found['k']}": found["ndcg"]}
     if "methods" in lists and list_figures:

@@ -24,9 +24,9 @@ def tuning_lines(results: str, options: Sequence[str], config: Sequence[str]) ->
     """What was found, and the command that uses it. `options` and `config` are those of this run's command."""
     found = load_record(f"{results}_tuning.json")
     trials, metric = found["trials"], title_of(found["metric"])
-    if all(trial["figure"] is None for trial in trials):
-        advice = "Each one failed, and the job's log says why." if trials else "Raise tune.minutes."
-        return [f"No trial finished in {found['seconds']:.0f} s, so the settings stay as they are. {advice}"]
+    if not trials:
+        advice = "Raise tune.minutes, unless the log of the job tune_stacker shows that the trials failed."
+        return [f"No trial could finish, so the settings stay as they are. {advice}"]
     lines = [
         f"Searched the stacker's settings by {metric}: {counted(len(trials), 'trial')} in {found['seconds']:.0f} s."
     ]

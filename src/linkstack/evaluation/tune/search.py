@@ -7,9 +7,8 @@ fold that was set aside is reported as the gain.
 import logging
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import partial
-from itertools import cycle
+from itertools import count, cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -111,53 +110,49 @@ class StackTuner:
     ) -> tuple[list[Member], list[dict[str, Any]]]:
         """A blend's members take turns. Each trial changes one of them, beside the best that the others have so far."""
         end, trials = self._started + 60 * limits.minutes, list[dict[str, Any]]()
-        places = [place for place, member in enumerate(own) if member.stacker.name in keys]
-        studies = {place: _study(self._fitting.seed) for place in places}
-        best = own
-        with suppress(_OutOfTime):
-            best = [self._fitted(member, self._searched, self._inner_folds, end)._replace(seconds=0) for member in own]
-            highest = self._figure_in_search(best)
-            for _, place in zip(range(limits.trials), cycle(places)):
-                stacker = own[place].stacker
-                space: dict[str, Any] = {key: stacker.search_space[key] for key in keys[stacker.name]}
-                trial = studies[place].ask({key: _distribution(each) for key, each in space.items()})
-                drawn = {key: _setting(space[key], value) for key, value in trial.params.items()}
-                for_check = self._growth * sum(member.seconds for member in best)
-                try:
-                    tried = self._fitted(
-                        own[place]._replace(stacker=stacker.tuned(drawn)),
-                        self._searched,
-                        self._inner_folds,
-                        end - for_check,
-                    )
-                except InputError as error:  # such as a learning rate at which training diverges
-                    log.debug("the trial of %s failed: %s", drawn, error)
-                    studies[place].tell(trial, state=optuna.trial.TrialState.FAIL)
-                    trials.append({"stacker": stacker.name, "drawn": drawn, "figure": None})
-                    continue
-                members = [*best[:place], tried, *best[place + 1 :]]
-                studies[place].tell(trial, figure := self._figure_in_search(members))
-                trials.append({"stacker": stacker.name, "drawn": drawn, "figure": sign_of(self.metric) * figure})
-                log.debug("trial %d: %s", len(trials), trials[-1])
-                if figure > highest:
-                    best, highest = members, figure
+        studies = {place: _study(self._fitting.seed) for place, one in enumerate(own) if one.stacker.name in keys}
+        try:
+            best = [self._fitted(member, self._searched, self._inner_folds, end) for member in own]
+        except _OutOfTime:
+            return own, trials
+        highest, usual_seconds = self._figure_in_search(best), min(best[place].seconds for place in studies)
+        for _, place in zip(range(limits.trials), cycle(studies)):
+            stacker, study = own[place].stacker, studies[place]
+            to_check = (new.seconds for new, old in zip(best, own, strict=True) if new.stacker is not old.stacker)
+            if time.monotonic() + usual_seconds > (last := end - self._growth * sum(to_check)):
+                break
+            space: dict[str, Any] = {key: stacker.search_space[key] for key in keys[stacker.name]}
+            trial = study.ask({key: _distribution(each) for key, each in space.items()})
+            drawn = {key: _setting(space[key], value) for key, value in trial.params.items()}
+            try:
+                changed = own[place]._replace(stacker=stacker.tuned(drawn))
+                tried = self._fitted(changed, self._searched, self._inner_folds, last)
+            except (InputError, _OutOfTime) as error:  # the first, for a learning rate at which training diverges
+                log.debug("no result for %s: %r", drawn, error)
+                study.tell(trial, state=optuna.trial.TrialState.FAIL)
+                continue
+            members = [*best[:place], tried, *best[place + 1 :]]
+            study.tell(trial, figure := self._figure_in_search(members))
+            trials.append({"stacker": stacker.name, "drawn": drawn, "figure": sign_of(self.metric) * figure})
+            log.debug("trial %d: %s", len(trials), trials[-1])
+            if figure > highest:
+                best, highest = members, figure
         return best, trials
 
     def _fitted(self, member: Member, rows: np.ndarray, folds: np.ndarray, end: float = np.inf) -> Member:
-        """Scores out of fold, as the run makes them. It gives up if it and its check on all rows would pass `end`."""
+        """Scores out of fold, as the run makes them. It gives up if they and their check would not be done by `end`."""
         started, fitting = time.monotonic(), self._fitting._replace(final=False, columns=member.columns)
-        used = [self._columns.index(name) for name in member.columns]
-        is_whole = (len(rows), len(used)) == self._table.shape
+        used, done = [self._columns.index(name) for name in member.columns], count()
 
         def fit(table: np.ndarray, labels: np.ndarray) -> Fitted:
-            if started + (1 + self._growth) * (time.monotonic() - started) > end:
+            expected = (time.monotonic() - started) / max(next(done), 1) * (folds.max() + 1)
+            if started + (1 + self._growth) * expected > end:
                 raise _OutOfTime
             return Fitted.fit(member.stacker, table, labels, fitting, self._validation.odds)
 
-        scores = out_of_fold(
-            fit, self._table if is_whole else self._table[np.ix_(rows, used)], self._labels[rows], folds
-        )
-        return member._replace(scores=scores[self._validation.is_judged[rows]], seconds=time.monotonic() - started)
+        table = self._table if (len(rows), len(used)) == self._table.shape else self._table[np.ix_(rows, used)]
+        scores = out_of_fold(fit, table, self._labels[rows], folds)[self._validation.is_judged[rows]]
+        return member._replace(scores=scores, seconds=time.monotonic() - started)
 
     def _scores(self, members: list[Member], rows: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """For every validation pair. Those that are not among the training `rows` keep the run's own."""
