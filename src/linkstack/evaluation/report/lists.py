@@ -34,7 +34,7 @@ def list_cards(recommender: Recommender, quality: dict[str, Any]) -> list[Markup
     for kind, share in SAMPLED.items():
         author = by_history[int(share * len(by_history))]
         papers = recommender.recommend(graph.author_ids[author], SHOWN)
-        papers["paper"] = papers[graph.pair_columns[1] if graph.pair_columns[1] in papers else "paper"].astype(str)
+        papers["paper"] = papers["paper"].astype(str)
         for words in papers.reindex(columns=["citation", "title"], fill_value="").to_dict("series").values():
             papers["paper"] = papers["paper"].mask(words != "", words)
         id = str(graph.author_ids[author])

@@ -53,26 +53,16 @@ class StackTuner:
         self._table, self._labels, self._columns = validation.training_rows(files["columns"])
         self._own_scores = validation.load_scores(files["scores"])
         settings = FoldSettings(**run["folds"])
-        self._folds, of_pairs = (
-            validation.folds(settings, fitting.seed),
-            validation.folds_of_pairs(settings, fitting.seed),
-        )
-        self._searched = np.flatnonzero(self._folds != SET_ASIDE)
-        groups = validation.groups(settings)
-        self._inner_folds = assign_folds(
-            self._labels[self._searched],
-            settings.count,
-            fitting.seed,
-            None if groups is None else groups[self._searched],
-        )
+        self._folds, groups = validation.folds(settings, fitting.seed), validation.groups(settings)
+        self._searched = searched = np.flatnonzero(self._folds != SET_ASIDE)  # of the training rows
+        groups = None if groups is None else groups[searched]
+        self._inner_folds = assign_folds(self._labels[searched], settings.count, fitting.seed, groups)
         self._growth = settings.count / (settings.count - 1)  # how much longer the same folds take on all the rows
         holdouts = np.repeat(np.arange(len(validation.spans)), [span.stop - span.start for span in validation.spans])
         ends = validation.dataset_pairs[:, : 1 if validation.splits[0].graph_kind == "bipartite" else 2]
         self._pairs = Judged(ends, holdouts, validation.labels)
-        self._in_search, self._set_aside = (
-            ~validation.known & (of_pairs != SET_ASIDE),
-            ~validation.known & (of_pairs == SET_ASIDE),
-        )
+        is_aside = validation.folds_of_pairs(settings, fitting.seed) == SET_ASIDE
+        self._in_search, self._set_aside = ~validation.known & ~is_aside, ~validation.known & is_aside
         if not all(self._pairs.only(rows).can_judge for rows in (self._in_search, self._set_aside)):
             raise InputError("too few held-out links to tune on. Raise split.masks or split.held_out.")
 
