@@ -14,6 +14,7 @@ from linkstack.common.report.cards import time_per_rule
 from linkstack.common.report.page import card, table, write_page
 from linkstack.common.store.arrays import Stored, Subset, Table
 from linkstack.common.store.files import FilePath, load_record
+from linkstack.data.terms import Terms
 from linkstack.evaluation.report.accuracy import accuracy_cards, degree_cards
 from linkstack.evaluation.report.backtest import backtest_cards
 from linkstack.evaluation.report.columns import drift_cards, importance_card, read_rows, sample_of
@@ -58,13 +59,13 @@ def write_report(
         ],
         "Blocks and drift": _column_cards(validation, scores, test, files),
         graph.terms.reword("Reading lists"): list_cards(recommender, quality),
-        "This run": _about_cards(about),
+        "This run": _about_cards(about, graph.terms),
         "Time": time_per_rule([work.parent / "logs", work / "logs"]),
     }
     if "methods" in quality:
         sections = {"Backtest": backtest_cards(quality, graph.terms), **sections}
     lead, figures = headline(metrics, quality, list(map(load_record, files["test_links"])), graph.terms)
-    write_page(path, title, figures, sections, lead)
+    write_page(path, title, figures, {name: cards for name, cards in sections.items() if cards}, lead)
 
 
 def _comparison(files: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -73,10 +74,12 @@ def _comparison(files: Mapping[str, Any]) -> dict[str, Any] | None:
     return found[0] if found and found[0]["dataset"] == load_record(files["dataset"])["fingerprint"] else None
 
 
-def _about_cards(about: Mapping[str, Any]) -> list[Markup]:
+def _about_cards(about: Mapping[str, Any], terms: Terms) -> list[Markup]:
     shown = {key: json.dumps(value, ensure_ascii=False) for key, value in about["settings"].items()}
+    components = pd.DataFrame(about["components"])
+    components["What it does"] = components["What it does"].map(terms.reword)
     return [
-        card("Components", table(pd.DataFrame(about["components"])), wide=True),
+        card("Components", table(components), wide=True),
         card(
             f"Settings, for linkstack {about['version']}",
             table(pd.DataFrame(shown.items(), columns=["key", "value"])),

@@ -64,7 +64,8 @@ def _of_lists(lists: Mapping[str, Any], terms: Terms) -> tuple[str, Figures]:
     k = lists["k"]
     verb = "cite" if terms.is_scholarly else "link to"
     what = f"that its author goes on to {verb}" if "methods" in lists else "that were held out from its author"
-    sentence = f"A reading list of {k} finds {lists['recall']:.0%} of the papers {what}."
+    found = "its author's held-out links" if terms.author == terms.paper else f"the papers {what}"
+    sentence = f"A reading list of {k} finds {lists['recall']:.0%} of {found}."
     if "methods" in lists:
         return sentence, {f"backtest recall@{k}, {name}": each["recall"] for name, each in lists["methods"].items()}
     return sentence, {f"recall@{k}": lists["recall"], f"NDCG@{k}": lists["ndcg"]}

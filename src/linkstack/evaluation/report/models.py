@@ -15,6 +15,7 @@ def model_cards(stage1: pd.DataFrame, comparison: Mapping[str, Any] | None) -> l
     """The table of the target `stage1`, and that of `compare` if there is one."""
     note = "Each embedding scores a validation pair by its dot product. The stack's scores are out of fold."
     cards = [card("Each embedding alone", table(stage1[list(STAGE1)].rename(columns=STAGE1)), note, wide=True)]
+    cards *= len(stage1) > 1  # the last row is the stack's
     if comparison:
         rows = pd.DataFrame(comparison["table"]["data"], columns=comparison["table"]["columns"])
         note = " ".join([comparison["caption"], "This is what `compare` last wrote.", *comparison["warnings"]])

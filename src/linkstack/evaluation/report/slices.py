@@ -23,7 +23,7 @@ NOTE = (
 
 
 def slice_cards(graph: Graph, validation: Validation, scores: np.ndarray, wanted: Sequence[str] | None) -> list[Markup]:
-    """A table for each `wanted` attribute of the whole `graph`, or by default for the first few."""
+    """A table for each `wanted` attribute of the whole `graph`, or by default for the first few that have figures."""
     attributes = {side: graph.attributes(side) for side in (["paper"] if graph.has_one_kind else SIDES)}
     names = list(dict.fromkeys(name for own in attributes.values() for name in own))
     if unknown := [name for name in wanted or () if name not in names]:
@@ -33,18 +33,18 @@ def slice_cards(graph: Graph, validation: Validation, scores: np.ndarray, wanted
     pairs, labels, scores = validation.dataset_pairs[unseen], validation.labels[unseen] == 1, scores[unseen]
     if not labels.any():
         return []
-    predicted, cards = scores >= best_f1(labels, scores).threshold, []
+    predicted, cards = scores >= best_f1(labels, scores).threshold, {}
     for name in names[:MOST_ATTRIBUTES] if wanted is None else wanted:
-        for title, side, ends in _ends_of(graph):
-            if name in attributes[side]:
-                groups = node_groups(attributes[side][name], attributes[side].attrs["kinds"][name], pairs[:, ends])
-                slices = {value: nodes[pairs[:, ends]].any(axis=1) for value, nodes in groups.items()}
-                errors = errors_by_slice(slices, labels, predicted, scores)
-                several = " A pair may be in several." if errors["pairs"].sum() > len(labels) else ""
-                cards.append(card(f"Errors by {name} of {title}", table(errors, decimals=3), NOTE + several))
-    if wanted is None and (others := names[MOST_ATTRIBUTES:]):
-        cards.append(card("Other attributes", bullets([", ".join(others)]), "Name any of them in report.slices."))
-    return cards
+        for title, side, ends in (each for each in _ends_of(graph) if name in attributes[each[1]]):
+            groups = node_groups(attributes[side][name], attributes[side].attrs["kinds"][name], pairs[:, ends])
+            slices = {value: nodes[pairs[:, ends]].any(axis=1) for value, nodes in groups.items()}
+            errors = errors_by_slice(slices, labels, predicted, scores)
+            if wanted or errors["AUC"][errors["value"] != OTHERS].count() > 1:  # unlike with a name or a title
+                note = NOTE + " A pair may be in several." * bool(errors["pairs"].sum() > len(labels))
+                cards[name, title] = card(f"Errors by {name} of {title}", table(errors, decimals=3), note)
+    others = [] if wanted is not None else [name for name in names if not any(name == shown for shown, _ in cards)]
+    more = card("Other attributes", bullets([", ".join(others)]), "To slice by any of them, set report.slices.")
+    return [*cards.values(), *[more] * bool(others)]
 
 
 def node_groups(values: pd.Series, kind: str, nodes: np.ndarray) -> dict[str, np.ndarray]:
