@@ -90,6 +90,7 @@ rule table:
     """The validation pairs and the test rows, each with its ids, label, fold, scores and columns, as Parquet."""
     input:
         expand(rules.write_table.output, which=TABLE_FILES),
+        rules.scorer.output,  # so that the API can open the run
 
 
 rule tune:

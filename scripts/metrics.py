@@ -25,6 +25,6 @@ with job(snakemake):
         "warnings": [*validation.splits[0].warnings, *snakemake.params.warnings],
     }
     save_record(outputs.metrics, metrics)
-    save_judged(outputs.judged, inputs, validation)
     test_file = next(iter(input_paths(snakemake)["test_file"]), None)
+    save_judged(outputs.judged, inputs, validation, test_file)
     save_index(outputs.run_index, snakemake.params.tables, about["settings"], test_file)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,6 @@ from linkstack.common.store.transactions import locked
 from linkstack.data.pairs import PAIR_COLUMNS, is_among
 from linkstack.data.sides import FEWEST_STRANGERS, seem_swapped
 from linkstack.data.terms import Terms
-from linkstack.evaluation.explain.explainer import Explainer
-from linkstack.evaluation.explain.explanation import Explanation
 from linkstack.features.describe import Describer
 from linkstack.library.catalogue import Catalogue
 from linkstack.library.collection.models import Models
@@ -35,10 +33,13 @@ from linkstack.recommend.query import Task
 from linkstack.recommend.recommender import Id, Recommender
 from linkstack.recommend.saved_models import RERANKERS, SavedModels
 from linkstack.recommend.updates import latest_update
-from linkstack.scoring.aligned import INDEX, AlignedTables, Which
 from linkstack.scoring.scorer import Scorer
 
-__all__ = ["Collection", "Explanation", "InputError", "Run", "load", "open_collection"]
+if TYPE_CHECKING:  # only a run needs these, and the light install lacks their libraries
+    from linkstack.evaluation.explain.explainer import Explainer
+    from linkstack.evaluation.explain.explanation import Explanation
+
+__all__ = ["Collection", "InputError", "Run", "load", "open_collection"]
 
 
 def open_collection(folder: str | Path) -> "Collection":
@@ -110,7 +111,7 @@ class Run(Recommender):
     """A finished run, with `score`, `explain` and `table` beside a collection's lists. Get one from `load`."""
 
     def __init__(self, work: Path, for_lists: bool = True) -> None:
-        if not any((work / name).exists() for name in ("scorer.json", INDEX, *RERANKERS.values())):
+        if not any((work / name).exists() for name in ("scorer.json", *RERANKERS.values())):
             raise InputError(
                 f"{work} holds no finished run. Run the target `model` first. The models that `linkstack suggest` "
                 "trains are in the data folder, and `open_collection` opens those."
@@ -151,7 +152,7 @@ class Run(Recommender):
         wanted, (scorer, describer) = self._numbers(listed), self._scorer
         return np.where(scorer.known_first & is_among(wanted, self._links), 1, scorer.scores(describer, wanted))
 
-    def explain(self, author: Id, paper: Id, paths: int = 10) -> Explanation:
+    def explain(self, author: Id, paper: Id, paths: int = 10) -> "Explanation":
         """Why a pair has the score that `score` gives it: what each block and column adds, and the paths between them.
 
         Args:
@@ -160,22 +161,21 @@ class Run(Recommender):
             paths: The most paths to list.
 
         Example:
-            >>> print(run.explain(0, 17))
+            >>> run.explain(0, 17).blocks
         """
         if not isinstance(paths, int) or paths < 1:
             raise InputError(f"paths must be a whole number from 1 on, not {paths!r}")
         wanted = self._numbers(_as_pairs([(author, paper)]))
         return self._explainer.explain((author, paper), wanted[0], bool(is_among(wanted, self._links)[0]), paths)
 
-    def table(self, which: Which) -> pd.DataFrame:
+    def table(self, which: Literal["validation", "test"]) -> pd.DataFrame:
         """The ids, label, holdout, fold, scores and every named column of each pair. See docs/inspecting.md.
 
         Args:
             which: `validation` for the pairs of the run's holdouts, or `test` for the test file's rows, in its order.
-
-        Example:
-            >>> run.table("validation").groupby("fold")["score"].mean()
         """
+        from linkstack.scoring.aligned import AlignedTables
+
         return pd.concat(AlignedTables(self._work).chunks(which), ignore_index=True)
 
     def _numbers(self, listed: np.ndarray) -> np.ndarray:
@@ -202,7 +202,9 @@ class Run(Recommender):
         )
 
     @cached_property
-    def _explainer(self) -> Explainer:
+    def _explainer(self) -> "Explainer":
+        from linkstack.evaluation.explain.explainer import Explainer
+
         return Explainer(self._work, *self._scorer)
 
     @cached_property

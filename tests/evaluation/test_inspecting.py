@@ -48,6 +48,7 @@ def test_lightgbms_own_parameters_reach_it_and_its_contributions_add_up(paramete
         for name, value in stacker.settings.parameters.items()
     )
     found = of_stage(FinalStage([fitted], None), table.iloc[0], lambda: table[:5])
+    assert found.are_sampled == bool(parameters.keys() - {"max_depth"})
     assert found.base + found.by_column.sum() == pytest.approx(logit(fitted.predict(table.to_numpy()[:1])[0]))
 
 

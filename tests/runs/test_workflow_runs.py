@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 
 import networkx as nx
 import numpy as np
@@ -106,6 +107,14 @@ def test_another_preset_or_name_reuses_stage_1_and_a_changed_block_harms_no_othe
     }
     assert flow.before.items() <= outputs_of(other.run_folder).items()
     assert other.pending("submission", "table", "tune") == other.pending(**changed) == set()
+
+
+def test_nothing_is_shared_without_snakemakes_records_and_a_long_name_keeps_them(flow, tmp_path):
+    other, name = flow.copied_to(tmp_path), "long" * 50
+    assert rules_of(other.pending(name=name)) == STAGE_2
+    assert "block/low_pass_val" in other.pending(name=name, low_pass={"dim": 8})
+    shutil.rmtree(other.run_folder / ".snakemake")
+    assert "block/metapath_val" in other.pending(name="unrecorded")
 
 
 def test_runs_are_listed_with_the_settings_that_differ_and_compared_on_the_pairs_that_they_share(flow, run, tmp_path):

@@ -6,8 +6,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tabulate import tabulate
-
 from linkstack.common.errors import InputError
 from linkstack.common.machine import require_full_install
 from linkstack.common.settings import ONE_KIND
@@ -21,8 +19,8 @@ from linkstack.workflow.messages import is_flattered
 JUDGES = {"holdouts": "held-out pairs", "validation": "pairs of your validation file", "test": "labelled test rows"}
 NOT_SHARED = {
     "holdouts": "They share no holdout, as happens with another seed, section `split` or training file.",
-    "validation": "They were not judged on the same validation file.",
-    "test": "They were not judged on the same labelled test rows.",
+    "validation": "They differ in their validation file, or in the training links that it leaves out.",
+    "test": "They do not have the same labelled test file.",
 }
 TUNED = "was tuned on its holdouts, so its figures on them may be a little high. `tune` reported a fair gain."
 SIGNIFICANT = 0.05
@@ -63,7 +61,7 @@ def _listing(runs: list[FinishedRun], metric: str) -> list[str]:
         rows.append(row)
     filled = [{name: row[name] for name in row if any(other[name] for other in rows)} for row in rows]
     advice = "Runs may have held out different pairs. `linkstack runs FIRST SECOND` compares two on those they share."
-    table = tabulate(filled, "keys", disable_numparse=True)
+    table = _table(filled, "keys")
     return [table, *(["", *_settings(runs), "", advice] if len(runs) > 1 else [])]
 
 
@@ -82,7 +80,7 @@ def _settings(runs: list[FinishedRun]) -> list[str]:
         ]
     if not rows:
         return ["Their settings are the same."]
-    return [tabulate(rows, ["setting", "value", "runs"], disable_numparse=True, maxcolwidths=[None, 50, 50])]
+    return [_table(rows, ["setting", "value", "runs"], maxcolwidths=[None, 50, 50])]
 
 
 def _shown(settings: Mapping[str, Any], key: str) -> str:
@@ -111,18 +109,18 @@ def _on_pairs(judge: str, pairs: SharedPairs, metric: str, labels: list[str]) ->
     if not pairs.judged.can_judge:
         return [f"{heading}, there is too little to judge by."]
     found = {name: Difference.of(name, pairs.judged, *pairs.scores) for name in dict.fromkeys([metric, "f1", "auc"])}
-    rows = [
-        [
-            "best F1" if name == "f1" else title_of(name),
-            f"{one.first:.4f}",
-            f"{one.second:.4f}",
-            one.in_words(),
-            f"{one.p:.2g}",
-        ]
-        for name, one in found.items()
-    ]
+    rows = []
+    for name, one in found.items():
+        title = "best F1" if name == "f1" else title_of(name)
+        rows.append([title, f"{one.first:.4f}", f"{one.second:.4f}", one.in_words(), f"{one.p:.2g}"])
     main = found[metric]
     better = labels[sign_of(metric) * (main.second - main.first) > 0]
     result = f"{better} is better" if main.p < SIGNIFICANT else "the difference may be chance"
-    table = tabulate(rows, ["", *labels, "second minus first", "p"], disable_numparse=True)
+    table = _table(rows, ["", *labels, "second minus first", "p"])
     return [f"{heading}:", table, f"By {title_of(metric)}, {result}."]
+
+
+def _table(rows: list[Any], headers: str | list[str], **options: Any) -> str:
+    from tabulate import tabulate  # which the light install lacks
+
+    return tabulate(rows, headers, disable_numparse=True, **options)

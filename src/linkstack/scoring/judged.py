@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from linkstack.common.store.arrays import Stored
-from linkstack.common.store.files import FilePath, atomic_write
+from linkstack.common.store.files import FilePath, atomic_write, checksum
 from linkstack.data.listed_pairs import NO_LABEL
 from linkstack.data.pairs import is_among
 from linkstack.scoring.expected import TestRows
@@ -18,15 +18,16 @@ NAMES = {"judge": pa.string(), "list": pa.string()}
 SCHEMA = pa.schema(NAMES | {"author": pa.int32(), "paper": pa.int32(), "label": pa.int8(), "score": pa.float64()})
 
 
-def save_judged(path: FilePath, files: Mapping[str, Any], validation: Validation) -> None:
-    """From the inputs of the rule `metrics`. A `list` is a fingerprint of some pairs, their labels and their graph.
+def save_judged(path: FilePath, files: Mapping[str, Any], validation: Validation, test_file: FilePath | None) -> None:
+    """From the inputs of the rule `metrics`. A `list` is the checksums of some pairs, their labels and their graph.
 
     The `judge` is `holdouts`, `validation` or `test`. As in the metrics, the first two leave out training links.
+    A test list goes by its file alone, so runs on other training data can be compared on it.
     """
     with atomic_write(path) as file, parquet.ParquetWriter(file, SCHEMA, use_dictionary=["judge", "list"]) as writer:
 
-        def add(judge: str, made_of: list[str], kept: np.ndarray, *columns: np.ndarray) -> None:
-            names = judge, "".join(Stored(array).fingerprint for array in made_of)
+        def add(judge: str, made_of: list[Any], kept: np.ndarray, *columns: np.ndarray) -> None:
+            names = judge, "".join(map(checksum, made_of))
             same = (pa.repeat(name, int(kept.sum())) for name in names)
             writer.write_table(pa.table([*same, *(column[kept] for column in columns)], schema=SCHEMA))
 
@@ -41,5 +42,4 @@ def save_judged(path: FilePath, files: Mapping[str, Any], validation: Validation
             add("validation", [*files["validation"][:2], files["links"]], unseen, *pairs.T, labels, scores)
         if files["test"]:
             rows, labels = TestRows.load(files, files["probabilities"][0]), Stored(files["test_labels"][0]).values
-            arrays = [*files["test"][:2], files["test_labels"][0]]
-            add("test", arrays, labels != NO_LABEL, *rows.pairs.T, labels, rows.scores)
+            add("test", [test_file, files["test_labels"][0]], labels != NO_LABEL, *rows.pairs.T, labels, rows.scores)

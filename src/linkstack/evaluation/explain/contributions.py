@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from linkstack.common.seeds import named_rng
 from linkstack.scoring.cascade import Prefilter
@@ -12,6 +13,7 @@ from linkstack.stackers.blend.weights import log_odds
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
 
+ROUNDING = 1e-4  # of log-odds that were added up as float32
 USUAL_ROWS = 100  # that a pair is set against, where contributions are sampled
 
 
@@ -42,11 +44,17 @@ def of_stage(stage: FinalStage, row: pd.Series, usual: Callable[[], pd.DataFrame
 
 
 def _of_stacker(fitted: Fitted, row: pd.Series, usual: Callable[[], pd.DataFrame]) -> Contributions:
+    """By its own method if it has one that adds up, which that of a random forest in LightGBM does not."""
+
+    def model(table: np.ndarray) -> np.ndarray:
+        return log_odds(fitted.predict(table).astype(float))
+
     values = row[fitted.columns].to_numpy(np.float32)
-    if (exact := fitted.stacker.contributions(fitted.model, values)) is not None:
-        return Contributions(float(exact[-1] + np.log(fitted.odds)), pd.Series(exact[:-1], fitted.columns))
-    others = usual()[fitted.columns].to_numpy(np.float32)
-    base, shares = sampled_shapley(lambda table: log_odds(fitted.predict(table).astype(float)), values, others)
+    if (own := fitted.stacker.contributions(fitted.model, values)) is not None and len(own) == len(values) + 1:
+        found = Contributions(float(own[-1] + np.log(fitted.odds)), pd.Series(own[:-1], fitted.columns))
+        if abs(log_odds(expit(found.base + found.by_column.sum())) - model(values[None])[0]) <= ROUNDING:
+            return found
+    base, shares = sampled_shapley(model, values, usual()[fitted.columns].to_numpy(np.float32))
     return Contributions(base, pd.Series(shares, fitted.columns), are_sampled=True)
 
 

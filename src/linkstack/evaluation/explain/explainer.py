@@ -14,18 +14,16 @@ from linkstack.common.seeds import named_rng
 from linkstack.common.store.arrays import Stored, Subset, Table, as_table
 from linkstack.common.store.files import load_record
 from linkstack.evaluation.explain import paths
-from linkstack.evaluation.explain.contributions import USUAL_ROWS, Contributions, of_prefilter, of_stage
+from linkstack.evaluation.explain.contributions import ROUNDING, USUAL_ROWS, Contributions, of_prefilter, of_stage
 from linkstack.evaluation.explain.explanation import Explanation
 from linkstack.features.describe import Describer
 from linkstack.graph.one_kind import by_degree
 from linkstack.graph.relations import SIDES
-from linkstack.library.cleaning import one_line
 from linkstack.recommend.corpus import Corpus
 from linkstack.scoring.aligned import AlignedTables
 from linkstack.scoring.scorer import Scorer
 from linkstack.stackers.blend.weights import log_odds
 
-ROUNDING = 1e-4  # of log-odds that were added up as float32
 LONGEST_SHOWN = 12  # steps of a path
 
 
@@ -42,20 +40,17 @@ class Explainer:
         table, names = row.to_numpy(np.float32)[None], list(row.index)
         prefiltered = scorer.prefilter.predict(table, names) if scorer.prefilter else None
         scored_by = str(scorer.scored_by(self._graph, pairs, np.array([is_known]), prefiltered)[0])
-        score = (
-            1.0
-            if scored_by == "known link"
-            else float(scorer.finish(self._graph, pairs, scorer.predict(table, names))[0])
-        )
+        score = float(scorer.finish(self._graph, pairs, scorer.predict(table, names))[0])
+        score = 1.0 if scored_by == "known link" else score
         base, by_column, are_sampled = self._contributions(scored_by, row, score)
         columns = pd.DataFrame(
-            {"column": by_column.index, "block": by_column.index.str.partition(".", expand=False).str[0]}
+            [(name, name.partition(".")[0], row.get(name, np.nan), part) for name, part in by_column.items()],
+            columns=["column", "block", "value", "contribution"],
         )
-        columns = columns.assign(value=row.reindex(by_column.index).to_numpy(), contribution=by_column.to_numpy())
         found, counts = self._paths.between(int(pair[0]), int(pair[1]), most_paths)
         if (is_unknown := pair == [self._graph.n_authors - 1, self._graph.n_papers - 1]).any():
             found, counts = [], dict.fromkeys((1, 2, 3), 0)
-        ends = [one_line(str(ids[end])) if is_unknown[end] else self._name(end, pair[end]) for end in (0, 1)]
+        ends = [_printable(str(ids[end])) if is_unknown[end] else self._name(end, pair[end]) for end in (0, 1)]
         return Explanation(
             pair=ids,
             heading=" and ".join(ends),
@@ -128,7 +123,7 @@ class Explainer:
         graph, id = self._graph, str(self._id(side, number))
         name = self._corpus.name_of("paper" if graph.has_one_kind else SIDES[side], number)
         plain = id if graph.has_one_kind else f"{getattr(graph.terms, SIDES[side])} {id}"
-        return one_line(plain if name == id else f"{name} ({id})")
+        return _printable(plain if name == id else f"{name} ({id})")
 
     def _path_row(self, path: paths.Path) -> tuple[int, float, list[Any], str]:
         first, *others = (self._name(*node) for node in path.nodes)
@@ -150,3 +145,8 @@ class Explainer:
         if self._scorer.origin.split_name != "all":
             notes.append("This run describes pairs from its first training graph, so the paths use no held-out link.")
         return notes
+
+
+def _printable(text: str) -> str:
+    """A title may hold what a terminal would act on."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

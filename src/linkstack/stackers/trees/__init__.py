@@ -124,9 +124,9 @@ class TreeStacker(Stacker):
         return Trees.from_record(record).predict
 
     def contributions(self, record: Record, row: np.ndarray) -> np.ndarray | None:
-        """By TreeSHAP, which LightGBM lacks for linear trees, and does not average for a random forest."""
+        """By TreeSHAP, which LightGBM lacks for linear trees. A subclass may have a record of its own."""
         from linkstack.stackers.trees.boosting import Trees
 
-        if self.settings.parameters.keys() & {"linear_tree", "boosting"}:
+        if "linear_tree" in self.settings.parameters or not self.is_built_in:
             return None
         return np.asarray(Trees.from_record(record).booster.predict(row[None], pred_contrib=True))[0]
