@@ -18,6 +18,7 @@ from linkstack.evaluation.explain.paths import Paths
 from linkstack.evaluation.paired import Difference, Judged
 from linkstack.evaluation.report.slices import node_groups
 from linkstack.evaluation.tune.search import holds_up
+from linkstack.graph.relations import AUTHOR, OTHER, PAPER, Relation
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
 from linkstack.stackers.trees import TreeStacker
@@ -83,6 +84,14 @@ def test_paths_cross_every_relation_and_a_far_pair_gets_a_shortest_one(small):
     (path,), _ = Paths(chain).between(0, 4, 5)
     assert [node for _, node in path.nodes] == [0, 1, 2, 3, 4]
     assert path.arrows == ["-cites->", "<-cites-", "<-cites->", "<-cites-"] and Paths(chain).between(0, 5, 5)[0] == []
+
+
+def test_a_path_may_go_over_a_further_relation_and_a_further_kind_of_node():
+    relations = Relation("view"), Relation("brand", PAPER, OTHER, "brand")
+    rows = np.array([(0, 0, 1), (1, 1, 4), (1, 2, 4)], np.int32)
+    (path,), _ = Paths(make_graph(2, 3, [(1, 0)]).changed(relations=relations, relation_rows=rows)).between(0, 2, 5)
+    assert path.nodes == [(AUTHOR, 0), (PAPER, 1), (OTHER, 4), (PAPER, 2)]
+    assert path.arrows == ["-view->", "-brand->", "<-brand-"] and path.weight == 1 / 4
 
 
 def test_between_two_hubs_the_paths_that_avoid_a_third_come_first():

@@ -70,7 +70,7 @@ class Difference(NamedTuple):
 
     def in_words(self) -> str:
         """The difference, with its interval."""
-        return f"{self.second - self.first:+.4f} (95% interval {self.low:+.4f} to {self.high:+.4f})"
+        return f"{self.second - self.first:+.5f} (95% interval {self.low:+.5f} to {self.high:+.5f})"
 
 
 def sign_of(metric: str) -> int:

@@ -18,7 +18,7 @@ from linkstack.evaluation.explain.contributions import ROUNDING, USUAL_ROWS, Con
 from linkstack.evaluation.explain.explanation import Explanation
 from linkstack.features.describe import Describer
 from linkstack.graph.one_kind import by_degree
-from linkstack.graph.relations import SIDES
+from linkstack.graph.relations import OTHER, SIDES
 from linkstack.recommend.corpus import Corpus
 from linkstack.scoring.aligned import AlignedTables
 from linkstack.scoring.scorer import Scorer
@@ -116,11 +116,15 @@ class Explainer:
         return Corpus(self._graph, **load_record(self._work.parent / "data/titles.json"))
 
     def _id(self, side: int, number: int) -> Any:
+        if side == OTHER:
+            return self._corpus.other_ids[number]
         return getattr(self._graph, f"{SIDES[side]}_ids")[number].item()
 
     def _name(self, side: int, number: int) -> str:
         """A node's id, after its name or title. Where two kinds of node have only ids, it says which kind."""
         graph, id = self._graph, str(self._id(side, number))
+        if side == OTHER:
+            return _printable(id)
         name = self._corpus.name_of("paper" if graph.has_one_kind else SIDES[side], number)
         plain = id if graph.has_one_kind else f"{getattr(graph.terms, SIDES[side])} {id}"
         return _printable(plain if name == id else f"{name} ({id})")
@@ -131,7 +135,7 @@ class Explainer:
         shown = (
             steps if len(steps) <= LONGEST_SHOWN else [*steps[: LONGEST_SHOWN // 2], "…", *steps[-LONGEST_SHOWN // 2 :]]
         )
-        return len(steps), path.weight, [self._id(*node) for node in path.nodes], " ".join([first, *shown])
+        return len(steps), path.weight, [self._id(*node) for node in path.nodes], _printable(" ".join([first, *shown]))
 
     def _notes(self, pair: np.ndarray, ends: list[str], scored_by: str, are_sampled: bool) -> list[str]:
         notes = []

@@ -1,5 +1,6 @@
 """The paths that join a pair's ends, over every relation of a graph. The work is at most linear in its edges."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from linkstack.common.matrices import Sparse
 from linkstack.graph import Graph
+from linkstack.graph.relations import AUTHOR, OTHER, PAPER
 
 
 class Edges(NamedTuple):
@@ -17,7 +19,7 @@ class Edges(NamedTuple):
 
     name: str
     matrix: Sparse
-    sides: tuple[int, int]  # of its rows and its columns: 0 for authors, 1 for papers
+    sides: tuple[int, int]  # of its rows and its columns: AUTHOR, PAPER or OTHER
     is_directed: bool = True
 
 
@@ -33,8 +35,9 @@ class Paths:
     """Finds paths in one graph. They follow an edge in either direction, and their arrows say which."""
 
     def __init__(self, graph: Graph) -> None:
-        self._starts = (0, 0 if graph.has_one_kind else graph.n_authors)  # of each side among all the nodes
-        self._relations, size = _relations_of(graph), self._starts[1] + graph.n_papers
+        papers = 0 if graph.has_one_kind else graph.n_authors
+        self._starts = (0, papers, papers + graph.n_papers)  # of each side among all the nodes
+        self._relations, size = _relations_of(graph), self._starts[OTHER] + graph.n_others
         ends = np.hstack(
             [np.add(one.matrix.nonzero(), [[self._starts[side]] for side in one.sides]) for one in self._relations]
         )
@@ -48,7 +51,7 @@ class Paths:
 
         The lengths share the places, and each gives its weightiest. If there are none, a shortest path stands in.
         """
-        source, target = author, self._starts[1] + paper
+        source, target = author, self._starts[PAPER] + paper
         if source == target:
             return [], {}
         inner = dict(self._inner_nodes(source, target))
@@ -78,7 +81,7 @@ class Paths:
         return [self._path(nodes)] if nodes[-1] == target else []
 
     def _path(self, nodes: list[int]) -> Path:
-        sides = [int(node >= self._starts[1]) for node in nodes]
+        sides = [bisect(self._starts, node) - 1 for node in nodes]
         own = [(side, node - self._starts[side]) for side, node in zip(sides, nodes, strict=True)]
         return Path(own, [self._arrow(*step) for step in pairwise(nodes)], float(self._weights[nodes[1:-1]].prod()))
 
@@ -99,10 +102,11 @@ class Paths:
 def _relations_of(graph: Graph) -> list[Edges]:
     link = "cites" if graph.terms.is_scholarly else "" if graph.terms.link == "link" else graph.terms.link
     return [
-        Edges(link, graph.history, (0, 1), is_directed=graph.kind != "undirected"),
-        Edges("wrote", graph.wrote, (0, 1)),
-        Edges("cites", graph.cites, (1, 1)),
-        Edges("writes with", graph.coauthors, (0, 0), is_directed=False),
+        Edges(link, graph.history, (AUTHOR, PAPER), is_directed=graph.kind != "undirected"),
+        Edges("wrote", graph.wrote, (AUTHOR, PAPER)),
+        Edges("cites", graph.cites, (PAPER, PAPER)),
+        Edges("writes with", graph.coauthors, (AUTHOR, AUTHOR), is_directed=False),
+        *(Edges(one.name, graph.relation_counts[one.name], one.sides) for one in graph.relations),
     ]
 
 

@@ -57,6 +57,7 @@ def _sizes(graph: Graph) -> dict[str, int]:
         "vector dimensions": graph.load_vectors().shape[1],
     }
     others = {name: count for name, count in others.items() if count or graph.terms.is_scholarly}
+    others |= {f"{name} edges": counts.nnz for name, counts in graph.relation_counts.items()}
     return nodes | {"link rows": rows, "distinct links": distinct} | others
 
 
