@@ -8,12 +8,14 @@ import pandas as pd
 from scipy.special import expit
 
 from linkstack.common.seeds import named_rng
+from linkstack.common.store.arrays import chunks_of
 from linkstack.scoring.cascade import Prefilter
 from linkstack.stackers.blend.weights import log_odds
 from linkstack.stackers.interface import Fitted
 from linkstack.stackers.stage import FinalStage
 
 ROUNDING = 1e-4  # of log-odds that were added up as float32
+CHUNK_CELLS = 2**22
 USUAL_ROWS = 100  # that a pair is set against, where contributions are sampled
 
 
@@ -66,13 +68,12 @@ def sampled_shapley(
     Each other row is turned into `row` a column at a time, in a random order and in its reverse. A column is credited
     with the change that it makes.
     """
-    rng, shares, starts = named_rng("contributions"), np.zeros(len(row)), []
-    for other in others:
-        differing = rng.permutation(np.flatnonzero(other != row))
-        for order in (differing, differing[::-1]):
-            step = np.zeros(len(row), int)
-            step[order] = np.arange(1, len(order) + 1)
-            values = model(np.where(step <= np.arange(len(order) + 1)[:, None], row, other))
-            shares[order] += np.diff(values)
-            starts.append(values[0])
-    return float(np.mean(starts)), shares / len(starts)
+    rng, width = named_rng("contributions"), len(row)
+    forth = rng.permuted(np.tile(np.arange(width), (len(others), 1)), axis=1)
+    turns, starts = np.vstack([forth, width - 1 - forth]), np.vstack([others, others])  # when each column changes
+    values = []
+    for chunk in chunks_of(len(turns), max(1, CHUNK_CELLS // width**2)):
+        steps = np.where(turns[chunk, None] < np.arange(width + 1)[:, None], row, starts[chunk, None])
+        values.append(model(steps.reshape(-1, width)).reshape(-1, width + 1))
+    changes = np.take_along_axis(np.diff(np.vstack(values)), turns, axis=1)
+    return float(np.vstack(values)[:, 0].mean()), changes.mean(axis=0)

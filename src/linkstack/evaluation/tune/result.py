@@ -26,6 +26,7 @@ def tuning_lines(results: str, options: Sequence[str], config: Sequence[str]) ->
     trials, metric = found["trials"], title_of(found["metric"])
     if not trials:
         advice = "Raise tune.minutes, unless the log of the job tune_stacker shows that the trials failed."
+        advice += " A trial takes nearly as long as the job out_of_fold."
         return [f"No trial could finish, so the settings stay as they are. {advice}"]
     lines = [
         f"Searched the stacker's settings by {metric}: {counted(len(trials), 'trial')} in {found['seconds']:.0f} s."
