@@ -132,7 +132,7 @@ class StackTuner:
     def _fitted(self, member: Member, rows: np.ndarray, folds: np.ndarray, end: float = np.inf) -> Member:
         """Scores out of fold, as the run makes them. It gives up if they and their check would not be done by `end`."""
         started, fitting = time.monotonic(), self._fitting._replace(final=False, columns=member.columns)
-        used, done = [self._columns.index(name) for name in member.columns], count()
+        used, done = np.array([self._columns.index(name) for name in member.columns]), count()
 
         def fit(table: np.ndarray, labels: np.ndarray) -> Fitted:
             expected = (time.monotonic() - started) / max(next(done), 1) * (folds.max() + 1)
