@@ -1,6 +1,7 @@
 # The files that several stages of the main job read.
 # src/linkstack/workflow/splits.py says which splits there are, and how they are named.
 
+from linkstack.evaluation.tune.result import tuning_lines
 from linkstack.features.describe import block_records, embeddings_of
 from linkstack.scoring.measures import for_any_scores
 from linkstack.split.cache import NUMBERING, PARTS
@@ -130,6 +131,26 @@ def labelled_files(name):
 
 def component_params(component):
     return {"component": component.reference(), "fitting": fitting_of(plan, component.gpu)}
+
+
+def tuned_stack(wildcards):
+    members = pipeline.members
+    return {
+        "members": [member.reference() for member in members],
+        "blocks": [pipeline.blocks_for(member) for member in members],
+        "keys": or_exit(plan.search_spaces),
+        "blend": pipeline.stacker.reference() if pipeline.is_blend else None,
+        "fitting": fitting_of(plan, any(member.gpu for member in members)),
+        "extends": plan.preset_from_results,
+    }
+
+
+def tuning_summary():
+    """It ends with this run's own command, but for the preset."""
+    given = [path for path in arguments.configfile or [] if Path(path).resolve() != Path("config.yaml").resolve()]
+    options = ["--configfile", *map(str, given)] if given else []
+    options += ["--directory", str(Path.cwd())] if arguments.directory else []
+    return ["", *tuning_lines(RESULTS, options, arguments.config or [])]
 
 
 def shared_threads(component, jobs=len(pipeline.members)):

@@ -1,7 +1,5 @@
 # Looking into a run, and improving it: its pairs as one table, and a search of the stacker's settings.
 
-from linkstack.evaluation.tune.result import tuning_lines
-
 
 rule write_table:
     """Join the ids, labels, folds, scores and columns of the validation pairs, or of the test rows."""
@@ -24,18 +22,6 @@ rule write_table:
         code=code("table"),
     script:
         "../scripts/table.py"
-
-
-def tuned_stack(wildcards):
-    members = pipeline.members
-    return {
-        "members": [member.reference() for member in members],
-        "blocks": [pipeline.blocks_for(member) for member in members],
-        "keys": or_exit(plan.search_spaces),
-        "blend": BLEND.reference() if pipeline.is_blend else None,
-        "fitting": fitting_of(plan, any(member.gpu for member in members)),
-        "extends": plan.preset_from_results,
-    }
 
 
 rule tune_stacker:
@@ -68,11 +54,3 @@ rule tune_stacker:
         limits=settings.tune.plain(),
     script:
         "../scripts/tune_stacker.py"
-
-
-def tuning_summary():
-    """It ends with this run's own command, but for the preset."""
-    given = [path for path in arguments.configfile or [] if Path(path).resolve() != Path("config.yaml").resolve()]
-    options = ["--configfile", *map(str, given)] if given else []
-    options += ["--directory", str(Path.cwd())] if arguments.directory else []
-    return ["", *tuning_lines(RESULTS, options, arguments.config or [])]
