@@ -7,7 +7,10 @@ from linkstack.common.components.component import Component
 from linkstack.common.settings import Section
 from linkstack.workflow.plan import Plan
 
-SCORE_TARGETS, LIST_TARGETS = {"submission", "ablation", "stage1"}, {"recommend", "suggest", "rerankers"}
+SCORE_TARGETS, LIST_TARGETS = (
+    {"submission", "ablation", "stage1", "table", "tune"},
+    {"recommend", "suggest", "rerankers"},
+)
 BOTH = {"report", "model"}
 
 
