@@ -58,7 +58,8 @@ def test_ends(graph, plain):
     assert_matches(found["degree_source"], [plain.degree[node] for node in plain])
     assert_matches(found["source_clustering"], list(nx.clustering(plain).values()))
     assert_matches(found["source_neighbours_degree"], list(nx.average_neighbor_degree(plain).values()))
-    assert_matches(found["source_component_size"], [len(nx.node_connected_component(plain, node)) for node in plain])
+    sizes = [len(nx.node_connected_component(plain, node)) for node in plain]
+    assert_matches(found["source_component_size"], [NODES + 1 if size == max(sizes) else size for size in sizes])
     assert_matches(found["target_clustering"], [nx.clustering(plain, 0)] * len(plain))
 
 

@@ -73,8 +73,10 @@ def _refresh_everyones_lists(models: SavedModels, data: str) -> bool:
     table = Recommender(models).lists(
         [Query(task="authors", authors=[id]) for id in authors], FiltersWithCandidates(**asked["wishes"])
     )
+    ends = list(models.corpus("authors").graph.pair_columns)
+    table = table.rename(columns=dict(zip(("author", "paper"), ends, strict=True)))
     now, then = (
-        pd.MultiIndex.from_frame(rows[["author", "paper"]].astype(str).apply(from_text_cells))
+        pd.MultiIndex.from_frame(rows[ends].astype(str).apply(from_text_cells))
         for rows in (table, pd.read_csv(path, dtype=str, keep_default_na=False))
     )
     table["new"] = pd.Series(~now.isin(then)).map({True: "yes", False: ""})

@@ -27,7 +27,8 @@ def score_lists(lists: Path, links: pd.DataFrame, source: Path, k: int, is_undir
         wanted = pd.concat([wanted, wanted.set_axis(ENDS[::-1], axis=1)[ENDS]])
     if wanted.empty:
         raise InputError(f"{source} holds no links")
-    listed = pd.read_csv(lists, usecols=ENDS, dtype=str, na_filter=False).apply(from_text_cells)
+    listed = pd.read_csv(lists, usecols=lambda name: name in (*ENDS, "source", "target"), dtype=str, na_filter=False)
+    listed = listed.set_axis(ENDS, axis=1).apply(from_text_cells)
     both = pd.concat([listed, wanted], ignore_index=True).apply(one_spelling)
     listed, wanted = both[: len(listed)], both[len(listed) :].drop_duplicates()
     both = pd.concat([listed, wanted])

@@ -101,7 +101,7 @@ class Validation:
         """A number for each training row, which those share that must share a fold."""
         parts = zip(self.splits, self._parts, strict=True)
         pairs = np.vstack([_in_dataset(split, part.pairs[part.rows]) for split, part in parts])
-        if self.splits[0].graph_kind == "undirected":
+        if self.splits[0].graph_kind != "bipartite":  # a pair and its reverse have many columns in common
             pairs.sort()
         return {"none": None, "pair": keys_of(pairs), "author": pairs[:, 0]}[settings.group]
 

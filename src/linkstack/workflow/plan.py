@@ -147,9 +147,7 @@ class Plan(BasePlan[Settings]):
     def unread(self, companions: Iterable[BasePlan] = ()) -> list[str]:
         """A sentence for each kind of file in the data folder that this workflow passes over."""
         folder = Path(self.run.data).expanduser()
-        if not unread_files(folder, self.files_read, {}):  # so the companions are planned only where it matters
-            return []
-        targets = {path: plan.target for plan in companions for path in plan.files_read}
+        targets = ((path, plan.target) for plan in companions for path in plan.files_read)
         return unread_files(folder, self.files_read, targets)
 
     def drafts_file(self) -> Path:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from linkstack.data.conventions import EDGE_LISTS
@@ -13,12 +13,14 @@ FIELD_EXTRAS, FIELD_ENDINGS = ("user_list.txt", "item_list.txt"), (".user", ".it
 MOST_NAMES = 8
 
 
-def unread_files(folder: Path, read: Collection[Path], targets: Mapping[Path, str]) -> list[str]:
+def unread_files(folder: Path, read: Collection[Path], targets: Iterable[tuple[Path, str]]) -> list[str]:
     """A sentence for each kind of file in `folder` that is not among those `read`. `targets` are the companions'."""
     groups, used = defaultdict(list), {path.resolve() for path in read}
-    for path in sorted(folder.glob("[!.]*")):
-        if path.is_file() and path.name not in OUR_OWN and path.resolve() not in used:
-            groups[targets.get(path) or _kind_of(path)].append(path)
+    files = (path for path in sorted(folder.glob("[!.]*")) if path.is_file() and path.name not in OUR_OWN)
+    unread = [path for path in files if path.resolve() not in used]
+    target_of = dict(targets) if unread else {}  # so the companions are planned only where it matters
+    for path in unread:
+        groups[target_of.get(path) or _kind_of(path)].append(path)
     return [f"not read: {_listed(paths)}. {_advice(kind, paths[0])}" for kind, paths in groups.items()]
 
 

@@ -57,7 +57,7 @@ class Tuner:
         return trials
 
     def _proposal(self, trials: Sequence[Trial]) -> dict[str, Any]:
-        tasks, space = self.tuning_split.tasks, {key: _distribution(each) for key, each in self.search.items()}
+        tasks, space = self.tuning_split.tasks, {key: distribution_of(each) for key, each in self.search.items()}
         sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=len(trials))
         study = optuna.create_study(sampler=sampler, directions=["maximize"] * len(tasks))
         for trial in trials[1:]:
@@ -70,7 +70,7 @@ class Tuner:
         return {task: Result(value, {}) for task, value in values.items()}
 
     def _of(self, drawn: Mapping[str, Any]) -> dict[str, Result]:
-        changes = {key: _setting(self.search[key], value) for key, value in drawn.items()} | self.epochs
+        changes = {key: setting_of(self.search[key], value) for key, value in drawn.items()} | self.epochs
         if isinstance(model := self.model.with_settings(changes), Embedding) and len(model.runs()) > 1:
             changes = {key: value for key, value in changes.items() if key not in self.epochs}  # no run speaks for all
         model, watch = self.model.with_settings(changes), _Watch(self, changes)
@@ -121,7 +121,8 @@ class _Watch:
                 self.best[task], self.in_vain = Result(value, changes), 0
 
 
-def _distribution(space: Range | Sequence[Any]) -> BaseDistribution:
+def distribution_of(space: Range | Sequence[Any]) -> BaseDistribution:
+    """One entry of a `search`, as Optuna takes it."""
     if not isinstance(space, Range):
         return CategoricalDistribution(range(len(space)))  # by number, since a choice may be a list
     if isinstance(space.low, int) and isinstance(space.high, int):
@@ -129,7 +130,7 @@ def _distribution(space: Range | Sequence[Any]) -> BaseDistribution:
     return FloatDistribution(*space)
 
 
-def _setting(space: Range | Sequence[Any], drawn: Any) -> Any:
+def setting_of(space: Range | Sequence[Any], drawn: Any) -> Any:
     """A number is rounded, so that the table gives exactly what was used."""
     if not isinstance(space, Range):
         return space[drawn]

@@ -16,7 +16,7 @@ import optuna
 
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.errors import InputError
-from linkstack.evaluation.compare.tuning import RANDOM_TRIALS, _distribution, _setting
+from linkstack.evaluation.compare.tuning import RANDOM_TRIALS, distribution_of, setting_of
 from linkstack.evaluation.paired import Difference, Judged, sign_of
 from linkstack.evaluation.tune.settings import TuneSettings
 from linkstack.scoring.measures import measure
@@ -112,8 +112,8 @@ class StackTuner:
             if time.monotonic() + usual_seconds > (last := end - self._growth * sum(to_check)):
                 break
             space: dict[str, Any] = {key: stacker.search_space[key] for key in keys[stacker.name]}
-            trial = study.ask({key: _distribution(each) for key, each in space.items()})
-            drawn = {key: _setting(space[key], value) for key, value in trial.params.items()}
+            trial = study.ask({key: distribution_of(each) for key, each in space.items()})
+            drawn = {key: setting_of(space[key], value) for key, value in trial.params.items()}
             try:
                 changed = own[place]._replace(stacker=stacker.tuned(drawn))
                 tried = self._fitted(changed, self._searched, self._inner_folds, last)

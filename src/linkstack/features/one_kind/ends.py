@@ -21,10 +21,12 @@ def components_of(graph: Graph) -> np.ndarray:
 def _by_node(graph: Graph) -> Columns:
     edges, degree, component = graph.adjacency, degrees(graph.adjacency), components_of(graph)
     clustering = triangles(graph) * inverse(degree * (degree - 1) / 2)
+    sizes = np.bincount(component)
+    sizes[sizes.argmax()] = graph.n_authors  # its own size would only tell one training graph from another
     return {
         "degree": degree,
         "repeats": graph.link_counts.sum(axis=1) - degrees(graph.history),
-        "component_size": np.bincount(component)[component],
+        "component_size": sizes[component],
         "clustering": clustering,
         "neighbours_clustering": edges @ clustering * inverse(degree),
         "neighbours_degree": edges @ degree * inverse(degree),

@@ -21,7 +21,9 @@ def _smoothed(graph: Graph) -> tuple[Columns, dict[int, np.ndarray]]:
     """Each node takes the mean of itself and its neighbours, again and again. Noise then turns into a place."""
     degree, step = degrees(graph.adjacency), row_normalised(graph.adjacency + sp.eye_array(graph.n_authors))
     own = np.log1p(degree), degree == 1, triangles(graph) * inverse(degree * (degree - 1) / 2)
-    values = np.column_stack([*own, named_rng("regions").standard_normal((graph.n_authors, NOISE))])
+    # Far enough out, every node has the mean, which would only tell one training graph from another.
+    centred = (one - np.average(one, weights=degree + 1) for one in own)
+    values = np.column_stack([*centred, named_rng("regions").standard_normal((graph.n_authors, NOISE))])
     properties, places = Columns(), {}
     for steps in range(1, FAR[-1] + 1):
         values = multiply(step, values)

@@ -33,9 +33,10 @@ recommend:
   candidates: 100
   negatives: 30
   examples: 4000
-  retrievers: [resource_allocation, pagerank, nearest_vectors, attributes, popular]
+  retrievers: [resource_allocation, pagerank, nearest_vectors, attributes, relations, popular]
   fusion: learned
-  blocks: [short_paths, ends, neighbours, low_rank, directions, link_dates, node_vectors, node_attributes, attributes]
+  blocks:
+    [short_paths, ends, neighbours, low_rank, directions, link_dates, node_vectors, node_attributes, attributes, relations]
 # A new node is not in the graph, so it gets only the blocks that can start from its neighbours or its text.
 suggest:
   candidates: 100
