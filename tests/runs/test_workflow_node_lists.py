@@ -44,11 +44,11 @@ def run(flow):
 
 def test_every_node_gets_missing_links_and_never_itself_or_a_link_from_either_end(flow):
     lists = pd.read_csv(flow.results / "fast_recommendations.csv")
-    pairs = {frozenset(int(name[1:]) for name in pair) for pair in zip(lists["author"], lists["paper"], strict=True)}
-    assert lists["author"].value_counts().tolist() == [20] * NEW
+    pairs = {frozenset(int(name[1:]) for name in pair) for pair in zip(lists["source"], lists["target"], strict=True)}
+    assert lists["source"].value_counts().tolist() == [20] * NEW
     assert set(map(len, pairs)) == {2} and not pairs & set(map(frozenset, EDGES.tolist()))
     best = lists[lists["rank"] <= 3]
-    assert (group_of(best["author"]) == group_of(best["paper"])).mean() > 0.95
+    assert (group_of(best["source"]) == group_of(best["target"])).mean() > 0.95
 
 
 def test_the_run_and_the_comparison_measure_the_same_lists(flow):
@@ -81,7 +81,7 @@ def test_candidates_are_all_ranked_in_a_call_and_by_the_config(flow, run, tmp_pa
     among.to_csv(tmp_path / "among.csv", index=False)
     other = flow.copied_to(tmp_path)
     other.run("recommend", recommend={"among": str(tmp_path / "among.csv")})
-    assert pd.read_csv(other.results / "fast_recommendations.csv")["paper"].tolist() == found["paper"].tolist()
+    assert pd.read_csv(other.results / "fast_recommendations.csv")["target"].tolist() == found["paper"].tolist()
 
 
 def test_a_new_node_is_placed_by_its_neighbours_with_or_without_a_model_for_it(flow, run, tmp_path):
