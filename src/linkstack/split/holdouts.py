@@ -49,6 +49,7 @@ class SplitSettings(Section):
     unit: Literal["auto", "row", "pair", "work", "time"] = "auto"
     held_out: float = Field(default=0.1, gt=0, le=0.5)
     masks: PositiveInt | Literal["auto"] = 1  # how many holdouts
+    enough_links: PositiveInt = 60_000  # that `auto` holds out in all, with one kind of node
     test_graph: Literal["split", "all"] = "split"
     negatives: Literal["auto"] | Negatives = "auto"
     cold: Literal["auto"] | Cold = "auto"

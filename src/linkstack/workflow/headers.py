@@ -11,6 +11,7 @@ from linkstack.data.files import BESIDE_LINKS, NAME_HEADERS, TEXT_HEADERS, Files
 from linkstack.data.terms import Terms
 
 Inputs = Mapping[str, list[Path]]  # by role
+PACKED_ROW_BYTES = 5
 SCHOLARLY_ROLES = ("coauthors", "citations", "wrote", "papers", "authors")
 
 
@@ -52,6 +53,25 @@ def tables_with_dates(inputs: Inputs, files: Files) -> set[str]:
     dates = {"papers": set(papers.date), "train": set(train.date) - set(train.ignore)}
     named = {role for role in asked for path in inputs[role] if dates[role] & {*columns_in(path, *asked[role])}}
     return named | {"train"} if train.third == "date" else named
+
+
+def estimated_links(inputs: Inputs) -> float:
+    """The rows of the links' file, at least 1, from its size and the length of its first lines."""
+    try:
+        with (path := inputs["train"][0]).open("rb") as file:
+            sample = file.read(2**16)
+    except (IndexError, OSError):  # `check` says what is wrong
+        return 1
+    row_bytes = (
+        PACKED_ROW_BYTES if path.suffix in (".gz", ".parquet") else len(sample) / max(len(sample.splitlines()), 1)
+    )
+    return max(path.stat().st_size / max(row_bytes, 1), 1)
+
+
+def has_attributes(inputs: Inputs) -> bool:
+    """Whether a table of attributes is there. A nodes.csv may just list the nodes."""
+    headers = (header_in(path, Wanted(["node"]), has_header=True) for path in inputs["node_attributes"])
+    return bool(inputs["user_attributes"] or inputs["item_attributes"]) or any(len(own) != 1 for own in headers)
 
 
 def items_have_text(inputs: Inputs, files: Files) -> bool:

@@ -8,14 +8,14 @@ from linkstack.common.errors import InputError
 from linkstack.common.settings import ONE_KIND, overlay
 from linkstack.common.store.files import relative_path
 from linkstack.data.conventions import may_join_one_kind
-from linkstack.data.files import ATTRIBUTE_ROLES, Files
+from linkstack.data.files import Files
 from linkstack.scoring.cutoff import HALF, submission_path
 from linkstack.scoring.measures import for_any_scores
 from linkstack.split.design import Design
 from linkstack.workflow.base_plan import BasePlan, require_readable
 from linkstack.workflow.data_folder import DataFolder, input_files
 from linkstack.workflow.experiment import Experiment
-from linkstack.workflow.headers import items_have_text, tables_with_dates
+from linkstack.workflow.headers import has_attributes, items_have_text, tables_with_dates
 from linkstack.workflow.messages import (
     NEW_PAPERS,
     ablation_lines,
@@ -71,7 +71,7 @@ class Plan(BasePlan[Settings]):
         self.encodes_text = self.embeds_text and self.settings.text.model != "tfidf"
         roles = {role for role, paths in self.inputs.items() if paths} | ({"vectors"} if self.embeds_text else set())
         dated = tables_with_dates(self.inputs, files)
-        roles |= ({"dates"} if dated else set()) | ({"attributes"} if roles & set(ATTRIBUTE_ROLES) else set())
+        roles |= ({"dates"} if dated else set()) | ({"attributes"} if has_attributes(self.inputs) else set())
         roles |= {"one_kind", self.settings.graph_kind} if self.settings.graph in ONE_KIND else set()
         self.like_the_test = Design()
         if survey and not self.is_demo:
@@ -93,7 +93,7 @@ class Plan(BasePlan[Settings]):
         )
         # Few data sets have these, so their absence is news only if a component of the user's needs them.
         wanted = {need for component in self.registry.own for need in component.needs}
-        usual = set() if not self.settings.terms.is_scholarly else set(OPTIONAL_INPUTS) - set(RARE_INPUTS)
+        usual = set(OPTIONAL_INPUTS) - set(RARE_INPUTS) if self.settings.terms.is_scholarly else set()
         self.missing_inputs = [role for role in absent if role in usual | wanted]
 
     def load_settings(self, config: Mapping[str, Any]) -> Settings:

@@ -16,13 +16,12 @@ from linkstack.common.store.files import checksum
 from linkstack.split.cache import NUMBERING, PARTS, RELATION_PARTS
 from linkstack.split.design import Design
 from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout
-from linkstack.workflow.headers import links_have_weights
+from linkstack.workflow.headers import estimated_links, links_have_weights
 from linkstack.workflow.pipeline import Pipeline
 from linkstack.workflow.settings import Settings
 
 USUAL_HOLDOUTS, FEW_HOLDOUTS, READER_SPLITS = 10, 6, 2
 FEW_LINKS_BYTES = 3 * 10**6  # with fewer links, a holdout costs little, and the stacker is short of rows
-ENOUGH_BYTES = 700_000  # of held-out links, or some 60,000, for a graph with one kind of node
 
 
 @dataclass
@@ -43,7 +42,7 @@ class Splits:
         split = self.settings.split
         costly = self._user_serves_each or split.unit == "time"
         if self.settings.graph in ONE_KIND and not costly:
-            count = split.count(max(round(ENOUGH_BYTES / (split.held_out * max(self.links_bytes, 1))), 2))
+            count = split.count(max(round(split.enough_links / (split.held_out * estimated_links(self.inputs))), 2))
         else:
             count = split.count(FEW_HOLDOUTS if costly or self.links_bytes > FEW_LINKS_BYTES else USUAL_HOLDOUTS)
         return [f"mask{number}" for number in range(count)]
@@ -127,10 +126,9 @@ class Splits:
         """The parts that a training graph of this unit stores for itself. It shares the others with the dataset."""
         has_works = self.inputs["wrote"] and self.inputs["citations"]
         only_links = unit in ONLY_LINKS_DIFFER or (unit == "auto" and not has_works)
-        further = RELATION_PARTS if self.inputs["relations"] else ()
-        return (
-            ["links", "link_dates", "coauthors", "citations", "wrote", *further] if only_links else [*PARTS, *NUMBERING]
-        )
+        edges = [] if self.settings.graph in ONE_KIND else ["coauthors", "citations", "wrote"]
+        edges += RELATION_PARTS if self.inputs["relations"] else ()
+        return ["links", "link_dates", *edges] if only_links else [*PARTS, *NUMBERING]
 
     @property
     def _asked_design(self) -> Design:
@@ -147,11 +145,8 @@ class Splits:
     @cached_property
     def _data_checksum(self) -> str:
         """Other links or works give other holdouts, so a model that was trained elsewhere must not pass for current."""
-        paths = (
-            []
-            if self.is_demo
-            else (path for role in ("train", "wrote", "citations", "relations") for path in self.inputs[role])
-        )
+        roles = () if self.is_demo else ("train", "wrote", "citations", "relations")
+        paths = (path for role in roles for path in self.inputs[role])
         sums = [int(checksum(path), 16) for path in paths if os.access(path, os.R_OK) and path.is_file()]
         sums += [1] * links_have_weights(self.inputs, self.settings.files)  # which decide what is held out together
         sums += [zlib.crc32(event.encode()) for event in self.settings.target]

@@ -15,7 +15,7 @@ blocks:
   - relations
   - cold_start
 # Small holdouts, since a tenth changes the degrees of a sparse graph.
-split: {held_out: 0.05, masks: auto, test_graph: all}
+split: {held_out: 0.05, masks: auto, enough_links: 7500, test_graph: all}
 cascade: {non_links: 2}
 folds: {count: 3, group: pair}
 stacker: lightgbm

@@ -1,5 +1,6 @@
 # Preset full, for a graph with one kind of node: the blocks of `fast`, more non-links, and two stackers.
 extends: fast
+split: {enough_links: 60000}
 cascade: {non_links: 5}
 stacker: blend
 lightgbm:
