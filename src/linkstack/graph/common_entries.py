@@ -1,4 +1,7 @@
-"""What two rows have in common, at a cost that follows the shorter one. So a hub's row is searched, and never read."""
+"""What two rows have in common, at a cost that follows the shorter one. So a hub's row is searched, and never read.
+
+This serves reasons. Unlike common_neighbours.py, it needs no numba, which the light install lacks.
+"""
 
 from functools import cached_property
 from itertools import pairwise

@@ -71,8 +71,7 @@ class Recommender:
         """
         if (author is None) == (attributes is None):
             raise InputError("give either `author`, or `attributes` for a new one")
-        corpus = self.models.corpus("authors")
-        wanted = _checked(corpus, k, filters)
+        wanted, corpus = self._checked("authors", k, filters), self.models.corpus("authors")
         if attributes is not None:
             table = self._for_attributes(attributes, wanted)
             return table if isinstance(attributes, pd.DataFrame) else table.drop(columns="author")
@@ -99,7 +98,7 @@ class Recommender:
             >>> collection.recommend_for_papers(["10.5555/example.680", "10.5555/example.692"], titled=True)
         """
         task: Task = "readers" if self.models.has("readers") else "authors"
-        wanted = _checked(corpus := self.models.corpus(task), k, filters)
+        wanted, corpus = self._checked(task, k, filters), self.models.corpus(task)
         cited = np.unique(corpus.require("paper", _listed(papers)))
         _warn_of_retracted(corpus, cited)
         if task == "readers" or isinstance(self.models, BuiltInModel):
@@ -138,7 +137,7 @@ class Recommender:
             "references": [*map(str, _listed(references))],
         }
         draft = as_draft({"draft": "", "title": title, "abstract": abstract, **parts}, "the draft")
-        checked = _checked(corpus := self.models.corpus("drafts"), k, filters)
+        checked, corpus = self._checked("drafts", k, filters), self.models.corpus("drafts")
         _warn_of_retracted(corpus, corpus.find("paper", draft.references))
         table = self.list_for(draft, checked)
         skipped = table.attrs["skipped"]
@@ -166,7 +165,7 @@ class Recommender:
         liked, unliked = (list(map(str, _listed(ids))) for ids in (papers, unlike))
         query = Query(liked=liked, unliked=unliked, liked_texts=[words] if words.strip() else [], only_similar=True)
         _warn_of_retracted(corpus := self.models.corpus(query.task), corpus.find("paper", liked))
-        table = self.list_for(query, _checked(corpus, k, filters))
+        table = self.list_for(query, self._checked(query.task, k, filters))
         for note in table.attrs.pop("skipped").notes():
             warnings.warn(note, stacklevel=2)
         return table
@@ -227,6 +226,17 @@ class Recommender:
         table = self._table(task, corpus, self.models.model(task), rows, owners, filters)
         table.attrs = {} if task == "authors" else {"skipped": skipped}
         return table
+
+    def _checked(self, task: Task, k: int, filters: dict[str, Any]) -> Filters:
+        require_type("k", k, Real, "a whole number")
+        if k < 1:
+            raise InputError(f"k must be at least 1, not {k}")
+        given = {key: value for key, value in filters.items() if value is not None or key not in PAPER_FILTERS}
+        papers = {key: _as_papers(self.models.corpus(task), given[key]) for key in PAPER_FILTERS if key in given}
+        try:
+            return validate(FiltersWithCandidates, given | papers | {"k": k})
+        except InputError as error:
+            raise InputError(str(error).replace("config key ", "").replace("config: ", "")) from None
 
     def _for_attributes(self, attributes: Given, filters: Filters) -> pd.DataFrame:
         """The new authors join the graph, as if users.csv had their rows."""
@@ -302,18 +312,6 @@ def _merged(corpus: Corpus, tables: list[pd.DataFrame], shares: list[float], k: 
     table = pd.concat(filled).iloc[[starts[turn] + place for turn, place in in_turns(works, shares, k)]]
     ranks = np.arange(1, len(table) + 1)
     return table.reset_index(drop=True).assign(rank=ranks, score=1 / ranks).fillna({"interest": ""})
-
-
-def _checked(corpus: Corpus, k: int, filters: dict[str, Any]) -> Filters:
-    require_type("k", k, Real, "a whole number")
-    if k < 1:
-        raise InputError(f"k must be at least 1, not {k}")
-    given = {key: value for key, value in filters.items() if value is not None or key not in PAPER_FILTERS}
-    papers = {key: _as_papers(corpus, given[key]) for key in PAPER_FILTERS if key in given}
-    try:
-        return validate(FiltersWithCandidates, given | papers | {"k": k})
-    except InputError as error:
-        raise InputError(str(error).replace("config key ", "").replace("config: ", "")) from None
 
 
 def _as_papers(corpus: Corpus, given: Any) -> list[str] | dict[str, list[str]]:
