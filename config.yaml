@@ -36,7 +36,7 @@ device: auto
 # lightgcn: {seeds: [41, 141, 241], dims: [64], loss: hinge}
 # walks: {node2vec_local: {p: 0.25, length: 8}, deepwalk: null}
 # lightgbm: {leaves: 31}
-# tune: {minutes: 5}
+# tune: {minutes: 10}
 # recommend: {k: 50, since: 2020, exclude: read.csv}
 # compare: {models: [item_knn, lightgcn, stack], seeds: [201, 202], trials: 50}
 # time: {snapshots: 4, period: 0.5}

@@ -55,19 +55,26 @@ def test_a_cold_node_loses_its_links_in_both_directions(kind):
     assert is_cold[pairs[labels == 0]].mean() == is_cold[pairs[labels == 1]].mean() > 0.3
 
 
-DESIGNS = [("uniform", "none"), ("near", "none"), ("uniform", "both")]
-
-
-@pytest.mark.parametrize(
-    "kind, negatives, cold",
-    [*((kind, *design) for kind in ("undirected", "directed") for design in DESIGNS), ("directed", "reversed", "none")],
-)
+@pytest.mark.parametrize("kind", ["undirected", "directed"])
+@pytest.mark.parametrize("negatives, cold", [("uniform", "none"), ("near", "none"), ("uniform", "both")])
 def test_the_design_follows_the_test_rows(kind, negatives, cold):
     whole, holdout = graph_of(kind), Holdout(share=0.15, seed=1, cold=cold, negatives=negatives)
     split = draw_split(whole, holdout)
     others = non_links_like(split.held_out, split, whole.link_rows, holdout, np.random.default_rng(0))
     design = choose_design(split.known, np.vstack([split.held_out, others]), Holdout())
     assert (design.negatives, design.cold) == (negatives, cold)
+
+
+@pytest.mark.parametrize("negatives", ["reversed", "uniform"])
+def test_a_test_of_the_links_directions_is_noticed(negatives):
+    rng = np.random.default_rng(0)
+    citing = rng.integers(1, NODES, 6000)
+    cited = (citing * rng.random(6000) ** 2).astype(int)
+    whole, holdout = make_graph(NODES, NODES, np.column_stack([citing, cited])), Holdout(seed=1, negatives=negatives)
+    split = draw_split(whole.changed(kind="directed"), holdout)
+    pairs, labels = validation_pairs(split, whole.link_rows, holdout)
+    assert is_among(np.fliplr(pairs[labels == 0]), split.held_out).all() == (negatives == "reversed")
+    assert choose_design(split.known, pairs, Holdout()).negatives == negatives
 
 
 @pytest.mark.parametrize("loops", [0, 20])
