@@ -226,7 +226,7 @@ def _as_pairs(pairs: Any) -> np.ndarray:
         return pick(DATAFRAME, cells, wanted).to_numpy(object)
     listed = pairs.to_numpy(object) if isinstance(pairs, pd.DataFrame) else np.array(list(pairs), object)
     if len(listed) and (listed.ndim != 2 or listed.shape[1] != 2):
-        raise InputError("each pair must be an author and a paper")
+        raise InputError("each pair must be two ids")
     return listed
 
 

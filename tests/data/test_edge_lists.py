@@ -32,6 +32,19 @@ def numbers(data, rows):
     return [tuple(map(number, ends)) for ends in data.paper_ids[rows].tolist()]
 
 
+def test_a_test_file_whose_ends_cannot_be_told_from_its_other_columns_is_refused(tmp_path):
+    save(tmp_path, "train.csv", "source,target")
+    save(tmp_path, "test.csv", "edge_id,parent,child", "7,{},{}", ASKED)
+    with pytest.raises(InputError, match=r"test\.csv: the header has edge_id, parent, child.*files\.test\.columns"):
+        asked_in(tmp_path)
+
+
+def test_a_comment_of_counts_is_no_row(tmp_path):
+    save(tmp_path, "edges.txt", "% asym unweighted\n% 120 60 60", "{} {} 1 1000000000")
+    with pytest.raises(InputError, match="line 3"):
+        read_folder(tmp_path, graph="directed")
+
+
 def asked_in(folder):
     data, plan = read_folder(folder, graph="directed"), Plan({"data": str(folder), "graph": "directed"})
     ids = data.author_ids, data.paper_ids

@@ -154,3 +154,14 @@ def test_only_the_shorter_row_is_read(monkeypatch, at_once):
     found = common_entries.common(rows, rows, np.array([[1, 0], [0, 2], [9, 0], [1, 2], [8, 9], [3, 0], [1, 0]]))
     assert found.counts.tolist() == [2, 2, 0, 2, 1, 2, 2] and found.examples.tolist() == [2, 1, -1, 3, 0, 1, 2]
     assert sum(looked_up) == 14
+
+
+def test_a_node_with_no_link_is_told_the_rarest_category_that_it_shares():
+    columns = {
+        "town": {"kind": "category", "values": [f"t{node % 5}" if node != 2 else None for node in range(NODES)]},
+        "club": {"kind": "category", "values": [f"c{node % 10}" if node != 2 else None for node in range(NODES)]},
+    }
+    graph = graph_of([[30, 31], [31, 30]], kind="undirected", terms=NODE, load_attributes=lambda side: columns)
+    pairs = np.array([[0, 5], [0, 10], [0, 1], [1, NODES]])
+    reasons = explain(Corpus(graph, []), Queries.of_authors(graph, np.array([0, 2])), pairs)
+    assert reasons == ["the same town (t0)", "the same club (c0)", *["the target has 0 neighbours"] * 2]

@@ -8,6 +8,7 @@ from linkstack.data.pairs import distinct_pairs, is_among
 from linkstack.scoring.fallback import Fallback, count_cold
 from linkstack.scoring.rows import Rows
 from linkstack.split.holdouts import Holdout, draw_split
+from linkstack.split.later_links import asks_about_later_links
 from linkstack.split.matching_design import choose_design
 from linkstack.split.validation_pairs import non_links_like, validation_pairs
 
@@ -95,3 +96,16 @@ def test_an_unknown_node_is_judged_alike_at_either_end(negatives):
     one, other = fallback.applied(whole, pairs, np.array([0.1, 0.9]))
     rows = Rows.of(whole.link_rows, pairs, np.zeros(2), np.zeros(2), np.empty((2, 0)), whole.kind)
     assert one == other and rows.strata.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("kind", ["undirected", "directed"])
+def test_later_links_are_told_from_random_ones_by_when_their_ends_were_active(kind):
+    rng = np.random.default_rng(0)
+    dates = rng.uniform(0, 20, 4000)
+    edges = ((dates[:, None] + rng.normal(0, 3, (4000, 2))).clip(0, 20) / 20 * (NODES - 1)).astype(int)
+    non_links = rng.integers(NODES, size=(400, 2))
+    for is_asked, are_later in ((dates > 18, True), (np.arange(4000) < 400, False)):
+        copies = 2 if kind == "undirected" else 1
+        rows = np.vstack([edges[~is_asked], np.fliplr(edges[~is_asked])][:copies])
+        whole = make_graph(NODES, NODES, rows).changed(kind=kind, link_dates=np.tile(2000 + dates[~is_asked], copies))
+        assert asks_about_later_links(whole, np.vstack([edges[is_asked], non_links])) == are_later

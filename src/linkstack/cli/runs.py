@@ -22,7 +22,7 @@ NOT_SHARED = {
     "validation": "They differ in their validation file, or in the training links that it leaves out.",
     "test": "They do not have the same labelled test file.",
 }
-TUNED = "was tuned on its holdouts, so its figures on them may be a little high. `tune` reported a fair gain."
+TUNED = "was tuned. If that was on its own holdouts, its figures on them may be a little high."
 SIGNIFICANT = 0.05
 
 
@@ -30,7 +30,7 @@ def runs(labels: list[str], folder: Path, metric: str | None) -> None:
     """With no `labels`, list the runs. With two, compare them."""
     require_full_install("`linkstack runs`")
     if not (found := {run.label: run for run in finished_runs(folder)}):
-        raise InputError(f"{folder.absolute()} has no finished run. `linkstack run` writes one to submissions/.")
+        raise InputError(f"{folder.absolute()} has no run with metrics. The target `submission` writes them.")
     if len(labels) not in (0, 2):
         raise InputError("name two runs to compare them, or none to list them all")
     chosen = [found[one_called(label, found)] for label in labels] or list(found.values())

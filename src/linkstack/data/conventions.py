@@ -76,7 +76,8 @@ def _node_tables(folder: Path, present: set[str], config: Mapping[str, Any]) -> 
     for role in PAIR_ROLES:
         path = plain_or_zipped(folder, named.get(role) or files[role].get("name") or getattr(Files(), role).name)
         if "columns" not in (own := _section(given, role)) and not _has_no_header(own):
-            files[role] |= find_ends(path, names, expects_header)
+            key = f"files.{role}.columns" if role in ("test", "validation") else ""
+            files[role] |= find_ends(path, names, expects_header, key)
         if role == "train":
             train = overlay(files[role], own)
             expects_header = not _has_no_header(train)

@@ -6,6 +6,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from linkstack.common.errors import InputError
 from linkstack.common.read.names import CITING, COUNTERS, ENDS, REMARKS, UNNAMED, Wanted, squashed
 from linkstack.common.read.peek import first_cells, header_in
 from linkstack.data.files import BESIDE_LINKS, EVENT_HEADERS
@@ -29,11 +30,14 @@ def unexplained_columns(header: list[str], wanted: Wanted) -> list[str]:
     ]
 
 
-def find_ends(path: Path, names: Mapping[str, Sequence[str]], expects_header: bool = True) -> dict[str, Any]:
+def find_ends(
+    path: Path, names: Mapping[str, Sequence[str]], expects_header: bool = True, key_if_unsure: str = ""
+) -> dict[str, Any]:
     """The keys `columns` and `header` for this file, or neither if it does not show them.
 
     `names` has the two ends, each with the headers that it may have. Failing those, the ends are two columns that are
-    named alike, such as node1 and node2, or else the first two of unknown meaning.
+    named alike, such as node1 and node2, or else the first two of unknown meaning. A file whose further
+    columns are passed over could hide a wrong guess, so then an error asks for `key_if_unsure`.
     """
     wanted = Wanted.of_edges(list(names), BESIDE_LINKS)
     usual = {end: [form.format(one) for one in others for form in AROUND_AN_END] for end, others in names.items()}
@@ -52,6 +56,11 @@ def find_ends(path: Path, names: Mapping[str, Sequence[str]], expects_header: bo
             return {"header": False}
     if len(others) + len(found) < 2:
         return {}
+    if key_if_unsure and len(found) < 2 < len(others) + len(found):
+        raise InputError(
+            f"{path}: the header has {', '.join(header)}, and does not say which two are a pair's ends. Call them "
+            f"{' and '.join(names)}, or name them under config key {key_if_unsure}."
+        )
     return {"columns": [found.get(end) or others.pop(0) for end in names]}
 
 

@@ -71,7 +71,8 @@ class Corpus:
         if (number := self.find("author", [wanted])[0]) >= 0:
             return str(self.graph.author_ids[number])
         names = {id: as_shown(self.names.get(id, id)) for id in map(str, self.graph.author_ids.tolist())}
-        return one_person_called(str(wanted), names, self._titles_by)
+        with self.terms.in_errors():
+            return one_person_called(str(wanted), names, self._titles_by)
 
     def name_of(self, side: str, number: int) -> str:
         """What an explanation calls an author or a paper: a name, a title in quotes, a citation, or else the id."""

@@ -56,7 +56,7 @@ def chosen_authors(corpus: Corpus, given: Ids) -> np.ndarray:
     numbers = corpus.find("author", listed)
     if len(unknown := listed[numbers < 0]):
         where = f"{given}, line {unknown.index[0]}" if isinstance(given, str) else "config key recommend.authors"
-        raise InputError(f"{where}: the data has no author {unknown.iloc[0]!r}")
+        raise InputError(f"{where}: the data has no {corpus.terms.author} {unknown.iloc[0]!r}")
     return corpus.graph.author_ids[np.unique(numbers)]
 
 
@@ -68,7 +68,7 @@ def _allowed(corpus: Corpus, filters: Filters) -> np.ndarray:
     conditions = [f"{name} {date}" for name, date in limits.items()]
     if limits:
         if not len(corpus.graph.paper_dates):
-            raise InputError(f"`{next(iter(limits))}` needs dates: give the table of papers a column `date` or `year`")
+            raise InputError(f"`{next(iter(limits))}` needs dates: give papers.csv a column `date` or `year`")
         allowed &= _may_lie_within(corpus, **{name: start_of(date, f"`{name}`") for name, date in limits.items()})
     if filters.titled:
         allowed &= corpus.has_title
@@ -112,7 +112,8 @@ def _papers(corpus: Corpus, given: Papers, key: str, owners: pd.Series) -> tuple
     table = _table(corpus, given, "paper", [str(owners.name)])
     papers = corpus.find("paper", table["paper"])
     if unknown := (papers < 0).sum():
-        warnings.warn(f"{unknown:,} of the {len(papers):,} papers in `{key}` are not in the data", stacklevel=1)
+        missing = f"{unknown:,} of the {len(papers):,} papers in `{key}` are not in the data"
+        warnings.warn(corpus.terms.reword(missing), stacklevel=1)
     rows, shared = np.full(len(table), -1), np.ones(len(table), bool)
     if owners.name in table:
         named = table[owners.name]

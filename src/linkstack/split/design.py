@@ -11,8 +11,8 @@ Kept = Annotated[float, Field(ge=0, le=1)] | Literal["none", "all"]  # of a rela
 COLD_SIDES: dict[Cold, tuple[int, ...]] = {"none": (), "authors": (0,), "papers": (1,), "both": (0, 1)}
 NON_LINKS: dict[Negatives, str] = {
     "uniform": "drawn uniformly",
-    "per_author": "that give each link's author a random paper",
-    "per_paper": "that give each link's paper a random author",
+    "per_author": "that keep a link's first end, and draw its second at random",
+    "per_paper": "that keep a link's second end, and draw its first at random",
     "popular": "drawn by popularity",
     "near": "close in the graph",
     "reversed": "that are links turned round",
@@ -26,6 +26,7 @@ class Design(NamedTuple):
     cold: Cold = "none"  # the side on which some nodes lose all their links
     whole_pairs: bool = False  # whether a link's repeats are held out with it
     relations: Mapping[str, Kept] = {}  # by name, for those that join the two ends of a link
+    in_time: bool = False  # whether the links are later ones, so that periods of time should be held out
 
     def with_cold(self, sides: Collection[int]) -> Self:
         """The same with cold authors if `sides` has 0, and cold papers if it has 1."""

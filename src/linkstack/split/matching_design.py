@@ -11,7 +11,7 @@ import numpy as np
 from linkstack.common.decisions import estimate_share
 from linkstack.common.matrices import degrees, scaled, unit_rows, whitening
 from linkstack.common.seeds import named_rng
-from linkstack.data.pairs import is_among, membership
+from linkstack.data.pairs import distinct_pairs, is_among, membership
 from linkstack.graph import Graph
 from linkstack.split.design import Design, Kept, Negatives
 from linkstack.split.holdouts import ONLY_LINKS_DIFFER, Holdout, Split, draw_split
@@ -19,7 +19,8 @@ from linkstack.split.implied import implied_relations, parallel_relations, relat
 from linkstack.split.validation_pairs import non_links_like, unseen_nodes, validation_pairs
 
 SAMPLE, FEWEST_ROWS = 20_000, 50
-BANDS = 5, 5, 8, 3  # of the two degrees, of the similarity, and in a directed graph of its lead over the reverse's
+BANDS = 5, 5, 8  # of the author's degree, of the paper's, and of their similarity
+FEW_LINKS, FEW_BANDS = 2000, (3, 3, 5)  # so few leave empty cells by chance, which near non-links would seem to fill
 DIM, ROUNDS = 32, 3
 MARGIN, MARGIN_PER_ROW = 8, 0.004  # in nats: by how much another kind must fit better than uniform non-links
 MOSTLY_LINKS = 0.85  # a fit that needs more links than this more likely takes hard non-links for links
@@ -35,6 +36,7 @@ def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
     split, rng = draw_split(whole, holdout), named_rng("design")
     is_random = split.kind in ONLY_LINKS_DIFFER
     cold = [is_random and _has_new_nodes(whole, side) for side in (0, 1)]
+    is_turned = whole.kind == "directed" and _has_links_turned_round(whole, rows)
     rows = rows[np.sort(rng.permutation(len(rows))[:SAMPLE])]
     is_known, graph = is_among(rows, whole.link_rows), split.known
     pairs, labels = validation_pairs(split, whole.link_rows, holdout)
@@ -48,9 +50,10 @@ def choose_design(whole: Graph, rows: np.ndarray, holdout: Holdout) -> Design:
     non_links = {
         kind: non_links_like(links, split, whole.link_rows, holdout._replace(negatives=kind), rng)
         for kind in get_args(Negatives)
-        if kind != "reversed" or graph.kind == "directed"
+        if (kind == "reversed") == is_turned or kind == "uniform"
     }
     negatives, share, kept = _with_relations(whole, split, rows[~is_known], links, non_links)
+    negatives, share = ("reversed", 0.5) if is_turned else (negatives, share)
     for side in (0, 1) if is_random else ():
         surplus = _cold_surplus(graph, side, unseen, [(links, share), (non_links[negatives], 1 - share)])
         cold[side] = surplus > 1 or (cold[side] and (surplus < -1 or negatives != "uniform"))
@@ -97,6 +100,13 @@ def _with_relations(
     return negatives, 1 - all_non_links / len(rows) if implied else share, kept
 
 
+def _has_links_turned_round(graph: Graph, rows: np.ndarray) -> bool:
+    """Whether most rows have their reverse among the rows too, though most links go only one way."""
+    if len(rows := rows[rows[:, 0] != rows[:, 1]]) < FEWEST_ROWS:
+        return False
+    return bool(is_among(rows[:, ::-1], rows).mean() > 0.5 > is_among(graph.link_rows[:, ::-1], graph.link_rows).mean())
+
+
 def _cold_sides(graph: Graph, is_cold: np.ndarray) -> np.ndarray:
     return np.flatnonzero(is_cold | (graph.has_one_kind and is_cold.any()))
 
@@ -125,29 +135,27 @@ def _likeliest(
 
     def pair_features(pairs: np.ndarray) -> np.ndarray:
         similarity = np.einsum("ij,ij->i", authors[pairs[:, 0]], papers[pairs[:, 1]])
-        found = [degrees(graph.history)[pairs[:, 0]], degrees(graph.readers)[pairs[:, 1]], similarity]
-        if graph.kind == "directed":
-            found.append(similarity - np.einsum("ij,ij->i", authors[pairs[:, 1]], papers[pairs[:, 0]]))
-        return np.column_stack(found)
+        return np.column_stack([degrees(graph.history)[pairs[:, 0]], degrees(graph.readers)[pairs[:, 1]], similarity])
 
     asked, linked = pair_features(rows), pair_features(links)
     others = {kind: pair_features(pairs) for kind, pairs in non_links.items()}
     # Where most rows are cold, the other end's degree is all that there is to go by.
     is_warm = asked[:, :2] > 0
     side = int(is_warm.sum(axis=0).argmax())
-    used = list(range(asked.shape[1])) if is_warm.all(axis=1).sum() >= max(FEWEST_ROWS, len(rows) / 10) else [side]
+    used = [0, 1, 2] if is_warm.all(axis=1).sum() >= max(FEWEST_ROWS, len(rows) / 10) else [side]
     if is_warm[:, side].sum() < FEWEST_ROWS:
         return "uniform", 0.5
-    steps = [np.linspace(0, 1, count + 1)[1:-1] for count in BANDS]
+    sizes = FEW_BANDS if graph.has_one_kind and len(distinct_pairs(links)[0]) < FEW_LINKS else BANDS
+    steps = [np.linspace(0, 1, count + 1)[1:-1] for count in sizes]
     limits = {trait: np.quantile(np.vstack([linked, others["uniform"]])[:, trait], steps[trait]) for trait in used}
 
     def cells(table: np.ndarray) -> np.ndarray:
         table = table[(table[:, used[:2]] > 0).all(axis=1)]
         bands = [np.searchsorted(limits[trait], table[:, trait]) for trait in used]
-        return np.ravel_multi_index(bands, [BANDS[trait] for trait in used])
+        return np.ravel_multi_index(bands, [sizes[trait] for trait in used])
 
     def chances(table: np.ndarray) -> np.ndarray:
-        counts = np.bincount(cells(table), minlength=np.prod(BANDS[: asked.shape[1]])) + len(table) / SAMPLE + 0.5
+        counts = np.bincount(cells(table), minlength=np.prod(sizes)) + len(table) / SAMPLE + 0.5
         return (counts / counts.sum())[cells(asked)]
 
     if_link, shares, fits = chances(linked), {}, {}

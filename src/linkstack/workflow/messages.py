@@ -184,6 +184,12 @@ def _holdout_lines(metrics: Mapping[str, Any]) -> list[str]:
     lines = [f"{kind} {title_of(metric)} {overall:.4f}{repeats} on the run's own holdouts, from {columns}."]
     if metrics["held_out"] == "works":
         lines.append("It holds out whole works, each with all the links that it accounts for.")
+    elif metrics["held_out"] == "future":
+        lines.append("They are the latest periods of time, so the model learns to find later links.")
+    elif like_the_test.in_time:
+        lines.append(
+            "warning: the test rows look like later links, but the holdouts are random. Set split.unit to time."
+        )
     if not design.covers(like_the_test):
         lines.append(
             f"The test rows have {like_the_test.in_words()}. The holdouts do not, because of the section `split`, so "
@@ -191,7 +197,7 @@ def _holdout_lines(metrics: Mapping[str, Any]) -> list[str]:
             f"{'no `relations`, ' * bool(like_the_test.relations)}and `masks` above 1, the model learns from "
             "such pairs."
         )
-    elif design._replace(whole_pairs=False) != Design():
+    elif design._replace(whole_pairs=False, in_time=False) != Design():
         lines.append(f"These holdouts have {design.in_words()}.")
     return lines
 

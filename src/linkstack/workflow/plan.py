@@ -76,6 +76,8 @@ class Plan(BasePlan[Settings]):
         self.like_the_test = Design()
         if survey and not self.is_demo:
             found = surveyed_design(Path(self.home, "holdouts.json"), self.inputs, self.settings, survey)
+            if found.in_time and (split := self.settings.split).unit == "auto" and split.test_graph == "all":
+                self.settings = self.settings.model_copy(update={"split": split.model_copy(update={"unit": "time"})})
             self.like_the_test = self.settings.split.possible(found)
         roles |= {"cold"} if self.settings.split.design(self.like_the_test).cold != "none" else set()
         links_have_dates = "train" in dated or ("papers" in dated and {"wrote", "citations"} <= roles)
@@ -184,7 +186,9 @@ class Plan(BasePlan[Settings]):
     @property
     def warnings(self) -> list[str]:
         """What to say beside the run's figures."""
-        tuned = "The stacker was tuned on these holdouts, so the figures that rest on them may be a little high."
+        tuned = (
+            "The stacker was tuned. If that was on these holdouts, the figures that rest on them may be a little high."
+        )
         return [*self.pipeline.warnings, *[tuned] * self.settings.tuned]
 
     @property

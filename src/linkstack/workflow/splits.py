@@ -50,9 +50,9 @@ class Splits:
     @property
     def has_more_non_links(self) -> bool:
         """Whether `cascade.non_links` applies. With one kind of node, it does even where there is no cascade."""
-        return bool(self.pipeline.cheap_blocks) or (
-            self.settings.graph in ONE_KIND and self.settings.cascade.non_links > 1
-        )
+        settings = self.settings  # further non-links would change the ranks within a list
+        is_asked = settings.graph in ONE_KIND and settings.cascade.non_links > 1 and settings.ranks != "list"
+        return bool(self.pipeline.cheap_blocks) or is_asked
 
     @property
     def test(self) -> str:

@@ -62,6 +62,7 @@ def _design_for(files: Mapping[str, Path], settings: Settings) -> Design:
     from linkstack.data.further_relations import Further
     from linkstack.data.inputs import read_dataset
     from linkstack.data.listed_pairs import read_test_pairs
+    from linkstack.split.later_links import asks_about_later_links
     from linkstack.split.matching_design import choose_design
 
     further = Further(settings.target, settings.relations, Path(settings.data).expanduser())
@@ -72,5 +73,9 @@ def _design_for(files: Mapping[str, Path], settings: Settings) -> Design:
         for role in ("validation", "test")
         if role in files
     ]
-    designs = [choose_design(graph, rows, Holdout()) for rows in lists or [np.empty((0, 2), np.int32)]]
-    return designs[0].with_cold({side for design in designs for side in COLD_SIDES[design.cold]})
+    in_time = bool(lists) and asks_about_later_links(graph, lists[0])
+    holdout = Holdout("time" if in_time else "auto")
+    designs = [choose_design(graph, rows, holdout) for rows in lists or [np.empty((0, 2), np.int32)]]
+    return (
+        designs[0]._replace(in_time=in_time).with_cold({side for design in designs for side in COLD_SIDES[design.cold]})
+    )

@@ -116,7 +116,7 @@ def _around_numbers(lines: Lines) -> Start:
     width = sum(map(bool, split_line(lines[start.first_row], delimiter)))
     for number in (number for number in lines if number < start.first_row):
         cells = split_line(lines[number], delimiter)
-        is_comment = cells[0].startswith("#") and not NO_NUMBER.fullmatch(cells[0])
+        is_comment = cells[0].startswith(("#", "%")) and not NO_NUMBER.fullmatch(cells[0])
         if is_comment:
             cells = split_line(lines[number].lstrip("#"), delimiter)
         as_wide = sum(map(bool, cells)) == width or (len(cells) == width > 2 and all(cells[1:]))  # with an index

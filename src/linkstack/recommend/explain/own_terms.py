@@ -78,6 +78,28 @@ def clauses_in_own_terms(asked: Asked) -> Iterator[Clauses]:
         "ij,ij->i", graph.vectors[asked.queries.author[asked.pairs[:, 0]]], graph.vectors[asked.pairs[:, 1]]
     )
     yield [f"close in content (cosine {cosine:.2f})" if cosine >= CLOSE else "" for cosine in cosines.tolist()]
+    yield _same_category(asked)
+
+
+def _same_category(asked: Asked) -> Clauses:
+    """The rarest value that both ends have, in any attribute that is a category."""
+    graph, (rows, targets) = asked.corpus.graph, asked.pairs.T
+    clauses, fewest = [""] * len(targets), np.full(len(targets), graph.n_papers / 2)
+    for name, (codes, values, counts) in _categories(graph).items():
+        own = codes[targets]
+        for row in np.flatnonzero((own == codes[asked.queries.author[rows]]) & (own >= 0) & (counts[own] < fewest)):
+            clauses[row], fewest[row] = f"the same {name} ({' '.join(values[own[row]].split())[:48]})", counts[own[row]]
+    return clauses
+
+
+@once_per_graph
+def _categories(graph: Graph) -> dict[str, tuple[np.ndarray, list[str], np.ndarray]]:
+    """For each such attribute: every node's place among its values or -1, the values, and how many nodes have each."""
+    table, found = graph.attributes("paper"), {}
+    for name in (name for name, kind in table.attrs["kinds"].items() if kind == "category"):
+        codes, values = table[name].where(table[name] != "").factorize()
+        found[name] = codes, list(values), np.bincount(codes[codes >= 0], minlength=1)
+    return found
 
 
 def in_general(graph: Graph, paper: int) -> str:

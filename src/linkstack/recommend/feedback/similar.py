@@ -3,6 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
+from linkstack.data.terms import plural
 from linkstack.graph.index import index_of
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.feedback.gaussian_process import relevance
@@ -59,6 +60,7 @@ def _reasons(corpus: Corpus, liked: Examples, papers: np.ndarray, weights: dict[
     reasons = []
     for row, example in enumerate(parts.sum(axis=0).argmax(axis=1).tolist() if len(papers) else ()):
         relation = RELATIONS[names[parts[:, row, example].argmax()]]
+        relation = relation if graph.terms.is_scholarly else relation.replace("readers", plural(graph.terms.author))
         if not parts[:, row, example].any():
             reasons.append("has nothing in common with what you gave")
         elif example >= len(liked.papers):

@@ -144,6 +144,15 @@ class TwoStageModel:
             scores = scores * discounts(self.graph, disliked, found.pairs)
         return scores
 
+    def _are_unlike_any(self, authors: np.ndarray) -> np.ndarray:
+        """The reranker would order some lists at random, since it has hardly seen such authors.
+
+        They have no paper, or are a new node that lacks the attributes or the vector of the others.
+        """
+        graph = self.graph
+        is_bare = graph.has_one_kind and (graph.has("attributes") or graph.has("vectors"))
+        return (degrees(graph.own_papers[authors]) == 0) | (is_bare & (authors == graph.n_authors - 1))
+
 
 def in_chunks(count: int) -> Iterator[slice]:
     """The rows of `count` queries, in chunks that are small enough to work on at once."""

@@ -101,7 +101,7 @@ class Content(QueryRetriever):
 
 
 class Popular(QueryRetriever):
-    """The most cited papers, which fill a list that would be short."""
+    """The papers with the most links and citations, which fill a list that would be short."""
 
     name, weight = "popular", 0.01
 
