@@ -130,14 +130,12 @@ class TwoStageModel:
         """From 0 to 1."""
         if not len(found.pairs):
             return np.empty(0, np.float32)
-        edges = self.graph.adjacency if self.graph.has_one_kind else self.graph.own_papers
-        is_blank = (degrees(edges[queries.author]) == 0) & queries.are_authors
+        is_blank = self._are_unlike_any(queries.author) & queries.are_authors
         scores = np.zeros(len(found.pairs), np.float32)
         if not is_blank.all():
             columns = self.describe(queries, found)
             scores = reranker.predict(as_table(columns), list(columns))
         if is_blank.any():
-            # The reranker has hardly seen an author with no paper, and would order their list at random.
             votes = sum(each.weight * found.columns[f"{each.name}_place"] for each in self.retrievers)
             scores = np.where(is_blank[found.pairs[:, 0]], votes / (1 + votes), scores)
         if disliked is not None and disliked.nnz:
@@ -150,8 +148,9 @@ class TwoStageModel:
         They have no paper, or are a new node that lacks the attributes or the vector of the others.
         """
         graph = self.graph
+        edges = graph.adjacency if graph.has_one_kind else graph.own_papers
         is_bare = graph.has_one_kind and (graph.has("attributes") or graph.has("vectors"))
-        return (degrees(graph.own_papers[authors]) == 0) | (is_bare & (authors == graph.n_authors - 1))
+        return (degrees(edges[authors]) == 0) | (is_bare & (authors == graph.n_authors - 1))
 
 
 def in_chunks(count: int) -> Iterator[slice]:
