@@ -31,7 +31,7 @@ def asks_about_later_links(whole: Graph, rows: np.ndarray) -> bool:
 
     def cells(mean_dates: np.ndarray) -> np.ndarray:
         bands = np.searchsorted(limits, mean_dates)
-        return np.ravel_multi_index((np.sort(bands) if whole.kind == "undirected" else bands).T, [len(limits) + 1] * 2)
+        return (np.sort(bands) if whole.kind == "undirected" else bands) @ [len(limits) + 1, 1]
 
     asked = cells(of_nodes[rng.permutation(rows)[:SAMPLE]])
 
