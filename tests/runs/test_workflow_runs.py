@@ -93,7 +93,7 @@ def test_tune_reports_the_gain_that_its_preset_has_on_the_fold_that_it_set_aside
     own, tuned = (-np.log(np.abs(1 - rows["label"].astype(int) - rows["score"])).mean() for rows in aside)
     assert [found["set_aside"]["first"], found["set_aside"]["second"]] == pytest.approx([own, tuned]) and tuned < own
     assert shlex.split(re.search(r"linkstack run submission .*", flow.output)[0])[-1] == f"preset={TUNED}"
-    assert "was tuned on these holdouts" in flow.tuned_output
+    assert "The stacker was tuned. If that was on these holdouts" in flow.tuned_output
 
 
 def test_another_preset_or_name_reuses_stage_1_and_a_changed_block_harms_no_other_run(flow, tmp_path):
