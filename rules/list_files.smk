@@ -1,6 +1,8 @@
 # Where the files of lists are, and the params that their rules share.
 # The same rules serve known authors, new readers and drafts. The wildcard `task` starts the names of their files.
 
+from linkstack.recommend.settings import FILE_KEYS
+
 TASKS = {"": "authors", "reader_": "readers", "draft_": "drafts"}
 ENCODER = settings.text.plain() if plan.encodes_text else None
 
@@ -80,7 +82,7 @@ def reranker_params(wildcards):
 
 def filter_files(section):
     """The tables that a section's filters name. Like the inputs, they are watched by content."""
-    given = (getattr(section, key, None) for key in ("exclude", "fewer_like", "among", "authors"))
+    given = (getattr(section, key, None) for key in FILE_KEYS)
     paths = [Path(path).expanduser() for path in given if isinstance(path, str)]
     or_exit(require_readable, paths, "To give an id and not a file, put it in a list.")
     return paths

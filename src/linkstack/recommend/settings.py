@@ -10,6 +10,7 @@ Names = Annotated[list[str], *NonEmptySet]
 Fusion = Literal["fixed", "learned"]  # the retrievers' own weights, or weights fitted to held-out links
 Ids = list[str] | str  # the ids themselves, or the path of a table of them
 Papers = Ids | dict[str, list[str]]  # or the ids for each list, by its author or draft
+FILE_KEYS = ("exclude", "fewer_like", "among", "authors")  # those whose value may be the path of a table
 
 
 class Filters(Section):

@@ -8,6 +8,7 @@ from linkstack.common.errors import InputError
 from linkstack.common.read.configs import read_yaml
 from linkstack.common.settings import TextSettings
 from linkstack.common.store.files import FORMAT, check_format
+from linkstack.recommend.settings import FILE_KEYS
 from linkstack.workflow.base_plan import COMPANIONS
 from linkstack.workflow.presets import DEFAULT_PRESET, PRESETS, RUN_KEYS
 
@@ -43,7 +44,7 @@ def keys_that_reach_outside(settings: Mapping[str, Any]) -> Iterator[str]:
         yield "text.model"
     for name in ("recommend", "suggest"):
         lists = _section(settings, name)
-        yield from (f"{name}.{key}" for key in ("exclude", "fewer_like", "authors") if _is_text(lists.get(key)))
+        yield from (f"{name}.{key}" for key in FILE_KEYS if _is_text(lists.get(key)))
     for section in ("files", "relations"):
         for role in (files := _section(settings, section)):
             names = _section(files, role)

@@ -51,6 +51,7 @@ def edit_json(path, change):
         ("files.papers.name", {"files": {"papers": {"name": "../mine.csv"}}}),
         ("files.vectors.ids", {"files": {"vectors": {"ids": "/mine.txt"}}}),
         ("recommend.exclude", {"recommend": {"exclude": "mine.csv"}}),
+        ("recommend.among", {"recommend": {"among": "mine.csv"}}),
         ("elsewhere", {"elsewhere": {"theirs": {"scores": "mine.csv"}}}),
         ("preset", {"preset": "theirs.yaml"}),
     ],
