@@ -105,7 +105,7 @@ def _typed(path: Path, cells: pd.Series) -> tuple[str, pd.Series]:
         if sample.str.contains(separator, regex=False).mean() >= SOME or (
             separator == "," and sample.str.match(BRACKETS).mean() >= MOSTLY
         ):
-            lists = pd.Series([_members(cell, separator) for cell in cells], cells.index)
+            lists = pd.Series([members_of(cell, separator) for cell in cells], cells.index)
             members = lists.explode().dropna()
             # Prose and names have commas too, but the parts between them seldom recur.
             if separator == "|" or members.nunique() <= len(members) / 2:
@@ -119,7 +119,8 @@ def _is_plain_number(cells: pd.Series) -> pd.Series:
     return is_number(cells) & ~cells.str.contains(r"[eE]\+?0*(?:[3-9]\d|[1-9]\d\d)")
 
 
-def _members(cell: str, separator: str) -> list[str]:
+def members_of(cell: str, separator: str) -> list[str]:
+    """The items of a list in one cell, without its brackets and quotes."""
     return [member for part in cell.split(separator) if (member := part.strip(AROUND_MEMBERS))]
 
 

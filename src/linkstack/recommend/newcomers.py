@@ -14,6 +14,7 @@ from linkstack.common.read.dates import read_dates
 from linkstack.common.read.faults import require
 from linkstack.common.read.ids import as_text
 from linkstack.common.read.names import USUAL, Wanted
+from linkstack.data.attributes import members_of
 from linkstack.graph import Graph
 from linkstack.graph.relations import SIDES
 
@@ -93,4 +94,4 @@ def _as_cell(value: Any) -> str:
 
 def _members(cell: str) -> list[str]:
     separator = next((mark for mark in "|;" if mark in cell), ",")
-    return [member for part in cell.split(separator) if (member := part.strip(" '\"[]{}"))]
+    return members_of(cell, separator)

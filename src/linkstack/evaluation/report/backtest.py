@@ -8,11 +8,10 @@ from markupsafe import Markup
 
 from linkstack.common.report import plots
 from linkstack.common.report.page import bullets, card, figures, table
-from linkstack.data.terms import Terms
+from linkstack.data.terms import SCHOLARLY, Terms
 from linkstack.workflow.messages import FEWEST_AUTHORS
 
 INTERVAL = 1.96  # standard errors, for 95%
-SCHOLARLY = Terms()
 
 
 def backtest_cards(quality: Mapping[str, Any], terms: Terms = SCHOLARLY) -> list[Markup]:

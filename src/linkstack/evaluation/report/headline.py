@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from linkstack.data.terms import Terms
+from linkstack.data.terms import SCHOLARLY, Terms
 from linkstack.scoring.measures import title_of
 from linkstack.workflow.messages import FEWEST_AUTHORS, doubt_in_words, has_both_kinds, is_flattered
 
 Figures = dict[str, float | None]
-SCHOLARLY = Terms()
 
 
 def headline(
