@@ -3,6 +3,7 @@
 from snakemake.utils import min_version
 
 from linkstack.common.machine import require_posix
+from linkstack.workflow.jobs.scheduling import speed_up_scheduling
 from linkstack.workflow.jobs.warm import start_jobs_warm
 from linkstack.workflow.base_plan import COMPANIONS
 from linkstack.workflow.earlier import EarlierResults
@@ -142,9 +143,7 @@ earlier = []  # the results as they were before the first job
 
 onstart:
     if workflow.local_exec:
-        # The limiter starts one more endless timer with each job, and each tick looks at every waiting job's files.
-        # No option turns it off.
-        workflow.scheduler.job_rate_limiter = None
+        speed_up_scheduling(workflow)
         start_jobs_warm(len(list(workflow.dag.needrun_jobs())))
     if this_run:
         this_run.has_started(has_remote_jobs=workflow.non_local_exec)

@@ -44,6 +44,8 @@ def or_exit(function, *arguments):
 
 
 this_run = ThisRun() if workflow.is_main_process and not workflow.output_settings.dryrun else None
+if this_run and not Path("cached_scores").exists():
+    warm_up()  # a first run has many jobs
 if workflow.is_main_process:
     for path in map(Path, workflow.configfiles):
         if path.suffix != ".json":

@@ -100,6 +100,19 @@ def test_early_stopping_keeps_the_best_epoch_and_stops_after_its_patience():
     assert len(set(weights)) == 4 and network.weight.item() == weights[1]
 
 
+def test_each_epoch_draws_its_rows_anew_by_their_chances():
+    network, seen, chances = torch.nn.Linear(1, 1), [], torch.tensor([1, 0.2]).repeat_interleave(200)
+
+    def loss_of(batch):
+        seen.append(batch)
+        return network(torch.ones(len(batch), 1)).sum()
+
+    torch.manual_seed(0)
+    fit_minibatches(network, loss_of, 400, MinibatchSettings(epochs=40, min_batches=2), chances=chances)
+    always, sometimes = torch.cat(seen).bincount().view(2, -1)
+    assert (always == 40).all() and sometimes.min() > 0 and sometimes.sum() == pytest.approx(1600, rel=0.1)
+
+
 def test_a_blend_that_was_stored_without_its_scale_adds_log_odds():
     blend = Blend(**{"weights": [1, 1], "bias": 0})
     assert blend.predict(np.array([[0.75, 0.75]])) == pytest.approx(0.9)

@@ -31,6 +31,7 @@ with job(snakemake):
     time.sleep(99)
 """
 LOOKING_INSIDE = """
+from linkstack.workflow.jobs.scheduling import speed_up_scheduling
 rule hold:
     output: "out"
     log: "logs/hold.log"
@@ -40,7 +41,7 @@ onstart:
     print(workflow.is_main_process, workflow.local_exec, workflow.non_local_exec, workflow.output_settings.dryrun)
     print(workflow.resource_settings.cores, [(job.rule.name, *job.log) for job in workflow.dag.jobs])
     print(type(workflow.scheduler.job_rate_limiter).__name__)
-    workflow.scheduler.job_rate_limiter = None
+    speed_up_scheduling(workflow)
 onsuccess:
     import threading
     print(sum(type(thread) is threading.Timer for thread in threading.enumerate()))
@@ -54,6 +55,18 @@ def test_the_workflow_object_says_what_we_read_and_the_limiter_can_be_taken_out(
     assert lines == ["True True False False", "1 [('hold', 'logs/hold.log')]", "JobRateLimiter", "0"]
     cost = cost_by_rule([tmp_path / "logs"]).loc["hold"]
     assert cost["seconds"] >= 2 and 300 < cost["peak_mb"] < 400
+
+
+@pytest.mark.parametrize(("largest", "is_rerun"), [("0", True), ("1000", False)])
+def test_checksums_are_skipped_only_where_the_profile_turns_them_off(tmp_path, largest, is_rerun):
+    start = "from linkstack.workflow.jobs.scheduling import speed_up_scheduling\nonstart: speed_up_scheduling(workflow)"
+    (tmp_path / "Snakefile").write_text(
+        f'{start}\nrule copy:\n  input: "in"\n  output: "out"\n  shell: "echo >> runs; touch out"\n'
+    )
+    for _ in range(2):
+        (tmp_path / "in").write_text("the same")
+        subprocess.run([*SNAKEMAKE, "--max-checksum-file-size", largest], cwd=tmp_path, check=True)
+    assert len((tmp_path / "runs").read_text()) == 1 + is_rerun
 
 
 def is_alive(process):

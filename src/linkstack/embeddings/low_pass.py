@@ -35,12 +35,15 @@ class LowPass(Embedding):
     search: ClassVar[Search] = {"dim": Range(16, 1024, log=True)}
 
     def fit(self, graph: Graph, fitting: Fitting) -> np.ndarray:
-        links = link_operators(graph)
-        dim = max(1, min(self.settings.dim, min(graph.n_authors, graph.n_papers) // NODES_PER_DIM))
+        links, smaller_side = link_operators(graph), min(graph.n_authors, graph.n_papers)
+        dim = max(1, min(self.settings.dim, smaller_side // NODES_PER_DIM))
         basis = named_rng("low pass").standard_normal((graph.n_papers, dim), dtype=np.float32)
         for _ in range(ROUNDS):
-            basis = multiply(links.to_papers, multiply(links.to_authors, basis))
-            basis = basis @ whitening(basis)
-        reached = multiply(links.to_authors, basis)
-        basis = basis @ np.linalg.eigh(reached.T @ reached)[1][:, ::-1]
+            for step in (links.to_authors, links.to_papers):
+                basis = multiply(step, basis)
+                if len(basis) == smaller_side:  # either side spans the same frequencies
+                    basis = basis @ whitening(basis)
+        orthonormal = whitening(basis)
+        reached = multiply(links.to_authors, basis) @ orthonormal
+        basis = basis @ (orthonormal @ np.linalg.eigh(reached.T @ reached)[1][:, ::-1])
         return np.vstack([multiply(links.signals, basis), basis * inverse(links.damping)[:, None]])

@@ -7,7 +7,7 @@ from linkstack.common.matrices import aligned_zeros, scaled, whitening
 from linkstack.common.seeds import named_rng
 from linkstack.embeddings.interface import Embedding
 from linkstack.graph import Graph
-from linkstack.graph.kernels import multiply_add
+from linkstack.graph.kernels import multiply_add, renumbered
 
 DIM = 128
 ROUNDS, STEPS_PER_ROUND, LAST_STEPS = 3, 5, 2
@@ -27,11 +27,12 @@ class Spectral(Embedding):
 
         It is subspace iteration, stopped early on purpose: the higher frequencies that are left tell close nodes apart.
         """
-        scale = (graph.weighted.sum(axis=1) + EXTRA_DEGREE) ** -0.5
-        adjacency = scaled(graph.weighted, scale, scale)
+        edges, numbers = renumbered(graph.weighted, graph.n_authors)
+        scale = (edges.sum(axis=1) + EXTRA_DEGREE) ** -0.5
+        adjacency = scaled(edges, scale, scale)
         nodes = len(scale)
         basis, spare = (aligned_zeros(nodes, min(DIM, nodes // 2)) for _ in range(2))
-        named_rng("spectral").standard_normal(dtype=np.float32, out=basis)
+        basis[numbers] = named_rng("spectral").standard_normal(dtype=np.float32, out=spare)
         stay = np.full(nodes, STAY, np.float32)
         for _ in range(ROUNDS):
             for _ in range(STEPS_PER_ROUND):
@@ -39,4 +40,4 @@ class Spectral(Embedding):
             basis, spare = np.matmul(basis, whitening(basis), out=spare), basis
         for _ in range(LAST_STEPS):
             basis, spare = multiply_add(adjacency, basis, 1, basis, 0 * stay, spare), basis
-        return basis
+        return basis.take(numbers, axis=0, out=spare, mode="clip")  # the default mode would copy it once more

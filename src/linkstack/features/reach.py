@@ -8,7 +8,7 @@ from linkstack.common.store.arrays import Columns
 from linkstack.features.interface import Block
 from linkstack.graph import Graph, once_per_graph
 from linkstack.graph.filters import LANES
-from linkstack.graph.kernels import multiply_add
+from linkstack.graph.kernels import multiply, multiply_add, renumbered
 from linkstack.graph.paths import hop
 from linkstack.graph.queries import author_chunks
 
@@ -18,10 +18,14 @@ FLOOR = np.float32(1e-7)  # added to a lift before its logarithm is taken
 
 
 @once_per_graph
-def _operators(graph: Graph) -> tuple[Sparse, Sparse]:
-    """One step, and one that ends in lifts: a node's chance, over its chance after a very long walk."""
-    volumes, step = graph.weighted.sum(axis=1), row_normalised(graph.weighted).sorted_indices()
-    return step, scaled(step, columns=volumes.sum() * inverse(volumes))
+def _operators(graph: Graph) -> tuple[Sparse, Sparse, np.ndarray]:
+    """One step, and one that ends in lifts: a node's chance, over its chance after a very long walk.
+
+    The last is each node's number in those two.
+    """
+    edges, numbers = renumbered(graph.weighted, graph.n_authors)
+    volumes, step = edges.sum(axis=1), row_normalised(edges)
+    return step, scaled(step, columns=volumes.sum() * inverse(volumes)), numbers
 
 
 class Reach(Block):
@@ -31,17 +35,21 @@ class Reach(Block):
     outputs = ("steps{2,3,4,5,6}_paper", "steps{2,3,4,5,6}_{readers,neighbours}_{mean,best,typical}")
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:
-        step, last_step = _operators(graph)
-        papers, nothing = pairs[:, 1] + np.int32(graph.n_authors), np.zeros(step.shape[0], np.float32)
+        step, last_step, numbers = _operators(graph)
+        papers, nothing = numbers[pairs[:, 1] + graph.n_authors], np.zeros(step.shape[0], np.float32)
         names = ["paper", *(f"{side}_{summary}" for side in SIDES for summary in SUMMARIES)]
         found = np.empty((len(LENGTHS), len(pairs), len(names)), np.float32)
         lifts, spare = (aligned_zeros(step.shape[0], LANES) for _ in range(2))
         for authors, own, lanes in author_chunks(pairs, LANES):
-            start = hop(step[authors], last_step).tocoo()
+            start = hop(step[numbers[authors]], last_step).tocoo()
             lifts[:] = 0
             lifts[start.col, start.row] = start.data
             for place in range(len(LENGTHS)):
-                if place:  # on undirected edges, a node's next lift is the weighted mean of its neighbours'
+                if place == len(LENGTHS) - 1:  # nothing follows, so only the nodes that are read need a lift
+                    is_read = np.zeros(len(lifts), bool)
+                    is_read[papers[own]] = is_read[step[papers[own]].indices] = True
+                    lifts[is_read] = multiply(step[is_read], lifts)
+                elif place:  # on undirected edges, a node's next lift is the weighted mean of its neighbours'
                     lifts, spare = multiply_add(step, lifts, 1, lifts, nothing, spare), lifts
                 _read(step.indptr, step.indices, graph.n_authors, lifts, papers[own], lanes, found[place, own])
         return {

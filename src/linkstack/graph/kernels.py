@@ -9,6 +9,18 @@ from linkstack.graph.registers import sum_in_registers
 ROW_OVERHEAD = 3  # writing a row costs about as much as reading this many
 
 
+def renumbered(edges: Sparse, n_authors: int) -> tuple[Sparse, np.ndarray]:
+    """Symmetric edges with neighbours numbered closely, which makes products quicker, and each node's new number.
+
+    The authors still come first.
+    """
+    from scipy.sparse.csgraph import reverse_cuthill_mckee  # slow to import, and few callers need it
+
+    order = reverse_cuthill_mckee(edges, symmetric_mode=True)
+    order = order[np.argsort(order >= n_authors, kind="stable")]
+    return edges[order][:, order].sorted_indices(), np.argsort(order).astype(np.int32)
+
+
 def multiply(matrix: Sparse, source: np.ndarray) -> np.ndarray:
     """matrix @ source, in threads."""
     out = np.zeros((matrix.shape[0], source.shape[1]), np.float32)

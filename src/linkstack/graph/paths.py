@@ -68,6 +68,10 @@ class Batch:
         """For each pair, return the entry of rows @ arrivals.T, as `through` does, and its two largest terms."""
         return Terms(*_read(parts_of(rows), _zeros(rows.shape[1]), self.first_pair, self.papers, parts_of(arrivals)))
 
+    def through_twice(self, rows: Sparse, arrivals: Sparse) -> np.ndarray:
+        """The entries of rows @ arrivals.T @ arrivals.T at the pairs, found backwards from their papers."""
+        return _read_twice(parts_of(rows), _zeros(rows.shape[1]), self.first_pair, self.papers, parts_of(arrivals))
+
 
 def by_author(pairs: np.ndarray, describe: Callable[[Batch], Columns]) -> Columns:
     """Call `describe` on batches of authors, in threads, and join its columns. Pairs must come in author order."""
@@ -216,6 +220,31 @@ def _read(
                     term = weights[edge] * dense[sources[edge]]
                     total, first, second = total + term, max(first, term), max(second, min(first, term))
                 values[0, pair], values[1, pair], values[2, pair] = total, first, second
+        for entry in range(starts[row], starts[row + 1]):
+            dense[nodes[entry]] = 0
+    return values
+
+
+@numba.njit(nogil=True, cache=True)
+def _read_twice(
+    rows: Parts, dense: np.ndarray, first_pair: np.ndarray, papers: np.ndarray, arrivals: Parts
+) -> np.ndarray:
+    (starts, nodes, amounts), (first_edge, sources, weights) = rows, arrivals
+    values = np.zeros(len(papers), np.float32)
+    # A row's sum at a node halfway is kept, since a hub lies halfway to many papers.
+    halfway, kept_for = np.empty(len(dense), np.float32), np.zeros(len(dense), np.int32)
+    for row in range(len(starts) - 1):
+        for entry in range(starts[row], starts[row + 1]):
+            dense[nodes[entry]] = amounts[entry]
+        for pair in range(first_pair[row], first_pair[row + 1]):
+            for edge in range(first_edge[papers[pair]], first_edge[papers[pair] + 1]):
+                node = sources[edge]
+                if kept_for[node] != row + 1:
+                    total = np.float32(0)
+                    for earlier in range(first_edge[node], first_edge[node + 1]):
+                        total += weights[earlier] * dense[sources[earlier]]
+                    halfway[node], kept_for[node] = total, row + 1
+                values[pair] += weights[edge] * halfway[node]
         for entry in range(starts[row], starts[row + 1]):
             dense[nodes[entry]] = 0
     return values

@@ -14,6 +14,7 @@ def propagate(graph: Graph, links: Sparse, citations: Sparse, pairs: np.ndarray,
     """Return how much of an author's links reaches each pair's paper after each number of hops along `citations`.
 
     The columns h0 to h<h_hops> start from the author's own links, and g0 to g<g_hops> from their co-authors'.
+    Both counts are at least 2.
     """
     links, citations, coauthors = map(row_normalised, (links, citations, graph.coauthors))
     arrivals = transposed(citations)
@@ -23,10 +24,11 @@ def propagate(graph: Graph, links: Sparse, citations: Sparse, pairs: np.ndarray,
         own, teams = links[batch.authors], hop(coauthors[batch.authors], links)
         for name, rows, hops in (("h", own, h_hops), ("g", teams, g_hops)):
             found[f"{name}0"] = batch.at(rows)
-            for k in range(1, hops + 1):
-                found[f"{name}{k}"] = batch.through(rows, arrivals)
-                if k < hops:
+            for k in range(1, hops):
+                if k > 1:
                     rows = hop(rows, citations)
+                found[f"{name}{k}"] = batch.through(rows, arrivals)
+            found[f"{name}{hops}"] = batch.through_twice(rows, arrivals)
         return found
 
     return by_author(pairs, follow)

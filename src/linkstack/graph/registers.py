@@ -11,7 +11,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from linkstack.common.matrices import CACHE_LINE
+
 FLOAT, INDEX = types.float32, types.intp
+AHEAD = 24  # edges. Their rows are fetched so early, since the end of each short row would stall the processor's own guesses
 
 
 def _sum_in_registers(
@@ -64,13 +67,26 @@ def _emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.fmul(copies, values, flags=["contract"])
 
     sums = cgutils.alloca_once_value(builder, vector(None))
+    last = builder.sub(context.make_array(columns[0])(context, builder, columns[1]).nitems, end.type(1))
     with cgutils.for_range(builder, end, start=first) as edges:
+        later = builder.add(edges.index, end.type(AHEAD))
+        later = builder.select(builder.icmp_signed("<", later, last), later, last)
+        _prefetch(builder, address(source, entry(columns, later, INDEX), d), 4 * vector.count)
         values = builder.load(span(source, entry(columns, edges.index, INDEX)), align=4)
         term = times(entry(weights, edges.index, FLOAT), values)
         builder.store(builder.fadd(builder.load(sums), term, flags=["contract"]), sums)
     total = builder.fadd(times(factor, builder.load(sums)), times(own_factor, builder.load(span(own, row), align=4)))
     builder.store(total, span(out, row), align=4)
     return context.get_dummy_value()
+
+
+def _prefetch(builder: Any, start: Any, size: int) -> None:
+    """Ask for these bytes to be brought into the nearest cache, for reading."""
+    number, start = cgutils.int32_t, builder.bitcast(start, cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [start.type, number, number, number])
+    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for offset in range(0, size, CACHE_LINE):
+        builder.call(prefetch, [builder.gep(start, [number(offset)]), number(0), number(3), number(1)])
 
 
 sum_in_registers: Any = intrinsic(prefer_literal=True)(_sum_in_registers)

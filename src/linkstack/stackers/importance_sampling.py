@@ -1,6 +1,6 @@
 """Most rows are so plainly links or non-links that they teach little. A sample of those can stand for them all."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -11,23 +11,31 @@ from linkstack.stackers.linear import SAMPLE_ROWS, Linear
 
 EasyShare = Annotated[float, Field(gt=0, le=1)]
 HARD = 0.1  # a row is always kept if the pilot's probability misses its label by this much
+HARD_EACH_EPOCH = 0.5  # and a network always sees it by this much. It can see fewer at a time, since it draws anew
+
+
+class Sample(NamedTuple):
+    """Some rows of a table, in order. A weight is one over a chance, so that a weighted sum of losses is unbiased."""
+
+    rows: np.ndarray
+    weights: np.ndarray
+    chances_each_epoch: np.ndarray  # with which to draw from these rows in turn
 
 
 def importance_sample(
     table: np.ndarray, columns: list[int], labels: np.ndarray, easy_share: float, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
+) -> Sample:
     """Keep each row with a chance, of at least `easy_share`, that grows with the error of a linear model of `columns`.
 
-    It returns the kept rows, in order, and their weights. A weight is one over that chance, so a weighted sum of losses
-    is unbiased. A small table is kept whole.
+    A small table is kept whole.
     """
     if easy_share == 1 or len(table) < 2 * SAMPLE_ROWS:
-        return np.arange(len(table)), np.ones(len(table), np.float32)
+        return Sample(np.arange(len(table)), *np.ones((2, len(table)), np.float32))
     rng = named_rng(seed, "thinning")
     drawn = np.sort(rng.choice(len(table), SAMPLE_ROWS, replace=False))
     pilot = Linear.fit(table[drawn].take(columns, axis=1), labels[drawn])
     chunks = (table[chunk].take(columns, axis=1) for chunk in chunks_of(len(table), CACHED_ROWS))
-    errors = np.abs(labels - np.concatenate(list(map(pilot.predict, chunks))))
-    chances = np.clip(errors / HARD, easy_share, 1)
+    errors = np.abs(labels - np.concatenate(list(map(pilot.predict, chunks)))).astype(np.float32)
+    chances, in_all = (np.clip(errors / hard, easy_share, 1) for hard in (HARD, HARD_EACH_EPOCH))
     rows = np.flatnonzero(rng.random(len(table)) < chances)
-    return rows, (1 / chances[rows]).astype(np.float32)
+    return Sample(rows, 1 / chances[rows], (in_all / chances)[rows])

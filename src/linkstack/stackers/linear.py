@@ -22,7 +22,7 @@ class Linear(NamedTuple):
     @classmethod
     def fit(cls, sample: np.ndarray, labels: np.ndarray) -> Self:
         """By Newton's method. Importing scikit-learn would take longer than the fit."""
-        groups = (([place], values) for place, values in enumerate(sample.T))
+        groups = (([place], values) for place, values in enumerate(np.ascontiguousarray(sample.T)))
         scaler = Scaler.by_magnitude(sample.shape[1], groups, FURTHEST)
         rows = np.column_stack([scaler.apply(sample), np.ones(len(sample), np.float32)])
         slopes, penalty = np.zeros(rows.shape[1], np.float32), PENALTY * np.eye(rows.shape[1])

@@ -47,7 +47,7 @@ class Scaler(NamedTuple):
             if values.any():
                 typical = np.median(np.abs(values[values != 0]))
                 unit = max(typical * (1 if values.min() < 0 else 0.1), SMALLEST_UNIT)
-                squashed = np.arcsinh(values.astype(np.float64) / unit)
+                squashed = _asinh(values.astype(np.float64) / unit)
                 scales[:, columns] = [[unit], [squashed.mean()], [squashed.std() + 1e-3]]
         return cls(scales[1], scales[2], furthest, unit=scales[0])
 

@@ -27,13 +27,16 @@ def fit_minibatches(
     settings: MinibatchSettings,
     stopping: EarlyStopping | None = None,
     row_precision: float = 0,
+    chances: Tensor | None = None,
 ) -> None:
     """Train `network` in place by AdamW, with a rate that warms up and then decays.
 
     `loss_of` gets a batch's row numbers, each below `rows`. Seed torch beforehand. One example moves a row of a
     sparse table by at most its gradient / `row_precision`, as it would under a Gaussian prior of that precision.
+    With `chances`, each epoch draws each row with its own.
     """
-    batches = min(max(rows // settings.batch, settings.min_batches), rows)
+    each_epoch = rows if chances is None else round(float(chances.sum()))
+    batches = min(max(each_epoch // settings.batch, settings.min_batches), each_epoch)
     steps = settings.epochs * batches
     optimiser = AdamW(
         network.parameters(), settings.weight_decay, settings.learning_rate * row_precision * batches / rows
@@ -43,7 +46,10 @@ def fit_minibatches(
     best_score, best_epoch, best_weights = -float("inf"), 0, None
     for epoch in progress(range(1, settings.epochs + 1), "epochs"):
         network.train()
-        for batch in torch.randperm(rows).tensor_split(batches):
+        order = torch.randperm(rows)
+        if chances is not None:
+            order = order[torch.rand(rows) < chances[order]]
+        for batch in order.tensor_split(min(batches, len(order))):
             loss = loss_of(batch)
             loss.backward()
             optimiser.step(next(rates))

@@ -26,17 +26,17 @@ from linkstack.stackers.importance_sampling import importance_sample
 from linkstack.stackers.neural import NeuralSettings
 from linkstack.stackers.neural.network import Layout, Network
 
-SAMPLE_ROWS = 30_000
+SAMPLE_ROWS = 10_000
 
 
 def _fit_scaler(table: np.ndarray, layout: Layout) -> Scaler:
     """For the columns in the layout's order. A trait has one scale, whichever its slot."""
-    sample = table[:: max(1, len(table) // SAMPLE_ROWS)]
+    sample = np.ascontiguousarray(table[:: max(1, len(table) // SAMPLE_ROWS)].T)
     place = np.argsort(layout.order())
-    groups = [([place[position]], sample[:, position]) for position in layout.plain]
+    groups = [([place[position]], sample[position]) for position in layout.plain]
     for slots in map(np.array, layout.sets):
-        present = sample[:, slots[:, 0]] > 0
-        groups += [(list(place[positions]), sample[:, positions][present]) for positions in slots.T[1:]]
+        present = sample[slots[:, 0]] > 0
+        groups += [(list(place[positions]), sample[positions][present]) for positions in slots.T[1:]]
     return Scaler.by_magnitude(table.shape[1], groups, FURTHEST)
 
 
@@ -58,12 +58,12 @@ class Neural:
         """Train on a table whose columns `fitting` names: one network for a fold, or `final_networks` of them."""
         layout, device = Layout.of(list(fitting.columns)), choose_device(fitting.device)
         scaler = _fit_scaler(table, layout)
-        kept, weights = importance_sample(table, layout.plain, labels, settings.easy_share, fitting.seed)
+        kept, weights, chances = importance_sample(table, layout.plain, labels, settings.easy_share, fitting.seed)
         rows = torch.empty((len(kept), table.shape[1]), dtype=torch.float16, device=device)
         for chunk in chunks_of(len(kept), CHUNK_ROWS):
             rows[chunk] = _scaled(table[kept[chunk]], layout, scaler)
         targets = torch.tensor(labels[kept], dtype=torch.float32, device=device)
-        shares = torch.tensor(weights / weights.mean(), device=device)
+        shares = torch.tensor(weights / chances * (chances.sum() / weights.sum()), device=device)
 
         def trained(number: int) -> Network:
             torch.manual_seed(fitting.seed + number)
@@ -74,7 +74,7 @@ class Neural:
                 log_odds = network(rows.index_select(0, batch).float())
                 return binary_cross_entropy_with_logits(log_odds, targets[batch], shares[batch])
 
-            fit_minibatches(network, loss_of, len(rows), settings)
+            fit_minibatches(network, loss_of, len(rows), settings, chances=torch.from_numpy(chances))
             return network.cpu()
 
         count = settings.final_networks if fitting.final else 1

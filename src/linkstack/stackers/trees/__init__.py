@@ -104,7 +104,7 @@ class TreeStacker(Stacker):
         from linkstack.stackers.trees.boosting import Trees, boost
 
         columns, own = list(range(table.shape[1])), self.settings.parameters
-        kept, weights = importance_sample(table, columns, labels, self.settings.easy_share, fitting.seed)
+        kept, weights, _ = importance_sample(table, columns, labels, self.settings.easy_share, fitting.seed)
         booster = self.settings.booster(fitting.final)
         try:
             if len(kept) == len(table):

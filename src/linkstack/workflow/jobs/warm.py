@@ -129,4 +129,5 @@ def _become_job(
 if __name__ == "__main__":
     import_ahead([*LIBRARIES, "linkstack.workflow.plan"])
     serve(sys.argv[1])
-    shutil.rmtree(Path(sys.argv[1]).parent)  # its run was killed
+    Path(sys.argv[1]).unlink()  # its run was killed
+    Path(sys.argv[1]).parent.rmdir()
