@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
@@ -82,12 +83,13 @@ class Collection(Recommender):
 
     def __init__(self, models: Models) -> None:
         self.folder, self.catalogue = models.folder, Catalogue(models.folder)
-        with locked(self.folder):
+        with locked(self.folder), ThreadPoolExecutor() as pool:
             if not models.are_ready():
                 raise InputError(f"{self.folder} was replaced or trained anew while it was being opened. Try again.")
+            reading = pool.submit(self.catalogue.read_now)
             self.data_checksum = models.data.inputs_checksum()
             super().__init__(models.open(self.data_checksum))
-            self.catalogue.read_now()
+            reading.result()
             for task in RERANKERS:
                 self.models.corpus(task).former_papers = self.catalogue.former_ids["paper"]
                 self.models.corpus(task).abstract_of = self.catalogue.abstract_of

@@ -13,10 +13,12 @@ from linkstack.library.collection.sources import MERGED, SKIPPED, Source
 from linkstack.library.collection.table_writing import Written
 from linkstack.library.formats.readers import WHAT_TO_EXPORT
 from linkstack.library.formats.reading import Reading
+from linkstack.library.matching.resolving import reference_workers
 from linkstack.library.tables import FILES, SOURCES
 
 MOST_FILES = 10  # that are listed one by one
 FEW_LINKS = 100
+USUAL_REFERENCE = 2000  # characters, at most
 ASK_FOR_REFERENCES = (
     "In Scopus, tick `Include references`. In Web of Science, choose `Full Record and Cited References`. With "
     "OpenAlex's `select`, ask for `authorships` and `referenced_works`."
@@ -31,7 +33,24 @@ def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -
         raise InputError(f"the import would write over {clash[0]}, which it reads. Name another data folder.")
     if not (replace or (folder / UNREPORTED).exists()):
         require_unused(folder)
-    reading = Reading()
+    with reference_workers() as workers:
+        reading = Reading(on_record=lambda work: workers.expect(filter(_is_in_words, work.references)))
+        _read(reading, sources, folder)
+        change = import_records(folder, [], replace, exports=reading.exports, workers=workers)
+    print(*account_of(change, reading, folder), *change.notes, sep="\n")
+    print(
+        f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, --library FILE or --like WORDS", flush=True
+    )
+    (folder / UNREPORTED).unlink(missing_ok=True)
+    return change.written
+
+
+def _is_in_words(reference: str) -> bool:
+    """An id mostly names a record, and needs no work. An odd text waits until its file has been checked."""
+    return " " in reference and len(reference) < USUAL_REFERENCE and reference.isprintable()
+
+
+def _read(reading: Reading, sources: Sequence[Path], folder: Path) -> None:
     with waiting("Reading the files"):
         records = list(reading.works(sources))
     if clash := [
@@ -40,13 +59,6 @@ def import_works(sources: Sequence[Path], folder: Path, replace: bool = False) -
         raise InputError(f"the import would write over {clash[0]}, which it reads. Name another data folder.")
     if not records:
         raise InputError("\n".join(["no works were found.", *reading.skipped[:MOST_FILES], WHAT_TO_EXPORT]))
-    change = import_records(folder, [], replace, exports=reading.exports)
-    print(*account_of(change, reading, folder), *change.notes, sep="\n")
-    print(
-        f"Next: linkstack suggest {shlex.quote(str(folder))} --author NAME, --library FILE or --like WORDS", flush=True
-    )
-    (folder / UNREPORTED).unlink(missing_ok=True)
-    return change.written
 
 
 def account_of(change: Change, reading: Reading, folder: Path) -> list[str]:

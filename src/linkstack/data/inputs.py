@@ -58,18 +58,19 @@ def read_dataset(
             links = links.assign(**{name: as_ids(inputs["train"], links[name], True) for name in files.train.columns})
             integer_ids, (users, items) = True, _read_attributes(inputs, files, True, has_one_kind)
     integer = bool(integer_ids)
-    with ThreadPoolExecutor() as pool:  # Python counts the words while Arrow and pandas work on the edges
-        reading = pool.submit(read_papers, inputs.get("papers"), files.papers, integer, items)
-        counting = pool.submit(lambda: _words_in(reading.result().texts))
-        links = read_links(inputs["train"], files.train, integer) if links is None else links
-        links, link_dates, related = split_events(inputs["train"], links, files.train, further.target, kind)
-        related += read_tables(further, links, terms, kind)
-        coauthors, citations, wrote = (
-            _read_edges(inputs.get(role), getattr(files, role), integer_ids, role) for role in EDGE_FILES[1:]
-        )
+    pool = ThreadPoolExecutor()  # Python counts the words while Arrow and pandas work on the edges
+    reading = pool.submit(read_papers, inputs.get("papers"), files.papers, integer, items)
+    counting = pool.submit(lambda: _words_in(reading.result().texts))
+    pool.shutdown(wait=False)
+    links = read_links(inputs["train"], files.train, integer) if links is None else links
+    links, link_dates, related = split_events(inputs["train"], links, files.train, further.target, kind)
+    related += read_tables(further, links, terms, kind)
+    coauthors, citations, wrote = (
+        _read_edges(inputs.get(role), getattr(files, role), integer_ids, role) for role in EDGE_FILES[1:]
+    )
     if text and (distinct := len(links.drop_duplicates())) < FEWEST_LINKS:
         raise InputError(f"{inputs['train']} holds {distinct} distinct links, and a split needs {FEWEST_LINKS}")
-    papers, (counts, vocabulary) = reading.result(), counting.result()
+    papers = reading.result()
     listed, texts, dates = papers.ids, papers.texts, papers.dates
     vectors = read_vectors(inputs["vectors"]) if "vectors" in inputs else np.empty((0, 0), np.float32)
     described = _described_papers(inputs, vectors, integer, terms) if len(vectors) else listed[:0]
@@ -110,7 +111,6 @@ def read_dataset(
         log.warning(f"warning: no linked {terms.paper} has a vector or a text. Do the files spell their ids alike?")
     paper_dates = np.full(len(paper_ids) + 1 if len(dates) else 0, np.nan)
     paper_dates[numbers.to_numpy()[: len(dates)]] = dates
-    words = numbers[texts.index].to_numpy()[counts.coords[0]], counts.coords[1], counts.data.astype(np.int32)
     names = _by_id(users.ids, users.names, author_ids) | _read_names(inputs.get("authors"), files.authors, author_ids)
     attributes = {
         side: typed_columns(inputs[role], table, positions(table.ids, ids), len(ids))
@@ -124,6 +124,8 @@ def read_dataset(
         warn_of_direction(inputs["train"], link_rows)
     relations = numbered(related, author_ids, paper_ids, kind)
     labels = _labels(papers, numbers, names, author_ids, every_paper, wrote_rows)
+    counts, vocabulary = counting.result()
+    words = numbers[texts.index].to_numpy()[counts.coords[0]], counts.coords[1], counts.data.astype(np.int32)
     return Dataset(
         author_ids,
         paper_ids,

@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from linkstack.common.matrices import CACHE_LINE
 
 FLOAT, INDEX = types.float32, types.intp
-AHEAD = 24  # edges. Their rows are fetched so early, since the end of each short row would stall the processor's own guesses
+AHEAD = 24  # edges whose rows are fetched early, since the end of each short row stalls the processor's own guesses
 
 
 def _sum_in_registers(

@@ -15,7 +15,7 @@ from linkstack.common.store.files import load_record
 from linkstack.common.store.spreadsheets import from_text_cell, from_text_cells
 from linkstack.common.store.transactions import STATE
 from linkstack.library.affiliation_table import affiliations_in
-from linkstack.library.cleaning import ONLY_A_DOI, doi_in, one_line
+from linkstack.library.cleaning import ONLY_A_DOI, doi_in, one_line, words_of
 from linkstack.library.matching.finding import Finder
 from linkstack.library.matching.names import DBLP_NUMBER, as_shown, spelling_of
 from linkstack.library.matching.namesakes import one_person_called
@@ -96,7 +96,7 @@ class Catalogue:
 
     def read_now(self) -> None:
         """Read the tables, so that a later change to them does not mix with what is known."""
-        _ = self.names, self._papers, self.former_ids
+        _ = self._papers, self.names, self.former_ids
 
     def author_id(self, wanted: str) -> str:
         """The id of the one author who has this id or name. The `InputError` otherwise lists the candidates."""
@@ -187,14 +187,15 @@ class Catalogue:
 
     def _bearers(self, name: str) -> list[str]:
         """The ids of those who have just this name."""
-        return self._by_spelling.get(spelling_of(name), [])
+        spelling, (ids, folded) = spelling_of(name), self._folded_names
+        likely = ids.filter(pc.match_substring(folded, max(spelling, key=len, default=""))).to_pylist()
+        return [id for id in likely if spelling_of(self.names[id]) == spelling]
 
     @cached_property
-    def _by_spelling(self) -> dict[tuple[str, ...], list[str]]:
-        ids = defaultdict(list)
-        for id, name in self.names.items():
-            ids[spelling_of(name)].append(id)
-        return dict(ids)
+    def _folded_names(self) -> tuple[pa.Array, pa.Array]:
+        """The ids, and for each a text that holds the words of its name as they are compared."""
+        folded = [name.lower() if name.isascii() else " ".join(words_of(name)) for name in self.names.values()]
+        return pa.array(list(self.names), pa.string()), pa.array(folded, pa.string())
 
     @cached_property
     def _papers(self) -> PaperTable:

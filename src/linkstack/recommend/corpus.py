@@ -90,7 +90,7 @@ class Corpus:
 
     def unknown_words(self, text: str) -> set[str]:
         """Those that no paper has, as far as that is known."""
-        return set(tokens(text)).difference(*self._words) if self.vocabulary else set()
+        return set(tokens(text)).difference(*self._words) if self.vocabulary and text else set()
 
     @cached_property
     def _words(self) -> list[set[str]]:
@@ -124,7 +124,7 @@ class Corpus:
         """A mask of the papers that can be shown by a title or a citation."""
         mask = np.zeros(self.graph.n_papers, bool)
         for texts in (self.titles, self.citations):
-            mask[: len(texts)] |= np.array(list(map(bool, texts)), bool)
+            mask[: len(texts)] |= np.fromiter(map(bool, texts), bool, len(texts))
         return mask
 
     @cached_property

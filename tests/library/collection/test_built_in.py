@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 import sys
-from functools import partial
+from functools import cached_property, partial
 
 import pandas as pd
 import pytest
@@ -12,8 +12,12 @@ from sklearn.metrics import roc_auc_score
 from collection_files import command, table, write_records
 from linkstack import api
 from linkstack.cli.importing import import_works
+from linkstack.common.store.datasets import CachedDataset
+from linkstack.graph import index
+from linkstack.library.collection import built_in
 from linkstack.recommend.query import Query
 from linkstack.recommend.settings import Filters
+from linkstack.split.cache import DATASET
 from works import as_records, dated_works
 
 RECORDS = as_records(dated_works(0, 420))
@@ -169,6 +173,31 @@ def test_a_topics_list_is_not_filled_with_what_has_nothing_in_common(earth):
         0 < len(found) < 30
         and found["reason"].str.contains("close in wording to your text (topic2word0)", regex=False).all()
     )
+
+
+def test_the_stored_search_index_gives_the_first_lists_scores_and_is_made_anew_for_other_code(folder, monkeypatch):
+    def scores():
+        found = api.open_collection(folder / "earth").suggest(title=LATER[0]["title"], references=["w3", "w9"])
+        return found[["paper", "score"]].to_dict("list")
+
+    shutil.rmtree(folder / "earth" / built_in.INDEX)
+    first = scores()
+    with monkeypatch.context() as later:
+        later.setattr(index.Index, "word_postings", cached_property(lambda self: 1 / 0))
+        assert scores() == first
+    monkeypatch.setattr(index.Index, "tf_idf", lambda self, counts: counts)
+    monkeypatch.setattr(built_in, "index_code", lambda: "newer")
+    assert scores() != first
+
+
+@pytest.mark.parametrize(("part", "last"), [("indices", 10**8), ("indptr", 0)])
+def test_a_search_index_that_points_outside_itself_is_refused(folder, part, last):
+    dataset = CachedDataset(folder / "earth" / built_in.INDEX / DATASET)
+    values = dataset.part(f"word_postings_{part}").copy()
+    values[-1] = last
+    dataset.save(dataset.folder / f"word_postings_{part}.npy", values)
+    with pytest.raises(api.InputError, match=r"index is damaged .* Delete it"):
+        api.open_collection(folder / "earth")
 
 
 def test_marks_are_remembered_steer_the_list_and_are_exported(folder):

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import random
+from concurrent.futures import wait
 from dataclasses import replace
 from itertools import pairwise
 
@@ -117,7 +118,7 @@ def test_many_updates_leave_few_files(tmp_path, monkeypatch):
 @pytest.fixture
 def one_worker(monkeypatch):
     monkeypatch.setattr(workers, "AT_ONCE", 20)
-    monkeypatch.setattr(workers, "FOR_A_WORKER", 100)
+    monkeypatch.setattr(workers, "FOR_WORKERS", 100)
     monkeypatch.setattr(workers.pa, "cpu_count", lambda: 2)
 
 
@@ -135,4 +136,16 @@ def dies_in_a_worker(text):
 
 def test_the_work_of_a_worker_that_dies_is_still_done(one_worker):
     texts = [f"text {number}" for number in range(200)]
-    assert workers.rows_from(Rows.of(str, texts), str, dies_in_a_worker, "texts").tolist() == [*map(str.upper, texts)]
+    with workers.Workers(str, dies_in_a_worker, "texts") as dying:
+        dying.expect(texts)
+        wait(dying._given)
+        assert dying.rows(Rows.of(str, texts)).tolist() == [*map(str.upper, texts)]
+
+
+def test_workers_give_the_rows_that_are_asked_for_whatever_they_expected(one_worker):
+    texts = [f"text {number}" for number in range(250)]
+    with workers.Workers(str, str.upper, "texts") as expecting:
+        expecting.expect(texts[:90] * 2)
+        expecting.expect(texts[50:205])
+        assert len(wait(expecting._given).done) == 10
+        assert expecting.rows(Rows.of(str, texts[::-3])).tolist() == [*map(str.upper, texts[::-3])]

@@ -67,7 +67,7 @@ class Layout(NamedTuple):
             )
         except pa.ArrowInvalid:  # a line is longer than a block, or is not UTF-8
             return None
-        rows = table.combine_chunks().to_pandas().set_axis(range(self.width), axis=1)
+        rows = table.to_pandas().set_axis(range(self.width), axis=1)
         return rows.set_axis(rows.index + self.start.first_row)
 
     def rows(self, path: Path, text: str, first_line: int) -> pd.DataFrame:

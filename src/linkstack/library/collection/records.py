@@ -56,6 +56,7 @@ from linkstack.library.collection.written_tables import (
 )
 from linkstack.library.formats.reading import Export
 from linkstack.library.incremental.memo import Memo
+from linkstack.library.incremental.workers import Workers
 from linkstack.library.matching.deduplicating import merged, record_ids
 from linkstack.library.matching.resolving import Resolved, resolve
 from linkstack.library.matching.row_numbers import ids_number_the_rows, without_own_id
@@ -105,8 +106,12 @@ def import_records(
     facts: Mapping[str, str] = {},
     route: str = FETCH,
     exports: Sequence[Export] = (),
+    workers: Workers | None = None,
 ) -> Change:
-    """Make a collection of these records alone: the `works` that came by `route`, and those of `exports`."""
+    """Make a collection of these records alone: the `works` that came by `route`, and those of `exports`.
+
+    `workers` are as `resolve` takes them.
+    """
     memo = Memo()
     records, notes = _arriving([], works, route, exports, memo)
     with transaction(folder) as staged, connected(staged / DATABASE) as new:
@@ -115,7 +120,7 @@ def import_records(
         if had_database := (folder / DATABASE).exists():
             with database(folder) as old:
                 old.backup(new)
-        records, distinct, resolved = _accounted(new, records, memo)
+        records, distinct, resolved = _accounted(new, records, memo, workers)
         written = _write(folder, staged, records, resolved, memo)
         origin = xxhash.xxh3_64_hexdigest("".join(checksum(staged / name) for name in CORE_TABLES).encode())
         if had_database:
@@ -273,7 +278,7 @@ def _arriving(
 
 
 def _accounted(
-    connection: sqlite3.Connection, records: list[Record], memo: Memo
+    connection: sqlite3.Connection, records: list[Record], memo: Memo, workers: Workers | None = None
 ) -> tuple[list[Record], list[StoredWork], Resolved]:
     """The records with what becomes of each, and the works that they make. The doubtful pairs are stored."""
     sources = [record.source for record in records if record.text]
@@ -281,7 +286,7 @@ def _accounted(
     connection.execute("DELETE FROM doubtful_pairs")
     pairs = ((sources[one].key, sources[other].key, why) for one, other, why in groups.doubts)
     connection.executemany("INSERT INTO doubtful_pairs VALUES (?, ?, ?)", pairs)
-    resolved, fates, accounted = resolve(works, memo), zip(groups.numbers, groups.rules, strict=True), []
+    resolved, fates, accounted = resolve(works, memo, workers), zip(groups.numbers, groups.rules, strict=True), []
     papers, started = resolved.papers, set[int]()
     for record in records:
         if record.text:

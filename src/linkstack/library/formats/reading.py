@@ -1,6 +1,6 @@
 """Read works from any files and folders, and keep an account of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +37,7 @@ class Reading:
     """Reads sources, and keeps an account of them."""
 
     keeps_labels: bool = False  # or else a screener's marks and notes would be stored with the records
+    on_record: Callable[[Work], object] = lambda work: None  # as soon as it is read
     exports: list[Export] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # a sentence for each file
     doubts: list[str] = field(default_factory=list)  # and for each table that gave less than it may hold
@@ -73,7 +74,10 @@ class Reading:
                 self.skipped.append(str(error))
 
     def _noted(self, path: Path, name: str, found: Iterable[Work]) -> list[Work]:
-        check, records = Check(path), list(found)
+        check, records = Check(path), []
+        for work in found:
+            self.on_record(work)
+            records.append(work)
         works = list(filter(is_identifiable, records))
         for work in works:
             check.add(work)

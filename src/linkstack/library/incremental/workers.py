@@ -5,47 +5,68 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from linkstack.common.progress import progress
 from linkstack.common.store.arrays import chunks_of
 from linkstack.library.incremental.rows import Rows, arrow_type_of
 
-AT_ONCE, FOR_A_WORKER, MOST_WORKERS = 2500, 30_000, 7  # texts, and those that make up for its start
-QUEUED, SAFE_PATH = 3, "PYTHONSAFEPATH"  # chunks for each worker, and a variable that counts unless it is empty
+AT_ONCE, FOR_WORKERS, MOST_WORKERS = 2000, 30_000, 4  # texts, and those that make up for the workers' start
+SAFE_PATH = "PYTHONSAFEPATH"  # a variable that counts unless it is empty
 
 
-def rows_from(texts: Rows, kind: Any, work_out: Callable[[str], Any], unit: str) -> Rows:
-    """A row of this `kind` for each text. This process takes what the workers have no time for, or fail at."""
-    chunks, job = [texts[chunk] for chunk in chunks_of(len(texts), AT_ONCE)], partial(_rows, kind, work_out)
-    workers = min(pa.cpu_count() - 1, len(texts) // FOR_A_WORKER, MOST_WORKERS)
-    given, done = dict[int, Future[pa.Array]](), dict[int, pa.Array]()
-    with _pool(workers) if workers else nullcontext() as pool:
-        for place, chunk in enumerate(progress(chunks, f"batches of {unit}")):
-            if pool and sum(not each.done() for each in given.values()) < QUEUED * workers:
-                with suppress(BrokenProcessPool):
-                    given[place] = pool.submit(job, chunk.tolist())
-            if place not in given:
-                done[place] = job(chunk.tolist())
-        done |= {place: job(chunks[place].tolist()) if it.exception() else it.result() for place, it in given.items()}
-    return Rows(pa.chunked_array([done[place] for place in sorted(done)], arrow_type_of(kind)).combine_chunks())
+class Workers(ExitStack):
+    """They give a row of this `kind` for each text, and can start on those that are expected. Use them in a `with`."""
+
+    def __init__(self, kind: Any, work_out: Callable[[str], Any], unit: str) -> None:
+        super().__init__()
+        self._kind, self._job, self._unit = kind, partial(_rows, kind, work_out), unit
+        self._pool: ProcessPoolExecutor | None = None
+        self._texts, self._seen, self._given = list[str](), set[str](), list[Future[pa.Array]]()
+
+    def expect(self, texts: Iterable[str]) -> None:
+        """Their rows will likely be asked for."""
+        self._texts += (new := [text for text in dict.fromkeys(texts) if text not in self._seen])
+        self._seen.update(new)
+        if not self._pool and len(self._texts) >= FOR_WORKERS and pa.cpu_count() > 1:
+            self._pool = self.enter_context(_pool(min(pa.cpu_count() - 1, MOST_WORKERS)))
+        with suppress(BrokenProcessPool):
+            while self._pool and (start := len(self._given) * AT_ONCE) + AT_ONCE <= len(self._texts):
+                self._given.append(self._pool.submit(self._job, self._texts[start : start + AT_ONCE]))
+
+    def rows(self, wanted: Rows) -> Rows:
+        """Ask once. This process takes, from the far end, what the workers have not started on or fail at."""
+        self.expect(wanted.tolist())
+        texts, given, done = self._texts, self._given, []
+        self._texts, self._seen, self._given = [], set(), []
+        for chunk in progress(chunks_of(len(texts), AT_ONCE)[::-1], f"batches of {self._unit}"):
+            theirs = given.pop() if chunk.start < len(given) * AT_ONCE else None
+            is_done = theirs and not theirs.cancel() and not theirs.exception()
+            done.append(theirs.result() if theirs and is_done else self._job(texts[chunk]))
+        self.close()
+        rows = Rows(pa.chunked_array(done[::-1], arrow_type_of(self._kind)).combine_chunks())
+        done.clear()
+        places = wanted.places_in(Rows.of(str, texts))
+        return rows if np.array_equal(places, np.arange(len(rows))) else rows[places]
 
 
 @contextmanager
 def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
     """A new Python would import from the current folder, which may be someone else's collection."""
     earlier, os.environ[SAFE_PATH] = os.environ.get(SAFE_PATH, ""), "1"
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent) as pool:
-            yield pool
+        yield pool
     finally:
+        pool.shutdown(cancel_futures=True)
         os.environ[SAFE_PATH] = earlier
 
 

@@ -113,7 +113,7 @@ def _without_generation(name: str) -> tuple[str, str]:
 
 def as_shown(name: str) -> str:
     """Without the number by which dblp tells namesakes apart, or the comma that marks a group."""
-    return DBLP_NUMBER.sub("", name).removesuffix(",")
+    return (DBLP_NUMBER.sub("", name) if name[-1:].isdigit() else name).removesuffix(",")
 
 
 def spelling_of(name: str) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from linkstack.common.digests import mixed
 from linkstack.library.incremental.groups import Groups, firsts_of, neighbours, related, sharing
 from linkstack.library.incremental.memo import Memo
 from linkstack.library.incremental.rows import Rows
-from linkstack.library.incremental.workers import rows_from
+from linkstack.library.incremental.workers import Workers
 from linkstack.library.matching.identifying import identify
 from linkstack.library.matching.match_keys import MatchKeys
 from linkstack.library.matching.outlines import Match, Outline, Wording, matches_of, outline_of, wording_of
@@ -65,8 +65,16 @@ class _Cited(NamedTuple):
     work: Callable[[int], Work]  # one of those, by its place among them
 
 
-def resolve(works: Sequence[StoredWork], memo: Memo) -> Resolved:
-    """Match each reference to one of the `works`, or else to the other references that name the same work."""
+def reference_workers() -> Workers:
+    """Those that take references apart."""
+    return Workers(Wording, wording_of, "references")
+
+
+def resolve(works: Sequence[StoredWork], memo: Memo, workers: Workers | None = None) -> Resolved:
+    """Match each reference to one of the `works`, or else to the other references that name the same work.
+
+    Give `reference_workers` if they have been told what to expect.
+    """
     count, digests = len(works), digests_of_works(works)
     outlines = memo.rows(Outline, digests, lambda places: (outline_of(works[place].work) for place in places))
     papers, taken = _ids_of_works(outlines)
@@ -77,9 +85,8 @@ def resolve(works: Sequence[StoredWork], memo: Memo) -> Resolved:
     targets = _by_ids(texts, outlines, papers)
     ids_given, others = np.flatnonzero(targets >= 0), np.flatnonzero(targets < 0)
     other_digests, other_texts = mentions.numpy()[firsts[others]], texts[others]
-    wordings = memo.rows(
-        Wording, other_digests, lambda at: rows_from(other_texts[at], Wording, wording_of, "references")
-    )
+    with (workers := workers or reference_workers()):
+        wordings = memo.rows(Wording, other_digests, lambda places: workers.rows(other_texts[places]))
     cited = _cited(outlines, other_texts, wordings, np.append(digests, other_digests), uses[others], memo)
     targets[others] = cited.targets
     ids = papers + _distinct(cited.rows["id"], papers, taken)

@@ -4,7 +4,6 @@ from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from linkstack.library.catalogue import link_or_search
@@ -17,6 +16,8 @@ class Templates:
     """Those of this folder, and of any other. All text in them is escaped."""
 
     def __init__(self, *others: Path) -> None:
+        from jinja2 import Environment, FileSystemLoader, StrictUndefined  # which a list in a terminal does without
+
         folders = [Path(__file__).parent, *others]
         style, script = (
             Markup("".join(path.read_text("utf-8") for folder in folders for path in sorted(folder.glob(f"*.{kind}"))))
