@@ -116,7 +116,9 @@ class _Watch:
     def check(self, model: ComparedModel, changes: dict[str, Any]) -> None:
         """Measure the model as it is with these settings."""
         self.in_vain += 1
-        for task, value in self.tuner.tuning_split.measure(model).items():
+        values = self.tuner.tuning_split.measure(model)
+        log.debug("after %d epochs: %s", self.epoch, values)
+        for task, value in values.items():
             if task not in self.best or value > self.best[task].value:
                 self.best[task], self.in_vain = Result(value, changes), 0
 

@@ -121,7 +121,7 @@ def retrieve(
         excluded = SparseVector.of_row(queries.excluded, row).indices
         were_open, is_open[excluded] = is_open[excluded], False
         own = is_open if queries.among is None else is_open & queries.open_to(row)
-        proposals = [SparseVector.of_row(rows, row).times(own).ranked(depth) for rows in scores]
+        proposals = [SparseVector.of_row(rows, row).times(own).top(depth) for rows in scores]
         papers, table = _fuse(
             proposals, weights, count, np.flatnonzero(own)[:count] if queries.lists_all else excluded[:0]
         )
@@ -139,12 +139,22 @@ def _fuse(
 
     `reserves` fill the places that the proposals leave.
     """
-    papers = np.unique(np.concatenate([reserves, *(proposed for proposed, _ in proposals)]))
-    votes, shares = np.zeros((2, len(papers), len(proposals)), np.float32)
-    for source, (proposed, values) in enumerate(proposals):
-        rows = np.searchsorted(papers, proposed)
-        votes[rows, source] = 1 / (DAMPING + np.searchsorted(-values, -values))  # equal values share a place
-        shares[rows, source] = values / values[:1]
-    fused = (votes * weights).sum(axis=1)
+    sources = np.repeat(np.arange(len(proposals)), [len(values) for _, values in proposals])
+    votes = np.concatenate([1 / (DAMPING + _places(values)) for _, values in proposals], dtype=np.float32)
+    shares = np.concatenate([values / values.max(initial=0) for _, values in proposals], dtype=np.float32)
+    papers, rows = np.unique(np.concatenate([*(proposed for proposed, _ in proposals), reserves]), return_inverse=True)
+    fused = np.bincount(rows := rows[: len(votes)], votes * np.take(weights, sources), len(papers))
     best = np.argsort(-fused, kind="stable")[:count]
-    return papers[best], np.column_stack([votes[best], shares[best], fused[best], np.arange(len(best))])
+    places = np.full(len(papers), len(best))  # the other papers share a spare row
+    places[best] = np.arange(len(best))
+    said = np.zeros((2, len(best) + 1, len(proposals)), np.float32)
+    said[0, places[rows], sources], said[1, places[rows], sources] = votes, shares
+    return papers[best], np.column_stack([*said[:, :-1], fused[best], places[best]])
+
+
+def _places(values: np.ndarray) -> np.ndarray:
+    """How many of the values are higher than each."""
+    order, places = values.argsort(), np.empty(len(values), np.int64)
+    ascending = values[order]
+    places[order] = len(values) - ascending.searchsorted(ascending, "right")
+    return places
