@@ -39,6 +39,14 @@ def with_entries(matrix: Sparse, entries: np.ndarray) -> Sparse:
     return Sparse((entries.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)
 
 
+def sharing_pattern(matrix: Sparse, entries: np.ndarray | None = None) -> Sparse:
+    """The same, by default with ones, for a matrix that is kept and never changed. A sorted pattern is then shared."""
+    entries = np.ones(matrix.nnz, np.float32) if entries is None else entries.astype(np.float32, copy=False)
+    if not matrix.has_canonical_format:
+        return with_entries(matrix, entries)
+    return Sparse((entries, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
 def row_lengths(matrix: Sparse) -> np.ndarray:
     """Return the Euclidean length of each row."""
     return np.sqrt(with_entries(matrix, matrix.data**2).sum(axis=1))
@@ -86,10 +94,11 @@ def aligned_zeros(rows: int, columns: int) -> np.ndarray:
     return memory[start : start + rows * columns].reshape(rows, columns)
 
 
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
+def unit_rows(vectors: np.ndarray, in_place: bool = False) -> np.ndarray:
     """Scale each row of a dense array to length 1, as float32. An all-zero row stays zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
-    return np.multiply(vectors, inverse(lengths)[:, None], out=aligned_zeros(*vectors.shape), dtype=np.float32)
+    out = vectors if in_place else aligned_zeros(*vectors.shape)
+    return np.multiply(vectors, inverse(lengths)[:, None], out=out, dtype=np.float32)
 
 
 def whitening(basis: np.ndarray) -> np.ndarray:

@@ -4,7 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from linkstack.common.matrices import Sparse, degrees, inverse, row_lengths, scaled, transposed, with_entries
+from linkstack.common.matrices import (
+    Sparse,
+    degrees,
+    inverse,
+    row_lengths,
+    scaled,
+    sharing_pattern,
+    transposed,
+    with_entries,
+)
 from linkstack.graph.paths import strongest
 from linkstack.graph.relations import Graph, once_per_graph
 from linkstack.graph.timeline import FAST, SLOW, faded, timeline_of
@@ -32,12 +41,12 @@ class DecayedEdges:
     @cached_property
     def cites(self) -> Sparse:
         """Paper by paper: 1 for each of `references`."""
-        return self.references.sign()
+        return sharing_pattern(self.references)
 
     @cached_property
     def cited_by(self) -> Sparse:
         """Paper by paper: 1 for each of `citers`."""
-        return self.citers.sign()
+        return sharing_pattern(self.citers)
 
     @cached_property
     def citer_shares(self) -> Sparse:

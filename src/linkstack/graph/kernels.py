@@ -21,9 +21,9 @@ def renumbered(edges: Sparse, n_authors: int) -> tuple[Sparse, np.ndarray]:
     return edges[order][:, order].sorted_indices(), np.argsort(order).astype(np.int32)
 
 
-def multiply(matrix: Sparse, source: np.ndarray) -> np.ndarray:
-    """matrix @ source, in threads."""
-    out = np.zeros((matrix.shape[0], source.shape[1]), np.float32)
+def multiply(matrix: Sparse, source: np.ndarray, spare: np.ndarray | None = None) -> np.ndarray:
+    """matrix @ source, in threads. It is written over the finite numbers of `spare`, if that is given."""
+    out = np.zeros((matrix.shape[0], source.shape[1]), np.float32) if spare is None else spare
     return multiply_add(matrix, np.ascontiguousarray(source, np.float32), 1, out, np.zeros(len(out), np.float32), out)
 
 

@@ -56,7 +56,7 @@ def _index(graph: Graph, nodes: np.ndarray) -> Any:
     papers = nodes[-graph.n_papers :]
     numbers = np.flatnonzero(papers.any(axis=1))  # vectors of zeros would make one huge cluster
     clusters = max(1, int(min(len(numbers) ** 0.5, len(numbers) / SAMPLE_PER_CLUSTER)))
-    index = faiss.index_factory(papers.shape[1], f"IVF{clusters},Flat", faiss.METRIC_INNER_PRODUCT)
+    index = faiss.index_factory(papers.shape[1], f"IVF{clusters},SQfp16", faiss.METRIC_INNER_PRODUCT)
     index.train(
         papers[numbers[:: max(1, len(numbers) // (SAMPLE_PER_CLUSTER * clusters))]] if len(numbers) else papers[:99]
     )

@@ -6,6 +6,7 @@ import scipy.sparse as sp
 from linkstack.common.matrices import Sparse, degrees, scaled, transposed, unit_rows, whitening
 from linkstack.common.seeds import named_rng
 from linkstack.graph.decayed_edges import decayed_edges
+from linkstack.graph.kernels import multiply
 from linkstack.graph.relations import Graph, once_per_graph
 from linkstack.graph.timeline import timeline_of
 
@@ -25,7 +26,10 @@ def reference_vectors(graph: Graph) -> np.ndarray:
     lists = scaled(lists, columns=(Sparse(lists.power(2)).sum(axis=0) + 0.3) ** -0.5)
     postings = transposed(lists)
     basis = named_rng("fields").standard_normal((graph.n_papers, DIM), dtype=np.float32)
+    spare = np.zeros((max(lists.shape), DIM), np.float32)  # two such arrays are most of a large collection's memory
+    by_list, by_paper = spare[: lists.shape[0]], spare[: graph.n_papers]
     for _ in range(ROUNDS):
-        basis = postings @ (lists @ basis)
-        basis = basis @ whitening(basis)
-    return unit_rows(unit_rows(basis) + unit_rows(own @ basis))
+        multiply(postings, multiply(lists, basis, by_list), basis)
+        basis[:] = np.matmul(basis, whitening(basis), out=by_paper)
+    of_references = unit_rows(multiply(own, basis, by_paper), in_place=True)
+    return unit_rows(np.add(unit_rows(basis, in_place=True), of_references, out=basis), in_place=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 import numpy as np
 import scipy.sparse as sp
 
-from linkstack.common.matrices import Sparse, count_matrix, transposed, unit_rows, with_entries
+from linkstack.common.matrices import Sparse, count_matrix, sharing_pattern, transposed, unit_rows
 from linkstack.common.settings import ONE_KIND, WORD_SLOTS, GraphKind
 from linkstack.data.terms import Terms
 
@@ -190,12 +190,12 @@ class Graph:
     @cached_property
     def link_weights(self) -> Sparse:
         """Author by paper: 1 for a link, and a little more for each repeat."""
-        return with_entries(self.link_counts, 1 + np.log(self.link_counts.data))
+        return sharing_pattern(self.link_counts, 1 + np.log(self.link_counts.data))
 
     @cached_property
     def history(self) -> Sparse:
         """Author by paper: 1 for a link."""
-        return self.link_counts.sign()
+        return sharing_pattern(self.link_counts)
 
     @cached_property
     def readers(self) -> Sparse:
@@ -259,7 +259,7 @@ class Graph:
     @cached_property
     def cites(self) -> Sparse:
         """Paper by paper: 1 where the first cites the second."""
-        return self.citation_counts.sign()
+        return sharing_pattern(self.citation_counts)
 
     @cached_property
     def cited_by(self) -> Sparse:

@@ -79,5 +79,6 @@ def _prospects(graph: Graph) -> np.ndarray:
 @once_per_graph
 def _popularity(graph: Graph) -> np.ndarray:
     time, edges = timeline_of(graph), decayed_edges(graph)
-    exists = time.is_dated | (degrees(graph.cites) + degrees(edges.writers) + degrees(graph.words) > 0)
+    exists = time.is_dated | (degrees(graph.cites) + degrees(edges.writers) > 0)
+    exists[graph.load_words()[:, 0]] = True  # `graph.words` is large, and an author's list has no other use for it
     return edges.recent_citations + exists * time.slow / 100
