@@ -19,6 +19,7 @@ rule validation_block:
         f"{WORK}/logs/block/{{block}}_val.log",
     benchmark:
         f"{WORK}/logs/block/{{block}}_val.tsv"
+    priority: lambda wildcards: pipeline.blocks[wildcards.block].block.is_slow / 2
     conda:
         ENVIRONMENT
     threads: lambda wildcards: pipeline.blocks[wildcards.block].block.threads
@@ -48,4 +49,5 @@ use rule validation_block as test_block with:
         f"{WORK}/logs/block/{{block}}_test.log",
     benchmark:
         f"{WORK}/logs/block/{{block}}_test.tsv"
-    priority: -1  # the stackers wait for the validation pairs alone, so these fill the cores that they leave
+    # The stackers wait for the validation pairs alone, so these fill the cores that they leave.
+    priority: lambda wildcards: pipeline.blocks[wildcards.block].block.is_slow / 2 - 1

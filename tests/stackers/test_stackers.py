@@ -125,7 +125,7 @@ def mostly_plain():
 
 def test_thinned_rows_are_few_hold_every_surprise_and_weigh_as_much_as_all(mostly_plain):
     table, labels, truth = mostly_plain
-    rows, weights, each_epoch = importance_sample(table, [0, 1, 2, 3], labels, 0.05, seed=0)
+    rows, weights, each_epoch = importance_sample(table, [0, 1, 2, 3], labels, 0.05, hard=0.1, seed=0)
     assert len(rows) < len(table) / 2 and weights.max() == pytest.approx(20)
     assert set(np.flatnonzero(labels != (table[:, 0] > 0.5))) <= set(rows)
     losses = -np.log(np.where(labels, truth, 1 - truth))
@@ -137,7 +137,7 @@ def test_thinned_rows_are_few_hold_every_surprise_and_weigh_as_much_as_all(mostl
 @pytest.mark.parametrize(("count", "easy_share"), [(60_000, 1), (30_000, 0.05)])
 def test_a_small_table_or_a_share_of_1_keeps_every_row(mostly_plain, count, easy_share):
     table, labels, _ = mostly_plain
-    rows, weights, each_epoch = importance_sample(table[:count], [0, 1], labels[:count], easy_share, seed=0)
+    rows, weights, each_epoch = importance_sample(table[:count], [0, 1], labels[:count], easy_share, hard=0.1, seed=0)
     assert rows.tolist() == list(range(count)) and set(weights) == set(each_epoch) == {1}
 
 

@@ -3,10 +3,12 @@
 import numpy as np
 
 from linkstack.common.components.fitting import Fitting
-from linkstack.common.matrices import aligned_zeros, scaled, whitening
+from linkstack.common.matrices import Sparse, aligned_zeros, scaled, whitening
 from linkstack.common.seeds import named_rng
+from linkstack.common.store.arrays import chunks_of
 from linkstack.embeddings.interface import Embedding
 from linkstack.graph import Graph
+from linkstack.graph.filters import LANES
 from linkstack.graph.kernels import multiply_add, renumbered
 
 DIM = 128
@@ -31,13 +33,22 @@ class Spectral(Embedding):
         scale = (edges.sum(axis=1) + EXTRA_DEGREE) ** -0.5
         adjacency = scaled(edges, scale, scale)
         nodes = len(scale)
-        basis, spare = (aligned_zeros(nodes, min(DIM, nodes // 2)) for _ in range(2))
-        basis[numbers] = named_rng("spectral").standard_normal(dtype=np.float32, out=spare)
-        stay = np.full(nodes, STAY, np.float32)
+        basis = named_rng("spectral").standard_normal((nodes, min(DIM, nodes // 2)), dtype=np.float32)[
+            numbers.argsort()
+        ]
         for _ in range(ROUNDS):
-            for _ in range(STEPS_PER_ROUND):
-                basis, spare = multiply_add(adjacency, basis, 1, basis, stay, spare), basis
-            basis, spare = np.matmul(basis, whitening(basis), out=spare), basis
-        for _ in range(LAST_STEPS):
-            basis, spare = multiply_add(adjacency, basis, 1, basis, 0 * stay, spare), basis
-        return basis.take(numbers, axis=0, out=spare, mode="clip")  # the default mode would copy it once more
+            _spread(adjacency, basis, STEPS_PER_ROUND, STAY)
+            basis = basis @ whitening(basis)
+        _spread(adjacency, basis, LAST_STEPS, 0)
+        return basis[numbers]
+
+
+def _spread(adjacency: Sparse, basis: np.ndarray, steps: int, stay: float) -> None:
+    """Multiply by (adjacency + stay) so often, in place. A few columns at a time stay in the processor's cache."""
+    stays = np.full(len(basis), stay, np.float32)
+    for lanes in chunks_of(basis.shape[1], LANES):
+        some, spare = (aligned_zeros(*basis[:, lanes].shape) for _ in range(2))
+        some[:] = basis[:, lanes]
+        for _ in range(steps):
+            some, spare = multiply_add(adjacency, some, 1, some, stays, spare), some
+        basis[:, lanes] = some

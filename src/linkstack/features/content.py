@@ -13,6 +13,7 @@ class Content(Block):
     """The same as `spectral`, for the 96 main components of the vectors, as given and smoothed over the graph."""
 
     name = "content"
+    is_slow = True
     needs = ("vectors",)
     outputs = ("own_*", "smoothed_*")
 

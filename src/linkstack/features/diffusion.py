@@ -30,6 +30,7 @@ class Diffusion(Block):
     """Do walks of 3 to 5 steps reach the paper? The terms of personalised PageRank, pruned to 2,000 nodes a step."""
 
     name = "diffusion"
+    is_slow = True
     outputs = ("steps{3,4,5}{,_per_reader,_per_neighbour,_best_neighbour,_relative}",)
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:

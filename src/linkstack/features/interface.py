@@ -22,6 +22,7 @@ class Block(Component):
     reads: tuple[str, ...] = ()  # the names of the embedding models whose arrays it finds in `embeddings`
     ranks: bool = False  # whether it ranks a pair against what `among` says
     sets: bool = False  # whether its columns are `set[slot].feature`, which only some stackers read
+    is_slow: bool = False  # then it starts first, so that the quick ones can fill the other cores meanwhile
     baseline: str = ""  # how the names start of the columns that alone make the ablation's first row
 
     # A run fills these two in before it calls `columns`.

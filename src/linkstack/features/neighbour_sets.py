@@ -34,6 +34,7 @@ class NeighbourSets(Block):
     """The 10 papers of the history, 6 readers and 6 citation neighbours closest to the other side, one by one."""
 
     name = "witnesses"
+    is_slow = True
     reads = ("spectral",)
     sets = True
     outputs = ("{history,readers,neighbours}[*].*",)

@@ -32,6 +32,7 @@ class Reach(Block):
     """How far above chance do exact walks of 2 to 6 steps reach the paper, its readers and its citation neighbours?"""
 
     name = "reach"
+    is_slow = True
     outputs = ("steps{2,3,4,5,6}_paper", "steps{2,3,4,5,6}_{readers,neighbours}_{mean,best,typical}")
 
     def columns(self, graph: Graph, pairs: np.ndarray) -> Columns:

@@ -10,8 +10,9 @@ from linkstack.common.store.arrays import CACHED_ROWS, chunks_of
 from linkstack.stackers.linear import SAMPLE_ROWS, Linear
 
 EasyShare = Annotated[float, Field(gt=0, le=1)]
-HARD = 0.1  # a row is always kept if the pilot's probability misses its label by this much
-HARD_EACH_EPOCH = 0.5  # and a network always sees it by this much. It can see fewer at a time, since it draws anew
+# A row is always kept if the pilot's probability misses its label by so much. A network keeps more rows than the trees,
+# but sees fewer in each epoch, since it draws them anew.
+HARD_FOR_TREES, HARD_FOR_A_NETWORK, HARD_EACH_EPOCH = 0.25, 0.1, 0.5
 
 
 class Sample(NamedTuple):
@@ -23,11 +24,11 @@ class Sample(NamedTuple):
 
 
 def importance_sample(
-    table: np.ndarray, columns: list[int], labels: np.ndarray, easy_share: float, seed: int
+    table: np.ndarray, columns: list[int], labels: np.ndarray, easy_share: float, hard: float, seed: int
 ) -> Sample:
     """Keep each row with a chance, of at least `easy_share`, that grows with the error of a linear model of `columns`.
 
-    A small table is kept whole.
+    It is 1 for an error of `hard`. A small table is kept whole.
     """
     if easy_share == 1 or len(table) < 2 * SAMPLE_ROWS:
         return Sample(np.arange(len(table)), *np.ones((2, len(table)), np.float32))
@@ -36,6 +37,6 @@ def importance_sample(
     pilot = Linear.fit(table[drawn].take(columns, axis=1), labels[drawn])
     chunks = (table[chunk].take(columns, axis=1) for chunk in chunks_of(len(table), CACHED_ROWS))
     errors = np.abs(labels - np.concatenate(list(map(pilot.predict, chunks)))).astype(np.float32)
-    chances, in_all = (np.clip(errors / hard, easy_share, 1) for hard in (HARD, HARD_EACH_EPOCH))
+    chances, in_all = (np.clip(errors / each, easy_share, 1) for each in (hard, HARD_EACH_EPOCH))
     rows = np.flatnonzero(rng.random(len(table)) < chances)
     return Sample(rows, 1 / chances[rows], (in_all / chances)[rows])

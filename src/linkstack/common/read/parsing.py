@@ -50,11 +50,12 @@ class Layout(NamedTuple):
         """
         between, body = self.start.delimiter, io.BytesIO(data)
         above = b"".join(islice(body, self.start.first_row - 1))
-        if between not in ",;\t" or not 1 < self.width <= WIDEST or above.count(b"\r") != above.count(b"\r\n"):
+        if between not in f",;\t{SPACES}" or not 1 < self.width <= WIDEST or above.count(b"\r") != above.count(b"\r\n"):
             return None
         rest = pa.py_buffer(data)[len(above) or len(BOM_UTF8) * data.startswith(BOM_UTF8) :]
         tab = between * (between == "\t")  # with tabs, a quote may be text
         cell = rf'(?:"(?:[^"\r\n\0{tab}]|"")*"|[^" \0\r\n{between}][^"\0\r\n{between}]*)?'
+        cell = r'[^"\s\0]+' if between == SPACES else cell
         if not _is_all(rest, rf"(?:{cell}(?:{between}{cell}){{{self.width - 1}}}\r?\n)+"):
             return None
         names = list(map(str, range(self.width)))

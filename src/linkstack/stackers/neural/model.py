@@ -22,7 +22,7 @@ from linkstack.common.nn.networks import (
 from linkstack.common.nn.scaling import FURTHEST, Scaler
 from linkstack.common.nn.training import fit_minibatches
 from linkstack.common.store.arrays import chunks_of
-from linkstack.stackers.importance_sampling import importance_sample
+from linkstack.stackers.importance_sampling import HARD_FOR_A_NETWORK, importance_sample
 from linkstack.stackers.neural import NeuralSettings
 from linkstack.stackers.neural.network import Layout, Network
 
@@ -58,7 +58,9 @@ class Neural:
         """Train on a table whose columns `fitting` names: one network for a fold, or `final_networks` of them."""
         layout, device = Layout.of(list(fitting.columns)), choose_device(fitting.device)
         scaler = _fit_scaler(table, layout)
-        kept, weights, chances = importance_sample(table, layout.plain, labels, settings.easy_share, fitting.seed)
+        kept, weights, chances = importance_sample(
+            table, layout.plain, labels, settings.easy_share, HARD_FOR_A_NETWORK, fitting.seed
+        )
         rows = torch.empty((len(kept), table.shape[1]), dtype=torch.float16, device=device)
         for chunk in chunks_of(len(kept), CHUNK_ROWS):
             rows[chunk] = _scaled(table[kept[chunk]], layout, scaler)

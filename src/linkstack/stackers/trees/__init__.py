@@ -11,7 +11,7 @@ from linkstack.common.components.fitting import Fitting
 from linkstack.common.components.search import Range, Search
 from linkstack.common.errors import InputError
 from linkstack.common.settings import Section
-from linkstack.stackers.importance_sampling import EasyShare, importance_sample
+from linkstack.stackers.importance_sampling import HARD_FOR_TREES, EasyShare, importance_sample
 from linkstack.stackers.interface import Predict, Record, Stacker
 from linkstack.stackers.trees.parameters import ALLOWED, Parameters
 
@@ -104,7 +104,9 @@ class TreeStacker(Stacker):
         from linkstack.stackers.trees.boosting import Trees, boost
 
         columns, own = list(range(table.shape[1])), self.settings.parameters
-        kept, weights, _ = importance_sample(table, columns, labels, self.settings.easy_share, fitting.seed)
+        kept, weights, _ = importance_sample(
+            table, columns, labels, self.settings.easy_share, HARD_FOR_TREES, fitting.seed
+        )
         booster = self.settings.booster(fitting.final)
         try:
             if len(kept) == len(table):
