@@ -11,7 +11,7 @@ def speed_up_scheduling(workflow: Any) -> None:
     workflow.scheduler.job_rate_limiter = None
     # For each output of a job, Snakemake looks at every input's size, even where none can be small enough.
     if workflow.dag.max_checksum_file_size == 0:
-        _IOFile.is_checksum_eligible = _never  # type: ignore[method-assign]
+        _IOFile.is_checksum_eligible = _never
 
 
 async def _never(self: Any, threshold: Any) -> bool:

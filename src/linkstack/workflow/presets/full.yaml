@@ -29,7 +29,7 @@ blocks:
 
 # The columns of the other blocks span more orders of magnitude than float16 does.
 half_precision:
-  [spectral, low_pass, lightgcn, mf, walks, metapath, peers, communities, context, authorship, content, cold_start, reach,
+  [spectral, low_pass, lightgcn, mf, walks, metapath, peers, communities, context, content, cold_start, reach,
    negative_evidence, top_similarity, low_pass_profile, lightgcn_profile, variants, content_mean, walk, witnesses]
 
 split: {masks: auto}
