@@ -1,5 +1,6 @@
 # linkstack: recommend papers to authors. Settings are in config.yaml.
 
+from snakemake.io import _IOFile
 from snakemake.utils import min_version
 
 from linkstack.common.machine import require_posix
@@ -143,7 +144,7 @@ earlier = []  # the results as they were before the first job
 
 onstart:
     if workflow.local_exec:
-        speed_up_scheduling(workflow)
+        speed_up_scheduling(workflow, _IOFile)
         start_jobs_warm(len(list(workflow.dag.needrun_jobs())))
     if this_run:
         this_run.has_started(has_remote_jobs=workflow.non_local_exec)

@@ -19,7 +19,7 @@ rule validation_block:
         f"{WORK}/logs/block/{{block}}_val.log",
     benchmark:
         f"{WORK}/logs/block/{{block}}_val.tsv"
-    priority: lambda wildcards: pipeline.blocks[wildcards.block].block.is_slow / 2
+    priority: lambda wildcards: 0.5 if pipeline.blocks[wildcards.block].block.is_slow else 0
     conda:
         ENVIRONMENT
     threads: lambda wildcards: pipeline.blocks[wildcards.block].block.threads
@@ -50,4 +50,4 @@ use rule validation_block as test_block with:
     benchmark:
         f"{WORK}/logs/block/{{block}}_test.tsv"
     # The stackers wait for the validation pairs alone, so these fill the cores that they leave.
-    priority: lambda wildcards: pipeline.blocks[wildcards.block].block.is_slow / 2 - 1
+    priority: lambda wildcards: -0.5 if pipeline.blocks[wildcards.block].block.is_slow else -1

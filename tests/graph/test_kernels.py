@@ -15,7 +15,7 @@ from scipy.stats import percentileofscore
 from linkstack.common.components.fitting import Fitting
 from linkstack.common.nn.adam import AdamW
 from linkstack.common.nn.scaling import Scaler
-from linkstack.graph.kernels import multiply_add
+from linkstack.graph.kernels import multiply_add, renumbered
 from linkstack.graph.paths import FEW_STEPS, SAMPLE_EVERY, hop
 from linkstack.graph.ranks import unit_rank
 from linkstack.stackers.neural import NeuralSettings
@@ -97,3 +97,12 @@ print(*map(xxhash.xxh64_hexdigest, (row_dots(vectors, left, vectors, right), mul
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     fresh, cached = (subprocess.check_output([sys.executable, "-c", code], env=environment) for _ in range(2))
     assert fresh == cached and len(list(tmp_path.rglob("*.nbc"))) >= 2
+
+
+def test_renumbering_keeps_every_edge_and_the_authors_first_and_brings_neighbours_together():
+    places = np.random.default_rng(0).permutation(150)  # on a path, which 50 nodes with no edge are not part of
+    path = sp.csr_array((np.arange(1, 150, dtype=np.float32), (places[1:], places[:-1])), shape=(200, 200))
+    edges, numbers = renumbered(given := path + path.T, 20)
+    np.testing.assert_array_equal(edges.toarray()[np.ix_(numbers, numbers)], given.toarray())
+    assert sorted(numbers[:20]) == list(range(20)) and np.median(abs(np.diff(numbers[places]))) <= 2
+    assert all((np.diff(row) > 0).all() for row in np.split(edges.indices, edges.indptr[1:]))

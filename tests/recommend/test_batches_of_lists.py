@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 
 from helpers import make_graph
 from linkstack.common.errors import InputError
@@ -13,7 +14,7 @@ from linkstack.graph.queries import Queries
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.filters import filtered
 from linkstack.recommend.newcomers import with_described_authors, with_reader
-from linkstack.recommend.retrieve.candidates import retrieve
+from linkstack.recommend.retrieve.candidates import Retriever, retrieve
 from linkstack.recommend.retrieve.undated import Popular
 from linkstack.recommend.settings import FiltersWithCandidates
 from networks import network_of
@@ -28,6 +29,18 @@ def listed(among, authors=(4, 3), count=10):
     queries, _ = filtered(Corpus(graph, []), Queries.of_authors(graph, np.array(authors)), owners, wanted)
     pairs = retrieve(graph, [Popular()], queries, count).pairs
     return [pairs[pairs[:, 0] == row, 1].tolist() for row in range(len(authors))]
+
+
+def test_a_paper_gets_one_vote_from_a_retriever_that_repeats_it_and_no_retriever_gives_no_candidates():
+    class Repeating(Retriever):
+        name = "repeating"
+
+        def scores(self, graph, authors, count):
+            return sp.csr_array(([1.0, 1.0, 3.0], [3, 3, 4], [0, 3]), shape=(1, graph.n_papers))
+
+    queries = Queries.of_authors(graph := make_graph(5, 10, LINKS), np.array([4]))
+    assert retrieve(graph, [Repeating()], queries, 5).pairs[:, 1].tolist() == [4, 3]
+    assert not len(retrieve(graph, [], queries, 5).pairs)
 
 
 def test_every_candidate_is_listed_after_those_that_a_retriever_finds_unless_it_is_a_link():

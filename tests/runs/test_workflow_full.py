@@ -140,7 +140,10 @@ def test_costly_blocks_hold_the_open_pairs_alone_and_the_api_scores_as_the_run_d
     is_settled &= ~is_among(demo.test, demo.train)
     assert scores[is_settled].tolist() == prefiltered[rows[is_settled]].tolist()
     assert not ((scores[is_settled] >= 0.02) & (scores[is_settled] <= 0.999)).any()
-    np.testing.assert_allclose(api.load("tiny", folder=flow.run_folder).score(demo.test[:2000]), scores[:2000], 1e-4)
+    again = api.load("tiny", folder=flow.run_folder).score(demo.test[:2000])
+    # With other threads, BLAS changes a column's last bit, which now and then rounds to another float16.
+    assert np.isclose(again, scores[:2000], rtol=1e-4, atol=0).mean() > 0.99
+    np.testing.assert_allclose(again, scores[:2000], 5e-3)
 
 
 def test_the_further_non_links_are_no_links_and_leave_the_scores_calibrated(flow, demo):

@@ -41,10 +41,19 @@ onstart:
     print(workflow.is_main_process, workflow.local_exec, workflow.non_local_exec, workflow.output_settings.dryrun)
     print(workflow.resource_settings.cores, [(job.rule.name, *job.log) for job in workflow.dag.jobs])
     print(type(workflow.scheduler.job_rate_limiter).__name__)
-    speed_up_scheduling(workflow)
+    speed_up_scheduling(workflow, snakemake.io._IOFile)
 onsuccess:
     import threading
     print(sum(type(thread) is threading.Timer for thread in threading.enumerate()))
+"""
+COPYING = """
+from linkstack.workflow.jobs.scheduling import speed_up_scheduling
+rule copy:
+    input: "in"
+    output: "out"
+    shell: "echo >> runs; touch out"
+onstart:
+    speed_up_scheduling(workflow, snakemake.io._IOFile)
 """
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--cores", "1"]
 
@@ -59,10 +68,7 @@ def test_the_workflow_object_says_what_we_read_and_the_limiter_can_be_taken_out(
 
 @pytest.mark.parametrize(("largest", "is_rerun"), [("0", True), ("1000", False)])
 def test_checksums_are_skipped_only_where_the_profile_turns_them_off(tmp_path, largest, is_rerun):
-    start = "from linkstack.workflow.jobs.scheduling import speed_up_scheduling\nonstart: speed_up_scheduling(workflow)"
-    (tmp_path / "Snakefile").write_text(
-        f'{start}\nrule copy:\n  input: "in"\n  output: "out"\n  shell: "echo >> runs; touch out"\n'
-    )
+    (tmp_path / "Snakefile").write_text(COPYING)
     for _ in range(2):
         (tmp_path / "in").write_text("the same")
         subprocess.run([*SNAKEMAKE, "--max-checksum-file-size", largest], cwd=tmp_path, check=True)

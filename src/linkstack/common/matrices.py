@@ -40,7 +40,7 @@ def with_entries(matrix: Sparse, entries: np.ndarray) -> Sparse:
 
 
 def sharing_pattern(matrix: Sparse, entries: np.ndarray | None = None) -> Sparse:
-    """The same, by default with ones, for a matrix that is kept and never changed. A sorted pattern is then shared."""
+    """Like `with_entries`, and by default with ones. A sorted pattern is shared, so neither matrix may be changed."""
     entries = np.ones(matrix.nnz, np.float32) if entries is None else entries.astype(np.float32, copy=False)
     if not matrix.has_canonical_format:
         return with_entries(matrix, entries)

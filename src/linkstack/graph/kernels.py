@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from linkstack.common.matrices import Sparse
+from linkstack.common.matrices import Sparse, transposed
 from linkstack.graph.registers import sum_in_registers
 
 ROW_OVERHEAD = 3  # writing a row costs about as much as reading this many
@@ -16,9 +16,16 @@ def renumbered(edges: Sparse, n_authors: int) -> tuple[Sparse, np.ndarray]:
     """
     from scipy.sparse.csgraph import reverse_cuthill_mckee  # slow to import, and few callers need it
 
-    order = reverse_cuthill_mckee(edges, symmetric_mode=True)
+    # SciPy sorts each node's neighbours by insertion, which is quadratic for a hub unless they come in order of degree.
+    by_degree = np.argsort(np.diff(edges.indptr), kind="stable")
+    order = by_degree[reverse_cuthill_mckee(_in_order(edges, by_degree), symmetric_mode=True)]
     order = order[np.argsort(order >= n_authors, kind="stable")]
-    return edges[order][:, order].sorted_indices(), np.argsort(order).astype(np.int32)
+    return _in_order(edges, order), np.argsort(order).astype(np.int32)
+
+
+def _in_order(edges: Sparse, order: np.ndarray) -> Sparse:
+    """Taking the rows, turning and taking them again moves the columns too, and a last turn sorts each row."""
+    return transposed(transposed(edges[order])[order])
 
 
 def multiply(matrix: Sparse, source: np.ndarray, spare: np.ndarray | None = None) -> np.ndarray:

@@ -68,7 +68,7 @@ class Batch:
         """For each pair, return the entry of rows @ arrivals.T, as `through` does, and its two largest terms."""
         return Terms(*_read(parts_of(rows), _zeros(rows.shape[1]), self.first_pair, self.papers, parts_of(arrivals)))
 
-    def through_twice(self, rows: Sparse, arrivals: Sparse) -> np.ndarray:
+    def two_steps_on(self, rows: Sparse, arrivals: Sparse) -> np.ndarray:
         """The entries of rows @ arrivals.T @ arrivals.T at the pairs, found backwards from their papers."""
         return _read_twice(parts_of(rows), _zeros(rows.shape[1]), self.first_pair, self.papers, parts_of(arrivals))
 

@@ -28,7 +28,7 @@ def propagate(graph: Graph, links: Sparse, citations: Sparse, pairs: np.ndarray,
                 if k > 1:
                     rows = hop(rows, citations)
                 found[f"{name}{k}"] = batch.through(rows, arrivals)
-            found[f"{name}{hops}"] = batch.through_twice(rows, arrivals)
+            found[f"{name}{hops}"] = batch.two_steps_on(rows, arrivals)
         return found
 
     return by_author(pairs, follow)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
@@ -15,7 +15,7 @@ from linkstack.common.store.files import load_record
 from linkstack.common.store.spreadsheets import from_text_cell, from_text_cells
 from linkstack.common.store.transactions import STATE
 from linkstack.library.affiliation_table import affiliations_in
-from linkstack.library.cleaning import ONLY_A_DOI, doi_in, one_line, words_of
+from linkstack.library.cleaning import ONLY_A_DOI, doi_in, one_line
 from linkstack.library.matching.finding import Finder
 from linkstack.library.matching.names import DBLP_NUMBER, as_shown, spelling_of
 from linkstack.library.matching.namesakes import one_person_called
@@ -76,9 +76,10 @@ class Catalogue:
     def affiliations(self) -> dict[tuple[str, str], list[str]]:
         """Organisations by author and paper. The author is empty for a paper's own, and the paper for a person's."""
         found: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        bearers = cache(partial(_by_spelling, self.names))
         for author, paper, organisation in affiliations_in(self.folder):
             # A row that was typed may give a name and a DOI. Each namesake then gets it, so that none hides a conflict.
-            authors = [author] if author in self.names or not author else self._bearers(author)
+            authors = [author] if author in self.names or not author else bearers().get(spelling_of(author))
             for id in authors or [self.heir_of(author) or author]:
                 found[id, paper if paper in self.authors_of else self.paper_id(paper) or paper][organisation] = None
         return {key: list(organisations) for key, organisations in found.items()}
@@ -186,16 +187,11 @@ class Catalogue:
         return self.names.get(id) == id and not any(map(str.isdigit, id)) and len(self._bearers(id)) > 1
 
     def _bearers(self, name: str) -> list[str]:
-        """The ids of those who have just this name."""
-        spelling, (ids, folded) = spelling_of(name), self._folded_names
-        likely = ids.filter(pc.match_substring(folded, max(spelling, key=len, default=""))).to_pylist()
-        return [id for id in likely if spelling_of(self.names[id]) == spelling]
-
-    @cached_property
-    def _folded_names(self) -> tuple[pa.Array, pa.Array]:
-        """The ids, and for each a text that holds the words of its name as they are compared."""
-        folded = [name.lower() if name.isascii() else " ".join(words_of(name)) for name in self.names.values()]
-        return pa.array(list(self.names), pa.string()), pa.array(folded, pa.string())
+        """The ids of those who have just this name. To ask for many names, use `_by_spelling`."""
+        spelling = spelling_of(name)
+        word = max(spelling, key=len, default="")
+        likely = {id: own for id, own in self.names.items() if not own.isascii() or word in own.lower()}
+        return _by_spelling(likely).get(spelling, [])
 
     @cached_property
     def _papers(self) -> PaperTable:
@@ -216,6 +212,13 @@ class Catalogue:
     def _columns(self, name: str, *columns: str) -> list[pd.Series]:
         table = columns_of(self.folder / name, ["paper", "author"]).reindex(columns=columns, fill_value="")
         return [from_text_cells(cells.astype("string")) for _, cells in table.items()]
+
+
+def _by_spelling(names: dict[str, str]) -> dict[tuple[str, ...], list[str]]:
+    ids = defaultdict(list)
+    for id, name in names.items():
+        ids[spelling_of(name)].append(id)
+    return ids
 
 
 def described(work: Work) -> str:

@@ -3,16 +3,14 @@
 from functools import cache
 from pathlib import Path
 
-from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import load_record
 from linkstack.features.describe import BlockJob
 from linkstack.features.like_works import LikeWorks
-from linkstack.graph.stored_index import restore_index, store_index
 from linkstack.recommend.corpus import Corpus
 from linkstack.recommend.query import Task
 from linkstack.recommend.rerank.two_stage import TwoStageConfig, TwoStageModel
 from linkstack.recommend.retrieve.like_works import ByLikeWorks
-from linkstack.split.cache import DATASET, CachedSplit
+from linkstack.split.cache import CachedSplit
 from linkstack.stackers.interface import Fitted
 
 WEIGHTS = Path(__file__).with_name("built_in.json")  # benchmarks/built_in.py fits them
@@ -30,13 +28,9 @@ class BuiltInModel:
 
     finds_interests = True
 
-    def __init__(self, data: Path, is_new: bool) -> None:
-        """`data` holds the dataset, and unless that `is_new` its search index too.
-
-        All its files are opened now, so that a later change to them does no harm.
-        """
+    def __init__(self, data: Path) -> None:
+        """`data` holds the dataset. All its files are opened now, so that a later change to them does no harm."""
         graph = CachedSplit.of_files(data).load()
-        (store_index if is_new else restore_index)(graph, CachedDataset(data / DATASET))
         _ = graph.author_ids, graph.paper_ids, graph.load_vectors(), graph.load_words()
         self._corpus = Corpus(graph, **load_record(data / "data/titles.json"))
 

@@ -187,7 +187,12 @@ def test_the_stored_search_index_gives_the_first_lists_scores_and_is_made_anew_f
         assert scores() == first
     monkeypatch.setattr(index.Index, "tf_idf", lambda self, counts: counts)
     monkeypatch.setattr(built_in, "index_code", lambda: "newer")
-    assert scores() != first
+    monkeypatch.setattr(built_in, "store_dataset", None)  # the tables are as they were
+    with monkeypatch.context() as received:
+        received.setattr(built_in, "is_read_only", lambda folder: True)
+        received.setattr(built_in, "store_index", None)
+        assert (newer := scores()) != first
+    assert scores() == scores() == newer
 
 
 @pytest.mark.parametrize(("part", "last"), [("indices", 10**8), ("indptr", 0)])

@@ -45,6 +45,19 @@ def lists_by_engine(folder):
 
 
 @pytest.mark.parametrize(
+    ("version", "changes", "is_current"),
+    [(3, {"width": 128, "item_width": 32, "epochs": 6}, True), (3, {"batch": 64}, False), (4, {"width": 128}, False)],
+)
+def test_an_upgrade_that_retunes_the_network_leaves_a_collections_models_current(earth, version, changes, is_current):
+    configure(Path(), preset="full", recommend={"stacker": "neural"})
+    models = Models(earth, Path())
+    (made_with := models.made_with())["settings"]["stacker neural"] |= changes
+    (earth / TRAINED).parent.mkdir(exist_ok=True)
+    (earth / TRAINED).write_text(json.dumps({"format": version, "made_with": made_with}))
+    assert models.are_current() == is_current
+
+
+@pytest.mark.parametrize(
     ("name", "settings", "named"),
     [
         ("config.yaml", {"time": {"snapshots": 2}, "ranker": {"width": 8}}, "ranker.width, time.snapshots"),

@@ -134,11 +134,10 @@ def dies_in_a_worker(text):
     return os._exit(1) if multiprocessing.parent_process() else text.upper()
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_the_work_of_a_worker_that_dies_is_still_done(one_worker):
     texts = [f"text {number}" for number in range(200)]
     with workers.Workers(str, dies_in_a_worker, "texts") as dying:
-        dying.expect(texts)
-        wait(dying._given)
         assert dying.rows(Rows.of(str, texts)).tolist() == [*map(str.upper, texts)]
 
 

@@ -33,15 +33,16 @@ def fit_minibatches(
 
     `loss_of` gets a batch's row numbers, each below `rows`. Seed torch beforehand. One example moves a row of a
     sparse table by at most its gradient / `row_precision`, as it would under a Gaussian prior of that precision.
-    With `chances`, each epoch draws each row with its own.
+    With `chances`, an epoch has each row only with its chance, and larger steps make up for there being fewer.
     """
     each_epoch = rows if chances is None else round(float(chances.sum()))
-    batches = min(max(each_epoch // settings.batch, settings.min_batches), each_epoch)
+    batches, if_whole = (min(max(count // settings.batch, settings.min_batches), count) for count in (each_epoch, rows))
     steps = settings.epochs * batches
     optimiser = AdamW(
         network.parameters(), settings.weight_decay, settings.learning_rate * row_precision * batches / rows
     )
-    rates = (settings.learning_rate * min(10 * (step + 1) / steps, 1 - step / steps) for step in range(steps))
+    highest = settings.learning_rate * (if_whole / batches)
+    rates = (highest * min(10 * (step + 1) / steps, 1 - step / steps) for step in range(steps))
     network.zero_grad()
     best_score, best_epoch, best_weights = -float("inf"), 0, None
     for epoch in progress(range(1, settings.epochs + 1), "epochs"):

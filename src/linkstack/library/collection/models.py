@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 from linkstack.common.errors import InputError
 from linkstack.common.machine import HOW_TO_INSTALL, is_full_install, require_full_install
 from linkstack.common.settings import overlay
-from linkstack.common.store.files import load_record, save_record
+from linkstack.common.store.files import load_versioned, save_record
 from linkstack.common.store.transactions import locked, steady, transaction
 from linkstack.embeddings.interface import Embedding
 from linkstack.library.collection.built_in import open_built_in
 from linkstack.library.collection.database import MODELS, fact
 from linkstack.library.collection.opening import database, require_inside, takes_updates
 from linkstack.library.collection.settings import Project, made_with, unread_settings
+from linkstack.migrations.format3_models import upgraded_note
 from linkstack.recommend.built_in import BuiltInModel
 from linkstack.recommend.query import Task
 from linkstack.recommend.rerank.reranker import Reranker
@@ -190,4 +191,8 @@ class Models:
 
     def _record(self) -> dict[str, Any]:
         with steady(self.folder):
-            return load_record(self.folder / TRAINED) if (self.folder / TRAINED).exists() else {}
+            if not (self.folder / TRAINED).exists():
+                return {}
+            version, record = load_versioned(self.folder / TRAINED)
+        with self._undamaged():
+            return upgraded_note(record) if version <= 3 else record

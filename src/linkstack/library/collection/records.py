@@ -110,7 +110,7 @@ def import_records(
 ) -> Change:
     """Make a collection of these records alone: the `works` that came by `route`, and those of `exports`.
 
-    `workers` are as `resolve` takes them.
+    Give the `reference_workers` that have started on their references, if any. They are closed once they are done.
     """
     memo = Memo()
     records, notes = _arriving([], works, route, exports, memo)

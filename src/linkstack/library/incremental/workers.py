@@ -6,9 +6,8 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
@@ -21,6 +20,7 @@ from linkstack.library.incremental.rows import Rows, arrow_type_of
 
 AT_ONCE, FOR_WORKERS, MOST_WORKERS = 2000, 30_000, 4  # texts, and those that make up for the workers' start
 SAFE_PATH = "PYTHONSAFEPATH"  # a variable that counts unless it is empty
+Submit = Callable[[Callable[[], pa.Array]], Future[pa.Array]]
 
 
 class Workers(ExitStack):
@@ -29,18 +29,17 @@ class Workers(ExitStack):
     def __init__(self, kind: Any, work_out: Callable[[str], Any], unit: str) -> None:
         super().__init__()
         self._kind, self._job, self._unit = kind, partial(_rows, kind, work_out), unit
-        self._pool: ProcessPoolExecutor | None = None
+        self._submit: Submit | None = None
         self._texts, self._seen, self._given = list[str](), set[str](), list[Future[pa.Array]]()
 
     def expect(self, texts: Iterable[str]) -> None:
         """Their rows will likely be asked for."""
         self._texts += (new := [text for text in dict.fromkeys(texts) if text not in self._seen])
         self._seen.update(new)
-        if not self._pool and len(self._texts) >= FOR_WORKERS and pa.cpu_count() > 1:
-            self._pool = self.enter_context(_pool(min(pa.cpu_count() - 1, MOST_WORKERS)))
-        with suppress(BrokenProcessPool):
-            while self._pool and (start := len(self._given) * AT_ONCE) + AT_ONCE <= len(self._texts):
-                self._given.append(self._pool.submit(self._job, self._texts[start : start + AT_ONCE]))
+        if not self._submit and len(self._texts) >= FOR_WORKERS and pa.cpu_count() > 1:
+            self._submit = self.enter_context(_pool(min(pa.cpu_count() - 1, MOST_WORKERS)))
+        while self._submit and (start := len(self._given) * AT_ONCE) + AT_ONCE <= len(self._texts):
+            self._given.append(self._submit(partial(self._job, self._texts[start : start + AT_ONCE])))
 
     def rows(self, wanted: Rows) -> Rows:
         """Ask once. This process takes, from the far end, what the workers have not started on or fail at."""
@@ -59,14 +58,17 @@ class Workers(ExitStack):
 
 
 @contextmanager
-def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
-    """A new Python would import from the current folder, which may be someone else's collection."""
+def _pool(workers: int) -> Iterator[Submit]:
+    """Jobs queue for threads, which hand them on. Python 3.11 hangs if a process dies after its job was cancelled."""
+    # A new Python would import from the current folder, which may be someone else's collection.
     earlier, os.environ[SAFE_PATH] = os.environ.get(SAFE_PATH, ""), "1"
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    processes = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    threads = ThreadPoolExecutor(2 * workers)
     try:
-        yield pool
+        yield lambda job: threads.submit(lambda: processes.submit(job).result())
     finally:
-        pool.shutdown(cancel_futures=True)
+        threads.shutdown(cancel_futures=True)
+        processes.shutdown()
         os.environ[SAFE_PATH] = earlier
 
 

@@ -59,6 +59,8 @@ class Retriever(Component):
         scores = Sparse(self.for_queries(graph, queries, count))
         if scores.shape != shape or not np.isfinite(scores.data).all():
             raise InputError(f"the retriever {self.name} must give finite scores of shape {shape}, not {scores.shape}")
+        if not self.is_built_in and (summed := scores.tocoo().tocsr()).nnz < scores.nnz:  # a paper gets one vote
+            return summed
         return scores
 
 
@@ -139,9 +141,9 @@ def _fuse(
 
     `reserves` fill the places that the proposals leave.
     """
-    sources = np.repeat(np.arange(len(proposals)), [len(values) for _, values in proposals])
-    votes = np.concatenate([1 / (DAMPING + _places(values)) for _, values in proposals], dtype=np.float32)
-    shares = np.concatenate([values / values.max(initial=0) for _, values in proposals], dtype=np.float32)
+    sources = np.arange(len(proposals)).repeat(np.array([len(values) for _, values in proposals], int))
+    votes = np.concatenate([[], *(1 / (DAMPING + _places(values)) for _, values in proposals)], dtype=np.float32)
+    shares = np.concatenate([[], *(values / values.max(initial=0) for _, values in proposals)], dtype=np.float32)
     papers, rows = np.unique(np.concatenate([*(proposed for proposed, _ in proposals), reserves]), return_inverse=True)
     fused = np.bincount(rows := rows[: len(votes)], votes * np.take(weights, sources), len(papers))
     best = np.argsort(-fused, kind="stable")[:count]

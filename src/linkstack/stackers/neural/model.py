@@ -65,6 +65,7 @@ class Neural:
         for chunk in chunks_of(len(kept), CHUNK_ROWS):
             rows[chunk] = _scaled(table[kept[chunk]], layout, scaler)
         targets = torch.tensor(labels[kept], dtype=torch.float32, device=device)
+        # These have a mean of 1 over the rows that an epoch draws.
         shares = torch.tensor(weights / chances * (chances.sum() / weights.sum()), device=device)
 
         def trained(number: int) -> Network:

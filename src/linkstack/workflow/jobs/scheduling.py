@@ -2,16 +2,14 @@
 
 from typing import Any
 
-from snakemake.io import _IOFile
 
-
-def speed_up_scheduling(workflow: Any) -> None:
-    """Call it before the first job."""
+def speed_up_scheduling(workflow: Any, file_class: Any) -> None:
+    """Call it before the first job, with Snakemake's class of files. The package itself never imports Snakemake."""
     # The limiter starts one more endless timer with each job, and each tick looks at every waiting job's files.
     workflow.scheduler.job_rate_limiter = None
-    # For each output of a job, Snakemake looks at every input's size, even where none can be small enough.
+    # For each output of a job, Snakemake looks at every input's size, even where it is to take no checksums.
     if workflow.dag.max_checksum_file_size == 0:
-        _IOFile.is_checksum_eligible = _never
+        file_class.is_checksum_eligible = _never
 
 
 async def _never(self: Any, threshold: Any) -> bool:

@@ -19,7 +19,7 @@ ranks: reference
 known_first: true
 folds: {count: 3, group: author}
 stacker: neural
-neural: {easy_share: 0.05, epochs: 12, learning_rate: 0.008, width: 96, sure: 4}
+neural: {easy_share: 0.05, epochs: 9, sure: 4}
 
 # The rest serves preset full, and any block or stacker that a config adds.
 lightgbm:

@@ -44,7 +44,7 @@ cascade:
 skipped_by:
   neural:
     [negative_evidence, top_similarity, high_order, high_order_directed, variants, content_mean, mf, content_profile, walk, walk_agreement]
-neural: {final_networks: 3, epochs: 7, item_width: 16, weight_decay: 0.3}
+neural: {final_networks: 3, epochs: 7, width: 96, item_width: 16, weight_decay: 0.3}
 
 lightgbm:
   out_of_fold: {trees: 100, learning_rate: 0.15}
