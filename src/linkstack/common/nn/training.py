@@ -48,7 +48,7 @@ def fit_minibatches(
     for epoch in progress(range(1, settings.epochs + 1), "epochs"):
         network.train()
         order = torch.randperm(rows)
-        if chances is not None:
+        if chances is not None and each_epoch < rows:
             order = order[torch.rand(rows) < chances[order]]
         for batch in order.tensor_split(min(batches, len(order))):
             loss = loss_of(batch)
