@@ -32,10 +32,8 @@ class Spectral(Embedding):
         edges, numbers = renumbered(graph.weighted, graph.n_authors)
         scale = (edges.sum(axis=1) + EXTRA_DEGREE) ** -0.5
         adjacency = scaled(edges, scale, scale)
-        nodes = len(scale)
-        basis = named_rng("spectral").standard_normal((nodes, min(DIM, nodes // 2)), dtype=np.float32)[
-            numbers.argsort()
-        ]
+        shape = len(scale), min(DIM, len(scale) // 2)
+        basis = named_rng("spectral").standard_normal(shape, dtype=np.float32)[numbers.argsort()]
         for _ in range(ROUNDS):
             _spread(adjacency, basis, STEPS_PER_ROUND, STAY)
             basis = basis @ whitening(basis)

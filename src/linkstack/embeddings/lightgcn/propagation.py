@@ -50,9 +50,8 @@ class CompiledPropagation:
 
     def __init__(self, layer: Sparse, dim: int) -> None:
         self.layer, self.layer_transposed = layer.copy(), transposed(layer)
-        self.transposed_order = transposed(
-            Sparse((np.arange(layer.nnz), layer.indices, layer.indptr), layer.shape)
-        ).data
+        numbered = Sparse((np.arange(layer.nnz), layer.indices, layer.indptr), shape=layer.shape)
+        self.transposed_order = transposed(numbered).data
         self.nodes = np.arange(layer.shape[0], dtype=np.int32)
         self.buffers = [aligned_zeros(layer.shape[0], dim) for _ in range(3)]
 

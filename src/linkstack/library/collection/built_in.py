@@ -19,14 +19,16 @@ def open_built_in(data: DataFolder, inputs: str) -> BuiltInModel:
     """On the tables as they are, whose checksum is `inputs`. The arrays are made again if those have changed."""
     with locked(data.folder), TemporaryDirectory() as scratch:
         index, is_writable = data.folder / INDEX, not is_read_only(data.folder)
-        stored = load_record(note) if (note := index / "index.json").exists() else {}
-        is_whole = stored == (made_from := {"inputs": inputs, "code": index_code()})
-        if is_writable and not is_whole:
+        note, made_from = index / "index.json", {"inputs": inputs, "code": index_code()}
+        stored = load_record(note) if note.exists() else {}
+        if is_writable and stored != made_from:
             note.unlink(missing_ok=True)  # first out and last in, since it vouches for the rest
         if stored.get("inputs") != inputs:
-            store_dataset(index := index if is_writable else Path(scratch), data, None)
-        graph, dataset = (model := BuiltInModel(index)).corpus("authors").graph, CachedDataset(index / DATASET)
-        if is_whole:
+            index = index if is_writable else Path(scratch)
+            store_dataset(index, data, None)
+        model = BuiltInModel(index)
+        graph, dataset = model.corpus("authors").graph, CachedDataset(index / DATASET)
+        if stored == made_from:
             restore_index(graph, dataset)
         elif is_writable:
             store_index(graph, dataset)
