@@ -122,6 +122,34 @@ def test_a_fit_stops_early_at_its_best_epoch_and_one_that_diverges_is_passed_ove
     assert Overfits.last_epoch < 20 and any(not trial.results for trial in trials)
 
 
+class Learns(components.Embedding):
+    """Its noise fades to the very last epoch."""
+
+    name = "learns"
+    search = {"rate": components.Range(1.0, 1.1), "epochs": components.EarlyStop(60)}  # noqa: RUF012
+
+    class Settings(components.Section):
+        rate: float = 1
+        epochs: int = 1
+
+    def fit(self, graph, fitting):
+        good = LowPass({"dim": 16}).fit(graph, fitting)
+        noise = np.random.default_rng(0).standard_normal(good.shape, np.float32) * good.std()
+        for epoch in range(1, self.settings.epochs + 1):
+            array = good + 8 / (epoch * self.settings.rate) ** 0.5 * noise
+            if fitting.judge:
+                fitting.judge(array)
+        return array
+
+
+def test_a_fit_that_still_improves_is_given_up_only_if_it_cannot_reach_the_best_trial(links):
+    (own,) = search(Learns(), links, 1)
+    perfect = own._replace(results={task: Result(1, {}) for task in own.results})
+    behind_none, far_behind = (search(Learns(), links, 2, [first])[-1].results["lists"] for first in (own, perfect))
+    assert behind_none.changes["epochs"] > 50
+    assert far_behind.changes["epochs"] < 30
+
+
 @pytest.mark.parametrize(
     ("search", "message"),
     [

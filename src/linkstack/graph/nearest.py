@@ -39,6 +39,8 @@ def highest(scores: np.ndarray, count: int) -> Sparse:
 
 
 def _highest(similarity: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    if count == similarity.shape[1]:
+        return similarity, np.tile(np.arange(count), (len(similarity), 1))
     closest = np.empty((len(similarity), count), np.int64)
     for row, values in enumerate(similarity):
         # A sample gives a floor that only a few times `count` reach, and choosing among those is far quicker.

@@ -1,7 +1,9 @@
 """Try one model's settings, as Optuna proposes them. A trial depends on earlier ones alone, so a search can go on."""
 
 import logging
+import math
 import time
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -23,7 +25,8 @@ from linkstack.recommend.retrieve.candidates import Retriever
 log = logging.getLogger(__name__)
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 RANDOM_TRIALS = 8  # before Optuna starts to learn from the results
-FIRST_CHECK, CHECKS_GROW_BY, PATIENCE = 2, 1.4, 2  # in epochs, as a factor, and in checks
+FIRST_CHECK, CHECKS_GROW_BY = 2, 1.4  # in epochs, and as a factor
+LEAST_GAIN = 0.001  # over the best trial so far, for a fit to be worth finishing
 LEAST_SHARE = 0.1  # of the most epochs. Before that, a model may still stand on its first plateau
 
 
@@ -51,7 +54,7 @@ class Tuner:
         for _ in progress(range(len(trials), budget), "trials"):
             started, drawn = time.perf_counter(), self._proposal(trials) if trials else None
             same = [trial.results for trial in trials if trial.drawn == drawn]
-            results = same[0] if same else self._of_own_settings() if drawn is None else self._of(drawn)
+            results = same[0] if same else self._of_own_settings() if drawn is None else self._of(drawn, trials)
             trials.append(Trial(drawn, results, time.perf_counter() - started))
             log.debug("trial %d: %s", len(trials), results)
         return trials
@@ -69,11 +72,11 @@ class Tuner:
         values = self.tuning_split.measure(self._fitted(self.model))
         return {task: Result(value, {}) for task, value in values.items()}
 
-    def _of(self, drawn: Mapping[str, Any]) -> dict[str, Result]:
+    def _of(self, drawn: Mapping[str, Any], earlier: Sequence[Trial]) -> dict[str, Result]:
         changes = {key: setting_of(self.search[key], value) for key, value in drawn.items()} | self.epochs
         if isinstance(model := self.model.with_settings(changes), Embedding) and len(model.runs()) > 1:
             changes = {key: value for key, value in changes.items() if key not in self.epochs}  # no run speaks for all
-        model, watch = self.model.with_settings(changes), _Watch(self, changes)
+        model, watch = self.model.with_settings(changes), _Watch(self, changes, earlier)
         try:
             with suppress(_NoGain):
                 watch.check(self._fitted(model, watch if self.epochs.keys() & changes.keys() else None), changes)
@@ -95,10 +98,11 @@ class _NoGain(Exception):
 class _Watch:
     """The judge of one fit. It measures at ever longer intervals, and keeps the best epoch for each task."""
 
-    def __init__(self, tuner: Tuner, changes: dict[str, Any]) -> None:
-        self.tuner, self.changes = tuner, changes
+    def __init__(self, tuner: Tuner, changes: dict[str, Any], earlier: Sequence[Trial]) -> None:
+        self.tuner, self.changes, self.earlier = tuner, changes, earlier
         self.best: dict[str, Result] = {}
-        self.epoch, self.next_check, self.in_vain = 0, float(FIRST_CHECK), 0
+        self.curves = defaultdict[str, list[float]](list)  # each task's best figure, after each check
+        self.epoch, self.next_check = 0, float(FIRST_CHECK)
 
     def __call__(self, array: np.ndarray) -> float:
         self.epoch += 1
@@ -109,18 +113,26 @@ class _Watch:
             self.next_check = self.epoch * CHECKS_GROW_BY
             so_far = ComparedModel(tuner.tuning_split.graph, tuner.model, {tuner.model.name: array})
             self.check(so_far, self.changes | dict.fromkeys(tuner.epochs, self.epoch))
-            if self.in_vain >= PATIENCE and self.epoch >= LEAST_SHARE * most:
+            checks_left = math.ceil(math.log(most / self.epoch, CHECKS_GROW_BY))
+            if self.epoch >= LEAST_SHARE * most and not any(self._may_win(task, checks_left) for task in self.best):
                 raise _NoGain
         return self.epoch  # so that a model which keeps its best epoch keeps the last
 
     def check(self, model: ComparedModel, changes: dict[str, Any]) -> None:
         """Measure the model as it is with these settings."""
-        self.in_vain += 1
         values = self.tuner.tuning_split.measure(model)
         log.debug("after %d epochs: %s", self.epoch, values)
         for task, value in values.items():
             if task not in self.best or value > self.best[task].value:
-                self.best[task], self.in_vain = Result(value, changes), 0
+                self.best[task] = Result(value, changes)
+            self.curves[task].append(self.best[task].value)
+
+    def _may_win(self, task: str, checks_left: int) -> bool:
+        """Whether it would beat every result so far, if each further check gained as much as one of the last two."""
+        if len(curve := self.curves[task]) < 3:
+            return True
+        to_beat = max([curve[-1], *(trial.results[task].value for trial in self.earlier if trial.results)])
+        return curve[-1] + checks_left * np.diff(curve[-3:]).max() >= to_beat + LEAST_GAIN
 
 
 def distribution_of(space: Range | Sequence[Any]) -> BaseDistribution:
