@@ -23,6 +23,7 @@ from linkstack.common.read.tables import in_given_order, pick
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import load_record
 from linkstack.common.store.transactions import locked
+from linkstack.common.waiting import waiting
 from linkstack.data.pairs import PAIR_COLUMNS, is_among
 from linkstack.data.sides import FEWEST_STRANGERS, seem_swapped
 from linkstack.data.terms import Terms
@@ -136,6 +137,7 @@ class Run(Recommender):
         if for_lists:
             self._prepare_lists(load_record(data.folder / "titles.json")["titles"])
 
+    @waiting("Opening the run")
     def _prepare_lists(self, titles: list[str]) -> None:
         """The first list prepares what all lists share, so make it now. A missing or stale reranker is no fault yet."""
         author, paper = self._authors.known[self._links[0, 0]], self._papers.known[self._links[0, 1]]
@@ -161,8 +163,10 @@ class Run(Recommender):
         listed = _as_pairs(pairs)
         if not len(listed):
             return np.empty(0)
-        wanted, (scorer, describer) = self._numbers(listed), self._scorer
-        return np.where(scorer.known_first & is_among(wanted, self._links), 1, scorer.scores(describer, wanted))
+        wanted = self._numbers(listed)
+        with waiting("Scoring the pairs"):
+            scorer, describer = self._scorer
+            return np.where(scorer.known_first & is_among(wanted, self._links), 1, scorer.scores(describer, wanted))
 
     def explain(self, author: Id, paper: Id, paths: int = 10) -> "Explanation":
         """Why a pair has the score that `score` gives it: what each block and column adds, and the paths between them.
@@ -188,7 +192,8 @@ class Run(Recommender):
         """
         from linkstack.scoring.aligned import AlignedTables
 
-        return pd.concat(AlignedTables(self._work).chunks(which), ignore_index=True)
+        with waiting("Making the table"):
+            return pd.concat(AlignedTables(self._work).chunks(which), ignore_index=True)
 
     def _numbers(self, listed: np.ndarray) -> np.ndarray:
         wanted = np.column_stack([_positions(listed[:, 0], self._authors), _positions(listed[:, 1], self._papers)])

@@ -4,6 +4,7 @@ It shows a progress bar and linkstack's own messages, and Snakemake's only where
 """
 
 import logging
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,10 @@ class LogHandler(LogHandlerBase):
     writes_to_file = has_filter = has_formatter = needs_rulegraph = False
 
     def __post_init__(self) -> None:
+        from linkstack.common.waiting import waiting  # not above, since any Snakemake run imports every plugin
+
+        self.planning = ExitStack()
+        self.planning.enter_context(waiting("Planning the jobs"))
         self.console = Console(stderr=True)
         self.bar = Progress(
             BarColumn(),
@@ -51,6 +56,7 @@ class LogHandler(LogHandlerBase):
             self.bar.update(self.task, total=record.stats["total"])
         elif event == LogEvent.JOB_INFO:
             self.has_jobs, self.running[record.jobid] = True, record
+            self.planning.close()
             self.bar.start()
         elif event == LogEvent.JOB_FINISHED:
             self._end_job(record.job_id)
@@ -68,6 +74,7 @@ class LogHandler(LogHandlerBase):
         self.bar.update(self.task, description=self._rules())
 
     def close(self) -> None:
+        self.planning.close()
         if self.bar.live.is_started:
             self.bar.stop()
         if self.is_explained:
@@ -82,7 +89,7 @@ class LogHandler(LogHandlerBase):
         super().close()
 
     def _end_job(self, number: int) -> None:
-        from linkstack.workflow.jobs.logs import messages_in  # not above, since any Snakemake run imports every plugin
+        from linkstack.workflow.jobs.logs import messages_in
 
         job = self.running.pop(number, None)
         logs = [Path(self.folder or "", log) for log in job.log] if job else []

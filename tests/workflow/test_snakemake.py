@@ -9,6 +9,7 @@ import pytest
 from linkstack.common.report.timings import cost_by_rule
 from linkstack.workflow.jobs.orphans import JOBS, RUNS, clear_leftovers, record_job
 from linkstack.workflow.jobs.warm import ADDRESS
+from terminal import ERASED, at_a_terminal
 from workflow import warm_server
 
 SLEEPER = """
@@ -134,3 +135,11 @@ def test_the_quiet_console_shows_a_jobs_messages_and_snakemakes_only_if_needed(t
     arguments = [*SNAKEMAKE, "--directory", "elsewhere", "--logger", "linkstack"]
     output = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stderr
     assert all(text in output for text in shown) and hidden not in output
+
+
+@pytest.mark.parametrize(("option", "last"), [("--forceall", "jobs"), ("--list-rules", f"{ERASED}only")])
+def test_the_quiet_console_shows_that_it_plans_until_there_is_more_to_show(tmp_path, option, last):
+    (tmp_path / "Snakefile").write_text('import time\ntime.sleep(0.6)\nrule only:\n    shell: "sleep 1"')
+    shown, _ = at_a_terminal([*SNAKEMAKE, "--logger", "linkstack", option], tmp_path)
+    assert shown.count("Planning the jobs") > 1 and last in shown
+    assert "Planning" not in shown.partition("0/1")[2] and shown.rfind("\x1b[?25h") > shown.rfind("\x1b[?25l")  # cursor

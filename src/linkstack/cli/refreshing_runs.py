@@ -9,6 +9,7 @@ from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import atomic_write, checksum, load_record, save_record
 from linkstack.common.store.spreadsheets import from_text_cells, write_for_spreadsheets
 from linkstack.common.store.transactions import locked
+from linkstack.common.waiting import waiting
 from linkstack.common.wording import counted
 from linkstack.library.catalogue import Catalogue
 from linkstack.library.collection.history import is_related
@@ -70,9 +71,9 @@ def _refresh_everyones_lists(models: SavedModels, data: str) -> bool:
         return True
     authors = chosen_authors(models.corpus("authors"), asked["authors"]).tolist()
     print(f"\nRefreshing the lists of {counted(len(authors), 'author')}.", flush=True)
-    table = Recommender(models).lists(
-        [Query(task="authors", authors=[id]) for id in authors], FiltersWithCandidates(**asked["wishes"])
-    )
+    queries = [Query(task="authors", authors=[id]) for id in authors]
+    with waiting("Making the lists"):
+        table = Recommender(models).lists(queries, FiltersWithCandidates(**asked["wishes"]))
     ends = list(models.corpus("authors").graph.pair_columns)
     table = table.rename(columns=dict(zip(("author", "paper"), ends, strict=True)))
     now, then = (

@@ -11,7 +11,7 @@ _steps: list[list[str]] = []  # those under way, each within the one before, wit
 
 @contextmanager
 def waiting(step: str) -> Iterator[None]:
-    """Steps may be nested. Within one, write only to stderr or the log. A server's threads show nothing."""
+    """Steps may be nested, and what they print or log appears above the line. A server's threads show nothing."""
     if not (sys.stderr and sys.stderr.isatty() and threading.current_thread() is threading.main_thread()):
         yield
         return
@@ -37,10 +37,10 @@ def _line() -> Iterator[None]:
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-    terminal = sys.stderr
+    terminal, is_shared = sys.stderr, bool(sys.stdout and sys.stdout.isatty())
     columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.fields[step]}", markup=False)
     console = Console(stderr=True, soft_wrap=True)
-    line = Progress(*columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=4)
+    line = Progress(*columns, console=console, transient=True, redirect_stdout=is_shared, refresh_per_second=4)
     line.add_task("", total=None, step=_LatestStep())
     handlers = [
         each

@@ -15,6 +15,7 @@ import yaml
 from linkstack.common.errors import InputError
 from linkstack.common.machine import require_full_install, require_posix
 from linkstack.common.read.configs import read_yaml
+from linkstack.common.waiting import waiting
 from linkstack.workflow.jobs.logs import QUIET
 from linkstack.workflow.recovery import damaged_files, keeping_dates
 
@@ -47,17 +48,18 @@ def recover(arguments: list[str]) -> None:
     folder, _ = _take_option(arguments, "-d", "--directory", type=Path, default=Path())
     if any(map(CHANGES_NOTHING.fullmatch, arguments)):
         run(arguments)
-    ask("--unlock")
-    from linkstack.workflow.jobs.orphans import clear_leftovers
+    with waiting("Checking the cache"):
+        ask("--unlock")
+        from linkstack.workflow.jobs.orphans import clear_leftovers
 
-    clear_leftovers(folder)
-    listed = (line.partition("\t")[0] for line in ask("--summary").splitlines())
-    outputs = [folder / name for name in listed if name.startswith(("cached_scores/", "submissions/"))]
-    for path in damaged_files(outputs):  # one by one, or the jobs between two of them would run too
-        damaged = str(path.relative_to(folder))
-        print(f"Rebuilding {damaged}, which is damaged.", flush=True)
-        with keeping_dates(outputs):
-            ask("--forcerun", damaged, "--until", damaged)
+        clear_leftovers(folder)
+        listed = (line.partition("\t")[0] for line in ask("--summary").splitlines())
+        outputs = [folder / name for name in listed if name.startswith(("cached_scores/", "submissions/"))]
+        for path in damaged_files(outputs):  # one by one, or the jobs between two of them would run too
+            damaged = str(path.relative_to(folder))
+            print(f"Rebuilding {damaged}, which is damaged.", flush=True)
+            with keeping_dates(outputs):
+                ask("--forcerun", damaged, "--until", damaged)
     run(arguments)
 
 

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from linkstack.common.store.datasets import CachedDataset
 from linkstack.common.store.files import load_record, save_record
 from linkstack.common.store.transactions import STATE, is_read_only, locked
+from linkstack.common.waiting import waiting
 from linkstack.graph.stored_index import index_code, restore_index, store_index
 from linkstack.recommend.built_in import BuiltInModel
 from linkstack.recommend.updates import store_dataset
@@ -15,6 +16,7 @@ from linkstack.workflow.data_folder import DataFolder
 INDEX = Path(STATE, "index")
 
 
+@waiting("Opening the collection")
 def open_built_in(data: DataFolder, inputs: str) -> BuiltInModel:
     """On the tables as they are, whose checksum is `inputs`. The arrays are made again if those have changed."""
     with locked(data.folder), TemporaryDirectory() as scratch:
