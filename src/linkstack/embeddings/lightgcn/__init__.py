@@ -31,7 +31,6 @@ ONE_PUBLISHED_MODEL: dict[str, Any] = {key: [value] for key, value in PUBLISHED.
     "seeds": [[41]],
     "keep": ["last"],
     "dims": [[64], [128]],
-    "min_batches": [2],  # a step passes over the whole graph, and few steps at a higher rate learn as much as many
     "learning_rate": Range(0.005, 0.15, log=True),
     "l2": Range(1e-5, 0.1, log=True),
     "epochs": EarlyStop(150),
