@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,12 @@ from linkstack.common.read.columns import read_columns
 from linkstack.common.read.faults import DATAFRAME, Source
 from linkstack.common.read.names import Wanted
 from linkstack.common.store.files import load_record, save_record
+from linkstack.common.waiting import waiting
 from linkstack.companions.online.history import History
 from linkstack.companions.online.schema import Schema
-from linkstack.stackers.deepgbm.model import DeepGBM
+
+if TYPE_CHECKING:
+    from linkstack.stackers.deepgbm.model import DeepGBM
 
 __all__ = ["InputError", "OnlineModel", "load"]
 
@@ -38,7 +41,10 @@ def load(path: str | Path) -> "OnlineModel":
     record = load_record(path)
     if not {"schema", "deepgbm"} <= record.keys():
         raise InputError(f"{path} is not an online model")
-    return OnlineModel(Schema.from_record(record["schema"]), DeepGBM.from_record(record["deepgbm"]))
+    with waiting("Opening the model"):
+        from linkstack.stackers.deepgbm.model import DeepGBM  # torch takes seconds to import
+
+        return OnlineModel(Schema.from_record(record["schema"]), DeepGBM.from_record(record["deepgbm"]))
 
 
 class OnlineModel:
@@ -47,7 +53,7 @@ class OnlineModel:
     Rows are a DataFrame, or the path of a table; columns are found by name.
     """
 
-    def __init__(self, schema: Schema, deepgbm: DeepGBM) -> None:
+    def __init__(self, schema: Schema, deepgbm: "DeepGBM") -> None:
         self._schema, self._deepgbm = schema, deepgbm
 
     def predict(self, rows: Rows) -> np.ndarray:
