@@ -4,6 +4,7 @@ It shows a progress bar and linkstack's own messages, and Snakemake's only where
 """
 
 import logging
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,8 @@ class LogHandler(LogHandlerBase):
         from linkstack.common.waiting import waiting  # not above, since any Snakemake run imports every plugin
 
         self.planning = ExitStack()
-        self.planning.enter_context(waiting("Planning the jobs"))
+        if sys.stdout.isatty():  # a listing that goes through a pipe would run into the line
+            self.planning.enter_context(waiting("Planning the jobs"))
         self.console = Console(stderr=True)
         self.bar = Progress(
             BarColumn(),
@@ -103,5 +105,6 @@ class LogHandler(LogHandlerBase):
         return ", ".join(dict.fromkeys(job.rule_name for job in self.running.values()))
 
     def _show(self, text: str) -> None:
+        self.planning.close()
         self.shown.add(text)
         self.console.print(text, markup=False, emoji=False, highlight=False, soft_wrap=True)

@@ -137,9 +137,29 @@ def test_the_quiet_console_shows_a_jobs_messages_and_snakemakes_only_if_needed(t
     assert all(text in output for text in shown) and hidden not in output
 
 
-@pytest.mark.parametrize(("option", "last"), [("--forceall", "jobs"), ("--list-rules", f"{ERASED}only")])
-def test_the_quiet_console_shows_that_it_plans_until_there_is_more_to_show(tmp_path, option, last):
-    (tmp_path / "Snakefile").write_text('import time\ntime.sleep(0.6)\nrule only:\n    shell: "sleep 1"')
-    shown, _ = at_a_terminal([*SNAKEMAKE, "--logger", "linkstack", option], tmp_path)
-    assert shown.count("Planning the jobs") > 1 and last in shown
-    assert "Planning" not in shown.partition("0/1")[2] and shown.rfind("\x1b[?25h") > shown.rfind("\x1b[?25l")  # cursor
+SLOW_TO_PLAN = """
+import time
+from snakemake.logging import logger
+time.sleep(0.6)
+if config:
+    logger.info("a notice", extra={"from_linkstack": True})
+rule only:
+    shell: "sleep 1"
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "next_line"), [([], "0/1"), (["--list-rules"], "only"), (["--config", "says=1"], "a notice")]
+)
+def test_the_quiet_console_shows_that_it_plans_and_erases_that_for_the_next_line(tmp_path, options, next_line):
+    (tmp_path / "Snakefile").write_text(SLOW_TO_PLAN)
+    shown, _ = at_a_terminal([*SNAKEMAKE, "--logger", "linkstack", *options], tmp_path)
+    before, found, _ = shown.partition(next_line)
+    assert found and ERASED in before.rpartition("Planning the jobs")[2] and "Planning the jobs" in before
+    assert ERASED in shown.rpartition("Planning the jobs")[2]
+
+
+def test_a_listing_in_a_pipe_gets_no_line_to_run_into(tmp_path):
+    (tmp_path / "Snakefile").write_text(SLOW_TO_PLAN)
+    shown, listed = at_a_terminal([*SNAKEMAKE, "--logger", "linkstack", "--list-rules"], tmp_path, is_piped=True)
+    assert listed == "only\n" and "Planning" not in shown

@@ -48,6 +48,7 @@ def _line() -> Iterator[None]:
         if isinstance(each, logging.StreamHandler) and each.stream is terminal
     ]
     with line:
+        console.show_cursor()  # or a kill would leave it hidden
         for handler in handlers:
             handler.setStream(sys.stderr)  # which now prints above the line
         try:

@@ -57,7 +57,7 @@ def recover(arguments: list[str]) -> None:
         outputs = [folder / name for name in listed if name.startswith(("cached_scores/", "submissions/"))]
         for path in damaged_files(outputs):  # one by one, or the jobs between two of them would run too
             damaged = str(path.relative_to(folder))
-            print(f"Rebuilding {damaged}, which is damaged.", flush=True)
+            print(f"Rebuilding {damaged}, which is damaged.", file=sys.stderr)
             with keeping_dates(outputs):
                 ask("--forcerun", damaged, "--until", damaged)
     run(arguments)
