@@ -94,7 +94,9 @@ def _file_lines(reading: Reading, sources: Sequence[Source]) -> list[str]:
     if len(lines) > MOST_FILES:
         lines = [f"Read {len(sources):,} records from {len(lines):,} files."]
     if repeats:
-        lines.append(f"Read before, with just this content, and so not counted again: {abridged(repeats, MOST_FILES)}.")
+        lines.append(
+            f"Read before, with just these records, and so not counted again: {abridged(repeats, MOST_FILES)}."
+        )
     lines += [f"Skipped: {why}." for why in reading.skipped[:MOST_FILES]]
     if (more := len(reading.skipped) - MOST_FILES) > 0:
         lines.append(f"Skipped {counted(more, 'more file')}.")

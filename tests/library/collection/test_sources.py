@@ -1,10 +1,12 @@
 """sources.csv and the import's message account for every record."""
 
+import gzip
 import re
 from datetime import date
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from linkstack.library.collection.opening import database
 from linkstack.library.collection.records import add_records
@@ -50,6 +52,37 @@ def test_a_file_counts_once_and_a_name_stands_for_one_file(run):
         ["saved.csv (2)", "'=Fens"],
     ]
     assert str(Path.cwd()).encode() not in Path("data/.linkstack/collection.sqlite").read_bytes()
+
+
+COPIES = {
+    "crlf.csv": lambda text: text.replace("\n", "\r\n").encode(),
+    "bom.csv": lambda text: text.encode("utf-8-sig"),
+    "quoted.csv": lambda text: text.replace("Peat bogs", '"Peat bogs"').encode(),
+    "packed.csv.gz": lambda text: gzip.compress(text.encode()),
+}
+
+
+@pytest.mark.parametrize("name", COPIES)
+def test_a_copy_that_was_saved_another_way_counts_once(run, name):
+    Path(name).write_bytes(COPIES[name](export("a.csv", PEAT, ",,1999", MOSS).read_text()))
+    for command in [("import", "a.csv", name, "data"), ("update", "data", name)]:
+        assert f"not counted again: {name}" in run(*command)
+        assert listed("file") == [["a.csv"]] * 3
+
+
+def test_two_databases_that_found_the_same_records_both_count(run):
+    for name in "Embase", "Scopus":
+        Path(f"{name}.ris").write_text(f"TY  - JOUR\nTI  - Peat bogs\nDO  - 10.5555/peat\nDB  - {name}\nER  - \n")
+    run("import", "Embase.ris", "Scopus.ris", "data")
+    assert listed("database", "outcome") == [["Embase", "first"], ["Scopus", "merged"]]
+
+
+def test_a_skipped_record_keeps_its_row_through_an_update_but_not_a_screeners_note(run):
+    Path("a.csv").write_text(f"doi,title,year,decision,note\n{PEAT},yes,\n,,1999,no,for my eyes\n")
+    run("import", "a.csv", "data")
+    run("update", "data", export("b.csv", MOSS))
+    assert listed("outcome", "year") == [["first", 2001], ["skipped", 1999], ["first", 2002]]
+    assert b"for my eyes" not in Path("data/.linkstack/collection.sqlite").read_bytes()
 
 
 def test_records_that_came_in_no_file_go_by_their_route_and_papers_follow_ids(run):

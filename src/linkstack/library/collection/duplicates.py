@@ -100,7 +100,7 @@ def accounted_records(connection: sqlite3.Connection) -> list[Record]:
             "no import of this release has written the collection, so it is not known which records were merged. "
             "Import your files again with --replace, which keeps the marks and queries."
         )
-    return [record for record in records_of(connection) if record.text]
+    return [record for record in records_of(connection) if record.is_kept]
 
 
 def _rules(records: Sequence[Record]) -> str:

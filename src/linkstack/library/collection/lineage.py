@@ -21,7 +21,7 @@ class Lineage:
     """From the `earlier` sources and their catalogue to today's records."""
 
     def __init__(self, earlier: Sequence[Source], before: Catalogue, records: Sequence[Record]) -> None:
-        self._by_key = {record.source.key: record for record in records if record.text}
+        self._by_key = {record.source.key: record for record in records if record.is_kept}
         self._records_of = defaultdict[str, list[Record]](list)  # each earlier paper's, as far as they are left
         # A record that brings a work's own id may rewrite all of it, so then only the description can tell.
         new = self._by_key.keys() - {source.key for source in earlier}

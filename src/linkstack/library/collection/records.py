@@ -167,7 +167,7 @@ def add_records(
         old.backup(new)
         if not new.execute("SELECT 1 FROM records").fetchone():
             _take_records_from_tables(folder, new, staged)
-        stored = [record for record in records_of(new) if not (withdrawn and record.text in withdrawn)]
+        stored = [record for record in records_of(new) if not (withdrawn and record.stored.text in withdrawn)]
         edited = {name: as_written(new, name) for name in edited_tables(new, seen)}
         is_as_written = not edited and all(seen[name] for name in CORE_TABLES)
         before = Catalogue(folder) if is_as_written else unedited_catalogue(new, Path(scratch, "before"))
@@ -215,7 +215,7 @@ def require_unused(folder: Path) -> None:
 
 def _is_unreported(folder: Path, records: Sequence[Record]) -> bool:
     """Whether an import of just these records was cut short after its commit, so that this one repeats it."""
-    return (folder / UNREPORTED).exists() and stored_records(folder) == {record.text for record in records} - {""}
+    return (folder / UNREPORTED).exists() and stored_records(folder) == {record.stored.text for record in records}
 
 
 def _with_first_references(connection: sqlite3.Connection, stored: list[Record], added: list[Record]) -> list[str]:
@@ -251,7 +251,7 @@ def _follow_import(
 
 
 def _account_of_choices(connection: sqlite3.Connection, records: Sequence[Record]) -> list[str]:
-    if not (choices := choices_of(connection, [record.source for record in records if record.text])):
+    if not (choices := choices_of(connection, [record.source for record in records if record.is_kept])):
         return []
     held = sum(bool(choice.ones and choice.others) for choice in choices)
     rest = " The others hold again if their records come back." if held < len(choices) else ""
@@ -264,7 +264,7 @@ def _arriving(
     """With a note on each table whose ids only number its rows."""
     records, notes, exports = from_route(stored, works, route), [], list(exports)
     wanted = {work.ids["paper"] for export in exports for work in export.records if "paper" in work.ids}
-    earlier = [record.stored for record in (*stored, *records) if record.text] if wanted else []
+    earlier = [record.stored for record in (*stored, *records) if record.is_kept] if wanted else []
     own_ids = zip(record_ids(earlier, memo)["own"].tolist(), earlier, strict=True)
     by_id = {id: each.work for id, each in own_ids if id in wanted}
     read = {record.source.checksum for record in stored}
@@ -281,15 +281,17 @@ def _accounted(
     connection: sqlite3.Connection, records: list[Record], memo: Memo, workers: Workers | None = None
 ) -> tuple[list[Record], list[StoredWork], Resolved]:
     """The records with what becomes of each, and the works that they make. The doubtful pairs are stored."""
-    sources = [record.source for record in records if record.text]
-    works, groups = merged([record.stored for record in records if record.text], choices_of(connection, sources), memo)
+    sources = [record.source for record in records if record.is_kept]
+    works, groups = merged(
+        [record.stored for record in records if record.is_kept], choices_of(connection, sources), memo
+    )
     connection.execute("DELETE FROM doubtful_pairs")
     pairs = ((sources[one].key, sources[other].key, why) for one, other, why in groups.doubts)
     connection.executemany("INSERT INTO doubtful_pairs VALUES (?, ?, ?)", pairs)
     resolved, fates, accounted = resolve(works, memo, workers), zip(groups.numbers, groups.rules, strict=True), []
     papers, started = resolved.papers, set[int]()
     for record in records:
-        if record.text:
+        if record.is_kept:
             number, rule = next(fates)
             fate = papers[number], rule, MERGED if number in started else FIRST
             if fate != ((source := record.source).paper, source.rule, source.outcome):

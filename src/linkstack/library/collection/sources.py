@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cached_property
-from itertools import accumulate, count
+from itertools import accumulate, count, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,7 +53,7 @@ class Source(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A source with what it said, unless it was skipped."""
+    """A source with what it said."""
 
     source: Source
     stored: StoredWork
@@ -64,9 +64,9 @@ class Record(NamedTuple):
         return self.stored.work
 
     @property
-    def text(self) -> str:
-        """The same as it is stored, or nothing if it was skipped."""
-        return "" if self.source.outcome == SKIPPED else self.stored.text
+    def is_kept(self) -> bool:
+        """Whether it says enough to be part of a work."""
+        return self.source.outcome != SKIPPED
 
 
 class _FromTheDatabase(StoredWork):
@@ -106,17 +106,27 @@ def records_of(connection: sqlite3.Connection) -> list[Record]:
 
 
 def from_exports(earlier: Sequence[Record], exports: Iterable[Export]) -> list[Record]:
-    """The records of these files. A file that was read before gives none."""
+    """The records of these files. One that was read before gives none, even if it has since been saved another way."""
     labels, records = {record.source.checksum: record.source.file for record in earlier}, []
+    contents = {_content(some) for checksum, some in groupby(earlier, lambda each: each.source.checksum) if checksum}
     for export in (export for export in exports if export.checksum not in labels):
         taken = {*labels.values(), FETCH, EARLIER}
         names = (f"{export.name} ({number})" if number > 1 else export.name for number in count(1))
-        label = labels[export.checksum] = next(name for name in names if name not in taken)
+        label, own = next(name for name in names if name not in taken), []
         for place, work in enumerate(export.records, start=1):
             source = Source(label, place, database=work.database, date=str(date.today()), checksum=export.checksum)
             source = source if is_identifiable(work) else source._replace(outcome=SKIPPED, rule=SAYS_TOO_LITTLE)
-            records.append(Record(source, StoredWork.of(work)))
+            own.append(Record(source, StoredWork.of(work)))
+        if (content := _content(own)) not in contents:
+            contents.add(content)
+            labels[export.checksum] = label
+            records += own
     return _keyed(earlier, records)
+
+
+def _content(records: Iterable[Record]) -> tuple[tuple[str, int], ...]:
+    """What a file holds, whatever its line ends, quoting or compression."""
+    return tuple((source.database, stored.digest) for source, stored in records)
 
 
 def from_route(earlier: Sequence[Record], works: Iterable[Work], route: str) -> list[Record]:
@@ -158,10 +168,10 @@ def stems_of(key: str) -> list[str]:
 
 def store_records(connection: sqlite3.Connection, records: Sequence[Record]) -> None:
     """In place of all that are there. Identical ones share their text."""
-    texts = {record.stored.digest: (record.text,) for record in records if record.text}
+    texts = {record.stored.digest: (record.stored.text,) for record in records}
     numbers = dict(zip(texts, count(1)))
     _rewrite(connection, "records", ["work"], texts.values())
-    sources = ((numbers.get(stored.digest), *source) for source, stored in records)
+    sources = ((numbers[stored.digest], *source) for source, stored in records)
     _rewrite(connection, "sources", ["stored", *Source._fields], sources)
 
 

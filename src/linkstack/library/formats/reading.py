@@ -76,12 +76,12 @@ class Reading:
     def _noted(self, path: Path, name: str, found: Iterable[Work]) -> list[Work]:
         check, records = Check(path), []
         for work in found:
+            work.labels = work.labels if self.keeps_labels else None
             self.on_record(work)
             records.append(work)
         works = list(filter(is_identifiable, records))
         for work in works:
             check.add(work)
-            work.labels = work.labels if self.keeps_labels else None
         self.doubts += check.finish()
         if issues_number_the_rows(works):
             self.doubts.append(f"{path} gives each record an issue of its own, like a row's number, so none was read.")
