@@ -9,6 +9,7 @@ from linkstack.library.catalogue import Catalogue
 from linkstack.library.cleaning import one_line
 from linkstack.library.collection.database import DATABASE, DamagedError
 from linkstack.library.collection.history import History
+from linkstack.library.collection.marks import mark_counts
 from linkstack.library.collection.opening import database, require_queries
 from linkstack.library.collection.outputs import Outputs
 from linkstack.library.collection.reading_lists import heading
@@ -52,7 +53,6 @@ def forget(folder: Path, names: list[str]) -> None:
         for name in names:
             history.require(name)
         for name in dict.fromkeys(names):
-            marks = "SELECT count(*) FROM marks WHERE name = ? AND verdict != 'clear'"
-            (count,) = connection.execute(marks, [name]).fetchone()
+            count = mark_counts(connection, name).total()
             left = history.forget(name)
             print(f"Forgot {one_line(name)}, with {counted(count, 'mark')}.", *left, sep="\n")

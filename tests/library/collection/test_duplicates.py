@@ -1,5 +1,6 @@
 """`linkstack duplicates` shows merges and doubts, and what a user says of them lasts."""
 
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -157,6 +158,33 @@ def test_a_mark_follows_a_merge_of_unlike_records_and_its_undoing(run):
     assert marks(run) == {paper_of("a.ris:1"): "yes"}
     run("duplicates", "data", "--split", "a.ris:1")
     assert marks(run) == {cold: "yes"}
+
+
+@pytest.mark.parametrize("values", [("yes", "no"), ("no", "yes"), ("no", "no")])
+def test_a_split_gives_back_both_marks_of_a_merge_with_their_notes(run, values):
+    run("import", ris("a.ris", COHORT, COLD, SLEEP), "data")
+    start_review(run)
+    for record, value in zip(("a.ris:1", "a.ris:2"), values, strict=True):
+        run("mark", "data", "q", value, paper_of(record), "--note", f"on {record}")
+    run("mark", "data", "q", "--out", "before.csv")
+    assert ("The yes stays" in run("duplicates", "data", "--merge", "a.ris:1", "a.ris:2")) == ("yes" in values)
+    assert "stays" not in run("update", "data", ris("b.ris", DOUBTED))
+    assert marks(run) == {paper_of("a.ris:1"): max(values)} and len(pd.read_csv("marks.csv")) == 1
+    run("duplicates", "data", "--split", "a.ris:2")
+    run("mark", "data", "q", "--out", "after.csv")
+    assert Path("after.csv").read_text() == Path("before.csv").read_text()
+
+
+def test_two_merged_marks_count_as_one_and_a_new_mark_replaces_both(run):
+    run("import", ris("a.ris", COHORT, COLD, SLEEP), "data")
+    start_review(run)
+    run("mark", "data", "q", "yes", paper_of("a.ris:1"), paper_of("a.ris:2"))
+    run("duplicates", "data", "--merge", "a.ris:1", "a.ris:2")
+    shutil.copytree("data", "copy")
+    assert "with 1 mark." in run("forget", "copy", "q")
+    run("mark", "data", "q", "no", paper_of("a.ris:1"))
+    run("duplicates", "data", "--split", "a.ris:2")
+    assert marks(run) == {paper_of("a.ris:1"): "no"}
 
 
 def test_the_diagram_counts_each_record_once(run):

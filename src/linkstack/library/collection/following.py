@@ -110,7 +110,7 @@ class Following:
 def rewrite_marks(connection: sqlite3.Connection, name: str, marks: list[Mark], works: list[Work]) -> list[str]:
     """Put each mark on its work of today, and return what to tell the user.
 
-    Where two papers become one, each screener keeps one mark.
+    Where two papers become one, a screener's weaker mark no longer counts. It is kept, since a split may part them.
     """
     moved = [mark._replace(work=work) for mark, work in zip(marks, works, strict=True)]
     papers = [mark.work.ids.get("paper", "") for mark in moved]
@@ -121,8 +121,9 @@ def rewrite_marks(connection: sqlite3.Connection, name: str, marks: list[Mark], 
     for mark in _outdated_consensus(marks, papers):
         delete_marks(connection, [mark])
         notes.append(f"{name}: the consensus to exclude {_named(mark.work)} is lifted, since a copy of it had passed.")
+    were_on = {mark.number: mark.work for mark in marks}
     for first, *others in (some for paper, some in groups.items() if paper):
-        delete_marks(connection, others)
+        others = [mark for mark in others if were_on[mark.number] != were_on[first.number]]
         if len(values := [each for each in JUDGEMENTS if any(each == one.value for one in (first, *others))]) > 1:
             whose = f" by {first.round.screener}" if first.round.screener else ""
             notes.append(

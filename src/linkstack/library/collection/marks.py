@@ -1,7 +1,7 @@
 """What a reader, or each screener of a review, has said of papers, for each saved query."""
 
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -87,6 +87,14 @@ def marks_of(connection: sqlite3.Connection, name: str, round: Round | None = No
                 f"{chosen} ORDER BY number", [name, *(round or ())]
             )
         ]
+
+
+def mark_counts(connection: sqlite3.Connection, name: str) -> Counter[Round]:
+    """Two marks that a merge has put on one paper count as one. A lost or damaged one counts by itself."""
+    paper = "coalesce(CASE WHEN json_valid(work) THEN json_extract(work, '$.ids.paper') END, number)"
+    chosen = f"SELECT DISTINCT screener, stage, {paper} FROM marks WHERE name = ? AND verdict != 'clear'"
+    rows = connection.execute(f"SELECT screener, stage, count(*) FROM ({chosen}) GROUP BY screener, stage", [name])
+    return Counter({Round(screener, stage): count for screener, stage, count in rows})
 
 
 def by_round(marks: Iterable[Mark]) -> defaultdict[Round, list[Mark]]:

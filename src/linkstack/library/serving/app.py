@@ -16,7 +16,7 @@ from linkstack.common.wording import counted
 from linkstack.graph.index import index_of
 from linkstack.library.catalogue import described
 from linkstack.library.collection.database import DamagedError
-from linkstack.library.collection.marks import MARK_VALUES, Remarks, Round, Said
+from linkstack.library.collection.marks import MARK_VALUES, Remarks, Round, Said, mark_counts
 from linkstack.library.collection.reading_lists import heading
 from linkstack.library.formats.labels import ABSTRACT, CONSENSUS, FULL_TEXT
 from linkstack.library.formats.writing import writer_for
@@ -185,11 +185,8 @@ def _contents(visit: Visit, address: str, tab: str) -> tuple[str, dict[str, Any]
 
 def _about(visit: Visit, query: Query) -> dict[str, Any]:
     """What every tab of a query shows."""
-    name, by, counted_marks = query.saved.name, visit.screener, "SELECT count(*) FROM marks WHERE verdict != 'clear'"
-    (own,) = visit.connection.execute(
-        f"{counted_marks} AND (name, screener, stage) = (?, ?, ?)", [name, *Round(by)]
-    ).fetchone()
-    (of_all,) = visit.connection.execute(f"{counted_marks} AND name = ?", [name]).fetchone()
+    name, by = query.saved.name, visit.screener
+    counts = mark_counts(visit.connection, name)
     waiting = 0
     with suppress(DamagedError):  # which only their own tab then reports
         waiting = len(visit.waiting(query))
@@ -200,9 +197,9 @@ def _about(visit: Visit, query: Query) -> dict[str, Any]:
         "heading": heading(query.saved, visit.catalogue),
         "link_to": lambda tab: f"?{urlencode(address | {'tab': tab})}",
         "by": by,
-        "marks": own,
+        "marks": counts[Round(by)],
         "waiting": waiting,
-        "all_marks": of_all,
+        "all_marks": counts.total(),
         "screeners": screeners_of(visit.connection, name),
         "needs_a_name": not by and needs_a_name(visit.connection, name),
     }
