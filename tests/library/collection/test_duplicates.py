@@ -1,6 +1,5 @@
 """`linkstack duplicates` shows merges and doubts, and what a user says of them lasts."""
 
-import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +10,7 @@ from exports import BEES, COLD, DOUBTED, SLEEP, ris
 # One title, author and page, so the rules merge them. The second is the fuller.
 TRIAL = BEES | {"AB": ""}
 COHORT = BEES | {"AB": "A cohort of ferry crews.", "IS": "3"}
+KNEES = {"TI": "Stiff knees among lighthouse keepers", "PY": "1990"}
 
 
 def listed():
@@ -150,6 +150,18 @@ def test_a_mark_from_before_a_merge_returns_to_its_own_record(run, is_marked_aga
     assert marks(run) == ({paper_of("b.ris:1"): "yes"} if is_marked_again else {paper_of("a.ris:1"): "no"})
 
 
+def test_a_mark_returns_from_a_merge_to_a_record_that_a_new_export_had_retitled(run):
+    cold = COLD | {"DO": "10.5555/cold"}
+    run("import", ris("a.ris", COHORT, cold), "data")
+    start_review(run)
+    run("mark", "data", "q", "no", "10.5555/cold")
+    run("update", "data", "a.ris")  # which notes the mark's record
+    run("import", ris("a.ris", COHORT, cold | {"TI": f"{COLD['TI']}: a trial"}), "data", "--replace")
+    run("duplicates", "data", "--merge", "a.ris:1", "a.ris:2")
+    run("duplicates", "data", "--split", "a.ris:2")
+    assert marks(run) == {paper_of("a.ris:2"): "no"}
+
+
 def test_a_mark_follows_a_merge_of_unlike_records_and_its_undoing(run):
     run("import", ris("a.ris", COHORT, COLD, SLEEP), "data")
     start_review(run)
@@ -175,16 +187,56 @@ def test_a_split_gives_back_both_marks_of_a_merge_with_their_notes(run, values):
     assert Path("after.csv").read_text() == Path("before.csv").read_text()
 
 
-def test_two_merged_marks_count_as_one_and_a_new_mark_replaces_both(run):
+@pytest.fixture
+def merged(run):
+    """A no on the record that the work shows, which the yes on the other overrules."""
     run("import", ris("a.ris", COHORT, COLD, SLEEP), "data")
     start_review(run)
-    run("mark", "data", "q", "yes", paper_of("a.ris:1"), paper_of("a.ris:2"))
-    run("duplicates", "data", "--merge", "a.ris:1", "a.ris:2")
-    shutil.copytree("data", "copy")
-    assert "with 1 mark." in run("forget", "copy", "q")
     run("mark", "data", "q", "no", paper_of("a.ris:1"))
+    run("mark", "data", "q", "yes", paper_of("a.ris:2"))
+    run("duplicates", "data", "--merge", "a.ris:1", "a.ris:2")
+
+
+def test_two_merged_marks_count_as_one(run, merged):
+    run("mark", "data", "q", "yes", paper_of("a.ris:3"))
+    assert "stays" not in run("duplicates", "data", "--merge", "a.ris:1", "a.ris:3")
+    assert "the papers of 1 mark." in run("import", ris("b.ris", KNEES), "data", "--replace")
+    assert marks(run) == {"": "yes"} and len(pd.read_csv("marks.csv")) == 1
+    assert "Gave 1 mark to" in run("mark", "data", "q", "--was", "", "--by", "Ida")
+    assert "with 1 mark." in run("forget", "data", "q")
+
+
+@pytest.mark.parametrize("value", ["yes", "maybe"])
+def test_a_new_mark_on_a_merged_work_replaces_both(run, merged, value):
+    run("mark", "data", "q", value, paper_of("a.ris:1"))
     run("duplicates", "data", "--split", "a.ris:2")
-    assert marks(run) == {paper_of("a.ris:1"): "no"}
+    assert marks(run) == {paper_of("a.ris:1"): value}
+
+
+@pytest.mark.parametrize("exports", [[[COHORT, COLD | {"AB": "New."}]], [[COHORT], [COHORT, COLD]]])
+def test_each_mark_finds_its_record_after_a_new_export_has_changed_or_lacked_it(run, merged, exports):
+    for records in exports:
+        run("import", ris("a.ris", *records, SLEEP), "data", "--replace")
+    run("duplicates", "data", "--split", "a.ris:2")
+    assert marks(run) == {paper_of("a.ris:1"): "no", paper_of("a.ris:2"): "yes"}
+
+
+def test_a_split_brings_back_no_overruled_no_to_exclude_a_full_text_that_was_read(run, merged):
+    run("mark", "data", "q", "yes", paper_of("a.ris:1"), "--full-text")
+    run("duplicates", "data", "--split", "a.ris:2")
+    run("review", "data", "q", "--out", "report")
+    assert pd.read_csv("report/sources.csv")["status"].tolist()[:2] == ["included", "awaiting full text"]
+
+
+def test_an_overruled_consensus_is_not_lifted_by_a_later_merge(run):
+    run("import", ris("a.ris", COHORT, COLD, SLEEP), "data")
+    start_review(run)
+    run("mark", "data", "q", "yes", *(paper_of(f"a.ris:{number}") for number in (1, 2, 3)), "--by", "Ida")
+    run("mark", "data", "q", "no", paper_of("a.ris:1"), paper_of("a.ris:2"), "--by", "Oz")
+    run("mark", "data", "q", "yes", paper_of("a.ris:1"), "--by", "consensus")
+    run("mark", "data", "q", "no", paper_of("a.ris:2"), "--by", "consensus")
+    for other in "a.ris:2", "a.ris:3":
+        assert "lifted" not in run("duplicates", "data", "--merge", "a.ris:1", other)
 
 
 def test_the_diagram_counts_each_record_once(run):
@@ -204,6 +256,10 @@ def test_two_tables_that_number_their_rows_alike_are_merged_by_what_the_rows_say
     assert "row numbers" in run("import", "a.csv", "b.csv", "data")
     assert works() == [["a.csv:1", "b.csv:2"], ["a.csv:2", "b.csv:3"], ["b.csv:1"]]
     assert paper_of("b.csv:2") == "0"
+    for name in "ab":
+        Path(f"{name}_copy.csv").write_text(Path(f"{name}.csv").read_text(), newline="\r\n")
+    assert "row numbers" not in run("update", "data", "b.csv", "a_copy.csv", "b_copy.csv")
+    assert len(listed()) == 5
 
 
 def test_a_copy_with_et_al_takes_no_author_away(run):

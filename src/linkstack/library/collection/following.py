@@ -15,6 +15,7 @@ from linkstack.library.collection.marks import (
     FORMER,
     JUDGEMENTS,
     Mark,
+    counting,
     delete_marks,
     grouped,
     marks_of,
@@ -112,18 +113,18 @@ def rewrite_marks(connection: sqlite3.Connection, name: str, marks: list[Mark], 
 
     Where two papers become one, a screener's weaker mark no longer counts. It is kept, since a split may part them.
     """
-    moved = [mark._replace(work=work) for mark, work in zip(marks, works, strict=True)]
+    now = {mark.number: mark._replace(work=work) for mark, work in zip(marks, works, strict=True)}
+    for mark in marks:
+        if mark != now[mark.number]:
+            store_mark(connection, name, now[mark.number])
+    marks = counting(marks)
+    moved = [now[mark.number] for mark in marks]
     papers = [mark.work.ids.get("paper", "") for mark in moved]
     groups, notes = grouped(moved, [id and f"{mark.round} {id}" for mark, id in zip(moved, papers, strict=True)]), []
-    for mark, new in zip(marks, moved, strict=True):
-        if mark != new:
-            store_mark(connection, name, new)
     for mark in _outdated_consensus(marks, papers):
         delete_marks(connection, [mark])
         notes.append(f"{name}: the consensus to exclude {_named(mark.work)} is lifted, since a copy of it had passed.")
-    were_on = {mark.number: mark.work for mark in marks}
     for first, *others in (some for paper, some in groups.items() if paper):
-        others = [mark for mark in others if were_on[mark.number] != were_on[first.number]]
         if len(values := [each for each in JUDGEMENTS if any(each == one.value for one in (first, *others))]) > 1:
             whose = f" by {first.round.screener}" if first.round.screener else ""
             notes.append(

@@ -5,7 +5,7 @@ it stays with that one, and the others count as unread.
 """
 
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,7 +13,7 @@ from linkstack.library.catalogue import Catalogue
 from linkstack.library.cleaning import squashed
 from linkstack.library.collection.database import DamagedError, saved_queries
 from linkstack.library.collection.marks import Mark, marks_of, store_mark
-from linkstack.library.collection.sources import Record, Source
+from linkstack.library.collection.sources import Record, Source, stems_of
 from linkstack.library.works import Work
 
 
@@ -40,10 +40,14 @@ class Lineage:
         Return the papers of those marks, by their numbers, whose records do not go with their works' heirs.
         """
         seen, straying = dict(connection.execute("SELECT mark, key FROM seen_records")), {}
-        for _, mark in _marks(connection):
+        marks = _marks(connection)
+        on_paper = Counter((name, mark.round, mark.work.ids.get("paper")) for name, mark in marks)
+        for name, mark in marks:
             if records := self._records_of.get(paper := mark.work.ids.get("paper", "")):
-                own = (record.source for record in records if record.source.key == seen.get(mark.number))
-                source = next(own, None) or _shown(records, mark.work)
+                own = _noted(records, seen.get(mark.number, ""))
+                if not own and mark.number in seen and on_paper[name, mark.round, paper] > 1:
+                    continue  # its record may come back, and the one that is left has a mark of its own
+                source = own or _shown(records, mark.work)
                 connection.execute("REPLACE INTO seen_records VALUES (?, ?)", [mark.number, source.key])
                 if source.paper != self.heirs[paper]:
                     straying[mark.number] = source.paper
@@ -63,6 +67,12 @@ def _marks(connection: sqlite3.Connection) -> list[tuple[str, Mark]]:
         with suppress(DamagedError):  # whoever asks the query is told
             marks += [(name, mark) for mark in marks_of(connection, name)]
     return marks
+
+
+def _noted(records: Sequence[Record], key: str) -> Source | None:
+    """Of the record with this key, or else of one that a new export describes alike."""
+    sources = [record.source for record in records]
+    return next((each for stem in reversed(stems_of(key)) for each in sources if stem in stems_of(each.key)), None)
 
 
 def _shown(records: Sequence[Record], work: Work) -> Source:

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from linkstack.library.catalogue import Catalogue
 from linkstack.library.collection.database import undamaged
-from linkstack.library.formats.labels import ABSTRACT, STAGES
+from linkstack.library.formats.labels import ABSTRACT, FULL_TEXT, STAGES
 from linkstack.library.stored_works import work_as_json
 from linkstack.library.works import Work
 
@@ -90,8 +90,8 @@ def marks_of(connection: sqlite3.Connection, name: str, round: Round | None = No
 
 
 def mark_counts(connection: sqlite3.Connection, name: str) -> Counter[Round]:
-    """Two marks that a merge has put on one paper count as one. A lost or damaged one counts by itself."""
-    paper = "coalesce(CASE WHEN json_valid(work) THEN json_extract(work, '$.ids.paper') END, number)"
+    """Two marks that a merge has put on one paper count as one. A damaged one counts by itself."""
+    paper = "coalesce(CASE WHEN json_valid(work) THEN json_extract(work, '$.ids', '$.title') END, number)"
     chosen = f"SELECT DISTINCT screener, stage, {paper} FROM marks WHERE name = ? AND verdict != 'clear'"
     rows = connection.execute(f"SELECT screener, stage, count(*) FROM ({chosen}) GROUP BY screener, stage", [name])
     return Counter({Round(screener, stage): count for screener, stage, count in rows})
@@ -118,11 +118,17 @@ def grouped(marks: Sequence[Mark], papers: Sequence[str]) -> dict[str, list[Mark
     return dict(groups)
 
 
+def counting(marks: Sequence[Mark]) -> list[Mark]:
+    """Without those that a merge has overruled, which are kept only for a split."""
+    keys = [f"{mark.round} {mark.work.ids or mark.number} {mark.work.title}" for mark in marks]
+    return sorted((some[0] for some in grouped(marks, keys).values()), key=lambda mark: mark.number)
+
+
 def by_paper(marks: Sequence[Mark], catalogue: Catalogue) -> tuple[dict[str, Mark], list[Mark]]:
     """The mark that counts on each marked paper, in order. And those of the papers that the collection has lost."""
     marks = [mark for mark in marks if mark.value != "clear"]
     groups = grouped(marks, catalogue.ids_now([mark.work for mark in marks]))
-    lost = groups.pop("", [])
+    lost = counting(groups.pop("", []))
     return dict(sorted(((paper, some[0]) for paper, some in groups.items()), key=lambda one: one[1].number)), lost
 
 
@@ -150,7 +156,7 @@ def set_marks(
         before[paper], old = (earlier[0].value, earlier[0].remarks) if earlier else ("clear", Remarks())
         remarks = Remarks() if value == "clear" else old._replace(**given)
         remarks = remarks if value == "no" else remarks._replace(reason="")
-        if (value, remarks) == (before[paper], old):
+        if (value, remarks) == (before[paper], old) and len(earlier) < 2:
             continue
         mark = Mark(catalogue.work(paper), value, now, draw, 0, last if value == "clear" else 0, round, remarks)
         is_drawn_anew = draw and earlier and not (earlier[0].draw and earlier[0].draw.pool == draw.pool)
@@ -158,7 +164,18 @@ def set_marks(
             mark = mark._replace(draw=earlier[0].draw, number=earlier[0].number)
         delete_marks(connection, earlier)
         store_mark(connection, name, mark)
+    if round.stage == FULL_TEXT:
+        _drop_overruled(connection, catalogue, name, {paper for paper, each in said.items() if each.value != "clear"})
     return before
+
+
+def _drop_overruled(connection: sqlite3.Connection, catalogue: Catalogue, name: str, papers: set[str]) -> None:
+    """Or a split would bring back a no on an abstract, and so exclude a study whose full text was judged since."""
+    marks = [mark for mark in marks_of(connection, name) if mark.round.stage == ABSTRACT]
+    counted = {mark.number for mark in counting(marks)}
+    overruled = [mark for mark in marks if mark.number not in counted]
+    ids = catalogue.ids_now([mark.work for mark in overruled])
+    delete_marks(connection, [mark for mark, id in zip(overruled, ids, strict=True) if id in papers])
 
 
 def store_mark(connection: sqlite3.Connection, name: str, mark: Mark) -> None:

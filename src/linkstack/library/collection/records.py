@@ -262,19 +262,24 @@ def _arriving(
     stored: list[Record], works: Sequence[Work], route: str, exports: Sequence[Export], memo: Memo
 ) -> tuple[list[Record], list[str]]:
     """With a note on each table whose ids only number its rows."""
-    records, notes, exports = from_route(stored, works, route), [], list(exports)
+    records, renumbered, exports = from_route(stored, works, route), [], list(exports)
     wanted = {work.ids["paper"] for export in exports for work in export.records if "paper" in work.ids}
     earlier = [record.stored for record in (*stored, *records) if record.is_kept] if wanted else []
     own_ids = zip(record_ids(earlier, memo)["own"].tolist(), earlier, strict=True)
     by_id = {id: each.work for id, each in own_ids if id in wanted}
     read = {record.source.checksum for record in stored}
     for place, export in enumerate(exports):
-        if export.checksum not in read and ids_number_the_rows(export.records, by_id):
+        if export.checksum in read:
+            continue
+        if ids_number_the_rows(export.records, by_id):
             exports[place] = export._replace(records=list(map(without_own_id, export.records)))
-            notes.append(f"The ids of {export.path} stand for other works already, so they were taken for row numbers.")
+            renumbered.append(export)
         by_id |= {work.ids["paper"]: work for work in exports[place].records if "paper" in work.ids}
         read.add(export.checksum)
-    return records + from_exports([*stored, *records], exports), notes
+    records += from_exports([*stored, *records], exports)
+    counted = {record.source.checksum for record in records}
+    note = "The ids of {} stand for other works already, so they were taken for row numbers."
+    return records, [note.format(export.path) for export in renumbered if export.checksum in counted]
 
 
 def _accounted(

@@ -6,17 +6,18 @@ from collections.abc import Mapping
 from linkstack.common.errors import InputError
 from linkstack.common.wording import abridged
 from linkstack.library.cleaning import one_line
-from linkstack.library.collection.marks import Round, Said
+from linkstack.library.collection.marks import Round, Said, mark_counts
 from linkstack.library.formats.labels import ABSTRACT, CONSENSUS, FULL_TEXT
 
 VALUES = {ABSTRACT: ("yes", "no", "maybe", "read", "clear"), FULL_TEXT: ("yes", "no", "missing", "clear")}
 LONGEST = {"screener": 60, "note": 5000, "reason": 200, "study": 200}  # characters
 
 
-def screeners_of(connection: sqlite3.Connection, name: str) -> dict[str, int]:
-    """How many marks each has made, in the order in which they began. Whoever gave no name has an empty one."""
-    chosen = "SELECT screener, count(*) FROM marks WHERE name = ? AND verdict != 'clear' AND screener != ?"
-    return dict(connection.execute(f"{chosen} GROUP BY screener ORDER BY min(number)", [name, CONSENSUS]))
+def screeners_of(connection: sqlite3.Connection, name: str) -> list[str]:
+    """In the order in which they began. Whoever gave no name has an empty one."""
+    chosen = "SELECT screener FROM marks WHERE name = ? AND verdict != 'clear' AND screener != ?"
+    rows = connection.execute(f"{chosen} GROUP BY screener ORDER BY min(number)", [name, CONSENSUS])
+    return [screener for (screener,) in rows]
 
 
 def screener_called(connection: sqlite3.Connection, name: str, given: str) -> str:
@@ -34,7 +35,7 @@ def needs_a_name(connection: sqlite3.Connection, name: str) -> bool:
 def require_no_team(connection: sqlite3.Connection, name: str, advice: str) -> None:
     """Raise an `InputError` if a mark without a name would be ambiguous."""
     if needs_a_name(connection, name):
-        known = abridged([*screeners_of(connection, name)], 10)
+        known = abridged(screeners_of(connection, name), 10)
         raise InputError(f"all marks of {name} have a screener's name ({known}). {advice} Nothing was marked.")
 
 
@@ -42,7 +43,7 @@ def rename_screener(connection: sqlite3.Connection, name: str, old: str, given: 
     """Return the number of their marks. Two screeners become one only if no paper has a mark of both."""
     old, new = screener_called(connection, name, old), screener_called(connection, name, given)
     new = one_line(given) if new == old else new  # only the spelling changes
-    if not (count := screeners_of(connection, name).get(old)):
+    if old not in screeners_of(connection, name):
         raise InputError(f"{name} has no marks {f'by {old}' if old else 'without a name'}")
     if not new or new == CONSENSUS:
         raise InputError(f"the marks need a screener's name to go to, other than `{CONSENSUS}`")
@@ -53,6 +54,7 @@ def rename_screener(connection: sqlite3.Connection, name: str, old: str, given: 
         raise InputError(
             f"{new} has marked {len(shared):,} of those papers too, so a mark would be lost. Nothing was changed."
         )
+    count = sum(its for round, its in mark_counts(connection, name).items() if round.screener == old)
     connection.execute("UPDATE marks SET screener = ? WHERE name = ? AND screener = ?", [new, name, old])
     return count
 

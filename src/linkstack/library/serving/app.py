@@ -200,6 +200,7 @@ def _about(visit: Visit, query: Query) -> dict[str, Any]:
         "marks": counts[Round(by)],
         "waiting": waiting,
         "all_marks": counts.total(),
+        "nameless_marks": sum(count for round, count in counts.items() if not round.screener),
         "screeners": screeners_of(visit.connection, name),
         "needs_a_name": not by and needs_a_name(visit.connection, name),
     }
