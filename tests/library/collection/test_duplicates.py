@@ -239,6 +239,18 @@ def test_an_overruled_consensus_is_not_lifted_by_a_later_merge(run):
         assert "lifted" not in run("duplicates", "data", "--merge", "a.ris:1", other)
 
 
+def test_a_lifted_consensus_leaves_no_overruled_one_in_its_place(run):
+    run("import", ris("a.ris", COHORT, COLD, SLEEP), "data")
+    start_review(run)
+    for by in "Ida", "consensus":
+        run("mark", "data", "q", "no", paper_of("a.ris:1"), paper_of("a.ris:2"), "--by", by)
+    run("mark", "data", "q", "yes", paper_of("a.ris:3"), "--by", "Ida")
+    run("duplicates", "data", "--merge", "a.ris:1", "a.ris:2")
+    assert run("duplicates", "data", "--merge", "a.ris:1", "a.ris:3").count("is lifted") == 1
+    run("review", "data", "q", "--out", "report")
+    assert set(pd.read_csv("report/sources.csv")["status"]) == {"included"}
+
+
 def test_the_diagram_counts_each_record_once(run):
     run("import", ris("a.ris", TRIAL, COHORT, COLD, DOUBTED), "data")
     start_review(run)

@@ -117,12 +117,12 @@ def rewrite_marks(connection: sqlite3.Connection, name: str, marks: list[Mark], 
     for mark in marks:
         if mark != now[mark.number]:
             store_mark(connection, name, now[mark.number])
-    marks = counting(marks)
+    stored, marks = marks, counting(marks)
     moved = [now[mark.number] for mark in marks]
     papers = [mark.work.ids.get("paper", "") for mark in moved]
     groups, notes = grouped(moved, [id and f"{mark.round} {id}" for mark, id in zip(moved, papers, strict=True)]), []
     for mark in _outdated_consensus(marks, papers):
-        delete_marks(connection, [mark])
+        delete_marks(connection, [each for each in stored if (each.round, each.work) == (mark.round, mark.work)])
         notes.append(f"{name}: the consensus to exclude {_named(mark.work)} is lifted, since a copy of it had passed.")
     for first, *others in (some for paper, some in groups.items() if paper):
         if len(values := [each for each in JUDGEMENTS if any(each == one.value for one in (first, *others))]) > 1:
